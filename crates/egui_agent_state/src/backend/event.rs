@@ -1,0 +1,130 @@
+use serde_json::Value;
+
+use crate::model::{
+    Ask, AskId, Attachment, Compaction, Delivery, InboxItem, Message, MessageId, ModelRef, Retry,
+    RunEnd, RunError, Session, SessionId, ShellRun, Timestamp, Tokens, ToolDetails,
+};
+
+/// Something that happened on the server.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A sign of life, or an event that means nothing to the panels.
+    Heartbeat,
+    /// Agents, models, commands or skills may have changed.
+    CatalogChanged,
+    /// An event of a known kind could not be read, so the mirror may be behind.
+    Unreadable,
+    /// Something happened in a session at this time of the server's clock.
+    Session(SessionId, Timestamp, SessionEvent),
+}
+
+/// Something that happened in one session.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SessionEvent {
+    /// It was made.
+    Created(Box<Session>),
+    /// It appeared or changed in a way that takes reading it again, as a fork does.
+    Changed,
+    /// It has a new title.
+    Renamed(String),
+    /// It is gone.
+    Deleted,
+    /// The run that ended at this time was seen.
+    Viewed(Timestamp),
+    /// Its total cost is now this.
+    Cost(f64),
+    /// It is busy.
+    RunStarted,
+    /// It is idle. The id is that of the `Idle` message, if the server stores one.
+    RunEnded(RunEnd, Option<MessageId>),
+    /// The inbox has a new item.
+    Enqueued(InboxItem),
+    /// An inbox item is due at another time.
+    DeliveryChanged(MessageId, Delivery),
+    /// An inbox item became the newest message.
+    Delivered(MessageId),
+    /// An inbox item was removed.
+    Cancelled(MessageId),
+    /// The history has a new message. A switch of agent, model or folder also changes the session.
+    Appended(Message),
+    /// A response began or changed.
+    Step(MessageId, StepEvent),
+    /// The shell message with this process has its result.
+    ShellEnded(Box<ShellRun>),
+    /// The running compaction has more text.
+    CompactionDelta(String),
+    /// The running compaction has its result.
+    CompactionEnded(Compaction),
+    /// This message and all after it are hidden.
+    RevertStaged(MessageId),
+    /// They are back.
+    RevertCleared,
+    /// This message and all after it are deleted.
+    RevertCommitted(MessageId),
+    /// The agent needs something from the user.
+    Asked(Ask),
+    /// That was answered or withdrawn.
+    Settled(AskId),
+}
+
+/// A change to one response. Texts count from 0 for each [`TextKind`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum StepEvent {
+    /// This agent and model began it, or began again after a retry.
+    Started(String, Option<ModelRef>),
+    /// A text began.
+    TextStarted(TextKind, usize),
+    /// A text has more.
+    TextDelta(TextKind, usize, String),
+    /// A text is complete, and this is all of it.
+    TextEnded(TextKind, usize, String),
+    /// The call with this id changed.
+    Tool(String, ToolEvent),
+    /// The provider will be asked again.
+    Retrying(Retry),
+    /// It is complete, or has failed.
+    Ended(StepEnd),
+}
+
+/// The two kinds of streamed text.
+#[derive(Clone, Debug, PartialEq, Copy, Eq)]
+#[non_exhaustive]
+pub enum TextKind {
+    /// The answer.
+    Text,
+    /// The model's thinking.
+    Reasoning,
+}
+
+/// A change to one tool call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ToolEvent {
+    /// The model began to call the tool of this name.
+    Started(String),
+    /// It runs with these arguments.
+    Called(Value),
+    /// More is known about it.
+    Progress(ToolDetails),
+    /// It returned this text and these files.
+    Succeeded(String, Vec<Attachment>, ToolDetails),
+    /// It failed.
+    Failed(RunError),
+}
+
+/// What is known when a response ends.
+#[derive(Clone, Debug, PartialEq, Default)]
+#[non_exhaustive]
+pub struct StepEnd {
+    /// Why it failed.
+    pub error: Option<RunError>,
+    /// US dollars.
+    pub cost: f64,
+    /// What it used.
+    pub tokens: Option<Tokens>,
+    /// Files that changed while it ran.
+    pub changed_files: Vec<String>,
+}

@@ -1,0 +1,62 @@
+//! The seam between the state and a server: implement [`Backend`] to talk to another agent.
+
+mod error;
+mod event;
+mod reply;
+mod request;
+
+pub use error::*;
+pub use event::*;
+pub use reply::*;
+pub use request::*;
+
+use std::task::Waker;
+
+use crate::model::Timestamp;
+
+/// Carries requests to a server, and its replies and events back. No method may block.
+///
+/// A backend sends each request once and never retries: the state decides what may be repeated.
+/// It answers a request that it does not know with [`ErrorKind::Unsupported`].
+pub trait Backend {
+    /// Starts a request. Exactly one [`Incoming::Reply`] follows, unless it is cancelled.
+    fn start(&mut self, id: RequestId, request: Request);
+
+    /// Returns the next thing that has arrived.
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming>;
+
+    /// Drops a request whose reply is no longer wanted, or closes the stream of a
+    /// [`Request::Connect`].
+    fn cancel(&mut self, _id: RequestId) {}
+
+    /// Gives the backend a waker to call whenever [`poll`](Self::poll) has something new.
+    fn set_waker(&mut self, _waker: Waker) {}
+
+    /// When to poll again, for a backend that is driven by time and not by the waker.
+    fn deadline(&self) -> Option<Timestamp> {
+        None
+    }
+}
+
+/// Pairs a reply with its request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RequestId(u64);
+
+impl RequestId {
+    /// The id with this number. Only code that drives a backend itself needs to make one.
+    pub const fn new(number: u64) -> Self {
+        Self(number)
+    }
+}
+
+/// What a backend hands to the state.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Incoming {
+    /// The outcome of a request.
+    Reply(RequestId, Result<Reply, Error>),
+    /// An event on the stream that this [`Request::Connect`] opened, after its reply.
+    Event(RequestId, Event),
+    /// That stream has ended.
+    Closed(RequestId, Error),
+}

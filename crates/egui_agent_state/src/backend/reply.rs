@@ -1,0 +1,149 @@
+use std::time::Duration;
+
+use crate::model::{
+    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, Session, SessionId, ShellId, Worktree,
+};
+
+/// The answer to a [`Request`](super::Request).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// It was carried out.
+    Done,
+    /// The event stream is open.
+    Connected(ServerInfo),
+    /// Sessions, and where the list continues if it may.
+    Sessions(Vec<Session>, Option<Cursor>),
+    /// One session.
+    Session(Box<Session>),
+    /// The busy sessions.
+    ActiveSessions(Vec<SessionId>),
+    /// A stretch of history.
+    Messages(MessagePage),
+    /// One message.
+    Message(Message),
+    /// What waits for delivery.
+    Inbox(Vec<InboxItem>),
+    /// Open requests to the user.
+    Asks(Vec<Ask>),
+    /// What can be chosen.
+    Catalog(Catalog),
+    /// The project's checkouts.
+    Worktrees(Vec<Worktree>),
+    /// Paths relative to the folder that was searched; folders end in `/`.
+    Paths(Vec<String>),
+    /// Running processes.
+    RunningShells(Vec<RunningShell>),
+    /// New output, and the offset after it.
+    ShellOutput(String, u64),
+    /// Changed files.
+    Diffs(Vec<FileDiff>),
+    /// A model's answer.
+    Text(String),
+}
+
+/// What is known about a server once connected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServerInfo {
+    /// The project folder in which new sessions start.
+    pub directory: String,
+    /// What to call the server, such as `OpenCode 2.2.5`.
+    pub name: String,
+    /// The project's id. Sessions that name another project are ignored.
+    pub project: Option<String>,
+    /// How often the stream shows a sign of life. Without it, silence is no fault.
+    pub heartbeat: Option<Duration>,
+    /// What it can do beyond sessions, messages and prompts.
+    pub capabilities: Vec<Capability>,
+}
+
+impl ServerInfo {
+    /// Starts one with the remaining fields empty.
+    pub fn new(directory: impl Into<String>) -> Self {
+        Self {
+            directory: directory.into(),
+            name: String::new(),
+            project: None,
+            heartbeat: None,
+            capabilities: Vec::new(),
+        }
+    }
+}
+
+/// Something that panels offer only if the backend has it.
+#[derive(Clone, Debug, PartialEq, Copy, Eq)]
+#[non_exhaustive]
+pub enum Capability {
+    /// Steering and queueing.
+    Queue,
+    /// Interrupting a run.
+    Stop,
+    /// Files in prompts, and finding files.
+    Attachments,
+    /// Shell commands.
+    Shell,
+    /// Side questions.
+    SideQuestion,
+    /// Forking.
+    Fork,
+    /// Reverting, undo and redo.
+    Revert,
+    /// Compacting.
+    Compact,
+    /// Renaming and deleting.
+    ManageSessions,
+}
+
+impl Capability {
+    /// Every capability of this release.
+    pub const ALL: &[Self] = &[
+        Self::Queue,
+        Self::Stop,
+        Self::Attachments,
+        Self::Shell,
+        Self::SideQuestion,
+        Self::Fork,
+        Self::Revert,
+        Self::Compact,
+        Self::ManageSessions,
+    ];
+}
+
+/// Consecutive messages, oldest first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MessagePage {
+    /// The messages.
+    pub messages: Vec<Message>,
+    /// Leads to what precedes them; `None` if they are known to begin the history.
+    pub older: Option<Cursor>,
+    /// Leads to what follows them; `None` if they are known to end it.
+    pub newer: Option<Cursor>,
+}
+
+impl MessagePage {
+    /// Starts one with the remaining fields empty.
+    pub fn new(messages: Vec<Message>) -> Self {
+        Self { messages, older: None, newer: None }
+    }
+}
+
+/// A shell process that is running.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunningShell {
+    /// Its id.
+    pub id: ShellId,
+    /// Its command line.
+    pub command: String,
+    /// The session that started it.
+    pub session: Option<SessionId>,
+}
+
+impl RunningShell {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<ShellId>, command: impl Into<String>) -> Self {
+        Self { id: id.into(), command: command.into(), session: None }
+    }
+}

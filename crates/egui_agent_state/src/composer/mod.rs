@@ -1,0 +1,1 @@
+//! Drafts, and what sending one turns into.

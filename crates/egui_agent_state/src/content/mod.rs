@@ -1,0 +1,1 @@
+//! Markdown, diffs and terminal output, parsed for drawing.

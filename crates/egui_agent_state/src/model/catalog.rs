@@ -1,0 +1,142 @@
+use serde::{Deserialize, Serialize};
+
+/// What a user can choose from in one folder.
+#[derive(Clone, Debug, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Catalog {
+    /// The agents that are not hidden, the default first.
+    pub agents: Vec<Agent>,
+    /// The usable models.
+    pub models: Vec<Model>,
+    /// The model for a session and an agent that name none.
+    pub default_model: Option<ModelRef>,
+    /// Custom commands.
+    pub commands: Vec<Command>,
+    /// Skills.
+    pub skills: Vec<Skill>,
+}
+
+/// A configured agent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// What requests and mentions call it.
+    pub id: String,
+    /// What users call it; empty if that is the id.
+    pub name: String,
+    /// What it is for.
+    pub description: String,
+    /// Whether it can run a session.
+    pub selectable: bool,
+    /// Whether a prompt can mention it.
+    pub mentionable: bool,
+    /// The model it prefers.
+    pub model: Option<ModelRef>,
+}
+
+impl Agent {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            name: String::new(),
+            description: String::new(),
+            selectable: true,
+            mentionable: false,
+            model: None,
+        }
+    }
+}
+
+/// Names a model and, optionally, its thinking variant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ModelRef {
+    /// The provider's id.
+    pub provider: String,
+    /// The model's id at that provider.
+    pub id: String,
+    /// `None` is the default variant.
+    pub variant: Option<String>,
+}
+
+impl ModelRef {
+    /// Starts one with the remaining fields empty.
+    pub fn new(provider: impl Into<String>, id: impl Into<String>) -> Self {
+        Self { provider: provider.into(), id: id.into(), variant: None }
+    }
+}
+
+/// A model on offer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// Its provider and id, without a variant.
+    pub reference: ModelRef,
+    /// What users call it.
+    pub name: String,
+    /// What users call its provider; empty if that is the id.
+    pub provider_name: String,
+    /// Its thinking variants.
+    pub variants: Vec<String>,
+    /// The size of its context in tokens.
+    pub context: Option<u64>,
+    /// US dollars for a million input tokens.
+    pub input_price: Option<f64>,
+    /// US dollars for a million output tokens.
+    pub output_price: Option<f64>,
+    /// The kinds it reads (`text`, `image`, `pdf`, ...); empty if unknown.
+    pub inputs: Vec<String>,
+}
+
+impl Model {
+    /// Starts one with the remaining fields empty.
+    pub fn new(reference: ModelRef, name: impl Into<String>) -> Self {
+        Self {
+            reference,
+            name: name.into(),
+            provider_name: String::new(),
+            variants: Vec::new(),
+            context: None,
+            input_price: None,
+            output_price: None,
+            inputs: Vec::new(),
+        }
+    }
+}
+
+/// A custom command, run as `/name`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Command {
+    /// Its name, without the slash.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+}
+
+impl Command {
+    /// Starts one with the remaining fields empty.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), description: String::new() }
+    }
+}
+
+/// Instructions that can be attached to a prompt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skill {
+    /// What requests call it.
+    pub id: String,
+    /// What users call it.
+    pub name: String,
+    /// What it is for.
+    pub description: String,
+}
+
+impl Skill {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { id: id.into(), name: name.into(), description: String::new() }
+    }
+}

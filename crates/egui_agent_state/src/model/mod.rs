@@ -1,0 +1,17 @@
+//! What a server holds, in this crate's own words.
+//!
+//! Build a struct with its `new` (or `Default`), then set the fields you have.
+
+mod catalog;
+mod ids;
+mod message;
+mod prompt;
+mod request;
+mod session;
+
+pub use catalog::*;
+pub use ids::*;
+pub use message::*;
+pub use prompt::*;
+pub use request::*;
+pub use session::*;

@@ -1,0 +1,92 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MessageId, Timestamp};
+
+/// What a user sends to an agent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The text.
+    pub text: String,
+    /// Attached files.
+    pub files: Vec<Attachment>,
+    /// Ids of mentioned agents; `@id` stays in the text.
+    pub agents: Vec<String>,
+    /// Ids of attached skills.
+    pub skills: Vec<String>,
+}
+
+impl Prompt {
+    /// Starts one with the remaining fields empty.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), files: Vec::new(), agents: Vec::new(), skills: Vec::new() }
+    }
+}
+
+/// A file in a prompt or a tool's result. With `data` the bytes are sent; without, the server reads `path`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// Its label.
+    pub name: String,
+    /// Its media type; empty if unknown.
+    pub mime: String,
+    /// Its content.
+    pub data: Option<Arc<[u8]>>,
+    /// Its absolute path on the server, as the server writes it. Never a device path.
+    pub path: Option<String>,
+    /// The text that refers to it in the prompt, such as `@src/main.rs`.
+    pub mention: Option<String>,
+}
+
+impl Attachment {
+    /// Starts one with the remaining fields empty.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), mime: String::new(), data: None, path: None, mention: None }
+    }
+}
+
+/// When a busy session takes a prompt.
+#[derive(Clone, Debug, PartialEq, Copy, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// At the next step of the running task.
+    Steer,
+    /// When the running task is done.
+    Queue,
+}
+
+/// Input that the server has accepted and not yet given to the agent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InboxItem {
+    /// The id of the message that it becomes.
+    pub id: MessageId,
+    /// What waits.
+    pub content: InboxContent,
+    /// When it is due.
+    pub delivery: Delivery,
+    /// When it was accepted.
+    pub created: Timestamp,
+}
+
+impl InboxItem {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<MessageId>, content: InboxContent, delivery: Delivery) -> Self {
+        Self { id: id.into(), content, delivery, created: Timestamp::default() }
+    }
+}
+
+/// What an inbox item holds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum InboxContent {
+    /// A user's prompt.
+    User(Prompt),
+    /// A note from the server to the agent.
+    Synthetic(String),
+    /// Something that becomes no message by being delivered, such as a compaction.
+    Other,
+}

@@ -1,0 +1,185 @@
+use serde_json::Value;
+
+use super::{AskId, FileDiff, SessionId};
+
+/// Something that an agent needs from the user before it goes on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ask {
+    /// Its id.
+    pub id: AskId,
+    /// The session that waits.
+    pub session: SessionId,
+    /// What is asked.
+    pub kind: AskKind,
+}
+
+impl Ask {
+    /// Makes one from its parts.
+    pub fn new(id: impl Into<AskId>, session: impl Into<SessionId>, kind: AskKind) -> Self {
+        Self { id: id.into(), session: session.into(), kind }
+    }
+}
+
+/// The kinds of request to the user.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AskKind {
+    /// May it do this?
+    Permission(Permission),
+    /// Questions.
+    Form(Form),
+}
+
+/// An operation that needs approval.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Permission {
+    /// The operation, such as `shell` or `edit`.
+    pub action: String,
+    /// What it would act on.
+    pub resources: Vec<String>,
+    /// The patterns that "always" saves.
+    pub save: Vec<String>,
+    /// What an edit would change.
+    pub diffs: Vec<FileDiff>,
+}
+
+impl Permission {
+    /// Starts one with the remaining fields empty.
+    pub fn new(action: impl Into<String>) -> Self {
+        Self { action: action.into(), resources: Vec::new(), save: Vec::new(), diffs: Vec::new() }
+    }
+}
+
+/// The answer to a permission request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// Allow it this time.
+    Once,
+    /// Allow it and save the patterns.
+    Always,
+    /// Refuse. With feedback the agent goes on; without, the run ends.
+    Deny(Option<String>),
+}
+
+/// A set of questions.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Form {
+    /// Its heading.
+    pub title: String,
+    /// Its questions.
+    pub fields: Vec<Field>,
+}
+
+impl Form {
+    /// Makes one from its parts.
+    pub fn new(title: impl Into<String>, fields: Vec<Field>) -> Self {
+        Self { title: title.into(), fields }
+    }
+}
+
+/// One question of a form.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// The key of its answer.
+    pub key: String,
+    /// What it takes.
+    pub kind: FieldKind,
+    /// A short label.
+    pub title: String,
+    /// The question itself.
+    pub description: String,
+    /// Whether it needs an answer.
+    pub required: bool,
+    /// Answers on offer.
+    pub options: Vec<FieldOption>,
+    /// Whether an answer outside `options` may be typed.
+    pub custom: bool,
+    /// Its initial answer.
+    pub default: Option<Value>,
+    /// The least value, length or number of choices.
+    pub minimum: Option<f64>,
+    /// The greatest value, length or number of choices.
+    pub maximum: Option<f64>,
+    /// It is asked only while all of these hold.
+    pub when: Vec<Condition>,
+}
+
+impl Field {
+    /// Starts one with the remaining fields empty.
+    pub fn new(key: impl Into<String>, kind: FieldKind) -> Self {
+        Self {
+            key: key.into(),
+            kind,
+            title: String::new(),
+            description: String::new(),
+            required: false,
+            options: Vec::new(),
+            custom: false,
+            default: None,
+            minimum: None,
+            maximum: None,
+            when: Vec::new(),
+        }
+    }
+}
+
+/// What a field takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldKind {
+    /// Text, or one of the options.
+    Text,
+    /// Any number of the options.
+    MultiSelect,
+    /// A number.
+    Number,
+    /// A whole number.
+    Integer,
+    /// Yes or no.
+    Boolean,
+    /// A visit to this URL.
+    External(String),
+}
+
+/// An answer on offer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FieldOption {
+    /// What is sent.
+    pub value: String,
+    /// What is shown.
+    pub label: String,
+    /// What it means.
+    pub description: String,
+}
+
+impl FieldOption {
+    /// Starts one with the remaining fields empty.
+    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { value: value.into(), label: label.into(), description: String::new() }
+    }
+}
+
+/// A test on another field's answer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Condition {
+    /// That field.
+    pub key: String,
+    /// The answer to compare with; a list of choices matches if it contains it.
+    pub value: Value,
+    /// Whether the answer must differ instead.
+    pub negated: bool,
+}
+
+impl Condition {
+    /// Starts one with the remaining fields empty.
+    pub fn new(key: impl Into<String>, value: Value) -> Self {
+        Self { key: key.into(), value, negated: false }
+    }
+}

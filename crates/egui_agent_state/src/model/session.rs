@@ -1,0 +1,107 @@
+use super::{MessageId, ModelRef, SessionId, Timestamp};
+
+/// One conversation with an agent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Session {
+    /// Its id.
+    pub id: SessionId,
+    /// The folder it works in, as the server writes it.
+    pub directory: String,
+    /// Empty until the server has named it.
+    pub title: String,
+    /// The session that delegated this one. A fork has none.
+    pub parent: Option<SessionId>,
+    /// The project it belongs to; see `ServerInfo::project`.
+    pub project: Option<String>,
+    /// The agent that was set for it, if any.
+    pub agent: Option<String>,
+    /// The model that was set for it, if any.
+    pub model: Option<ModelRef>,
+    /// When it was made.
+    pub created: Timestamp,
+    /// When it last changed.
+    pub updated: Timestamp,
+    /// When its last run ended.
+    pub idle: Option<Timestamp>,
+    /// The latest `idle` that a user has seen.
+    pub viewed: Option<Timestamp>,
+    /// How its last run ended.
+    pub outcome: Option<Outcome>,
+    /// US dollars spent so far.
+    pub cost: f64,
+    /// The first message that a staged revert hides.
+    pub revert: Option<MessageId>,
+}
+
+impl Session {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<SessionId>, directory: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            directory: directory.into(),
+            title: String::new(),
+            parent: None,
+            project: None,
+            agent: None,
+            model: None,
+            created: Timestamp::default(),
+            updated: Timestamp::default(),
+            idle: None,
+            viewed: None,
+            outcome: None,
+            cost: 0.0,
+            revert: None,
+        }
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Copy, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The agent finished.
+    Succeeded,
+    /// An error ended it.
+    Failed,
+    /// It was stopped.
+    Interrupted,
+}
+
+/// One checkout of the project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Worktree {
+    /// Its folder on the server.
+    pub directory: String,
+    /// The branch that is checked out there.
+    pub branch: Option<String>,
+}
+
+impl Worktree {
+    /// Starts one with the remaining fields empty.
+    pub fn new(directory: impl Into<String>) -> Self {
+        Self { directory: directory.into(), branch: None }
+    }
+}
+
+/// The change to one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileDiff {
+    /// Its path, as the server writes it.
+    pub file: String,
+    /// A unified diff.
+    pub patch: String,
+    /// Lines added.
+    pub additions: u32,
+    /// Lines removed.
+    pub deletions: u32,
+}
+
+impl FileDiff {
+    /// Starts one with the remaining fields empty.
+    pub fn new(file: impl Into<String>, patch: impl Into<String>) -> Self {
+        Self { file: file.into(), patch: patch.into(), additions: 0, deletions: 0 }
+    }
+}

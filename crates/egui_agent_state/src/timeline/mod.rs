@@ -1,0 +1,1 @@
+//! The rows that a view shows of a transcript.

@@ -1,0 +1,13 @@
+//! The Fluent messages of `egui_agent`, embedded in the program.
+
+macro_rules! language {
+    ($tag:literal) => {
+        language!($tag: "common" "sessions" "timeline" "content" "composer" "pickers" "requests" "demo")
+    };
+    ($tag:literal: $($file:literal)*) => {
+        ($tag, concat!($(include_str!(concat!("../", $tag, "/", $file, ".ftl")), "\n"),*))
+    };
+}
+
+/// Each built-in language's tag and Fluent source. The first is the fallback.
+pub const LANGUAGES: &[(&str, &str)] = &[language!("en-US"), language!("de")];
