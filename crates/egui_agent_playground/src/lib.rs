@@ -1,1 +1,4 @@
-//!
+//! A scripted backend in the same process, for demos without a server and for hosts' tests.
+
+#[doc(hidden)]
+pub mod scripts;
