@@ -1,0 +1,88 @@
+use std::{borrow::Cow, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+/// Something that goes with a draft's text.
+///
+/// A chip with a token lives as long as that token stands in the text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chip {
+    /// A file from the device, or from a prompt that the server handed back.
+    File {
+        name: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        mime: String,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "base64_bytes")]
+        data: Option<Arc<[u8]>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        token: Option<String>,
+    },
+    /// A project file, relative to the folder of the session that it is sent to.
+    Mention { path: String },
+    /// An agent that the text names.
+    Agent { id: String },
+    /// A skill.
+    Skill { id: String, name: String },
+    /// Long pasted text, which takes the place of its token when sent.
+    Paste { token: String, text: Arc<str>, lines: usize },
+}
+
+impl Chip {
+    /// What stands for it in the text.
+    pub fn token(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::File { token, .. } => token.as_deref().map(Cow::Borrowed),
+            Self::Mention { path: name } | Self::Agent { id: name } => {
+                Some(Cow::Owned(format!("@{name}")))
+            }
+            Self::Skill { .. } => None,
+            Self::Paste { token, .. } => Some(Cow::Borrowed(token)),
+        }
+    }
+
+    /// The size of a file that came from the device.
+    pub fn device_bytes(&self) -> Option<u64> {
+        match self {
+            Self::File { data: Some(data), path: None, .. } => Some(data.len() as u64),
+            _ => None,
+        }
+    }
+
+    pub(super) fn stands_in(&self, text: &str) -> bool {
+        self.token().is_none_or(|token| occurrences(text, &token).next().is_some())
+    }
+}
+
+/// Where `token` stands in `text`, other than as the start of a longer name.
+pub(super) fn occurrences<'a>(text: &'a str, token: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_name = token.starts_with('@');
+    text.match_indices(token).map(|(start, _)| start).filter(move |start| {
+        let mut after = text[start + token.len()..].chars();
+        let goes_on = match after.next() {
+            Some('.' | '-' | '/') => after.next().is_some_and(|next| next.is_ascii_alphanumeric()),
+            Some(next) => next.is_ascii_alphanumeric() || next == '_',
+            None => false,
+        };
+        !(token.is_empty() || is_name && goes_on)
+    })
+}
+
+mod base64_bytes {
+    use std::sync::Arc;
+
+    use base64::{Engine, engine::general_purpose::STANDARD};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(data: &Option<Arc<[u8]>>, to: S) -> Result<S::Ok, S::Error> {
+        data.as_ref().map(|data| STANDARD.encode(data)).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Arc<[u8]>>, D::Error> {
+        Option::<String>::deserialize(from)?
+            .map(|text| STANDARD.decode(text).map(Arc::from).map_err(D::Error::custom))
+            .transpose()
+    }
+}

@@ -1,0 +1,91 @@
+use serde::{Deserialize, Serialize};
+
+use super::chip::{Chip, occurrences};
+use crate::model::{Attachment, Prompt};
+
+/// What a user has put in the composer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Content {
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chips: Vec<Chip>,
+    /// Whether the text is a shell command.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shell: bool,
+}
+
+impl Content {
+    /// Whether there is nothing to send or to lose.
+    pub fn is_blank(&self) -> bool {
+        self.chips.is_empty() && self.text.trim_start().is_empty()
+    }
+
+    /// The text with every paste in the place of its token. Pasted text is not searched for tokens.
+    pub fn expanded_text(&self) -> String {
+        let mut pastes = Vec::new();
+        for chip in &self.chips {
+            if let Chip::Paste { token, text, .. } = chip {
+                pastes.extend(occurrences(&self.text, token).map(|at| (at, token.len(), text)));
+            }
+        }
+        pastes.sort_by_key(|(at, ..)| *at);
+        let mut expanded = String::new();
+        let mut done = 0;
+        for (at, length, text) in pastes {
+            if let Some(between) = self.text.get(done..at) {
+                expanded.push_str(between);
+                expanded.push_str(text);
+                done = at + length;
+            }
+        }
+        expanded + &self.text[done..]
+    }
+
+    /// The prompt for a session that works in `directory`.
+    pub fn to_prompt(&self, directory: &str) -> Prompt {
+        let mut prompt = Prompt::new(self.expanded_text());
+        for chip in &self.chips {
+            match chip.clone() {
+                Chip::File { name, mime, data, path, token } => {
+                    prompt.files.push(Attachment { name, mime, data, path, mention: token });
+                }
+                Chip::Mention { path } => prompt.files.push(Attachment {
+                    path: Some(server_path(directory, &path)),
+                    mention: Some(format!("@{path}")),
+                    ..Attachment::new(path)
+                }),
+                Chip::Agent { id } => prompt.agents.push(id),
+                Chip::Skill { id, .. } => prompt.skills.push(id),
+                Chip::Paste { .. } => {}
+            }
+        }
+        prompt
+    }
+}
+
+impl From<Prompt> for Content {
+    fn from(prompt: Prompt) -> Self {
+        let text = prompt.text;
+        let files = prompt.files.into_iter().map(|file| Chip::File {
+            name: file.name,
+            mime: file.mime,
+            data: file.data,
+            path: file.path,
+            token: file.mention.filter(|token| occurrences(&text, token).next().is_some()),
+        });
+        let agents = prompt.agents.into_iter().map(|id| Chip::Agent { id });
+        let skills = prompt.skills.into_iter().map(|id| Chip::Skill { name: id.clone(), id });
+        let chips = files.chain(agents).chain(skills).collect();
+        Self { text, chips, shell: false }
+    }
+}
+
+/// Joins by the server's rules, which its folder shows; those of this device do not matter.
+fn server_path(directory: &str, relative: &str) -> String {
+    if !directory.starts_with('/') && directory.contains('\\') {
+        format!("{}\\{}", directory.trim_end_matches('\\'), relative.replace('/', "\\"))
+    } else {
+        format!("{}/{relative}", directory.trim_end_matches('/'))
+    }
+}
