@@ -1,1 +1,8 @@
-//!
+//! egui panels for talking to a coding agent.
+
+mod actions;
+mod look;
+mod texts;
+
+pub use actions::Action;
+pub use texts::{Arg, Texts, TextsError};

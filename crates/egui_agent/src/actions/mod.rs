@@ -1,0 +1,5 @@
+//! Actions and their shortcuts.
+
+mod table;
+
+pub use table::Action;

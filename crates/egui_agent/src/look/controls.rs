@@ -1,0 +1,251 @@
+//! Buttons, chips and fields. Each takes its localised accessible name.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, EventFilter, FontId, Frame, Galley, Id, Margin, Painter, Pos2, Rect, Response, Sense,
+    Stroke, StrokeKind, TextEdit, Ui, Vec2, Widget, WidgetInfo,
+    accesskit::Role,
+    pos2,
+    text::{LayoutJob, TextWrapping},
+    vec2,
+};
+
+use super::{Icon, Tokens};
+pub(crate) use super::{
+    row::{Row, list_row, menu_item},
+    surfaces::{card, card_frame, dialog, menu, placeholder, popup_frame},
+};
+
+/// Lays out one line, cut with an ellipsis at `width`. Its colour is given when it is painted.
+pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Galley> {
+    // No row shows more, and a megabyte of text would be shaped whole.
+    let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut job = LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER);
+    job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
+    ui.painter().layout_job(job)
+}
+
+/// Paints `galley` with the middle of its left edge at `at`.
+pub(crate) fn paint_line(painter: &Painter, at: Pos2, galley: Arc<Galley>, colour: Color32) {
+    painter.galley(pos2(at.x, at.y - galley.size().y / 2.0), galley, colour);
+}
+
+/// Outlines a control that has the keyboard focus.
+pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
+    if response.has_focus() {
+        let tokens = Tokens::of(ui);
+        let stroke = Stroke::new(1.5, tokens.accent);
+        ui.painter().rect_stroke(response.rect, tokens.radius, stroke, StrokeKind::Inside);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    /// No frame until hovered.
+    Quiet,
+    Outlined,
+    Primary,
+    Danger,
+}
+
+/// The button behind the shorthands below, for `ui.add` and `ui.add_enabled`.
+#[must_use]
+pub(crate) struct Button<'a> {
+    kind: Kind,
+    name: &'a str,
+    text: Option<&'a str>,
+    icon: Option<Icon>,
+    trailing: Option<Icon>,
+    selected: Option<bool>,
+}
+
+impl<'a> Button<'a> {
+    pub(crate) fn new(kind: Kind, text: &'a str) -> Self {
+        Self { kind, name: text, text: Some(text), icon: None, trailing: None, selected: None }
+    }
+
+    /// A square one. The caller adds the tooltip.
+    pub(crate) fn icon_only(kind: Kind, icon: Icon, name: &'a str) -> Self {
+        Self { text: None, ..Self::new(kind, name).icon(icon) }
+    }
+
+    pub(crate) fn icon(self, icon: Icon) -> Self {
+        Self { icon: Some(icon), ..self }
+    }
+
+    pub(crate) fn trailing(self, icon: Icon) -> Self {
+        Self { trailing: Some(icon), ..self }
+    }
+
+    /// The accessible name, where the text does not say enough.
+    pub(crate) fn name(self, name: &'a str) -> Self {
+        Self { name, ..self }
+    }
+
+    /// Makes it a toggle.
+    pub(crate) fn selected(self, selected: bool) -> Self {
+        Self { selected: Some(selected), ..self }
+    }
+
+    fn colours(&self, tokens: &Tokens, hovered: bool) -> (Color32, Color32) {
+        let solid = |fill: Color32| {
+            (fill.gamma_multiply(if hovered { 0.85 } else { 1.0 }), tokens.surface.to_opaque())
+        };
+        match self.kind {
+            Kind::Primary => solid(tokens.strong),
+            Kind::Danger => solid(tokens.danger),
+            _ if self.selected == Some(true) => (tokens.selected, tokens.strong),
+            _ if hovered => (tokens.hover, tokens.strong),
+            Kind::Outlined => (Color32::TRANSPARENT, tokens.text),
+            Kind::Quiet => (Color32::TRANSPARENT, tokens.muted),
+        }
+    }
+}
+
+impl Widget for Button<'_> {
+    fn ui(self, ui: &mut Ui) -> Response {
+        let tokens = Tokens::of(ui);
+        let (height, icon_size) = (tokens.control_height, tokens.icon_size);
+        let padding = if self.kind == Kind::Quiet { 8.0 } else { 12.0 };
+        let leading = self.icon.map_or(0.0, |_| icon_size + 6.0);
+        let around = 2.0 * padding + leading + self.trailing.map_or(0.0, |_| icon_size);
+        let room = if ui.layout().main_wrap { ui.max_rect().width() } else { ui.available_width() };
+        let galley = self.text.map(|text| one_line(ui, text, &tokens.label, room - around));
+        let width = galley.as_ref().map_or(height, |galley| galley.size().x + around);
+        let (rect, response) = ui.allocate_exact_size(vec2(width, height), Sense::click());
+        response.widget_info(|| WidgetInfo {
+            selected: self.selected,
+            ..WidgetInfo::labeled(Role::Button, ui.is_enabled(), self.name)
+        });
+        if !ui.is_rect_visible(rect) {
+            return response;
+        }
+        let painter = ui.painter();
+        let (fill, ink) = self.colours(&tokens, response.hovered());
+        let outline = match self.kind {
+            Kind::Outlined => Stroke::new(1.0, tokens.border_strong),
+            _ => Stroke::NONE,
+        };
+        painter.rect(rect, tokens.radius, fill, outline, StrokeKind::Inside);
+        let square = |x, size| Rect::from_center_size(pos2(x, rect.center().y), Vec2::splat(size));
+        if let Some(icon) = self.icon {
+            let inset = if galley.is_some() { padding + icon_size / 2.0 } else { height / 2.0 };
+            icon.paint(painter, square(rect.left() + inset, icon_size), ink);
+        }
+        if let Some(galley) = galley {
+            paint_line(painter, rect.left_center() + vec2(padding + leading, 0.0), galley, ink);
+        }
+        if let Some(icon) = self.trailing {
+            icon.paint(painter, square(rect.right() - padding - 5.0, icon_size * 0.8), ink);
+        }
+        focus_ring(ui, &response);
+        response
+    }
+}
+
+/// A quiet square button whose name is also its tooltip.
+pub(crate) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    ui.add(Button::icon_only(Kind::Quiet, icon, name)).on_hover_text(name)
+}
+
+pub(crate) fn button(ui: &mut Ui, text: &str) -> Response {
+    ui.add(Button::new(Kind::Outlined, text))
+}
+
+pub(crate) fn quiet_button(ui: &mut Ui, text: &str) -> Response {
+    ui.add(Button::new(Kind::Quiet, text))
+}
+
+pub(crate) fn primary_button(ui: &mut Ui, text: &str) -> Response {
+    ui.add(Button::new(Kind::Primary, text))
+}
+
+/// Shows `value` and a chevron, and is called "name: value".
+pub(crate) fn picker_button(ui: &mut Ui, name: &str, value: &str) -> Response {
+    let name = format!("{name}: {value}");
+    ui.add(Button::new(Kind::Quiet, value).name(&name).trailing(Icon::ChevronDown))
+}
+
+pub(crate) struct ChipResponse {
+    pub response: Response,
+    pub removed: bool,
+}
+
+/// A small label. With `remove`, the name of its button, it can be removed.
+pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) -> ChipResponse {
+    let tokens = Tokens::of(ui);
+    let height = (24.0 * tokens.scale).round();
+    let around = height + if remove.is_some() { height } else { 8.0 };
+    let room = ui.max_rect().width().min(260.0 * tokens.scale);
+    let galley = one_line(ui, text, &tokens.small, room - around);
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(galley.size().x + around, height), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), text));
+    let painter = ui.painter();
+    painter.rect(rect, tokens.radius, tokens.bubble, tokens.hairline(), StrokeKind::Inside);
+    icon.paint(painter, rect.with_max_x(rect.left() + height).shrink(height / 4.0), tokens.muted);
+    paint_line(painter, rect.left_center() + vec2(height - 1.0, 0.0), galley, tokens.text);
+    focus_ring(ui, &response);
+    let removed = remove.is_some_and(|name| {
+        let rect = rect.with_min_x(rect.right() - height);
+        icon_button_at(ui, rect, response.id.with("remove"), Icon::Close, name).clicked()
+    });
+    ChipResponse { response, removed }
+}
+
+/// An icon button on top of something else, which takes no space in the layout.
+pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
+    let tokens = Tokens::of(ui);
+    let response = ui.interact(rect, id, Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
+    if response.hovered() {
+        ui.painter().rect_filled(rect.shrink(2.0), tokens.radius, tokens.selected);
+    }
+    let ink = if response.hovered() { tokens.strong } else { tokens.muted };
+    let size = Vec2::splat(tokens.icon_size - 2.0);
+    icon.paint(ui.painter(), Rect::from_center_size(rect.center(), size), ink);
+    focus_ring(ui, &response);
+    response.on_hover_text(name)
+}
+
+/// Adds `edit` in our frame, as wide as the space allows.
+pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) -> Response {
+    let tokens = Tokens::of(ui);
+    let focused = ui.memory(|memory| memory.has_focus(id));
+    let frame = Frame::new()
+        .fill(tokens.surface)
+        .stroke(Stroke::new(1.0, if focused { tokens.accent } else { tokens.border }))
+        .corner_radius(tokens.radius)
+        .inner_margin(Margin::symmetric(8, 6));
+    let edit = edit.id(id).frame(frame).font(tokens.label).text_color(tokens.text);
+    ui.add(edit.desired_width(f32::INFINITY)).accessible_name(name)
+}
+
+/// A one-line field with a magnifier, named by its hint. Up and Down do not move the focus away.
+pub(crate) fn search_field(ui: &mut Ui, id: Id, text: &mut String, hint: &str) -> Response {
+    let tokens = Tokens::of(ui);
+    let size = Vec2::splat(tokens.icon_size - 2.0);
+    let edit = TextEdit::singleline(text)
+        .hint_text(tokens.label_text(hint).color(tokens.muted))
+        .prefix(egui::AtomExt::atom_size(egui::Atom::default(), size + vec2(2.0, 0.0)))
+        .align(egui::Align2::LEFT_CENTER)
+        .event_filter(EventFilter {
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            ..EventFilter::default()
+        });
+    let response = text_field(ui, id, edit, hint);
+    let centre = response.rect.left_center() + vec2(9.0 + size.x / 2.0, 0.0);
+    Icon::Search.paint(ui.painter(), Rect::from_center_size(centre, size), tokens.muted);
+    response
+}
+
+/// A coloured dot that is called `name`.
+pub(crate) fn status_dot(ui: &mut Ui, colour: Color32, name: &str) -> Response {
+    let size = 12.0 * Tokens::of(ui).scale;
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(size), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
+    ui.painter().circle_filled(rect.center(), size * 0.3, colour);
+    response.on_hover_text(name)
+}

@@ -1,0 +1,128 @@
+//! The keyboard-driven, virtualised list of pickers, completions and the palette.
+
+use egui::{Context, Event, Id, Key, Modifiers, Rect, Response, ScrollArea, Ui, UiBuilder, vec2};
+
+use super::Tokens;
+
+const PAGE: usize = 8;
+
+/// Consumes a press of `key` with exactly these modifiers; egui's own test ignores Shift and Alt.
+pub(crate) fn take_key(ctx: &Context, modifiers: Modifiers, key: Key) -> bool {
+    ctx.input_mut(|input| {
+        let found = input.events.iter().position(|event| {
+            matches!(event, Event::Key { key: pressed, pressed: true, modifiers: held, .. }
+                if *pressed == key && held.matches_exact(modifiers))
+        });
+        found.map(|index| input.events.remove(index)).is_some()
+    })
+}
+
+/// The highlight of a list. Reset it when the rows change.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ChoiceList {
+    highlighted: usize,
+    in_view: bool,
+}
+
+impl ChoiceList {
+    pub(crate) fn highlighted(&self) -> usize {
+        self.highlighted
+    }
+
+    /// Moves the highlight and scrolls to it.
+    pub(crate) fn highlight(&mut self, index: usize) {
+        *self = Self { highlighted: index, in_view: false };
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.highlight(0);
+    }
+
+    /// Takes the arrows, the paging keys and Enter, and returns the row that Enter chose.
+    ///
+    /// Call it before the text field that has the focus. Rows that are no choice are passed over.
+    pub(crate) fn keys(
+        &mut self,
+        ctx: &Context,
+        len: usize,
+        is_choice: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let next = |from: usize| (from..len).chain(0..from.min(len)).find(|&row| is_choice(row));
+        let previous =
+            |before: usize| (before..len).chain(0..before).rev().find(|&row| is_choice(row));
+        let pressed = |key| take_key(ctx, Modifiers::NONE, key);
+        let mut row = next(self.highlighted)?;
+        while pressed(Key::ArrowDown) {
+            row = next(row + 1)?;
+        }
+        while pressed(Key::ArrowUp) {
+            row = previous(row)?;
+        }
+        while pressed(Key::PageDown) {
+            row = previous((row + PAGE + 1).min(len))?;
+        }
+        while pressed(Key::PageUp) {
+            row = next(row.saturating_sub(PAGE))?;
+        }
+        if row != self.highlighted {
+            self.highlight(row);
+        }
+        let composing =
+            ctx.input(|input| input.events.iter().any(|event| matches!(event, Event::Ime(_))));
+        (pressed(Key::Enter) && !composing).then_some(row)
+    }
+
+    /// Draws the visible rows with `row(ui, index, highlighted)`, each `Tokens::row_height` high,
+    /// and returns the one that was clicked.
+    pub(crate) fn show(
+        &mut self,
+        ui: &mut Ui,
+        id: Id,
+        len: usize,
+        max_height: f32,
+        mut row: impl FnMut(&mut Ui, usize, bool) -> Response,
+    ) -> Option<usize> {
+        let row_height = Tokens::of(ui).row_height;
+        let height = (len as f32 * row_height).min(max_height);
+        let reveal = (!std::mem::replace(&mut self.in_view, true)).then_some(self.highlighted);
+        let mut clicked = None;
+        let area =
+            ScrollArea::vertical().id_salt(id).max_height(height).min_scrolled_height(height);
+        virtual_rows(ui, area, id, len, reveal, |ui, index| {
+            if row(ui, index, index == self.highlighted).clicked() {
+                clicked = Some(index);
+            }
+        });
+        clicked
+    }
+}
+
+/// Draws the visible ones of `len` rows of `Tokens::row_height`, and scrolls to row `reveal`.
+pub(crate) fn virtual_rows(
+    ui: &mut Ui,
+    area: ScrollArea,
+    id: Id,
+    len: usize,
+    reveal: Option<usize>,
+    mut row: impl FnMut(&mut Ui, usize),
+) {
+    let height = Tokens::of(ui).row_height;
+    area.animated(false).show_viewport(ui, |ui, viewport| {
+        let (_, all) = ui.allocate_space(vec2(ui.available_width(), len as f32 * height));
+        let place = |index: usize| {
+            Rect::from_min_size(
+                all.min + vec2(0.0, index as f32 * height),
+                vec2(all.width(), height),
+            )
+        };
+        if let Some(index) = reveal {
+            // A row of margin keeps a group's heading in view above its first entry.
+            ui.scroll_to_rect(place(index).expand2(vec2(0.0, height)).intersect(all), None);
+        }
+        let end = ((viewport.max.y / height).ceil() as usize).min(len);
+        for index in (viewport.min.y / height) as usize..end {
+            let builder = UiBuilder::new().scope_id(id.with(index)).max_rect(place(index));
+            row(&mut ui.new_child(builder), index);
+        }
+    });
+}

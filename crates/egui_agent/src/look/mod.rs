@@ -1,0 +1,13 @@
+//! The colours, icons and controls that all panels share.
+#![allow(dead_code, unused_imports)]
+
+pub(crate) mod controls;
+mod icon;
+mod icon_paths;
+pub(crate) mod list;
+mod row;
+mod surfaces;
+mod tokens;
+
+pub(crate) use icon_paths::Icon;
+pub(crate) use tokens::Tokens;

@@ -1,0 +1,148 @@
+//! The one-line row of menus, pickers, completions and the palette.
+
+use egui::{Rect, Response, Sense, Ui, Vec2, Widget, WidgetInfo, accesskit::Role, pos2, vec2};
+
+use super::{
+    Icon, Tokens,
+    controls::{focus_ring, one_line, paint_line},
+};
+
+/// A row of the full width and of `Tokens::row_height`.
+#[must_use]
+#[derive(Default)]
+pub(crate) struct Row<'a> {
+    label: &'a str,
+    name: Option<&'a str>,
+    icon: Option<Icon>,
+    detail: &'a str,
+    trailing: &'a str,
+    checked: Option<bool>,
+    highlighted: bool,
+    heading: bool,
+    unfocusable: bool,
+    reserved: f32,
+}
+
+impl<'a> Row<'a> {
+    pub(crate) fn new(label: &'a str) -> Self {
+        Self { label, ..Self::default() }
+    }
+
+    /// The title of a group, which cannot be clicked.
+    pub(crate) fn heading(label: &'a str) -> Self {
+        Self { heading: true, ..Self::new(label) }
+    }
+
+    /// The accessible name, if not the label.
+    pub(crate) fn name(self, name: &'a str) -> Self {
+        Self { name: Some(name), ..self }
+    }
+
+    pub(crate) fn icon(self, icon: impl Into<Option<Icon>>) -> Self {
+        Self { icon: icon.into(), ..self }
+    }
+
+    /// Muted text after the label, which is cut first.
+    pub(crate) fn detail(self, detail: &'a str) -> Self {
+        Self { detail, ..self }
+    }
+
+    /// Muted text at the right edge, such as a shortcut.
+    pub(crate) fn trailing(self, trailing: &'a str) -> Self {
+        Self { trailing, ..self }
+    }
+
+    /// Shows a tick, or leaves room for one, in place of the icon.
+    pub(crate) fn checked(self, checked: bool) -> Self {
+        Self { checked: Some(checked), ..self }
+    }
+
+    /// For rows of a `ChoiceList`: its highlight stands in for the focus, which stays in a field.
+    pub(crate) fn highlighted(self, highlighted: bool) -> Self {
+        Self { highlighted, unfocusable: true, ..self }
+    }
+
+    /// Keeps `width` free at the right edge, for buttons drawn on top.
+    pub(crate) fn reserve(self, width: f32) -> Self {
+        Self { reserved: width, ..self }
+    }
+
+    fn paint(&self, ui: &Ui, tokens: &Tokens, rect: Rect) {
+        let painter = ui.painter();
+        let y = rect.center().y;
+        let (mut left, mut right) = (rect.left() + 8.0, rect.right() - 8.0 - self.reserved);
+        if self.icon.is_some() || self.checked.is_some() {
+            let size = tokens.icon_size;
+            let place = Rect::from_center_size(pos2(left + size / 2.0, y), Vec2::splat(size - 1.0));
+            match (self.checked, self.icon) {
+                (Some(true), _) => Icon::Check.paint(painter, place, tokens.accent),
+                (_, Some(icon)) => icon.paint(painter, place, tokens.muted),
+                _ => {}
+            }
+            left += size + 8.0;
+        }
+        if !self.trailing.is_empty() {
+            let galley = one_line(ui, self.trailing, &tokens.small, (right - left) * 0.5);
+            right -= galley.size().x;
+            paint_line(painter, pos2(right, y), galley, tokens.muted);
+            right -= 12.0;
+        }
+        let (font, ink) =
+            if self.heading { (&tokens.small, tokens.muted) } else { (&tokens.label, tokens.text) };
+        let galley = one_line(ui, self.label, font, right - left);
+        let after = left + galley.size().x + 8.0;
+        paint_line(painter, pos2(left, y), galley, ink);
+        if !self.detail.is_empty() && right - after > 24.0 {
+            let galley = one_line(ui, self.detail, &tokens.small, right - after);
+            paint_line(painter, pos2(after, y), galley, tokens.muted);
+        }
+    }
+}
+
+impl Widget for Row<'_> {
+    fn ui(self, ui: &mut Ui) -> Response {
+        let tokens = Tokens::of(ui);
+        let (sense, role) = match (self.heading, self.unfocusable) {
+            (true, _) => (Sense::hover(), Role::Label),
+            (_, true) => (Sense::CLICK, Role::Button),
+            _ => (Sense::click(), Role::Button),
+        };
+        // A menu measures its rows in a first, invisible pass.
+        let width = if ui.is_sizing_pass() {
+            let measure = |text| one_line(ui, text, &tokens.label, f32::INFINITY).size().x;
+            let around = tokens.icon_size + 44.0 + self.reserved;
+            (measure(self.label) + measure(self.trailing) + around)
+                .min(ui.ctx().content_rect().width() - 32.0)
+        } else {
+            ui.available_width()
+        };
+        let (rect, response) = ui.allocate_exact_size(vec2(width, tokens.row_height), sense);
+        response.widget_info(|| WidgetInfo {
+            selected: self.checked,
+            ..WidgetInfo::labeled(role, ui.is_enabled(), self.name.unwrap_or(self.label))
+        });
+        if ui.is_rect_visible(rect) {
+            if self.highlighted {
+                ui.painter().rect_filled(rect, tokens.radius, tokens.selected);
+            } else if response.hovered() && !self.heading {
+                ui.painter().rect_filled(rect, tokens.radius, tokens.hover);
+            }
+            self.paint(ui, &tokens, rect);
+            focus_ring(ui, &response);
+        }
+        response
+    }
+}
+
+pub(crate) fn list_row(ui: &mut Ui, row: Row<'_>) -> Response {
+    ui.add(row)
+}
+
+/// An entry of a `menu`, which closes when it is chosen. `shortcut` may be empty.
+pub(crate) fn menu_item(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str) -> Response {
+    let response = ui.add(Row::new(label).icon(icon).trailing(shortcut));
+    if response.clicked() {
+        ui.close();
+    }
+    response
+}

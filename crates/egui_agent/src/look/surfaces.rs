@@ -1,0 +1,67 @@
+//! Cards, menus and dialogs.
+
+use egui::{Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, Shadow, Ui};
+
+use super::Tokens;
+
+pub(crate) fn card_frame(tokens: &Tokens) -> Frame {
+    Frame::new()
+        .fill(tokens.surface)
+        .stroke(tokens.hairline())
+        .corner_radius(tokens.card_radius)
+        .inner_margin(12)
+}
+
+/// A rounded frame of the full width.
+pub(crate) fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> InnerResponse<R> {
+    card_frame(&Tokens::of(ui)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        content(ui)
+    })
+}
+
+pub(crate) fn popup_frame(tokens: &Tokens) -> Frame {
+    let color = Color32::from_black_alpha(if tokens.dark { 90 } else { 28 });
+    card_frame(tokens).inner_margin(4).shadow(Shadow { offset: [0, 4], blur: 16, spread: 0, color })
+}
+
+/// The menu that a click on `button` opens. Fill it with `menu_item`s.
+pub(crate) fn menu<R>(button: &Response, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+    let tokens = Tokens::from_style(&button.ctx.global_style());
+    let shown = Popup::menu(button).gap(4.0).frame(popup_frame(&tokens)).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        content(ui)
+    });
+    shown.map(|shown| shown.inner)
+}
+
+pub(crate) struct DialogResponse<R> {
+    pub inner: R,
+    /// Escape was pressed, or the backdrop clicked.
+    pub dismissed: bool,
+}
+
+/// A modal window with a title, `width` wide where the screen allows.
+pub(crate) fn dialog<R>(
+    ctx: &Context,
+    id: Id,
+    title: &str,
+    width: f32,
+    content: impl FnOnce(&mut Ui) -> R,
+) -> DialogResponse<R> {
+    let tokens = Tokens::from_style(&ctx.global_style());
+    let shown = Modal::new(id).frame(popup_frame(&tokens).inner_margin(16)).show(ctx, |ui| {
+        ui.set_width((width * tokens.scale).min(ctx.content_rect().width() - 56.0).max(0.0));
+        ui.spacing_mut().item_spacing = egui::vec2(8.0, 10.0);
+        ui.add(Label::new(tokens.strong_text(title).size(15.0 * tokens.scale)).wrap());
+        content(ui)
+    });
+    DialogResponse { dismissed: shown.should_close(), inner: shown.inner }
+}
+
+/// What a list says while it is empty, loading or has failed.
+pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
+    let text = Tokens::of(ui).muted_text(text);
+    let centred = |ui: &mut Ui| ui.vertical_centered(|ui| ui.add(Label::new(text).wrap())).inner;
+    Frame::new().inner_margin(12).show(ui, centred).inner
+}

@@ -1,0 +1,201 @@
+use egui::{
+    Color32, FontId, RichText, Stroke, Style, TextFormat, TextStyle, Ui,
+    epaint::text::VariationCoords,
+};
+
+const STRONG_WEIGHT: f32 = 620.0;
+
+/// Colours, fonts and sizes by purpose, derived from the host's style. Cheap to make.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tokens {
+    pub dark: bool,
+    /// The host's body size over egui's default. Multiply fixed sizes by it.
+    pub scale: f32,
+
+    /// The host's panel colour, behind everything.
+    pub background: Color32,
+    /// Cards, popups and dialogs.
+    pub surface: Color32,
+    /// Sidebars, code blocks and headers: slightly off the background.
+    pub subtle: Color32,
+    /// Prompt bubbles and chips.
+    pub bubble: Color32,
+    /// Translucent, for what the pointer is over.
+    pub hover: Color32,
+    /// Translucent, for the current row.
+    pub selected: Color32,
+    pub border: Color32,
+    pub border_strong: Color32,
+
+    pub text: Color32,
+    pub strong: Color32,
+    pub muted: Color32,
+    /// Links, focus rings and running work.
+    pub accent: Color32,
+    pub success: Color32,
+    pub warning: Color32,
+    pub danger: Color32,
+
+    /// Translucent backgrounds of diff lines, their changed words and search hits.
+    pub added_line: Color32,
+    pub added_word: Color32,
+    pub removed_line: Color32,
+    pub removed_word: Color32,
+    pub hit: Color32,
+    pub current_hit: Color32,
+
+    pub body: FontId,
+    /// Controls and list rows.
+    pub label: FontId,
+    pub small: FontId,
+    pub code: FontId,
+    pub line_height: f32,
+    pub code_line_height: f32,
+    pub paragraph_gap: f32,
+    pub column_width: f32,
+    pub control_height: f32,
+    pub row_height: f32,
+    pub icon_size: f32,
+    pub radius: u8,
+    pub card_radius: u8,
+}
+
+impl Tokens {
+    pub(crate) fn of(ui: &Ui) -> Self {
+        Self::from_style(ui.style())
+    }
+
+    pub(crate) fn from_style(style: &Style) -> Self {
+        let dark = style.visuals.dark_mode;
+        let pick = |on_light: u32, on_dark: u32| {
+            let [_, red, green, blue] = if dark { on_dark } else { on_light }.to_be_bytes();
+            Color32::from_rgb(red, green, blue)
+        };
+        let host_body = TextStyle::Body.resolve(style);
+        let scale = host_body.size / 13.0;
+        let font = |size: f32| FontId::new(size * scale, host_body.family.clone());
+        let points = |size: f32| (size * scale).round();
+        let background = style.visuals.panel_fill;
+        let ink = pick(0x000000, 0xffffff);
+        let tint = |share: f32| background.blend(ink.gamma_multiply(share));
+        let (green, red) = (pick(0x2da44e, 0x2ea043), pick(0xf04a4a, 0xf85149));
+        Self {
+            dark,
+            scale,
+            background,
+            surface: if dark {
+                tint(0.04)
+            } else {
+                background.blend(Color32::from_white_alpha(200))
+            },
+            subtle: tint(0.025),
+            bubble: tint(if dark { 0.08 } else { 0.055 }),
+            hover: ink.gamma_multiply(0.05),
+            selected: ink.gamma_multiply(0.08),
+            border: tint(0.11),
+            border_strong: tint(0.24),
+            text: style.visuals.override_text_color.unwrap_or(pick(0x27272a, 0xdededf)),
+            strong: pick(0x09090b, 0xffffff),
+            muted: pick(0x5f5f68, 0xa3a3ab),
+            accent: pick(0x1d5bd0, 0x7cacf8),
+            success: pick(0x146c32, 0x5fc97c),
+            warning: pick(0x8a5300, 0xe8b24a),
+            danger: pick(0xbb2025, 0xf98a84),
+            added_line: green.gamma_multiply(0.13),
+            added_word: green.gamma_multiply(0.3),
+            removed_line: red.gamma_multiply(0.12),
+            removed_word: red.gamma_multiply(0.3),
+            hit: pick(0xffd43b, 0xd9a514).gamma_multiply(0.35),
+            current_hit: pick(0xff922b, 0xe8590c).gamma_multiply(0.6),
+            body: font(14.0),
+            label: font(13.0),
+            small: font(12.0),
+            code: FontId::new(13.0 * scale, TextStyle::Monospace.resolve(style).family),
+            line_height: points(22.0),
+            code_line_height: points(20.0),
+            paragraph_gap: points(12.0),
+            column_width: points(720.0),
+            control_height: points(28.0),
+            row_height: points(30.0),
+            icon_size: points(16.0),
+            radius: 6,
+            card_radius: 10,
+        }
+    }
+
+    pub(crate) fn hairline(&self) -> Stroke {
+        Stroke::new(1.0, self.border)
+    }
+
+    pub(crate) fn body_format(&self) -> TextFormat {
+        TextFormat {
+            line_height: Some(self.line_height),
+            ..TextFormat::simple(self.body.clone(), self.text)
+        }
+    }
+
+    /// Bold where the host's font has a weight axis, and a stronger colour with any font.
+    pub(crate) fn strong_format(&self) -> TextFormat {
+        TextFormat {
+            color: self.strong,
+            coords: VariationCoords::new([(b"wght", STRONG_WEIGHT)]),
+            ..self.body_format()
+        }
+    }
+
+    pub(crate) fn code_format(&self) -> TextFormat {
+        TextFormat {
+            line_height: Some(self.code_line_height),
+            ..TextFormat::simple(self.code.clone(), self.text)
+        }
+    }
+
+    pub(crate) fn body_text(&self, text: impl Into<String>) -> RichText {
+        RichText::new(text).font(self.body.clone()).color(self.text)
+    }
+
+    pub(crate) fn strong_text(&self, text: impl Into<String>) -> RichText {
+        self.body_text(text).color(self.strong).variation(b"wght", STRONG_WEIGHT)
+    }
+
+    pub(crate) fn label_text(&self, text: impl Into<String>) -> RichText {
+        RichText::new(text).font(self.label.clone()).color(self.text)
+    }
+
+    pub(crate) fn muted_text(&self, text: impl Into<String>) -> RichText {
+        RichText::new(text).font(self.small.clone()).color(self.muted)
+    }
+
+    pub(crate) fn code_text(&self, text: impl Into<String>) -> RichText {
+        RichText::new(text).font(self.code.clone()).color(self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{Rgba, Theme};
+
+    use super::*;
+
+    fn contrast(a: Color32, b: Color32) -> f32 {
+        let luminance =
+            |colour: Rgba| 0.2126 * colour.r() + 0.7152 * colour.g() + 0.0722 * colour.b();
+        let (a, b) = (luminance(a.into()) + 0.05, luminance(b.into()) + 0.05);
+        a.max(b) / a.min(b)
+    }
+
+    #[test]
+    fn text_is_readable_on_every_surface() {
+        for theme in [Theme::Light, Theme::Dark] {
+            let t = Tokens::from_style(&theme.default_style());
+            for text in [t.text, t.strong, t.muted, t.accent, t.success, t.warning, t.danger] {
+                for fill in
+                    [t.surface, t.subtle, t.bubble, t.selected, t.added_line, t.removed_line]
+                {
+                    let ratio = contrast(text, t.background.blend(fill));
+                    assert!(ratio >= 4.5, "{text:?} on {fill:?} in {theme:?}: {ratio}");
+                }
+            }
+        }
+    }
+}
