@@ -1,0 +1,89 @@
+//! Styled text within a block.
+
+use std::{ops::Range, sync::Arc};
+
+/// Text without its markup, and the spans that cover it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Inline {
+    pub text: String,
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub range: Range<usize>,
+    pub style: Style,
+    /// The destination of a link or an image, as written.
+    pub link: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub strong: bool,
+    pub emphasis: bool,
+    pub struck: bool,
+    pub code: bool,
+}
+
+impl Inline {
+    pub(super) fn push(&mut self, text: &str, style: Style, link: Option<&Arc<str>>) {
+        if text.is_empty() {
+            return;
+        }
+        let start = self.text.len();
+        self.text.push_str(text);
+        let end = self.text.len();
+        match self.spans.last_mut() {
+            Some(last) if last.style == style && last.link.as_ref() == link => last.range.end = end,
+            _ => self.spans.push(Span { range: start..end, style, link: link.cloned() }),
+        }
+    }
+
+    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+        let mut part = Self::default();
+        let first = self.spans.partition_point(|span| span.range.end <= range.start);
+        for span in self.spans[first..].iter().take_while(|span| span.range.start < range.end) {
+            let shared = span.range.start.max(range.start)..span.range.end.min(range.end);
+            part.push(&self.text[shared], span.style, span.link.as_ref());
+        }
+        part
+    }
+
+    /// Makes links of bare web addresses.
+    pub(super) fn with_bare_links(self) -> Self {
+        if !self.text.contains("://") {
+            return self;
+        }
+        let mut linked = Self::default();
+        for span in &self.spans {
+            let mut rest = &self.text[span.range.clone()];
+            while span.link.is_none()
+                && !span.style.code
+                && let Some(address) = bare_address(rest)
+            {
+                linked.push(&rest[..address.start], span.style, None);
+                let text = &rest[address.clone()];
+                linked.push(text, span.style, Some(&text.into()));
+                rest = &rest[address.end..];
+            }
+            linked.push(rest, span.style, span.link.as_ref());
+        }
+        linked
+    }
+}
+
+fn bare_address(text: &str) -> Option<Range<usize>> {
+    let (start, _) = text.match_indices("http").find(|(at, _)| {
+        text[*at..].starts_with("http://") || text[*at..].starts_with("https://")
+    })?;
+    let ends = |c: char| c.is_whitespace() || "<>\"“”«»。，）".contains(c);
+    let mut address = text[start..].split(ends).next()?;
+    let mut unopened = address.matches(')').count().saturating_sub(address.matches('(').count());
+    loop {
+        address = address.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ']', '*']);
+        match address.strip_suffix(')') {
+            Some(shorter) if unopened > 0 => (address, unopened) = (shorter, unopened - 1),
+            _ => return Some(start..start + address.len()),
+        }
+    }
+}

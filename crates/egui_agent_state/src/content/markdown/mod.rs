@@ -1,0 +1,187 @@
+//! Markdown as a flat list of blocks, each one row of bounded size, kept up to date as text streams.
+
+mod inline;
+mod split;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+pub use inline::{Inline, Span, Style};
+use split::{Restart, split};
+
+/// Quotes and lists nested deeper than this show as plain text.
+pub const MAX_NESTING: usize = 64;
+
+/// The blocks of one text.
+#[derive(Clone, Debug, Default)]
+pub struct Blocks {
+    blocks: Vec<Block>,
+    /// The last place that no appended text can affect anything before.
+    restart: Restart,
+    definitions: Definitions,
+    length: usize,
+}
+
+/// Link definitions by folded label: where each stands, and its destination.
+type Definitions = BTreeMap<String, (usize, Arc<str>)>;
+
+impl Blocks {
+    pub fn new(text: &str) -> Self {
+        let mut blocks = Self::default();
+        blocks.update(text);
+        blocks.blocks.shrink_to_fit();
+        blocks
+    }
+
+    /// Takes the whole text after something was appended to it. Returns the index of the first
+    /// block that changed, which is `len()` if none did. There may be fewer blocks than before.
+    pub fn update(&mut self, text: &str) -> usize {
+        if text.len() < self.length || !text.is_char_boundary(self.restart.offset) {
+            self.restart = Restart::default();
+        }
+        self.length = text.len();
+        let mut tail = split(text, &self.restart, &self.definitions);
+        if tail.definitions != self.definitions && self.restart.offset > 0 {
+            // A definition reaches back to links anywhere before it.
+            self.restart = Restart::default();
+            tail = split(text, &self.restart, &self.definitions);
+        }
+        let kept = self.restart.block;
+        let old = self.blocks.iter().skip(kept);
+        let same = old.zip(&tail.blocks).take_while(|(old, new)| old == new).count();
+        self.blocks.truncate(kept);
+        self.blocks.append(&mut tail.blocks);
+        self.restart = tail.restart;
+        self.definitions = tail.definitions;
+        kept + same
+    }
+
+    /// All the code of the fence that block `index` is a part of.
+    pub fn code_around(&self, index: usize) -> String {
+        let first = index.saturating_sub(self.code(index).map_or(0, |code| code.part));
+        let parts = (first..).map_while(|at| self.code(at).filter(|code| code.part == at - first));
+        let mut code: String = parts.map(|code| code.text.as_str()).collect();
+        if code.ends_with('\n') {
+            code.pop();
+        }
+        code
+    }
+
+    /// Block `index`, if it is code.
+    pub fn code(&self, index: usize) -> Option<&Code> {
+        match &self.blocks.get(index)?.kind {
+            Kind::Code(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl std::ops::Deref for Blocks {
+    type Target = [Block];
+
+    fn deref(&self) -> &[Block] {
+        &self.blocks
+    }
+}
+
+/// One row: a paragraph, a heading, a rule, or a part of a long paragraph, fence or table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    /// The bytes of the text that it came from. Parts of one paragraph or table share them.
+    pub source: Range<usize>,
+    /// The quotes and list items around it, outermost first.
+    pub nesting: Vec<Level>,
+    pub gap: Gap,
+    pub kind: Kind,
+}
+
+impl Block {
+    /// What it shows, without markup.
+    pub fn plain_text(&self) -> String {
+        match &self.kind {
+            Kind::Prose(inline) | Kind::Heading(_, inline) => inline.text.clone(),
+            Kind::Code(code) => code.text.clone(),
+            Kind::Table(table) => {
+                let cells = |row: &Vec<Inline>| {
+                    row.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join("\t")
+                };
+                table.rows.iter().map(cells).collect::<Vec<_>>().join("\n")
+            }
+            Kind::Rule => String::new(),
+        }
+    }
+}
+
+/// The space above a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// It is the first block.
+    Start,
+    /// It continues the paragraph, fence or table above.
+    Joined,
+    /// It follows another block in the same list.
+    Item,
+    Paragraph,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Quote {
+        first: bool,
+    },
+    /// Only an item's first block has its marker.
+    Item(Option<Marker>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Bullet,
+    Number(u64),
+    Task { done: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Prose(Inline),
+    /// With its level, from 1 to 6.
+    Heading(u8, Inline),
+    Code(Code),
+    Table(Table),
+    Rule,
+}
+
+/// A part of a code block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Code {
+    /// What follows the opening fence.
+    pub info: Arc<str>,
+    /// With its line ends, so that the parts add up to the whole.
+    pub text: String,
+    /// How many parts come before it.
+    pub part: usize,
+    pub last: bool,
+}
+
+/// A part of a table. The first part's first row is the head.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    pub columns: Arc<[Column]>,
+    pub rows: Vec<Vec<Inline>>,
+    pub first: bool,
+    pub last: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub align: Align,
+    /// The characters of its longest cell in the first part, so that all parts line up.
+    pub chars: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    Left,
+    Center,
+    Right,
+}
