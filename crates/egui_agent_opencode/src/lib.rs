@@ -1,1 +1,29 @@
+//! The [OpenCode 2](https://opencode.ai) backend for `egui_agent`, natively and in the browser.
 //!
+//! ```no_run
+//! use egui_agent_opencode::OpenCode;
+//!
+//! let backend = OpenCode::new("localhost:4096", "/home/ada/project").password("secret");
+//! ```
+
+#![warn(missing_docs)]
+
+mod address;
+mod backend;
+mod connect;
+mod file_uri;
+mod http;
+mod outlet;
+mod paging;
+#[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
+mod platform;
+mod routes;
+#[cfg(not(target_arch = "wasm32"))]
+mod service;
+mod stream;
+mod wire;
+
+pub use backend::OpenCode;
+#[cfg(not(target_arch = "wasm32"))]
+pub use service::Service;

@@ -1,0 +1,137 @@
+//! The [`Backend`] itself: one task for each request.
+
+use std::{
+    collections::HashMap,
+    fmt,
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, Sender, channel},
+    },
+    task::Waker,
+};
+
+use egui_agent_state::{
+    backend::{Backend, Error, Incoming, Request, RequestId},
+    model::Timestamp,
+};
+use futures_util::future::{AbortHandle, Abortable, FutureExt as _};
+
+use crate::{
+    address::Address,
+    connect::{Connector, Target},
+    outlet::{Arrival, Outlet, lock},
+    platform::Executor,
+    routes, stream,
+};
+
+/// Talks to one project of an OpenCode 2 server.
+///
+/// Natively it works on a thread of its own, which ends when it is dropped; in the browser it uses
+/// `fetch`. Nothing is sent until the state starts a request, and a bad address is reported as the
+/// connection's error.
+pub struct OpenCode {
+    connector: Connector,
+    executor: Executor,
+    tasks: HashMap<RequestId, AbortHandle>,
+    sender: Sender<Arrival>,
+    receiver: Receiver<Arrival>,
+    waker: Arc<Mutex<Option<Waker>>>,
+}
+
+impl OpenCode {
+    /// The server at `url`, such as `localhost:4096` or `https://example.com/opencode`.
+    ///
+    /// `directory` is the project's absolute path on the server; if it is empty, the folder in
+    /// which the server was started is used.
+    pub fn new(url: impl AsRef<str>, directory: impl AsRef<str>) -> Self {
+        Self::with_target(Target::Address(Address::parse(url.as_ref())), directory.as_ref())
+    }
+
+    pub(crate) fn with_target(target: Target, directory: &str) -> Self {
+        let (sender, receiver) = channel();
+        Self {
+            connector: Connector::new(target, directory),
+            executor: Executor::default(),
+            tasks: HashMap::new(),
+            sender,
+            receiver,
+            waker: Arc::default(),
+        }
+    }
+
+    /// Sets the server's password, or a token from pairing. An empty one changes nothing.
+    ///
+    /// It goes only to this address: natively, neither redirects nor system proxies are followed.
+    #[must_use]
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.connector.set_password(password.into());
+        self
+    }
+
+    /// Runs requests on the host's runtime, which needs I/O and time enabled, and starts no thread.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[must_use]
+    pub fn runtime(mut self, handle: tokio::runtime::Handle) -> Self {
+        self.executor = Executor::on(handle);
+        self
+    }
+}
+
+impl Backend for OpenCode {
+    fn start(&mut self, id: RequestId, request: Request) {
+        let mut outlet = Outlet::new(id, self.sender.clone(), self.waker.clone());
+        let (handle, registration) = AbortHandle::new_pair();
+        self.tasks.insert(id, handle);
+        let spawner = match self.executor.spawner() {
+            Ok(spawner) => spawner,
+            Err(error) => return outlet.finish(Err(error)),
+        };
+        let connector = self.connector.clone();
+        let task = async move {
+            let outcome = async {
+                if matches!(request, Request::Connect) {
+                    let (server, info) = connector.connect().await?;
+                    return Err::<_, Error>(stream::follow(&server, info, &mut outlet).await);
+                }
+                routes::perform(&*connector.server().await?, request).await
+            };
+            let outcome = outcome.await;
+            outlet.finish(outcome);
+        };
+        spawner.spawn(Abortable::new(task, registration).map(drop));
+    }
+
+    fn poll(&mut self, _now: Timestamp) -> Option<Incoming> {
+        let arrival = self.receiver.try_iter().find(|next| self.tasks.contains_key(&next.id))?;
+        if arrival.last {
+            self.tasks.remove(&arrival.id);
+        }
+        Some(arrival.incoming)
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        if let Some(task) = self.tasks.remove(&id) {
+            task.abort();
+        }
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        *lock(&self.waker) = Some(waker);
+    }
+}
+
+impl Drop for OpenCode {
+    fn drop(&mut self) {
+        *lock(&self.waker) = None;
+        self.tasks.values().for_each(AbortHandle::abort);
+    }
+}
+
+impl fmt::Debug for OpenCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("OpenCode")
+            .field("directory", &self.connector.directory())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,142 @@
+//! Finding the server, checking that it is OpenCode 2, and resolving the project.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use egui_agent_state::backend::{Capability, Error, ErrorKind, ServerInfo};
+
+use crate::{
+    address::Address,
+    file_uri,
+    http::{Http, LOCATION, malformed},
+    outlet::lock,
+    platform,
+    wire::Fields as _,
+};
+
+const HEARTBEAT: Duration = Duration::from_secs(15);
+
+#[derive(Clone)]
+pub(crate) enum Target {
+    Address(Result<Address, Error>),
+    /// A service's file. It is read at each connect, as a restart changes port and password.
+    #[cfg(not(target_arch = "wasm32"))]
+    Service(std::path::PathBuf),
+}
+
+/// A server that has answered as OpenCode 2.
+pub(crate) struct Server {
+    pub(crate) http: Http,
+    pub(crate) project: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Connector {
+    target: Target,
+    directory: String,
+    server: Arc<Mutex<Option<Arc<Server>>>>,
+}
+
+impl Connector {
+    pub(crate) fn new(target: Target, directory: &str) -> Self {
+        Self { target, directory: directory.trim().to_owned(), server: Arc::default() }
+    }
+
+    pub(crate) fn directory(&self) -> &str {
+        &self.directory
+    }
+
+    pub(crate) fn set_password(&mut self, password: String) {
+        if let Target::Address(Ok(address)) = &mut self.target
+            && !password.is_empty()
+        {
+            address.password = Some(password);
+            self.server = Arc::default();
+        }
+    }
+
+    /// The server of the latest connect, or of a new one if there was none.
+    pub(crate) async fn server(&self) -> Result<Arc<Server>, Error> {
+        let known = lock(&self.server).clone();
+        match known {
+            Some(server) => Ok(server),
+            None => match self.connect().await {
+                Ok((server, _)) => Ok(server),
+                // The request that needed the server has not left.
+                Err(error) if error.kind.is_uncertain() => {
+                    Err(Error::new(ErrorKind::Unreachable, error.detail))
+                }
+                Err(error) => Err(error),
+            },
+        }
+    }
+
+    pub(crate) async fn connect(&self) -> Result<(Arc<Server>, ServerInfo), Error> {
+        let (address, pid) = match &self.target {
+            Target::Address(address) => (address.clone()?, None::<u64>),
+            #[cfg(not(target_arch = "wasm32"))]
+            Target::Service(file) => crate::service::read(file).map(|(at, pid)| (at, Some(pid)))?,
+        };
+        let http = Http::new(address)?;
+        let version = identify(&http, pid).await?;
+        let (directory, project) = self.locate(&http).await?;
+
+        let mut info = ServerInfo::new(directory);
+        info.name = format!("OpenCode {version}");
+        info.project = Some(project.clone());
+        info.heartbeat = Some(HEARTBEAT);
+        info.capabilities = Capability::ALL.to_vec();
+        let server = Arc::new(Server { http, project });
+        *lock(&self.server) = Some(server.clone());
+        Ok((server, info))
+    }
+
+    /// The project's folder as the server writes it, and the project's id.
+    async fn locate(&self, http: &Http) -> Result<(String, String), Error> {
+        let query: &[_] = match self.directory.as_str() {
+            "" => &[],
+            directory if file_uri::is_absolute(directory) => &[(LOCATION, directory)],
+            directory => {
+                let detail = format!("{directory} is not an absolute path on the server");
+                return Err(Error::new(ErrorKind::MissingDirectory, detail));
+            }
+        };
+        let location = http.get(&["location"], query).await?.json()?;
+        let found = location["directory"].owned().zip(location["project"]["id"].owned());
+        found.ok_or_else(|| malformed("the location names no project"))
+    }
+}
+
+/// The server's version.
+async fn identify(http: &Http, pid: Option<u64>) -> Result<String, Error> {
+    let stale = || Error::new(ErrorKind::Unreachable, "the OpenCode service is no longer running");
+    let answer = http.get(&["info"], &[]).await.and_then(|answer| answer.json());
+    let error = match answer {
+        Ok(info) => match info["version"].owned() {
+            Some(_) if pid.is_some() && info["pid"].as_u64() != pid => return Err(stale()),
+            Some(version) if version.starts_with("1.") => return Err(old_server(&version)),
+            Some(version) => return Ok(version),
+            None => malformed("/api/info names no version"),
+        },
+        Err(error) => error,
+    };
+    Err(match error.kind {
+        ErrorKind::Unauthorized if pid.is_some() => stale(),
+        ErrorKind::Unreachable => platform::explain_unreachable(http.url(), error).await,
+        // OpenCode 1 has no `/api/info`: it answers with its web app, or fails to fetch that.
+        ErrorKind::Malformed | ErrorKind::Refused | ErrorKind::NotFound | ErrorKind::Server => {
+            match http.version_1().await {
+                Some(version) => old_server(&version),
+                None if error.kind == ErrorKind::Server => error,
+                None => malformed(format!("no OpenCode 2 at {}: {}", http.url(), error.detail)),
+            }
+        }
+        _ => error,
+    })
+}
+
+fn old_server(version: &str) -> Error {
+    Error::new(ErrorKind::OldServer, format!("OpenCode {version}"))
+}

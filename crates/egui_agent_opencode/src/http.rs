@@ -1,0 +1,188 @@
+//! One HTTP exchange, and which [`ErrorKind`] each way of failing is.
+
+use std::pin::pin;
+
+use egui_agent_state::backend::{Error, ErrorKind};
+use futures_util::StreamExt as _;
+use reqwest::{Method, Response, StatusCode, header};
+use serde_json::Value;
+use url::Url;
+
+use crate::{
+    address::Address,
+    platform,
+    wire::{self, Fields as _},
+};
+
+/// The most that one event or response may hold.
+pub(crate) const SIZE_LIMIT: usize = 256 << 20;
+
+/// The query parameter that names the folder which a request is about.
+pub(crate) const LOCATION: &str = "location[directory]";
+
+pub(crate) type Query<'a> = &'a [(&'a str, &'a str)];
+
+pub(crate) fn malformed(detail: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Malformed, detail)
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorKind::TooLarge, format!("more than {} MiB", SIZE_LIMIT >> 20))
+}
+
+/// An error with its causes, since the outermost alone says little.
+pub(crate) fn describe(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(Some(error), |error| (*error).source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+/// The body of a successful answer. Errors never quote it: the model list holds API keys.
+pub(crate) struct Answer {
+    status: StatusCode,
+    text: String,
+}
+
+impl Answer {
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn json(&self) -> Result<Value, Error> {
+        wire::parse(&self.text).ok_or_else(|| malformed(format!("{} without JSON", self.status)))
+    }
+
+    /// Reads the `data` field, in which most routes answer.
+    pub(crate) fn data<T>(&self, read: impl FnOnce(&Value) -> Option<T>) -> Result<T, Error> {
+        read(&self.json()?["data"]).ok_or_else(|| malformed("the answer lacks a needed field"))
+    }
+
+    /// Reads a list in `data`, leaving out what cannot be read.
+    pub(crate) fn list<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Result<Vec<T>, Error> {
+        let list = wire::List::parse(&self.text)?;
+        Ok(list.entries().filter_map(|entry| read(&wire::parse(entry)?)).collect())
+    }
+
+    /// Checks that OpenCode took a write, and that this is not, say, a proxy's login page.
+    pub(crate) fn accepted(&self) -> Result<(), Error> {
+        if self.status == StatusCode::NO_CONTENT {
+            return Ok(());
+        }
+        let json = self.json()?;
+        let known = json.get("data").or(json.get("interrupted"));
+        known.map(drop).ok_or_else(|| malformed("the answer is not OpenCode's"))
+    }
+}
+
+pub(crate) struct Http {
+    client: reqwest::Client,
+    address: Address,
+}
+
+impl Http {
+    pub(crate) fn new(address: Address) -> Result<Self, Error> {
+        let client = platform::client(&address.url)
+            .map_err(|error| Error::new(ErrorKind::Unreachable, describe(&*error)))?;
+        Ok(Self { client, address })
+    }
+
+    pub(crate) fn url(&self) -> &Url {
+        &self.address.url
+    }
+
+    pub(crate) async fn get(&self, path: &[&str], query: Query<'_>) -> Result<Answer, Error> {
+        self.call(Method::GET, path, query, None).await
+    }
+
+    pub(crate) async fn call(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: Query<'_>,
+        body: Option<Value>,
+    ) -> Result<Answer, Error> {
+        read(self.open(method, path, query, body).await?).await
+    }
+
+    /// Sends a request below `/api` and waits for the head of a successful answer.
+    pub(crate) async fn open(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: Query<'_>,
+        body: Option<Value>,
+    ) -> Result<Response, Error> {
+        self.send(method, self.address.route(&[&["api"], path].concat(), query)?, body).await
+    }
+
+    /// The version, if the server answers OpenCode 1's health check.
+    pub(crate) async fn version_1(&self) -> Option<String> {
+        let url = self.address.route(&["global", "health"], &[]).ok()?;
+        let answer = read(self.send(Method::GET, url, None).await.ok()?).await.ok()?;
+        answer.json().ok()?["version"].owned()
+    }
+
+    async fn send(&self, method: Method, url: Url, body: Option<Value>) -> Result<Response, Error> {
+        let route = format!("{method} {}", url.path());
+        let reads = method == Method::GET;
+        let mut request = self.client.request(method, url);
+        if let Some(password) = &self.address.password {
+            request = request.basic_auth("opencode", Some(password));
+        }
+        if let Some(body) = body {
+            request =
+                request.header(header::CONTENT_TYPE, "application/json").body(body.to_string());
+        }
+        let response = request.send().await.map_err(|error| {
+            let unsent = error.is_builder() || platform::is_unreachable(&error, reads);
+            let kind = if unsent { ErrorKind::Unreachable } else { ErrorKind::Lost };
+            Error::new(kind, describe(&error))
+        })?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let body = read(response).await.and_then(|answer| answer.json()).unwrap_or_default();
+        let mut detail = format!("{route}: {status}");
+        if let Some(message) = body["message"].as_str() {
+            let message = match self.address.password.as_deref() {
+                Some(password) if !password.is_empty() => message.replace(password, "***"),
+                _ => message.to_owned(),
+            };
+            // A refused attachment is quoted whole, as a data URI.
+            detail.extend(": ".chars().chain(message.chars().take(1000)));
+        }
+        Err(Error::new(refusal(status, body["_tag"].as_str()), detail))
+    }
+}
+
+fn refusal(status: StatusCode, tag: Option<&str>) -> ErrorKind {
+    match (status.as_u16(), tag) {
+        (401, _) => ErrorKind::Unauthorized,
+        (404, Some("LocationNotFoundError")) => ErrorKind::MissingDirectory,
+        // Without a tag it is a proxy's 404 or an unknown route, and proves nothing to be absent.
+        (404, Some(_)) => ErrorKind::NotFound,
+        (409, _) => ErrorKind::Conflict,
+        (400..500, _) => ErrorKind::Refused,
+        (500.., _) => ErrorKind::Server,
+        _ => ErrorKind::Malformed,
+    }
+}
+
+async fn read(response: Response) -> Result<Answer, Error> {
+    let status = response.status();
+    if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    let mut chunks = pin!(response.bytes_stream());
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| Error::new(ErrorKind::Lost, describe(&error)))?;
+        if bytes.len() + chunk.len() > SIZE_LIMIT {
+            return Err(too_large());
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    Ok(Answer { status, text })
+}

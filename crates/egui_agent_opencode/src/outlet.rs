@@ -1,0 +1,72 @@
+//! The way from a request's task back to the backend.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc::Sender},
+    task::Waker,
+};
+
+use egui_agent_state::backend::{Error, ErrorKind, Event, Incoming, Reply, RequestId, ServerInfo};
+
+/// No lock in this crate guards more than one assignment, so poison means nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) struct Arrival {
+    pub(crate) id: RequestId,
+    pub(crate) incoming: Incoming,
+    /// Whether nothing more follows for this request.
+    pub(crate) last: bool,
+}
+
+/// Ends its request exactly once, even if the task is dropped with the host's runtime.
+pub(crate) struct Outlet {
+    id: RequestId,
+    sender: Sender<Arrival>,
+    waker: Arc<Mutex<Option<Waker>>>,
+    streaming: bool,
+    outcome: Option<Result<Reply, Error>>,
+}
+
+impl Outlet {
+    pub(crate) fn new(
+        id: RequestId,
+        sender: Sender<Arrival>,
+        waker: Arc<Mutex<Option<Waker>>>,
+    ) -> Self {
+        Self { id, sender, waker, streaming: false, outcome: None }
+    }
+
+    pub(crate) fn open_stream(&mut self, info: ServerInfo) {
+        self.streaming = true;
+        self.send(Incoming::Reply(self.id, Ok(Reply::Connected(info))), false);
+    }
+
+    pub(crate) fn event(&self, event: Event) {
+        self.send(Incoming::Event(self.id, event), false);
+    }
+
+    pub(crate) fn finish(mut self, outcome: Result<Reply, Error>) {
+        self.outcome = Some(outcome);
+    }
+
+    fn send(&self, incoming: Incoming, last: bool) {
+        let waker = lock(&self.waker).clone();
+        if self.sender.send(Arrival { id: self.id, incoming, last }).is_ok()
+            && let Some(waker) = waker
+        {
+            waker.wake();
+        }
+    }
+}
+
+impl Drop for Outlet {
+    fn drop(&mut self) {
+        let dropped = || Err(Error::new(ErrorKind::Lost, "the async runtime dropped the request"));
+        let incoming = match self.outcome.take().unwrap_or_else(dropped) {
+            Err(error) if self.streaming => Incoming::Closed(self.id, error),
+            outcome => Incoming::Reply(self.id, outcome),
+        };
+        self.send(incoming, true);
+    }
+}

@@ -1,0 +1,39 @@
+//! Tasks on the browser's event loop, and HTTP through `fetch`.
+
+use egui_agent_state::backend::{Error, ErrorKind};
+use url::Url;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{RequestInit, RequestMode};
+
+#[derive(Default)]
+pub(crate) struct Executor {}
+
+impl Executor {
+    pub(crate) fn spawner(&mut self) -> Result<&Self, Error> {
+        Ok(self)
+    }
+
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + 'static) {
+        spawn_local(task);
+    }
+}
+
+pub(crate) fn client(_url: &Url) -> Result<reqwest::Client, Box<dyn std::error::Error>> {
+    Ok(reqwest::Client::builder().build()?)
+}
+
+/// A browser does not tell whether a failed request left, so a write may have taken effect.
+pub(crate) fn is_unreachable(_error: &reqwest::Error, reads: bool) -> bool {
+    reads
+}
+
+/// A CORS refusal fails like a dead server, but lets a request through whose answer is not read.
+pub(crate) async fn explain_unreachable(url: &Url, error: Error) -> Error {
+    let Some(window) = web_sys::window() else { return error };
+    let options = RequestInit::new();
+    options.set_mode(RequestMode::NoCors);
+    match JsFuture::from(window.fetch_with_str_and_init(url.as_str(), &options)).await {
+        Ok(_) => Error::new(ErrorKind::Cors, format!("opencode serve --cors {}", window.origin())),
+        Err(_) => Error::new(ErrorKind::Unreachable, format!("no answer from {url}")),
+    }
+}

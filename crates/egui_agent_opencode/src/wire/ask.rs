@@ -1,0 +1,62 @@
+//! Permission requests and forms.
+
+use egui_agent_state::model::{
+    Ask, AskKind, Condition, Field, FieldKind, FieldOption, Form, Permission,
+};
+use serde_json::Value;
+
+use super::{Fields as _, file_diff};
+
+fn ask(json: &Value, kind: AskKind) -> Option<Ask> {
+    Some(Ask::new(json["id"].as_str()?, json["sessionID"].as_str()?, kind))
+}
+
+pub(crate) fn permission(json: &Value) -> Option<Ask> {
+    let mut permission = Permission::new(json["action"].text());
+    // Nothing that is being approved may go unshown, whatever its type.
+    let shown = |entry: &Value| Some(entry.owned().unwrap_or_else(|| entry.to_string()));
+    permission.resources = json["resources"].each(shown);
+    permission.save = json["save"].each(shown);
+    permission.diffs = json["metadata"]["files"].each(file_diff);
+    ask(json, AskKind::Permission(permission))
+}
+
+pub(crate) fn form(json: &Value) -> Option<Ask> {
+    ask(json, AskKind::Form(Form::new(json["title"].text(), json["fields"].each(field))))
+}
+
+fn field(json: &Value) -> Option<Field> {
+    let (kind, minimum, maximum) = match json["type"].as_str().unwrap_or_default() {
+        "multiselect" => (FieldKind::MultiSelect, "minItems", "maxItems"),
+        "number" => (FieldKind::Number, "minimum", "maximum"),
+        "integer" => (FieldKind::Integer, "minimum", "maximum"),
+        "boolean" => (FieldKind::Boolean, "minimum", "maximum"),
+        "external" => (FieldKind::External(json["url"].text()), "minimum", "maximum"),
+        _ => (FieldKind::Text, "minLength", "maxLength"),
+    };
+    let mut field = Field::new(json["key"].as_str()?, kind);
+    field.title = json["title"].text();
+    field.description = json["description"].text();
+    field.required = json["required"].is_true();
+    field.options = json["options"].each(option);
+    field.custom = json["custom"].is_true();
+    field.default = Some(json["default"].clone()).filter(|value| !value.is_null());
+    field.minimum = json[minimum].as_f64();
+    field.maximum = json[maximum].as_f64();
+    field.when = json["when"].each(condition);
+    // Without a required field the form could not be answered, so that one is shown anyway.
+    (field.required || !json["hidden"].is_true()).then_some(field)
+}
+
+fn option(json: &Value) -> Option<FieldOption> {
+    let value = json["value"].as_str()?;
+    let mut option = FieldOption::new(value, json["label"].as_str().unwrap_or(value));
+    option.description = json["description"].text();
+    Some(option)
+}
+
+fn condition(json: &Value) -> Option<Condition> {
+    let mut condition = Condition::new(json["key"].as_str()?, json["value"].clone());
+    condition.negated = json["op"] == "neq";
+    Some(condition)
+}

@@ -1,0 +1,19 @@
+//! OpenCode's JSON. It changes with every release, so readers take the fields they know from a
+//! [`serde_json::Value`], and give `None` only when a field that they cannot do without is unusable.
+
+mod ask;
+mod catalog;
+pub(crate) mod encode;
+mod event;
+mod json;
+mod message;
+mod prompt;
+mod session;
+
+pub(crate) use ask::{form, permission};
+pub(crate) use catalog::{agent, command, model, model_ref, skill};
+pub(crate) use event::events;
+pub(crate) use json::{Fields, List, parse};
+pub(crate) use message::{known_message, message};
+pub(crate) use prompt::listed_inbox_item;
+pub(crate) use session::{file_diff, running_shell, session};

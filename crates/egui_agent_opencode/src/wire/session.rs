@@ -1,0 +1,65 @@
+//! Sessions, and small records that several routes share.
+
+use egui_agent_state::{
+    backend::RunningShell,
+    model::{FileDiff, Outcome, RunError, Session},
+};
+use serde_json::Value;
+
+use super::{Fields as _, model_ref};
+
+pub(crate) fn session(json: &Value) -> Option<Session> {
+    session_with_id(json["id"].as_str()?, json)
+}
+
+pub(super) fn session_with_id(id: &str, json: &Value) -> Option<Session> {
+    let mut session = Session::new(id, json["location"]["directory"].as_str()?);
+    let time = &json["time"];
+    session.title = json["title"].text();
+    session.parent = json["parentID"].id();
+    session.project = json["projectID"].owned();
+    session.agent = json["agent"].owned();
+    session.model = model_ref(&json["model"]);
+    session.created = time["created"].time().unwrap_or_default();
+    session.updated = time["updated"].time().unwrap_or(session.created);
+    session.idle = time["idle"].time();
+    session.viewed = time["viewed"].time();
+    session.outcome = json["outcome"].as_str().and_then(outcome);
+    session.cost = json["cost"].as_f64().unwrap_or_default();
+    session.revert = json["revert"]["messageID"].id();
+    Some(session)
+}
+
+pub(super) fn outcome(name: &str) -> Option<Outcome> {
+    match name {
+        "succeeded" => Some(Outcome::Succeeded),
+        "failed" => Some(Outcome::Failed),
+        "interrupted" => Some(Outcome::Interrupted),
+        _ => None,
+    }
+}
+
+/// An error of any shape is still an error.
+pub(super) fn run_error(json: &Value) -> Option<RunError> {
+    if json.is_null() {
+        return None;
+    }
+    let message = json["message"].owned().or(json.owned()).unwrap_or_else(|| json.to_string());
+    let mut error = RunError::new(json["type"].text(), message);
+    error.status = json["status"].count().and_then(|status| status.try_into().ok());
+    Some(error)
+}
+
+pub(crate) fn file_diff(json: &Value) -> Option<FileDiff> {
+    let lines = |name: &str| json[name].count().map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
+    let mut diff = FileDiff::new(json["file"].as_str()?, json["patch"].text());
+    diff.additions = lines("additions");
+    diff.deletions = lines("deletions");
+    Some(diff)
+}
+
+pub(crate) fn running_shell(json: &Value) -> Option<RunningShell> {
+    let mut shell = RunningShell::new(json["id"].as_str()?, json["command"].text());
+    shell.session = json["metadata"]["sessionID"].id();
+    (json["status"] == "running").then_some(shell)
+}
