@@ -11,4 +11,29 @@ pub mod composer;
 #[doc(hidden)]
 pub mod content;
 #[doc(hidden)]
+pub mod notices;
+#[doc(hidden)]
 pub mod timeline;
+
+mod asks;
+mod history;
+mod link;
+mod picks;
+mod queue;
+mod saved;
+mod sending;
+mod sessions;
+mod state;
+
+pub use history::Transcript;
+#[doc(hidden)]
+pub use history::{Change, Gap, Position};
+pub use link::Link;
+#[doc(hidden)]
+pub use link::Ticket;
+#[doc(hidden)]
+pub use saved::Preferences;
+pub use saved::RestoreError;
+pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};
+pub use sessions::{Sessions, Status};
+pub use state::{HostEvent, Load, State};

@@ -8,6 +8,7 @@ use crate::model::{
 /// Something that happened on the server.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "nearly every event is the large variant")]
 pub enum Event {
     /// A sign of life, or an event that means nothing to the panels.
     Heartbeat,

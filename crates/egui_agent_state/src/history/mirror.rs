@@ -1,0 +1,277 @@
+//! Keeps the transcripts of open sessions equal to the server's.
+
+use std::collections::BTreeMap;
+
+use super::{Gap, Position, Transcript, fold::keep_streamed, paging::Hole};
+use crate::{
+    Load, State,
+    backend::{Error, MessagePage, SessionEvent},
+    link::{Happening, Need},
+    model::{Body, InboxContent, Message, SessionId},
+};
+
+pub(crate) const NEWEST_PAGE: usize = 50;
+/// How many transcripts are kept, unless more than that are on screen.
+const CACHED_TRANSCRIPTS: usize = 8;
+/// How far before a fresh page to look for messages that ended while nobody listened.
+const UNFINISHED_REACH: usize = 200;
+
+struct Entry {
+    transcript: Transcript,
+    /// `None` for a busy session that is followed only so that opening it shows all its text.
+    opened_in_frame: Option<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Transcripts {
+    entries: BTreeMap<SessionId, Entry>,
+    frame: u64,
+    made: u64,
+}
+
+impl Transcripts {
+    pub fn next_frame(&mut self) {
+        self.frame += 1;
+    }
+
+    pub fn is_open(&self, id: &SessionId) -> bool {
+        self.entries.get(id).is_some_and(|entry| entry.opened_in_frame.is_some())
+    }
+
+    pub fn forget(&mut self, id: &SessionId) {
+        self.entries.remove(id);
+    }
+
+    pub(super) fn open_ones(&self) -> impl Iterator<Item = (&SessionId, &Transcript)> {
+        let open = self.entries.iter().filter(|(_, entry)| entry.opened_in_frame.is_some());
+        open.map(|(id, entry)| (id, &entry.transcript))
+    }
+
+    pub(super) fn get_mut(&mut self, id: &SessionId) -> Option<&mut Transcript> {
+        self.entries.get_mut(id).map(|entry| &mut entry.transcript)
+    }
+
+    fn entry(&mut self, id: &SessionId) -> &mut Entry {
+        self.entries.entry(id.clone()).or_insert_with(|| {
+            self.made += 1;
+            Entry { transcript: Transcript::starting_at(self.made << 32), opened_in_frame: None }
+        })
+    }
+
+    fn evict(&mut self) {
+        let opened = self.entries.iter();
+        let mut opened: Vec<_> =
+            opened.filter_map(|(id, entry)| Some((entry.opened_in_frame?, id.clone()))).collect();
+        opened.sort();
+        opened.truncate(opened.len().saturating_sub(CACHED_TRANSCRIPTS));
+        for (_, id) in opened.iter().filter(|(frame, _)| frame + 1 < self.frame) {
+            self.entries.remove(id);
+        }
+    }
+}
+
+impl State {
+    /// Loads a session's newest messages and its queue, and keeps them current.
+    ///
+    /// Call it on every frame that shows the session: the ones not opened for longest are dropped.
+    pub fn open(&mut self, id: &SessionId) {
+        if self.sessions.is_deleted(id) {
+            return;
+        }
+        let frame = self.transcripts.frame;
+        let entry = self.transcripts.entry(id);
+        if entry.opened_in_frame.replace(frame).is_some() {
+            return;
+        }
+        if self.outbox.is_uncreated(id) {
+            entry.transcript.load = Load::Ready;
+        }
+        self.transcripts.evict();
+        self.reload_messages(id);
+        match self.sessions.get(id) {
+            Some(session) => self.need_catalog(session.directory.clone()),
+            None if self.outbox.is_uncreated(id) => {}
+            None => self.need(Need::Session(id.clone())),
+        }
+    }
+
+    /// The loaded messages of a session that was [opened](Self::open).
+    pub fn transcript(&self, id: &SessionId) -> Option<&Transcript> {
+        let entry = self.transcripts.entries.get(id)?;
+        entry.opened_in_frame.map(|_| &entry.transcript)
+    }
+
+    #[doc(hidden)]
+    pub fn reload_messages(&mut self, id: &SessionId) {
+        if self.transcripts.is_open(id) && !self.outbox.is_uncreated(id) {
+            self.need(Need::Inbox(id.clone()));
+            self.need(Need::Newest(id.clone()));
+        }
+    }
+
+    pub(crate) fn reread_open_sessions(&mut self) {
+        self.transcripts.entries.retain(|_, entry| entry.opened_in_frame.is_some());
+        for id in self.transcripts.entries.keys().cloned().collect::<Vec<_>>() {
+            self.reload_messages(&id);
+        }
+    }
+
+    pub(crate) fn fail_transcript(&mut self, id: &SessionId, error: Error) {
+        match self.transcripts.get_mut(id) {
+            Some(transcript) if transcript.load == Load::Ready => {
+                transcript.page_error = Some(error);
+            }
+            Some(transcript) => transcript.load = Load::Failed(error),
+            None => {}
+        }
+    }
+
+    /// Returns what a delivery amounts to, for snapshots that are being read.
+    pub(crate) fn apply_to_history(&mut self, happening: &Happening) -> Option<Happening> {
+        let Happening { session, at, event } = happening;
+        let mut is_understood = true;
+        let mut delivered = None;
+        match event {
+            SessionEvent::RunStarted => _ = self.transcripts.entry(session),
+            SessionEvent::RunEnded(..) if !self.transcripts.is_open(session) => {
+                self.transcripts.forget(session);
+            }
+            SessionEvent::Delivered(id) => {
+                let item = self.inboxes.get(session).and_then(|inbox| inbox.item(id));
+                is_understood = item.is_some();
+                let body = item.and_then(|item| match &item.content {
+                    InboxContent::User(prompt) => Some(Body::User(prompt.clone())),
+                    InboxContent::Synthetic(text) => Some(Body::System(text.clone())),
+                    InboxContent::Other => None,
+                });
+                delivered = body.map(|body| Happening {
+                    session: session.clone(),
+                    at: *at,
+                    event: SessionEvent::Appended(Message::new(id.clone(), *at, body)),
+                });
+            }
+            _ => {}
+        }
+        if let Some(transcript) = self.transcripts.get_mut(session) {
+            is_understood &= transcript.fold(*at, delivered.as_ref().map_or(event, |it| &it.event));
+        }
+        if !is_understood && self.transcripts.is_open(session) {
+            self.need(Need::Newest(session.clone()));
+        }
+        delivered
+    }
+
+    pub(crate) fn absorb_newest(
+        &mut self,
+        id: &SessionId,
+        page: MessagePage,
+        missed: &[Happening],
+    ) {
+        for message in &page.messages {
+            self.confirm_send(&message.id);
+        }
+        let Some(transcript) = self.transcripts.get_mut(id) else { return };
+        let older = page.older.filter(|_| !page.messages.is_empty());
+        let mut fresh = bring_up_to_date(page.messages, transcript, id, missed);
+        let first = fresh.first().and_then(|message| transcript.position(&message.id));
+        let joins_at = first.filter(|first| {
+            let has_earlier = transcript.range(..*first).next().is_some();
+            transcript.load == Load::Ready && (older.is_some() || !has_earlier)
+        });
+        let unfinished = joins_at.map_or_else(Vec::new, |first| {
+            let earlier = transcript.range(..first).rev().take(UNFINISHED_REACH);
+            earlier.filter(|(_, it)| is_unfinished(it)).map(|(_, it)| it.id.clone()).collect()
+        });
+        let retry = fresh.iter().rev().find_map(|message| match &message.body {
+            Body::Assistant(step) => Some(step.retry.clone()),
+            Body::Idle(_) | Body::User(_) => Some(None),
+            _ => None,
+        });
+        if let Some(first) = joins_at {
+            transcript.splice(first, &mut fresh, older.is_none());
+        } else {
+            transcript.remove(..);
+            transcript.make_readers_start_over();
+        }
+        fresh.into_iter().for_each(|message| transcript.push(message));
+        if let (None, Some(from_below)) = (joins_at, older)
+            && let Some((before, _)) = transcript.messages.first_key_value()
+        {
+            let gap = Gap { after: None, before: *before };
+            transcript.holes.push(Hole { gap, from_below, from_above: None });
+        }
+        transcript.load = Load::Ready;
+        transcript.page_error = None;
+        self.set_retry(id, retry.flatten());
+        for message in unfinished {
+            self.need(Need::Message(id.clone(), message));
+        }
+        self.look_for_running_shells(id);
+    }
+
+    pub(crate) fn absorb_message(
+        &mut self,
+        id: &SessionId,
+        message: Message,
+        missed: &[Happening],
+    ) {
+        if let Some(transcript) = self.transcripts.get_mut(id)
+            && let Some(position) = transcript.position(&message.id)
+            && let Some(fresh) = (bring_up_to_date(vec![message.clone()], transcript, id, missed))
+                .into_iter()
+                .find(|fresh| fresh.id == message.id)
+        {
+            transcript.replace(position, fresh);
+        }
+    }
+}
+
+impl Transcript {
+    /// Updates the messages from `first` on in place as far as they match `fresh`, removes the
+    /// rest, and leaves in `fresh` what is still to be appended.
+    fn splice(&mut self, first: Position, fresh: &mut Vec<Message>, begins_history: bool) {
+        let matching: Vec<_> = (self.range(first..).zip(fresh.iter()))
+            .take_while(|((_, local), fresh)| local.id == fresh.id)
+            .map(|((position, _), _)| position)
+            .collect();
+        self.remove(Position(matching.last().map_or(first.0, |last| last.0 + 1))..);
+        for (position, message) in matching.iter().zip(fresh.drain(..matching.len())) {
+            self.replace(*position, message);
+        }
+        let holes = self.holes.len();
+        self.holes.retain(|hole| !begins_history && hole.gap.before <= first);
+        if self.holes.len() != holes {
+            self.make_readers_start_over();
+        }
+    }
+}
+
+/// A snapshot's messages, with the events that it may have missed and the text that it lacks.
+fn bring_up_to_date(
+    snapshot: Vec<Message>,
+    local: &Transcript,
+    id: &SessionId,
+    missed: &[Happening],
+) -> Vec<Message> {
+    let mut scratch = Transcript::default();
+    snapshot.into_iter().for_each(|message| scratch.push(message));
+    for happening in missed.iter().filter(|it| it.session == *id) {
+        scratch.fold(happening.at, &happening.event);
+    }
+    let mut messages: Vec<_> = scratch.messages.into_values().collect();
+    for message in &mut messages {
+        if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
+            keep_streamed(message, before);
+        }
+    }
+    messages
+}
+
+fn is_unfinished(message: &Message) -> bool {
+    match &message.body {
+        Body::Assistant(step) => step.completed.is_none(),
+        Body::Shell(run) => run.running,
+        Body::Compaction(compaction) => compaction.running,
+        _ => false,
+    }
+}

@@ -1,0 +1,13 @@
+//! The messages of the sessions that are open.
+
+mod edits;
+mod fold;
+mod live_shells;
+mod mirror;
+mod paging;
+mod transcript;
+
+pub(crate) use live_shells::LiveShells;
+pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
+pub use paging::Gap;
+pub use transcript::{Change, Position, Transcript};

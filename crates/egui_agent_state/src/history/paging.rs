@@ -1,0 +1,213 @@
+//! History that is not loaded, and the pages that fill it.
+
+use super::{Change, Position, Transcript};
+use crate::{
+    Load, State,
+    backend::{MessagePage, PageStart, Reply, Request},
+    link::unexpected_reply,
+    model::{Cursor, Message, SessionId},
+};
+
+const PAGE: usize = 100;
+/// Where the first message goes when it is loaded out of turn; far below any other.
+const BEGINNING: Position = Position(i64::MIN / 4);
+
+/// History that is not loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// The message above it; `None` at the top.
+    pub after: Option<Position>,
+    /// The message below it.
+    pub before: Position,
+}
+
+/// A gap with the cursors that lead into it. No route loads around a message.
+#[derive(Clone)]
+pub(super) struct Hole {
+    pub gap: Gap,
+    pub from_below: Cursor,
+    pub from_above: Option<Cursor>,
+}
+
+impl Transcript {
+    #[doc(hidden)]
+    pub fn gaps(&self) -> impl Iterator<Item = Gap> + '_ {
+        self.holes.iter().map(|hole| hole.gap)
+    }
+
+    /// Fills a hole upwards with the messages just before it.
+    fn fill_from_below(&mut self, index: usize, messages: Vec<Message>, older: Option<Cursor>) {
+        let Some(end) = self.holes.get(index).map(|hole| hole.gap.before) else { return };
+        let (mut top, mut older) = (end, older);
+        for message in messages.into_iter().rev() {
+            if self.position(&message.id).is_some() {
+                older = None;
+                break;
+            }
+            top.0 -= 1;
+            self.put(top, message);
+        }
+        match (older, self.holes.get_mut(index)) {
+            (Some(cursor), Some(hole)) => (hole.gap.before, hole.from_below) = (top, cursor),
+            _ => _ = self.holes.remove(index),
+        }
+        self.log(Change::Inserted(top..=Position(end.0 - 1)));
+    }
+
+    /// Fills a hole downwards with the messages just after its upper edge.
+    fn fill_from_above(&mut self, index: usize, messages: Vec<Message>, newer: Option<Cursor>) {
+        let Some(start) = self.holes.get(index).and_then(|hole| hole.gap.after) else { return };
+        let (mut bottom, mut newer) = (start, newer);
+        for message in messages {
+            if self.position(&message.id).is_some() {
+                newer = None;
+                break;
+            }
+            bottom.0 += 1;
+            self.put(bottom, message);
+        }
+        match (newer, self.holes.get_mut(index)) {
+            (Some(cursor), Some(hole)) => {
+                (hole.gap.after, hole.from_above) = (Some(bottom), Some(cursor));
+            }
+            _ => _ = self.holes.remove(index),
+        }
+        self.log(Change::Inserted(Position(start.0 + 1)..=bottom));
+    }
+
+    fn insert_page(&mut self, page: MessagePage) {
+        let known: Vec<_> = page.messages.iter().map(|it| self.position(&it.id)).collect();
+        if known.iter().all(Option::is_none) {
+            return self.insert_island(page);
+        }
+        let index_of = |edge: Position| known.iter().position(|known| *known == Some(edge));
+        for (index, gap) in self.gaps().enumerate().collect::<Vec<_>>().into_iter().rev() {
+            if let Some(edge) = index_of(gap.before) {
+                self.fill_from_below(index, page.messages[..edge].to_vec(), page.older.clone());
+            } else if let Some(edge) = gap.after.and_then(index_of) {
+                self.fill_from_above(index, page.messages[edge + 1..].to_vec(), page.newer.clone());
+            }
+        }
+    }
+
+    /// Places a page that touches nothing loaded.
+    fn insert_island(&mut self, page: MessagePage) {
+        let (Some(first), Some(last)) = (self.holes.first().cloned(), self.holes.last().cloned())
+        else {
+            return;
+        };
+        let (Some(newer), false) = (page.newer, page.messages.is_empty()) else { return };
+        let mut below = last.clone();
+        let start = if page.older.is_none() {
+            if first.gap.after.is_some() {
+                return;
+            }
+            below = self.holes.remove(0);
+            BEGINNING
+        } else {
+            // Neither ids nor times tell on which side of another island it lies, so those go.
+            self.remove(first.gap.before..last.gap.before);
+            self.holes.clear();
+            Position(first.gap.after.unwrap_or(BEGINNING).0.midpoint(last.gap.before.0))
+        };
+        let mut end = start;
+        for (position, message) in (start.0..).map(Position).zip(page.messages) {
+            self.put(position, message);
+            end = position;
+        }
+        (below.gap.after, below.from_above) = (Some(end), Some(newer));
+        self.holes.insert(0, below);
+        if let Some(from_below) = page.older {
+            let gap = Gap { after: first.gap.after, before: start };
+            self.holes.insert(0, Hole { gap, from_below, from_above: first.from_above });
+        }
+        self.log(Change::Inserted(start..=end));
+    }
+}
+
+impl State {
+    /// Loads the page before the oldest of the newest run of messages, if there is one.
+    pub fn load_older(&mut self, id: &SessionId) {
+        if let Some(gap) = self.transcript(id).and_then(|it| it.gaps().last()) {
+            self.load_before(id, gap.before);
+        }
+    }
+
+    /// Loads the page before the message at a gap's lower edge.
+    #[doc(hidden)]
+    pub fn load_before(&mut self, id: &SessionId, edge: Position) {
+        let Some(hole) = self.hole(id, |gap| gap.before == edge) else { return };
+        let cursor = hole.from_below.clone();
+        self.load_page(id, PageStart::Before(cursor.clone()), move |transcript, page| {
+            if let Some(index) = transcript.holes.iter().position(|it| it.from_below == cursor) {
+                let older = page.older.filter(|_| !page.messages.is_empty());
+                transcript.fill_from_below(index, page.messages, older);
+            }
+        });
+    }
+
+    /// Loads the page after the message at a gap's upper edge.
+    #[doc(hidden)]
+    pub fn load_after(&mut self, id: &SessionId, edge: Position) {
+        let Some(cursor) = self.cursor_after(id, edge) else { return };
+        self.load_page(id, PageStart::After(cursor.clone()), move |transcript, page| {
+            let mut cursors = transcript.holes.iter().map(|hole| hole.from_above.as_ref());
+            if let Some(index) = cursors.position(|it| it == Some(&cursor)) {
+                let newer = page.newer.filter(|_| !page.messages.is_empty());
+                transcript.fill_from_above(index, page.messages, newer);
+            }
+        });
+    }
+
+    /// Loads the beginning of the history, and nothing in between.
+    #[doc(hidden)]
+    pub fn load_oldest(&mut self, id: &SessionId) {
+        if self.hole(id, |gap| gap.after.is_none()).is_some() {
+            self.load_page(id, PageStart::Oldest, |transcript, page| {
+                transcript.insert_page(MessagePage { older: None, ..page });
+            });
+        }
+    }
+
+    /// Adds a page that was read elsewhere, as by a search.
+    #[doc(hidden)]
+    pub fn insert_page(&mut self, id: &SessionId, page: MessagePage) {
+        if let Some(transcript) = self.transcripts.get_mut(id) {
+            transcript.insert_page(page);
+        }
+    }
+
+    pub(super) fn cursor_after(&self, id: &SessionId, edge: Position) -> Option<Cursor> {
+        self.hole(id, |gap| gap.after == Some(edge))?.from_above.clone()
+    }
+
+    fn hole(&self, id: &SessionId, is_it: impl Fn(Gap) -> bool) -> Option<&Hole> {
+        self.transcript(id)?.holes.iter().find(|hole| is_it(hole.gap))
+    }
+
+    fn load_page(
+        &mut self,
+        id: &SessionId,
+        start: PageStart,
+        place: impl FnOnce(&mut Transcript, MessagePage) + Send + 'static,
+    ) {
+        let is_online = self.is_online();
+        let Some(transcript) = self.transcripts.get_mut(id) else { return };
+        if !is_online || transcript.is_paging || transcript.load != Load::Ready {
+            return;
+        }
+        transcript.is_paging = true;
+        transcript.page_error = None;
+        let id = id.clone();
+        let request = Request::Messages { session: id.clone(), start, limit: PAGE };
+        self.call(request, move |state, outcome| {
+            let Some(transcript) = state.transcripts.get_mut(&id) else { return };
+            transcript.is_paging = false;
+            match outcome {
+                Ok(Reply::Messages(page)) => place(transcript, page),
+                Ok(_) => transcript.page_error = Some(unexpected_reply()),
+                Err(error) => transcript.page_error = Some(error),
+            }
+        });
+    }
+}

@@ -1,0 +1,164 @@
+use std::{
+    collections::{BTreeMap, HashMap, VecDeque},
+    ops::{Bound, RangeBounds, RangeInclusive},
+};
+
+use super::paging::Hole;
+use crate::{
+    Load,
+    backend::Error,
+    model::{Message, MessageId},
+};
+
+/// A reader that is further behind than this starts over.
+const CHANGE_LOG_LIMIT: usize = 2048;
+
+/// A message's place in a transcript: ordered, not dense, and stable while pages are added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position(pub i64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The message is new or has changed in any way.
+    Updated(Position),
+    /// Text was appended to the part with this index, and nothing else changed.
+    TextGrew(Position, usize),
+    /// A page filled these positions. An empty range means that only the gaps changed.
+    Inserted(RangeInclusive<Position>),
+}
+
+/// The loaded messages of one session, in the server's order.
+#[derive(Default)]
+pub struct Transcript {
+    pub(super) messages: BTreeMap<Position, Message>,
+    positions: HashMap<MessageId, Position>,
+    pub(super) holes: Vec<Hole>,
+    pub(super) load: Load,
+    pub(super) is_paging: bool,
+    pub(super) page_error: Option<Error>,
+    changes: VecDeque<Change>,
+    revision: u64,
+}
+
+impl Transcript {
+    /// The loaded messages, oldest first. Older ones may be missing, also in between.
+    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
+        self.messages.values()
+    }
+
+    /// Whether the newest messages have been read.
+    pub fn load(&self) -> &Load {
+        &self.load
+    }
+
+    /// Changes whenever a message does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// How many messages are loaded.
+    pub fn len(&self) -> usize {
+        self.messages.len()
+    }
+
+    /// Whether no message is loaded.
+    pub fn is_empty(&self) -> bool {
+        self.messages.is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn get(&self, position: Position) -> Option<&Message> {
+        self.messages.get(&position)
+    }
+
+    /// The messages within the bounds; none if the bounds are the wrong way round.
+    #[doc(hidden)]
+    pub fn range(
+        &self,
+        bounds: impl RangeBounds<Position>,
+    ) -> impl DoubleEndedIterator<Item = (Position, &Message)> {
+        use Bound::{Excluded, Included};
+        let is_valid = match (bounds.start_bound(), bounds.end_bound()) {
+            (Included(start), Included(end)) => start <= end,
+            (Included(start) | Excluded(start), Included(end) | Excluded(end)) => start < end,
+            _ => true,
+        };
+        let range = if is_valid { self.messages.range(bounds) } else { Default::default() };
+        range.map(|(position, message)| (*position, message))
+    }
+
+    #[doc(hidden)]
+    pub fn position(&self, id: &MessageId) -> Option<Position> {
+        self.positions.get(id).copied()
+    }
+
+    #[doc(hidden)]
+    pub fn is_loading(&self) -> bool {
+        self.is_paging || self.load == Load::Loading
+    }
+
+    /// Why the last page could not be read. Asking for a page again clears it.
+    #[doc(hidden)]
+    pub fn page_error(&self) -> Option<&Error> {
+        self.page_error.as_ref()
+    }
+
+    /// What changed since a revision, or `None` if the reader has to start over.
+    #[doc(hidden)]
+    pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = &Change>> {
+        let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
+        Some(self.changes.range(self.changes.len().checked_sub(count)?..))
+    }
+
+    /// An empty transcript whose revisions cannot be taken for those of an earlier one.
+    pub(super) fn starting_at(revision: u64) -> Self {
+        Self { revision, ..Self::default() }
+    }
+
+    pub(super) fn log(&mut self, change: Change) {
+        if self.changes.len() == CHANGE_LOG_LIMIT {
+            self.changes.pop_front();
+        }
+        self.changes.push_back(change);
+        self.revision += 1;
+    }
+
+    pub(super) fn make_readers_start_over(&mut self) {
+        self.changes.clear();
+        self.revision += 1;
+    }
+
+    pub(super) fn put(&mut self, position: Position, message: Message) {
+        self.positions.insert(message.id.clone(), position);
+        self.messages.insert(position, message);
+    }
+
+    /// Appends a message unless it is there already.
+    pub(super) fn push(&mut self, message: Message) {
+        if self.position(&message.id).is_none() {
+            let position = Position(self.messages.last_key_value().map_or(0, |(at, _)| at.0 + 1));
+            self.put(position, message);
+            self.log(Change::Updated(position));
+        }
+    }
+
+    pub(super) fn replace(&mut self, position: Position, message: Message) {
+        if self.get(position) != Some(&message) {
+            self.put(position, message);
+            self.log(Change::Updated(position));
+        }
+    }
+
+    pub(super) fn remove(&mut self, bounds: impl RangeBounds<Position>) {
+        let doomed: Vec<_> = self.range(bounds).map(|(position, _)| position).collect();
+        for position in &doomed {
+            if let Some(message) = self.messages.remove(position) {
+                self.positions.remove(&message.id);
+            }
+        }
+        self.holes.retain(|hole| self.messages.contains_key(&hole.gap.before));
+        if !doomed.is_empty() {
+            self.make_readers_start_over();
+        }
+    }
+}

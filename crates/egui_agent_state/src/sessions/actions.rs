@@ -1,0 +1,54 @@
+//! What a user does to a whole session.
+
+use crate::{State, backend::Request, link::Need, model::SessionId, notices::Operation};
+
+impl State {
+    /// Interrupts the session's run. Nothing is undone, and waiting prompts stay.
+    pub fn stop(&mut self, id: &SessionId) {
+        self.write(Operation::Stop, id, Request::Interrupt { session: id.clone() }, |_, _| {});
+    }
+
+    /// Records, on the server too, that the end of the last run has been seen.
+    #[doc(hidden)]
+    pub fn mark_viewed(&mut self, id: &SessionId) {
+        let unseen = self.sessions.get(id).filter(|it| it.idle > it.viewed).and_then(|it| it.idle);
+        if let Some(idle) = unseen.filter(|_| self.is_online()) {
+            // Set at once, so that drawing sends this only once whatever the answer.
+            self.sessions.edit(id, |session| session.viewed = Some(idle));
+            self.call(Request::MarkViewed { session: id.clone(), idle }, |_, _| {});
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn rename(&mut self, id: &SessionId, title: impl Into<String>) {
+        let title = title.into().trim().to_owned();
+        if !title.is_empty() && self.sessions.get(id).is_some_and(|it| it.title != title) {
+            let request = Request::Rename { session: id.clone(), title };
+            self.write(Operation::Rename, id, request, |_, _| {});
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn delete(&mut self, id: &SessionId) {
+        let session = id.clone();
+        let request = Request::Delete { session: id.clone() };
+        self.write(Operation::Delete, id, request, move |state, _| state.remove_session(&session));
+    }
+
+    #[doc(hidden)]
+    pub fn compact(&mut self, id: &SessionId) {
+        self.write(Operation::Compact, id, Request::Compact { session: id.clone() }, |_, _| {});
+    }
+
+    /// Reads a session, its newest messages, its queue and its requests again.
+    #[doc(hidden)]
+    pub fn reload(&mut self, id: &SessionId) {
+        if self.outbox.is_uncreated(id) {
+            return;
+        }
+        self.need(Need::Active);
+        self.need(Need::Session(id.clone()));
+        self.need(Need::Asks(id.clone()));
+        self.reload_messages(id);
+    }
+}

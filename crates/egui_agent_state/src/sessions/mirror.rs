@@ -1,0 +1,156 @@
+//! Keeps the list of sessions equal to the server's.
+
+use crate::{
+    Load, State,
+    backend::{Request, SessionEvent},
+    link::{Happening, Need},
+    model::{Body, Cursor, Session, SessionId},
+};
+
+impl State {
+    pub(crate) fn apply_to_session(&mut self, happening: &Happening) {
+        let Happening { session: id, at, event } = happening;
+        match event {
+            SessionEvent::Created(session) => {
+                self.sessions.deleted.remove(id);
+                self.add_session(Session::clone(session));
+            }
+            SessionEvent::Deleted => self.remove_session(id),
+            SessionEvent::Changed => self.need(Need::Session(id.clone())),
+            _ if self.sessions.get(id).is_none() => self.look_up_session(id),
+            SessionEvent::Renamed(title) => self.sessions.edit(id, |it| it.title = title.clone()),
+            SessionEvent::Viewed(idle) => {
+                self.sessions.edit(id, |it| it.viewed = it.viewed.max(Some(*idle)));
+            }
+            SessionEvent::Cost(cost) => self.sessions.edit(id, |it| it.cost = *cost),
+            SessionEvent::Enqueued(_) | SessionEvent::RunStarted => {
+                self.sessions.edit(id, |it| it.updated = it.updated.max(*at));
+            }
+            SessionEvent::RunEnded(end, Some(_)) => self.sessions.edit(id, |it| {
+                it.updated = it.updated.max(*at);
+                it.idle = it.idle.max(Some(*at));
+                it.outcome = Some(end.outcome);
+            }),
+            SessionEvent::RevertStaged(from) => {
+                self.sessions.edit(id, |it| it.revert = Some(from.clone()));
+            }
+            SessionEvent::RevertCleared | SessionEvent::RevertCommitted(_) => {
+                self.sessions.edit(id, |it| it.revert = None);
+            }
+            SessionEvent::Appended(message) => match &message.body {
+                Body::AgentSwitched(agent) => {
+                    self.sessions.edit(id, |it| it.agent = Some(agent.clone()));
+                }
+                Body::ModelSwitched(model) => {
+                    self.sessions.edit(id, |it| it.model = Some(model.clone()));
+                }
+                Body::Moved(folder) => {
+                    self.sessions.edit(id, |it| it.directory = folder.clone());
+                    self.need_catalog(folder.clone());
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    /// Reads a session that something refers to and the list lacks.
+    pub(crate) fn look_up_session(&mut self, id: &SessionId) {
+        let sessions = &self.sessions;
+        if sessions.get(id).is_none() && !sessions.is_foreign(id) && !sessions.is_deleted(id) {
+            self.need_once(Need::Session(id.clone()));
+        }
+    }
+
+    /// Adds a session unless it is known, in which case what is known is at least as new.
+    pub(crate) fn add_session(&mut self, session: Session) {
+        if self.sessions.get(&session.id).is_none() {
+            self.put_session(session);
+        }
+    }
+
+    fn put_session(&mut self, session: Session) {
+        let id = session.id.clone();
+        let ours = self.server().and_then(|server| server.project.as_ref());
+        let is_foreign = ours.zip(session.project.as_ref()).is_some_and(|(ours, its)| ours != its);
+        // A session that the user opened by its id is followed whatever its project.
+        if is_foreign && !self.transcripts.is_open(&id) && !self.outbox.is_uncreated(&id) {
+            self.asks.forget(&id);
+            self.transcripts.forget(&id);
+            self.inboxes.remove(&id);
+            self.sessions.foreign.insert(id);
+        } else if !self.sessions.is_deleted(&id) {
+            if self.transcripts.is_open(&id) {
+                self.need_catalog(session.directory.clone());
+            }
+            self.sessions.foreign.remove(&id);
+            if self.needs.is_owed(&Need::Sessions) {
+                self.sessions.listed.insert(id.clone());
+            }
+            self.sessions.by_id.insert(id.clone(), session);
+            self.sessions.touch();
+            self.on_session_exists(&id);
+        }
+    }
+
+    pub(crate) fn remove_session(&mut self, id: &SessionId) {
+        let mut family = self.sessions.descendants(id);
+        family.push(id.clone());
+        for id in family {
+            self.sessions.by_id.remove(&id);
+            self.sessions.busy.remove(&id);
+            self.sessions.retries.remove(&id);
+            self.transcripts.forget(&id);
+            self.inboxes.remove(&id);
+            self.asks.forget(&id);
+            self.sessions.deleted.insert(id);
+        }
+        self.sessions.touch();
+    }
+
+    pub(crate) fn on_missing_session(&mut self, id: &SessionId) {
+        if !self.outbox.is_uncreated(id) {
+            self.remove_session(id);
+        }
+    }
+
+    pub(crate) fn absorb_session(&mut self, session: Session, missed: &[Happening]) {
+        let id = session.id.clone();
+        self.put_session(session);
+        for happening in missed.iter().filter(|it| it.session == id) {
+            self.apply_to_session(happening);
+        }
+    }
+
+    /// Takes in one page of the list, and returns the request for the next.
+    pub(crate) fn absorb_session_page(
+        &mut self,
+        page: Vec<Session>,
+        cursor: Option<Cursor>,
+        missed: &[Happening],
+    ) -> Option<Request> {
+        let cursor = cursor.filter(|_| !page.is_empty());
+        for session in page {
+            self.put_session(session);
+        }
+        for happening in missed {
+            self.apply_to_session(happening);
+        }
+        self.sessions.load = Load::Ready;
+        self.sessions.touch();
+        if cursor.is_some() {
+            return Some(Request::Sessions { cursor });
+        }
+        // A session can move between pages while they are read, so only a 404 removes one.
+        let listed = std::mem::take(&mut self.sessions.listed);
+        let known = self.sessions.by_id.keys();
+        for id in known.filter(|id| !listed.contains(id)).cloned().collect::<Vec<_>>() {
+            self.need(Need::Session(id));
+        }
+        None
+    }
+
+    pub(crate) fn restart_listing(&mut self) {
+        self.sessions.listed.clear();
+    }
+}

@@ -1,0 +1,136 @@
+//! The project's sessions, and what each is doing.
+
+mod actions;
+mod mirror;
+mod status;
+
+pub use status::Status;
+
+use std::collections::{HashMap, HashSet};
+
+use crate::{
+    Load, State,
+    backend::Error,
+    model::{Retry, Session, SessionId, Worktree},
+};
+
+/// The sessions of the project, in all its worktrees.
+#[derive(Default)]
+pub struct Sessions {
+    by_id: HashMap<SessionId, Session>,
+    load: Load,
+    revision: u64,
+    worktrees: Vec<Worktree>,
+    busy: HashSet<SessionId>,
+    retries: HashMap<SessionId, Retry>,
+    /// Sessions of other projects: the stream carries their events too.
+    foreign: HashSet<SessionId>,
+    /// Keeps a late reply from bringing a session back.
+    deleted: HashSet<SessionId>,
+    /// Sessions that the listing under way has shown to exist.
+    listed: HashSet<SessionId>,
+    pub(crate) last_fork: Option<(SessionId, SessionId)>,
+}
+
+impl Sessions {
+    /// The session with this id.
+    pub fn get(&self, id: &SessionId) -> Option<&Session> {
+        self.by_id.get(id)
+    }
+
+    /// All sessions, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = &Session> {
+        self.by_id.values()
+    }
+
+    /// Whether the list has been read.
+    pub fn load(&self) -> &Load {
+        &self.load
+    }
+
+    /// Changes whenever a session, its status or the list of worktrees does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether the server is known not to have this session (any more).
+    #[doc(hidden)]
+    pub fn is_deleted(&self, id: &SessionId) -> bool {
+        self.deleted.contains(id)
+    }
+
+    /// Whether `id` is `ancestor` or one of its descendants.
+    #[doc(hidden)]
+    pub fn is_within(&self, id: &SessionId, ancestor: &SessionId) -> bool {
+        // The bound ends a cycle of parents.
+        std::iter::successors(Some(id), |id| self.get(id)?.parent.as_ref())
+            .take(self.by_id.len() + 1)
+            .any(|id| id == ancestor)
+    }
+
+    #[doc(hidden)]
+    pub fn descendants(&self, id: &SessionId) -> Vec<SessionId> {
+        let others = self.by_id.keys().filter(|other| *other != id);
+        others.filter(|other| self.is_within(other, id)).cloned().collect()
+    }
+
+    pub(crate) fn is_foreign(&self, id: &SessionId) -> bool {
+        self.foreign.contains(id)
+    }
+
+    pub(crate) fn touch(&mut self) {
+        self.revision += 1;
+    }
+
+    pub(crate) fn edit(&mut self, id: &SessionId, change: impl FnOnce(&mut Session)) {
+        if let Some(session) = self.by_id.get_mut(id) {
+            change(session);
+            self.touch();
+        }
+    }
+
+    pub(crate) fn set_worktrees(&mut self, worktrees: Vec<Worktree>) {
+        self.worktrees = worktrees;
+        self.touch();
+    }
+
+    pub(crate) fn fail(&mut self, error: Error) {
+        if self.load != Load::Ready {
+            self.load = Load::Failed(error);
+            self.touch();
+        }
+    }
+}
+
+impl State {
+    /// The project's sessions.
+    pub fn sessions(&self) -> &Sessions {
+        &self.sessions
+    }
+
+    #[doc(hidden)]
+    pub fn worktrees(&self) -> &[Worktree] {
+        &self.sessions.worktrees
+    }
+
+    /// The innermost worktree that holds a folder. The server's paths may be of any system.
+    #[doc(hidden)]
+    pub fn worktree_of(&self, directory: &str) -> Option<&Worktree> {
+        const SEPARATORS: [char; 2] = ['/', '\\'];
+        let holds = |worktree: &&Worktree| {
+            directory
+                .strip_prefix(worktree.directory.trim_end_matches(SEPARATORS))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
+        };
+        self.worktrees().iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
+    }
+
+    /// The folder of a session; for one that does not exist yet, the project's.
+    #[doc(hidden)]
+    pub fn directory_of(&self, session: Option<&SessionId>) -> Option<&str> {
+        match session.and_then(|id| self.sessions.get(id)) {
+            Some(session) => Some(&session.directory),
+            None => Some(&self.server()?.directory),
+        }
+    }
+}

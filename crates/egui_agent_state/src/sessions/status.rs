@@ -1,0 +1,95 @@
+use crate::{
+    State,
+    backend::{SessionEvent, StepEvent},
+    link::{Happening, Need},
+    model::{Outcome, Retry, SessionId},
+};
+
+/// What a session is doing, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Status {
+    /// It waits for a permission or an answer.
+    NeedsInput,
+    /// It is running.
+    Working,
+    /// It waits to ask the provider again.
+    Retrying,
+    /// Its last run ended in an error.
+    Failed,
+    /// Its last run has ended and nobody has looked at it yet.
+    Finished,
+    /// None of these.
+    Idle,
+}
+
+impl State {
+    /// What a session is doing.
+    pub fn status(&self, id: &SessionId) -> Status {
+        if self.asks.any_in(id) {
+            return Status::NeedsInput;
+        }
+        if self.is_busy(id) {
+            return if self.retry(id).is_some() { Status::Retrying } else { Status::Working };
+        }
+        match self.sessions.get(id) {
+            Some(session) if session.outcome == Some(Outcome::Failed) => Status::Failed,
+            Some(session) if session.idle > session.viewed => Status::Finished,
+            _ => Status::Idle,
+        }
+    }
+
+    /// Whether a run is under way. While offline nothing counts as busy, since nobody knows.
+    pub fn is_busy(&self, id: &SessionId) -> bool {
+        self.is_online() && self.sessions.busy.contains(id)
+    }
+
+    #[doc(hidden)]
+    pub fn retry(&self, id: &SessionId) -> Option<&Retry> {
+        self.sessions.retries.get(id).filter(|_| self.is_busy(id))
+    }
+
+    pub(crate) fn set_retry(&mut self, id: &SessionId, retry: Option<Retry>) {
+        let before = match retry.clone() {
+            Some(retry) => self.sessions.retries.insert(id.clone(), retry),
+            None => self.sessions.retries.remove(id),
+        };
+        if before != retry {
+            self.sessions.touch();
+        }
+    }
+
+    pub(crate) fn apply_to_run(&mut self, Happening { session, event, .. }: &Happening) {
+        match event {
+            SessionEvent::RunStarted => {
+                self.sessions.busy.insert(session.clone());
+                self.sessions.touch();
+            }
+            SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
+                self.sessions.busy.remove(session);
+                self.sessions.touch();
+                self.set_retry(session, None);
+            }
+            SessionEvent::Step(_, StepEvent::Started(..)) => self.set_retry(session, None),
+            SessionEvent::Step(_, StepEvent::Retrying(retry)) => {
+                self.set_retry(session, Some(retry.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn absorb_active(&mut self, mut busy: Vec<SessionId>, missed: &[Happening]) {
+        busy.retain(|id| !self.sessions.is_foreign(id) && !self.sessions.is_deleted(id));
+        self.sessions.busy = busy.iter().cloned().collect();
+        self.sessions.retries.retain(|id, _| busy.contains(id) && self.transcripts.is_open(id));
+        self.sessions.touch();
+        for happening in missed {
+            self.apply_to_run(happening);
+        }
+        // Only a run asks for anything.
+        busy.extend(self.asks.sessions().cloned());
+        for id in busy {
+            self.need(Need::Asks(id));
+        }
+    }
+}

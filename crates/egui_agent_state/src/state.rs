@@ -1,0 +1,276 @@
+use std::{
+    collections::{BTreeMap, HashMap, VecDeque},
+    task::Waker,
+    time::Duration,
+};
+
+use crate::{
+    asks::Asks,
+    backend::{Backend, Error, Event, Incoming, SessionEvent},
+    composer::Drafts,
+    history::{LiveShells, Transcripts},
+    link::{Calls, Connection, Happening, Needs},
+    model::{SessionId, Timestamp},
+    notices::Notices,
+    picks::{CatalogSlot, Picks},
+    queue::Inbox,
+    saved::Preferences,
+    sending::Outbox,
+    sessions::Sessions,
+};
+
+/// Host events that nobody polls are dropped beyond this many.
+const HOST_EVENT_LIMIT: usize = 256;
+/// A smaller difference between the clocks is taken for network delay.
+const NOTICEABLE_SKEW_MILLIS: u64 = 2_000;
+
+/// A mirror of one project on one server, and all that a user has under way there.
+///
+/// Call its methods to act, and [`pump`](Self::pump) to exchange requests, replies and events
+/// with a [`Backend`].
+pub struct State {
+    #[doc(hidden)]
+    pub preferences: Preferences,
+    #[doc(hidden)]
+    pub drafts: Drafts,
+    pub(crate) now: Timestamp,
+    pub(crate) connection: Connection,
+    pub(crate) calls: Calls,
+    pub(crate) needs: Needs,
+    pub(crate) sessions: Sessions,
+    pub(crate) transcripts: Transcripts,
+    pub(crate) live_shells: LiveShells,
+    pub(crate) inboxes: HashMap<SessionId, Inbox>,
+    pub(crate) asks: Asks,
+    pub(crate) catalogs: BTreeMap<String, CatalogSlot>,
+    pub(crate) picks: HashMap<Option<SessionId>, Picks>,
+    pub(crate) outbox: Outbox,
+    pub(crate) notices: Notices,
+    pub(crate) saved_revision: u64,
+    pub(crate) random: fastrand::Rng,
+    /// How far the caller's clock has been set back in all; `now` never goes back.
+    rewound: Duration,
+    server_ahead_millis: i64,
+    alarm: Option<Timestamp>,
+    waker: Option<Waker>,
+    host_events: VecDeque<HostEvent>,
+}
+
+/// Something that the program around the panels may want to react to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HostEvent {
+    /// A run has ended.
+    #[non_exhaustive]
+    Finished {
+        /// Where.
+        session: SessionId,
+        /// How.
+        outcome: crate::model::Outcome,
+    },
+    /// An agent waits for a permission or an answer.
+    #[non_exhaustive]
+    NeedsInput {
+        /// Where.
+        session: SessionId,
+    },
+    /// A fork that this client asked for exists.
+    #[non_exhaustive]
+    Forked {
+        /// The original.
+        from: SessionId,
+        /// The fork.
+        session: SessionId,
+    },
+    /// The user clicked a link to a file.
+    #[non_exhaustive]
+    OpenFile {
+        /// The path as the model or tool wrote it. It names a file on the server.
+        path: String,
+    },
+}
+
+impl HostEvent {
+    #[doc(hidden)]
+    pub fn open_file(path: impl Into<String>) -> Self {
+        Self::OpenFile { path: path.into() }
+    }
+}
+
+/// How far the reading of something has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Load {
+    /// No answer yet.
+    #[default]
+    Loading,
+    /// It has been read.
+    Ready,
+    /// Reading failed, and is tried again if that can help.
+    Failed(Error),
+}
+
+impl State {
+    /// An empty state that connects on the first [`pump`](Self::pump).
+    ///
+    /// Session and message ids are made from `seed`, so it must differ between clients and runs.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            preferences: Preferences::default(),
+            drafts: Drafts::default(),
+            now: Timestamp::default(),
+            connection: Connection::default(),
+            calls: Calls::default(),
+            needs: Needs::default(),
+            sessions: Sessions::default(),
+            transcripts: Transcripts::default(),
+            live_shells: LiveShells::default(),
+            inboxes: HashMap::new(),
+            asks: Asks::default(),
+            catalogs: BTreeMap::new(),
+            picks: HashMap::new(),
+            outbox: Outbox::default(),
+            notices: Notices::default(),
+            saved_revision: 0,
+            random: fastrand::Rng::with_seed(seed),
+            rewound: Duration::ZERO,
+            server_ahead_millis: 0,
+            alarm: None,
+            waker: None,
+            host_events: VecDeque::new(),
+        }
+    }
+
+    /// Takes in what the backend has received and starts the requests that are due.
+    ///
+    /// Call it after acting, when the backend wakes you, and at the [`deadline`](Self::deadline).
+    pub fn pump(&mut self, backend: &mut dyn Backend, now: Timestamp) {
+        // Work that arises in here is done in here, so nobody has to be woken for it.
+        let waker = self.waker.take();
+        self.rewound += self.now.since(now + self.rewound);
+        self.now = now + self.rewound;
+        self.alarm = self.alarm.filter(|alarm| *alarm > self.now);
+        self.transcripts.next_frame();
+        self.watch_connection();
+        loop {
+            while let Some(incoming) = backend.poll(now) {
+                self.receive(incoming);
+            }
+            self.expire_calls();
+            self.connect_if_due();
+            self.advance_sends();
+            self.poll_live_shells();
+            self.read_what_is_needed();
+            if !self.calls.flush(backend) {
+                break;
+            }
+        }
+        self.waker = waker;
+    }
+
+    /// When [`pump`](Self::pump) must be called again at the latest.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let reads = [self.needs.deadline(), self.live_shells.deadline()];
+        let reads = reads.into_iter().filter(|_| self.is_online());
+        let others = [self.alarm, self.connection.deadline(), self.calls.deadline()];
+        let earliest = reads.chain(others).flatten().min()?;
+        Some(Timestamp::default() + earliest.since(Timestamp::default() + self.rewound))
+    }
+
+    /// Sets a waker that is called when an action has left work for [`pump`](Self::pump).
+    pub fn set_waker(&mut self, waker: Waker) {
+        self.waker = Some(waker);
+    }
+
+    /// Returns the next event for the host.
+    pub fn poll_host_event(&mut self) -> Option<HostEvent> {
+        self.host_events.pop_front()
+    }
+
+    /// The time of the last `pump`. It never goes back.
+    #[doc(hidden)]
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The time by the server's clock, for comparing with the times in the model.
+    #[doc(hidden)]
+    pub fn server_now(&self) -> Timestamp {
+        Timestamp::from_millis(self.now.as_millis().saturating_add_signed(self.server_ahead_millis))
+    }
+
+    #[doc(hidden)]
+    pub fn wake_at(&mut self, time: Timestamp) {
+        if self.alarm.is_none_or(|alarm| time < alarm) {
+            self.alarm = Some(time);
+            self.wake();
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn emit(&mut self, event: HostEvent) {
+        if self.host_events.len() == HOST_EVENT_LIMIT {
+            self.host_events.pop_front();
+        }
+        self.host_events.push_back(event);
+        self.wake();
+    }
+
+    pub(crate) fn wake(&self) {
+        if let Some(waker) = &self.waker {
+            waker.wake_by_ref();
+        }
+    }
+
+    fn receive(&mut self, incoming: Incoming) {
+        match incoming {
+            Incoming::Reply(id, result) if self.connection.is_stream(id) => self.on_connect(result),
+            Incoming::Reply(id, result) => self.finish_call(id, result),
+            Incoming::Closed(id, error) if self.connection.is_stream(id) => self.go_offline(error),
+            Incoming::Event(id, event) if self.connection.is_stream(id) => {
+                self.connection.heard_at(self.now);
+                match event {
+                    Event::Heartbeat => {}
+                    Event::CatalogChanged => self.reread_catalogs(),
+                    Event::Unreadable => self.resync(),
+                    Event::Session(session, at, event) => self.apply(session, at, event),
+                }
+            }
+            Incoming::Closed(..) | Incoming::Event(..) => {}
+        }
+    }
+
+    fn apply(&mut self, session: SessionId, at: Timestamp, event: SessionEvent) {
+        self.note_server_time(at);
+        let happening = Happening { session, at, event };
+        self.apply_to_session(&happening);
+        if self.sessions.is_foreign(&happening.session) {
+            return;
+        }
+        self.apply_to_run(&happening);
+        self.apply_to_asks(&happening);
+        self.apply_to_outbox(&happening);
+        // The history takes a delivered item from the inbox, so it goes first.
+        if let Some(delivered) = self.apply_to_history(&happening) {
+            self.calls.record(delivered);
+        }
+        self.apply_to_inbox(&happening);
+        if let SessionEvent::RunEnded(end, _) = &happening.event
+            && self.sessions.get(&happening.session).is_some()
+        {
+            let session = happening.session.clone();
+            self.emit(HostEvent::Finished { session, outcome: end.outcome });
+        }
+        self.calls.record(happening);
+    }
+
+    fn note_server_time(&mut self, at: Timestamp) {
+        if at == Timestamp::default() {
+            return;
+        }
+        let ahead = at.as_millis().wrapping_sub(self.now.as_millis()).cast_signed();
+        if ahead.abs_diff(self.server_ahead_millis) > NOTICEABLE_SKEW_MILLIS {
+            self.server_ahead_millis = ahead;
+        }
+    }
+}
