@@ -1,4 +1,19 @@
 //! A scripted backend in the same process, for demos without a server and for hosts' tests.
+//!
+//! [`Playground`] behaves like OpenCode with a model that follows a script. It touches no file,
+//! starts no process and reads no clock.
+
+#![warn(missing_docs)]
+
+mod playground;
+mod project;
+mod samples;
+mod server;
+mod terminal;
 
 #[doc(hidden)]
+pub mod history;
+#[doc(hidden)]
 pub mod scripts;
+
+pub use playground::Playground;

@@ -1,0 +1,191 @@
+//! A server in memory that follows OpenCode's rules, sharp edges included.
+
+mod asks;
+mod clients;
+mod history;
+mod inbox;
+mod requests;
+mod run;
+mod sessions;
+mod shells;
+mod step;
+mod tools;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use egui_agent_state::{
+    backend::{Error, ErrorKind, Event, Incoming, SessionEvent},
+    model::{
+        Ask, Body, Catalog, InboxItem, Message, MessageId, Session, SessionId, ShellId, Timestamp,
+    },
+};
+
+pub(crate) use clients::ClientId;
+use clients::{Clients, Hold};
+
+use crate::{
+    project::{self, Project},
+    samples,
+    scripts::Plan,
+};
+
+/// The server's own time. It starts well before the epoch, so that the samples have a past even
+/// when a test's clock starts at zero.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tick(u64);
+
+impl Tick {
+    const EPOCH: u64 = 1 << 32;
+
+    fn at(time: Timestamp) -> Self {
+        Self(time.as_millis().saturating_add(Self::EPOCH))
+    }
+
+    pub fn stamp(self) -> Timestamp {
+        Timestamp::from_millis(self.0.saturating_sub(Self::EPOCH))
+    }
+
+    pub fn after(self, span: Duration) -> Self {
+        Self((Timestamp::from_millis(self.0) + span).as_millis())
+    }
+
+    pub fn before(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(span.as_secs() * 1000))
+    }
+}
+
+/// All that is stored about one session.
+struct Record {
+    info: Session,
+    /// As a list returns them: without open text, and without details of running tools.
+    messages: Vec<Message>,
+    inbox: Vec<InboxItem>,
+    asks: Vec<Ask>,
+    environment: Vec<(String, String)>,
+    edits: Vec<history::Edit>,
+    /// What a staged revert took from the files, by path.
+    reverted_files: BTreeMap<String, Option<String>>,
+}
+
+/// Something that happens by itself when its time comes.
+enum Timer {
+    Run(SessionId),
+    Exit(ShellId),
+    Reply,
+}
+
+pub(crate) struct Server {
+    pub clients: Clients,
+    pub catalog: Catalog,
+    pub project: Project,
+    pub clock: Tick,
+    /// Plans for whole prompts, which go before keywords.
+    pub rehearsed: BTreeMap<&'static str, Plan>,
+    records: BTreeMap<SessionId, Record>,
+    runs: BTreeMap<SessionId, run::Run>,
+    processes: BTreeMap<ShellId, shells::Process>,
+    /// Patterns that "always" has saved.
+    allowed: Vec<String>,
+    ids_made: u64,
+    /// The samples are dated from the first poll.
+    samples_due: bool,
+}
+
+impl Server {
+    pub fn new() -> Self {
+        Self {
+            clients: Clients::default(),
+            catalog: project::catalog(),
+            project: Project::new(),
+            clock: Tick::at(Timestamp::default()),
+            rehearsed: BTreeMap::new(),
+            records: BTreeMap::new(),
+            runs: BTreeMap::new(),
+            processes: BTreeMap::new(),
+            allowed: Vec::new(),
+            ids_made: 0,
+            samples_due: false,
+        }
+    }
+
+    pub fn with_samples() -> Self {
+        Self { samples_due: true, ..Self::new() }
+    }
+
+    pub fn poll(&mut self, client: ClientId, now: Timestamp) -> Option<Incoming> {
+        self.advance(Tick::at(now));
+        if std::mem::take(&mut self.samples_due) {
+            samples::add(self);
+        }
+        while let Some((caller, request)) = self.clients.next_request() {
+            match self.handle(request) {
+                Ok((reply, Some(hold))) => self.clients.hold(hold, caller, reply),
+                result => self.clients.reply(caller, result.map(|(reply, _)| reply)),
+            }
+        }
+        self.clients.next_incoming(client)
+    }
+
+    pub fn deadline(&self, client: ClientId) -> Option<Timestamp> {
+        if self.clients.has_work(client) {
+            return Some(self.now());
+        }
+        self.next_timer().map(|(due, _)| due.stamp())
+    }
+
+    /// Lets everything happen that is due by `target`, each thing at its own time.
+    pub fn advance(&mut self, target: Tick) {
+        while let Some((due, timer)) = self.next_timer().filter(|(due, _)| *due <= target) {
+            self.clock = self.clock.max(due);
+            match timer {
+                Timer::Run(session) => self.continue_run(&session),
+                Timer::Exit(shell) => self.end_process(&shell, shells::Ending::Exited),
+                Timer::Reply => self.clients.release(&Hold::Until(due)),
+            }
+        }
+        self.clock = self.clock.max(target);
+    }
+
+    fn next_timer(&self) -> Option<(Tick, Timer)> {
+        let runs =
+            self.runs.iter().filter_map(|(id, run)| Some((run.due?, Timer::Run(id.clone()))));
+        let exits = self.processes.iter().map(|(id, it)| (it.ends, Timer::Exit(id.clone())));
+        let replies = self.clients.next_release().map(|due| (due, Timer::Reply));
+        runs.chain(exits).chain(replies).min_by_key(|(due, _)| *due)
+    }
+
+    pub fn messages(&self, session: &SessionId) -> &[Message] {
+        self.records.get(session).map_or(&[], |record| &record.messages)
+    }
+
+    fn now(&self) -> Timestamp {
+        self.clock.stamp()
+    }
+
+    /// Like a real server's ids, these say nothing about order.
+    pub fn new_id<Id: From<String>>(&mut self, prefix: &str) -> Id {
+        self.ids_made += 1;
+        format!("{prefix}_{:016x}", self.ids_made.wrapping_mul(0x9e37_79b9_7f4a_7c15)).into()
+    }
+
+    fn record(&mut self, session: &SessionId) -> Result<&mut Record, Error> {
+        self.records.get_mut(session).ok_or_else(|| not_found("Session", session))
+    }
+
+    fn emit(&mut self, session: &SessionId, event: SessionEvent) {
+        self.clients.broadcast(Event::Session(session.clone(), self.now(), event));
+    }
+
+    /// Stores a message and announces it.
+    fn append(&mut self, session: &SessionId, id: MessageId, body: Body) {
+        let message = Message::new(id, self.now(), body);
+        if let Some(record) = self.records.get_mut(session) {
+            record.messages.push(message.clone());
+            self.emit(session, SessionEvent::Appended(message));
+        }
+    }
+}
+
+fn not_found(what: &str, id: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::NotFound, format!("{what} not found: {id}"))
+}

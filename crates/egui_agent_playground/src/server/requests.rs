@@ -1,0 +1,149 @@
+//! Routes each request to the rule that handles it.
+
+use std::time::Duration;
+
+use egui_agent_state::{
+    backend::{Capability, Error, ErrorKind, Reply, Request, ServerInfo, SessionEvent},
+    model::{Body, SessionId},
+};
+
+use super::{Hold, Server, not_found};
+use crate::{project, scripts};
+
+const SIDE_QUESTION_LATENCY: Duration = Duration::from_millis(300);
+
+impl Server {
+    pub fn handle(&mut self, request: Request) -> Result<(Reply, Option<Hold>), Error> {
+        match request {
+            Request::Shell { session, id, command } => {
+                let shell = self.run_user_command(&session, id, command)?;
+                Ok((Reply::Done, Some(Hold::Exit(shell))))
+            }
+            Request::SideQuestion { session, question } => self.side_question(&session, &question),
+            Request::CreateSession { session, directory } => {
+                Ok((Reply::Session(Box::new(self.create_root(session, directory))), None))
+            }
+            Request::Fork { session, before } => {
+                Ok((Reply::Session(Box::new(self.fork(&session, before.as_ref())?)), None))
+            }
+            request if request.is_write() => self.write(request).map(|()| (Reply::Done, None)),
+            request => self.read(request).map(|reply| (reply, None)),
+        }
+    }
+
+    fn read(&mut self, request: Request) -> Result<Reply, Error> {
+        Ok(match request {
+            Request::Connect => {
+                let mut info = ServerInfo::new(project::MAIN);
+                info.name = "Playground".into();
+                info.capabilities = Capability::ALL.to_vec();
+                Reply::Connected(info)
+            }
+            Request::Sessions { cursor } => self.list_sessions(cursor.as_ref()),
+            Request::Session { session } => {
+                Reply::Session(Box::new(self.record(&session)?.info.clone()))
+            }
+            Request::ActiveSessions => Reply::ActiveSessions(self.runs.keys().cloned().collect()),
+            Request::Messages { session, start, limit } => {
+                Reply::Messages(self.record(&session)?.page(&start, limit)?)
+            }
+            Request::Message { session, id } => {
+                let record = self.record(&session)?;
+                let message = record.messages.iter().rfind(|message| message.id == id);
+                Reply::Message(message.ok_or_else(|| not_found("Message", id))?.clone())
+            }
+            Request::Inbox { session } => Reply::Inbox(self.record(&session)?.inbox.clone()),
+            Request::Asks { session } => Reply::Asks(self.record(&session)?.asks.clone()),
+            Request::Catalog { .. } => Reply::Catalog(self.catalog.clone()),
+            Request::Worktrees => Reply::Worktrees(project::worktrees()),
+            Request::FindFiles { directory, query, limit } => {
+                Reply::Paths(self.project.find(&directory, &query, limit))
+            }
+            Request::RunningShells { directory } => {
+                Reply::RunningShells(self.running_shells(&directory))
+            }
+            Request::ShellOutput { shell, offset, .. } => self.shell_output(&shell, offset)?,
+            Request::Diff { session, from } => Reply::Diffs(self.record(&session)?.diffs(&from)?),
+            _ => return Err(unsupported()),
+        })
+    }
+
+    fn write(&mut self, request: Request) -> Result<(), Error> {
+        match request {
+            Request::Rename { session, title } => self.rename(&session, title),
+            Request::Delete { session } => self.delete(&session),
+            Request::MarkViewed { session, idle } => {
+                let info = &mut self.record(&session)?.info;
+                if info.viewed < Some(idle) {
+                    info.viewed = Some(idle);
+                    self.emit(&session, SessionEvent::Viewed(idle));
+                }
+                Ok(())
+            }
+            Request::SetAgent { session, agent } => {
+                self.record(&session)?.info.agent = Some(agent.clone());
+                let id = self.new_id("msg");
+                self.append(&session, id, Body::AgentSwitched(agent));
+                Ok(())
+            }
+            Request::SetModel { session, model } => {
+                let before = self.record(&session)?.info.model.replace(model.clone());
+                if before.as_ref() != Some(&model) {
+                    let id = self.new_id("msg");
+                    self.append(&session, id, Body::ModelSwitched(model));
+                }
+                Ok(())
+            }
+            Request::SetEnvironment { session, variables } => {
+                self.record(&session).map(|record| record.environment = variables)
+            }
+            Request::Prompt { session, id, prompt, delivery } => {
+                self.prompt(&session, id, prompt, delivery)
+            }
+            Request::Command { session, name, arguments, delivery } => {
+                self.command(&session, &name, &arguments, delivery)
+            }
+            Request::KillShell { shell, .. } => self.kill(&shell),
+            Request::SetDelivery { session, id, delivery } => {
+                self.set_delivery(&session, id, delivery)
+            }
+            Request::CancelInbox { session, id } => self.cancel_item(&session, id),
+            Request::Interrupt { session } => {
+                self.record(&session)?;
+                self.interrupt(&session);
+                Ok(())
+            }
+            Request::Compact { session } => self.compact(&session),
+            Request::StageRevert { session, from, files } => {
+                self.stage_revert(&session, from, files)
+            }
+            Request::ClearRevert { session } => self.clear_revert(&session),
+            Request::Decide { session, id, decision } => self.decide(&session, &id, decision),
+            Request::AnswerForm { session, id, answers } => {
+                self.answer_form(&session, &id, &answers)
+            }
+            Request::DismissForm { session, id } => self.dismiss_form(&session, &id),
+            _ => Err(unsupported()),
+        }
+    }
+
+    fn side_question(
+        &mut self,
+        session: &SessionId,
+        question: &str,
+    ) -> Result<(Reply, Option<Hold>), Error> {
+        self.record(session)?;
+        let plan = scripts::Plan::for_prompt(question);
+        if let Some(failure) = plan.failure {
+            return Err(Error::new(ErrorKind::Server, failure.message));
+        }
+        let step = plan.step(0);
+        let words = u32::try_from(scripts::words(&step.text).count()).unwrap_or(u32::MAX);
+        let due = self.clock.after(SIDE_QUESTION_LATENCY + step.pause * words);
+        Ok((Reply::Text(step.text), Some(Hold::Until(due))))
+    }
+}
+
+fn unsupported() -> Error {
+    Error::new(ErrorKind::Unsupported, "The playground does not know this request")
+}
