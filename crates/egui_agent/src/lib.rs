@@ -1,5 +1,6 @@
 //! egui panels for talking to a coding agent.
 
+mod content;
 mod actions;
 mod look;
 mod texts;

@@ -1,0 +1,148 @@
+//! Lays out code and terminal output. Long lines wrap, so that every character stays visible.
+
+use egui::{Color32, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
+use egui_agent_state::content::{
+    markdown::Code,
+    terminal::{Chunk, Colour, Style},
+};
+
+use super::{
+    glyphs,
+    highlight::Snippet,
+    sheet::{Edges, Sheet, Uncoloured, line_end},
+};
+use crate::look::{Tokens, controls::one_line};
+
+impl Sheet {
+    /// A chunk of code in a frame. `language` is a name, an extension or a path; `before` is the
+    /// chunk above, which highlighting carries on from.
+    pub(crate) fn code(
+        ui: &Ui,
+        language: &str,
+        before: Option<&str>,
+        text: &str,
+        width: f32,
+        edges: Edges,
+    ) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let job = LayoutJob::simple_format(text.to_owned(), sheet.basis.tokens.code_format());
+        sheet.add_framed(ui, Pos2::ZERO, 0.0, job, edges);
+        sheet.highlight(language, before.into_iter(), text);
+        sheet
+    }
+
+    /// A chunk of a command's output in a frame.
+    pub(crate) fn terminal(ui: &Ui, chunk: &Chunk, width: f32, edges: Edges) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let mut job = LayoutJob::default();
+        for (range, style) in &chunk.spans {
+            job.append(&chunk.text[range.clone()], 0.0, format(style, &sheet.basis.tokens));
+        }
+        sheet.add_framed(ui, Pos2::ZERO, 0.0, job, edges);
+        sheet
+    }
+
+    /// `before` gives the earlier parts of the fence, nearest first.
+    pub(super) fn add_fence<'a>(
+        &mut self,
+        ui: &Ui,
+        at: Pos2,
+        code: &Code,
+        before: impl Iterator<Item = &'a str>,
+    ) {
+        let tokens = self.basis.tokens.clone();
+        let edges = Edges { top: code.part == 0, bottom: code.last };
+        let header = if edges.top { tokens.row_height } else { 0.0 };
+        if edges.top {
+            let right = self.basis.width;
+            let info = &code.info[..code.info.floor_char_boundary(256)];
+            let label = one_line(ui, info, &tokens.small, right - at.x - 2.0 * header);
+            self.add_label(at + vec2(padding(&tokens).x, (header - label.size().y) / 2.0), label);
+            self.fills.push(Shape::hline(at.x..=right, at.y + header - 0.5, tokens.hairline()));
+            let corner = pos2(right - header - 2.0, at.y);
+            self.copy_button = Some(Rect::from_min_size(corner, Vec2::splat(header)));
+        }
+        let job = LayoutJob::simple_format(code.text.clone(), tokens.code_format());
+        self.add_framed(ui, at, header, job, edges);
+        self.highlight(&code.info, before, &code.text);
+    }
+
+    fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {
+        let padding = padding(&self.basis.tokens);
+        let end = line_end(&job.text);
+        let galley = glyphs::layout(ui, job, self.basis.width - at.x - 2.0 * padding.x);
+        let top = at.y + header + if edges.top { padding.y } else { 0.0 };
+        let lines = galley.size().y.max(self.basis.tokens.code_line_height);
+        self.height = top + lines + if edges.bottom { padding.y } else { 0.0 };
+        self.add_run(pos2(at.x + padding.x, top), galley, end);
+        self.add_frame(at, edges, self.basis.tokens.subtle);
+    }
+
+    fn highlight<'a>(&mut self, language: &str, before: impl Iterator<Item = &'a str>, text: &str) {
+        let snippet = Snippet::new(language, before, text);
+        self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
+    }
+}
+
+fn padding(tokens: &Tokens) -> Vec2 {
+    (vec2(12.0, 8.0) * tokens.scale).round()
+}
+
+fn format(style: &Style, tokens: &Tokens) -> TextFormat {
+    let usual = match style {
+        Style { dim: true, .. } => tokens.muted,
+        Style { bold: true, .. } => tokens.strong,
+        _ => tokens.text,
+    };
+    let mut color = style.foreground.map_or(usual, |colour| palette(colour, tokens));
+    let mut background = style.background.map(|colour| palette(colour, tokens));
+    if style.inverse {
+        color = background.replace(color).unwrap_or(tokens.subtle);
+    }
+    let color = readable(color, background.unwrap_or(tokens.subtle));
+    TextFormat {
+        color,
+        background: background.unwrap_or_default(),
+        expand_bg: 0.0,
+        italics: style.italic,
+        underline: if style.underline { Stroke::new(1.0, color) } else { Stroke::NONE },
+        ..tokens.code_format()
+    }
+}
+
+fn palette(colour: Colour, tokens: &Tokens) -> Color32 {
+    let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
+    match colour {
+        Colour::Rgb(red, green, blue) => Color32::from_rgb(red, green, blue),
+        Colour::Indexed(index @ 0..16) => match index % 8 {
+            0 => tokens.muted,
+            1 => tokens.danger,
+            2 => tokens.success,
+            3 => tokens.warning,
+            4 => tokens.accent,
+            5 => Color32::from_rgb(0xc6, 0x8b, 0xf0),
+            6 => Color32::from_rgb(0x39, 0xc5, 0xcf),
+            _ => tokens.text,
+        },
+        Colour::Indexed(index @ 16..232) => {
+            let cube = index - 16;
+            Color32::from_rgb(level(cube / 36), level(cube / 6 % 6), level(cube % 6))
+        }
+        Colour::Indexed(index) => Color32::from_gray(8 + 10 * (index - 232)),
+    }
+}
+
+/// Programs choose colours for a background that they cannot see.
+fn readable(colour: Color32, background: Color32) -> Color32 {
+    let luminance = |colour: Color32| {
+        let linear = egui::Rgba::from(colour);
+        0.2126 * linear.r() + 0.7152 * linear.g() + 0.0722 * linear.b() + 0.05
+    };
+    let behind = luminance(background);
+    let ink = if behind > 0.23 { Color32::BLACK } else { Color32::WHITE };
+    let stands_out = |colour: &Color32| {
+        let front = luminance(*colour);
+        front.max(behind) / front.min(behind) >= 4.5
+    };
+    (0..10).map(|step| colour.lerp_to_gamma(ink, step as f32 / 10.0)).find(stands_out).unwrap_or(ink)
+}

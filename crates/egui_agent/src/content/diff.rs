@@ -1,0 +1,219 @@
+//! Lays out a diff's header and its chunks.
+
+use std::ops::Range;
+
+use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
+use egui_agent_state::{
+    content::diff::{Diff, Line, LineKind},
+    model::FileDiff,
+};
+
+use super::{
+    glyphs,
+    highlight::Snippet,
+    sheet::{Edges, Sheet, Uncoloured},
+};
+use crate::{
+    Texts,
+    look::{Icon, Tokens},
+};
+
+impl Sheet {
+    /// The file's name and counts, as the top of the frame that its chunks continue. `reserved`
+    /// points stay free at the right, for buttons.
+    pub(crate) fn diff_header(
+        ui: &Ui,
+        texts: &Texts,
+        file: &FileDiff,
+        width: f32,
+        reserved: f32,
+        edges: Edges,
+    ) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let tokens = sheet.basis.tokens.clone();
+        let inset = (6.0 * tokens.scale).round();
+        let small = |color| TextFormat { color, font_id: tokens.small.clone(), ..tokens.code_format() };
+        let mut counts = LayoutJob::default();
+        counts.append(&format!("+{}", texts.number(file.additions.into())), 0.0, small(tokens.success));
+        counts.append(&format!(" -{}", texts.number(file.deletions.into())), 2.0, small(tokens.danger));
+        let counts = ui.painter().layout_job(counts);
+        let counts_at = pos2(width - reserved - 2.0 * inset - counts.size().x, inset);
+
+        let path = &file.file[..file.file.floor_char_boundary(1024)];
+        let (folder, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |at| at + 1));
+        let label = |color| TextFormat { font_id: tokens.label.clone(), ..small(color) };
+        let mut job = LayoutJob::default();
+        job.append(folder, 0.0, label(tokens.muted));
+        job.append(name, 0.0, label(tokens.strong));
+        let left = 3.0 * inset + tokens.icon_size;
+        let galley = glyphs::layout(ui, job, counts_at.x - inset - left);
+        sheet.height = galley.size().y.max(tokens.code_line_height) + 2.0 * inset;
+        sheet.add_run(pos2(left, inset), galley, " ");
+        sheet.add_run(counts_at, counts, "\n");
+        sheet.lead = "\n".to_owned();
+
+        let centre = pos2(left / 2.0 + 2.0, inset + tokens.code_line_height / 2.0);
+        let icon = Rect::from_center_size(centre, Vec2::splat(tokens.icon_size - 2.0));
+        sheet.icons.push((Icon::FileText, icon, tokens.muted));
+        if !edges.bottom {
+            sheet.fills.push(Shape::hline(0.0..=width, sheet.height - 0.5, tokens.hairline()));
+        }
+        sheet.add_frame(Pos2::ZERO, edges, tokens.subtle);
+        sheet
+    }
+
+    /// One chunk, highlighted as `path`'s kind of file.
+    pub(crate) fn diff(
+        ui: &Ui,
+        diff: &Diff,
+        chunk: usize,
+        path: &str,
+        side_by_side: bool,
+        width: f32,
+        edges: Edges,
+    ) -> Self {
+        let sheet = Self::new(ui, width);
+        let tokens = sheet.basis.tokens.clone();
+        let mut numbers = TextFormat { color: tokens.muted, ..tokens.code_format() };
+        numbers.font_id.size *= 0.88;
+        let digits = "0".repeat(diff.highest_number().max(10).ilog10() as usize + 1);
+        let gutter = (glyphs::unwrapped(ui, &digits, numbers.clone()).size().x + 10.0).round();
+        let sides = Default::default();
+        let mut lines = Lines { ui, diff, tokens, numbers, gutter, sheet, sides };
+        if side_by_side {
+            let middle = (width / 2.0).round();
+            for pair in diff.side_by_side(chunk) {
+                match pair {
+                    [Some(line), _] if matches!(line.kind, LineKind::Hunk | LineKind::Note) => {
+                        lines.add_row(&[(Some(line), &[None], 0.0..width)]);
+                    }
+                    [old, new] => lines.add_row(&[
+                        (old, &[old.and_then(|line| line.old)], 0.0..middle),
+                        (new, &[new.and_then(|line| line.new)], middle..width),
+                    ]),
+                }
+            }
+        } else {
+            let narrow = width < 480.0 * lines.tokens.scale;
+            for line in diff.unified(chunk) {
+                let numbers: &[_] = if narrow { &[line.new.or(line.old)] } else { &[line.old, line.new] };
+                lines.add_row(&[(Some(line), numbers, 0.0..width)]);
+            }
+        }
+        let Lines { mut sheet, sides, tokens, .. } = lines;
+        if edges.bottom {
+            sheet.height += 4.0;
+        }
+        for side in sides.into_iter().filter(|side| !side.runs.is_empty()) {
+            let snippet = Snippet::new(path, std::iter::empty(), &side.text);
+            sheet.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: side.runs }));
+        }
+        sheet.add_frame(Pos2::ZERO, edges, tokens.surface);
+        sheet
+    }
+}
+
+struct Lines<'a> {
+    ui: &'a Ui,
+    diff: &'a Diff,
+    tokens: Tokens,
+    numbers: TextFormat,
+    /// The width of one column of line numbers.
+    gutter: f32,
+    sheet: Sheet,
+    /// The old and the new file, which are highlighted apart.
+    sides: [Side; 2],
+}
+
+#[derive(Default)]
+struct Side {
+    text: String,
+    chars: usize,
+    runs: Vec<(usize, usize)>,
+}
+
+/// A line, its numbers and its horizontal extent.
+type Cell<'a> = (Option<&'a Line>, &'a [Option<u32>], Range<f32>);
+
+impl Lines<'_> {
+    fn add_row(&mut self, cells: &[Cell<'_>]) {
+        let top = self.sheet.height;
+        for (index, (line, numbers, across)) in cells.iter().enumerate() {
+            if let Some(line) = line {
+                let repeated = index > 0 && line.kind == LineKind::Context;
+                self.add_line(line, numbers, pos2(across.start, top), across.end, repeated);
+            }
+        }
+        for (line, _, across) in cells {
+            let fill = match line.map(|line| line.kind) {
+                Some(LineKind::Added) => self.tokens.added_line,
+                Some(LineKind::Removed) => self.tokens.removed_line,
+                Some(LineKind::Hunk) => self.tokens.accent.gamma_multiply(0.07),
+                Some(LineKind::Context | LineKind::Note) => continue,
+                None => self.tokens.subtle,
+            };
+            let rect = Rect::from_x_y_ranges(across.start..=across.end, top..=self.sheet.height);
+            self.sheet.fills.push(Shape::rect_filled(rect, 0, fill));
+        }
+        if let [_, (_, _, right)] = cells {
+            let line = Shape::vline(right.start, top..=self.sheet.height, self.tokens.hairline());
+            self.sheet.fills.push(line);
+        }
+    }
+
+    fn add_line(&mut self, line: &Line, numbers: &[Option<u32>], at: Pos2, right: f32, again: bool) {
+        let tokens = &self.tokens;
+        let mut x = at.x;
+        for number in numbers {
+            x += self.gutter;
+            if let Some(number) = number {
+                let label = glyphs::unwrapped(self.ui, &number.to_string(), self.numbers.clone());
+                self.sheet.add_label(pos2(x - label.size().x, at.y), label);
+            }
+        }
+        let (sign, sign_colour, word_fill) = match line.kind {
+            LineKind::Added => ("+", tokens.success, tokens.added_word),
+            LineKind::Removed => ("-", tokens.danger, tokens.removed_word),
+            _ => ("", tokens.muted, Color32::TRANSPARENT),
+        };
+        if !sign.is_empty() {
+            let format = TextFormat { color: sign_colour, ..tokens.code_format() };
+            self.sheet.add_label(pos2(x + 8.0, at.y), glyphs::unwrapped(self.ui, sign, format));
+        }
+        let at = pos2(x + (22.0 * tokens.scale).round(), at.y);
+        let is_code = !matches!(line.kind, LineKind::Hunk | LineKind::Note);
+        let format = if is_code { tokens.code_format() } else { self.numbers.clone() };
+        let text = self.diff.text(line);
+        let job = LayoutJob::simple_format(text.to_owned(), format);
+        let galley = glyphs::layout(self.ui, job, right - at.x - 8.0);
+        for bytes in self.diff.changed_words(line) {
+            let chars = text[..bytes.start].chars().count()..text[..bytes.end].chars().count();
+            for rect in glyphs::rects(&galley, at, chars) {
+                let rect = rect.expand2(vec2(1.0, -1.0));
+                self.sheet.shapes.push(Shape::rect_filled(rect, 2, word_fill));
+            }
+        }
+        let bottom = at.y + galley.size().y.max(tokens.code_line_height);
+        self.sheet.height = self.sheet.height.max(bottom);
+
+        let end = if line.continues { "" } else { "\n" };
+        if is_code {
+            let run = self.sheet.runs.len();
+            let own = usize::from(line.kind != LineKind::Removed);
+            let length = text.chars().count() + end.len();
+            let side = &mut self.sides[own];
+            side.runs.push((run, side.chars - if again { length } else { 0 }));
+            for (index, side) in self.sides.iter_mut().enumerate() {
+                if !again && (index == own || line.kind == LineKind::Context) {
+                    side.text.extend([text, end]);
+                    side.chars += length;
+                }
+            }
+        }
+        // An unchanged line is on both sides, but is read, found and copied once.
+        match self.sheet.runs.last().filter(|_| again).map(|run| run.chars.clone()) {
+            Some(chars) => self.sheet.runs.push(super::sheet::Run { at, galley, chars }),
+            None => self.sheet.add_run(at, galley, end),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Work on laid-out text that needs no new layout.
+
+use std::{ops::Range, sync::Arc};
+
+use egui::{
+    Color32, Galley, Pos2, Rect, TextFormat, Ui,
+    epaint::{Mesh, text::ByteIndex},
+    text::LayoutJob,
+};
+
+use crate::look::Tokens;
+
+/// Wraps `job` at `width`, without the empty line that a last line end would add.
+pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
+    if job.text.ends_with('\n') {
+        job.text.pop();
+        let end = ByteIndex(job.text.len());
+        if let Some(last) = job.sections.last_mut() {
+            last.byte_range.end = end;
+        }
+    }
+    job.wrap.max_width = width.max(1.0);
+    ui.painter().layout_job(job)
+}
+
+pub(super) fn unwrapped(ui: &Ui, text: &str, format: TextFormat) -> Arc<Galley> {
+    ui.painter().layout_job(LayoutJob::simple_format(text.to_owned(), format))
+}
+
+/// The boxes around a range of characters of a galley drawn `at`, one for each line.
+pub(super) fn rects(galley: &Galley, at: Pos2, chars: Range<usize>) -> Vec<Rect> {
+    let mut rects = Vec::new();
+    let mut start = 0;
+    for row in galley.rows.iter().take(if chars.is_empty() { 0 } else { usize::MAX }) {
+        let within = |index: usize| index.saturating_sub(start).min(row.glyphs.len());
+        let glyphs = &row.glyphs[within(chars.start)..within(chars.end)];
+        if let (Some(first), Some(last)) = (glyphs.first(), glyphs.last()) {
+            let rect = Rect::from_x_y_ranges(first.pos.x..=last.max_x(), 0.0..=row.size.y);
+            rects.push(rect.translate(at.to_vec2() + row.pos.to_vec2()));
+        }
+        start += row.char_count_including_newline().0;
+    }
+    rects
+}
+
+/// Calls `edit` with the index and the four vertices of each character that is drawn in one colour.
+fn edit_quads(galley: &mut Arc<Galley>, mut edit: impl FnMut(usize, &mut Mesh, Range<usize>)) {
+    let mut start = 0;
+    for placed in &mut Arc::make_mut(galley).rows {
+        let count = placed.char_count_including_newline().0;
+        let row = Arc::make_mut(&mut placed.row);
+        for (index, glyph) in row.glyphs.iter().enumerate() {
+            let quad = glyph.first_vertex as usize..glyph.first_vertex as usize + 4;
+            let drawn = !glyph.uv_rect.is_nothing() && quad.end <= row.visuals.mesh.vertices.len();
+            if drawn && !glyph.is_color {
+                edit(start + index, &mut row.visuals.mesh, quad);
+            }
+        }
+        start += count;
+    }
+}
+
+pub(super) fn recolour(galley: &mut Arc<Galley>, colour_of: impl Fn(usize) -> Color32) {
+    edit_quads(galley, |index, mesh, quad| {
+        let colour = colour_of(index);
+        mesh.vertices[quad].iter_mut().for_each(|vertex| vertex.color = colour);
+    });
+}
+
+/// Makes characters bold by drawing them twice, unless the host's font has a weight axis.
+pub(super) fn embolden(ui: &Ui, tokens: &Tokens, galley: &mut Arc<Galley>, bold: &[Range<usize>]) {
+    let width = |format| unwrapped(ui, "Hamburgefonstiv", format).size().x;
+    if bold.is_empty() || width(tokens.strong_format()) != width(tokens.body_format()) {
+        return;
+    }
+    edit_quads(galley, |index, mesh, quad| {
+        if bold.iter().any(|range| range.contains(&index)) {
+            let first = mesh.vertices.len() as u32;
+            mesh.vertices.extend_from_within(quad);
+            mesh.vertices[first as usize..].iter_mut().for_each(|vertex| vertex.pos.x += 0.5);
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first + 2, first + 1, first + 3);
+        }
+    });
+}

@@ -1,0 +1,219 @@
+//! Lays out one Markdown block.
+
+use std::{ops::Range, sync::Arc};
+
+use egui::{
+    Color32, Galley, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2,
+};
+use egui_agent_state::content::{
+    link::Target,
+    markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker},
+};
+
+use super::{
+    glyphs,
+    sheet::{Link, Sheet, Tone, line_end},
+};
+use crate::look::Tokens;
+
+const CODE_PADDING: f32 = 3.0;
+
+impl Sheet {
+    /// Block `index`, with the gap above it. On [`SheetEvent::CopyCode`](super::SheetEvent), copy
+    /// `blocks.code_around(index)`.
+    pub(crate) fn markdown(ui: &Ui, blocks: &Blocks, index: usize, width: f32, tone: Tone) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let Some(block) = blocks.get(index) else { return sheet };
+        let tokens = sheet.basis.tokens.clone();
+        let indents = indents(&block.nesting, &tokens, width);
+        let at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &tokens));
+        let quoted = block.nesting.iter().any(|level| matches!(level, Level::Quote { .. }));
+        let tone = if quoted { Tone::Muted } else { tone };
+        let mut voice = Voice { tone, size: 1.0, strong: false };
+        sheet.lead = lead(block);
+        match &block.kind {
+            Kind::Prose(inline) | Kind::Heading(_, inline) => {
+                if let Kind::Heading(level, _) = block.kind {
+                    let size = [1.45, 1.25, 1.1].get(usize::from(level) - 1).unwrap_or(&1.0);
+                    voice = Voice { tone, size: *size, strong: true };
+                }
+                let galley = voice.layout(ui, &tokens, inline, width - at.x);
+                sheet.height = at.y + galley.size().y.max(tokens.line_height);
+                sheet.add_inline(at, galley, inline, line_end(&inline.text));
+            }
+            Kind::Code(code) => {
+                let first = index.saturating_sub(code.part);
+                let before = (first..index).rev().filter_map(|part| blocks.code(part));
+                sheet.add_fence(ui, at, code, before.map(|code| code.text.as_str()));
+            }
+            Kind::Table(table) => sheet.add_table(ui, at, table, tone),
+            Kind::Rule => {
+                sheet.height = at.y + tokens.paragraph_gap + 1.0;
+                let y = at.y + tokens.paragraph_gap / 2.0;
+                sheet.shapes.push(Shape::hline(at.x..=width, y, tokens.hairline()));
+            }
+        }
+        sheet.add_nesting(ui, &block.nesting, &indents, at.y, tone.colour(&tokens));
+        sheet
+    }
+
+    /// Adds laid-out text with its links and the backgrounds of its code spans.
+    pub(super) fn add_inline(&mut self, at: Pos2, galley: Arc<Galley>, inline: &Inline, end: &str) {
+        let mut previous = None;
+        for (span, chars) in inline.spans.iter().zip(char_ranges(inline)) {
+            if span.style.code {
+                for rect in glyphs::rects(&galley, at, chars.clone()) {
+                    let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
+                    self.shapes.push(Shape::rect_filled(rect, 4, self.basis.tokens.bubble));
+                }
+            }
+            if let Some(destination) = &span.link {
+                let rects = glyphs::rects(&galley, at, chars);
+                let label = &inline.text[span.range.clone()];
+                match self.links.last_mut().filter(|_| previous == Some(destination)) {
+                    Some(link) => {
+                        link.rects.extend(rects);
+                        link.label.push_str(label);
+                    }
+                    None => {
+                        let destination = destination.clone();
+                        self.links.push(Link { rects, label: label.to_owned(), destination });
+                    }
+                }
+            }
+            previous = span.link.as_ref();
+        }
+        self.add_run(at, galley, end);
+    }
+
+    fn add_nesting(&mut self, ui: &Ui, levels: &[Level], at: &[Range<f32>], top: f32, ink: Color32) {
+        let tokens = self.basis.tokens.clone();
+        let middle = top + tokens.line_height / 2.0;
+        for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
+            let centre = pos2((indent.start + indent.end) / 2.0 - 2.0, middle);
+            match *level {
+                Level::Quote { first } => {
+                    let corner = pos2(indent.start, if first { top } else { 0.0 });
+                    let bar = Rect::from_min_max(corner, pos2(indent.start + 2.0, self.height));
+                    self.shapes.push(Shape::rect_filled(bar, 0, tokens.border_strong));
+                }
+                Level::Item(Some(Marker::Bullet)) => {
+                    let radius = 2.2 * tokens.scale;
+                    self.shapes.push(match depth % 2 {
+                        0 => Shape::circle_filled(centre, radius, tokens.muted),
+                        _ => Shape::circle_stroke(centre, radius, (1.0, tokens.muted)),
+                    });
+                }
+                Level::Item(Some(Marker::Number(number))) => {
+                    let format = TextFormat { color: ink, ..tokens.body_format() };
+                    let mut label = glyphs::unwrapped(ui, &format!("{number}."), format.clone());
+                    let room = indent.end - 3.0;
+                    if label.size().x > room && room > 0.0 {
+                        let mut format = format;
+                        format.font_id.size = (format.font_id.size * room / label.size().x).max(4.0);
+                        label = glyphs::unwrapped(ui, label.text(), format);
+                    }
+                    self.add_label(pos2((indent.end - 7.0 - label.size().x).max(0.0), top), label);
+                }
+                Level::Item(Some(Marker::Task { done })) => {
+                    let size = Vec2::splat(tokens.icon_size);
+                    self.task = Some((Rect::from_center_size(centre, size), done));
+                }
+                Level::Item(None) => {}
+            }
+        }
+    }
+}
+
+/// How the text of a block or a cell is set.
+#[derive(Clone, Copy)]
+pub(super) struct Voice {
+    pub tone: Tone,
+    /// Relative to body text.
+    pub size: f32,
+    pub strong: bool,
+}
+
+impl Voice {
+    pub(super) fn layout(self, ui: &Ui, tokens: &Tokens, text: &Inline, width: f32) -> Arc<Galley> {
+        let mut job = LayoutJob::default();
+        let mut bold = Vec::new();
+        let mut in_code = false;
+        for (span, chars) in text.spans.iter().zip(char_ranges(text)) {
+            let strong = self.strong || span.style.strong;
+            let mut format = if strong { tokens.strong_format() } else { tokens.body_format() };
+            if strong {
+                bold.push(chars);
+            }
+            if self.tone != Tone::Normal {
+                format.color = self.tone.colour(tokens);
+            }
+            if span.style.code {
+                format.font_id = tokens.code.clone();
+            }
+            format.font_id.size *= self.size;
+            format.line_height = Some((tokens.line_height * self.size.powf(0.7)).round());
+            format.italics = span.style.emphasis;
+            if span.link.as_ref().is_some_and(|link| Target::of(link) != Target::Inert) {
+                format.color = tokens.accent;
+            }
+            if span.style.struck {
+                format.strikethrough = Stroke::new(1.0, format.color);
+            }
+            let space = if span.style.code == in_code { 0.0 } else { CODE_PADDING };
+            in_code = span.style.code;
+            job.append(&text.text[span.range.clone()], space, format);
+        }
+        let mut galley = glyphs::layout(ui, job, width);
+        glyphs::embolden(ui, tokens, &mut galley, &bold);
+        galley
+    }
+}
+
+fn char_ranges(inline: &Inline) -> impl Iterator<Item = Range<usize>> {
+    inline.spans.iter().scan(0, |end, span| {
+        let start = *end;
+        *end += inline.text[span.range.clone()].chars().count();
+        Some(start..*end)
+    })
+}
+
+/// The horizontal space of each level. Deep nesting is squeezed into half the width.
+fn indents(nesting: &[Level], tokens: &Tokens, width: f32) -> Vec<Range<f32>> {
+    let most = width.max(0.0) / 2.0 / nesting.len() as f32;
+    let step = |end: &mut f32, level: &Level| {
+        let start = *end;
+        let size = if matches!(level, Level::Quote { .. }) { 14.0 } else { 26.0 };
+        *end += (size * tokens.scale).min(most).floor();
+        Some(start..*end)
+    };
+    nesting.iter().scan(0.0, step).collect()
+}
+
+fn gap(block: &Block, tokens: &Tokens) -> f32 {
+    let share = match (block.gap, &block.kind) {
+        (Gap::Start | Gap::Joined, _) => 0.0,
+        (Gap::Item, Kind::Prose(_)) => 0.35,
+        (Gap::Item, _) => 0.6,
+        (Gap::Paragraph, Kind::Heading(..)) => 1.7,
+        (Gap::Paragraph, _) => 1.0,
+    };
+    (tokens.paragraph_gap * share).round()
+}
+
+fn lead(block: &Block) -> String {
+    let separator = match block.gap {
+        Gap::Joined => return String::new(),
+        Gap::Item => "\n",
+        Gap::Start | Gap::Paragraph => "\n\n",
+    };
+    let Some((Level::Item(Some(marker)), outer)) = block.nesting.split_last() else {
+        return separator.to_owned();
+    };
+    let indent = "  ".repeat(outer.len());
+    match marker {
+        Marker::Bullet => format!("{separator}{indent}- "),
+        Marker::Number(number) => format!("{separator}{indent}{number}. "),
+        Marker::Task { done } => format!("{separator}{indent}- [{}] ", if *done { 'x' } else { ' ' }),
+    }
+}

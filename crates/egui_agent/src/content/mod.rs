@@ -1,0 +1,41 @@
+//! Draws Markdown, code, diffs, terminal output and images.
+//!
+//! Prose is laid out here rather than by `egui_commonmark`, which parses again on every frame,
+//! shows bold only as a colour, drops a selection that scrolls out of view, and loads any image and
+//! opens any link that a model writes.
+//!
+//! To draw one row: keep its [`Sheet`] while [`Sheet::fits`] holds, pass it to
+//! [`Selection::track`], then call [`Sheet::show`].
+#![allow(dead_code, unused_imports)]
+
+mod code;
+mod diff;
+mod document;
+mod glyphs;
+mod highlight;
+mod images;
+mod markdown;
+mod selection;
+mod sheet;
+mod show;
+mod syntax;
+mod table;
+
+pub(crate) use document::{show_diff, show_markdown};
+pub(crate) use images::{image_height, show_image};
+pub(crate) use selection::Selection;
+pub(crate) use sheet::{Edges, Sheet, Tone};
+pub(crate) use show::{Marks, SheetEvent};
+
+/// A value that all panels of one context share.
+fn shared<T: Default + Send + Sync + 'static>(ctx: &egui::Context) -> std::sync::Arc<T> {
+    ctx.data_mut(|data| data.get_temp_mut_or_default::<std::sync::Arc<T>>(egui::Id::NULL).clone())
+}
+
+/// Runs slow work on a thread that ends with it. The web has none, so there it runs at once.
+fn in_background(work: impl FnOnce() + Send + 'static) {
+    #[cfg(not(target_arch = "wasm32"))]
+    std::thread::spawn(work);
+    #[cfg(target_arch = "wasm32")]
+    work();
+}

@@ -1,0 +1,128 @@
+//! A text selection across rows. It names rows by key, so it outlives their layouts.
+
+use std::ops::Range;
+
+use egui::{
+    CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, text_selection::text_cursor_state::is_word_char,
+};
+
+use super::Sheet;
+
+/// `K` identifies a row and orders rows from top to bottom.
+#[derive(Clone, Debug)]
+pub(crate) struct Selection<K> {
+    /// Where it began and where it ends: each a row and a character in it.
+    ends: Option<[(K, usize); 2]>,
+    dragging: bool,
+}
+
+impl<K> Default for Selection<K> {
+    fn default() -> Self {
+        Self { ends: None, dragging: false }
+    }
+}
+
+impl<K: Ord + Clone> Selection<K> {
+    /// Call it once a frame, before the rows. Returns whether the user asks for a copy: then pass
+    /// each row of [`Self::rows`] to [`Self::append`].
+    pub(crate) fn begin(&mut self, ui: &Ui) -> bool {
+        ui.input(|input| {
+            self.dragging &= input.pointer.primary_down() || input.pointer.primary_released();
+            if input.pointer.primary_pressed() {
+                self.dragging = false;
+                if !input.modifiers.shift {
+                    self.ends = None;
+                }
+            }
+            self.rows().is_some() && input.events.contains(&Event::Copy)
+        })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    /// The first and the last row, unless nothing is selected.
+    pub(crate) fn rows(&self) -> Option<(&K, &K)> {
+        let [anchor, head] = self.ends.as_ref().filter(|[anchor, head]| anchor != head)?;
+        Some((&anchor.min(head).0, &anchor.max(head).0))
+    }
+
+    /// Lets the pointer select in a row, and returns its selected characters. Call it before
+    /// [`Sheet::show`].
+    pub(crate) fn track(
+        &mut self,
+        ui: &Ui,
+        id: Id,
+        key: &K,
+        sheet: &Sheet,
+        origin: Pos2,
+    ) -> Option<Range<usize>> {
+        let rect = sheet.rect(origin);
+        let (pointer, pressed, shift, touch) = ui.input(|input| {
+            let pointer = &input.pointer;
+            (pointer.interact_pos(), pointer.primary_pressed(), input.modifiers.shift, input.any_touches())
+        });
+        // A finger scrolls.
+        let sense = if touch { Sense::CLICK } else { Sense::CLICK | Sense::DRAG };
+        let response = ui.interact(rect, id.with("selection"), sense).on_hover_cursor(CursorIcon::Text);
+        if let Some(pointer) = pointer {
+            let pointer = ui.clip_rect().clamp(pointer);
+            let spot = || (key.clone(), sheet.char_at(pointer - origin.to_vec2()));
+            if response.double_clicked() || response.triple_clicked() {
+                let belongs = if response.triple_clicked() { |c| c != '\n' } else { is_word_char };
+                let chars = around(sheet.text(), spot().1, belongs);
+                self.ends = Some([(key.clone(), chars.start), (key.clone(), chars.end)]);
+                self.dragging = false;
+            } else if pressed && !touch && (response.is_pointer_button_down_on() || response.clicked()) {
+                let anchor = self.ends.take().filter(|_| shift).map_or_else(spot, |[anchor, _]| anchor);
+                self.ends = Some([anchor, spot()]);
+                self.dragging = true;
+            } else if self.dragging
+                && rect.y_range().contains(pointer.y)
+                && let Some([_, head]) = &mut self.ends
+                && *head != spot()
+            {
+                *head = spot();
+                ui.ctx().request_repaint();
+            }
+        }
+        self.within(key, sheet)
+    }
+
+    /// How many points to scroll down in this frame, while a drag is above or below `viewport`.
+    pub(crate) fn edge_scroll(&self, ui: &Ui, viewport: Rect) -> f32 {
+        let (pointer, dt) = ui.input(|input| (input.pointer.latest_pos(), input.stable_dt));
+        let Some(pointer) = pointer.filter(|_| self.dragging) else { return 0.0 };
+        let beyond = pointer.y - viewport.y_range().clamp(pointer.y);
+        if beyond != 0.0 {
+            ui.ctx().request_repaint();
+        }
+        beyond * 12.0 * dt.min(0.1)
+    }
+
+    /// Adds what is selected of a row to `copy`.
+    pub(crate) fn append(&self, copy: &mut String, key: &K, sheet: &Sheet) {
+        let Some(chars) = self.within(key, sheet) else { return };
+        if !copy.is_empty() {
+            let ended = copy.ends_with('\n');
+            copy.push_str(sheet.lead.strip_prefix('\n').filter(|_| ended).unwrap_or(&sheet.lead));
+        }
+        copy.extend(sheet.text().chars().take(chars.end).skip(chars.start));
+    }
+
+    fn within(&self, key: &K, sheet: &Sheet) -> Option<Range<usize>> {
+        let [anchor, head] = self.ends.as_ref()?;
+        let (first, last) = (anchor.min(head), anchor.max(head));
+        let start = if *key == first.0 { first.1 } else { 0 };
+        let end = if *key == last.0 { last.1 } else { sheet.chars };
+        ((&first.0..=&last.0).contains(&key) && start < end).then_some(start..end)
+    }
+}
+
+fn around(text: &str, at: usize, belongs: fn(char) -> bool) -> Range<usize> {
+    let chars: Vec<char> = text.chars().collect();
+    let (before, after) = chars.split_at(at.min(chars.len()));
+    let start = before.len() - before.iter().rev().take_while(|c| belongs(**c)).count();
+    start..before.len() + after.iter().take_while(|c| belongs(**c)).count()
+}

@@ -1,0 +1,204 @@
+//! The cached layout of one row.
+
+use std::{ops::Range, sync::Arc};
+
+use egui::{
+    Color32, CornerRadius, FontId, Galley, Pos2, Rect, Shape, TextFormat, Ui, pos2, text::LayoutJob,
+};
+
+use super::{glyphs, highlight::Snippet};
+use crate::look::{Icon, Tokens};
+
+/// One row of content, laid out at one width. Positions are relative to its top left corner.
+pub(crate) struct Sheet {
+    /// With the gap above it.
+    pub height: f32,
+    pub(super) basis: Basis,
+    pub(super) text: String,
+    pub(super) chars: usize,
+    /// What a copy puts between the row above and this one.
+    pub(super) lead: String,
+    pub(super) frame: Option<Frame>,
+    /// Drawn behind the text, cut off at the frame.
+    pub(super) fills: Vec<Shape>,
+    pub(super) shapes: Vec<Shape>,
+    pub(super) runs: Vec<Run>,
+    pub(super) links: Vec<Link>,
+    pub(super) icons: Vec<(Icon, Rect, Color32)>,
+    /// A task's box, and whether it is ticked.
+    pub(super) task: Option<(Rect, bool)>,
+    pub(super) copy_button: Option<Rect>,
+    /// Code that still waits for its colours.
+    pub(super) uncoloured: Vec<Uncoloured>,
+}
+
+/// Selectable text.
+pub(super) struct Run {
+    pub at: Pos2,
+    pub galley: Arc<Galley>,
+    /// Its characters within the sheet's text.
+    pub chars: Range<usize>,
+}
+
+pub(super) struct Link {
+    pub rects: Vec<Rect>,
+    pub label: String,
+    pub destination: Arc<str>,
+}
+
+pub(super) struct Frame {
+    pub rect: Rect,
+    pub edges: Edges,
+    pub fill: Color32,
+}
+
+pub(super) struct Uncoloured {
+    pub snippet: Arc<Snippet>,
+    /// Each run, and the character of the snippet at which it starts.
+    pub runs: Vec<(usize, usize)>,
+}
+
+/// Which ends of a frame that spans several rows are in this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Edges {
+    pub top: bool,
+    pub bottom: bool,
+}
+
+impl Edges {
+    /// For row `index` of `count`.
+    pub(crate) fn of(index: usize, count: usize) -> Self {
+        Self { top: index == 0, bottom: index + 1 >= count }
+    }
+
+    pub(super) fn corners(self, radius: u8) -> CornerRadius {
+        let (top, bottom) = (radius * u8::from(self.top), radius * u8::from(self.bottom));
+        CornerRadius { nw: top, ne: top, sw: bottom, se: bottom }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Normal,
+    /// For reasoning and notes.
+    Muted,
+    Danger,
+}
+
+impl Tone {
+    pub(super) fn colour(self, tokens: &Tokens) -> Color32 {
+        match self {
+            Self::Normal => tokens.text,
+            Self::Muted => tokens.muted,
+            Self::Danger => tokens.danger,
+        }
+    }
+}
+
+/// All that a layout depends on besides its content.
+pub(super) struct Basis {
+    pub width: f32,
+    pub tokens: Tokens,
+    /// Galleys point into the font atlas. When egui rebuilds that, it also forgets this galley.
+    witness: Arc<Galley>,
+}
+
+fn witness(ui: &Ui) -> Arc<Galley> {
+    ui.painter().layout_no_wrap(String::new(), FontId::proportional(11.0), Color32::RED)
+}
+
+impl Sheet {
+    pub(super) fn new(ui: &Ui, width: f32) -> Self {
+        Self {
+            height: 0.0,
+            basis: Basis { width, tokens: Tokens::of(ui), witness: witness(ui) },
+            text: String::new(),
+            chars: 0,
+            lead: String::new(),
+            frame: None,
+            fills: Vec::new(),
+            shapes: Vec::new(),
+            runs: Vec::new(),
+            links: Vec::new(),
+            icons: Vec::new(),
+            task: None,
+            copy_button: None,
+            uncoloured: Vec::new(),
+        }
+    }
+
+    /// Text as it is, in the body font. Cut long text with `plain_chunks` first.
+    pub(crate) fn plain(ui: &Ui, text: &str, width: f32, tone: Tone) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let tokens = &sheet.basis.tokens;
+        let format = TextFormat { color: tone.colour(tokens), ..tokens.body_format() };
+        let galley = glyphs::layout(ui, LayoutJob::simple_format(text.to_owned(), format), width);
+        sheet.height = galley.size().y;
+        sheet.add_run(Pos2::ZERO, galley, line_end(text));
+        sheet
+    }
+
+    /// Whether it may still be drawn: the width, the style and the font atlas are as they were.
+    pub(crate) fn fits(&self, ui: &Ui, width: f32) -> bool {
+        self.basis.width == width
+            && Arc::ptr_eq(&self.basis.witness, &witness(ui))
+            && self.basis.tokens == Tokens::of(ui)
+    }
+
+    /// All its selectable text.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// How far its text reaches, for a bubble that hugs it.
+    pub(crate) fn text_width(&self) -> f32 {
+        self.runs.iter().map(|run| run.at.x + run.galley.rect.right()).fold(0.0, f32::max)
+    }
+
+    pub(super) fn rect(&self, origin: Pos2) -> Rect {
+        Rect::from_min_size(origin, egui::vec2(self.basis.width, self.height))
+    }
+
+    /// Adds selectable text, and what follows it in a copy.
+    pub(super) fn add_run(&mut self, at: Pos2, galley: Arc<Galley>, after: &str) {
+        let chars = self.chars..self.chars + galley.text().chars().count();
+        self.text.push_str(galley.text());
+        self.text.push_str(after);
+        self.chars = chars.end + after.len();
+        self.runs.push(Run { at, galley, chars });
+    }
+
+    /// Adds text that cannot be selected.
+    pub(super) fn add_label(&mut self, at: Pos2, galley: Arc<Galley>) {
+        self.shapes.push(Shape::galley(at, galley, self.basis.tokens.muted));
+    }
+
+    /// Frames everything from `corner` to the sheet's bottom right.
+    pub(super) fn add_frame(&mut self, corner: Pos2, edges: Edges, fill: Color32) {
+        let rect = Rect::from_min_max(corner, pos2(self.basis.width, self.height));
+        self.frame = Some(Frame { rect, edges, fill });
+    }
+
+    /// The character nearest to a position.
+    pub(super) fn char_at(&self, position: Pos2) -> usize {
+        let distance = |run: &&Run| {
+            let offset = run.galley.rect.translate(run.at.to_vec2()).clamp(position) - position;
+            (offset.y.abs() * 8.0 + offset.x.abs()) as u32
+        };
+        let Some(run) = self.runs.iter().min_by_key(distance) else { return 0 };
+        run.chars.start + run.galley.cursor_from_pos(position - run.at).index.0
+    }
+
+    /// The boxes around a range of characters, one for each line.
+    pub(super) fn rects(&self, chars: Range<usize>) -> impl Iterator<Item = Rect> {
+        self.runs.iter().flat_map(move |run| {
+            let within = |at: usize| at.clamp(run.chars.start, run.chars.end) - run.chars.start;
+            glyphs::rects(&run.galley, run.at, within(chars.start)..within(chars.end))
+        })
+    }
+}
+
+/// The last line end of a text, which its galley leaves out.
+pub(super) fn line_end(text: &str) -> &'static str {
+    if text.ends_with('\n') { "\n" } else { "" }
+}

@@ -1,0 +1,211 @@
+//! Draws a sheet, and handles its links and its copy button.
+
+use std::{ops::Range, time::Duration};
+
+use egui::{
+    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
+};
+use egui_agent_state::content::link::Target;
+
+use super::{
+    glyphs,
+    highlight::{Colours, Highlighter},
+    sheet::{Frame, Link, Sheet},
+    syntax,
+};
+use crate::{
+    Texts,
+    look::{Icon, controls},
+};
+
+const COPIED_FOR: f64 = 1.5;
+
+/// What is marked in a sheet's text.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Marks<'a> {
+    /// From [`Selection::track`](super::Selection::track).
+    pub selected: Option<Range<usize>>,
+    /// Marked wherever it occurs, ignoring case.
+    pub query: &'a str,
+    /// Which of this sheet's matches is the current hit.
+    pub current: Option<usize>,
+}
+
+/// What the owner of a sheet has to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum SheetEvent {
+    /// Copy the whole fence, of which the sheet knows only a part.
+    CopyCode,
+    OpenFile { path: String, line: Option<u32> },
+}
+
+impl Sheet {
+    /// Draws it with its top left corner at `origin`. It takes no space in `ui`'s layout.
+    pub(crate) fn show(
+        &mut self,
+        ui: &Ui,
+        origin: Pos2,
+        id: Id,
+        texts: &Texts,
+        marks: &Marks<'_>,
+    ) -> Option<SheetEvent> {
+        let offset = origin.to_vec2();
+        let rect = self.rect(origin);
+        if !self.text.is_empty() {
+            let label = || WidgetInfo::labeled(Role::Label, true, self.text.trim_end_matches('\n'));
+            ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
+        }
+        if ui.is_rect_visible(rect) {
+            self.take_colours(ui);
+            self.paint(ui, offset, marks);
+        }
+        if let Some((rect, done)) = self.task {
+            let name = || texts.get(if done { "content-task-done" } else { "content-task-open" });
+            ui.interact(rect.translate(offset), id.with("task"), Sense::hover())
+                .widget_info(|| WidgetInfo::labeled(Role::Image, true, name()));
+        }
+        let mut event = None;
+        for (index, link) in self.links.iter().enumerate() {
+            event = self.show_link(ui, link, offset, id.with(index), texts).or(event);
+        }
+        if let Some(rect) = self.copy_button
+            && copy_button(ui, rect.translate(offset), id.with("copy"), texts)
+        {
+            event = Some(SheetEvent::CopyCode);
+        }
+        event
+    }
+
+    /// The characters of each match of `query`, ignoring case.
+    pub(crate) fn matches(&self, query: &str) -> Vec<Range<usize>> {
+        if query.is_empty() {
+            return Vec::new();
+        }
+        // One character for one, so that positions stay as they are.
+        let lower = |c: char| c.to_lowercase().next().map_or(c, |c| if c == 'ς' { 'σ' } else { c });
+        let fold = |text: &str| text.chars().map(lower).collect::<String>();
+        let (text, query) = (fold(&self.text), fold(query));
+        let (length, mut byte, mut start) = (query.chars().count(), 0, 0);
+        let range = |(at, _)| {
+            start += text[byte..at].chars().count();
+            byte = at;
+            start..start + length
+        };
+        text.match_indices(&query).map(range).collect()
+    }
+
+    /// How far below the top match `index` of `query` is.
+    pub(crate) fn match_offset(&self, query: &str, index: usize) -> Option<f32> {
+        Some(self.rects(self.matches(query).get(index)?.clone()).next()?.top())
+    }
+
+    fn take_colours(&mut self, ui: &Ui) {
+        let (runs, tokens) = (&mut self.runs, &self.basis.tokens);
+        self.uncoloured.retain(|code| {
+            let (roles, waiting) = match Highlighter::colours(ui.ctx(), &code.snippet) {
+                Colours::Ready(roles) => (roles, false),
+                Colours::Partial(roles) => (roles, true),
+                Colours::Pending => return true,
+            };
+            for (run, start) in &code.runs {
+                let role = |index| roles.get(start + index).unwrap_or(&syntax::Role::Plain);
+                glyphs::recolour(&mut runs[*run].galley, |index| role(index).colour(tokens));
+            }
+            waiting
+        });
+    }
+
+    fn paint(&self, ui: &Ui, offset: Vec2, marks: &Marks<'_>) {
+        let (painter, tokens) = (ui.painter(), &self.basis.tokens);
+        let moved = |shape: &Shape| {
+            let mut shape = shape.clone();
+            shape.translate(offset);
+            shape
+        };
+        if let Some(Frame { rect, edges, fill }) = self.frame {
+            // The frame reaches past its open ends and is cut off there, so that rows join up.
+            let mut whole = rect.translate(offset);
+            let painter = painter.with_clip_rect(whole);
+            whole.min.y -= if edges.top { 0.0 } else { 4.0 };
+            whole.max.y += if edges.bottom { 0.0 } else { 4.0 };
+            let corners = edges.corners(tokens.radius);
+            painter.rect_filled(whole, corners, fill);
+            painter.extend(self.fills.iter().map(moved));
+            painter.rect_stroke(whole, corners, tokens.hairline(), StrokeKind::Inside);
+        }
+        painter.extend(self.shapes.iter().map(moved));
+        let mark = |chars, colour| {
+            for rect in self.rects(chars) {
+                painter.rect_filled(rect.translate(offset), 2, colour);
+            }
+        };
+        for (index, chars) in self.matches(marks.query).into_iter().enumerate() {
+            mark(chars, if marks.current == Some(index) { tokens.current_hit } else { tokens.hit });
+        }
+        if let Some(chars) = marks.selected.clone() {
+            mark(chars, tokens.accent.gamma_multiply(0.3));
+        }
+        let text = |run: &super::sheet::Run| Shape::galley(run.at + offset, run.galley.clone(), tokens.text);
+        painter.extend(self.runs.iter().map(text));
+        let task = self.task.map(|(rect, done)| match done {
+            true => (Icon::CheckboxChecked, rect, tokens.success),
+            false => (Icon::Checkbox, rect, tokens.muted),
+        });
+        for (icon, rect, colour) in self.icons.iter().chain(&task) {
+            icon.paint(painter, rect.translate(offset), *colour);
+        }
+    }
+
+    fn show_link(&self, ui: &Ui, link: &Link, by: Vec2, id: Id, texts: &Texts) -> Option<SheetEvent> {
+        let pieces = link.rects.iter().enumerate().map(|(index, rect)| {
+            let sense = if index == 0 { Sense::click() } else { Sense::CLICK };
+            let response = ui.interact(rect.translate(by), id.with(index), sense);
+            response.widget_info(|| match index {
+                0 => WidgetInfo::labeled(Role::Link, true, &link.label),
+                _ => WidgetInfo::labeled(Role::Link, true, &link.destination),
+            });
+            response
+        });
+        let response = pieces.reduce(|all, piece| if piece.hovered() { piece | all } else { all | piece })?;
+        controls::focus_ring(ui, &response);
+        if !response.hovered() && !response.clicked() {
+            return None;
+        }
+        let shown = &link.destination[..link.destination.floor_char_boundary(512)];
+        let target = Target::of(&link.destination);
+        if target == Target::Inert {
+            response.on_hover_text(texts.with("content-link-blocked", &[("target", shown.into())]));
+            return None;
+        }
+        for rect in link.rects.iter().map(|rect| rect.translate(by)) {
+            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.basis.tokens.accent));
+        }
+        let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
+        match target {
+            Target::Web(url) if response.clicked() => ui.ctx().open_url(OpenUrl::new_tab(url)),
+            Target::File { path, line } if response.clicked() => {
+                return Some(SheetEvent::OpenFile { path, line });
+            }
+            _ => {}
+        }
+        None
+    }
+}
+
+fn copy_button(ui: &Ui, rect: Rect, id: Id, texts: &Texts) -> bool {
+    let now = ui.input(|input| input.time);
+    let slot = Id::unique("egui_agent copied code");
+    let last = ui.data(|data| data.get_temp::<(Id, f64)>(slot));
+    let left = last.filter(|(button, _)| *button == id).map_or(0.0, |(_, at)| at + COPIED_FOR - now);
+    let (icon, name) = if left > 0.0 {
+        ui.ctx().request_repaint_after(Duration::from_secs_f64(left));
+        (Icon::Check, "content-copied")
+    } else {
+        (Icon::Copy, "content-copy-code")
+    };
+    let clicked = controls::icon_button_at(ui, rect, id, icon, &texts.get(name)).clicked();
+    if clicked {
+        ui.data_mut(|data| data.insert_temp(slot, (id, now)));
+    }
+    clicked
+}
