@@ -1,7 +1,7 @@
 //! egui panels for talking to a coding agent.
 
-mod content;
 mod actions;
+mod content;
 mod look;
 mod texts;
 

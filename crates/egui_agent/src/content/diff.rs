@@ -32,10 +32,19 @@ impl Sheet {
         let mut sheet = Self::new(ui, width);
         let tokens = sheet.basis.tokens.clone();
         let inset = (6.0 * tokens.scale).round();
-        let small = |color| TextFormat { color, font_id: tokens.small.clone(), ..tokens.code_format() };
+        let small =
+            |color| TextFormat { color, font_id: tokens.small.clone(), ..tokens.code_format() };
         let mut counts = LayoutJob::default();
-        counts.append(&format!("+{}", texts.number(file.additions.into())), 0.0, small(tokens.success));
-        counts.append(&format!(" -{}", texts.number(file.deletions.into())), 2.0, small(tokens.danger));
+        counts.append(
+            &format!("+{}", texts.number(file.additions.into())),
+            0.0,
+            small(tokens.success),
+        );
+        counts.append(
+            &format!(" -{}", texts.number(file.deletions.into())),
+            2.0,
+            small(tokens.danger),
+        );
         let counts = ui.painter().layout_job(counts);
         let counts_at = pos2(width - reserved - 2.0 * inset - counts.size().x, inset);
 
@@ -96,7 +105,8 @@ impl Sheet {
         } else {
             let narrow = width < 480.0 * lines.tokens.scale;
             for line in diff.unified(chunk) {
-                let numbers: &[_] = if narrow { &[line.new.or(line.old)] } else { &[line.old, line.new] };
+                let numbers: &[_] =
+                    if narrow { &[line.new.or(line.old)] } else { &[line.old, line.new] };
                 lines.add_row(&[(Some(line), numbers, 0.0..width)]);
             }
         }
@@ -161,7 +171,14 @@ impl Lines<'_> {
         }
     }
 
-    fn add_line(&mut self, line: &Line, numbers: &[Option<u32>], at: Pos2, right: f32, again: bool) {
+    fn add_line(
+        &mut self,
+        line: &Line,
+        numbers: &[Option<u32>],
+        at: Pos2,
+        right: f32,
+        again: bool,
+    ) {
         let tokens = &self.tokens;
         let mut x = at.x;
         for number in numbers {

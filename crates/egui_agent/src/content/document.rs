@@ -127,7 +127,10 @@ impl Rows {
         ui.allocate_space(vec2(width, y));
         let scroll = self.selection.edge_scroll(ui, ui.clip_rect());
         if scroll != 0.0 {
-            ui.scroll_with_delta_animation(vec2(0.0, -scroll), egui::style::ScrollAnimation::none());
+            ui.scroll_with_delta_animation(
+                vec2(0.0, -scroll),
+                egui::style::ScrollAnimation::none(),
+            );
         }
         event
     }

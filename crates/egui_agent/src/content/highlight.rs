@@ -196,7 +196,8 @@ mod tests {
         let chunks = ["/* a\n", "b\n", "c\n", "d\n", "int\n*/ int\n"];
         for sliced in [false, true] {
             let highlighter = Highlighter::default();
-            let all: Vec<_> = (0..5).map(|at| roles(&highlighter, &chunks[..at], chunks[at], sliced)).collect();
+            let all: Vec<_> =
+                (0..5).map(|at| roles(&highlighter, &chunks[..at], chunks[at], sliced)).collect();
             assert_eq!((all[4][0], all[4][7]), (Role::Comment, Role::Keyword));
         }
     }

@@ -55,7 +55,11 @@ struct Images {
 }
 
 /// Looks an image up, and with `wanted` has it decoded. One is decoded at a time.
-fn load(ctx: &Context, file: &Attachment, wanted: bool) -> Result<(Vec2, Option<TextureHandle>), Problem> {
+fn load(
+    ctx: &Context,
+    file: &Attachment,
+    wanted: bool,
+) -> Result<(Vec2, Option<TextureHandle>), Problem> {
     let bytes = file.data.clone().ok_or(Problem::Missing)?;
     let cache = shared::<Mutex<Images>>(ctx);
     let used_in = ctx.cumulative_pass_nr();
@@ -72,7 +76,8 @@ fn load(ctx: &Context, file: &Attachment, wanted: bool) -> Result<(Vec2, Option<
         let side = TEXTURE_SIDE.min(ctx.input(|input| input.max_texture_side) as u32);
         let ctx = ctx.clone();
         in_background(move || {
-            let upload = |pixels| ctx.load_texture("egui_agent image", pixels, TextureOptions::LINEAR);
+            let upload =
+                |pixels| ctx.load_texture("egui_agent image", pixels, TextureOptions::LINEAR);
             let texture = decode(&bytes, side).map(upload);
             let mut images = cache.lock();
             images.decoding = false;
@@ -121,7 +126,8 @@ fn measure(bytes: &[u8]) -> Result<Vec2, Problem> {
     let mut decoder = open(bytes)?;
     let (width, height) = decoder.dimensions();
     let size = vec2(width as f32, height as f32);
-    let turned = matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
+    let turned =
+        matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
     Ok(if turned { size.yx() } else { size })
 }
 
@@ -171,7 +177,8 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
     let room = PREVIEW.min(vec2(ui.available_width(), f32::INFINITY));
     let (_, rect) = ui.allocate_space(fit(size, room));
     let response = ui.interact(rect, id, Sense::click()).on_hover_cursor(CursorIcon::ZoomIn);
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, named("content-image-enlarge")));
+    response
+        .widget_info(|| WidgetInfo::labeled(Role::Button, true, named("content-image-enlarge")));
     if ui.is_rect_visible(rect) {
         paint(ui, &tokens, file, rect);
         controls::focus_ring(ui, &response);
@@ -181,7 +188,9 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
     if response.clicked() {
         ui.data_mut(|data| data.insert_temp(slot, id));
     }
-    if ui.data(|data| data.get_temp(slot)) == Some(id) && enlarged(ui.ctx(), texts, slot, &name, file, size) {
+    if ui.data(|data| data.get_temp(slot)) == Some(id)
+        && enlarged(ui.ctx(), texts, slot, &name, file, size)
+    {
         ui.data_mut(|data| data.remove::<Id>(slot));
     }
     response
@@ -200,7 +209,14 @@ fn paint(ui: &Ui, tokens: &Tokens, file: &Attachment, rect: Rect) {
 }
 
 /// Returns whether it was closed.
-fn enlarged(ctx: &Context, texts: &Texts, id: Id, name: &str, file: &Attachment, size: Vec2) -> bool {
+fn enlarged(
+    ctx: &Context,
+    texts: &Texts,
+    id: Id,
+    name: &str,
+    file: &Attachment,
+    size: Vec2,
+) -> bool {
     let tokens = Tokens::from_style(&ctx.global_style());
     let frame = controls::popup_frame(&tokens).inner_margin(10);
     let modal = egui::Modal::new(id).frame(frame).backdrop_color(Color32::from_black_alpha(170));
@@ -209,8 +225,10 @@ fn enlarged(ctx: &Context, texts: &Texts, id: Id, name: &str, file: &Attachment,
         let size = fit(size * (PREVIEW * 1.5 / size).min_elem().max(1.0), room);
         ui.set_width(size.x.max(160.0));
         let title = |ui: &mut Ui| ui.add(Label::new(tokens.label_text(name)).truncate());
-        let close = |ui: &mut Ui| controls::icon_button(ui, Icon::Close, &texts.get("common-close"));
-        let (_, close) = egui::Sides::new().height(tokens.control_height).shrink_left().show(ui, title, close);
+        let close =
+            |ui: &mut Ui| controls::icon_button(ui, Icon::Close, &texts.get("common-close"));
+        let (_, close) =
+            egui::Sides::new().height(tokens.control_height).shrink_left().show(ui, title, close);
         let (_, rect) = ui.allocate_space(size);
         paint(ui, &tokens, file, rect);
         close.clicked()

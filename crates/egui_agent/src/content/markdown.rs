@@ -86,7 +86,14 @@ impl Sheet {
         self.add_run(at, galley, end);
     }
 
-    fn add_nesting(&mut self, ui: &Ui, levels: &[Level], at: &[Range<f32>], top: f32, ink: Color32) {
+    fn add_nesting(
+        &mut self,
+        ui: &Ui,
+        levels: &[Level],
+        at: &[Range<f32>],
+        top: f32,
+        ink: Color32,
+    ) {
         let tokens = self.basis.tokens.clone();
         let middle = top + tokens.line_height / 2.0;
         for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
@@ -110,7 +117,8 @@ impl Sheet {
                     let room = indent.end - 3.0;
                     if label.size().x > room && room > 0.0 {
                         let mut format = format;
-                        format.font_id.size = (format.font_id.size * room / label.size().x).max(4.0);
+                        format.font_id.size =
+                            (format.font_id.size * room / label.size().x).max(4.0);
                         label = glyphs::unwrapped(ui, label.text(), format);
                     }
                     self.add_label(pos2((indent.end - 7.0 - label.size().x).max(0.0), top), label);
@@ -214,6 +222,8 @@ fn lead(block: &Block) -> String {
     match marker {
         Marker::Bullet => format!("{separator}{indent}- "),
         Marker::Number(number) => format!("{separator}{indent}{number}. "),
-        Marker::Task { done } => format!("{separator}{indent}- [{}] ", if *done { 'x' } else { ' ' }),
+        Marker::Task { done } => {
+            format!("{separator}{indent}- [{}] ", if *done { 'x' } else { ' ' })
+        }
     }
 }

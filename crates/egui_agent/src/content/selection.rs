@@ -61,11 +61,17 @@ impl<K: Ord + Clone> Selection<K> {
         let rect = sheet.rect(origin);
         let (pointer, pressed, shift, touch) = ui.input(|input| {
             let pointer = &input.pointer;
-            (pointer.interact_pos(), pointer.primary_pressed(), input.modifiers.shift, input.any_touches())
+            (
+                pointer.interact_pos(),
+                pointer.primary_pressed(),
+                input.modifiers.shift,
+                input.any_touches(),
+            )
         });
         // A finger scrolls.
         let sense = if touch { Sense::CLICK } else { Sense::CLICK | Sense::DRAG };
-        let response = ui.interact(rect, id.with("selection"), sense).on_hover_cursor(CursorIcon::Text);
+        let response =
+            ui.interact(rect, id.with("selection"), sense).on_hover_cursor(CursorIcon::Text);
         if let Some(pointer) = pointer {
             let pointer = ui.clip_rect().clamp(pointer);
             let spot = || (key.clone(), sheet.char_at(pointer - origin.to_vec2()));
@@ -74,8 +80,12 @@ impl<K: Ord + Clone> Selection<K> {
                 let chars = around(sheet.text(), spot().1, belongs);
                 self.ends = Some([(key.clone(), chars.start), (key.clone(), chars.end)]);
                 self.dragging = false;
-            } else if pressed && !touch && (response.is_pointer_button_down_on() || response.clicked()) {
-                let anchor = self.ends.take().filter(|_| shift).map_or_else(spot, |[anchor, _]| anchor);
+            } else if pressed
+                && !touch
+                && (response.is_pointer_button_down_on() || response.clicked())
+            {
+                let anchor =
+                    self.ends.take().filter(|_| shift).map_or_else(spot, |[anchor, _]| anchor);
                 self.ends = Some([anchor, spot()]);
                 self.dragging = true;
             } else if self.dragging

@@ -36,7 +36,10 @@ pub(crate) struct Marks<'a> {
 pub(crate) enum SheetEvent {
     /// Copy the whole fence, of which the sheet knows only a part.
     CopyCode,
-    OpenFile { path: String, line: Option<u32> },
+    OpenFile {
+        path: String,
+        line: Option<u32>,
+    },
 }
 
 impl Sheet {
@@ -145,7 +148,9 @@ impl Sheet {
         if let Some(chars) = marks.selected.clone() {
             mark(chars, tokens.accent.gamma_multiply(0.3));
         }
-        let text = |run: &super::sheet::Run| Shape::galley(run.at + offset, run.galley.clone(), tokens.text);
+        let text = |run: &super::sheet::Run| {
+            Shape::galley(run.at + offset, run.galley.clone(), tokens.text)
+        };
         painter.extend(self.runs.iter().map(text));
         let task = self.task.map(|(rect, done)| match done {
             true => (Icon::CheckboxChecked, rect, tokens.success),
@@ -156,7 +161,14 @@ impl Sheet {
         }
     }
 
-    fn show_link(&self, ui: &Ui, link: &Link, by: Vec2, id: Id, texts: &Texts) -> Option<SheetEvent> {
+    fn show_link(
+        &self,
+        ui: &Ui,
+        link: &Link,
+        by: Vec2,
+        id: Id,
+        texts: &Texts,
+    ) -> Option<SheetEvent> {
         let pieces = link.rects.iter().enumerate().map(|(index, rect)| {
             let sense = if index == 0 { Sense::click() } else { Sense::CLICK };
             let response = ui.interact(rect.translate(by), id.with(index), sense);
@@ -166,7 +178,8 @@ impl Sheet {
             });
             response
         });
-        let response = pieces.reduce(|all, piece| if piece.hovered() { piece | all } else { all | piece })?;
+        let response =
+            pieces.reduce(|all, piece| if piece.hovered() { piece | all } else { all | piece })?;
         controls::focus_ring(ui, &response);
         if !response.hovered() && !response.clicked() {
             return None;
@@ -178,7 +191,11 @@ impl Sheet {
             return None;
         }
         for rect in link.rects.iter().map(|rect| rect.translate(by)) {
-            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.basis.tokens.accent));
+            ui.painter().hline(
+                rect.x_range(),
+                rect.bottom() - 2.5,
+                (1.0, self.basis.tokens.accent),
+            );
         }
         let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
         match target {
@@ -196,7 +213,8 @@ fn copy_button(ui: &Ui, rect: Rect, id: Id, texts: &Texts) -> bool {
     let now = ui.input(|input| input.time);
     let slot = Id::unique("egui_agent copied code");
     let last = ui.data(|data| data.get_temp::<(Id, f64)>(slot));
-    let left = last.filter(|(button, _)| *button == id).map_or(0.0, |(_, at)| at + COPIED_FOR - now);
+    let left =
+        last.filter(|(button, _)| *button == id).map_or(0.0, |(_, at)| at + COPIED_FOR - now);
     let (icon, name) = if left > 0.0 {
         ui.ctx().request_repaint_after(Duration::from_secs_f64(left));
         (Icon::Check, "content-copied")

@@ -137,7 +137,10 @@ mod tests {
             ("rust,no_run", "Rust"),
         ] {
             let found = grammar(language).map(|grammar| grammar.name.to_lowercase());
-            assert!(found.as_ref().is_some_and(|found| found.starts_with(&name.to_lowercase())), "{language}: {found:?}");
+            assert!(
+                found.as_ref().is_some_and(|found| found.starts_with(&name.to_lowercase())),
+                "{language}: {found:?}"
+            );
         }
         assert!(grammar("no-such-language").is_none());
     }

@@ -40,7 +40,11 @@ impl Sheet {
             if head {
                 let edges = Edges { top: true, bottom: table.rows.len() == 1 && table.last };
                 let rect = Rect::from_min_max(at, pos2(right, bottom));
-                self.fills.push(Shape::rect_filled(rect, edges.corners(tokens.radius), tokens.hover));
+                self.fills.push(Shape::rect_filled(
+                    rect,
+                    edges.corners(tokens.radius),
+                    tokens.hover,
+                ));
             } else {
                 self.fills.push(Shape::hline(at.x..=right, y + 0.5, tokens.hairline()));
             }
