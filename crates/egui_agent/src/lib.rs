@@ -1,9 +1,50 @@
 //! egui panels for talking to a coding agent.
+//!
+//! A [`Client`] holds the connection and a [`View`] what one window shows of it. Call
+//! [`Client::update`] on every frame, then draw [`AgentPanel`], or any of its parts anywhere.
+//!
+//! ```no_run
+//! # fn frame(ui: &mut egui::Ui, backend: impl egui_agent::backend::Backend + 'static) {
+//! use egui_agent::{Client, Composer, SessionTree, Timeline, View};
+//!
+//! let (client, view) = (&mut Client::new(backend), &mut View::default());
+//! client.update(ui.ctx());
+//! egui::Panel::left("tree").show(ui, |ui| SessionTree::new(client, view).show(ui));
+//! egui::Panel::bottom("input").show(ui, |ui| Composer::new(client, view).show(ui));
+//! Timeline::new(client, view).show(ui);
+//! # }
+//! ```
 
 mod actions;
+mod client;
+mod composer;
 mod content;
+mod host;
 mod look;
+mod palette;
+mod panel;
+mod pickers;
+mod queue;
+mod requests;
+mod sessions;
+mod settings;
 mod texts;
+mod timeline;
+mod view;
 
 pub use actions::Action;
+pub use client::Client;
+pub use composer::Composer;
+#[cfg(feature = "opencode")]
+pub use egui_agent_opencode as opencode;
+pub use egui_agent_state::{self as state, HostEvent, RestoreError, backend, model};
+pub use host::Host;
+pub use panel::AgentPanel;
+pub use pickers::{AgentPicker, ModelPicker, ThinkingPicker};
+pub use queue::QueuePanel;
+pub use requests::RequestDock;
+pub use sessions::SessionTree;
+pub use settings::Settings;
 pub use texts::{Arg, Texts, TextsError};
+pub use timeline::Timeline;
+pub use view::View;

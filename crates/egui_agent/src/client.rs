@@ -1,0 +1,126 @@
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+    task::{Wake, Waker},
+};
+
+use egui::Context;
+use egui_agent_state::{HostEvent, RestoreError, State, backend::Backend, model::Timestamp};
+use web_time::{SystemTime, UNIX_EPOCH};
+
+use crate::{Host, Texts, View, host::NoHost};
+
+/// One connection to a server, with everything that is known about its sessions.
+///
+/// Any number of [`View`]s can show one client. Dropping it ends the connection.
+pub struct Client {
+    pub(crate) state: State,
+    pub(crate) texts: Texts,
+    pub(crate) host: Box<dyn Host>,
+    backend: Box<dyn Backend>,
+    has_waker: bool,
+}
+
+struct Repaint(Context);
+
+impl Wake for Repaint {
+    fn wake(self: Arc<Self>) {
+        // `request_repaint` would ask for two frames.
+        self.0.request_repaint_after(std::time::Duration::from_nanos(1));
+    }
+}
+
+impl Client {
+    /// A client that connects on the first [`update`](Self::update), in the system's language.
+    pub fn new(backend: impl Backend + 'static) -> Self {
+        let seed = getrandom::u64().unwrap_or_else(|_| RandomState::new().hash_one(wall_clock()));
+        Self {
+            state: State::new(seed),
+            texts: Texts::default(),
+            host: Box::new(NoHost),
+            backend: Box::new(backend),
+            has_waker: false,
+        }
+    }
+
+    /// Talks to the server. Call it in every `App::logic`, whether or not a panel is drawn.
+    pub fn update(&mut self, ctx: &Context) {
+        self.update_at(ctx, wall_clock());
+    }
+
+    /// [`update`](Self::update) with a clock of your own, for tests.
+    pub fn update_at(&mut self, ctx: &Context, now: Timestamp) {
+        if !std::mem::replace(&mut self.has_waker, true) {
+            let waker = Waker::from(Arc::new(Repaint(ctx.clone())));
+            self.backend.set_waker(waker.clone());
+            self.state.set_waker(waker);
+        }
+        self.state.pump(&mut *self.backend, now);
+        if let Some(deadline) =
+            self.state.deadline().into_iter().chain(self.backend.deadline()).min()
+        {
+            ctx.request_repaint_after(deadline.since(now));
+        }
+    }
+
+    /// Returns the next thing that the program may want to react to.
+    pub fn poll_event(&mut self) -> Option<HostEvent> {
+        self.state.poll_host_event()
+    }
+
+    /// The sessions, messages and connection, for reading.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The state, for acting without a panel: sending, stopping, answering.
+    pub fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    /// The panels' strings.
+    pub fn texts(&self) -> &Texts {
+        &self.texts
+    }
+
+    /// The strings, for switching the language or overriding some.
+    pub fn texts_mut(&mut self) -> &mut Texts {
+        &mut self.texts
+    }
+
+    /// Gives the panels a voice, a way to save files, or your own tool bodies.
+    pub fn set_host(&mut self, host: impl Host + 'static) {
+        self.host = Box::new(host);
+    }
+
+    /// See [`State::set_base_environment`].
+    pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
+        self.state.set_base_environment(variables);
+    }
+
+    /// Preferences, drafts, unconfirmed sends and the view's session, as text for you to store.
+    /// It never holds the password.
+    pub fn save(&self, view: &View) -> String {
+        self.state.save(view.selected())
+    }
+
+    /// Takes over what [`save`](Self::save) wrote, and selects its session in `view`.
+    ///
+    /// # Errors
+    /// If the text is damaged or from a newer release. Nothing is changed; keep that text.
+    pub fn restore(&mut self, text: &str, view: &mut View) -> Result<(), RestoreError> {
+        if let Some(session) = self.state.restore(text)? {
+            view.select(Some(session));
+        }
+        Ok(())
+    }
+
+    /// Changes whenever [`save`](Self::save) has something new, the view's session aside.
+    pub fn saved_revision(&self) -> u64 {
+        self.state.saved_revision()
+    }
+}
+
+fn wall_clock() -> Timestamp {
+    Timestamp::default() + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}

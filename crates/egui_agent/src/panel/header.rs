@@ -1,0 +1,105 @@
+//! The bar above the timeline: the session's title, the connection and the session's menu.
+
+use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
+use egui_agent_state::{Link, backend::ErrorKind};
+
+use crate::{
+    Action, Client, View,
+    look::{
+        Icon, Tokens,
+        controls::{self, Button, Kind},
+    },
+};
+
+const MENU: &[(Icon, Action)] = &[
+    (Icon::Edit, Action::RenameSession),
+    (Icon::Compact, Action::CompactSession),
+    (Icon::Undo, Action::UndoLastMessage),
+    (Icon::Redo, Action::RedoLastMessage),
+    (Icon::Copy, Action::CopySession),
+    (Icon::Download, Action::SaveSession),
+    (Icon::Reload, Action::ReloadMessages),
+    (Icon::Reload, Action::ReloadSession),
+    (Icon::Trash, Action::DeleteSession),
+    (Icon::Command, Action::CommandPalette),
+    (Icon::Settings, Action::OpenSettings),
+];
+
+pub(super) fn height(tokens: &Tokens) -> f32 {
+    tokens.control_height + 16.0
+}
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
+    let tokens = Tokens::of(ui);
+    let bar = ui.max_rect();
+    ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, tokens.hairline());
+    let row = UiBuilder::new().max_rect(bar.shrink2(vec2(8.0, 0.0)));
+    let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
+    ui.spacing_mut().item_spacing.x = 4.0;
+    action_button(ui, client, view, Icon::Sidebar, Action::ToggleSidebar);
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let more = controls::icon_button(ui, Icon::More, &client.texts.get("panel-session-menu"));
+        show_menu(&more, client, view);
+        action_button(ui, client, view, Icon::Search, Action::SearchMessages);
+        ui.add_space(4.0);
+        show_link(ui, client, view.panel.is_narrow);
+        ui.add_space(4.0);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let title = tokens.strong_text(title(client, view));
+            ui.add(Label::new(title).truncate().selectable(false));
+        });
+    });
+}
+
+fn title(client: &Client, view: &View) -> String {
+    let session = view.selected().and_then(|id| client.state.sessions().get(id));
+    match session.and_then(|session| session.title.lines().next()) {
+        Some(title) => title.chars().take(200).collect(),
+        None => client.texts.get("action-new-session"),
+    }
+}
+
+fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, action: Action) {
+    let name = client.texts.get(action.id());
+    let button =
+        ui.add_enabled(view.can(client, action), Button::icon_only(Kind::Quiet, icon, &name));
+    let button = button.on_hover_ui(|ui| _ = ui.label(client.action_tooltip(ui.ctx(), action)));
+    if button.clicked() {
+        view.perform(client, ui.ctx(), action);
+    }
+}
+
+fn show_menu(button: &Response, client: &mut Client, view: &mut View) {
+    controls::menu(button, |ui| {
+        ui.set_width((320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0));
+        for &(icon, action) in MENU {
+            let keys = client.shortcut(action).map(|keys| ui.ctx().format_shortcut(&keys));
+            let label = client.texts.get(action.id());
+            let item = |ui: &mut Ui| {
+                controls::menu_item(ui, Some(icon), &label, &keys.unwrap_or_default())
+            };
+            if ui.add_enabled_ui(view.can(client, action), item).inner.clicked() {
+                view.perform(client, ui.ctx(), action);
+            }
+        }
+    });
+}
+
+fn show_link(ui: &mut Ui, client: &Client, is_narrow: bool) {
+    let tokens = Tokens::of(ui);
+    let (colour, id) = match client.state.link() {
+        Link::Online => (tokens.success, "panel-link-online"),
+        Link::Offline { error, .. } if error.kind == ErrorKind::Lost => {
+            (tokens.warning, "panel-link-offline")
+        }
+        Link::Offline { .. } => (tokens.danger, "panel-link-offline"),
+        _ => (tokens.muted, "panel-link-connecting"),
+    };
+    let name = client.texts.get(id);
+    let server = client.state.server().filter(|server| !server.name.is_empty());
+    if !is_narrow {
+        let shown = server.filter(|_| *client.state.link() == Link::Online).map(|it| &it.name);
+        ui.add(Label::new(tokens.muted_text(shown.unwrap_or(&name))).selectable(false));
+    }
+    controls::status_dot(ui, colour, &name);
+}

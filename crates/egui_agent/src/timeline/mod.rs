@@ -1,0 +1,12 @@
+#![allow(dead_code, missing_docs)]
+#[derive(Default)]
+pub(crate) struct TimelineView(Option<egui_agent_state::model::SessionId>);
+pub struct Timeline;
+impl Timeline {
+    pub fn new(_: &mut crate::Client, _: &mut crate::View) -> Self {
+        Self
+    }
+    pub fn show(self, ui: &mut egui::Ui) -> egui::Response {
+        ui.response()
+    }
+}

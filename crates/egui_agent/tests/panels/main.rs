@@ -1,0 +1,4 @@
+//! The panels on the playground, found by their accessible names.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod support;

@@ -1,0 +1,83 @@
+//! The whole panel on the playground, with a clock that moves only when frames are stepped.
+
+use std::time::Duration;
+
+use egui::Vec2;
+use egui_agent::{AgentPanel, Client, View, backend::Backend, model::Timestamp};
+use egui_kittest::{Harness, kittest::Queryable};
+
+/// How far the clock moves in each frame.
+pub const FRAME: Duration = Duration::from_millis(50);
+
+pub struct App {
+    pub client: Client,
+    pub view: View,
+    pub now: Timestamp,
+}
+
+pub type Rig = Harness<'static, App>;
+
+/// `AgentPanel` in English at 1100 by 800, connected.
+pub fn panel(backend: impl Backend + 'static) -> Rig {
+    showing(backend, [1100.0, 800.0], |ui, app| {
+        AgentPanel::new(&mut app.client, &mut app.view).show(ui);
+    })
+}
+
+/// Whatever `draw` draws, in English, connected.
+pub fn showing(
+    backend: impl Backend + 'static,
+    size: impl Into<Vec2>,
+    mut draw: impl FnMut(&mut egui::Ui, &mut App) + 'static,
+) -> Rig {
+    let mut client = Client::new(backend);
+    client.texts_mut().set_language("en-US");
+    let now = Timestamp::from_millis(1_798_000_000_000);
+    let builder = Harness::builder().with_size(size).with_step_dt(FRAME.as_secs_f32());
+    let mut rig = builder.allow_missing_glyphs().build_ui_state(
+        move |ui, app: &mut App| {
+            if ui.ctx().current_pass_index() == 0 {
+                app.now = app.now + FRAME;
+            }
+            app.client.update_at(ui.ctx(), app.now);
+            draw(ui, app);
+        },
+        App { client, view: View::default(), now },
+    );
+    rig.run_steps(6);
+    rig
+}
+
+/// Steps frames until `is_done`; fails after thirty seconds of the test's clock.
+#[track_caller]
+pub fn until(rig: &mut Rig, what: &str, is_done: impl Fn(&Rig) -> bool) {
+    for _ in 0..600 {
+        if is_done(rig) {
+            return;
+        }
+        rig.step();
+    }
+    panic!("never happened: {what}");
+}
+
+pub fn shows(rig: &Rig, text: &str) -> bool {
+    rig.query_all_by_label_contains(text).next().is_some()
+}
+
+#[track_caller]
+pub fn until_shown(rig: &mut Rig, text: &str) {
+    until(rig, text, |rig| shows(rig, text));
+}
+
+/// Types into whatever has the focus.
+pub fn type_text(rig: &mut Rig, text: &str) {
+    rig.event(egui::Event::Text(text.to_owned()));
+    rig.run_steps(2);
+}
+
+/// Types a prompt and presses Enter.
+pub fn send(rig: &mut Rig, text: &str) {
+    type_text(rig, text);
+    rig.key_press(egui::Key::Enter);
+    rig.run_steps(2);
+}
