@@ -1,1 +1,125 @@
-fn main() {}
+//! The project's tasks. Run them as `cargo xtask TASK`.
+
+mod command;
+mod system;
+mod web;
+
+use std::process::{Command, ExitCode};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use egui_agent_playground::scripts::SCRIPTS;
+use egui_agent_sandbox::{Process, Sandbox, Site};
+
+use command::{cargo, run};
+use web::{Optimise, Toolchain};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Set up what is missing, then run rustfmt, clippy and every test.
+    Test,
+    /// Build the browser demo into web/dist and serve it on loopback.
+    Web {
+        /// Stop after the build.
+        #[arg(long)]
+        build_only: bool,
+        /// The port to serve on; 0 picks a free one.
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Open the demo on real OpenCode, with a scripted model in a throw-away project.
+    Sandbox {
+        /// Only run the server, until Ctrl+C.
+        #[arg(long)]
+        server_only: bool,
+        /// Flags for the demo, as in `-- --lang de`.
+        #[arg(last = true)]
+        demo: Vec<String>,
+    },
+    /// Measure frame costs against their baselines.
+    Bench {
+        /// Arguments for the benchmark program.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Test => test(),
+        Task::Web { build_only, port } => web(build_only, port),
+        Task::Sandbox { server_only, demo } => sandbox(server_only, &demo),
+        Task::Bench { arguments } => run(cargo("run --release -p egui_agent_bench --").args(arguments)),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn test() -> Result<()> {
+    system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
+    egui_agent_sandbox::opencode()?;
+    let wasm = Toolchain::provide()?;
+
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+    // Alone, since the demo's features would hide a use of the OpenCode backend.
+    run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
+    run(wasm.cargo("clippy")?.args(["--", "-D", "warnings"]))?;
+    wasm.build(Optimise::No)?;
+    // This also builds the demo that the window tests start.
+    run(&mut cargo("test --workspace --no-fail-fast"))
+}
+
+fn web(build_only: bool, port: u16) -> Result<()> {
+    let dist = Toolchain::provide()?.build(Optimise::Yes)?;
+    println!("Built {}", dist.display());
+    if !build_only {
+        let site = Site::serve(dist, port)?;
+        println!("Serving {} until Ctrl+C", site.url());
+        wait_for_interrupt(|| false)?;
+    }
+    Ok(())
+}
+
+fn sandbox(server_only: bool, demo_flags: &[String]) -> Result<()> {
+    system::provide(system::SANDBOX)?;
+    let program = (!server_only).then(|| command::build(cargo("build --release --bin egui_agent_demo"))).transpose()?;
+    let sandbox = Sandbox::start()?;
+    println!("Put one of these keywords in a prompt; #keyword:N sets its number.\n");
+    for script in SCRIPTS {
+        println!("  #{:<11} {}", script.keyword, script.summary);
+    }
+    println!("\nServer:   {}", sandbox.url());
+    println!("Password: {}", sandbox.password());
+    println!("Project:  {}", sandbox.directory());
+
+    let Some(program) = program else {
+        return wait_for_interrupt(|| false);
+    };
+    // Drafts for a server that will be gone do not belong in the user's saved state.
+    let state = tempfile::tempdir()?;
+    let mut demo = Process::spawn(
+        Command::new(program)
+            .args(["--url", sandbox.url(), "--directory", sandbox.directory(), "--state-dir"])
+            .arg(state.path())
+            .args(demo_flags)
+            .env("OPENCODE_PASSWORD", sandbox.password()),
+    )?;
+    wait_for_interrupt(|| demo.has_ended())
+}
+
+/// Returns on Ctrl+C, so that the caller still cleans up, or once `done` says so.
+fn wait_for_interrupt(mut done: impl FnMut() -> bool) -> Result<()> {
+    let (sender, interrupts) = mpsc::channel();
+    ctrlc::set_handler(move || _ = sender.send(()))?;
+    while !done() && interrupts.recv_timeout(Duration::from_millis(200)).is_err() {}
+    Ok(())
+}

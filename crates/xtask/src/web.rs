@@ -1,0 +1,104 @@
+//! Building the browser demo.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::command::{self, is_on_path, root, run};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const CONDA_PACKAGES: [&str; 3] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
+/// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
+const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
+
+/// Whether to spend a minute on making the download smaller.
+#[derive(PartialEq)]
+pub enum Optimise {
+    Yes,
+    No,
+}
+
+/// A Rust toolchain that can build for the browser.
+pub struct Toolchain {
+    /// The programs of one from conda-forge; without it the user's own is used.
+    conda: Option<PathBuf>,
+}
+
+impl Toolchain {
+    /// Finds one, or else adds the target with rustup, or else installs one from conda-forge.
+    pub fn provide() -> Result<Self> {
+        let prefix = egui_agent_sandbox::cache_directory()?.join("wasm-toolchain");
+        let conda = Self { conda: Some(prefix.join("bin")) };
+        if has_target(Path::new("rustc")) {
+            return Ok(Self { conda: None });
+        }
+        if has_target(&prefix.join("bin/rustc")) {
+            return Ok(conda);
+        }
+        if run(Command::new("rustup").args(["target", "add", TARGET])).is_ok() {
+            return Ok(Self { conda: None });
+        }
+        let installer = ["micromamba", "mamba", "conda"].into_iter().find(|name| is_on_path(name)).with_context(|| {
+            format!("Rust's {TARGET} target is missing: install it, or micromamba to get it from conda-forge")
+        })?;
+        run(Command::new(installer)
+            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
+            .arg(&prefix)
+            .args(CONDA_PACKAGES))?;
+        Ok(conda)
+    }
+
+    /// This cargo subcommand for the browser demo.
+    pub fn cargo(&self, subcommand: &str) -> Result<Command> {
+        let mut command = command::cargo(&format!("{subcommand} -p egui_agent_demo --profile web --target {TARGET}"));
+        // Two compilers in one folder would keep rebuilding each other's build scripts.
+        let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), PathBuf::from);
+        command.env("CARGO_TARGET_DIR", target.join("wasm"));
+        if let Some(programs) = &self.conda {
+            let path = env::var_os("PATH").unwrap_or_default();
+            command.env("PATH", env::join_paths([programs.clone()].into_iter().chain(env::split_paths(&path)))?);
+        }
+        Ok(command)
+    }
+
+    /// Builds the site and returns its folder.
+    pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
+        let program = command::build(self.cargo("build")?)?;
+        let dist = root().join("web/dist");
+        Bindgen::new()
+            .input_path(program)
+            .web(true)?
+            .typescript(false)
+            .remove_name_section(true)
+            .remove_producers_section(true)
+            .generate(&dist)?;
+        let wasm = dist.join("egui_agent_demo_bg.wasm");
+        if optimise == Optimise::Yes {
+            self.shrink(&wasm)?;
+        }
+        let page = fs::read_to_string(root().join("web/index.html"))?;
+        fs::write(dist.join("index.html"), page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()))?;
+        for licence in ["Inter-OFL.txt", "JetBrainsMono-OFL.txt"] {
+            fs::copy(root().join("demo/fonts").join(licence), dist.join(licence))?;
+        }
+        Ok(dist)
+    }
+
+    /// Only conda-forge's `wasm-opt` is used: older ones break what today's compiler emits.
+    fn shrink(&self, wasm: &Path) -> Result<()> {
+        match &self.conda {
+            Some(programs) => run(Command::new(programs.join("wasm-opt")).arg("-Os").arg(wasm).arg("-o").arg(wasm)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn has_target(rustc: &Path) -> bool {
+    Command::new(rustc)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()
+        .is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
+}
