@@ -1,1 +1,27 @@
+//! A client for OpenCode made of `egui_agent`'s panels, as a native program and as a web page.
+
+mod app;
+mod connect_form;
+mod connection;
+mod launch;
+mod probe;
+mod saved;
+mod settings;
+mod settings_window;
+mod style;
+
+#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "web/mod.rs")]
+mod platform;
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    platform::run()
+}
+
+/// The page calls `start` once it has the canvas.
+#[cfg(target_arch = "wasm32")]
 fn main() {}

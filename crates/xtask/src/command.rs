@@ -19,7 +19,9 @@ pub fn cargo(arguments: &str) -> Command {
     command.args(arguments.split(' ')).current_dir(root());
     // `cargo run` set these for us. Build scripts that watch them would run again.
     for (name, _) in env::vars_os() {
-        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+        if name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
             command.env_remove(name);
         }
     }
@@ -36,7 +38,10 @@ pub fn run(command: &mut Command) -> Result<()> {
 /// Runs a `cargo build` of one program and returns its path.
 pub fn build(mut command: Command) -> Result<PathBuf> {
     let line = announce(&command);
-    let output = command.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit()).output()?;
+    let output = command
+        .arg("--message-format=json-render-diagnostics")
+        .stderr(Stdio::inherit())
+        .output()?;
     ensure!(output.status.success(), "`{line}` failed ({})", output.status);
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()
@@ -46,14 +51,17 @@ pub fn build(mut command: Command) -> Result<PathBuf> {
 }
 
 pub fn is_on_path(program: &str) -> bool {
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|folder| folder.join(program)).any(|path| {
-        path.is_file() || path.with_extension("exe").is_file()
-    })
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(program))
+        .any(|path| path.is_file() || path.with_extension("exe").is_file())
 }
 
 fn announce(command: &Command) -> String {
-    let words: Vec<_> =
-        [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
+    let words: Vec<_> = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args())
+        .map(|word| word.to_string_lossy())
+        .collect();
     let line = words.join(" ");
     eprintln!("$ {line}");
     line

@@ -52,7 +52,9 @@ fn main() -> ExitCode {
         Task::Test => test(),
         Task::Web { build_only, port } => web(build_only, port),
         Task::Sandbox { server_only, demo } => sandbox(server_only, &demo),
-        Task::Bench { arguments } => run(cargo("run --release -p egui_agent_bench --").args(arguments)),
+        Task::Bench { arguments } => {
+            run(cargo("run --release -p egui_agent_bench --").args(arguments))
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -91,7 +93,9 @@ fn web(build_only: bool, port: u16) -> Result<()> {
 
 fn sandbox(server_only: bool, demo_flags: &[String]) -> Result<()> {
     system::provide(system::SANDBOX)?;
-    let program = (!server_only).then(|| command::build(cargo("build --release --bin egui_agent_demo"))).transpose()?;
+    let program = (!server_only)
+        .then(|| command::build(cargo("build --release --bin egui_agent_demo")))
+        .transpose()?;
     let sandbox = Sandbox::start()?;
     println!("Put one of these keywords in a prompt; #keyword:N sets its number.\n");
     for script in SCRIPTS {

@@ -15,7 +15,8 @@ pub enum Need {
     Library(&'static str),
 }
 
-pub const SANDBOX: &[Need] = &[Need::Program("git", "git"), Need::Program("npm", "npm"), Need::Program("rg", "ripgrep")];
+pub const SANDBOX: &[Need] =
+    &[Need::Program("git", "git"), Need::Program("npm", "npm"), Need::Program("rg", "ripgrep")];
 
 /// The window and browser tests run on X11, so on Linux alone.
 pub const SCREEN: &[Need] = if cfg!(target_os = "linux") {

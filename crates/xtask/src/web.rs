@@ -10,7 +10,8 @@ use wasm_bindgen_cli_support::Bindgen;
 use crate::command::{self, is_on_path, root, run};
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const CONDA_PACKAGES: [&str; 3] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
+const CONDA_PACKAGES: [&str; 3] =
+    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
 
@@ -45,7 +46,15 @@ impl Toolchain {
             format!("Rust's {TARGET} target is missing: install it, or micromamba to get it from conda-forge")
         })?;
         run(Command::new(installer)
-            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
+            .args([
+                "create",
+                "--yes",
+                "--quiet",
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                "--prefix",
+            ])
             .arg(&prefix)
             .args(CONDA_PACKAGES))?;
         Ok(conda)
@@ -53,13 +62,19 @@ impl Toolchain {
 
     /// This cargo subcommand for the browser demo.
     pub fn cargo(&self, subcommand: &str) -> Result<Command> {
-        let mut command = command::cargo(&format!("{subcommand} -p egui_agent_demo --profile web --target {TARGET}"));
+        let mut command = command::cargo(&format!(
+            "{subcommand} -p egui_agent_demo --profile web --target {TARGET}"
+        ));
         // Two compilers in one folder would keep rebuilding each other's build scripts.
-        let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), PathBuf::from);
+        let target =
+            env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), PathBuf::from);
         command.env("CARGO_TARGET_DIR", target.join("wasm"));
         if let Some(programs) = &self.conda {
             let path = env::var_os("PATH").unwrap_or_default();
-            command.env("PATH", env::join_paths([programs.clone()].into_iter().chain(env::split_paths(&path)))?);
+            command.env(
+                "PATH",
+                env::join_paths([programs.clone()].into_iter().chain(env::split_paths(&path)))?,
+            );
         }
         Ok(command)
     }
@@ -80,7 +95,10 @@ impl Toolchain {
             self.shrink(&wasm)?;
         }
         let page = fs::read_to_string(root().join("web/index.html"))?;
-        fs::write(dist.join("index.html"), page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()))?;
+        fs::write(
+            dist.join("index.html"),
+            page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()),
+        )?;
         for licence in ["Inter-OFL.txt", "JetBrainsMono-OFL.txt"] {
             fs::copy(root().join("demo/fonts").join(licence), dist.join(licence))?;
         }
@@ -90,7 +108,11 @@ impl Toolchain {
     /// Only conda-forge's `wasm-opt` is used: older ones break what today's compiler emits.
     fn shrink(&self, wasm: &Path) -> Result<()> {
         match &self.conda {
-            Some(programs) => run(Command::new(programs.join("wasm-opt")).arg("-Os").arg(wasm).arg("-o").arg(wasm)),
+            Some(programs) => run(Command::new(programs.join("wasm-opt"))
+                .arg("-Os")
+                .arg(wasm)
+                .arg("-o")
+                .arg(wasm)),
             None => Ok(()),
         }
     }

@@ -1,0 +1,164 @@
+//! The demo as a program with a window.
+
+mod host;
+mod store;
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use clap::Parser;
+use eframe::egui::ViewportBuilder;
+use egui_agent::Client;
+use egui_agent::opencode::OpenCode;
+
+use crate::app::Demo;
+use crate::launch::{Launch, Server, Target, given};
+use crate::probe::Probe;
+
+pub use egui_agent::opencode::Service;
+pub use host::Host;
+pub use store::Folder;
+
+/// A client for OpenCode 2.
+///
+/// It connects to --url, else to your running OpenCode service, else it opens a scripted
+/// playground. The password comes from OPENCODE_PASSWORD or the Connect form.
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+struct Flags {
+    /// The server's address, such as localhost:4096
+    #[arg(long)]
+    url: Option<String>,
+    /// The project's folder on the server [default: the server's; for the service, this one]
+    #[arg(long, value_name = "PATH")]
+    directory: Option<String>,
+    /// The session to open
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// The language, such as en or de [default: the one in the settings]
+    #[arg(long, value_name = "TAG")]
+    lang: Option<String>,
+    /// Where drafts and settings are kept [default: egui_agent in your data folder]
+    #[arg(long, value_name = "PATH")]
+    state_dir: Option<PathBuf>,
+    /// Open the scripted playground, even if a service runs
+    #[arg(long, conflicts_with = "url")]
+    playground: bool,
+    /// Keep the text on screen in this file, for tests
+    #[arg(long, hide = true)]
+    probe: Option<PathBuf>,
+}
+
+impl Flags {
+    fn target(&self) -> Target {
+        let directory = given(self.directory.as_ref()).unwrap_or_default();
+        match &self.url {
+            Some(url) => {
+                let password = env::var("OPENCODE_PASSWORD").unwrap_or_default();
+                Target::Server(Server::new(url, &resolve_directory(&directory), &password))
+            }
+            None if self.playground => Target::Playground,
+            None => service(&directory).map_or(Target::Playground, Target::Server),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let flags = Flags::parse();
+    let launch = Launch {
+        target: flags.target(),
+        session: given(flags.session),
+        language: given(flags.lang),
+    };
+    let state = flags
+        .state_dir
+        .unwrap_or_else(|| dirs::data_local_dir().unwrap_or_default().join("egui_agent"));
+    let viewport = ViewportBuilder::default()
+        .with_inner_size([1200.0, 800.0])
+        .with_min_inner_size([390.0, 400.0]);
+    let result = eframe::run_native(
+        "egui_agent",
+        eframe::NativeOptions { viewport, ..Default::default() },
+        Box::new(|creation| {
+            if let Some(path) = flags.probe {
+                Probe::install(&creation.egui_ctx, move |screen| {
+                    _ = store::write_whole(&path, screen)
+                });
+            }
+            Ok(Box::new(Demo::new(
+                &creation.egui_ctx,
+                launch,
+                Rc::new(Folder(expand_home(&state))),
+            )))
+        }),
+    );
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("egui_agent_demo could not open its window: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// The user's running OpenCode service, for this project or else the current folder.
+pub fn service(directory: &str) -> Option<Server> {
+    let service = Service::discover()?;
+    let directory = resolve_directory(given(Some(directory)).as_deref().unwrap_or("."));
+    let server = Server::new(service.url(), &directory, "");
+    Some(Server { service: Some(service), ..server })
+}
+
+pub fn client(server: &Server) -> Client {
+    let Some(service) = &server.service else {
+        return Client::new(
+            OpenCode::new(&server.address, &server.directory).password(&server.password),
+        );
+    };
+    let mut client = Client::new(service.open(&server.directory));
+    client.set_base_environment(environment());
+    client
+}
+
+/// Turns `.`, `~/project` and the like into what they mean here. A server could not know.
+/// Any other path is the server's own and stays as it is.
+pub fn resolve_directory(directory: &str) -> String {
+    let path = expand_home(directory.as_ref());
+    if Path::new(directory).has_root() || !path.is_dir() {
+        return directory.into();
+    }
+    // On Windows the canonical form has a prefix that OpenCode does not use.
+    let resolved = if cfg!(windows) { path::absolute(&path) } else { path.canonicalize() };
+    resolved.unwrap_or(path).to_string_lossy().into()
+}
+
+/// The shell leaves a `~` alone after `=` and in quotes.
+fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~")
+        .ok()
+        .zip(dirs::home_dir())
+        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+/// This program's environment, less the password of whatever other server it was meant for.
+fn environment() -> Vec<(String, String)> {
+    env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .filter(|(name, _)| name != "OPENCODE_PASSWORD")
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_relative_folders_that_exist_here_are_resolved() {
+        assert_eq!(Path::new(&resolve_directory("src/..")), env::current_dir().unwrap());
+        for path in ["", "/on/the/server/", r"D:\a%20b", "no such folder"] {
+            assert_eq!(resolve_directory(path), path);
+        }
+    }
+}

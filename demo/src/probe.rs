@@ -1,0 +1,64 @@
+//! Tells tests and benchmarks what is on screen, since a canvas cannot be asked. Off by default.
+
+use eframe::egui::{Context, FullOutput, Plugin, Rect, Shape, pos2};
+use serde_json::{Value, json};
+
+type Report = Box<dyn Fn(&str) + Send + Sync>;
+
+/// Reports `{"text": [..], "controls": [..]}` whenever it changes: the painted lines of text and
+/// the accessible names, each as `{"text": .., "rect": [left, top, right, bottom]}` in pixels.
+pub struct Probe {
+    report: Report,
+    last: String,
+}
+
+impl Probe {
+    pub fn install(ctx: &Context, report: impl Fn(&str) + Send + Sync + 'static) {
+        ctx.enable_accesskit();
+        ctx.add_plugin(Self { report: Box::new(report), last: String::new() });
+    }
+}
+
+impl Plugin for Probe {
+    fn debug_name(&self) -> &'static str {
+        "probe"
+    }
+
+    fn output_hook(&mut self, _ctx: &Context, output: &mut FullOutput) {
+        let mut lines = Vec::new();
+        for clipped in &output.shapes {
+            collect_lines(&clipped.shape, clipped.clip_rect, &mut lines);
+        }
+        let nodes = output.platform_output.accesskit_update.iter().flat_map(|update| &update.nodes);
+        let controls = nodes.filter_map(|(_, node)| {
+            let bounds = node.bounds()?;
+            let corners = [
+                pos2(bounds.x0 as f32, bounds.y0 as f32),
+                pos2(bounds.x1 as f32, bounds.y1 as f32),
+            ];
+            Some((node.label()?.to_owned(), Rect::from_points(&corners)))
+        });
+        let entry = |(text, rect): (String, Rect)| {
+            let rect = rect * output.pixels_per_point;
+            json!({ "text": text, "rect": [rect.min.x, rect.min.y, rect.max.x, rect.max.y] })
+        };
+        let text: Vec<Value> = lines.into_iter().map(entry).collect();
+        let screen = json!({ "text": text, "controls": controls.map(entry).collect::<Vec<_>>() })
+            .to_string();
+        if screen != self.last {
+            (self.report)(&screen);
+            self.last = screen;
+        }
+    }
+}
+
+fn collect_lines(shape: &Shape, clip: Rect, lines: &mut Vec<(String, Rect)>) {
+    match shape {
+        Shape::Vec(shapes) => shapes.iter().for_each(|shape| collect_lines(shape, clip, lines)),
+        Shape::Text(text) => lines.extend(text.galley.rows.iter().filter_map(|row| {
+            let rect = row.rect().translate(text.pos.to_vec2()).intersect(clip);
+            rect.is_positive().then(|| (row.text(), rect))
+        })),
+        _ => {}
+    }
+}

@@ -1,0 +1,138 @@
+//! The settings dialog: the demo's own, then the library's.
+
+use eframe::egui::{Align, Context, Layout, RichText, ScrollArea, Ui};
+use egui_agent::Texts;
+
+use crate::connection::Connection;
+use crate::launch::Target;
+use crate::settings::{Settings, Theme};
+use crate::style;
+
+/// Each in its own language, so that it can be found from any other.
+const LANGUAGES: [(&str, &str); 2] = [("en-US", "English"), ("de", "Deutsch")];
+
+#[derive(Default)]
+pub struct SettingsWindow {
+    is_confirming_clear: bool,
+}
+
+pub enum Choice {
+    Close,
+    Connect,
+    ClearSavedState,
+    Language(Option<String>),
+}
+
+impl SettingsWindow {
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        connection: &mut Connection,
+        settings: &mut Settings,
+        has_launch_language: bool,
+    ) -> Option<Choice> {
+        let Connection { client, view, target, .. } = connection;
+        let mut choice = None;
+        let ((), close) =
+            style::dialog(ctx, "settings", client.texts().get("demo-settings"), 560.0, |ui| {
+                ScrollArea::vertical()
+                    .max_height(ui.available_height() - 44.0)
+                    .auto_shrink([false, true])
+                    .show(ui, |ui| {
+                        // Leaves room for the scroll bar.
+                        ui.set_max_width(ui.available_width() - 12.0);
+                        let texts = client.texts();
+                        let follows_system = settings.language.is_none() && !has_launch_language;
+                        language_row(ui, texts, follows_system, &mut choice);
+                        look_rows(ui, texts, settings);
+                        connection_row(ui, texts, target, &mut choice);
+                        self.saved_state_row(ui, texts, &mut choice);
+                        ui.separator();
+                        egui_agent::Settings::new(client, view).show(ui);
+                    });
+                ui.separator();
+                ui.with_layout(Layout::top_down(Align::Max), |ui| {
+                    if ui.button(client.texts().get("common-close")).clicked() {
+                        choice = Some(Choice::Close);
+                    }
+                });
+            });
+        if close { Some(Choice::Close) } else { choice }
+    }
+
+    fn saved_state_row(&mut self, ui: &mut Ui, texts: &Texts, choice: &mut Option<Choice>) {
+        row(ui, texts.get("demo-state"), |ui| {
+            if !self.is_confirming_clear {
+                self.is_confirming_clear = ui.button(texts.get("demo-state-clear")).clicked();
+                return;
+            }
+            // Cancel takes the first button's place, and with it the focus and a double click.
+            let cancelled = ui.button(texts.get("common-cancel")).clicked();
+            let confirmed = ui
+                .button(
+                    RichText::new(texts.get("demo-state-clear-confirm"))
+                        .color(ui.visuals().error_fg_color),
+                )
+                .clicked();
+            ui.end_row();
+            ui.weak(texts.get("demo-state-clear-warning"));
+            self.is_confirming_clear = !cancelled && !confirmed;
+            if confirmed {
+                *choice = Some(Choice::ClearSavedState);
+            }
+        });
+    }
+}
+
+fn language_row(ui: &mut Ui, texts: &Texts, follows_system: bool, choice: &mut Option<Choice>) {
+    row(ui, texts.get("demo-language"), |ui| {
+        if ui.selectable_label(follows_system, texts.get("demo-language-system")).clicked() {
+            *choice = Some(Choice::Language(None));
+        }
+        for (tag, name) in LANGUAGES {
+            if ui.selectable_label(!follows_system && texts.language() == tag, name).clicked() {
+                *choice = Some(Choice::Language(Some(tag.into())));
+            }
+        }
+    });
+}
+
+fn look_rows(ui: &mut Ui, texts: &Texts, settings: &mut Settings) {
+    let before = (settings.theme, settings.text_size);
+    row(ui, texts.get("demo-theme"), |ui| {
+        for (theme, id) in [
+            (Theme::System, "demo-theme-system"),
+            (Theme::Light, "demo-theme-light"),
+            (Theme::Dark, "demo-theme-dark"),
+        ] {
+            ui.selectable_value(&mut settings.theme, theme, texts.get(id));
+        }
+    });
+    row(ui, texts.get("demo-text-size"), |ui| {
+        for percent in [90_u8, 100, 110, 125, 150] {
+            let label = texts.with("demo-percent", &[("percent", usize::from(percent).into())]);
+            ui.selectable_value(&mut settings.text_size, f32::from(percent) / 100.0, label);
+        }
+    });
+    if before != (settings.theme, settings.text_size) {
+        settings.apply_look(ui.ctx());
+    }
+}
+
+fn connection_row(ui: &mut Ui, texts: &Texts, target: &Target, choice: &mut Option<Choice>) {
+    row(ui, texts.get("demo-connection"), |ui| {
+        if ui.button(texts.get("demo-connection-change")).clicked() {
+            *choice = Some(Choice::Connect);
+        }
+        ui.weak(match target {
+            Target::Playground => texts.get("demo-playground"),
+            Target::Server(server) => format!("{}  {}", server.address, server.directory),
+        });
+    });
+}
+
+fn row(ui: &mut Ui, title: String, controls: impl FnOnce(&mut Ui)) {
+    ui.label(style::strong(title));
+    ui.horizontal_wrapped(controls);
+    ui.add_space(8.0);
+}

@@ -1,0 +1,8 @@
+//! Tests against real OpenCode. `cargo xtask test` sets up what they need.
+
+#[cfg(target_os = "linux")]
+mod browser;
+#[cfg(target_os = "linux")]
+mod screen;
+#[cfg(target_os = "linux")]
+mod window;

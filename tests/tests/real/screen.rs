@@ -1,0 +1,262 @@
+//! A private X display, used as a person would: real keys, clicks and clipboard.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use egui_agent_playground::scripts::LOGO;
+use egui_agent_sandbox::{Process, Sandbox};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Software rendering takes every core, so the displays take turns.
+static TURN: Mutex<()> = Mutex::new(());
+
+pub struct Display {
+    _server: Process,
+    name: String,
+    pub folder: TempDir,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Display {
+    pub fn start() -> Result<Self> {
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = tempfile::tempdir()?;
+        let (reader, writer) = io::pipe()?;
+        let server = Process::spawn(
+            Command::new("Xvfb")
+                .args([
+                    "-displayfd",
+                    "1",
+                    "-screen",
+                    "0",
+                    "1280x900x24",
+                    "-noreset",
+                    "-nolisten",
+                    "tcp",
+                    "-fbdir",
+                ])
+                .arg(folder.path())
+                .stdout(writer)
+                .stderr(Stdio::null()),
+        )?;
+        let number = BufReader::new(reader).lines().next().context("Xvfb did not start")??;
+        Ok(Self { _server: server, name: format!(":{number}"), folder, _turn: turn })
+    }
+
+    /// A program on this display, with an empty home and no desktop session to talk to.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("HOME", self.folder.path())
+            .env("LANG", "C.UTF-8")
+            .env(
+                "DBUS_SESSION_BUS_ADDRESS",
+                format!("unix:path={}/no-bus", self.folder.path().display()),
+            )
+            .env("DISPLAY", &self.name);
+        command
+    }
+
+    pub fn xdotool(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command("xdotool").args(arguments).output()?;
+        ensure!(
+            output.status.success(),
+            "xdotool {arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    /// Gives the demo's window the keyboard, as a window manager would.
+    pub fn focus_demo(&self) -> Result<()> {
+        let found =
+            eventually(|| self.xdotool(&["search", "--onlyvisible", "--name", "egui_agent"]))?;
+        self.xdotool(&["windowfocus", "--sync", found.lines().next().context("no window")?])
+            .map(drop)
+    }
+
+    /// Offers the sample image on the clipboard for as long as the result lives.
+    pub fn copy_image(&self) -> Result<Process> {
+        let path = self.folder.path().join("clipboard.png");
+        fs::write(&path, LOGO.1)?;
+        let xclip = || {
+            let mut command = self.command("xclip");
+            command.args(["-selection", "clipboard", "-target", "image/png"]).stderr(Stdio::null());
+            command
+        };
+        let owner = Process::spawn(xclip().arg("-quiet").arg(path).stdout(Stdio::null()))?;
+        eventually(|| {
+            ensure!(xclip().arg("-out").output()?.stdout == LOGO.1, "the clipboard has no image");
+            Ok(())
+        })?;
+        Ok(owner)
+    }
+
+    /// Whether the pixels inside `rect` differ clearly, as those of legible text do.
+    fn has_ink(&self, [left, top, right, bottom]: [usize; 4]) -> Result<bool> {
+        // Xvfb keeps its frame buffer in the XWD format.
+        let dump = fs::read(self.folder.path().join("Xvfb_screen0"))?;
+        let field = |index: usize| {
+            dump[index * 4..][..4].iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte))
+        };
+        let (pixels, stride) = (&dump[field(0) + field(19) * 12..], field(12));
+        let greens = (top..bottom)
+            .flat_map(|y| (left..right).filter_map(move |x| pixels.get(y * stride + x * 4 + 1)));
+        Ok(greens.clone().max().zip(greens.min()).is_some_and(|(light, dark)| light - dark > 80))
+    }
+}
+
+/// The demo on a display, native or in a browser.
+pub trait Demo {
+    fn display(&self) -> &Display;
+
+    /// The latest report of the demo's probe.
+    fn probe(&self) -> Result<Value>;
+
+    /// Where the demo's top left corner is on the display.
+    fn origin(&self) -> Result<[f64; 2]>;
+
+    fn type_text(&self, text: &str) -> Result<()> {
+        self.display().xdotool(&["type", "--delay", "30", "--", text]).map(drop)
+    }
+
+    fn press(&self, keys: &str) -> Result<()> {
+        self.display().xdotool(&["key", keys]).map(drop)
+    }
+
+    /// The lines of text that the last frame painted.
+    fn text(&self) -> Result<String> {
+        let probe = self.probe()?;
+        let lines =
+            probe["text"].as_array().into_iter().flatten().filter_map(|line| line["text"].as_str());
+        Ok(lines.collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Where the first of the probe's `text` or `controls` that holds `wanted` is on the display.
+    fn find(&self, kind: &str, wanted: &str) -> Result<[usize; 4]> {
+        let probe = self.probe()?;
+        let mut entries = probe[kind].as_array().into_iter().flatten();
+        let Some(entry) =
+            entries.find(|entry| entry["text"].as_str().is_some_and(|text| text.contains(wanted)))
+        else {
+            bail!("{wanted:?} is not among the {kind} on screen:\n{}", self.text()?);
+        };
+        let origin = self.origin()?;
+        Ok([0, 1, 2, 3]
+            .map(|side| (entry["rect"][side].as_f64().unwrap_or(0.0) + origin[side % 2]) as usize))
+    }
+
+    /// Waits until the text is painted and its place on the display is not blank.
+    fn see(&self, wanted: &str) -> Result<()> {
+        eventually(|| {
+            ensure!(
+                self.display().has_ink(self.find("text", wanted)?)?,
+                "{wanted:?} did not reach the display"
+            );
+            Ok(())
+        })
+    }
+
+    fn see_no(&self, unwanted: &str) -> Result<()> {
+        eventually(|| {
+            ensure!(!self.text()?.contains(unwanted), "{unwanted:?} is still on screen");
+            Ok(())
+        })
+    }
+
+    /// Clicks the control with this accessible name.
+    fn click(&self, name: &str) -> Result<()> {
+        // A popup moves once it knows its size.
+        let mut previous = None;
+        let [left, top, right, bottom] = eventually(|| {
+            let rect = self.find("controls", name)?;
+            ensure!(previous.replace(rect) == Some(rect), "{name:?} keeps moving");
+            Ok(rect)
+        })?;
+        let [x, y] = [left.midpoint(right), top.midpoint(bottom)].map(|value| value.to_string());
+        self.display().xdotool(&["mousemove", &x, &y, "click", "1"]).map(drop)
+    }
+
+    /// Types a prompt with no click first, and watches the reply arrive bit by bit.
+    fn converse(&self, sandbox: &Sandbox) -> Result<()> {
+        self.type_text("count #slow:80")?;
+        self.see("count #slow:80")?;
+        self.press("Return")?;
+        self.see("word2 ")?;
+        ensure!(!self.text()?.contains("word80"), "the reply came all at once");
+        self.see("word80")?;
+
+        let sessions = sandbox.get("/api/session")?;
+        assert_eq!(sessions["data"].as_array().map(Vec::len), Some(1), "{sessions}");
+        assert_eq!(
+            sent_prompts(sandbox)?.iter().map(|prompt| &prompt["text"]).collect::<Vec<_>>(),
+            ["count #slow:80"]
+        );
+        Ok(())
+    }
+
+    /// Sends the draft, and returns the attached files as they reached the server.
+    fn send_files(&self, sandbox: &Sandbox) -> Result<Vec<Vec<u8>>> {
+        self.type_text("look")?;
+        self.see("look")?;
+        self.press("Return")?;
+        self.see("You said: ")?;
+        let prompts = sent_prompts(sandbox)?;
+        let files = prompts.iter().filter_map(|prompt| prompt["files"].as_array()).flatten();
+        files
+            .map(|file| Ok(BASE64_STANDARD.decode(file["data"].as_str().context("no data")?)?))
+            .collect()
+    }
+}
+
+/// The user's messages in the newest session.
+fn sent_prompts(sandbox: &Sandbox) -> Result<Vec<Value>> {
+    let sessions = sandbox.get("/api/session")?;
+    let id = sessions["data"][0]["id"].as_str().context("no session")?;
+    let messages = sandbox.get(&format!("/api/session/{id}/message"))?;
+    Ok(messages["data"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|message| message["type"] == "user")
+        .cloned()
+        .collect())
+}
+
+/// A PNG's width and height, which survive a trip through the clipboard while its bytes do not.
+pub fn png_size(png: &[u8]) -> Option<&[u8]> {
+    png.strip_prefix(b"\x89PNG")?.get(12..20)
+}
+
+/// A file that `cargo xtask test` builds before it runs these tests.
+pub fn built(path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
+    ensure!(
+        path.exists(),
+        "{} is missing: run these tests with `cargo xtask test`",
+        path.display()
+    );
+    Ok(path)
+}
+
+/// Repeats the attempt until it succeeds, or returns its last error.
+pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(_) if started.elapsed() < PATIENCE => thread::sleep(Duration::from_millis(150)),
+            result => return result,
+        }
+    }
+}

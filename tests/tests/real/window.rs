@@ -1,0 +1,154 @@
+//! The native demo in a real window.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use egui_agent_playground::scripts::LOGO;
+use egui_agent_sandbox::{Process, Sandbox};
+use serde_json::{Value, json};
+
+use crate::screen::{Demo, Display, built, eventually, png_size};
+
+struct Window<'a> {
+    _process: Process,
+    display: &'a Display,
+    probe: PathBuf,
+}
+
+impl<'a> Window<'a> {
+    fn open(display: &'a Display, flags: &[&str], password: &str) -> Result<Self> {
+        let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
+        let probe = display.folder.path().join("probe.json");
+        fs::write(&probe, "{}")?;
+        let process = Process::spawn(
+            display
+                .command(built(Path::new(&target).join("debug/egui_agent_demo"))?)
+                .args(flags)
+                .arg("--probe")
+                .arg(&probe)
+                .arg("--state-dir")
+                .arg(display.folder.path().join("saved"))
+                .env("OPENCODE_PASSWORD", password),
+        )?;
+        display.focus_demo()?;
+        Ok(Self { _process: process, display, probe })
+    }
+
+    fn connect(display: &'a Display, sandbox: &Sandbox, language: &str) -> Result<Self> {
+        let flags =
+            ["--url", sandbox.url(), "--directory", sandbox.directory(), "--lang", language];
+        let window = Self::open(display, &flags, sandbox.password())?;
+        window.see("Scripted Basic")?;
+        Ok(window)
+    }
+}
+
+impl Demo for Window<'_> {
+    fn display(&self) -> &Display {
+        self.display
+    }
+
+    fn probe(&self) -> Result<Value> {
+        Ok(serde_json::from_slice(&fs::read(&self.probe)?)?)
+    }
+
+    fn origin(&self) -> Result<[f64; 2]> {
+        let geometry =
+            self.display.xdotool(&["getwindowfocus", "-f", "getwindowgeometry", "--shell"])?;
+        let value = |name| {
+            geometry
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.parse().ok())
+                .context("no position")
+        };
+        Ok([value("X=")?, value("Y=")?])
+    }
+}
+
+fn saved_text(display: &Display) -> Result<String> {
+    fs::read_dir(display.folder.path().join("saved"))?
+        .map(|entry| Ok(fs::read_to_string(entry?.path())?))
+        .collect()
+}
+
+#[test]
+fn streams_a_reply_and_keeps_the_draft_when_killed() -> Result<()> {
+    let display = Display::start()?;
+    let sandbox = Sandbox::start()?;
+    let window = Window::connect(&display, &sandbox, "en")?;
+    window.converse(&sandbox)?;
+
+    window.type_text("half a thought")?;
+    eventually(|| {
+        ensure!(saved_text(&display)?.contains("half a thought"), "the draft was not saved");
+        Ok(())
+    })?;
+    drop(window);
+    assert!(!saved_text(&display)?.contains(sandbox.password()));
+
+    let window = Window::connect(&display, &sandbox, "en")?;
+    window.see("half a thought")?;
+    window.see("word80")
+}
+
+#[test]
+fn streams_a_reply_in_german() -> Result<()> {
+    let display = Display::start()?;
+    let sandbox = Sandbox::start()?;
+    let window = Window::connect(&display, &sandbox, "de_DE.UTF-8")?;
+    window.see("Neue Sitzung")?;
+    window.converse(&sandbox)
+}
+
+#[test]
+fn finds_the_service_and_attaches_a_pasted_screenshot() -> Result<()> {
+    let display = Display::start()?;
+    let sandbox = Sandbox::start()?;
+    let info = sandbox.get("/api/info")?;
+    let service = json!({
+        "id": "test", "version": info["version"], "pid": info["pid"], "url": sandbox.url(), "password": sandbox.password(),
+    });
+    let folder = display.folder.path().join(".local/state/opencode");
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("service.json"), service.to_string())?;
+
+    let window = Window::open(&display, &["--directory", sandbox.directory()], "")?;
+    window.see("Scripted Basic")?;
+    let _clipboard = display.copy_image()?;
+    window.press("ctrl+v")?;
+    window.see(".png")?;
+    let files = window.send_files(&sandbox)?;
+    assert_eq!(files.iter().map(|file| png_size(file)).collect::<Vec<_>>(), [png_size(LOGO.1)]);
+    Ok(())
+}
+
+#[test]
+fn a_wrong_password_is_named_and_can_be_corrected() -> Result<()> {
+    let display = Display::start()?;
+    let sandbox = Sandbox::start()?;
+    let window = Window::open(
+        &display,
+        &["--url", sandbox.url(), "--directory", sandbox.directory()],
+        "wrong",
+    )?;
+    window.see("The password is missing or wrong")?;
+    assert!(!window.text()?.contains("Playground"));
+
+    window.click("Connect…")?;
+    window.click("Password")?;
+    window.type_text(sandbox.password())?;
+    window.press("Return")?;
+    window.see("Scripted Basic")
+}
+
+#[test]
+fn opens_the_labelled_playground_without_a_server() -> Result<()> {
+    let display = Display::start()?;
+    let window = Window::open(&display, &[], "")?;
+    window.see("replies are scripted")?;
+    window.type_text("hello")?;
+    window.see("hello")?;
+    window.press("Return")?;
+    window.see("You said: hello")
+}
