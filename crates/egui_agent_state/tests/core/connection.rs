@@ -1,0 +1,112 @@
+use std::time::Duration;
+
+use egui_agent_state::{Link, State, Status, backend::*, model::*};
+
+use crate::wire::*;
+
+#[test]
+fn heartbeats_keep_the_connection_and_a_clock_jump_causes_one_resync() {
+    let mut rig = Rig::new();
+    for _ in 0..20 {
+        rig.wait(15);
+        rig.push(Incoming::Event(rig.stream, Event::Heartbeat));
+    }
+    assert_eq!(rig.count("Connect"), 1);
+    rig.wait(3600);
+    rig.wait(1);
+    rig.connect();
+    rig.settle();
+    assert_eq!((rig.count("Connect"), rig.count("Sessions")), (2, 2));
+    assert_eq!(rig.writes(), [""; 0]);
+}
+
+#[test]
+fn a_clock_that_is_set_back_does_not_delay_the_watchdog() {
+    let mut rig = Rig::new();
+    rig.now = Timestamp::from_millis(START.as_millis() - 3_600_000);
+    rig.pump();
+    assert_eq!(rig.state.deadline(), Some(rig.now + Duration::from_secs(35)));
+    rig.wait(35);
+    assert!(matches!(rig.state.link(), Link::Offline { .. }));
+}
+
+#[test]
+fn reconnecting_backs_off_to_eight_seconds() {
+    let mut rig = Rig::with(State::new(1));
+    let mut waits = Vec::new();
+    for _ in 0..7 {
+        rig.answer("Connect", error(ErrorKind::Unreachable));
+        let deadline = rig.state.deadline().unwrap();
+        waits.push(deadline.since(rig.now).as_millis());
+        rig.now = deadline;
+    }
+    assert_eq!(waits, [250, 500, 1000, 2000, 4000, 8000, 8000]);
+}
+
+#[test]
+fn a_lost_server_is_not_busy() {
+    let mut rig = Rig::new();
+    rig.event(SessionEvent::RunStarted);
+    assert_eq!(rig.state.status(&a()), Status::Working);
+    rig.cut();
+    assert_eq!(rig.state.status(&a()), Status::Idle);
+}
+
+#[test]
+fn a_snapshot_from_before_a_reconnect_is_dropped() {
+    let mut rig = Rig::new();
+    rig.cut_and_reconnect();
+    let (stale, _) = rig.take("ActiveSessions");
+    rig.cut_and_reconnect();
+    rig.settle();
+    rig.push(Incoming::Reply(stale, Ok(Reply::ActiveSessions(vec![a()]))));
+    assert!(!rig.state.is_busy(&a()));
+}
+
+#[test]
+fn events_that_overtake_a_snapshot_win() {
+    let mut rig = Rig::new();
+    rig.cut_and_reconnect();
+    rig.event(SessionEvent::RunEnded(RunEnd::new(Outcome::Succeeded), None));
+    rig.event(SessionEvent::Renamed("new".into()));
+    rig.event_in("b", SessionEvent::Deleted);
+    rig.answer("ActiveSessions", Ok(Reply::ActiveSessions(vec![a()])));
+    rig.settle();
+    assert!(!rig.state.is_busy(&a()));
+    let titles: Vec<_> = rig.state.sessions().iter().map(|it| it.title.as_str()).collect();
+    assert_eq!(titles, ["new"]);
+}
+
+#[test]
+fn a_failed_read_is_repeated() {
+    let mut rig = Rig::new();
+    rig.cut_and_reconnect();
+    rig.answer("ActiveSessions", error(ErrorKind::Server));
+    rig.wait(1);
+    rig.answer("ActiveSessions", Ok(Reply::ActiveSessions(vec![a()])));
+    assert!(rig.state.is_busy(&a()));
+}
+
+#[test]
+fn dropping_a_ticket_cancels_its_request() {
+    let mut rig = Rig::new();
+    let ticket = rig.state.fetch(Request::SideQuestion { session: a(), question: "why".into() });
+    rig.pump();
+    assert_eq!(rig.wire.open.len(), 1);
+    drop(ticket);
+    rig.pump();
+    assert_eq!(rig.wire.open, []);
+}
+
+#[test]
+fn viewing_a_finished_session_tells_the_server_once() {
+    let mut rig = Rig::new();
+    rig.event(SessionEvent::RunEnded(RunEnd::new(Outcome::Succeeded), Some("idle".into())));
+    assert_eq!(rig.state.status(&a()), Status::Finished);
+    for _ in 0..3 {
+        rig.state.mark_viewed(&a());
+        rig.pump();
+    }
+    assert_eq!(rig.state.status(&a()), Status::Idle);
+    assert_eq!(rig.writes(), ["MarkViewed"]);
+}

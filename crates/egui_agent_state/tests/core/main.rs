@@ -1,0 +1,8 @@
+//! The state machine against a backend whose every reply the test writes.
+
+mod connection;
+mod history;
+mod requests;
+mod saved;
+mod sending;
+mod wire;
