@@ -20,6 +20,8 @@ mod sheet;
 mod show;
 mod syntax;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use document::{show_diff, show_markdown};
 pub(crate) use images::{image_height, show_image};

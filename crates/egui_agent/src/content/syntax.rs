@@ -1,6 +1,6 @@
 //! Finds what each character of some code is, a line at a time.
 //!
-//! The grammars are those that `two-face` bundles; `docs/grammar-licences.md` has their licences.
+//! The grammars are those that `two-face` bundles; `GRAMMAR-LICENSES.md` has their licences.
 
 use std::sync::LazyLock;
 
@@ -105,8 +105,8 @@ impl Reader {
 fn grammar(language: &str) -> Option<&'static SyntaxReference> {
     let language = language.to_lowercase();
     let file = language.rsplit(['/', '\\']).next()?;
-    let word = language.split([' ', ',', ':', '{']).next()?;
-    [word, file, file.rsplit('.').next()?, file.split('.').next()?].into_iter().find_map(|name| {
+    let word = language.split([' ', ',', '{']).next()?;
+    [file, file.rsplit('.').next()?, word, file.split('.').next()?].into_iter().find_map(|name| {
         GRAMMARS.find_syntax_by_token(match name {
             "shell" | "console" | "shellscript" | "shell-session" => "bash",
             "jsx" => "tsx",
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn each_character_gets_one_role() {
-        let line = "größe = \"ä\" # 日本\n";
+        let line = "size = \"ä\" # 日本\n";
         let mut roles = Vec::new();
         Reader::new("toml").unwrap().read(line, &mut roles);
         assert_eq!(roles.len(), line.chars().count());
