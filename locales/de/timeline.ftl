@@ -1,0 +1,134 @@
+timeline-messages = Nachrichten
+timeline-empty = Senden Sie einen Prompt, um zu beginnen.
+timeline-all-hidden = Die Einstellung „Nachrichteninhalt“ blendet alles in dieser Sitzung aus.
+timeline-loading-messages = Nachrichten werden geladen…
+timeline-load-failed = Nachrichten konnten nicht geladen werden
+timeline-scroll-bar = Position in der Sitzung
+timeline-working = Arbeitet…
+timeline-unified = Änderungen in einer Spalte anzeigen
+timeline-stopped = Gestoppt
+timeline-show-all = Alles anzeigen
+timeline-side-by-side = Änderungen nebeneinander anzeigen
+timeline-context = Kontext: zu { $percent } % gefüllt ({ $used } von { $size } Tokens)
+
+timeline-tool-shell = Shell
+timeline-tool-read = Lesen
+timeline-tool-edit = Bearbeiten
+timeline-tool-write = Schreiben
+timeline-tool-grep = Suchen
+timeline-tool-glob = Dateien finden
+timeline-tool-web = Web
+timeline-tool-skill = Skill
+timeline-tool-subagent = Unteragent
+timeline-tool-question = Frage
+timeline-tool-other = Andere Werkzeuge
+timeline-tool-calls =
+    { $count ->
+        [one] { $count } Werkzeugaufruf
+       *[other] { $count } Werkzeugaufrufe
+    }
+timeline-matches = { $count } Treffer
+timeline-exit-code = Exit-Code { $code }
+timeline-failed = fehlgeschlagen
+timeline-open-session = Sitzung des Unteragenten öffnen
+timeline-open-file = Datei öffnen
+timeline-stop-command = Befehl stoppen
+timeline-reasoning = Überlegung
+timeline-system = Systemnachricht
+timeline-unknown = Nachricht unbekannter Art
+timeline-compacting = Kontext wird verdichtet…
+timeline-compacted = Kontext verdichtet
+timeline-agent-switched = Agent gewechselt zu
+timeline-model-switched = Modell gewechselt zu
+timeline-moved = Verschoben nach
+
+timeline-copy-message = Nachricht kopieren
+timeline-copy-details = Mit Werkzeugen und Überlegungen kopieren
+timeline-read-aloud = Vorlesen
+timeline-stop-reading = Vorlesen beenden
+timeline-message-actions = Nachrichtenaktionen
+timeline-hide-steps = Werkzeuge und Überlegungen ausblenden
+timeline-show-steps = Werkzeuge und Überlegungen einblenden
+timeline-steps-hidden = Werkzeuge und Überlegungen ausgeblendet
+timeline-fork = Nach dieser Nachricht abzweigen
+timeline-tokens = { $input } Eingabe · { $output } Ausgabe · { $cost }
+timeline-token-details = { $reasoning } Überlegung · { $read } aus dem Cache · { $written } in den Cache
+
+timeline-tool-error = Dieser Schritt ist fehlgeschlagen
+timeline-response-error = Antwort fehlgeschlagen
+timeline-session-error = Sitzungsfehler
+timeline-ran-tools = Es wurden bereits Werkzeuge ausgeführt; Dateien können sich geändert haben.
+timeline-copy-error = Details kopieren
+timeline-retrying = Wiederholung
+timeline-retry-in = Versuch { $attempt } in { $time }
+timeline-retry-now = Versuch { $attempt } läuft
+timeline-stop-retrying = Nicht weiter versuchen
+
+timeline-revert = Änderungen bis hierhin rückgängig machen (löscht Nachrichten)
+timeline-revert-title = Bis zu diesem Prompt rückgängig machen?
+timeline-revert-confirm = Rückgängig machen
+timeline-revert-messages =
+    { $count ->
+        [one] Diese Nachricht wird entfernt.
+       *[other] { $count } Nachrichten werden entfernt, beginnend mit dieser.
+    }
+timeline-revert-at-least = Mehr als { $count } Nachrichten werden entfernt, beginnend mit dieser.
+timeline-revert-files =
+    { $count ->
+        [0] Es ändern sich keine Dateien.
+        [one] Diese Datei wird zurückgesetzt:
+       *[other] Diese { $count } Dateien werden zurückgesetzt:
+    }
+timeline-revert-keep-files = Dateien unverändert lassen
+timeline-revert-waiting =
+    { $count ->
+        [one] Dieser wartende Prompt entfällt. Sein Text bleibt am Eingabefeld erhalten:
+       *[other] Diese { $count } wartenden Prompts entfallen. Ihr Text bleibt am Eingabefeld erhalten:
+    }
+timeline-reverted = Bis hierhin rückgängig gemacht
+timeline-reverted-warning = Spätere Nachrichten sind ausgeblendet. Ihr nächster Prompt löscht sie endgültig.
+
+timeline-rail = Prompts, Werkzeuge und Fehler
+timeline-marker-prompt = Prompt
+timeline-marker-tool = Werkzeug
+timeline-marker-error = Fehler
+
+timeline-search = Nachrichten durchsuchen…
+timeline-search-older = Älterer Treffer
+timeline-search-newer = Neuerer Treffer
+timeline-search-close = Suche schließen
+timeline-search-details = Werkzeuge und Überlegungen
+timeline-search-project = Ganzes Projekt
+timeline-search-cancel = Suche abbrechen
+timeline-search-hit = { $index } von { $count }
+timeline-search-nothing = Keine Treffer
+timeline-search-running =
+    { $count ->
+        [one] { $count } Nachricht durchsucht…
+       *[other] { $count } Nachrichten durchsucht…
+    }
+timeline-search-stopped =
+    { $count ->
+        [one] Nach { $count } Nachricht beendet
+       *[other] Nach { $count } Nachrichten beendet
+    }
+
+timeline-export-user = Benutzer
+timeline-export-agent = Agent
+timeline-export-progress =
+    { $count ->
+        [one] { $count } Nachricht gelesen…
+       *[other] { $count } Nachrichten gelesen…
+    }
+
+timeline-preset-nothing = Nichts
+timeline-preset-minimal = Minimal
+timeline-preset-balanced = Ausgewogen
+timeline-preset-everything = Alles
+timeline-preset-custom = Benutzerdefiniert
+timeline-set-hidden = Ausgeblendet
+timeline-set-collapsed = Eingeklappt
+timeline-set-expanded = Ausgeklappt
+timeline-kind-inputs = Werkzeugeingaben
+timeline-kind-tokens = Tokens und Kosten
+timeline-kind-system = Systemnachrichten

@@ -31,6 +31,7 @@ pub struct Preferences {
     pub hidden_models: Vec<ModelRef>,
     /// By action; `None` removes the default.
     pub shortcuts: BTreeMap<String, Option<String>>,
+    pub content: crate::timeline::ContentSettings,
 }
 
 impl Default for Preferences {
@@ -43,6 +44,7 @@ impl Default for Preferences {
             favourite_models: Vec::new(),
             hidden_models: Vec::new(),
             shortcuts: BTreeMap::new(),
+            content: Default::default(),
         }
     }
 }

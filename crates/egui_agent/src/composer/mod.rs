@@ -10,3 +10,9 @@ impl Composer {
         ui.response()
     }
 }
+pub(crate) fn put_prompt(
+    _: &mut crate::Client,
+    _: &egui_agent_state::model::SessionId,
+    _: egui_agent_state::model::Prompt,
+) {
+}

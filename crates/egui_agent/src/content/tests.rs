@@ -1,8 +1,6 @@
 use std::io::Cursor;
 
-use egui::{
-    Event, Id, Key, Modifiers, OutputCommand, PointerButton, Pos2, ScrollArea, Vec2, vec2,
-};
+use egui::{Event, Id, Key, Modifiers, OutputCommand, PointerButton, Pos2, ScrollArea, Vec2, vec2};
 use egui_agent_state::{
     content::{markdown::Blocks, terminal::Terminal},
     model::{Attachment, FileDiff},
@@ -88,7 +86,8 @@ fn the_copy_button_copies_a_whole_half_streamed_fence() {
 
 #[test]
 fn a_selection_spans_blocks_and_survives_scrolling() {
-    let mut harness = page(&format!("Größe\n\n- one\n\n```\ncode\n```\n\nlast\n\n{}", "more\n\n".repeat(99)));
+    let mut harness =
+        page(&format!("Größe\n\n- one\n\n```\ncode\n```\n\nlast\n\n{}", "more\n\n".repeat(99)));
     let (first, last) = (harness.get_by_label("Größe").rect(), harness.get_by_label("last").rect());
     drag(&mut harness, first.left_center() + Vec2::X, last.right_bottom() - vec2(40.0, 8.0));
     harness.event(Event::MouseWheel {
@@ -125,11 +124,32 @@ fn long_cells_lines_and_deep_nesting_stay_within_the_width() {
 
 #[test]
 fn any_text_can_be_laid_out_at_any_width() {
-    let pieces = ["é ", "\n", "\n\n", "- ", "999999999. ", "> ", "`", "```\n", "**", "|a|b|\n|-|-|\n", "|", "# ", "[](x)", "\t", "e\u{301}", "<br>", "- [ ] "];
+    let pieces = [
+        "é ",
+        "\n",
+        "\n\n",
+        "- ",
+        "999999999. ",
+        "> ",
+        "`",
+        "```\n",
+        "**",
+        "|a|b|\n|-|-|\n",
+        "|",
+        "# ",
+        "[](x)",
+        "\t",
+        "e\u{301}",
+        "<br>",
+        "- [ ] ",
+    ];
     in_ui(|ui| {
         for seed in 0..60 {
             let mut rng = fastrand::Rng::with_seed(seed);
-            let text: String = (0..20).map(|_| pieces[rng.usize(..pieces.len() - 3)]).chain(pieces[15..].iter().copied()).collect();
+            let text: String = (0..20)
+                .map(|_| pieces[rng.usize(..pieces.len() - 3)])
+                .chain(pieces[15..].iter().copied())
+                .collect();
             let (blocks, width) = (Blocks::new(&text), [-5.0, 0.0, 30.0, 400.0][rng.usize(..4)]);
             for index in 0..blocks.len() {
                 let mut sheet = Sheet::markdown(ui, &blocks, index, width, Tone::Muted);
@@ -184,7 +204,8 @@ fn a_sheet_is_stale_after_a_change_of_theme_or_scale() {
 
 #[test]
 fn a_huge_diff_shows_its_name_and_counts_and_lays_out_only_the_visible_lines() {
-    let mut file = FileDiff::new("src/notes", format!("@@ -0,0 +1,20000 @@\n{}", "+new\n".repeat(20_000)));
+    let mut file =
+        FileDiff::new("src/notes", format!("@@ -0,0 +1,20000 @@\n{}", "+new\n".repeat(20_000)));
     file.additions = 20_000;
     let texts = english();
     let mut harness = Harness::new_ui(|ui| {
@@ -197,7 +218,8 @@ fn a_huge_diff_shows_its_name_and_counts_and_lays_out_only_the_visible_lines() {
 
 #[test]
 fn side_by_side_has_each_line_once_and_changes_on_one_row() {
-    let diff = egui_agent_state::content::diff::Diff::parse("@@ -1,2 +1,2 @@\n same\n-a old\n+a new\n");
+    let diff =
+        egui_agent_state::content::diff::Diff::parse("@@ -1,2 +1,2 @@\n same\n-a old\n+a new\n");
     in_ui(|ui| {
         let sheet = Sheet::diff(ui, &diff, 0, "a.rs", true, 600.0, Edges::of(0, 1));
         assert_eq!(sheet.text(), "@@ -1,2 +1,2 @@\nsame\na old\na new\n");
@@ -209,11 +231,13 @@ fn side_by_side_has_each_line_once_and_changes_on_one_row() {
 fn an_image_enlarges_and_a_bad_one_says_why() {
     let mut png = Cursor::new(Vec::new());
     image::DynamicImage::new_rgb8(40, 30).write_to(&mut png, image::ImageFormat::Png).unwrap();
-    let files = [("a.png", png.into_inner()), ("b.png", b"\x89PNG\r\n\x1a\nrest".to_vec())].map(|(name, bytes)| {
-        let mut file = Attachment::new(name);
-        file.data = Some(bytes.into());
-        file
-    });
+    let files = [("a.png", png.into_inner()), ("b.png", b"\x89PNG\r\n\x1a\nrest".to_vec())].map(
+        |(name, bytes)| {
+            let mut file = Attachment::new(name);
+            file.data = Some(bytes.into());
+            file
+        },
+    );
     let texts = english();
     let mut harness = Harness::new_ui(|ui| {
         for file in &files {

@@ -1,12 +1,260 @@
-#![allow(dead_code, missing_docs)]
+//! The messages of the selected session.
+
+mod canvas;
+mod commands;
+mod export_dialog;
+mod footer;
+mod gutters;
+mod header;
+mod input;
+mod list;
+mod notices;
+mod revert_dialog;
+mod search_bar;
+mod settings;
+mod sheets;
+
+use std::time::Duration;
+
+use commands::Command;
+pub(crate) use commands::{can, perform};
+use egui::{Align, Context, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, vec2};
+use egui_agent_state::{
+    Load,
+    model::{MessageId, SessionId},
+    timeline::{Hit, Readers, Source},
+};
+use export_dialog::ExportDialog;
+use list::{List, Scene};
+use revert_dialog::RevertDialog;
+use search_bar::{Outcome, SearchBar};
+pub(crate) use settings::content_settings;
+
+use crate::{
+    Client, View, actions,
+    look::{Tokens, controls},
+};
+
+/// A voice does not say when it is done, so it is asked this often.
+const SPEECH_POLL: Duration = Duration::from_millis(500);
+
 #[derive(Default)]
-pub(crate) struct TimelineView(Option<egui_agent_state::model::SessionId>);
-pub struct Timeline;
-impl Timeline {
-    pub fn new(_: &mut crate::Client, _: &mut crate::View) -> Self {
-        Self
+pub(crate) struct TimelineView {
+    readers: Readers,
+    /// The session that `list` belongs to.
+    shown: Option<SessionId>,
+    list: List,
+    search: Option<SearchBar>,
+    revert: Option<RevertDialog>,
+    export: Option<ExportDialog>,
+    speaking: Option<MessageId>,
+    wants_focus: bool,
+}
+
+/// The messages of the selected session, with search. It fills the space that it is given.
+///
+/// ```no_run
+/// # fn ui(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
+/// egui_agent::Timeline::new(client, view).show(ui);
+/// # }
+/// ```
+#[must_use = "call `show` to draw it"]
+pub struct Timeline<'a> {
+    client: &'a mut Client,
+    view: &'a mut View,
+}
+
+impl<'a> Timeline<'a> {
+    /// The timeline of the session that `view` has selected.
+    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
+        Self { client, view }
     }
-    pub fn show(self, ui: &mut egui::Ui) -> egui::Response {
-        ui.response()
+
+    /// Draws it.
+    pub fn show(mut self, ui: &mut Ui) -> Response {
+        let (area, response) =
+            ui.allocate_exact_size(ui.available_size_before_wrap(), Sense::hover());
+        let builder = UiBuilder::new().scope_id(self.view.id.with("timeline")).max_rect(area);
+        let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
+        ui.shrink_clip_rect(area);
+        actions::handle_keys(ui, self.client, self.view, commands::ACTIONS);
+
+        let (area, hit) = self.search_bar(ui, area);
+        ui.shrink_clip_rect(area);
+        let surface = list::surface(ui, area, focus_id(self.view), &self.client.texts);
+        // A click anywhere in the rows, also one that selects text, brings the scrolling keys here.
+        let clicked = || ui.input(|input| input.pointer.primary_released() && !input.any_touches());
+        let unfocused = || ui.memory(|memory| memory.focused().is_none());
+        if std::mem::take(&mut self.view.timeline.wants_focus)
+            || clicked() && surface.contains_pointer() && unfocused()
+        {
+            surface.request_focus();
+        }
+        let session = self.view.selected().cloned();
+        let timeline = &mut self.view.timeline;
+        if timeline.shown != session {
+            (timeline.shown, timeline.list) = (session.clone(), List::default());
+            timeline.revert.take_if(|dialog| Some(&dialog.session) != session.as_ref());
+        }
+        match &session {
+            Some(session) => self.session(ui, &surface, session, hit),
+            None => _ = placeholder(ui, area, &self.client.texts.get("timeline-empty"), None),
+        }
+        self.dialogs(ui.ctx());
+        response
+    }
+
+    /// Draws the search bar if it is open. Returns the room below it and a hit to go to.
+    fn search_bar(&mut self, ui: &mut Ui, area: Rect) -> (Rect, Option<Hit>) {
+        let (id, session) = (self.view.id.with("search"), self.view.selected().cloned());
+        let timeline = &mut self.view.timeline;
+        let Some((search, session)) = timeline.search.as_mut().zip(session) else {
+            timeline.search = None;
+            return (area, None);
+        };
+        let tokens = Tokens::of(ui);
+        let room = list::column_of(area, &tokens).shrink2(vec2(0.0, 6.0));
+        let bar = &mut ui.new_child(UiBuilder::new().id_salt("search").max_rect(room));
+        let outcome = search.show(bar, id, &mut self.client.state, &self.client.texts, &session);
+        let bottom = (bar.min_rect().bottom() + 6.0).round().min(area.bottom());
+        ui.painter().hline(area.x_range(), bottom - 0.5, tokens.hairline());
+        let below = area.with_min_y(bottom);
+        match outcome {
+            Outcome::Nothing => return (below, None),
+            Outcome::Show(hit) => {
+                self.view.select(Some(hit.session.clone()));
+                return (below, Some(hit));
+            }
+            Outcome::Restarted => {}
+            Outcome::Closed => {
+                (timeline.search, timeline.wants_focus) = (None, true);
+                ui.ctx().request_repaint();
+            }
+        }
+        timeline.list.current_hit = None;
+        timeline.readers.end_search();
+        (below, None)
+    }
+
+    fn session(&mut self, ui: &mut Ui, surface: &Response, session: &SessionId, hit: Option<Hit>) {
+        let id = focus_id(self.view);
+        let (Client { state, texts, host, .. }, timeline) =
+            (&mut *self.client, &mut self.view.timeline);
+        state.open(session);
+        if ui.input(|input| input.focused) {
+            state.mark_viewed(session);
+        }
+        if timeline.speaking.is_some() {
+            timeline.speaking.take_if(|_| !host.is_speaking());
+            wake_after(ui.ctx(), SPEECH_POLL);
+        }
+        let Some(source) = Source::new(state, session) else {
+            placeholder(ui, surface.rect, &texts.get("timeline-loading-messages"), None);
+            return;
+        };
+
+        let (list, reader) = (&mut timeline.list, timeline.readers.of(session));
+        let query = timeline.search.as_ref().map_or("", SearchBar::text);
+        list.sync(source, reader);
+        if let Some(hit) = hit {
+            (list.current_hit, list.hit_is_new) = (reader.reveal(source, &hit, query), true);
+        }
+        let mut commands = Vec::new();
+        let speaking = timeline.speaking.as_ref();
+        let scene = Scene {
+            id,
+            source,
+            texts,
+            host: host.as_mut(),
+            query,
+            speaking,
+            commands: &mut commands,
+        };
+        list.show(ui, surface, reader, scene);
+
+        let transcript = source.transcript;
+        let need = reader.need(source).filter(|_| transcript.page_error().is_none());
+        let retry = texts.get("common-retry");
+        let reload = reader.placed().is_empty()
+            && match transcript.load() {
+                Load::Failed(error) => {
+                    placeholder(ui, surface.rect, &texts.error(error), Some(&retry))
+                }
+                Load::Ready if transcript.is_empty() => {
+                    placeholder(ui, surface.rect, &texts.get("timeline-empty"), None)
+                }
+                Load::Ready => {
+                    placeholder(ui, surface.rect, &texts.get("timeline-all-hidden"), None)
+                }
+                _ => placeholder(ui, surface.rect, &texts.get("timeline-loading-messages"), None),
+            };
+        if reload {
+            state.reload(session);
+        } else if let Some(need) = need {
+            need.load(state, session);
+        }
+        for command in commands {
+            command.run(self.client, self.view, ui.ctx(), session);
+        }
+    }
+
+    fn dialogs(&mut self, ctx: &Context) {
+        let (id, timeline) = (self.view.id, &mut self.view.timeline);
+        timeline.revert.take_if(|dialog| !dialog.show(ctx, id.with("revert"), self.client));
+        timeline.export.take_if(|dialog| !dialog.show(ctx, id.with("export"), self.client));
+    }
+}
+
+/// Says why there are no rows; true if its button was clicked.
+fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&str>) -> bool {
+    let room = area.with_min_y(area.top() + area.height() * 0.4);
+    let builder = UiBuilder::new().id_salt("placeholder").max_rect(room);
+    let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Center)));
+    controls::placeholder(ui, text);
+    button.is_some_and(|name| controls::button(ui, name).clicked())
+}
+
+/// Asks for one frame once `delay` has passed. egui aims a frame early, which would take several.
+fn wake_after(ctx: &Context, delay: Duration) {
+    let frame = Duration::from_secs_f32(ctx.input(|input| input.predicted_dt).clamp(0.0, 1.0));
+    ctx.request_repaint_after(delay + frame + Duration::from_millis(2));
+}
+
+fn focus_id(view: &View) -> Id {
+    view.id.with("messages")
+}
+
+/// Gives the timeline the keyboard focus when it is next drawn.
+pub(crate) fn focus(view: &mut View) {
+    view.timeline.wants_focus = true;
+}
+
+pub(crate) fn has_focus(view: &View, ctx: &Context) -> bool {
+    ctx.memory(|memory| memory.has_focus(focus_id(view)))
+}
+
+impl View {
+    /// Scrolls the timeline; positive is towards the newest message. For benchmarks.
+    #[doc(hidden)]
+    pub fn scroll_timeline(&mut self, distance: f32) {
+        if let Some(session) = self.selected().cloned() {
+            self.timeline.readers.of(&session).scroll_by(distance);
+        }
+    }
+
+    /// Does what "Show all" does, for every text in view. For benchmarks.
+    #[doc(hidden)]
+    pub fn show_all_in_timeline(&mut self, client: &Client) {
+        let session = self.selected().cloned();
+        if let Some(source) =
+            session.as_ref().and_then(|session| Source::new(&client.state, session))
+        {
+            let reader = self.timeline.readers.of(source.session);
+            for row in reader.placed().to_vec() {
+                if reader.rows.section(row.id).is_some_and(|section| section.text.is_some()) {
+                    reader.toggle(source, row.id);
+                }
+            }
+        }
     }
 }

@@ -1,0 +1,80 @@
+//! Copies or saves a whole session, with progress while its history is read.
+
+use egui::{Context, Id, Label};
+use egui_agent_state::{
+    backend::Error,
+    model::SessionId,
+    timeline::{Export, Preset},
+};
+
+use crate::{
+    Action, Client,
+    look::{Tokens, controls},
+};
+
+/// A short session is done before a dialog would be worth showing.
+const QUIET_SECONDS: f64 = 0.3;
+
+pub(super) struct ExportDialog {
+    export: Export,
+    title: String,
+    action: Action,
+    started: f64,
+    error: Option<Error>,
+}
+
+impl ExportDialog {
+    pub fn new(ctx: &Context, client: &mut Client, session: SessionId, action: Action) -> Self {
+        let title = client.state.sessions().get(&session).map(|session| session.title.clone());
+        let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| session.to_string());
+        let details = client.state.preferences.content.preset() != Some(Preset::Nothing);
+        let export = Export::new(&mut client.state, session, details);
+        Self { export, title, action, started: ctx.input(|input| input.time), error: None }
+    }
+
+    /// False once it is done or cancelled.
+    pub fn show(&mut self, ctx: &Context, id: Id, client: &mut Client) -> bool {
+        let speakers =
+            ["timeline-export-user", "timeline-export-agent"].map(|id| client.texts.get(id));
+        if self.error.is_none() {
+            match self.export.poll(&mut client.state, &self.title, [&speakers[0], &speakers[1]]) {
+                Ok(Some(document)) => {
+                    match self.action {
+                        Action::CopySession => ctx.copy_text(document),
+                        _ => client.host.save_file(&file_name(&self.title), &document),
+                    }
+                    return false;
+                }
+                Ok(None) => {}
+                Err(error) => self.error = Some(error),
+            }
+        }
+        let wait = self.started + QUIET_SECONDS - ctx.input(|input| input.time);
+        if wait > 0.0 && self.error.is_none() {
+            ctx.request_repaint_after_secs(wait as f32);
+            return true;
+        }
+        let texts = &client.texts;
+        let shown = controls::dialog(ctx, id, &texts.get(self.action.id()), 340.0, |ui| {
+            let text = match &self.error {
+                Some(error) => texts.error(error),
+                None => texts.with(
+                    "timeline-export-progress",
+                    &[("count", self.export.messages_read().into())],
+                ),
+            };
+            ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+            controls::button(ui, &texts.get("common-cancel")).clicked()
+        });
+        !(shown.inner || shown.dismissed)
+    }
+}
+
+fn file_name(title: &str) -> String {
+    let words: Vec<_> = title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let name: String = words.join("-").chars().take(60).collect();
+    format!("{}.md", if name.is_empty() { "session" } else { &name })
+}

@@ -1,0 +1,185 @@
+//! What ends a message: who wrote it, what it cost, and what can be done with it.
+
+use egui::{
+    Align, Label, Layout, Popup, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, pos2,
+};
+use egui_agent_state::{
+    backend::Capability,
+    model::{Body, Message, ModelRef, Part},
+    timeline::{Place, RowId, Usage, message_text},
+};
+
+use super::{Command, canvas::Canvas};
+use crate::look::{Icon, controls};
+
+impl Canvas<'_> {
+    pub(super) fn footer(
+        &mut self,
+        ui: &mut Ui,
+        rect: Rect,
+        id: RowId,
+        message: &Message,
+        hidden: bool,
+    ) {
+        let ids = ["copy", "speak", "more"].map(|name| self.widget_id(id).with(name));
+        let speaking = self.speaking == Some(&message.id);
+        let focused = ui.memory(|memory| memory.focused());
+        let shown = self.hovered == Some(id.place)
+            || speaking
+            || self.is_latest_answer(id.place)
+            || focused.is_some_and(|focused| ids.contains(&focused))
+            || Popup::is_id_open(ui.ctx(), ids[2].with("popup"))
+            || ui.input(|input| input.has_touch_screen());
+        let from_user = matches!(message.body, Body::User(_));
+        let speak = match speaking {
+            true => (Icon::Stop, "timeline-stop-reading"),
+            false => (Icon::Speak, "timeline-read-aloud"),
+        };
+        let buttons = [
+            Some((Icon::Copy, "timeline-copy-message")),
+            self.can_speak.then_some(speak),
+            Some((Icon::More, "timeline-message-actions")),
+        ];
+        let size = rect.height();
+        let width = buttons.iter().flatten().count() as f32 * size;
+        let mut left = if from_user { rect.right() - width } else { rect.left() - 5.0 };
+        let [copy, speak, more] = std::array::from_fn(|index| {
+            let (icon, name) = buttons[index]?;
+            let area = Rect::from_x_y_ranges(left..=left + size, rect.y_range());
+            left += size;
+            if shown {
+                return Some(controls::icon_button_at(
+                    ui,
+                    area,
+                    ids[index],
+                    icon,
+                    &self.texts.get(name),
+                ));
+            }
+            // Unpainted, but there for the keyboard and for screen readers.
+            let response = ui.interact(area, ids[index], Sense::click());
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.texts.get(name)));
+            Some(response)
+        });
+        if copy.as_ref().is_some_and(Response::clicked) {
+            ui.ctx().copy_text(message_text(message, false));
+        }
+        if speak.as_ref().is_some_and(Response::clicked) {
+            self.commands.push(Command::Speak(id));
+        }
+        if let Some(more) = more.filter(|more| shown || more.clicked()) {
+            controls::menu(&more, |ui| self.menu(ui, id, message, hidden));
+        }
+
+        if let Body::Assistant(step) = &message.body {
+            let author = || {
+                let model = step.model.as_ref();
+                let facts = [
+                    Some(step.agent.clone()),
+                    model.map(|model| self.model_name(model)),
+                    model.and_then(|model| model.variant.clone()),
+                    hidden.then(|| self.texts.get("timeline-steps-hidden")),
+                ];
+                let facts = facts.into_iter().flatten().filter(|fact| !fact.is_empty());
+                facts.collect::<Vec<_>>().join(" · ")
+            };
+            let area = rect.with_min_x(left + 6.0);
+            let response = ui.interact(area, self.widget_id(id), Sense::hover());
+            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, author()));
+            if shown {
+                let galley = controls::one_line(ui, &author(), &self.tokens.small, area.width());
+                let at = pos2(area.left(), area.center().y);
+                controls::paint_line(ui.painter(), at, galley, self.tokens.muted);
+            }
+        }
+    }
+
+    fn is_latest_answer(&self, place: Place) -> bool {
+        let mut newest = self.source.transcript.range(..).rev().take(2);
+        let answer = newest.find(|(_, message)| matches!(message.body, Body::Assistant(_)));
+        !self.busy && answer.is_some_and(|(position, _)| Place::Message(position) == place)
+    }
+
+    pub(super) fn model_name(&self, model: &ModelRef) -> String {
+        let catalog = self.source.state.catalog(Some(self.source.session));
+        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.models);
+        let found =
+            known.find(|it| it.reference.id == model.id && it.reference.provider == model.provider);
+        found.map_or(&model.id, |known| &known.name).clone()
+    }
+
+    fn menu(&mut self, ui: &mut Ui, id: RowId, message: &Message, hidden: bool) {
+        let state = self.source.state;
+        let texts = self.texts;
+        let item = |ui: &mut Ui, enabled: bool, icon, name| {
+            let add = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &texts.get(name), "");
+            ui.add_enabled_ui(enabled, add).inner.clicked()
+        };
+        ui.set_width((self.menu_width(ui)).min(ui.ctx().content_rect().width() - 24.0));
+        if let Body::Assistant(step) = &message.body {
+            let has_details = step.parts.iter().any(|part| !matches!(part, Part::Text(_)));
+            if has_details && item(ui, true, Icon::Copy, "timeline-copy-details") {
+                ui.ctx().copy_text(message_text(message, true));
+            }
+            let (icon, name) = match hidden {
+                true => (Icon::Eye, "timeline-show-steps"),
+                false => (Icon::EyeOff, "timeline-hide-steps"),
+            };
+            if item(ui, true, icon, name) {
+                self.commands.push(Command::ToggleSteps(id));
+            }
+        }
+        // A fork leaves out a step that is still being written.
+        let unfinished =
+            self.busy && matches!(&message.body, Body::Assistant(step) if step.completed.is_none());
+        if state.supports(Capability::Fork) && item(ui, !unfinished, Icon::Fork, "timeline-fork") {
+            self.commands.push(Command::Fork(message.id.clone()));
+        }
+        if matches!(message.body, Body::User(_))
+            && state.supports(Capability::Revert)
+            && item(ui, !self.busy, Icon::Undo, "timeline-revert")
+        {
+            self.commands.push(Command::Revert(message.id.clone()));
+        }
+    }
+
+    fn menu_width(&self, ui: &Ui) -> f32 {
+        let width = |name| {
+            controls::one_line(ui, &self.texts.get(name), &self.tokens.label, f32::INFINITY)
+                .size()
+                .x
+        };
+        width("timeline-revert").max(width("timeline-copy-details")) + 52.0 * self.tokens.scale
+    }
+
+    pub(super) fn token_line(&mut self, ui: &mut Ui, id: RowId, usage: Usage, open: bool) {
+        let Usage { tokens, cost } = usage;
+        let count = |value: u64| self.texts.number(value).into();
+        let mut text = self.texts.with(
+            "timeline-tokens",
+            &[
+                ("input", count(tokens.input)),
+                ("output", count(tokens.output)),
+                ("cost", self.texts.cost(cost).into()),
+            ],
+        );
+        if open {
+            let counters = [
+                ("reasoning", count(tokens.reasoning)),
+                ("read", count(tokens.cache_read)),
+                ("written", count(tokens.cache_write)),
+            ];
+            text = format!("{text} · {}", self.texts.with("timeline-token-details", &counters));
+        }
+        ui.with_layout(Layout::top_down(Align::Min), |ui| {
+            let label = Label::new(self.tokens.muted_text(&text)).wrap().selectable(false);
+            let response = ui.add(label.sense(Sense::click()));
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(open));
+            if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
+                self.commands.push(Command::Toggle(id));
+            }
+            ui.add_space(4.0);
+        });
+    }
+}

@@ -1,0 +1,184 @@
+//! What stands beside the rows: the marker rail, the scroll bar and the context meter.
+
+use std::f32::consts::TAU;
+
+use egui::{
+    Id, Label, Mesh, Rect, Sense, Stroke, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, remap_clamp,
+    vec2,
+};
+use egui_agent_state::{
+    model::{Body, Message, Part},
+    timeline::{MarkerKind, Reader, Source, context_use, one_line, preview},
+};
+
+use crate::{Texts, look::Tokens};
+
+const MARKER_PITCH: f32 = 8.0;
+const SHORTEST_THUMB: f32 = 32.0;
+
+pub(super) struct Gutters<'a> {
+    pub id: Id,
+    pub source: Source<'a>,
+    pub texts: &'a Texts,
+    pub tokens: &'a Tokens,
+}
+
+#[derive(Default)]
+pub(super) struct Thumb {
+    /// The share of the history in view, smoothed, since messages differ in height.
+    share: f32,
+    top: f32,
+    /// Where in the thumb the pointer holds it.
+    grip: Option<f32>,
+}
+
+impl Gutters<'_> {
+    pub fn scroll_bar(
+        &self,
+        ui: &Ui,
+        track: Rect,
+        extent: (f32, f32),
+        thumb: &mut Thumb,
+        reader: &mut Reader,
+    ) {
+        let response = ui.interact(track, self.id.with("bar"), Sense::CLICK | Sense::DRAG);
+        let name = || self.texts.get("timeline-scroll-bar");
+        response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, name()));
+        let (top, bottom) = extent;
+        if thumb.grip.is_none() && (top != thumb.top || thumb.share == 0.0) {
+            let weight = ((top - thumb.top).abs() / thumb.share.max(1e-6)).min(1.0);
+            thumb.share +=
+                (bottom - top - thumb.share) * if thumb.share == 0.0 { 1.0 } else { weight };
+        }
+        thumb.top = top;
+        let length =
+            (thumb.share.min(0.9) * track.height()).max(SHORTEST_THUMB).min(track.height());
+        let travel = (track.height() - length).max(1.0);
+        let mut start = track.top() + travel * top / (top + 1.0 - bottom).max(1e-6);
+
+        match response.interact_pointer_pos().filter(|_| response.is_pointer_button_down_on()) {
+            Some(pointer) => {
+                let on_thumb = (start..start + length).contains(&pointer.y);
+                let moved = response.drag_delta().y != 0.0 || thumb.grip.is_none() && !on_thumb;
+                let grip = *thumb.grip.get_or_insert(if on_thumb {
+                    pointer.y - start
+                } else {
+                    length / 2.0
+                });
+                let share = remap_clamp(pointer.y - grip - track.top(), 0.0..=travel, 0.0..=1.0);
+                start = track.top() + share * travel;
+                if moved {
+                    let end = if share < 1.0 { 1.0 - thumb.share.min(0.9) } else { 1.0 };
+                    reader.seek(self.source, share * end);
+                    ui.ctx().request_repaint();
+                }
+            }
+            None => thumb.grip = None,
+        }
+        let active = response.hovered() || thumb.grip.is_some();
+        let width = if active { 8.0 } else { 5.0 };
+        let rect =
+            Rect::from_min_size(pos2(track.center().x - width / 2.0, start), vec2(width, length));
+        let colour = if active { self.tokens.muted } else { self.tokens.border_strong };
+        ui.painter().rect_filled(rect, width / 2.0, colour);
+    }
+
+    pub fn rail(&self, ui: &Ui, rail: Rect, (top, bottom): (f32, f32), reader: &mut Reader) {
+        let tokens = self.tokens;
+        let markers = reader.markers(self.source, (rail.height() / MARKER_PITCH) as usize);
+        // A short session's markers stay together instead of spreading over the whole height.
+        let height = rail.height().min((markers.len() + 1) as f32 * MARKER_PITCH * 1.75);
+        let rail = Rect::from_center_size(rail.center(), vec2(rail.width(), height));
+        let response = ui.interact(rail, self.id.with("rail"), Sense::CLICK);
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Navigation, true, self.texts.get("timeline-rail"))
+        });
+        let y = |share: f32| (rail.top() + share * rail.height()).round();
+        let pointed =
+            response.hover_pos().or(response.interact_pointer_pos()).and_then(|pointer| {
+                let distance = |share| (y(share) - pointer.y).abs();
+                markers
+                    .iter()
+                    .copied()
+                    .min_by(|a, b| distance(a.share).total_cmp(&distance(b.share)))
+            });
+        let first_in_view = markers.partition_point(|marker| marker.share <= top).saturating_sub(1);
+        let mut mesh = Mesh::default();
+        for (index, marker) in markers.iter().enumerate() {
+            let in_view = index >= first_in_view && marker.share < bottom;
+            let (length, colour) = match marker.kind {
+                _ if pointed == Some(*marker) => (12.0, tokens.strong),
+                MarkerKind::Error => (9.0, tokens.danger.gamma_multiply(0.7)),
+                MarkerKind::Prompt => {
+                    (9.0, if in_view { tokens.text } else { tokens.border_strong })
+                }
+                MarkerKind::Tool => (4.0, if in_view { tokens.text } else { tokens.border_strong }),
+            };
+            let corner = pos2(rail.left() + 4.0, y(marker.share));
+            mesh.add_colored_rect(Rect::from_min_size(corner, vec2(length, 2.0)), colour);
+        }
+        ui.painter().add(mesh);
+
+        let Some(marker) = pointed else { return };
+        if response.clicked() {
+            reader.go_to(marker.position);
+            ui.ctx().request_repaint();
+        }
+        let Some(message) = self.source.transcript.get(marker.position) else { return };
+        response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {
+            ui.set_max_width(280.0 * tokens.scale);
+            ui.label(tokens.muted_text(self.texts.get(match marker.kind {
+                MarkerKind::Prompt => "timeline-marker-prompt",
+                MarkerKind::Tool => "timeline-marker-tool",
+                MarkerKind::Error => "timeline-marker-error",
+            })));
+            let text = error_of(message).unwrap_or_else(|| preview(message));
+            ui.add(Label::new(tokens.label_text(text)).wrap());
+        });
+    }
+
+    /// A ring that closes as the model's context fills.
+    pub fn context_meter(&self, ui: &Ui, rect: Rect) {
+        let Some((used, size)) = context_use(self.source.state, self.source.session) else {
+            return;
+        };
+        let share = (used as f32 / size as f32).min(1.0);
+        let name = || {
+            let number = |value| self.texts.number(value).into();
+            let percent = ("percent", number((share * 100.0).round() as u64));
+            self.texts.with(
+                "timeline-context",
+                &[percent, ("used", number(used)), ("size", number(size))],
+            )
+        };
+        let response = ui.interact(rect, self.id.with("context"), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, name()));
+        response.on_hover_ui(|ui| _ = ui.label(name()));
+        let colour = if share > 0.85 { self.tokens.warning } else { self.tokens.accent };
+        let (centre, radius) = (rect.center(), 5.5);
+        ui.painter().circle_stroke(
+            centre,
+            radius - 1.0,
+            Stroke::new(2.0, self.tokens.border_strong),
+        );
+        let turn = |step: u8| Vec2::angled(TAU * (share.max(0.04) * f32::from(step) / 16.0 - 0.25));
+        ui.painter().line(
+            (0..=16).map(|step| centre + radius * turn(step)).collect(),
+            Stroke::new(2.0, colour),
+        );
+    }
+}
+
+fn error_of(message: &Message) -> Option<String> {
+    let error = match &message.body {
+        Body::Idle(end) => end.error.as_ref(),
+        Body::Assistant(step) => step.error.as_ref().or_else(|| {
+            step.parts.iter().find_map(|part| match part {
+                Part::Tool(call) => call.error.as_ref(),
+                _ => None,
+            })
+        }),
+        _ => None,
+    };
+    error.map(|error| one_line(&error.message, 160))
+}

@@ -1,0 +1,72 @@
+//! Scrolling by wheel, touch and keyboard.
+
+use egui::{Event, EventFilter, Key, Modifiers, Response, Ui};
+use egui_agent_state::timeline::Reader;
+
+/// How fast a flick slows down, in points a second per second.
+const FRICTION: f32 = 2000.0;
+
+/// Applies the wheel and a finger's drag. `velocity` carries a flick on over the next frames.
+pub(super) fn pointer(ui: &Ui, list: &Response, reader: &mut Reader, velocity: &mut f32) {
+    let mut distance = 0.0;
+    if ui.rect_contains_pointer(list.rect) {
+        distance -= ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
+    }
+    let (touching, pressed, speed, elapsed) = ui.input(|input| {
+        let pointer = &input.pointer;
+        (input.any_touches(), pointer.any_pressed(), pointer.velocity().y, input.stable_dt.min(0.1))
+    });
+    if touching && list.dragged() {
+        distance -= list.drag_delta().y;
+        *velocity = -speed;
+    } else if pressed || distance != 0.0 {
+        *velocity = 0.0;
+    } else if *velocity != 0.0 {
+        distance = *velocity * elapsed;
+        *velocity = velocity.signum() * (velocity.abs() - FRICTION * elapsed).max(0.0);
+        ui.ctx().request_repaint();
+    }
+    if distance != 0.0 {
+        reader.scroll_by(distance);
+    }
+}
+
+/// Takes the scrolling keys while the list has the focus, or nothing has it and the pointer is here.
+pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32) {
+    let unclaimed = || ui.memory(|memory| memory.focused().is_none()) && list.contains_pointer();
+    if !ui.memory(|memory| memory.has_focus(list.id)) && !unclaimed() {
+        return;
+    }
+    let filter =
+        EventFilter { vertical_arrows: true, horizontal_arrows: true, ..Default::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(list.id, filter));
+    let page = (list.rect.height() - 2.0 * line).max(line);
+    let mut taken = false;
+    ui.input_mut(|input| {
+        input.events.retain(|event| {
+            let (key, modifiers) = match event {
+                Event::Key { key, modifiers, pressed: true, .. } => (*key, *modifiers),
+                Event::Text(text) => return text != " ",
+                _ => return true,
+            };
+            let plain = modifiers.is_none();
+            let to_end = plain || modifiers.matches_exact(Modifiers::COMMAND);
+            match key {
+                Key::ArrowUp if plain => reader.scroll_by(-2.0 * line),
+                Key::ArrowDown if plain => reader.scroll_by(2.0 * line),
+                Key::PageUp if plain => reader.scroll_by(-page),
+                Key::Space if modifiers.shift_only() => reader.scroll_by(-page),
+                Key::PageDown | Key::Space if plain => reader.scroll_by(page),
+                Key::Home | Key::ArrowUp if to_end => reader.go_to_first(),
+                Key::End | Key::ArrowDown if to_end => reader.go_to_latest(),
+                _ => return true,
+            }
+            taken = true;
+            false
+        });
+    });
+    if taken {
+        // An arrow in the frame after the focus came here would move it on.
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+}

@@ -1,0 +1,191 @@
+//! One frame of the scrolling list.
+
+use egui::{
+    Align, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, pos2,
+    vec2,
+};
+use egui_agent_state::timeline::{Place, Reader, RowId, Source};
+
+use super::{
+    Command,
+    canvas::Canvas,
+    gutters::{Gutters, Thumb},
+    input,
+    sheets::{Column, Sheets},
+};
+use crate::{
+    Action, Host, Texts,
+    content::Selection,
+    look::{
+        Icon, Tokens,
+        controls::{self, Button, Kind},
+    },
+};
+
+/// Room beside the column for the rail and the scroll bar.
+const GUTTER: f32 = 20.0;
+const NARROW_GUTTER: f32 = 14.0;
+const RAIL_MIN_WIDTH: f32 = 420.0;
+/// Room above the first row and below the last.
+const MARGIN: f32 = 10.0;
+
+/// What belongs to the rows on screen, and goes when another session is shown.
+#[derive(Default)]
+pub(super) struct List {
+    sheets: Sheets,
+    selection: Selection<RowId>,
+    thumb: Thumb,
+    velocity: f32,
+    pub current_hit: Option<(RowId, usize)>,
+    /// Whether the current hit's line, within its row, has yet to be brought into view.
+    pub hit_is_new: bool,
+}
+
+/// What the list reads and writes besides its own state.
+pub(super) struct Scene<'a> {
+    pub id: Id,
+    pub source: Source<'a>,
+    pub texts: &'a Texts,
+    pub host: &'a mut dyn Host,
+    pub query: &'a str,
+    pub speaking: Option<&'a egui_agent_state::model::MessageId>,
+    pub commands: &'a mut Vec<Command>,
+}
+
+pub(super) fn column_of(area: Rect, tokens: &Tokens) -> Rect {
+    let gutter = if area.width() < RAIL_MIN_WIDTH { NARROW_GUTTER } else { GUTTER };
+    let width = tokens.column_width.min(area.width() - 2.0 * gutter).max(60.0).floor();
+    Rect::from_min_size(
+        pos2((area.center().x - width / 2.0).round(), area.top()),
+        vec2(width, area.height()),
+    )
+}
+
+/// The background, which holds the keyboard focus for scrolling.
+pub(super) fn surface(ui: &Ui, area: Rect, id: Id, texts: &Texts) -> Response {
+    let response = ui.interact(area, id, Sense::click_and_drag());
+    response.widget_info(|| {
+        WidgetInfo::labeled(Role::ScrollView, true, texts.get("timeline-messages"))
+    });
+    response
+}
+
+impl List {
+    /// Brings the rows up to date with the transcript.
+    pub fn sync(&mut self, source: Source<'_>, reader: &mut Reader) {
+        if reader.sync(source) {
+            self.sheets.clear();
+            self.selection.clear();
+            self.current_hit = None;
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, surface: &Response, reader: &mut Reader, scene: Scene<'_>) {
+        let Scene { id, source, texts, host, query, speaking, commands } = scene;
+        let (tokens, area) = (&Tokens::of(ui), surface.rect);
+        let bounds = column_of(area, tokens);
+        let column = &Column { source, texts, tokens, width: bounds.width() };
+        self.sheets.begin_frame(ui, column);
+
+        input::pointer(ui, surface, reader, &mut self.velocity);
+        input::keys(ui, surface, reader, tokens.line_height);
+        let pulled = self.selection.edge_scroll(ui, area);
+        if pulled != 0.0 {
+            reader.scroll_by(pulled);
+        }
+        if self.selection.begin(ui) && !ui.ctx().text_edit_focused() {
+            self.copy_selection(ui, column, reader);
+        }
+        self.aim_at_hit(ui, column, reader, query);
+        reader.place(source, (area.height(), MARGIN), |rows, row| {
+            self.sheets.height(ui, column, rows, row)
+        });
+
+        let pointer =
+            ui.input(|input| input.pointer.hover_pos()).filter(|_| ui.rect_contains_pointer(area));
+        let hovered = pointer
+            .and_then(|at| reader.placed().iter().find(|row| area.top() + row.bottom() > at.y));
+        let mut canvas = Canvas {
+            id: id.with(source.session),
+            column,
+            source,
+            texts,
+            tokens,
+            can_speak: host.can_speak(),
+            host,
+            sheets: &mut self.sheets,
+            selection: &mut self.selection,
+            query,
+            current_hit: self.current_hit,
+            speaking,
+            busy: source.state.is_busy(source.session),
+            hovered: hovered.map(|row| row.id.place).filter(|place| *place != Place::Tail),
+            commands,
+        };
+        let scale = ui.pixels_per_point();
+        for row in reader.placed() {
+            let top = ((area.top() + row.top) * scale).round() / scale;
+            let rect = Rect::from_x_y_ranges(bounds.x_range(), top..=top + row.height);
+            canvas.row(ui, rect, &reader.rows, row.id);
+        }
+
+        let gutters = Gutters { id, source, texts, tokens };
+        let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
+        let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 18.0);
+        gutters.context_meter(ui, meter.translate(vec2(-1.0, 0.0)));
+        if let Some(extent) = reader.extent(source) {
+            if area.width() >= RAIL_MIN_WIDTH {
+                let rail = area.with_max_x(area.left() + GUTTER - 4.0).shrink2(vec2(0.0, MARGIN));
+                gutters.rail(ui, rail, extent, reader);
+            }
+            gutters.scroll_bar(ui, track, extent, &mut self.thumb, reader);
+        }
+        if !reader.is_following() && jump_button(ui, id, area, texts, tokens) {
+            commands.push(Command::Perform(Action::JumpToLatest));
+        }
+    }
+
+    /// A row can be higher than the viewport, so the match itself is scrolled to.
+    fn aim_at_hit(&mut self, ui: &Ui, column: &Column<'_>, reader: &mut Reader, query: &str) {
+        if std::mem::take(&mut self.hit_is_new)
+            && let Some((id, nth)) = self.current_hit
+            && let Some(section) = reader.rows.section(id)
+            && let Some(laid) = self.sheets.get(ui, column, id, section)
+            && let Some(offset) = laid.sheet.match_offset(query, nth)
+        {
+            reader.scroll_by(offset);
+        }
+    }
+
+    fn copy_selection(&self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) {
+        let Some((&first, &last)) = self.selection.rows() else { return };
+        let mut copy = String::new();
+        let mut row = reader.rows.at_or_after(column.source, first);
+        while let Some(id) = row.filter(|id| *id <= last) {
+            if let Some(laid) =
+                reader.rows.section(id).and_then(|section| column.lay_out(ui, id, section))
+            {
+                if id.index == 0 && !copy.is_empty() && !copy.ends_with('\n') {
+                    copy.push('\n');
+                }
+                self.selection.append(&mut copy, &id, &laid.sheet);
+            }
+            row = reader.rows.next(column.source, id);
+        }
+        ui.ctx().copy_text(copy);
+    }
+}
+
+fn jump_button(ui: &mut Ui, id: Id, area: Rect, texts: &Texts, tokens: &Tokens) -> bool {
+    let size = tokens.control_height;
+    let rect = Rect::from_center_size(area.center_bottom() - vec2(0.0, size), vec2(size, size));
+    let frame = controls::popup_frame(tokens).inner_margin(0).corner_radius(tokens.radius);
+    ui.painter().add(frame.paint(rect));
+    let name = texts.get(Action::JumpToLatest.id());
+    let builder = UiBuilder::new().scope_id(id.with("latest")).max_rect(rect);
+    let button = Button::icon_only(Kind::Quiet, Icon::ArrowDown, &name);
+    ui.new_child(builder.layout(Layout::top_down(Align::Center)))
+        .add(button)
+        .on_hover_text(&name)
+        .clicked()
+}

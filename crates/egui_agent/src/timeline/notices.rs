@@ -1,0 +1,168 @@
+//! Rows that report something: errors, retries, a staged revert, missing history and labels.
+
+use std::time::Duration;
+
+use egui::{Align, Color32, Frame, Label, Layout, Rect, Stroke, Ui};
+use egui_agent_state::{
+    backend::Capability,
+    model::{Body, Message, RunError},
+    timeline::{ErrorSource, RowId, one_line, tool_at},
+};
+
+use super::{Command, canvas::Canvas};
+use crate::{
+    Action,
+    look::{Icon, controls},
+};
+
+/// The rest of a long message is in the details that can be copied.
+const MESSAGE_CHARS: usize = 600;
+
+impl Canvas<'_> {
+    /// A tinted card with a title, lines of text and at most one button; true if that was clicked.
+    fn notice(
+        &self,
+        ui: &mut Ui,
+        (icon, colour): (Icon, Color32),
+        title: &str,
+        lines: &[String],
+        button: Option<(&str, bool)>,
+    ) -> bool {
+        let tokens = self.tokens;
+        let frame = Frame::new()
+            .fill(colour.gamma_multiply(0.06))
+            .stroke(Stroke::new(1.0, colour.gamma_multiply(0.3)))
+            .corner_radius(tokens.card_radius)
+            .inner_margin(10)
+            .outer_margin(egui::Margin::symmetric(0, 6));
+        let shown = frame.show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.spacing_mut().item_spacing = egui::vec2(8.0, 6.0);
+            ui.horizontal(|ui| {
+                icon.show(ui, colour);
+                let title = tokens.strong_text(title).size(tokens.label.size).color(colour);
+                ui.add(Label::new(title).wrap());
+            });
+            for line in lines.iter().filter(|line| !line.is_empty()) {
+                ui.add(Label::new(tokens.label_text(line)).wrap());
+            }
+            button.is_some_and(|(name, enabled)| {
+                ui.add_enabled(enabled, controls::Button::new(controls::Kind::Outlined, name))
+                    .clicked()
+            })
+        });
+        shown.inner
+    }
+
+    pub(super) fn error(&self, ui: &mut Ui, source: ErrorSource, error: &RunError) {
+        let title = self.texts.get(match source {
+            ErrorSource::Tool => "timeline-tool-error",
+            ErrorSource::Response => "timeline-response-error",
+            ErrorSource::Session { .. } => "timeline-session-error",
+        });
+        let mut lines = vec![one_line(&error.message, MESSAGE_CHARS)];
+        if source == (ErrorSource::Session { ran_tools: true }) {
+            lines.push(self.texts.get("timeline-ran-tools"));
+        }
+        let copy = self.texts.get("timeline-copy-error");
+        if self.notice(ui, (Icon::Error, self.tokens.danger), &title, &lines, Some((&copy, true))) {
+            let status = error.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+            ui.ctx().copy_text(format!("{title}: {}{status}\n{}", error.kind, error.message));
+        }
+    }
+
+    pub(super) fn retrying(&mut self, ui: &mut Ui) {
+        let state = self.source.state;
+        let Some(retry) = state.retry(self.source.session) else { return };
+        let left = retry.at.since(state.server_now());
+        let attempt = ("attempt", u64::from(retry.attempt).into());
+        let countdown = if left.is_zero() {
+            self.texts.with("timeline-retry-now", &[attempt])
+        } else {
+            let seconds = Duration::from_secs((left.as_millis() as u64).div_ceil(1000));
+            super::wake_after(ui.ctx(), left.saturating_sub(seconds - Duration::from_secs(1)));
+            self.texts.with(
+                "timeline-retry-in",
+                &[attempt, ("time", self.texts.duration(seconds).into())],
+            )
+        };
+        let lines = [one_line(&retry.error.message, MESSAGE_CHARS), countdown];
+        let stop = self.texts.get("timeline-stop-retrying");
+        let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
+        let title = self.texts.get("timeline-retrying");
+        if self.notice(ui, (Icon::Reload, self.tokens.warning), &title, &lines, button) {
+            self.commands.push(Command::Perform(Action::StopSession));
+        }
+    }
+
+    pub(super) fn reverted(&mut self, ui: &mut Ui) {
+        let title = self.texts.get("timeline-reverted");
+        let lines = [self.texts.get("timeline-reverted-warning")];
+        let redo = self.texts.get(Action::RedoLastMessage.id());
+        if self.notice(
+            ui,
+            (Icon::Undo, self.tokens.warning),
+            &title,
+            &lines,
+            Some((&redo, !self.busy)),
+        ) {
+            self.commands.push(Command::Perform(Action::RedoLastMessage));
+        }
+    }
+
+    pub(super) fn gap(&mut self, ui: &mut Ui) {
+        let Some(error) = self.source.transcript.page_error() else {
+            controls::placeholder(ui, &self.texts.get("timeline-loading-messages"));
+            return;
+        };
+        let title = self.texts.get("timeline-load-failed");
+        let (lines, retry) = ([self.texts.error(error)], self.texts.get("common-retry"));
+        if self.notice(ui, (Icon::Error, self.tokens.danger), &title, &lines, Some((&retry, true)))
+        {
+            self.commands.push(Command::RetryPage);
+        }
+    }
+
+    /// The files, agents and skills of a prompt, or the files that a tool returned.
+    pub(super) fn labels(&mut self, ui: &mut Ui, id: RowId, message: &Message) {
+        let prompt = match &message.body {
+            Body::User(prompt) => Some(prompt),
+            _ => None,
+        };
+        let from_tool = || tool_at(message, id.key.part).map(|call| &call.files);
+        let files = prompt.map(|prompt| &prompt.files).or_else(from_tool).into_iter().flatten();
+        let mut labels: Vec<_> = files
+            .map(|file| {
+                let icon = if file.mime.starts_with("image/") { Icon::Image } else { Icon::File };
+                (icon, &file.name, file.path.as_ref())
+            })
+            .collect();
+        if let Some(prompt) = prompt {
+            labels.extend(prompt.agents.iter().map(|agent| (Icon::Agent, agent, None)));
+            labels.extend(prompt.skills.iter().map(|skill| (Icon::Skill, skill, None)));
+        }
+        let layout = match prompt {
+            Some(_) => Layout::right_to_left(Align::Min),
+            None => Layout::left_to_right(Align::Min),
+        };
+        ui.add_space(6.0);
+        let size = egui::vec2(ui.available_width(), 0.0);
+        ui.allocate_ui_with_layout(size, layout.with_main_wrap(true), |ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+            for (icon, name, path) in labels {
+                if controls::chip(ui, icon, name, None).response.clicked() {
+                    self.commands.extend(path.map(|path| Command::OpenFile(path.clone())));
+                }
+            }
+        });
+    }
+
+    pub(super) fn show_all(&mut self, ui: &mut Ui, rect: Rect, id: RowId) {
+        let name = self.texts.get("timeline-show-all");
+        let button = controls::Button::new(controls::Kind::Quiet, &name).icon(Icon::ChevronDown);
+        let builder = egui::UiBuilder::new().scope_id(self.widget_id(id)).max_rect(rect);
+        if ui.new_child(builder.layout(Layout::top_down(Align::Center))).add(button).clicked() {
+            self.commands.push(Command::Toggle(id));
+        }
+    }
+}

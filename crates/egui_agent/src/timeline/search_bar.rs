@@ -1,0 +1,166 @@
+//! The bar that searches messages.
+
+use std::time::Duration;
+
+use egui::{Align, Id, Key, Label, Layout, Modifiers, Ui};
+use egui_agent_state::{
+    State,
+    model::SessionId,
+    timeline::{Hit, Query, Search},
+};
+
+use crate::{
+    Texts,
+    look::{
+        Icon, Tokens,
+        controls::{self, Button, Kind},
+    },
+};
+
+/// Each search reads the whole history, so it waits for a pause in typing.
+const TYPING_PAUSE: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub(super) struct SearchBar {
+    query: Query,
+    search: Option<Search>,
+    /// The session that was shown when the search began or last moved.
+    session: Option<SessionId>,
+    /// When to start, by egui's clock.
+    due: Option<f64>,
+    pub wants_focus: bool,
+}
+
+pub(super) enum Outcome {
+    Nothing,
+    /// The hits from before no longer count.
+    Restarted,
+    Show(Hit),
+    Closed,
+}
+
+impl SearchBar {
+    /// What to highlight.
+    pub fn text(&self) -> &str {
+        self.search.as_ref().map_or("", |search| search.query().text.trim())
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        id: Id,
+        state: &mut State,
+        texts: &Texts,
+        session: &SessionId,
+    ) -> Outcome {
+        let tokens = Tokens::of(ui);
+        let now = ui.input(|input| input.time);
+        let before = self.query.clone();
+        let (mut step, mut close) = (None, false);
+        let typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
+        if typing {
+            ui.input_mut(|input| {
+                if input.consume_key(Modifiers::SHIFT, Key::Enter) {
+                    step = Some(false);
+                } else if input.consume_key(Modifiers::NONE, Key::Enter) {
+                    step = Some(true);
+                }
+                close = input.consume_key(Modifiers::NONE, Key::Escape);
+            });
+        }
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+        let size = egui::vec2(ui.available_width(), tokens.row_height);
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            let field = egui::vec2(size.x - 3.0 * (tokens.control_height + 4.0), size.y);
+            ui.allocate_ui(field, |ui| {
+                let hint = texts.get("timeline-search");
+                let field = controls::search_field(ui, id, &mut self.query.text, &hint);
+                if std::mem::take(&mut self.wants_focus) {
+                    field.request_focus();
+                }
+            });
+            if controls::icon_button(ui, Icon::ChevronUp, &texts.get("timeline-search-older"))
+                .clicked()
+            {
+                step = Some(true);
+            }
+            if controls::icon_button(ui, Icon::ChevronDown, &texts.get("timeline-search-newer"))
+                .clicked()
+            {
+                step = Some(false);
+            }
+            close |= controls::icon_button(ui, Icon::Close, &texts.get("timeline-search-close"))
+                .clicked();
+        });
+        ui.horizontal_wrapped(|ui| {
+            let options = [
+                (&mut self.query.details, "timeline-search-details"),
+                (&mut self.query.whole_project, "timeline-search-project"),
+            ];
+            for (on, name) in options {
+                let icon = if *on { Icon::CheckboxChecked } else { Icon::Checkbox };
+                *on ^= ui
+                    .add(Button::new(Kind::Quiet, &texts.get(name)).icon(icon).selected(*on))
+                    .clicked();
+            }
+            if let Some(search) =
+                self.search.as_mut().filter(|search| !search.query().text.trim().is_empty())
+            {
+                ui.add_space(4.0);
+                ui.add(Label::new(tokens.muted_text(progress(search, texts))).wrap());
+                if search.is_running()
+                    && controls::quiet_button(ui, &texts.get("timeline-search-cancel")).clicked()
+                {
+                    search.cancel();
+                }
+            }
+        });
+        if close {
+            return Outcome::Closed;
+        }
+
+        if self.query.text != before.text {
+            self.due = Some(now + TYPING_PAUSE.as_secs_f64());
+        } else if self.query != before || self.session.as_ref() != Some(session) {
+            self.due = Some(now);
+        }
+        if let Some(due) = self.due {
+            if now < due && step.is_none() {
+                super::wake_after(ui.ctx(), Duration::from_secs_f64(due - now));
+                return Outcome::Nothing;
+            }
+            (self.due, self.session) = (None, Some(session.clone()));
+            self.search = Some(Search::new(state, session, self.query.clone()));
+            ui.ctx().request_repaint();
+            return Outcome::Restarted;
+        }
+        let Some(search) = &mut self.search else { return Outcome::Nothing };
+        if let Some(older) = step {
+            search.step(older);
+        }
+        let seen = (search.messages_read(), search.is_running());
+        let hit = search.poll(state);
+        if step.is_some() || seen != (search.messages_read(), search.is_running()) {
+            ui.ctx().request_repaint();
+        }
+        hit.map_or(Outcome::Nothing, |hit| {
+            self.session = Some(hit.session.clone());
+            Outcome::Show(hit)
+        })
+    }
+}
+
+fn progress(search: &Search, texts: &Texts) -> String {
+    let read = [("count", search.messages_read().into())];
+    let found = search.current().map(|(index, _)| {
+        let numbers = [("index", (index + 1).into()), ("count", search.hits().len().into())];
+        texts.with("timeline-search-hit", &numbers)
+    });
+    let state = match search.error() {
+        Some(error) => Some(texts.error(error)),
+        None if search.is_running() => Some(texts.with("timeline-search-running", &read)),
+        None if !search.is_complete() => Some(texts.with("timeline-search-stopped", &read)),
+        None => found.is_none().then(|| texts.get("timeline-search-nothing")),
+    };
+    found.into_iter().chain(state).collect::<Vec<_>>().join(" · ")
+}

@@ -1,0 +1,81 @@
+//! The "Message content" settings.
+
+use egui::{Align, Label, Layout, Ui};
+use egui_agent_state::timeline::{ContentKind, Preset, Visibility};
+
+use super::header::tool_look;
+use crate::{
+    Client,
+    look::{
+        Icon, Tokens,
+        controls::{Button, Kind},
+    },
+};
+
+/// The presets, and a row for each kind of content.
+pub(crate) fn content_settings(ui: &mut Ui, client: &mut Client) {
+    let (tokens, texts) = (Tokens::of(ui), &client.texts);
+    let mut settings = client.state.preferences.content.clone();
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let current = settings.preset();
+        for preset in Preset::ALL {
+            let name = texts.get(match preset {
+                Preset::Nothing => "timeline-preset-nothing",
+                Preset::Minimal => "timeline-preset-minimal",
+                Preset::Balanced => "timeline-preset-balanced",
+                Preset::Everything => "timeline-preset-everything",
+            });
+            if ui
+                .add(Button::new(Kind::Outlined, &name).selected(current == Some(preset)))
+                .clicked()
+            {
+                settings.set_preset(preset);
+            }
+        }
+        if current.is_none() {
+            ui.label(tokens.muted_text(texts.get("timeline-preset-custom")));
+        }
+    });
+    let choices = [
+        (Visibility::Hidden, Icon::EyeOff, "timeline-set-hidden"),
+        (Visibility::Collapsed, Icon::ChevronRight, "timeline-set-collapsed"),
+        (Visibility::Expanded, Icon::ChevronDown, "timeline-set-expanded"),
+    ];
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
+        for kind in ContentKind::all() {
+            let label = texts.get(match kind {
+                ContentKind::Reasoning => "timeline-reasoning",
+                ContentKind::Tool(tool) => tool_look(tool).1,
+                ContentKind::ToolInputs => "timeline-kind-inputs",
+                ContentKind::Tokens => "timeline-kind-tokens",
+                ContentKind::System => "timeline-kind-system",
+            });
+            let size = egui::vec2(ui.available_width(), tokens.control_height);
+            let roomy = size.x >= 460.0 * tokens.scale;
+            ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                for (visibility, icon, id) in choices.into_iter().rev() {
+                    let text = texts.get(id);
+                    let name = format!("{label}: {text}");
+                    let button = match roomy {
+                        true => Button::new(Kind::Quiet, &text).name(&name),
+                        false => Button::icon_only(Kind::Quiet, icon, &name),
+                    };
+                    let response = ui.add(button.selected(settings.get(kind) == visibility));
+                    if (if roomy { response } else { response.on_hover_text(&text) }).clicked() {
+                        settings.set(kind, visibility);
+                    }
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(tokens.label_text(&label)).truncate());
+                });
+            });
+        }
+    });
+    ui.checkbox(&mut settings.side_by_side, tokens.label_text(texts.get("timeline-side-by-side")));
+    if settings != client.state.preferences.content {
+        client.state.preferences.content = settings;
+        client.state.touch_saved();
+    }
+}

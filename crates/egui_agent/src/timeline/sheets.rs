@@ -1,0 +1,227 @@
+//! The layouts and heights of the rows near the viewport.
+
+use std::collections::HashMap;
+
+use egui::Ui;
+use egui_agent_state::{
+    model::{Attachment, Body, FileDiff, Message},
+    timeline::{
+        Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, relative_path, tool_at,
+    },
+};
+
+use crate::{
+    Texts,
+    content::{self, Edges, Sheet, Tone},
+    look::Tokens,
+};
+
+/// Beyond this many, layouts that were not used in the last frame are dropped.
+const KEPT: usize = 160;
+pub(super) const BUBBLE_PADDING: egui::Vec2 = egui::vec2(12.0, 8.0);
+/// Narrower than this, two columns of code cannot be read.
+pub(super) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
+pub(super) const IMAGE_GAP: f32 = 6.0;
+
+/// What all rows of one frame are laid out with.
+pub(super) struct Column<'a> {
+    pub source: Source<'a>,
+    pub texts: &'a Texts,
+    pub tokens: &'a Tokens,
+    pub width: f32,
+}
+
+/// A sheet and the room around it in its row.
+pub(super) struct Laid {
+    pub sheet: Sheet,
+    pub edges: Edges,
+    pub above: f32,
+    pub below: f32,
+    pub indent: f32,
+    pub in_bubble: bool,
+}
+
+struct Cached {
+    laid: Laid,
+    revision: u64,
+    used: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Sheets {
+    sheets: HashMap<RowId, Cached>,
+    /// Rows made of widgets only learn their height by being drawn.
+    drawn_heights: HashMap<RowId, (f32, u64)>,
+    /// An empty sheet that answers for all whether width, style and fonts are still the same.
+    probe: Option<Sheet>,
+    options: (bool, u64),
+    frame: u64,
+}
+
+impl Sheets {
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn begin_frame(&mut self, ui: &Ui, column: &Column<'_>) {
+        let options = (column.side_by_side(), column.texts.revision());
+        if !self.probe.as_ref().is_some_and(|probe| probe.fits(ui, column.width))
+            || self.options != options
+        {
+            self.sheets.clear();
+            self.probe = Some(Sheet::plain(ui, "", column.width, Tone::Normal));
+            self.options = options;
+        }
+        if self.sheets.len() > KEPT {
+            self.sheets.retain(|_, cached| cached.used == self.frame);
+        }
+        if self.drawn_heights.len() > KEPT {
+            self.drawn_heights.retain(|_, (_, used)| *used == self.frame);
+        }
+        self.frame += 1;
+    }
+
+    /// The layout of a row of text.
+    pub fn get(
+        &mut self,
+        ui: &Ui,
+        column: &Column<'_>,
+        id: RowId,
+        section: &Section,
+    ) -> Option<&mut Laid> {
+        let (revision, edges) = version(id, section)?;
+        let current = |cached: &Cached| cached.revision == revision && cached.laid.edges == edges;
+        if !self.sheets.get(&id).is_some_and(current) {
+            let laid = column.lay_out(ui, id, section)?;
+            self.sheets.insert(id, Cached { laid, revision, used: 0 });
+        }
+        let cached = self.sheets.get_mut(&id)?;
+        cached.used = self.frame;
+        Some(&mut cached.laid)
+    }
+
+    pub fn height(&mut self, ui: &Ui, column: &Column<'_>, rows: &Rows, id: RowId) -> f32 {
+        let line = column.tokens.control_height;
+        let Some(section) = rows.section(id) else { return line };
+        if let Some(laid) = self.get(ui, column, id, section) {
+            return (laid.above + laid.sheet.height + laid.below).ceil();
+        }
+        let guess = match section.kind {
+            Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
+            Kind::Run { .. } | Kind::Header { .. } | Kind::Footer => return line,
+            Kind::Switch | Kind::Stopped | Kind::Working | Kind::DiffTitle(_) => return line,
+            Kind::Image(index) => {
+                let file =
+                    column.source.message(id).and_then(|message| file_at(message, id, index));
+                IMAGE_GAP + file.map_or(0.0, |file| content::image_height(ui, file, column.width))
+            }
+            Kind::Labels | Kind::Tokens { .. } | Kind::Gap(_) => line + 2.0,
+            Kind::Error(..) | Kind::Reverted | Kind::Retrying | Kind::HostBody => 4.0 * line,
+        };
+        self.drawn_heights.get(&id).map_or(guess, |(height, _)| *height)
+    }
+
+    pub fn set_drawn_height(&mut self, id: RowId, height: f32) {
+        self.drawn_heights.insert(id, (height, self.frame));
+    }
+}
+
+/// What a row's sheet depends on, if it has one.
+fn version(id: RowId, section: &Section) -> Option<(u64, Edges)> {
+    if let Kind::DiffTitle(_) = section.kind {
+        return Some((0, Edges { top: true, bottom: false }));
+    }
+    let text = section.text.as_ref().filter(|text| text.cut_at() != Some(id.index))?;
+    Some((
+        text.revision(id.index),
+        Edges::of(id.index, text.cut_at().unwrap_or(text.parsed.rows())),
+    ))
+}
+
+impl Column<'_> {
+    pub fn side_by_side(&self) -> bool {
+        self.source.state.preferences.content.side_by_side && self.width >= SIDE_BY_SIDE_WIDTH
+    }
+
+    pub fn directory(&self) -> &str {
+        self.source.state.directory_of(Some(self.source.session)).unwrap_or_default()
+    }
+
+    fn diff_at(&self, id: RowId) -> Option<&FileDiff> {
+        let Key { part, slot: Slot::Diff(index, _) } = id.key else { return None };
+        tool_at(self.source.message(id)?, part)?.details.diffs.get(index)
+    }
+
+    pub fn lay_out(&self, ui: &Ui, id: RowId, section: &Section) -> Option<Laid> {
+        let (_, edges) = version(id, section)?;
+        let space = |points: f32, applies: bool| if applies { points } else { 0.0 };
+        let laid = |sheet, above, below| Laid {
+            sheet,
+            edges,
+            above: space(above, edges.top),
+            below: space(below, edges.bottom),
+            indent: 0.0,
+            in_bubble: false,
+        };
+        let Some(text) = &section.text else {
+            let diff = self.diff_at(id)?;
+            let mut title = FileDiff::new(relative_path(&diff.file, self.directory()), "");
+            (title.additions, title.deletions) = (diff.additions, diff.deletions);
+            let frame = Edges { top: true, bottom: diff.patch.is_empty() };
+            let reserved = self.tokens.control_height;
+            return Some(laid(
+                Sheet::diff_header(ui, self.texts, &title, self.width, reserved, frame),
+                2.0,
+                0.0,
+            ));
+        };
+        let voice = match section.kind {
+            Kind::Text(voice) => voice,
+            _ => Voice::User,
+        };
+        // Prose below a header lines up with the header's text; frames take the whole width.
+        let indent = self.tokens.icon_size + 6.0;
+        let aside = |sheet| Laid { indent, ..laid(sheet, 0.0, 8.0) };
+        Some(match (&text.parsed, voice) {
+            (Parsed::Markdown(blocks), Voice::Aside) if text.is_code() => {
+                laid(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 2.0, 8.0)
+            }
+            (Parsed::Markdown(blocks), Voice::Aside) => {
+                aside(Sheet::markdown(ui, blocks, id.index, self.width - indent, Tone::Muted))
+            }
+            (Parsed::Markdown(blocks), _) => {
+                laid(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
+            }
+            (Parsed::Plain(chunks), Voice::User) => {
+                let width = (self.width * 0.86).round() - 2.0 * BUBBLE_PADDING.x;
+                let sheet = Sheet::plain(ui, chunks.get(id.index)?, width, Tone::Normal);
+                let used = if text.parsed.rows() == 1 { sheet.text_width().ceil() } else { width };
+                let bubble = laid(sheet, 10.0 + BUBBLE_PADDING.y, BUBBLE_PADDING.y);
+                Laid { indent: self.width - BUBBLE_PADDING.x - used, in_bubble: true, ..bubble }
+            }
+            (Parsed::Plain(chunks), _) => {
+                aside(Sheet::plain(ui, chunks.get(id.index)?, self.width - indent, Tone::Muted))
+            }
+            (Parsed::Terminal(terminal), _) => laid(
+                Sheet::terminal(ui, terminal.chunks().get(id.index)?, self.width, edges),
+                2.0,
+                8.0,
+            ),
+            (Parsed::Diff(diff), _) => {
+                let (path, frame) = (&self.diff_at(id)?.file, Edges { top: false, ..edges });
+                laid(
+                    Sheet::diff(ui, diff, id.index, path, self.side_by_side(), self.width, frame),
+                    0.0,
+                    8.0,
+                )
+            }
+        })
+    }
+}
+
+pub(super) fn file_at(message: &Message, id: RowId, index: usize) -> Option<&Attachment> {
+    match &message.body {
+        Body::User(prompt) => prompt.files.get(index),
+        _ => tool_at(message, id.key.part)?.files.get(index),
+    }
+}

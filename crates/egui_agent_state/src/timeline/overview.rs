@@ -1,0 +1,108 @@
+//! The loaded history as one line from 0 to 1, for the scroll bar and the marker rail.
+
+use std::ops::Bound;
+
+use super::plan::is_stop;
+use crate::{
+    Position, Transcript,
+    model::{Body, Message, Outcome, Part},
+};
+
+/// How many messages are looked at for one marker, which keeps long sessions as cheap as short ones.
+const SAMPLE: usize = 12;
+
+/// Later kinds win where several messages share a marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MarkerKind {
+    Tool,
+    Prompt,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Marker {
+    pub kind: MarkerKind,
+    pub position: Position,
+    /// Where it lies, from 0 to 1.
+    pub share: f32,
+}
+
+/// The stretches of loaded history, laid end to end.
+#[derive(Debug, Default)]
+pub(super) struct Overview {
+    /// The first and last position of each.
+    stretches: Vec<(i64, i64)>,
+}
+
+impl Overview {
+    pub fn new(transcript: &Transcript, end: Bound<Position>) -> Self {
+        let mut shown = transcript.range((Bound::Unbounded, end)).map(|(position, _)| position);
+        let Some(mut start) = shown.next() else { return Self::default() };
+        let last = shown.next_back().unwrap_or(start);
+        let mut stretches = Vec::new();
+        for gap in transcript.gaps().filter(|gap| gap.before <= last) {
+            if let Some(after) = gap.after {
+                stretches.push((start.0, after.0));
+                start = gap.before;
+            }
+        }
+        stretches.push((start.0, last.0));
+        Self { stretches }
+    }
+
+    /// About the number of messages.
+    pub fn length(&self) -> f64 {
+        self.stretches.iter().map(|(first, last)| (last - first + 1) as f64).sum()
+    }
+
+    /// How many messages come before a position.
+    pub fn offset(&self, position: Position) -> f64 {
+        let at = position.0;
+        self.stretches.iter().map(|(first, last)| (at.min(last + 1) - first).max(0) as f64).sum()
+    }
+
+    pub fn position(&self, offset: f64) -> Option<Position> {
+        let mut rest = offset as i64;
+        for (first, last) in &self.stretches {
+            if rest <= last - first {
+                return Some(Position(first + rest));
+            }
+            rest -= last - first + 1;
+        }
+        None
+    }
+
+    /// At most one marker for each of `slots` equal shares.
+    pub fn markers(&self, transcript: &Transcript, slots: usize) -> Vec<Marker> {
+        let length = self.length();
+        let width = (length / slots.max(1) as f64).ceil().max(1.0) as usize;
+        let marker = |start: usize| {
+            let messages = transcript.range(self.position(start as f64)?..);
+            let (kind, std::cmp::Reverse(position)) = messages
+                .take(width.min(SAMPLE).min(length as usize - start))
+                .filter_map(|(at, message)| Some((kind_of(message)?, std::cmp::Reverse(at))))
+                .max()?;
+            Some(Marker { kind, position, share: (start as f64 / length) as f32 })
+        };
+        (0..length as usize).step_by(width).filter_map(marker).collect()
+    }
+}
+
+fn kind_of(message: &Message) -> Option<MarkerKind> {
+    match &message.body {
+        Body::User(_) => Some(MarkerKind::Prompt),
+        Body::Shell(_) => Some(MarkerKind::Tool),
+        Body::Idle(end) if end.outcome == Outcome::Failed => Some(MarkerKind::Error),
+        Body::Assistant(step) if step.error.as_ref().is_some_and(|error| !is_stop(error)) => {
+            Some(MarkerKind::Error)
+        }
+        Body::Assistant(step) => (step.parts.iter())
+            .filter_map(|part| match part {
+                Part::Tool(call) if call.error.is_some() => Some(MarkerKind::Error),
+                Part::Tool(_) => Some(MarkerKind::Tool),
+                _ => None,
+            })
+            .max(),
+        _ => None,
+    }
+}

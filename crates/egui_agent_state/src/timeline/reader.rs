@@ -1,0 +1,374 @@
+//! One view's place in one session: its rows, folds and position.
+
+use std::ops::Bound;
+
+use super::{
+    Hit, Key, Kind, List, Marker, Place, Placed, RowId, Rows, Scroll, Slot, Source,
+    overview::Overview, search::fold_case, span,
+};
+use crate::{
+    Gap, Position, SendId, State,
+    model::{Body, MessageId, SessionId},
+};
+
+/// A gap is filled when it is this many messages from the viewport.
+const PREFETCH: usize = 12;
+
+/// Where the reader wants to go once more history is loaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Goal {
+    First,
+    Prompt { from: Position, forward: bool },
+}
+
+/// A read that the viewport calls for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    Oldest,
+    Before(Position),
+    After(Position),
+}
+
+impl Need {
+    pub fn load(self, state: &mut State, session: &SessionId) {
+        match self {
+            Self::Oldest => state.load_oldest(session),
+            Self::Before(position) => state.load_before(session, position),
+            Self::After(position) => state.load_after(session, position),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Reader {
+    pub rows: Rows,
+    scroll: Scroll<RowId>,
+    placed: Vec<Placed<RowId>>,
+    /// The messages in view, by which the position survives renumbering.
+    names: Vec<(Position, MessageId)>,
+    goal: Option<Goal>,
+    newest_send: Option<SendId>,
+    /// A row to put at the top with this share of it scrolled past, once it can be measured.
+    seek: Option<(RowId, f32)>,
+    overview: Overview,
+    overview_epoch: u64,
+    markers: Option<(usize, Vec<Marker>)>,
+    height: f32,
+    margin: f32,
+}
+
+struct Measured<'a, F> {
+    rows: &'a mut Rows,
+    source: Source<'a>,
+    measure: F,
+}
+
+impl<F: FnMut(&Rows, RowId) -> f32> List for Measured<'_, F> {
+    type Id = RowId;
+
+    fn last(&mut self) -> Option<RowId> {
+        self.rows.last(self.source)
+    }
+
+    fn next(&mut self, id: RowId) -> Option<RowId> {
+        self.rows.next(self.source, id)
+    }
+
+    fn previous(&mut self, id: RowId) -> Option<RowId> {
+        self.rows.previous(self.source, id)
+    }
+
+    fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
+        self.rows.at_or_after(self.source, id)
+    }
+
+    fn height(&mut self, id: RowId) -> f32 {
+        (self.measure)(self.rows, id)
+    }
+
+    fn is_placeholder(&self, id: RowId) -> bool {
+        id.key.slot == Slot::Gap || id.place == Place::Tail
+    }
+}
+
+impl Reader {
+    /// Takes in what changed since the last frame. True if row ids from before mean nothing now.
+    pub fn sync(&mut self, source: Source<'_>) -> bool {
+        let renumbered = self.rows.sync(source);
+        if renumbered {
+            let names = std::mem::take(&mut self.names);
+            self.scroll.rename(|id| {
+                let (_, name) = names.iter().find(|(at, _)| Some(*at) == id.position())?;
+                Some(RowId { place: Place::Message(source.transcript.position(name)?), ..id })
+            });
+            self.placed.clear();
+            self.goal.take_if(|goal| *goal != Goal::First);
+        }
+        if self.overview_epoch != self.rows.epoch() {
+            self.overview_epoch = self.rows.epoch();
+            self.overview = Overview::new(source.transcript, self.rows.end());
+            self.markers = None;
+        }
+        let newest_send = source.state.sends(source.session).last().map(|send| send.id());
+        if newest_send.is_some_and(|send| self.newest_send.replace(send) != Some(send)) {
+            // Whoever sends a prompt wants to see it and its answer.
+            self.go_to_latest();
+        }
+        renumbered
+    }
+
+    /// Works out which rows a viewport of this height shows. `measure` gives a row's height.
+    pub fn place(
+        &mut self,
+        source: Source<'_>,
+        (height, margin): (f32, f32),
+        measure: impl FnMut(&Rows, RowId) -> f32,
+    ) {
+        (self.height, self.margin) = (height, margin);
+        self.pursue_goal(source);
+        let mut list = Measured { rows: &mut self.rows, source, measure };
+        if let Some((id, share)) = self.seek.take() {
+            match list.at_or_after(id) {
+                Some(id) => self.scroll.jump(id, -share * list.height(id)),
+                None => self.scroll.follow(),
+            }
+        }
+        self.placed = self.scroll.place(&mut list, height, margin);
+        self.names.clear();
+        for row in &self.placed {
+            if let Some((position, message)) = row.id.position().zip(source.message(row.id))
+                && self.names.last().is_none_or(|(last, _)| *last != position)
+            {
+                self.names.push((position, message.id.clone()));
+            }
+        }
+    }
+
+    pub fn placed(&self) -> &[Placed<RowId>] {
+        &self.placed
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.scroll.is_following()
+    }
+
+    /// Frees what can be derived again, for a session that is no longer shown.
+    pub fn release(&mut self) {
+        self.rows.release();
+        (self.placed, self.markers) = (Vec::new(), None);
+    }
+
+    /// Positive moves towards the newest message.
+    pub fn scroll_by(&mut self, distance: f32) {
+        self.goal = None;
+        self.scroll.scroll_by(distance);
+    }
+
+    pub fn go_to_latest(&mut self) {
+        self.goal = None;
+        self.scroll.follow();
+    }
+
+    pub fn go_to_first(&mut self) {
+        self.goal = Some(Goal::First);
+    }
+
+    pub fn go_to(&mut self, position: Position) {
+        self.goal = None;
+        self.scroll.jump(RowId::start_of(position), 0.0);
+    }
+
+    /// Goes to the next prompt below the top of the viewport, or above it.
+    pub fn go_to_prompt(&mut self, source: Source<'_>, forward: bool) {
+        let top = self.placed.iter().find(|row| row.bottom() > self.margin + 1.0).copied();
+        let Some((top, from)) = top.and_then(|top| Some((top, top.id.position()?))) else { return };
+        let begun = top.top < -1.0 || self.rows.count_in(source, top.id).0 > 0;
+        if !forward && begun && source.message(top.id).is_some_and(|it| is_prompt(&it.body)) {
+            self.go_to(from);
+        } else {
+            self.goal = Some(Goal::Prompt { from, forward });
+        }
+    }
+
+    fn pursue_goal(&mut self, Source { transcript, .. }: Source<'_>) {
+        match self.goal {
+            Some(Goal::First) if transcript.gaps().all(|gap| gap.after.is_some()) => {
+                if let Some((first, _)) = transcript.range(..).next() {
+                    self.goal = None;
+                    self.scroll.jump(RowId::start_of(first), self.margin);
+                }
+            }
+            Some(Goal::Prompt { from, forward }) => {
+                let mut reached = from;
+                let is_it = |(at, message): &(Position, &crate::model::Message)| {
+                    reached = *at;
+                    is_prompt(&message.body)
+                };
+                let found = match forward {
+                    true => span::after(transcript, from).find(is_it),
+                    false => span::before(transcript, from).find(is_it),
+                };
+                self.goal = Some(Goal::Prompt { from: reached, forward });
+                if let Some((position, _)) = found {
+                    self.go_to(position);
+                } else if gap_beside(transcript.gaps(), reached, forward).is_none() {
+                    if forward { self.go_to_latest() } else { self.go_to_first() }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The page to load next, if a gap is near the viewport or in the way of a jump.
+    pub fn need(&self, Source { transcript, .. }: Source<'_>) -> Option<Need> {
+        let mut gaps = transcript.gaps().peekable();
+        gaps.peek()?;
+        match self.goal {
+            Some(Goal::First) => return Some(Need::Oldest),
+            Some(Goal::Prompt { from, forward }) => return gap_beside(gaps, from, forward),
+            None => {}
+        }
+        let Some(((first, _), (last, _))) = self.names.first().zip(self.names.last()) else {
+            // A staged revert hides all that is loaded.
+            return gaps.last().map(|gap| Need::Before(gap.before));
+        };
+        let above =
+            transcript.range(..*first).rev().take(PREFETCH).last().map_or(*first, |it| it.0);
+        let below = transcript.range(*last..).take(PREFETCH).last().map_or(*last, |it| it.0);
+        let reading = self.scroll.anchor().and_then(RowId::position).unwrap_or(*last);
+        let hidden_from = match self.rows.end() {
+            Bound::Excluded(end) => Some(end),
+            _ => None,
+        };
+        gaps.find_map(|gap| match gap.after {
+            // The boundary of a staged revert lies in this gap.
+            _ if hidden_from == Some(gap.before) => Some(Need::Before(gap.before)),
+            Some(after) if after >= reading => {
+                (after <= below || gap.before <= *last).then_some(Need::After(after))
+            }
+            _ => (gap.before >= above).then_some(Need::Before(gap.before)),
+        })
+    }
+
+    /// Opens or closes a header, run or token line, or shows all of a cut text.
+    pub fn toggle(&mut self, source: Source<'_>, id: RowId) {
+        let Some((position, message)) = id.position().zip(source.message(id)) else { return };
+        match self.rows.section(id).map(|section| &section.kind) {
+            Some(&Kind::Run { open, .. }) => {
+                let planner = self.rows.planner(source.transcript);
+                let parts = planner.run_parts(position, id.key.part).into_iter();
+                let parts: Vec<_> =
+                    parts.map(|(message, part)| (message.id.clone(), part)).collect();
+                for (message, part) in parts {
+                    self.rows.folds.set(&message, Key::new(part, Slot::Run), !open);
+                }
+            }
+            Some(&(Kind::Header { open } | Kind::Tokens { open, .. })) => {
+                self.rows.folds.set(&message.id, id.key, !open);
+                self.rows
+                    .folds
+                    .revealed
+                    .take_if(|(name, key)| *name == message.id && key.part == id.key.part);
+            }
+            _ => self.rows.folds.set(&message.id, id.key, true),
+        }
+        self.hold(id);
+    }
+
+    /// Hides or shows the tools and reasoning of the steps that a response's token line sums.
+    pub fn toggle_steps(&mut self, source: Source<'_>, id: RowId) {
+        let Some((position, message)) = id.position().zip(source.message(id)) else { return };
+        let hide = !self.rows.is_hidden(&message.id);
+        for (step, _) in span::span(source.transcript, position) {
+            match hide {
+                true => self.rows.folds.hidden.insert(step.id.clone()),
+                false => self.rows.folds.hidden.remove(&step.id),
+            };
+        }
+        self.hold(id);
+    }
+
+    /// Plans again while the row that was clicked stays under the pointer.
+    fn hold(&mut self, id: RowId) {
+        self.rows.invalidate();
+        if let Some(row) = self.placed.iter().find(|row| row.id == id) {
+            self.scroll.jump(id, row.top);
+        }
+    }
+
+    /// Unfolds a hit and scrolls to its row. Returns that, and which match within the row it is.
+    pub fn reveal(&mut self, source: Source<'_>, hit: &Hit, query: &str) -> Option<(RowId, usize)> {
+        let place = Place::Message(source.transcript.position(&hit.message)?);
+        self.rows.folds.revealed = Some((hit.message.clone(), hit.key));
+        self.rows.invalidate();
+        let mut id = self.rows.at_or_after(source, RowId { place, key: hit.key, index: 0 })?;
+        let mut nth = hit.nth;
+        if let Some(text) = self.rows.section(id).and_then(|section| section.text.as_ref()) {
+            for (index, count) in text.parsed.match_counts(&fold_case(query.trim())).enumerate() {
+                if nth < count {
+                    id.index = index;
+                    break;
+                }
+                nth -= count;
+            }
+        }
+        self.goal = None;
+        self.scroll.jump(id, self.height / 3.0);
+        Some((id, nth))
+    }
+
+    /// Keeps what a search unfolded open, as if the user had opened it.
+    pub fn end_search(&mut self) {
+        if let Some((message, key)) = self.rows.folds.revealed.take() {
+            self.rows.folds.set(&message, Key::new(key.part, Slot::Header), true);
+            self.rows.folds.set(&message, key, true);
+            self.rows.invalidate();
+        }
+    }
+
+    /// The shares (0 to 1) of the loaded history above the viewport's top and bottom edge;
+    /// nothing if all of it is in view.
+    pub fn extent(&mut self, source: Source<'_>) -> Option<(f32, f32)> {
+        let (first, last) = (*self.placed.first()?, *self.placed.last()?);
+        let (at_start, at_end) = (self.scroll.is_at_start(), self.is_following());
+        let length = self.overview.length().max(1.0);
+        let mut share = |row: Placed<RowId>, edge: f32| {
+            let Some(position) = row.id.position() else { return 1.0 };
+            let (index, count) = self.rows.count_in(source, row.id);
+            let within = ((edge - row.top) / row.height.max(1.0)).clamp(0.0, 1.0);
+            let inside = (index as f64 + f64::from(within)) / count.max(1) as f64;
+            ((self.overview.offset(position) + inside) / length) as f32
+        };
+        let top = if at_start { 0.0 } else { share(first, 0.0) };
+        let bottom = if at_end { 1.0 } else { share(last, self.height) };
+        (!at_start || !at_end).then_some((top, bottom))
+    }
+
+    /// Puts the point this far (0 to 1) through the loaded history at the top.
+    pub fn seek(&mut self, source: Source<'_>, share: f32) {
+        let offset = f64::from(share.max(0.0)) * self.overview.length();
+        self.goal = None;
+        match self.overview.position(offset) {
+            Some(position) => self.seek = Some(self.rows.row_at(source, position, offset.fract())),
+            None => self.scroll.follow(),
+        }
+    }
+
+    /// The marker rail's content, for a rail with room for `slots`.
+    pub fn markers(&mut self, source: Source<'_>, slots: usize) -> &[Marker] {
+        self.markers.take_if(|(made_for, _)| *made_for != slots);
+        let make = || (slots, self.overview.markers(source.transcript, slots));
+        &self.markers.get_or_insert_with(make).1
+    }
+}
+
+fn is_prompt(body: &Body) -> bool {
+    matches!(body, Body::User(_))
+}
+
+fn gap_beside(mut gaps: impl Iterator<Item = Gap>, edge: Position, forward: bool) -> Option<Need> {
+    match forward {
+        true => gaps.any(|gap| gap.after == Some(edge)).then_some(Need::After(edge)),
+        false => gaps.any(|gap| gap.before == edge).then_some(Need::Before(edge)),
+    }
+}

@@ -1,0 +1,121 @@
+//! What a row is and how it is named.
+
+use super::Usage;
+use crate::{Gap, Position, SendId, model::RunError};
+
+/// Names a row for as long as its message keeps its position. Ids sort as the rows appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId {
+    pub place: Place,
+    pub key: Key,
+    /// Counts the rows of one text.
+    pub index: usize,
+}
+
+impl RowId {
+    /// At or before every row of a message.
+    pub fn start_of(position: Position) -> Self {
+        Self { place: Place::Message(position), key: Key::new(0, Slot::Run), index: 0 }
+    }
+
+    pub fn position(self) -> Option<Position> {
+        match self.place {
+            Place::Message(position) => Some(position),
+            Place::Tail => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Place {
+    Message(Position),
+    /// After the last message: what is going on now.
+    Tail,
+}
+
+/// Names a section of a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub part: usize,
+    pub slot: Slot,
+}
+
+impl Key {
+    pub const fn new(part: usize, slot: Slot) -> Self {
+        Self { part, slot }
+    }
+}
+
+/// The sections that a part can have, in the order in which they appear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Slot {
+    Gap,
+    Run,
+    Header,
+    Input,
+    Command,
+    /// A changed file's title (false) and its lines (true).
+    Diff(usize, bool),
+    Text,
+    Output,
+    File(usize),
+    Labels,
+    Error,
+    Footer,
+    Tokens,
+}
+
+/// What a section shows. Its content is read from the message when it is drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// History that is not loaded.
+    Gap(Gap),
+    /// Several tool calls folded into one line.
+    Run {
+        calls: usize,
+        open: bool,
+    },
+    /// The line that opens a tool, reasoning, a shell command or a note.
+    Header {
+        open: bool,
+    },
+    Text(Voice),
+    DiffTitle(usize),
+    /// A tool's body as the host draws it.
+    HostBody,
+    Image(usize),
+    /// The files, agents and skills of a prompt, or the files of a tool's result.
+    Labels,
+    Error(ErrorSource, RunError),
+    Stopped,
+    /// A switch of agent, model or folder.
+    Switch,
+    /// Who wrote a message, and what can be done with it.
+    Footer,
+    Tokens {
+        usage: Usage,
+        open: bool,
+    },
+    /// Marks the place from which a staged revert hides messages.
+    Reverted,
+    /// A prompt on its way to the server.
+    Echo(SendId),
+    Retrying,
+    Working,
+}
+
+/// Whose text it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    User,
+    Agent,
+    /// Reasoning, tools and notes.
+    Aside,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorSource {
+    Tool,
+    Response,
+    Session { ran_tools: bool },
+}

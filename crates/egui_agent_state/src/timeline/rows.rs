@@ -1,0 +1,427 @@
+//! The rows of one session, derived when they are first visited and kept while they are near.
+
+use std::{collections::BTreeMap, ops::Bound};
+
+use super::{
+    ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice, is_running,
+    pieces::{Format, Piece, piece, tool_at},
+    plan::{Folds, Planner},
+    span,
+};
+use crate::{
+    Change, Payload, Position, SendStatus, State, Transcript,
+    model::{Body, Message, MessageId, Part, SessionId, ShellId},
+};
+
+/// How many messages keep their rows.
+const KEPT: usize = 256;
+
+#[derive(Debug)]
+pub struct Section {
+    pub key: Key,
+    pub kind: Kind,
+    pub text: Option<Text>,
+}
+
+impl Section {
+    fn rows(&self) -> usize {
+        self.text.as_ref().map_or(1, Text::shown_rows)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Entry {
+    sections: Vec<Section>,
+    /// The value of `Rows::epoch` for which the sections were planned.
+    epoch: u64,
+    /// Whether the message itself has changed since then.
+    changed: bool,
+    used: u64,
+    /// The nearest places with rows, before and after, once they have been looked for.
+    neighbours: [Option<Option<Place>>; 2],
+}
+
+/// What rows are derived from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub state: &'a State,
+    pub session: &'a SessionId,
+    pub transcript: &'a Transcript,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(state: &'a State, session: &'a SessionId) -> Option<Self> {
+        Some(Self { state, session, transcript: state.transcript(session)? })
+    }
+
+    pub fn message(&self, id: RowId) -> Option<&'a Message> {
+        self.transcript.get(id.position()?)
+    }
+
+    fn live_piece(&self, message: &'a Message, key: Key) -> Option<Piece<'a>> {
+        let output = self.state.live_output(self.session, running_shell(message, key)?);
+        let text = output.unwrap_or_default().into();
+        Some(Piece { key, format: Format::Terminal, language: "", text })
+    }
+}
+
+fn running_shell(message: &Message, key: Key) -> Option<&ShellId> {
+    match &message.body {
+        _ if key.slot != Slot::Output => None,
+        Body::Shell(run) => run.running.then_some(&run.shell),
+        _ => tool_at(message, key.part).filter(|call| is_running(call))?.details.shell.as_ref(),
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    entries: BTreeMap<Place, Entry>,
+    pub(super) folds: Folds,
+    settings: ContentSettings,
+
+    /// The first position that a staged revert hides.
+    end: Option<Position>,
+    /// The transcript's revision at the last sync.
+    seen: Option<u64>,
+    /// Advances when any message may have other sections than before.
+    epoch: u64,
+    /// Counts up for row revisions and for the age of entries.
+    clock: u64,
+}
+
+impl Rows {
+    /// Takes in what changed since the last call. True if positions are no longer what they were.
+    pub(super) fn sync(&mut self, source: Source<'_>) -> bool {
+        let Source { state, session, transcript } = source;
+        let seen = self.seen.replace(transcript.revision());
+        let changes = seen.and_then(|seen| transcript.changes_since(seen));
+        let renumbered = changes.is_none();
+        if renumbered {
+            self.entries.clear();
+            self.invalidate();
+        }
+        let mut grown = None;
+        for change in changes.into_iter().flatten() {
+            match change {
+                // Each reads the whole text so far, so once is enough.
+                Change::TextGrew(at, part) if grown.replace((*at, *part)) == Some((*at, *part)) => {
+                }
+                Change::TextGrew(at, part) => self.grow(transcript, *at, *part),
+                Change::Updated(at) => self.mark_changed(*at, *at),
+                Change::Inserted(range) => self.mark_changed(*range.start(), *range.end()),
+            }
+        }
+        let end = span::reverted_from(state, session);
+        if self.end != end || self.settings != state.preferences.content {
+            self.end = end;
+            self.settings = state.preferences.content.clone();
+            self.invalidate();
+        }
+        self.sync_tail(source);
+        self.evict();
+        renumbered
+    }
+
+    pub(super) fn invalidate(&mut self) {
+        self.epoch += 1;
+    }
+
+    pub(super) fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub(super) fn end(&self) -> Bound<Position> {
+        self.end.map_or(Bound::Unbounded, Bound::Excluded)
+    }
+
+    /// Frees everything that can be derived again.
+    pub(super) fn release(&mut self) {
+        self.entries.clear();
+    }
+
+    /// Whether the host draws the body of this tool call.
+    pub fn is_left_to_host(&self, message: &MessageId, part: usize) -> bool {
+        self.folds.hosted.contains(&(message.clone(), part))
+    }
+
+    pub fn toggle_host_body(&mut self, message: &MessageId, part: usize) {
+        let call = (message.clone(), part);
+        if !self.folds.hosted.remove(&call) {
+            self.folds.hosted.insert(call);
+        }
+        self.invalidate();
+    }
+
+    fn mark_changed(&mut self, first: Position, last: Position) {
+        let from = self.entries.range_mut(Place::Message(first)..);
+        from.take_while(|(place, _)| **place <= Place::Message(last))
+            .for_each(|(_, entry)| entry.changed = true);
+        self.invalidate();
+    }
+
+    fn grow(&mut self, transcript: &Transcript, position: Position, part: usize) {
+        self.clock += 1;
+        let key = Key::new(part, Slot::Text);
+        let entry = self.entries.get_mut(&Place::Message(position)).filter(|entry| !entry.changed);
+        let section = entry.and_then(|entry| entry.sections.iter_mut().find(|it| it.key == key));
+        let text = section.and_then(|section| section.text.as_mut());
+        match text.zip(transcript.get(position).and_then(|message| piece(message, key))) {
+            Some((text, piece)) => text.grow(&piece, self.clock),
+            // Its first characters may give it a section.
+            None => self.mark_changed(position, position),
+        }
+    }
+
+    fn sync_tail(&mut self, Source { state, session, transcript }: Source<'_>) {
+        let mut plan = Vec::new();
+        let busy = state.is_busy(session);
+        if state.sessions().get(session).is_some_and(|session| session.revert.is_some()) {
+            plan.push((Key::new(0, Slot::Header), Kind::Reverted));
+        }
+        let underway = state.sends(session).filter(|send| {
+            !busy
+                && matches!(send.status(), SendStatus::Underway)
+                && matches!(send.payload(), Payload::Prompt(_))
+        });
+        plan.extend(
+            (1..)
+                .zip(underway)
+                .map(|(part, send)| (Key::new(part, Slot::Text), Kind::Echo(send.id()))),
+        );
+        let newest = transcript.range(..).next_back().and_then(|(_, last)| span::step_of(last));
+        let writing = matches!(newest.and_then(|step| step.parts.last()), Some(Part::Text(text)) if text.streaming);
+        if state.retry(session).is_some() {
+            plan.push((Key::new(usize::MAX, Slot::Header), Kind::Retrying));
+        } else if busy && !writing {
+            plan.push((Key::new(usize::MAX, Slot::Header), Kind::Working));
+        }
+
+        let current = self.entries.get(&Place::Tail).map(|tail| &tail.sections);
+        let kinds = plan.iter().map(|(_, kind)| kind);
+        if current.is_some_and(|sections| sections.iter().map(|section| &section.kind).eq(kinds)) {
+            return;
+        }
+        self.invalidate();
+        self.clock += 1;
+        let sections = plan.into_iter().map(|(key, kind)| {
+            let payload = match kind {
+                Kind::Echo(id) => state.sending(id).map(|send| send.payload()),
+                _ => None,
+            };
+            let text = match payload {
+                Some(Payload::Prompt(prompt)) => {
+                    let text = prompt.text.as_str().into();
+                    Some(Text::new(
+                        &Piece { key, format: Format::Plain, language: "", text },
+                        self.clock,
+                    ))
+                }
+                _ => None,
+            };
+            Section { key, kind, text }
+        });
+        let tail = Entry { sections: sections.collect(), ..Entry::default() };
+        self.entries.insert(Place::Tail, tail);
+    }
+
+    fn evict(&mut self) {
+        if self.entries.len() > KEPT + KEPT / 8 {
+            let mut ages: Vec<u64> = self.entries.values().map(|entry| entry.used).collect();
+            let excess = ages.len() - KEPT;
+            let oldest_kept = *ages.select_nth_unstable(excess).1;
+            self.entries.retain(|place, entry| entry.used >= oldest_kept || *place == Place::Tail);
+        }
+    }
+
+    pub(super) fn planner<'a>(&'a self, transcript: &'a Transcript) -> Planner<'a> {
+        Planner { transcript, settings: &self.settings, folds: &self.folds }
+    }
+
+    /// The up-to-date sections at a place; none if there is nothing to show.
+    fn entry(&mut self, source: Source<'_>, place: Place) -> Option<&mut Entry> {
+        self.clock += 1;
+        let fresh = self.entries.get(&place).is_some_and(|entry| entry.epoch == self.epoch);
+        let message = match place {
+            Place::Message(position) if self.end.is_some_and(|end| position >= end) => return None,
+            Place::Message(position) => Some((position, source.transcript.get(position)?)),
+            Place::Tail => None,
+        };
+        if let Some((position, message)) = message.filter(|_| !fresh) {
+            self.derive(source, position, message);
+        }
+        let entry = self.entries.get_mut(&place)?;
+        if !fresh {
+            (entry.epoch, entry.neighbours) = (self.epoch, [None; 2]);
+        }
+        entry.used = self.clock;
+        for section in &mut entry.sections {
+            if let Some(text) = section.text.as_mut().filter(|text| text.live.is_some())
+                && let Some(piece) = message.and_then(|(_, it)| source.live_piece(it, section.key))
+                && text.live.replace(piece.text.len()) != Some(piece.text.len())
+            {
+                text.grow(&piece, self.clock);
+            }
+        }
+        Some(entry)
+    }
+
+    fn derive(&mut self, source: Source<'_>, position: Position, message: &Message) {
+        let place = Place::Message(position);
+        let mut old = self.entries.remove(&place).unwrap_or_default();
+        let plan = self.planner(source.transcript).plan(position, message);
+        let sections: Vec<_> = (plan.into_iter())
+            .filter_map(|(key, kind)| {
+                let Kind::Text(voice) = kind else {
+                    return Some(Section { key, kind, text: None });
+                };
+                let kept = old.sections.binary_search_by_key(&key, |section| section.key).ok();
+                let kept = kept.and_then(|index| old.sections.get_mut(index)?.text.take());
+                let live = source.live_piece(message, key);
+                let live_length = live.as_ref().map(|piece| piece.text.len());
+                let mut text = match kept {
+                    Some(text) if !old.changed && live.is_none() => text,
+                    Some(mut text) => {
+                        text.replace(&live.or_else(|| piece(message, key))?, self.clock);
+                        text
+                    }
+                    None => Text::new(&live.or_else(|| piece(message, key))?, self.clock),
+                };
+                text.live = live_length;
+                // Output that the user watched growing does not shrink when it ends.
+                text.whole |= text.live.is_some() || self.shows_whole(message, key, voice);
+                Some(Section { key, kind, text: Some(text) })
+            })
+            .collect();
+        if !sections.is_empty() {
+            self.entries.insert(place, Entry { sections, ..Entry::default() });
+        }
+    }
+
+    fn shows_whole(&self, message: &Message, key: Key, voice: Voice) -> bool {
+        let prose = match message.body {
+            Body::Assistant(_) => voice == Voice::Agent || tool_at(message, key.part).is_none(),
+            _ => matches!(message.body, Body::Compaction(_)),
+        };
+        prose
+            || self.folds.get(&message.id, key) == Some(true)
+            || self.folds.revealed_key(&message.id, key.part) == Some(key)
+    }
+
+    /// The section of a row that was just visited.
+    pub fn section(&self, id: RowId) -> Option<&Section> {
+        let sections = &self.entries.get(&id.place)?.sections;
+        sections.get(sections.binary_search_by_key(&id.key, |section| section.key).ok()?)
+    }
+
+    pub fn is_hidden(&self, message: &MessageId) -> bool {
+        self.folds.hidden.contains(message)
+    }
+
+    /// The first row at a place that is not before `from`.
+    fn first_in(&mut self, source: Source<'_>, place: Place, from: (Key, usize)) -> Option<RowId> {
+        let sections = &self.entry(source, place)?.sections;
+        let start = sections.partition_point(|section| section.key < from.0);
+        sections.iter().skip(start).find_map(|section| {
+            let index = if section.key == from.0 { from.1 } else { 0 };
+            (index < section.rows()).then_some(RowId { place, key: section.key, index })
+        })
+    }
+
+    /// The last row at a place that is before `until`.
+    fn last_in(&mut self, source: Source<'_>, place: Place, until: (Key, usize)) -> Option<RowId> {
+        let sections = &self.entry(source, place)?.sections;
+        let end = sections.partition_point(|section| section.key <= until.0);
+        sections.iter().take(end).rev().find_map(|section| {
+            let limit = if section.key == until.0 { until.1 } else { usize::MAX };
+            let index = section.rows().min(limit).checked_sub(1)?;
+            Some(RowId { place, key: section.key, index })
+        })
+    }
+
+    /// The nearest row of the places on one side of `from`.
+    fn beyond(&mut self, source: Source<'_>, from: Place, forward: bool) -> Option<RowId> {
+        let edge = |rows: &mut Self, place| match forward {
+            true => rows.first_in(source, place, (Key::new(0, Slot::Gap), 0)),
+            false => rows.last_in(source, place, (Key::new(usize::MAX, Slot::Tokens), usize::MAX)),
+        };
+        let side = usize::from(forward);
+        // Remembered, as any number of messages between may have nothing to show.
+        let known = self.entries.get(&from).filter(|entry| entry.epoch == self.epoch);
+        if let Some(neighbour) = known.and_then(|entry| entry.neighbours[side]) {
+            return edge(self, neighbour?);
+        }
+        let place = |(position, _): (Position, &Message)| Place::Message(position);
+        let end = self.end;
+        let found = match from {
+            Place::Tail if forward => None,
+            Place::Message(start) if forward => {
+                let later = source.transcript.range((Bound::Excluded(start), Bound::Unbounded));
+                let shown = later.take_while(|(at, _)| end.is_none_or(|end| *at < end));
+                shown.map(place).chain([Place::Tail]).find_map(|place| edge(self, place))
+            }
+            _ => {
+                let bound = match from {
+                    Place::Message(start) => {
+                        Bound::Excluded(end.map_or(start, |end| end.min(start)))
+                    }
+                    Place::Tail => self.end(),
+                };
+                let earlier = source.transcript.range((Bound::Unbounded, bound));
+                earlier.rev().map(place).find_map(|place| edge(self, place))
+            }
+        };
+        if let Some(entry) = self.entries.get_mut(&from) {
+            entry.neighbours[side] = Some(found.map(|id| id.place));
+        }
+        found
+    }
+
+    pub fn at_or_after(&mut self, source: Source<'_>, id: RowId) -> Option<RowId> {
+        self.first_in(source, id.place, (id.key, id.index))
+            .or_else(|| self.beyond(source, id.place, true))
+    }
+
+    pub fn next(&mut self, source: Source<'_>, id: RowId) -> Option<RowId> {
+        self.at_or_after(source, RowId { index: id.index + 1, ..id })
+    }
+
+    pub fn previous(&mut self, source: Source<'_>, id: RowId) -> Option<RowId> {
+        self.last_in(source, id.place, (id.key, id.index))
+            .or_else(|| self.beyond(source, id.place, false))
+    }
+
+    pub fn last(&mut self, source: Source<'_>) -> Option<RowId> {
+        let key = Key::new(usize::MAX, Slot::Tokens);
+        self.previous(source, RowId { place: Place::Tail, key, index: 0 })
+    }
+
+    /// How many rows of its message come before a row, and how many there are in all.
+    pub(super) fn count_in(&mut self, source: Source<'_>, id: RowId) -> (usize, usize) {
+        let sections = self.entry(source, id.place).map_or(&[][..], |entry| &entry.sections);
+        let earlier = sections.iter().take_while(|section| section.key < id.key);
+        (
+            earlier.map(Section::rows).sum::<usize>() + id.index,
+            sections.iter().map(Section::rows).sum(),
+        )
+    }
+
+    /// The row that lies this far (0 to 1) through a message, and how far through that row.
+    pub(super) fn row_at(&mut self, source: Source<'_>, at: Position, share: f64) -> (RowId, f32) {
+        let start = RowId::start_of(at);
+        let sections = self.entry(source, start.place).map_or(&[][..], |entry| &entry.sections);
+        let exact = share * sections.iter().map(Section::rows).sum::<usize>() as f64;
+        let mut index = exact as usize;
+        for section in sections {
+            if index < section.rows() {
+                return (RowId { key: section.key, index, ..start }, exact.fract() as f32);
+            }
+            index -= section.rows();
+        }
+        (start, 0.0)
+    }
+
+    #[cfg(test)]
+    pub(super) fn kept(&self) -> usize {
+        self.entries.len()
+    }
+}

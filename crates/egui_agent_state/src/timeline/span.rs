@@ -1,0 +1,123 @@
+//! Facts about a message that depend on its neighbours.
+
+use super::pieces::is_blank;
+use crate::{
+    Position, State, Transcript,
+    model::{Body, Message, Part, SessionId, Step, Tokens},
+};
+
+/// What some steps used together.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    pub tokens: Tokens,
+    pub cost: f64,
+}
+
+pub(super) fn step_of(message: &Message) -> Option<&Step> {
+    match &message.body {
+        Body::Assistant(step) => Some(step),
+        _ => None,
+    }
+}
+
+pub(super) fn last_text(step: &Step) -> Option<usize> {
+    step.parts.iter().rposition(|part| matches!(part, Part::Text(part) if !is_blank(&part.text)))
+}
+
+/// The messages before `position`, nearest first, as far as nothing is missing between them.
+pub(super) fn before(
+    transcript: &Transcript,
+    position: Position,
+) -> impl Iterator<Item = (Position, &Message)> {
+    let edge = transcript.gaps().map(|gap| gap.before).filter(|edge| *edge <= position).max();
+    transcript
+        .range(..position)
+        .rev()
+        .take_while(move |(at, _)| edge.is_none_or(|edge| *at >= edge))
+}
+
+/// The messages after `position`, as far as nothing is missing between them.
+pub(super) fn after(
+    transcript: &Transcript,
+    position: Position,
+) -> impl Iterator<Item = (Position, &Message)> {
+    let edge = transcript.gaps().map(|gap| gap.before).filter(|edge| *edge > position).min();
+    transcript
+        .range(position..)
+        .skip(1)
+        .take_while(move |(at, _)| edge.is_none_or(|edge| *at < edge))
+}
+
+/// A response with text and the steps without text that led up to it, newest first.
+pub(super) fn span(
+    transcript: &Transcript,
+    position: Position,
+) -> impl Iterator<Item = (&Message, &Step)> {
+    let earlier =
+        before(transcript, position).map(|(_, message)| message).take_while(
+            |message| match &message.body {
+                Body::User(_) => false,
+                Body::Assistant(step) => last_text(step).is_none(),
+                _ => true,
+            },
+        );
+    let messages = transcript.get(position).into_iter().chain(earlier);
+    messages.filter_map(|message| Some((message, step_of(message)?)))
+}
+
+pub(super) fn usage(transcript: &Transcript, position: Position) -> Usage {
+    let mut sum = Usage::default();
+    for (_, step) in span(transcript, position) {
+        let (total, tokens) = (&mut sum.tokens, step.tokens.unwrap_or_default());
+        total.input = total.input.saturating_add(tokens.input);
+        total.output = total.output.saturating_add(tokens.output);
+        total.reasoning = total.reasoning.saturating_add(tokens.reasoning);
+        total.cache_read = total.cache_read.saturating_add(tokens.cache_read);
+        total.cache_write = total.cache_write.saturating_add(tokens.cache_write);
+        sum.cost += step.cost;
+    }
+    sum
+}
+
+/// The steps of the run that the message at `end` closes, newest first.
+pub(super) fn run_before(transcript: &Transcript, end: Position) -> impl Iterator<Item = &Step> {
+    before(transcript, end)
+        .take_while(|(_, message)| !matches!(message.body, Body::Idle(_)))
+        .filter_map(|(_, message)| step_of(message))
+}
+
+/// The first position that a staged revert hides.
+pub(super) fn reverted_from(state: &State, session: &SessionId) -> Option<Position> {
+    let boundary = state.sessions().get(session)?.revert.as_ref()?;
+    let transcript = state.transcript(session)?;
+    // A boundary that is not loaded lies before the newest stretch of history.
+    transcript.position(boundary).or_else(|| transcript.gaps().map(|gap| gap.before).max())
+}
+
+/// The tokens in the model's context after the newest response, and how many fit.
+pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
+    const LOOK_BACK: usize = 32;
+    let transcript = state.transcript(session)?;
+    let shown = match reverted_from(state, session) {
+        Some(end) => std::ops::Bound::Excluded(end),
+        None => std::ops::Bound::Unbounded,
+    };
+    let (tokens, model) = transcript
+        .range((std::ops::Bound::Unbounded, shown))
+        .rev()
+        .take(LOOK_BACK)
+        .take_while(|(_, message)| !matches!(message.body, Body::Compaction(_)))
+        .filter_map(|(_, message)| step_of(message))
+        .find_map(|step| {
+            Some((step.tokens.filter(|tokens| *tokens != Tokens::default())?, step.model.as_ref()?))
+        })?;
+    let models = &state.catalog(Some(session))?.models;
+    let size = models
+        .iter()
+        .find(|known| known.reference.id == model.id && known.reference.provider == model.provider)?
+        .context
+        .filter(|size| *size > 0)?;
+    let Tokens { input, output, reasoning, cache_read, cache_write } = tokens;
+    let used = [input, output, reasoning, cache_read, cache_write];
+    Some((used.into_iter().fold(0, u64::saturating_add), size))
+}
