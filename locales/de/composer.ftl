@@ -1,0 +1,98 @@
+composer-prompt = Prompt
+composer-hint = Fragen Sie etwas, @ zum Erwähnen, / für Befehle
+composer-hint-steer = In die laufende Aufgabe einschieben
+composer-hint-queue = Folgenachricht einreihen
+composer-hint-sending = Wird gesendet…
+composer-hint-drop = Dateien zum Anhängen ablegen
+composer-hint-shell = Befehl eingeben
+composer-send = Senden
+composer-send-queued = In die Warteschlange senden
+composer-stop-tip = Sitzung stoppen (zweimal Escape)
+composer-escape-again = Zum Stoppen noch einmal Escape
+composer-more-actions = Weitere Aktionen
+composer-queue-message = Nachricht einreihen
+
+composer-shell-command = Shell-Befehl
+composer-shell-mode = Shell-Modus: Der Befehl läuft auf dem Rechner des Servers.
+composer-enter-shell = Shell-Modus
+composer-leave-shell = Shell-Modus verlassen
+composer-run = Befehl ausführen
+
+composer-searching = Suche läuft…
+composer-no-match = Keine Datei, kein Agent und kein Skill passt.
+composer-kind-agent = Agent
+composer-kind-skill = Skill
+composer-project-unknown = Der Server hat die Befehle und Dateien des Projekts noch nicht genannt, daher wurde nichts gesendet. Senden Sie erneut, sobald er verbunden ist.
+
+composer-remove-chip = { $name } entfernen
+composer-attachments =
+    { $count ->
+        [one] 1 Anhang
+       *[other] { $count } Anhänge
+    }
+composer-paste-token = Eingefügt #{ $number }
+composer-paste-chip =
+    { $lines ->
+        [one] { $name } · 1 Zeile
+       *[other] { $name } · { $lines } Zeilen
+    }
+composer-paste-expand = { $size }. Klicken Sie, um den Text einzusetzen.
+composer-paste-stays = { $size }. Zu lang zum Bearbeiten; der Text wird vollständig gesendet.
+composer-paste-too-large = Der Text ist größer als 20 MiB und wurde nicht eingefügt.
+composer-pasted-image = Eingefügtes Bild
+composer-reading-files = Dateien werden gelesen…
+composer-file-too-large = { $name } wurde nicht angehängt: Die Datei ist größer als 5 MiB.
+composer-files-too-many = { $name } wurde nicht angehängt: Ein Prompt fasst höchstens 10 Dateien.
+composer-files-too-large = { $name } wurde nicht angehängt: Die Dateien wären zusammen größer als 20 MiB.
+composer-not-a-file = { $name } wurde nicht angehängt: Es ist ein Ordner oder sonst keine Datei.
+composer-file-unreadable = { $name } wurde nicht angehängt: Die Datei ließ sich nicht lesen. { $reason }
+composer-no-dialog = Es ließ sich kein Dateidialog öffnen. Ziehen Sie die Datei hierher, fügen Sie sie ein oder installieren Sie xdg-desktop-portal oder zenity.
+composer-model-cannot-read = { $model } kann { $name } nicht lesen.
+
+composer-editing = Sie bearbeiten einen wartenden Prompt.
+composer-editing-moves = Sie bearbeiten einen wartenden Prompt. Beim Senden rückt er ans Ende der Warteschlange.
+composer-edit-too-late = Dieser Prompt wurde verarbeitet oder entfernt und lässt sich nicht mehr bearbeiten. Ihre Änderungen wurden nicht gesendet.
+composer-keep-edit = Als neuen Prompt behalten
+composer-cancel-editing = Bearbeitung abbrechen
+composer-replace = Prompt ersetzen
+
+composer-send-failed = Senden fehlgeschlagen
+composer-unconfirmed = Keine Bestätigung erhalten
+composer-unconfirmed-prompt = Der Prompt kann noch ankommen; dann verschwindet dieser Hinweis. Ein neuer Versuch sendet ihn nicht doppelt.
+composer-may-run-twice = Der Befehl hat den Server möglicherweise erreicht. Bei einem neuen Versuch läuft er eventuell zweimal.
+composer-too-late = Zu spät zum Bearbeiten
+composer-too-late-advice = Der Prompt war bereits verarbeitet. Ihre Änderungen wurden nicht gesendet.
+composer-set-aside = Zurückgelegter Prompt
+composer-restored = Ihre Eingabe steht wieder im Prompt.
+composer-restore = In den Prompt übernehmen
+composer-discard = Verwerfen
+composer-copy-text = Text kopieren
+composer-copy-details = Details kopieren
+
+queue-waiting =
+    { $count ->
+        [one] 1 Prompt wartet
+       *[other] { $count } Prompts warten
+    }
+queue-paused =
+    { $count ->
+        [one] Pausiert: 1 Prompt wartet
+       *[other] Pausiert: { $count } Prompts warten
+    }
+queue-resume = Fortsetzen
+queue-due-next-step = Wartet auf den nächsten Schritt
+queue-due-after-task = Wartet auf das Ende der Aufgabe
+queue-being-edited = Wird bearbeitet
+queue-steer-now = Jetzt einschieben
+queue-move = In Warteschlange verschieben
+queue-edit = Prompt bearbeiten
+queue-remove = Prompt entfernen
+
+aside-about = Fragen, ohne die Unterhaltung zu ergänzen
+aside-question = Frage
+aside-ask = Fragen
+aside-waiting = Warten auf die Antwort…
+aside-empty = Das Modell hat nicht geantwortet. Es kann hier keine Werkzeuge nutzen; formulieren Sie die Frage anders.
+aside-copy = Antwort kopieren
+aside-cancel = Frage abbrechen
+aside-needs-session = Eine Nebenfrage braucht eine Sitzung. Senden Sie zuerst einen Prompt oder wählen Sie eine Sitzung.

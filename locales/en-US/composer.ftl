@@ -1,0 +1,98 @@
+composer-prompt = Prompt
+composer-hint = Ask anything, @ to mention, / for commands
+composer-hint-steer = Steer the running task
+composer-hint-queue = Queue a follow-up
+composer-hint-sending = Sending…
+composer-hint-drop = Drop files to attach them
+composer-hint-shell = Enter a command
+composer-send = Send
+composer-send-queued = Send to queue
+composer-stop-tip = Stop session (Escape twice)
+composer-escape-again = Escape again to stop
+composer-more-actions = More actions
+composer-queue-message = Queue message
+
+composer-shell-command = Shell command
+composer-shell-mode = Shell mode: the command runs on the server's host.
+composer-enter-shell = Shell mode
+composer-leave-shell = Leave shell mode
+composer-run = Run command
+
+composer-searching = Searching…
+composer-no-match = No file, agent or skill matches.
+composer-kind-agent = Agent
+composer-kind-skill = Skill
+composer-project-unknown = The server has not listed the project's commands and files yet, so nothing was sent. Send again once it is connected.
+
+composer-remove-chip = Remove { $name }
+composer-attachments =
+    { $count ->
+        [one] 1 attachment
+       *[other] { $count } attachments
+    }
+composer-paste-token = Pasted #{ $number }
+composer-paste-chip =
+    { $lines ->
+        [one] { $name } · 1 line
+       *[other] { $name } · { $lines } lines
+    }
+composer-paste-expand = { $size }. Click to expand it into the text.
+composer-paste-stays = { $size }. Too long to edit here; it is sent whole.
+composer-paste-too-large = The text is larger than 20 MiB and was not pasted.
+composer-pasted-image = Pasted image
+composer-reading-files = Reading files…
+composer-file-too-large = { $name } was not attached: it is larger than 5 MiB.
+composer-files-too-many = { $name } was not attached: a prompt takes 10 files at most.
+composer-files-too-large = { $name } was not attached: the files would be larger than 20 MiB together.
+composer-not-a-file = { $name } was not attached: it is a folder or another thing that is not a file.
+composer-file-unreadable = { $name } was not attached: it could not be read. { $reason }
+composer-no-dialog = No file dialog could be opened. Drop or paste the file instead, or install xdg-desktop-portal or zenity.
+composer-model-cannot-read = { $model } cannot read { $name }.
+
+composer-editing = Editing a waiting prompt.
+composer-editing-moves = Editing a waiting prompt. Sending moves it to the end of the queue.
+composer-edit-too-late = This prompt has been processed or removed and can no longer be edited. Your changes were not sent.
+composer-keep-edit = Keep as new prompt
+composer-cancel-editing = Cancel editing
+composer-replace = Replace prompt
+
+composer-send-failed = Send failed
+composer-unconfirmed = Could not confirm
+composer-unconfirmed-prompt = The prompt may still arrive; this notice goes if it does. Retrying will not send it twice.
+composer-may-run-twice = The command may have reached the server. If you retry, it may run twice.
+composer-too-late = Too late to edit
+composer-too-late-advice = The prompt had been processed already. Your changes were not sent.
+composer-set-aside = Prompt set aside
+composer-restored = Your input is back in the prompt.
+composer-restore = Put in prompt
+composer-discard = Discard
+composer-copy-text = Copy text
+composer-copy-details = Copy details
+
+queue-waiting =
+    { $count ->
+        [one] 1 prompt waiting
+       *[other] { $count } prompts waiting
+    }
+queue-paused =
+    { $count ->
+        [one] Paused: 1 prompt waiting
+       *[other] Paused: { $count } prompts waiting
+    }
+queue-resume = Resume
+queue-due-next-step = Waits for the next step
+queue-due-after-task = Waits for the task to end
+queue-being-edited = Being edited
+queue-steer-now = Steer now
+queue-move = Move to queue
+queue-edit = Edit prompt
+queue-remove = Remove prompt
+
+aside-about = Ask without adding to the conversation
+aside-question = Question
+aside-ask = Ask
+aside-waiting = Waiting for the answer…
+aside-empty = The model gave no answer. It cannot use tools here; try asking another way.
+aside-copy = Copy answer
+aside-cancel = Cancel question
+aside-needs-session = A side question needs a session. Send a prompt first, or select a session.

@@ -37,6 +37,7 @@ pub use client::Client;
 pub use composer::Composer;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
+pub use egui_agent_state::composer::{AttachError, PasteTooLarge};
 pub use egui_agent_state::{self as state, HostEvent, RestoreError, backend, model};
 pub use host::Host;
 pub use panel::AgentPanel;

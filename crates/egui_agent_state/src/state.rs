@@ -165,6 +165,7 @@ impl State {
                 break;
             }
         }
+        self.settle_drafts();
         self.waker = waker;
     }
 

@@ -1,4 +1,5 @@
 //! The panels on the playground, found by their accessible names.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod composer;
 mod support;

@@ -51,6 +51,16 @@ impl Chip {
         }
     }
 
+    /// What is left of it when its text is sent without attachments.
+    pub(super) fn without_text(&self) -> Option<Self> {
+        let mut chip = self.clone();
+        if let Self::File { token, .. } = &mut chip {
+            *token = None;
+        }
+        let has_no_token = chip.token().is_none();
+        has_no_token.then_some(chip)
+    }
+
     pub(super) fn stands_in(&self, text: &str) -> bool {
         self.token().is_none_or(|token| occurrences(text, &token).next().is_some())
     }

@@ -3,7 +3,7 @@ use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{Chip, Content, chip::occurrences};
-use crate::model::{Delivery, MessageId};
+use crate::model::MessageId;
 
 /// The largest paste that is taken.
 pub const MAX_PASTE_BYTES: usize = 20 << 20;
@@ -13,9 +13,17 @@ const MAX_INLINE_CHARACTERS: usize = 150;
 const MAX_INLINE_LINES: usize = 3;
 const UNDO_STEPS: usize = 100;
 
-/// A paste was past [`MAX_PASTE_BYTES`].
+/// Text for a draft was larger than 20 MiB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PasteTooLarge;
+
+impl std::fmt::Display for PasteTooLarge {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("the text is larger than 20 MiB")
+    }
+}
+
+impl std::error::Error for PasteTooLarge {}
 
 /// One session's unsent input. Positions in its text are byte offsets.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -49,8 +57,6 @@ pub struct Draft {
 pub struct Editing {
     /// The entry that sending replaces.
     pub entry: MessageId,
-    /// When that entry was due as editing began.
-    pub delivery: Delivery,
     aside: Draft,
 }
 
@@ -85,10 +91,6 @@ impl Draft {
     }
 
     /// Where the caret belongs after a change that was not a keystroke.
-    pub fn caret(&self) -> Option<usize> {
-        self.caret
-    }
-
     pub fn take_caret(&mut self) -> Option<usize> {
         self.caret.take()
     }
@@ -151,6 +153,23 @@ impl Draft {
         Ok(())
     }
 
+    /// Pastes at the end, apart from the last word.
+    pub fn append(
+        &mut self,
+        text: &str,
+        label: impl Fn(usize) -> String,
+    ) -> Result<(), PasteTooLarge> {
+        let end = self.content.text.len();
+        let needs_space = self.content.text.ends_with(|last: char| !last.is_whitespace());
+        self.paste(end..end, text, label)?;
+        if needs_space && !text.is_empty() {
+            self.content.text.insert(end, ' ');
+            self.caret = Some(self.content.text.len());
+            self.match_chips_to_text();
+        }
+        Ok(())
+    }
+
     /// Puts a paste's text in the place of its token, unless it is too long for the field.
     pub fn expand(&mut self, index: usize) {
         let Some(chip @ Chip::Paste { text, .. }) = self.content.chips.get(index) else { return };
@@ -161,6 +180,7 @@ impl Draft {
             self.content.chips.remove(index);
             self.content.text = alone.expanded_text();
             self.caret = Some(self.content.text.len());
+            self.match_chips_to_text();
         }
     }
 
@@ -245,10 +265,17 @@ impl Draft {
     }
 
     /// Sets this draft aside for the content of a waiting prompt.
-    pub(super) fn begin_editing(&mut self, entry: MessageId, delivery: Delivery, content: Content) {
-        let aside = mem::take(self);
-        self.show(content);
-        self.editing = Some(Box::new(Editing { entry, delivery, aside }));
+    pub(super) fn begin_editing(&mut self, entry: MessageId, content: Content) {
+        if self.editing.is_none() {
+            let aside = mem::take(self);
+            self.show(content);
+            self.editing = Some(Box::new(Editing { entry, aside }));
+        }
+    }
+
+    /// Puts back chips that a send did not take along.
+    pub(super) fn keep_chips(&mut self, chips: Vec<Chip>) {
+        self.content.chips.extend(chips);
     }
 
     /// Takes the content out. What had been set aside for it returns.

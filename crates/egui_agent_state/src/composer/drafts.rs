@@ -5,8 +5,8 @@ use std::{
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Chip, Content, Draft};
-use crate::{backend::Error, model::SessionId};
+use super::{Chip, Content, Draft, Offer, send::Departed};
+use crate::model::SessionId;
 
 const RECENT_PROMPTS: usize = 100;
 /// Longer prompts are recalled until the application ends, and do not fill a browser's store.
@@ -22,30 +22,10 @@ pub struct Drafts {
     /// Sent prompts, the newest first.
     #[serde(serialize_with = "short_prompts")]
     recent: VecDeque<Arc<Content>>,
+    #[serde(serialize_with = "offers_with_content")]
     pub(super) offers: Vec<Offer>,
-}
-
-/// Input that came back and waits beside the draft, because it would have overwritten it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Offer {
-    pub session: Option<SessionId>,
-    /// `None` once it is back in the draft, and only the cause is left to tell.
-    pub content: Option<Arc<Content>>,
-    pub cause: OfferCause,
     #[serde(skip)]
-    pub error: Option<Error>,
-}
-
-/// Why input came back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum OfferCause {
-    /// The server did not get it.
-    Failed,
-    /// It was to replace a waiting prompt, which had been delivered or removed by then.
-    TooLate,
-    /// It was taken out of the history or the queue, or made room for other input.
-    SetAside,
+    pub(super) departed: Vec<Departed>,
 }
 
 impl Drafts {
@@ -70,8 +50,19 @@ impl Drafts {
         self.get_mut(session).recall(&recent, older)
     }
 
+    /// Removes some sessions' drafts, and returns what they held.
+    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&SessionId) -> bool) -> Vec<Content> {
+        let removed = self.sessions.extract_if(.., |session, _| is_gone(session));
+        let contents = removed.flat_map(|(_, draft)| {
+            let mut draft = Arc::unwrap_or_clone(draft);
+            // An edit, the recalled prompt that it set aside, and the draft behind that.
+            [draft.take(), draft.take(), draft.take()]
+        });
+        contents.filter(|content| !content.is_blank()).collect()
+    }
+
     /// Notes what was sent, less its files, for recalling.
-    pub fn remember(&mut self, sent: &Content) {
+    pub(super) fn remember(&mut self, sent: &Content) {
         let mut sent = sent.clone();
         sent.chips.retain(|chip| !matches!(chip, Chip::File { .. }));
         if !sent.is_blank() && self.recent.front().is_none_or(|last| **last != sent) {
@@ -86,6 +77,10 @@ fn drafts_worth_saving<S: Serializer>(
     to: S,
 ) -> Result<S::Ok, S::Error> {
     to.collect_map(drafts.iter().filter(|(_, draft)| draft.is_worth_saving()))
+}
+
+fn offers_with_content<S: Serializer>(offers: &[Offer], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(offers.iter().filter(|offer| offer.content.is_some()))
 }
 
 fn short_prompts<S: Serializer>(recent: &VecDeque<Arc<Content>>, to: S) -> Result<S::Ok, S::Error> {

@@ -1,11 +1,25 @@
 //! Drafts, and the rules for what they turn into.
 
 mod chip;
+mod completion;
 mod content;
 mod draft;
 mod drafts;
+mod editing;
+mod files;
+mod offers;
+mod send;
+mod side_question;
+#[cfg(test)]
+mod tests;
 
 pub use chip::Chip;
+pub use completion::{Completions, Suggestion, Trigger};
 pub use content::Content;
 pub use draft::{Draft, Editing, MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge};
-pub use drafts::{Drafts, Offer, OfferCause};
+pub use drafts::Drafts;
+pub use editing::EditOutlook;
+pub use files::{AttachError, Budget, MAX_FILE_BYTES};
+pub use offers::{Offer, OfferCause};
+pub use send::Submitted;
+pub use side_question::{Answer, SideQuestion};

@@ -1,0 +1,120 @@
+//! The chips above the text.
+
+use egui::{Label, Ui};
+use egui_agent_state::composer::{Chip, MAX_EXPANDED_BYTES};
+
+use super::{Composer, focus};
+use crate::{
+    Texts,
+    look::{Icon, Tokens, controls},
+};
+
+const PREVIEW_CHARACTERS: usize = 240;
+
+impl Composer<'_> {
+    pub(super) fn show_chips(&mut self, ui: &mut Ui) {
+        let (chips, texts) = (self.draft().chips(), &self.client.texts);
+        if chips.is_empty() {
+            return;
+        }
+        let (mut removed, mut expanded) = (None, None);
+        ui.horizontal_wrapped(|ui| {
+            for (index, chip) in chips.iter().enumerate() {
+                let (icon, label) = describe(texts, chip);
+                let remove = texts.with("composer-remove-chip", &[("name", label.as_str().into())]);
+                let shown = controls::chip(ui, icon, &label, Some(&remove));
+                if shown.removed {
+                    removed = Some(index);
+                } else if shown.response.clicked() {
+                    expanded = Some(index);
+                }
+                shown.response.on_hover_ui(|ui| {
+                    ui.label(details(texts, chip).unwrap_or(label));
+                });
+            }
+        });
+        self.show_unreadable(ui);
+        match (removed, expanded) {
+            (Some(index), _) => self.draft_mut().remove_chip(index),
+            (_, Some(index)) => self.draft_mut().expand(index),
+            _ => return,
+        }
+        focus(self.view);
+        ui.ctx().request_repaint();
+    }
+
+    fn show_unreadable(&self, ui: &mut Ui) {
+        let chips = self.draft().chips();
+        if !chips.iter().any(|chip| matches!(chip, Chip::File { .. })) {
+            return;
+        }
+        let (state, session) = (&self.client.state, self.session.as_ref());
+        let (Some(catalog), Some(chosen)) = (state.catalog(session), state.model(session)) else {
+            return;
+        };
+        let Some(model) = catalog.models.iter().find(|model| {
+            model.reference.id == chosen.id && model.reference.provider == chosen.provider
+        }) else {
+            return;
+        };
+        let tokens = Tokens::of(ui);
+        for chip in chips.iter().filter(|chip| chip.is_unreadable_for(model)) {
+            let (_, name) = describe(&self.client.texts, chip);
+            let args = [("model", model.name.as_str().into()), ("name", name.into())];
+            let text = self.client.texts.with("composer-model-cannot-read", &args);
+            ui.add(Label::new(tokens.muted_text(text).color(tokens.warning)).wrap());
+        }
+    }
+}
+
+fn describe(texts: &Texts, chip: &Chip) -> (Icon, String) {
+    match chip {
+        Chip::File { name, mime, .. } if mime.starts_with("image/") => (Icon::Image, name.clone()),
+        Chip::File { name, .. } => (Icon::Attach, name.clone()),
+        Chip::Mention { path } => {
+            let icon = if path.ends_with('/') { Icon::Folder } else { Icon::File };
+            (icon, split_path(path).1.to_owned())
+        }
+        Chip::Agent { id } => (Icon::Agent, format!("@{id}")),
+        Chip::Skill { name, .. } => (Icon::Skill, name.clone()),
+        Chip::Paste { token, lines, .. } => {
+            let name = token.trim_matches(['[', ']']);
+            let args = [("name", name.into()), ("lines", (*lines).into())];
+            (Icon::Clipboard, texts.with("composer-paste-chip", &args))
+        }
+    }
+}
+
+fn details(texts: &Texts, chip: &Chip) -> Option<String> {
+    match chip {
+        Chip::File { name, data: Some(data), .. } => {
+            Some(format!("{name}\n{}", texts.bytes(data.len() as u64)))
+        }
+        Chip::Mention { path } => Some(path.clone()),
+        Chip::Paste { text, .. } => {
+            let fits = text.len() <= MAX_EXPANDED_BYTES;
+            let id = if fits { "composer-paste-expand" } else { "composer-paste-stays" };
+            let size = texts.bytes(text.len() as u64);
+            Some(format!("{}\n\n{}", preview(text), texts.with(id, &[("size", size.into())])))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn paste_label(texts: &Texts, number: usize) -> String {
+    texts.with("composer-paste-token", &[("number", number.into())])
+}
+
+/// The folder and the name in a path from a file search.
+pub(super) fn split_path(path: &str) -> (&str, &str) {
+    let separator = path.trim_end_matches('/').rfind(['/', '\\']);
+    path.split_at(separator.map_or(0, |at| at + 1))
+}
+
+/// The start of a text of any length, on one line.
+pub(crate) fn preview(text: &str) -> String {
+    let mut characters = text.trim_start().chars();
+    let start: String = characters.by_ref().take(PREVIEW_CHARACTERS).collect();
+    let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
+    if characters.next().is_some() { line + "…" } else { line }
+}

@@ -1,0 +1,190 @@
+//! The list that `@` and `/` open above the card.
+
+use egui::{Align2, Area, Key, Order, Rect, Response, Ui, vec2};
+use egui_agent_state::composer::{Completions, Suggestion, Trigger};
+
+use super::{Composer, field_id, focus};
+use crate::{
+    Texts,
+    look::{
+        Icon, Tokens,
+        controls::{self, Row},
+        list::ChoiceList,
+    },
+};
+
+const VISIBLE_ROWS: f32 = 8.0;
+
+#[derive(Default)]
+pub(super) struct Popup {
+    /// What the list is open for.
+    trigger: Option<Trigger>,
+    completions: Completions,
+    list: ChoiceList,
+    dismissal: Dismissal,
+    /// Enter was pressed before the files were there.
+    accepts_when_found: bool,
+    has_pointer: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Dismissal {
+    #[default]
+    None,
+    /// For whatever word the caret is in now.
+    Asked,
+    /// For the word that starts here.
+    At(usize),
+}
+
+impl Popup {
+    pub fn is_open(&self) -> bool {
+        self.trigger.is_some()
+    }
+
+    pub fn dismiss(&mut self) {
+        *self = Self { dismissal: Dismissal::Asked, ..Self::default() };
+    }
+}
+
+impl Composer<'_> {
+    /// Returns whether the list took the key.
+    pub(super) fn handle_popup_key(&mut self, key: Key) -> bool {
+        let popup = &mut self.view.composer.popup;
+        let Some(trigger) = &popup.trigger else { return false };
+        let (items, row) = (popup.completions.items(), popup.list.highlighted());
+        let is_file = |item: &Suggestion| matches!(item, Suggestion::File { .. });
+        let is_complete = |item: &Suggestion| item.command() == Some(trigger.query.as_str());
+        match key {
+            Key::Escape => popup.dismiss(),
+            Key::Enter | Key::Tab
+                if popup.completions.is_searching() && items.get(row).is_none_or(is_file) =>
+            {
+                popup.accepts_when_found = true;
+            }
+            _ if items.is_empty() => return false,
+            Key::ArrowDown => popup.list.highlight((row + 1) % items.len()),
+            Key::ArrowUp => popup.list.highlight((row + items.len() - 1) % items.len()),
+            Key::Enter if items.get(row).is_some_and(is_complete) => return false,
+            Key::Enter | Key::Tab => self.accept(row),
+            _ => return false,
+        }
+        true
+    }
+
+    fn accept(&mut self, row: usize) {
+        let popup = std::mem::take(&mut self.view.composer.popup);
+        if let (Some(trigger), Some(item)) = (&popup.trigger, popup.completions.items().get(row)) {
+            self.draft_mut().complete(trigger, item.clone());
+        }
+        focus(self.view);
+    }
+
+    /// Follows the word at the caret.
+    fn update_popup(&mut self, ui: &Ui) {
+        let composer = &self.view.composer;
+        let is_active = ui.memory(|memory| memory.has_focus(field_id(self.view)))
+            || composer.popup.has_pointer;
+        let selection = &composer.field.selection;
+        let trigger = (is_active && selection.is_empty())
+            .then(|| self.draft().trigger(selection.end))
+            .flatten();
+        let popup = &mut self.view.composer.popup;
+        popup.dismissal = match (popup.dismissal, &trigger) {
+            (Dismissal::Asked, Some(trigger)) => Dismissal::At(trigger.range.start),
+            (Dismissal::At(at), Some(trigger)) if at == trigger.range.start => Dismissal::At(at),
+            _ => Dismissal::None,
+        };
+        let trigger = trigger.filter(|_| popup.dismissal == Dismissal::None);
+        let state = &mut self.client.state;
+        if popup.completions.update(state, self.session.as_ref(), trigger.as_ref()) {
+            popup.list.reset();
+            popup.accepts_when_found = false;
+        }
+        let count = popup.completions.items().len();
+        if popup.list.highlighted() >= count {
+            popup.list.reset();
+        }
+        popup.trigger = trigger.filter(|trigger| !trigger.is_command || count > 0);
+        popup.has_pointer = false;
+        if popup.accepts_when_found && !popup.completions.is_searching() {
+            popup.accepts_when_found = false;
+            if count > 0 {
+                let row = popup.list.highlighted();
+                self.accept(row);
+                ui.ctx().request_repaint();
+            }
+        }
+    }
+
+    pub(super) fn show_completions(&mut self, ui: &Ui, card: Rect) {
+        self.update_popup(ui);
+        let id = self.view.id.with("composer-completions");
+        let (popup, texts) = (&mut self.view.composer.popup, &self.client.texts);
+        if !popup.is_open() {
+            return;
+        }
+        let tokens = Tokens::of(ui);
+        let frame = controls::popup_frame(&tokens);
+        let screen = ui.ctx().content_rect();
+        let (above, below) = (card.top() - screen.top(), screen.bottom() - card.bottom());
+        let height = VISIBLE_ROWS * tokens.row_height;
+        let (pivot, at, room) = if above >= height.min(below) {
+            (Align2::LEFT_BOTTOM, card.left_top() - vec2(0.0, 6.0), above)
+        } else {
+            (Align2::LEFT_TOP, card.left_bottom() + vec2(0.0, 6.0), below)
+        };
+        let area = Area::new(id).order(Order::Foreground).pivot(pivot).fixed_pos(at).fade_in(false);
+        let shown = area.show(ui.ctx(), |ui| {
+            let content = |ui: &mut Ui| {
+                ui.set_width((card.width() - frame.total_margin().sum().x).max(0.0));
+                let items = popup.completions.items();
+                let height = height.min(room - 24.0).max(tokens.row_height);
+                let clicked = (!items.is_empty()).then(|| {
+                    popup.list.show(ui, id.with("list"), items.len(), height, |ui, row, current| {
+                        show_row(ui, texts, &items[row], current)
+                    })
+                });
+                if let Some(error) = popup.completions.error() {
+                    controls::placeholder(ui, &texts.error(error));
+                } else if items.is_empty() {
+                    let is_searching = popup.completions.is_searching();
+                    let id = if is_searching { "composer-searching" } else { "composer-no-match" };
+                    controls::placeholder(ui, &texts.get(id));
+                }
+                clicked.flatten()
+            };
+            frame.show(ui, content).inner
+        });
+        let pointer = ui.input(|input| input.pointer.interact_pos());
+        popup.has_pointer = pointer.is_some_and(|at| shown.response.rect.contains(at));
+        if let Some(row) = shown.inner {
+            self.accept(row);
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+fn show_row(ui: &mut Ui, texts: &Texts, item: &Suggestion, is_current: bool) -> Response {
+    let command = || format!("/{}", item.command().unwrap_or_default());
+    let (icon, label, detail, kind) = match item {
+        Suggestion::File { path } => {
+            let (folder, name) = super::chips::split_path(path);
+            let icon = if path.ends_with('/') { Icon::Folder } else { Icon::File };
+            let row = Row::new(name).name(path).detail(folder).icon(icon);
+            return ui.add(row.highlighted(is_current));
+        }
+        Suggestion::Agent { id, description } => {
+            (Icon::Agent, format!("@{id}"), description.clone(), Some("composer-kind-agent"))
+        }
+        Suggestion::Skill { name, description, .. } => {
+            (Icon::Skill, name.clone(), description.clone(), Some("composer-kind-skill"))
+        }
+        Suggestion::Command { description, .. } => {
+            (Icon::Slash, command(), description.clone(), None)
+        }
+        Suggestion::SideQuestion => (Icon::Question, command(), texts.get("aside-about"), None),
+    };
+    let kind = kind.map(|id| texts.get(id)).unwrap_or_default();
+    ui.add(Row::new(&label).icon(icon).detail(&detail).trailing(&kind).highlighted(is_current))
+}

@@ -1,0 +1,64 @@
+//! Files that are chosen, dropped or pasted, on their way into a draft.
+
+use egui::{Context, Ui};
+use egui_agent_state::backend::Capability;
+
+use super::{
+    Composer,
+    intake::{self, Arrival, Target},
+    notices::Remark,
+};
+
+impl Composer<'_> {
+    pub(super) fn target(&self, ctx: &Context) -> Target {
+        self.view.composer.intake.target(ctx, self.session.as_ref(), self.draft().budget())
+    }
+
+    pub(super) fn takes_files(&self) -> bool {
+        // Before the server has said what it can do, a file is kept rather than ignored.
+        let state = &self.client.state;
+        state.server().is_none() || state.supports(Capability::Attachments)
+    }
+
+    pub(super) fn take_dropped(&mut self, ui: &Ui, is_under_pointer: bool) {
+        // Some platforms do not say where a file is dropped, so the focus decides too.
+        if ui.input(|input| !input.raw.dropped_files.is_empty())
+            && self.takes_files()
+            && (is_under_pointer || self.view.owns_focus(ui.ctx()))
+        {
+            let files = ui.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
+            intake::read_dropped(self.target(ui.ctx()), files);
+            super::focus(self.view);
+        }
+    }
+
+    pub(super) fn take_in_files(&mut self, ui: &Ui) {
+        #[cfg(target_arch = "wasm32")]
+        {
+            let focused = ui.memory(|memory| memory.focused());
+            let focused = focused.filter(|_| self.has_keys(ui) && self.takes_files());
+            self.view.composer.paste_listener.set(focused.map(|id| (id, self.target(ui.ctx()))));
+        }
+        let composer = &mut self.view.composer;
+        let (arrivals, is_reading) = composer.intake.take();
+        for (session, arrival) in arrivals {
+            let remark = match arrival {
+                Arrival::File(name, data) => {
+                    let draft = self.client.state.draft_mut(session.as_ref());
+                    let attached = data.and_then(|data| draft.attach(name.clone(), data));
+                    attached.err().map(|error| Remark::Refused(name, error))
+                }
+                #[cfg(not(target_arch = "wasm32"))]
+                Arrival::NoDialog => Some(Remark::NoDialog),
+            };
+            if let Some(remark) = remark {
+                // The user meant to send this file too, and decides anew.
+                composer.held_send = None;
+                composer.remarks.push((session, remark));
+            }
+        }
+        if let Some(other_way) = composer.held_send.take_if(|_| !is_reading) {
+            self.send(ui.ctx(), other_way);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The line above the text that names its mode, and the row of controls below it.
+
+use std::time::Duration;
+
+use egui::{Align, Label, Layout, Ui, vec2};
+use egui_agent_state::{
+    backend::Capability,
+    model::{Delivery, SessionId},
+};
+
+use super::{Composer, commands, focus};
+use crate::{
+    Action, AgentPicker, ModelPicker, ThinkingPicker,
+    look::{
+        Icon, Tokens,
+        controls::{self, Button, Kind},
+    },
+};
+
+impl Composer<'_> {
+    pub(super) fn show_mode(&mut self, ui: &mut Ui) {
+        let (state, texts) = (&self.client.state, &self.client.texts);
+        let tokens = Tokens::of(ui);
+        let edit = self.session.as_ref().and_then(|session| state.edit_outlook(session));
+        let (icon, colour, text, leave) = match edit {
+            Some(edit) if edit.is_too_late => {
+                (Icon::Alert, tokens.warning, "composer-edit-too-late", "composer-cancel-editing")
+            }
+            Some(edit) if edit.moves_to_end => {
+                (Icon::Edit, tokens.muted, "composer-editing-moves", "composer-cancel-editing")
+            }
+            Some(_) => (Icon::Edit, tokens.muted, "composer-editing", "composer-cancel-editing"),
+            None if self.draft().is_shell() => {
+                (Icon::Terminal, tokens.warning, "composer-shell-mode", "composer-leave-shell")
+            }
+            None => return,
+        };
+        let is_left = ui.horizontal(|ui| {
+            ui.add_space(4.0);
+            icon.show(ui, colour);
+            let width = ui.available_width() - tokens.control_height - ui.spacing().item_spacing.x;
+            ui.vertical(|ui| {
+                ui.set_width(width.max(0.0));
+                ui.add_space(2.0);
+                ui.add(Label::new(tokens.muted_text(texts.get(text)).color(colour)).wrap());
+            });
+            controls::icon_button(ui, Icon::Close, &texts.get(leave)).clicked()
+        });
+        let keeps = edit.is_some_and(|edit| edit.is_too_late)
+            && controls::button(ui, &texts.get("composer-keep-edit")).clicked();
+        match &self.session {
+            Some(session) if keeps => self.client.state.keep_edit_as_draft(session),
+            Some(session) if is_left.inner && edit.is_some() => {
+                self.client.state.cancel_editing(session);
+            }
+            _ if is_left.inner => self.draft_mut().set_shell(false),
+            _ => return,
+        }
+        focus(self.view);
+        ui.ctx().request_repaint();
+    }
+
+    pub(super) fn show_footer(&mut self, ui: &mut Ui) {
+        let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
+        let stoppable = self.stoppable();
+        let has_send = stoppable.is_none() || !self.draft().content().is_blank();
+        let buttons = f32::from(u8::from(has_send) + u8::from(stoppable.is_some()));
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Max), |ui| {
+            ui.spacing_mut().item_spacing = vec2(4.0, 2.0);
+            let left = vec2((size.x - buttons * (size.y + 4.0)).max(0.0), size.y);
+            let wrapped = Layout::left_to_right(Align::Center).with_main_wrap(true);
+            ui.allocate_ui_with_layout(left, wrapped, |ui| {
+                ui.set_min_width(left.x);
+                ui.spacing_mut().item_spacing.x = 0.0;
+                self.show_more_actions(ui);
+                if !self.show_activity(ui) && !self.draft().is_shell() {
+                    AgentPicker::new(self.client, self.view).show(ui);
+                    ModelPicker::new(self.client, self.view).show(ui);
+                    ThinkingPicker::new(self.client, self.view).show(ui);
+                }
+            });
+            if let Some(session) = stoppable {
+                let name = self.client.texts.get("action-stop-session");
+                let kind = if has_send { Kind::Outlined } else { Kind::Primary };
+                let button = ui.push_id("stop", |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
+                if button.inner.on_hover_text(self.client.texts.get("composer-stop-tip")).clicked() {
+                    self.client.state.stop(&session);
+                    focus(self.view);
+                }
+            }
+            if has_send {
+                ui.push_id("send", |ui| self.show_send(ui));
+            }
+        });
+    }
+
+    pub(super) fn stoppable(&self) -> Option<SessionId> {
+        let state = &self.client.state;
+        self.session.clone().filter(|id| state.is_busy(id) && state.supports(Capability::Stop))
+    }
+
+    /// Says what the composer is waiting for, if anything.
+    fn show_activity(&mut self, ui: &mut Ui) -> bool {
+        let now = ui.input(|input| input.time);
+        let composer = &self.view.composer;
+        let armed = composer.stop_armed_until.filter(|until| now < *until);
+        let text = if let Some(until) = armed.filter(|_| self.stoppable().is_some()) {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(until - now));
+            "composer-escape-again"
+        } else if composer.intake.is_busy() {
+            "composer-reading-files"
+        } else {
+            return false;
+        };
+        ui.add_space(8.0);
+        ui.add(Label::new(Tokens::of(ui).muted_text(self.client.texts.get(text))).truncate());
+        true
+    }
+
+    fn show_send(&mut self, ui: &mut Ui) {
+        let (state, session) = (&self.client.state, self.session.as_ref());
+        let (icon, name) = match state.other_delivery(session) {
+            _ if self.draft().is_shell() => (Icon::Play, "composer-run"),
+            _ if self.draft().editing().is_some() => (Icon::Check, "composer-replace"),
+            Some(Delivery::Steer) => (Icon::Queue, "composer-send-queued"),
+            _ => (Icon::ArrowUp, "composer-send"),
+        };
+        let name = self.client.texts.get(name);
+        let button = Button::icon_only(Kind::Primary, icon, &name);
+        if ui.add_enabled(state.can_submit(session), button).on_hover_text(&name).clicked() {
+            self.send(ui.ctx(), false);
+        }
+    }
+
+    fn show_more_actions(&mut self, ui: &mut Ui) {
+        let name = self.client.texts.get("composer-more-actions");
+        let button = controls::icon_button(ui, Icon::Plus, &name);
+        controls::menu(&button, |ui| {
+            if self.client.state.supports(Capability::Attachments) {
+                self.show_action(ui, Icon::Attach, Action::AttachFile.id(), Action::AttachFile);
+            }
+            if self.client.state.supports(Capability::Queue) {
+                let (icon, label) = match self.client.state.other_delivery(self.session.as_ref()) {
+                    Some(Delivery::Steer) => (Icon::Steer, "queue-steer-now"),
+                    _ => (Icon::Queue, "composer-queue-message"),
+                };
+                self.show_action(ui, icon, label, Action::SendOtherWay);
+            }
+            if self.client.state.supports(Capability::SideQuestion) {
+                let action = Action::SideQuestion;
+                self.show_action(ui, Icon::Question, action.id(), action);
+            }
+            if self.client.state.supports(Capability::Shell) {
+                let label = self.client.texts.get("composer-enter-shell");
+                let item = |ui: &mut Ui| controls::menu_item(ui, Some(Icon::Terminal), &label, "!");
+                if ui.add_enabled(self.can_enter_shell(), item).clicked() {
+                    self.draft_mut().set_shell(true);
+                    focus(self.view);
+                }
+            }
+            self.show_action(ui, Icon::Trash, Action::ClearPrompt.id(), Action::ClearPrompt);
+        });
+    }
+
+    fn show_action(&mut self, ui: &mut Ui, icon: Icon, label: &str, action: Action) {
+        let label = self.client.texts.get(label);
+        let keys = self.client.shortcut(action).map(|keys| ui.ctx().format_shortcut(&keys));
+        let is_enabled = commands::can(self.client, self.view, action) == Some(true);
+        let item =
+            |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys.unwrap_or_default());
+        if ui.add_enabled(is_enabled, item).clicked() {
+            commands::perform(self.client, self.view, ui.ctx(), action);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Reads files on the device that shows the UI, away from the frame.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+use std::sync::Arc;
+
+use egui::{Context, mutex::Mutex};
+use egui_agent_state::{
+    composer::{AttachError, Budget},
+    model::SessionId,
+};
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use native::*;
+#[cfg(target_arch = "wasm32")]
+pub(super) use web::*;
+
+pub(super) enum Arrival {
+    File(String, Result<Arc<[u8]>, AttachError>),
+    #[cfg(not(target_arch = "wasm32"))]
+    NoDialog,
+}
+
+#[derive(Default)]
+struct Shared {
+    arrivals: Vec<(Option<SessionId>, Arrival)>,
+    readers: usize,
+}
+
+/// Collects what has been read for one view.
+#[derive(Default)]
+pub(super) struct Intake(Arc<Mutex<Shared>>);
+
+impl Intake {
+    /// Fixes the draft that files will go to, whichever is shown by the time that they are read.
+    pub fn target(&self, ctx: &Context, session: Option<&SessionId>, budget: Budget) -> Target {
+        Target { shared: self.0.clone(), ctx: ctx.clone(), session: session.cloned(), budget }
+    }
+
+    /// What has arrived, and whether more is being read.
+    pub fn take(&self) -> (Vec<(Option<SessionId>, Arrival)>, bool) {
+        let mut shared = self.0.lock();
+        (std::mem::take(&mut shared.arrivals), shared.readers > 0)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        let shared = self.0.lock();
+        shared.readers > 0 || !shared.arrivals.is_empty()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Target {
+    shared: Arc<Mutex<Shared>>,
+    ctx: Context,
+    session: Option<SessionId>,
+    budget: Budget,
+}
+
+impl Target {
+    fn begin(self) -> Reader {
+        self.shared.lock().readers += 1;
+        Reader(self)
+    }
+
+    fn deliver(&self, arrival: Arrival) {
+        self.shared.lock().arrivals.push((self.session.clone(), arrival));
+        self.ctx.request_repaint();
+    }
+}
+
+/// Holds sending back while it lives.
+struct Reader(Target);
+
+impl Reader {
+    fn check(&self, size: u64) -> Result<(), AttachError> {
+        self.0.budget.check(size)
+    }
+
+    fn deliver(&mut self, name: String, data: Result<Vec<u8>, AttachError>) {
+        if let Ok(data) = &data {
+            self.0.budget.spend(data.len() as u64);
+        }
+        self.0.deliver(Arrival::File(name, data.map(Arc::from)));
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.0.shared.lock().readers -= 1;
+        self.0.ctx.request_repaint();
+    }
+}

@@ -1,0 +1,85 @@
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use egui::{ColorImage, DroppedFileHandle};
+use egui_agent_state::composer::{AttachError, MAX_FILE_BYTES};
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+
+use super::{Arrival, Reader, Target};
+
+/// `rfd` reports a missing dialog like a cancelled one, but nobody cancels this quickly.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+
+pub fn choose_files(target: Target) {
+    thread::spawn(move || {
+        let opened = Instant::now();
+        match rfd::FileDialog::new().pick_files() {
+            Some(paths) => read_all(target.begin(), paths),
+            None if opened.elapsed() < QUICKEST_CANCEL => target.deliver(Arrival::NoDialog),
+            None => {}
+        }
+    });
+}
+
+pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
+    read_paths(target, files.iter().map(|file| file.path().to_owned()).collect());
+}
+
+/// Attaches files that were copied in a file manager, which egui reports as a paste of their
+/// names. Returns whether `pasted` was that.
+pub fn read_copied(target: Target, pasted: &str) -> bool {
+    let copied = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get().file_list());
+    let paths = copied.unwrap_or_default();
+    let is_file_list = !paths.is_empty() && paths.len() == pasted.lines().count();
+    if is_file_list {
+        read_paths(target, paths);
+    }
+    is_file_list
+}
+
+pub fn read_image(target: Target, name: String, image: Arc<ColorImage>) {
+    let mut reader = target.begin();
+    thread::spawn(move || {
+        let pixels: Vec<u8> =
+            image.pixels.iter().flat_map(|pixel| pixel.to_srgba_unmultiplied()).collect();
+        let [width, height] = image.size.map(|side| side as u32);
+        let mut png = Vec::new();
+        let encoded = PngEncoder::new(&mut png)
+            .write_image(&pixels, width, height, ExtendedColorType::Rgba8)
+            .map_err(|error| AttachError::Unreadable(error.to_string()));
+        reader.deliver(name, encoded.map(|()| png));
+    });
+}
+
+fn read_paths(target: Target, paths: Vec<PathBuf>) {
+    let reader = target.begin();
+    thread::spawn(move || read_all(reader, paths));
+}
+
+fn read_all(mut reader: Reader, paths: Vec<PathBuf>) {
+    for path in paths {
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        let data = read(&reader, &path);
+        reader.deliver(name, data);
+    }
+}
+
+fn read(reader: &Reader, path: &Path) -> Result<Vec<u8>, AttachError> {
+    let unreadable = |error: io::Error| AttachError::Unreadable(error.to_string());
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(AttachError::NotAFile);
+    }
+    reader.check(metadata.len())?;
+    // The file may have grown since.
+    let mut file = File::open(path).map_err(unreadable)?.take(MAX_FILE_BYTES + 1);
+    let mut data = Vec::new();
+    file.read_to_end(&mut data).map_err(unreadable)?;
+    reader.check(data.len() as u64).map(|()| data)
+}

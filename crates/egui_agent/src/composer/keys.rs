@@ -1,0 +1,253 @@
+//! The keys that mean more to the composer than to a text field.
+
+use std::{collections::VecDeque, mem, time::Duration};
+
+use egui::{Event, ImeEvent, Key, Modifiers, Ui};
+use egui_agent_state::backend::Capability;
+
+use super::{Composer, chips::paste_label, commands::ACTIONS, field_id, focus, notices::Remark};
+use crate::{Action, actions};
+
+/// How long after one Escape a second one stops the session.
+const SECOND_ESCAPE: Duration = Duration::from_millis(1500);
+
+impl Composer<'_> {
+    pub(super) fn handle_keys(&mut self, ui: &mut Ui) {
+        let id = field_id(self.view);
+        let deferred = mem::take(&mut self.view.composer.deferred);
+        if !deferred.is_empty() {
+            ui.input_mut(|input| drop(input.events.splice(..0, deferred)));
+        }
+        let has_focus = |ui: &Ui| ui.memory(|memory| memory.has_focus(id));
+        if self.is_called_back(ui) && !has_focus(ui) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        if has_focus(ui) {
+            self.handle_in_order(ui);
+        } else {
+            self.view.composer.is_composing = false;
+        }
+        actions::handle_keys(ui, self.client, self.view, ACTIONS);
+    }
+
+    /// Whether the field is to take the focus before it reads this frame's input.
+    fn is_called_back(&mut self, ui: &Ui) -> bool {
+        let in_timeline = crate::timeline::has_focus(self.view, ui.ctx());
+        // egui drops the focus on Escape before any widget sees the key.
+        let was_dropped =
+            self.view.composer.had_keys && ui.memory(|memory| memory.focused().is_none());
+        let is_typed = |event: &Event| match event {
+            Event::Text(text) => in_timeline && !text.trim().is_empty(),
+            Event::Ime(ImeEvent::Commit(text)) => in_timeline && !text.is_empty(),
+            Event::Paste(_) | Event::PasteImage(_) => in_timeline,
+            Event::Key { key: Key::Escape, pressed: true, .. } => in_timeline || was_dropped,
+            _ => false,
+        };
+        let is_typed = ui.input(|input| input.events.iter().any(is_typed));
+        // The field would give the focus up again in the frame of a click elsewhere.
+        if self.view.composer.wants_focus && ui.input(|input| input.pointer.any_click()) {
+            ui.ctx().request_repaint();
+            return is_typed;
+        }
+        mem::take(&mut self.view.composer.wants_focus) || is_typed
+    }
+
+    /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
+    /// so a frame takes either keys of the field or one key of ours, and the rest wait.
+    fn handle_in_order(&mut self, ui: &mut Ui) {
+        let mut events: VecDeque<Event> = ui
+            .input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
+        let composer = &mut self.view.composer;
+        let mut is_composing = composer.is_composing;
+        for event in &events {
+            match event {
+                Event::Ime(ImeEvent::Preedit { text, .. }) => {
+                    composer.is_composing = !text.is_empty();
+                }
+                Event::Ime(ImeEvent::Commit(_)) => composer.is_composing = false,
+                _ => {}
+            }
+            is_composing |= composer.is_composing;
+        }
+        let mut for_field = Vec::new();
+        while let Some(event) = events.pop_front() {
+            if !self.is_ours(&event) || is_composing && matches!(event, Event::Text(_)) {
+                for_field.push(event);
+            } else if is_composing && matches!(event, Event::Key { .. }) {
+                // It confirms, or moves through, what the input method offers.
+            } else if !for_field.is_empty() {
+                events.push_front(event);
+                break;
+            } else if let Some(event) = self.handle(ui, event) {
+                for_field.push(event);
+            } else {
+                ui.ctx().request_repaint();
+                break;
+            }
+        }
+        if !events.is_empty() {
+            ui.ctx().request_repaint();
+        }
+        self.view.composer.deferred = events.into();
+        ui.input_mut(|input| input.events.extend(for_field));
+    }
+
+    fn is_ours(&self, event: &Event) -> bool {
+        match event {
+            Event::Key { key, modifiers, .. } => match key {
+                Key::Enter | Key::Escape | Key::ArrowUp | Key::ArrowDown => true,
+                Key::Tab => self.view.composer.popup.is_open(),
+                Key::Backspace => self.draft().is_shell(),
+                Key::Z | Key::Y => modifiers.command && !modifiers.alt,
+                _ => false,
+            },
+            Event::Text(text) => text.starts_with('!'),
+            Event::Paste(_) | Event::PasteImage(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Returns the event if it is for the text field after all.
+    fn handle(&mut self, ui: &Ui, event: Event) -> Option<Event> {
+        match event {
+            Event::Key { key, modifiers, repeat, physical_key, .. } => {
+                let modifiers = self.handle_key(ui, key, modifiers, repeat)?;
+                Some(Event::Key { key, modifiers, repeat, physical_key, pressed: true })
+            }
+            Event::Text(text) if self.can_enter_shell() => {
+                self.draft_mut().set_shell(true);
+                Some(Event::Text(text.strip_prefix('!').unwrap_or_default().to_owned()))
+            }
+            Event::Paste(text) => {
+                self.paste(ui, &text);
+                None
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Event::PasteImage(image) if self.takes_files() => {
+                let name = format!("{}.png", self.client.texts.get("composer-pasted-image"));
+                super::intake::read_image(self.target(ui.ctx()), name, image);
+                None
+            }
+            other => Some(other),
+        }
+    }
+
+    pub(super) fn can_enter_shell(&self) -> bool {
+        let (draft, state) = (self.draft(), &self.client.state);
+        draft.text().is_empty()
+            && !draft.is_shell()
+            && draft.editing().is_none()
+            && (state.server().is_none() || state.supports(Capability::Shell))
+    }
+
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
+    fn paste(&mut self, ui: &Ui, text: &str) {
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.takes_files()
+            && !self.draft().is_shell()
+            && super::intake::read_copied(self.target(ui.ctx()), text)
+        {
+            return;
+        }
+        let selection = self.view.composer.field.selection.clone();
+        let draft = self.client.state.draft_mut(self.session.as_ref());
+        if draft.paste(selection, text, |number| paste_label(&self.client.texts, number)).is_err() {
+            self.remark(Remark::PasteTooLarge);
+        }
+    }
+
+    /// Returns the modifiers with which the text field gets the key, if it does.
+    fn handle_key(
+        &mut self,
+        ui: &Ui,
+        key: Key,
+        modifiers: Modifiers,
+        is_repeat: bool,
+    ) -> Option<Modifiers> {
+        let is_bound = |action| {
+            self.client.shortcut(action).is_some_and(|shortcut| {
+                shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
+            })
+        };
+        // Also when idle: the run may have ended while the finger was on its way.
+        if is_bound(Action::SendOtherWay) {
+            if !is_repeat {
+                self.send(ui.ctx(), true);
+            }
+            return None;
+        }
+        if Action::ALL.iter().any(|action| is_bound(*action)) {
+            return Some(modifiers);
+        }
+        let is_plain = modifiers.is_none();
+        if is_plain && self.handle_popup_key(key) {
+            return None;
+        }
+        match key {
+            Key::Enter if modifiers.alt => return Some(modifiers),
+            Key::Enter => {
+                let breaks_line = modifiers.shift != self.client.state.preferences.enter_breaks_line;
+                if breaks_line && !modifiers.command {
+                    return Some(Modifiers::SHIFT);
+                }
+                // A held key must not also send the draft that comes back after an edit.
+                if !is_repeat {
+                    self.send(ui.ctx(), false);
+                }
+            }
+            Key::Escape if is_plain && !is_repeat => self.escape(ui),
+            Key::ArrowUp | Key::ArrowDown if is_plain && self.recall(key == Key::ArrowUp) => {}
+            Key::Backspace if self.draft().text().is_empty() => self.draft_mut().set_shell(false),
+            Key::Z if !modifiers.shift => self.draft_mut().undo(),
+            Key::Z | Key::Y => self.draft_mut().redo(),
+            _ => return Some(modifiers),
+        }
+        None
+    }
+
+    fn recall(&mut self, older: bool) -> bool {
+        let (draft, selection) = (self.draft(), &self.view.composer.field.selection);
+        let (at_start, at_end) = (selection.end == 0, selection.start == draft.text().len());
+        let is_one_line = draft.is_recalling() && !draft.text().contains('\n');
+        let leaves_text = match older {
+            _ if is_one_line => at_start || at_end,
+            true => at_start,
+            false => at_end,
+        };
+        let state = &mut self.client.state;
+        let has_moved = leaves_text && state.drafts.recall(self.session.as_ref(), older);
+        if has_moved {
+            state.touch_saved();
+            self.view.composer.popup.dismiss();
+        }
+        has_moved
+    }
+
+    fn escape(&mut self, ui: &Ui) {
+        let now = ui.input(|input| input.time);
+        let is_armed = self.view.composer.stop_armed_until.take().is_some_and(|until| now < until);
+        if self.draft().is_shell() {
+            self.draft_mut().set_shell(false);
+        } else if let Some(session) = self.stoppable() {
+            if is_armed {
+                self.client.state.stop(&session);
+            } else {
+                self.view.composer.stop_armed_until = Some(now + SECOND_ESCAPE.as_secs_f64());
+            }
+        }
+        focus(self.view);
+    }
+}
+
+fn is_input(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Key { pressed: true, .. }
+            | Event::Text(_)
+            | Event::Ime(_)
+            | Event::Paste(_)
+            | Event::PasteImage(_)
+            | Event::Cut
+            | Event::Copy
+    )
+}

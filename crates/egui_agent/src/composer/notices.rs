@@ -1,0 +1,217 @@
+//! The cards above the composer: sends that went wrong, input on offer and refused files.
+
+use egui::{Color32, Label, ScrollArea, Stroke, Ui, vec2};
+use egui_agent_state::{
+    Payload, SendId, SendStatus,
+    backend::Error,
+    composer::{AttachError, Content, OfferCause},
+};
+
+use super::{Composer, focus, preview};
+use crate::{
+    Texts,
+    look::{Icon, Tokens, controls},
+};
+
+/// Why something that the user just did had no effect.
+pub(super) enum Remark {
+    Refused(String, AttachError),
+    #[cfg(not(target_arch = "wasm32"))]
+    NoDialog,
+    PasteTooLarge,
+    NeedsSession,
+    ProjectUnknown,
+}
+
+impl Remark {
+    fn text(&self, texts: &Texts) -> String {
+        match self {
+            Self::Refused(name, error) => {
+                let (id, reason) = match error {
+                    AttachError::TooLarge => ("composer-file-too-large", ""),
+                    AttachError::TooMany => ("composer-files-too-many", ""),
+                    AttachError::TooLargeTogether => ("composer-files-too-large", ""),
+                    AttachError::Unreadable(reason) => ("composer-file-unreadable", reason.as_str()),
+                    _ => ("composer-not-a-file", ""),
+                };
+                texts.with(id, &[("name", name.as_str().into()), ("reason", reason.into())])
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::NoDialog => texts.get("composer-no-dialog"),
+            Self::PasteTooLarge => texts.get("composer-paste-too-large"),
+            Self::NeedsSession => texts.get("aside-needs-session"),
+            Self::ProjectUnknown => texts.get("composer-project-unknown"),
+        }
+    }
+}
+
+enum Choice {
+    Retry(SendId),
+    DiscardSend(SendId),
+    Restore(usize),
+    DiscardOffer(usize),
+    ForgetRemarks,
+}
+
+impl Composer<'_> {
+    pub(super) fn remark(&mut self, remark: Remark) {
+        self.view.composer.remarks.push((self.session.clone(), remark));
+    }
+
+    pub(super) fn forget_remarks(&mut self) {
+        self.view.composer.remarks.retain(|(session, _)| *session != self.session);
+    }
+
+    pub(super) fn show_notices(&mut self, ui: &mut Ui) {
+        let (state, session) = (&self.client.state, self.session.as_ref());
+        if state.offers(session).next().is_none()
+            && state.unconfirmed_sends(session).next().is_none()
+            && self.view.composer.remarks.iter().all(|(of, _)| of.as_ref() != session)
+        {
+            return;
+        }
+        let height = ui.ctx().content_rect().height() * 0.35;
+        let area = ScrollArea::vertical().id_salt("notices");
+        let shown = area.max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            self.show_unconfirmed(ui).or(self.show_offers(ui)).or(self.show_remarks(ui))
+        });
+        let Some(choice) = shown.inner else { return };
+        let state = &mut self.client.state;
+        match choice {
+            Choice::Retry(send) => state.retry_send(send),
+            Choice::DiscardSend(send) => drop(state.take_send(send)),
+            Choice::Restore(offer) => state.restore_offer(offer, self.session.as_ref()),
+            Choice::DiscardOffer(offer) => state.discard_offer(offer),
+            Choice::ForgetRemarks => self.forget_remarks(),
+        }
+        focus(self.view);
+        ui.ctx().request_repaint();
+    }
+
+    fn show_unconfirmed(&self, ui: &mut Ui) -> Option<Choice> {
+        let texts = &self.client.texts;
+        let mut choice = None;
+        for send in self.client.state.unconfirmed_sends(self.session.as_ref()) {
+            let SendStatus::Unconfirmed(error) = send.status() else { continue };
+            let (quote, advice) = match send.payload() {
+                Payload::Prompt(prompt) => (preview(&prompt.text), "composer-unconfirmed-prompt"),
+                other => (preview(&Content::from(other.clone()).text), "composer-may-run-twice"),
+            };
+            let colour = Tokens::of(ui).warning;
+            notice(ui, Icon::Alert, colour, &texts.get("composer-unconfirmed"), |ui| {
+                explain(ui, &texts.get(advice));
+                show_quote(ui, &quote);
+                ui.horizontal_wrapped(|ui| {
+                    if controls::button(ui, &texts.get("common-retry")).clicked() {
+                        choice = Some(Choice::Retry(send.id()));
+                    }
+                    if controls::quiet_button(ui, &texts.get("composer-copy-text")).clicked() {
+                        ui.ctx().copy_text(Content::from(send.payload().clone()).text);
+                    }
+                    copy_details(ui, texts, error);
+                    if controls::quiet_button(ui, &texts.get("composer-discard")).clicked() {
+                        choice = Some(Choice::DiscardSend(send.id()));
+                    }
+                });
+            });
+        }
+        choice
+    }
+
+    fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
+        let (texts, tokens) = (&self.client.texts, Tokens::of(ui));
+        let mut choice = None;
+        for (index, offer) in self.client.state.offers(self.session.as_ref()) {
+            let (icon, colour, title) = match offer.cause {
+                OfferCause::Failed => (Icon::Error, tokens.danger, "composer-send-failed"),
+                OfferCause::TooLate => (Icon::Alert, tokens.warning, "composer-too-late"),
+                OfferCause::SetAside => (Icon::Clipboard, tokens.muted, "composer-set-aside"),
+            };
+            notice(ui, icon, colour, &texts.get(title), |ui| {
+                if let Some(error) = &offer.error {
+                    explain(ui, &texts.error(error));
+                } else if offer.cause == OfferCause::TooLate {
+                    explain(ui, &texts.get("composer-too-late-advice"));
+                }
+                match &offer.content {
+                    Some(content) => show_quote(ui, &summary(texts, content)),
+                    None => explain(ui, &texts.get("composer-restored")),
+                }
+                ui.horizontal_wrapped(|ui| {
+                    let is_kept = offer.content.is_some();
+                    if is_kept && controls::button(ui, &texts.get("composer-restore")).clicked() {
+                        choice = Some(Choice::Restore(index));
+                    }
+                    if let Some(error) = &offer.error {
+                        copy_details(ui, texts, error);
+                    }
+                    let leave = if is_kept { "composer-discard" } else { "common-close" };
+                    if controls::quiet_button(ui, &texts.get(leave)).clicked() {
+                        choice = Some(Choice::DiscardOffer(index));
+                    }
+                });
+            });
+        }
+        choice
+    }
+
+    fn show_remarks(&self, ui: &mut Ui) -> Option<Choice> {
+        let (texts, tokens) = (&self.client.texts, Tokens::of(ui));
+        let remarks = self.view.composer.remarks.iter().filter(|(of, _)| *of == self.session);
+        let lines: Vec<String> = remarks.map(|(_, remark)| remark.text(texts)).collect();
+        if lines.is_empty() {
+            return None;
+        }
+        let shown = controls::card_frame(&tokens).inner_margin(8).show(ui, |ui| {
+            let row = ui.horizontal_top(|ui| {
+                Icon::Alert.show(ui, tokens.warning);
+                ui.vertical(|ui| {
+                    ui.set_width((ui.available_width() - tokens.control_height - 6.0).max(0.0));
+                    lines.iter().for_each(|line| explain(ui, line));
+                });
+                controls::icon_button(ui, Icon::Close, &texts.get("common-close")).clicked()
+            });
+            row.inner
+        });
+        shown.inner.then_some(Choice::ForgetRemarks)
+    }
+}
+
+fn summary(texts: &Texts, content: &Content) -> String {
+    match content.chips.len() {
+        0 => preview(&content.text),
+        count => {
+            let chips = texts.with("composer-attachments", &[("count", count.into())]);
+            format!("{chips} · {}", preview(&content.text))
+        }
+    }
+}
+
+fn notice(ui: &mut Ui, icon: Icon, colour: Color32, title: &str, content: impl FnOnce(&mut Ui)) {
+    let tokens = Tokens::of(ui);
+    let frame = controls::card_frame(&tokens).stroke(Stroke::new(1.0, colour.gamma_multiply(0.5)));
+    frame.inner_margin(10).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
+        ui.horizontal(|ui| {
+            icon.show(ui, colour);
+            ui.add(Label::new(tokens.strong_text(title).size(tokens.label.size)).wrap());
+        });
+        content(ui);
+    });
+}
+
+fn explain(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+}
+
+fn show_quote(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(Tokens::of(ui).muted_text(text)).truncate());
+}
+
+pub(super) fn copy_details(ui: &mut Ui, texts: &Texts, error: &Error) {
+    let button = controls::quiet_button(ui, &texts.get("composer-copy-details"));
+    if button.on_hover_ui(|ui| drop(ui.label(preview(&error.detail)))).clicked() {
+        ui.ctx().copy_text(error.to_string());
+    }
+}

@@ -1,0 +1,100 @@
+//! The window of `/btw`.
+
+use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
+use egui_agent_state::composer::{Answer, SideQuestion};
+
+use super::{Composer, focus, notices::copy_details};
+use crate::{
+    Client,
+    look::{
+        Tokens,
+        controls::{self, Button, Kind},
+        list::take_key,
+    },
+};
+
+impl Composer<'_> {
+    pub(super) fn show_side_question(&mut self, ui: &Ui) {
+        let id = self.view.id.with("side-question");
+        let composer = &mut self.view.composer;
+        let Some(aside) = &mut composer.side_question else { return };
+        aside.update();
+        let client = &mut *self.client;
+        let title = client.texts.get("action-side-question");
+        let shown = controls::dialog(ui.ctx(), id, &title, 560.0, |ui| {
+            let about = Tokens::of(ui).muted_text(client.texts.get("aside-about"));
+            ui.add(Label::new(about).wrap());
+            let field = id.with("question");
+            if !ui.is_sizing_pass() && std::mem::take(&mut composer.focus_side_question) {
+                ui.memory_mut(|memory| memory.request_focus(field));
+            }
+            let is_entered = show_question(ui, client, aside, field);
+            show_answer(ui, client, aside, id.with("answer"));
+            ui.horizontal_wrapped(|ui| show_buttons(ui, client, aside, is_entered)).inner
+        });
+        if shown.inner || shown.dismissed {
+            composer.side_question = None;
+            focus(self.view);
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// Returns whether Enter was pressed in it.
+fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id) -> bool {
+    let is_composing =
+        ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));
+    let is_entered = ui.memory(|memory| memory.has_focus(id))
+        && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
+    ScrollArea::vertical().id_salt(id).max_height(96.0).show(ui, |ui| {
+        let edit = TextEdit::multiline(&mut aside.question)
+            .desired_rows(2)
+            .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
+        controls::text_field(ui, id, edit, &client.texts.get("aside-question"));
+    });
+    is_entered && !is_composing
+}
+
+fn show_answer(ui: &mut Ui, client: &Client, aside: &SideQuestion, id: Id) {
+    let (texts, tokens) = (&client.texts, Tokens::of(ui));
+    let line = match aside.answer() {
+        Answer::NotAsked => return,
+        Answer::Waiting(_) => tokens.muted_text(texts.get("aside-waiting")),
+        Answer::Empty => tokens.label_text(texts.get("aside-empty")),
+        Answer::Failed(error) => tokens.label_text(texts.error(error)).color(tokens.danger),
+        Answer::Text(text) => {
+            let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
+            let area = ScrollArea::vertical().id_salt(id).max_height(height);
+            area.min_scrolled_height(height).show(ui, |ui| {
+                crate::content::show_markdown(ui, texts, id, text);
+            });
+            return;
+        }
+    };
+    ui.add(Label::new(line).wrap());
+}
+
+/// Returns whether the window is to close.
+fn show_buttons(ui: &mut Ui, client: &mut Client, aside: &mut SideQuestion, asks: bool) -> bool {
+    let texts = &client.texts;
+    if matches!(aside.answer(), Answer::Waiting(_)) {
+        if controls::button(ui, &texts.get("aside-cancel")).clicked() {
+            aside.cancel();
+        }
+    } else {
+        let label = texts.get("aside-ask");
+        let is_written = !aside.question.trim().is_empty();
+        if ui.add_enabled(is_written, Button::new(Kind::Primary, &label)).clicked() || asks {
+            aside.ask(&mut client.state);
+            ui.ctx().request_repaint();
+        }
+    }
+    match aside.answer() {
+        Answer::Text(text) if controls::button(ui, &texts.get("aside-copy")).clicked() => {
+            ui.ctx().copy_text(text.clone());
+        }
+        Answer::Failed(error) => copy_details(ui, texts, error),
+        _ => {}
+    }
+    controls::quiet_button(ui, &texts.get("common-close")).clicked()
+}

@@ -1,0 +1,222 @@
+use egui::ImeEvent;
+
+use super::*;
+
+fn text(text: &str) -> Event {
+    Event::Text(text.into())
+}
+
+#[test]
+fn the_first_prompt_makes_a_session_and_selects_it() {
+    let mut desk = Desk::new(None);
+    assert!(desk.has_focus());
+    desk.send("hello");
+    let (session, prompt, _) = desk.prompts().remove(0);
+    assert_eq!((prompt.text.as_str(), desk.draft().as_str()), ("hello", ""));
+    assert_eq!(desk.rig.state().view.selected(), Some(&session));
+}
+
+#[test]
+fn shift_enter_breaks_the_line_unless_the_setting_swaps_them() {
+    for (swapped, breaks, sends) in
+        [(false, Modifiers::SHIFT, Modifiers::NONE), (true, Modifiers::NONE, Modifiers::SHIFT)]
+    {
+        let mut desk = Desk::new(Some("a"));
+        desk.rig.state_mut().client.state_mut().preferences.enter_breaks_line = swapped;
+        desk.press(sends, Key::Enter);
+        desk.write("one");
+        desk.press(breaks, Key::Enter);
+        desk.write("two");
+        desk.press(sends, Key::Enter);
+        assert_eq!(desk.sent(), ["one\ntwo"]);
+    }
+}
+
+#[test]
+fn keys_of_one_slow_frame_take_effect_in_order() {
+    let mut desk = Desk::new(None);
+    let enter = || stroke(Modifiers::NONE, Key::Enter).to_vec();
+    let typed = [vec![text("one")], enter(), vec![text("two")], enter(), vec![text("three")]];
+    desk.frame(typed.concat());
+    desk.settle();
+    assert_eq!(desk.sent(), ["one", "two"]);
+    assert_eq!(desk.draft(), "three");
+}
+
+#[test]
+fn typing_after_a_send_returns_to_the_composer_with_the_character_once() {
+    for event in [text("@"), text("é"), Event::Ime(ImeEvent::Commit("é".into()))] {
+        let mut desk = Desk::new(Some("a"));
+        desk.send("hello");
+        desk.write(" ");
+        assert!(!desk.has_focus());
+        desk.frame([event]);
+        assert!(desk.has_focus());
+        assert_eq!(desk.draft().chars().count(), 1);
+    }
+}
+
+#[test]
+fn the_enter_that_confirms_a_composition_only_confirms() {
+    for (lead, enter_first) in [("", false), ("", true), ("@", false), ("@", true)] {
+        let mut desk = Desk::new(Some("a"));
+        desk.write(lead);
+        let preedit = ImeEvent::Preedit { text: "にほんご".into(), active_range_chars: None };
+        desk.frame([Event::Ime(preedit)]);
+        let mut events = stroke(Modifiers::NONE, Key::Enter).to_vec();
+        events.insert(if enter_first { 2 } else { 0 }, Event::Ime(ImeEvent::Commit("日本語".into())));
+        desk.frame(events);
+        assert_eq!((desk.draft(), desk.sent().len()), (format!("{lead}日本語"), 0));
+        desk.key(Key::Enter);
+        assert_eq!(desk.sent(), [format!("{lead}日本語")]);
+    }
+}
+
+#[test]
+fn signs_inside_ordinary_text_do_nothing() {
+    let mut desk = Desk::new(Some("a"));
+    let lines = ["name@example.org", "/usr/bin/env is missing", "wow!", "/greeting"];
+    for line in lines {
+        for character in line.chars() {
+            desk.frame([text(&character.to_string())]);
+        }
+        desk.key(Key::Enter);
+    }
+    assert_eq!(desk.sent(), lines);
+}
+
+#[test]
+fn triggers_follow_the_text_and_not_the_keys() {
+    let mut desk = Desk::new(Some("a"));
+    let alt_gr = Modifiers::ALT | Modifiers::CTRL | Modifiers::COMMAND;
+    desk.frame(stroke(alt_gr, Key::Q).into_iter().chain([text("@")]));
+    assert!(desk.shows("@explore"));
+    desk.key(Key::Escape);
+    assert!(!desk.shows("@explore") && desk.has_focus());
+    desk.key(Key::Backspace);
+    desk.frame(stroke(Modifiers::SHIFT, Key::Num7).into_iter().chain([text("/")]));
+    assert!(desk.shows("/greet"));
+}
+
+#[test]
+fn up_recalls_prompts_and_down_brings_the_draft_back() {
+    let mut desk = Desk::new(Some("a"));
+    desk.send("first");
+    desk.send("second");
+    desk.write("draft");
+    desk.key(Key::Home);
+    let mut seen = Vec::new();
+    for key in [Key::ArrowUp, Key::ArrowUp, Key::ArrowUp, Key::ArrowDown, Key::ArrowDown] {
+        desk.key(key);
+        seen.push(desk.draft());
+    }
+    assert_eq!(seen, ["second", "first", "first", "second", "draft"]);
+}
+
+#[test]
+fn each_session_has_its_own_draft_and_undo_history() {
+    let mut desk = Desk::new(Some("a"));
+    desk.write("for a");
+    desk.attach("a.txt");
+    desk.select(Some("b"));
+    desk.press(Modifiers::COMMAND, Key::Z);
+    assert!(desk.draft().is_empty() && !desk.shows("a.txt"));
+    desk.select(Some("a"));
+    desk.write("!");
+    desk.press(Modifiers::COMMAND, Key::K);
+    assert!(desk.draft().is_empty() && !desk.shows("a.txt"));
+    desk.press(Modifiers::COMMAND, Key::Z);
+    assert!(desk.draft() == "for a!" && desk.shows("a.txt"));
+    assert!(desk.server.requests().iter().all(|request| !request.is_write()));
+}
+
+#[test]
+fn escape_stops_the_session_only_when_pressed_twice() {
+    let mut desk = Desk::busy();
+    let stops = |desk: &Desk| {
+        let requests = desk.server.requests();
+        requests.iter().filter(|request| matches!(request, Request::Interrupt { .. })).count()
+    };
+    desk.key(Key::Escape);
+    assert!(desk.shows("Escape again"));
+    desk.rig.run_steps(40);
+    desk.key(Key::Escape);
+    assert_eq!(stops(&desk), 0);
+    desk.key(Key::Escape);
+    assert_eq!(stops(&desk), 1);
+}
+
+#[test]
+fn a_field_of_the_host_keeps_its_focus_and_keys() {
+    let server = Playground::empty();
+    let mut own = String::new();
+    let mut rig = support::showing(server.second_client(), [600.0, 400.0], move |ui, app| {
+        let field = ui.text_edit_multiline(&mut own).accessible_name("Own");
+        if ui.ctx().cumulative_pass_nr() == 0 {
+            field.request_focus();
+        }
+        egui_agent::Composer::new(&mut app.client, &mut app.view).show(ui);
+    });
+    support::send(&mut rig, "mine");
+    assert_eq!(rig.get_by_label("Own").value().as_deref(), Some("mine\n"));
+    assert_eq!(rig.state().view.draft_text(&rig.state().client), "");
+}
+
+/// Without AccessKit, which is always given the whole text.
+#[test]
+fn typing_into_a_long_text_edits_it_like_a_short_one() {
+    let ctx = egui::Context::default();
+    let mut client = egui_agent::Client::new(Playground::empty());
+    let mut view = egui_agent::View::default();
+    let mut expected: String = (0..400).map(|line| format!("Zeile {line} größer\n")).collect();
+    client.state_mut().draft_mut(None).replace(0..0, &expected, None);
+    let mut laid_out = 0;
+    let mut frame = |events: &[Event]| {
+        for events in [events.to_vec(), Vec::new(), Vec::new()] {
+            let screen_rect = Some(egui::Rect::from_x_y_ranges(0.0..=800.0, 0.0..=600.0));
+            let input = egui::RawInput { events, screen_rect, ..Default::default() };
+            let mut output = ctx.run_ui(input, |ui| {
+                egui_agent::Composer::new(&mut client, &mut view).show(ui);
+            });
+            output.textures_delta.clear();
+            let lengths = output.shapes.iter().map(|clipped| match &clipped.shape {
+                egui::Shape::Text(shape) => shape.galley.text().len(),
+                _ => 0,
+            });
+            laid_out = lengths.max().unwrap_or_default();
+        }
+        (view.draft_text(&client), laid_out)
+    };
+    frame(&[]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut caret, mut narrowest) = (expected.len(), usize::MAX);
+    for _ in 0..300 {
+        let previous = expected[..caret].chars().next_back().map_or(0, char::len_utf8);
+        let (draft, laid_out) = match random.u8(..8) {
+            0 | 1 => {
+                expected.insert(caret, 'ü');
+                caret += 2;
+                frame(&[text("ü")])
+            }
+            2 => {
+                expected.insert(caret, '\n');
+                caret += 1;
+                frame(&stroke(Modifiers::SHIFT, Key::Enter))
+            }
+            3 | 4 => {
+                caret -= previous;
+                expected.remove(caret);
+                frame(&stroke(Modifiers::NONE, Key::Backspace))
+            }
+            _ => {
+                caret -= previous;
+                frame(&stroke(Modifiers::NONE, Key::ArrowLeft))
+            }
+        };
+        assert!(draft == expected);
+        narrowest = narrowest.min(laid_out);
+    }
+    assert!(narrowest < expected.len() / 10, "{narrowest} bytes were laid out");
+    frame(&stroke(Modifiers::COMMAND, Key::A));
+    assert_eq!(frame(&[text("x")]).0, "x");
+}

@@ -1,0 +1,163 @@
+//! What a draft turns into when it is sent.
+
+use super::{Chip, Content, Draft};
+use crate::{
+    Outgoing, Payload, SendId, State,
+    backend::Capability,
+    model::{Delivery, MessageId, SessionId},
+};
+
+pub(super) const SIDE_QUESTION: &str = "btw";
+
+/// What came of sending a draft.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Submitted {
+    Nothing,
+    /// It is on its way to this session.
+    Sent(SessionId),
+    /// It is this side question, which the caller asks.
+    SideQuestion(String),
+    /// It is a side question, and there is no session to ask in. The draft stays.
+    NeedsSession,
+    /// It needs the project's commands or folder, which the server has not named yet. The draft stays.
+    ProjectUnknown,
+}
+
+/// A draft that has left, as it comes back if the send fails.
+#[derive(Clone, Debug)]
+pub(super) struct Departed {
+    pub send: SendId,
+    pub content: Content,
+    pub replaced: Option<MessageId>,
+    /// What the composer held just afterwards. Anything else there is newer input.
+    pub left: Content,
+}
+
+enum Route {
+    Prompt,
+    Shell,
+    Command { name: String, arguments: String },
+    SideQuestion(String),
+}
+
+impl State {
+    /// A draft to change.
+    #[doc(hidden)]
+    pub fn draft_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
+        self.touch_saved();
+        self.drafts.get_mut(session)
+    }
+
+    #[doc(hidden)]
+    pub fn can_submit(&self, session: Option<&SessionId>) -> bool {
+        let content = self.drafts.get(session).content();
+        let is_blank =
+            if content.shell { content.text.trim_start().is_empty() } else { content.is_blank() };
+        let edit = session.and_then(|session| self.edit_outlook(session));
+        !is_blank && !edit.is_some_and(|edit| edit.is_too_late)
+    }
+
+    /// The delivery that the setting does not choose, while there is a choice.
+    #[doc(hidden)]
+    pub fn other_delivery(&self, session: Option<&SessionId>) -> Option<Delivery> {
+        let draft = self.drafts.get(session);
+        let has_choice = session.is_some_and(|session| self.is_busy(session))
+            && self.supports(Capability::Queue)
+            && !draft.is_shell()
+            && draft.editing().is_none();
+        has_choice.then(|| self.delivery(session, true))
+    }
+
+    /// Sends a session's draft by the route that its mode and text choose.
+    #[doc(hidden)]
+    pub fn submit(&mut self, session: Option<&SessionId>, other_way: bool) -> Submitted {
+        if !self.can_submit(session) {
+            return Submitted::Nothing;
+        }
+        let route = match self.route(session) {
+            Ok(route) => route,
+            Err(held) => return held,
+        };
+        let replaced = self.drafts.get(session).editing().map(|edit| edit.entry.clone());
+        let entry = session.and_then(|id| self.edited_entry(id));
+        let delivery = entry.unwrap_or_else(|| self.delivery(session, other_way));
+        let content = self.draft_mut(session).take();
+        self.drafts.remember(&content);
+        self.forget_causes(session);
+        // Only a prompt carries attachments; on the other routes they wait for the next one.
+        let staying: Vec<_> = match route {
+            Route::Prompt => Vec::new(),
+            _ => content.chips.iter().filter_map(Chip::without_text).collect(),
+        };
+        let payload = match route {
+            Route::Prompt => {
+                Payload::Prompt(content.to_prompt(self.directory_of(session).unwrap_or_default()))
+            }
+            Route::Shell => Payload::Shell(content.expanded_text().trim().to_owned()),
+            Route::Command { name, arguments } => Payload::Command { name, arguments },
+            Route::SideQuestion(question) => {
+                self.draft_mut(session).keep_chips(staying);
+                return Submitted::SideQuestion(question);
+            }
+        };
+        let mut outgoing = Outgoing::new(payload, delivery);
+        if let Some(entry) = replaced.clone() {
+            outgoing = outgoing.replacing(entry);
+        }
+        let (session, send) = self.send(session, outgoing);
+        let draft = self.draft_mut(Some(&session));
+        draft.keep_chips(staying);
+        let left = draft.content().clone();
+        self.drafts.departed.push(Departed { send, content, replaced, left });
+        Submitted::Sent(session)
+    }
+
+    fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
+        // An idle session takes either at once, but a queued prompt would wait behind paused ones.
+        let can_wait =
+            self.supports(Capability::Queue) && session.is_some_and(|id| !self.queue_paused(id));
+        let waits = can_wait && self.preferences.queue_prompts != other_way;
+        if waits { Delivery::Queue } else { Delivery::Steer }
+    }
+
+    fn route(&self, session: Option<&SessionId>) -> Result<Route, Submitted> {
+        let draft = self.drafts.get(session);
+        let has_mentions = draft.chips().iter().any(|chip| matches!(chip, Chip::Mention { .. }));
+        if draft.is_shell() {
+            return Ok(Route::Shell);
+        } else if has_mentions && self.directory_of(session).is_none() {
+            return Err(Submitted::ProjectUnknown);
+        }
+        let typed = draft.text().trim_start().strip_prefix('/');
+        let Some(typed) = typed.filter(|_| draft.editing().is_none()) else {
+            return Ok(Route::Prompt);
+        };
+        let name = typed.split(char::is_whitespace).next().unwrap_or_default();
+        let arguments = || {
+            let text = draft.content().expanded_text();
+            text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
+        };
+        if name == SIDE_QUESTION && self.supports(Capability::SideQuestion) {
+            return session.map(|_| Route::SideQuestion(arguments())).ok_or(Submitted::NeedsSession);
+        }
+        match self.catalog(session) {
+            Some(catalog) if catalog.commands.iter().any(|command| command.name == name) => {
+                Ok(Route::Command { name: name.to_owned(), arguments: arguments() })
+            }
+            None if self.catalog_error(session).is_none() => Err(Submitted::ProjectUnknown),
+            _ => Ok(Route::Prompt),
+        }
+    }
+}
+
+impl From<Payload> for Content {
+    fn from(payload: Payload) -> Self {
+        match payload {
+            Payload::Prompt(prompt) => prompt.into(),
+            Payload::Command { name, arguments } => {
+                Self { text: format!("/{name} {arguments}"), ..Self::default() }
+            }
+            Payload::Shell(text) => Self { text, shell: true, ..Self::default() },
+        }
+    }
+}
