@@ -20,3 +20,8 @@ impl crate::View {
         crate::panel::perform(client, self, ctx, action)
     }
 }
+impl crate::View {
+    pub(crate) fn owns_focus(&self, _: &egui::Context) -> bool {
+        true
+    }
+}

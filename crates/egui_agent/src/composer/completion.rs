@@ -83,8 +83,8 @@ impl Composer<'_> {
     /// Follows the word at the caret.
     fn update_popup(&mut self, ui: &Ui) {
         let composer = &self.view.composer;
-        let is_active = ui.memory(|memory| memory.has_focus(field_id(self.view)))
-            || composer.popup.has_pointer;
+        let is_active =
+            ui.memory(|memory| memory.has_focus(field_id(self.view))) || composer.popup.has_pointer;
         let selection = &composer.field.selection;
         let trigger = (is_active && selection.is_empty())
             .then(|| self.draft().trigger(selection.end))

@@ -166,7 +166,8 @@ impl Field {
         let Some((range, rows)) = found else { return };
         let [start, end] = [range.start, range.end].map(|index| byte_offset(text, index));
         if (start..=end).contains(&self.selection.start) {
-            let (bytes, heights) = ([start, text.len() - end], [rows.min, galley.size().y - rows.max]);
+            let (bytes, heights) =
+                ([start, text.len() - end], [rows.min, galley.size().y - rows.max]);
             self.excerpt = Some(Excerpt { bytes, heights, width, text_length: text.len() });
             self.store_selection(ui, id, text, start);
         }

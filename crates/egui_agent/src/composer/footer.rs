@@ -82,8 +82,10 @@ impl Composer<'_> {
             if let Some(session) = stoppable {
                 let name = self.client.texts.get("action-stop-session");
                 let kind = if has_send { Kind::Outlined } else { Kind::Primary };
-                let button = ui.push_id("stop", |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
-                if button.inner.on_hover_text(self.client.texts.get("composer-stop-tip")).clicked() {
+                let button =
+                    ui.push_id("stop", |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
+                if button.inner.on_hover_text(self.client.texts.get("composer-stop-tip")).clicked()
+                {
                     self.client.state.stop(&session);
                     focus(self.view);
                 }

@@ -55,8 +55,8 @@ impl Composer<'_> {
     /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
     /// so a frame takes either keys of the field or one key of ours, and the rest wait.
     fn handle_in_order(&mut self, ui: &mut Ui) {
-        let mut events: VecDeque<Event> = ui
-            .input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
+        let mut events: VecDeque<Event> =
+            ui.input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
         let composer = &mut self.view.composer;
         let mut is_composing = composer.is_composing;
         for event in &events {
@@ -186,7 +186,8 @@ impl Composer<'_> {
         match key {
             Key::Enter if modifiers.alt => return Some(modifiers),
             Key::Enter => {
-                let breaks_line = modifiers.shift != self.client.state.preferences.enter_breaks_line;
+                let breaks_line =
+                    modifiers.shift != self.client.state.preferences.enter_breaks_line;
                 if breaks_line && !modifiers.command {
                     return Some(Modifiers::SHIFT);
                 }

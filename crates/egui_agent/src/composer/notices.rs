@@ -31,7 +31,9 @@ impl Remark {
                     AttachError::TooLarge => ("composer-file-too-large", ""),
                     AttachError::TooMany => ("composer-files-too-many", ""),
                     AttachError::TooLargeTogether => ("composer-files-too-large", ""),
-                    AttachError::Unreadable(reason) => ("composer-file-unreadable", reason.as_str()),
+                    AttachError::Unreadable(reason) => {
+                        ("composer-file-unreadable", reason.as_str())
+                    }
                     _ => ("composer-not-a-file", ""),
                 };
                 texts.with(id, &[("name", name.as_str().into()), ("reason", reason.into())])

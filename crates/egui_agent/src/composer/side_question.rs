@@ -44,8 +44,8 @@ impl Composer<'_> {
 fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id) -> bool {
     let is_composing =
         ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));
-    let is_entered = ui.memory(|memory| memory.has_focus(id))
-        && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
+    let is_entered =
+        ui.memory(|memory| memory.has_focus(id)) && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
     ScrollArea::vertical().id_salt(id).max_height(96.0).show(ui, |ui| {
         let edit = TextEdit::multiline(&mut aside.question)
             .desired_rows(2)

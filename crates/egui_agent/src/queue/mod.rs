@@ -66,9 +66,12 @@ impl<'a> QueuePanel<'a> {
 
     fn show_card(&self, ui: &mut Ui, session: &SessionId) -> Option<Choice> {
         let (state, tokens) = (&self.client.state, Tokens::of(ui));
-        let frame = controls::card_frame(&tokens)
-            .fill(tokens.subtle)
-            .inner_margin(Margin { left: 14, right: 6, top: 4, bottom: 4 });
+        let frame = controls::card_frame(&tokens).fill(tokens.subtle).inner_margin(Margin {
+            left: 14,
+            right: 6,
+            top: 4,
+            bottom: 4,
+        });
         let mut choice = None;
         frame.show(ui, |ui| {
             ui.set_width(ui.available_width());
@@ -126,7 +129,13 @@ impl<'a> QueuePanel<'a> {
             Delivery::Steer => {
                 (Icon::Steer, "queue-due-next-step", Delivery::Queue, Icon::Queue, "queue-move")
             }
-            _ => (Icon::Clock, "queue-due-after-task", Delivery::Steer, Icon::Steer, "queue-steer-now"),
+            _ => (
+                Icon::Clock,
+                "queue-due-after-task",
+                Delivery::Steer,
+                Icon::Steer,
+                "queue-steer-now",
+            ),
         };
         let mut text = composer::preview(&prompt.text);
         let count = prompt.files.len() + prompt.skills.len();
@@ -139,7 +148,9 @@ impl<'a> QueuePanel<'a> {
             let (icon, colour) =
                 if is_edited { (Icon::Edit, tokens.accent) } else { (icon, tokens.muted) };
             let mark = icon.show(ui, colour);
-            mark.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, &due));
+            mark.widget_info(|| {
+                egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, &due)
+            });
             mark.on_hover_text(&due);
             ui.add(Label::new(tokens.label_text(text)).truncate());
         };
@@ -159,11 +170,7 @@ impl<'a> QueuePanel<'a> {
 }
 
 /// One line: `label` takes what three square buttons leave.
-fn row<R>(
-    ui: &mut Ui,
-    label: impl FnOnce(&mut Ui),
-    buttons: impl FnOnce(&mut Ui) -> R,
-) -> R {
+fn row<R>(ui: &mut Ui, label: impl FnOnce(&mut Ui), buttons: impl FnOnce(&mut Ui) -> R) -> R {
     let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
     let layout = Layout::left_to_right(Align::Center);
     let shown = ui.allocate_ui_with_layout(size, layout, |ui| {

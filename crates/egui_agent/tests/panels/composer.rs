@@ -201,8 +201,13 @@ impl Desk {
 }
 
 fn stroke(modifiers: Modifiers, key: Key) -> [Event; 2] {
-    [true, false]
-        .map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+    [true, false].map(|pressed| Event::Key {
+        key,
+        physical_key: None,
+        pressed,
+        repeat: false,
+        modifiers,
+    })
 }
 
 fn is_prompt(request: &Request) -> bool {

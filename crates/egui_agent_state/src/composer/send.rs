@@ -138,7 +138,9 @@ impl State {
             text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
         };
         if name == SIDE_QUESTION && self.supports(Capability::SideQuestion) {
-            return session.map(|_| Route::SideQuestion(arguments())).ok_or(Submitted::NeedsSession);
+            return session
+                .map(|_| Route::SideQuestion(arguments()))
+                .ok_or(Submitted::NeedsSession);
         }
         match self.catalog(session) {
             Some(catalog) if catalog.commands.iter().any(|command| command.name == name) => {

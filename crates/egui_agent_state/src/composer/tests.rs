@@ -36,7 +36,9 @@ fn bytes(size: u64) -> Arc<[u8]> {
 #[test]
 fn a_paste_becomes_a_chip_past_150_characters_or_3_lines() {
     let cases = [("ä".repeat(150), 0), ("ä".repeat(151), 1)];
-    for (text, chips) in cases.into_iter().chain([("a\nb\nc\n".into(), 0), ("a\nb\nc\nd".into(), 1)]) {
+    for (text, chips) in
+        cases.into_iter().chain([("a\nb\nc\n".into(), 0), ("a\nb\nc\nd".into(), 1)])
+    {
         let mut draft = typed("<>");
         draft.paste(1..1, &text, label).unwrap();
         assert_eq!(draft.chips().len(), chips);

@@ -64,7 +64,8 @@ fn the_enter_that_confirms_a_composition_only_confirms() {
         let preedit = ImeEvent::Preedit { text: "にほんご".into(), active_range_chars: None };
         desk.frame([Event::Ime(preedit)]);
         let mut events = stroke(Modifiers::NONE, Key::Enter).to_vec();
-        events.insert(if enter_first { 2 } else { 0 }, Event::Ime(ImeEvent::Commit("日本語".into())));
+        events
+            .insert(if enter_first { 2 } else { 0 }, Event::Ime(ImeEvent::Commit("日本語".into())));
         desk.frame(events);
         assert_eq!((desk.draft(), desk.sent().len()), (format!("{lead}日本語"), 0));
         desk.key(Key::Enter);

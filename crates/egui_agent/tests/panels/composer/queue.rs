@@ -51,7 +51,9 @@ fn a_queued_prompt_goes_once_to_the_session_of_the_key_press() {
     for session in ["b", "a", "b"] {
         desk.select(Some(session));
     }
-    support::until(&mut desk.rig, "the end", |rig| !rig.state().client.state().is_busy(&"a".into()));
+    support::until(&mut desk.rig, "the end", |rig| {
+        !rig.state().client.state().is_busy(&"a".into())
+    });
     assert_eq!(desk.sent(), ["#slow:30", "later"]);
     assert!(desk.waiting().is_empty() && desk.server.messages(&"b".into()).is_empty());
 }
