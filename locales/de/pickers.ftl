@@ -1,0 +1,25 @@
+pickers-agent = Agent
+pickers-model = Modell
+pickers-thinking = Denken
+pickers-default = Standard
+pickers-search-agents = Agenten suchen…
+pickers-search-models = Modelle suchen…
+pickers-search-thinking = Denkstufen suchen…
+pickers-no-match = Keine Treffer.
+pickers-busy = Sobald Sie senden, verwendet die laufende Aufgabe Ihre Auswahl ab ihrem nächsten Schritt.
+pickers-no-model = Kein Modell
+pickers-connect-provider = Es ist kein Anbieter verbunden. Führen Sie auf dem Server „opencode auth login“ oder in OpenCode /connect aus und verbinden Sie sich neu.
+pickers-favourites = Favoriten
+pickers-hidden = Ausgeblendet
+pickers-favourite = { $model } zu den Favoriten hinzufügen
+pickers-unfavourite = { $model } aus den Favoriten entfernen
+pickers-hide = { $model } ausblenden
+pickers-unhide = { $model } wieder einblenden
+pickers-thousands = { $amount } Tsd.
+pickers-millions = { $amount } Mio.
+pickers-facts = Kontext in Tokens · Preis je Million Tokens für Eingabe / Ausgabe
+pickers-show-hidden =
+    { $count ->
+        [one] Ausgeblendetes Modell anzeigen
+       *[other] { $count } ausgeblendete Modelle anzeigen
+    }

@@ -1,0 +1,35 @@
+sessions-title = Sitzungen
+sessions-search = Sitzungen suchen…
+sessions-empty = Noch keine Sitzungen. Ihr erster Prompt startet eine.
+sessions-no-match = Keine passende Sitzung.
+sessions-untitled = Unbenannte Sitzung
+sessions-filter = Filtern und sortieren
+sessions-show = Anzeigen
+sessions-all = Alle Sitzungen
+sessions-main = Hauptsitzungen
+sessions-sub = Untersitzungen
+sessions-worktrees = Worktrees
+sessions-all-worktrees = Alle Worktrees
+sessions-sort = Sortieren nach
+sessions-by-activity = Aktivität
+sessions-by-name = Name
+sessions-by-worktree = Worktree
+sessions-needs-input = wartet auf Eingabe
+sessions-working = arbeitet
+sessions-retrying = Wiederholung
+sessions-failed = fehlgeschlagen
+sessions-finished = kürzlich beendet
+sessions-idle = inaktiv
+sessions-count = { $state }: { $count }
+sessions-expand = { $title } aufklappen
+sessions-collapse = { $title } zuklappen
+sessions-menu = Sitzung verwalten
+sessions-name = Titel
+sessions-rename = Umbenennen
+sessions-delete = Löschen
+sessions-delete-question =
+    { $count ->
+        [0] „{ $title }“ löschen? Das lässt sich nicht rückgängig machen.
+        [one] „{ $title }“ und die zugehörige Untersitzung löschen? Das lässt sich nicht rückgängig machen.
+       *[other] „{ $title }“ und die { $count } zugehörigen Untersitzungen löschen? Das lässt sich nicht rückgängig machen.
+    }

@@ -1,0 +1,45 @@
+requests-allow-shell = Run this command?
+requests-allow-edit = Change these files?
+requests-allow-read = Read these files?
+requests-allow-fetch = Fetch this address?
+requests-allow-outside = Work outside the project?
+requests-allow-other = Allow “{ $action }”?
+requests-allow-once = Allow once
+requests-always = Always allow
+requests-deny = Deny
+requests-feedback = If you deny: what to do instead (optional)
+requests-saves = Allowing always saves for this project: { $patterns }
+requests-origin = From { $title }
+requests-origin-in = From { $title } in { $worktree }
+requests-place = { $place } of { $count }
+requests-next = Next request
+requests-previous = Previous request
+requests-question = The agent has a question
+requests-submit = Submit
+requests-dismiss = Dismiss
+requests-required = required
+requests-several = several possible
+requests-yes = Yes
+requests-no = No
+requests-open-link = Open link
+requests-done = I have done this
+requests-answer = Your answer
+requests-own-answer = Your own answer
+requests-number = A number
+requests-missing = This needs an answer.
+requests-not-a-number = Enter a number.
+requests-not-whole = Enter a whole number.
+requests-too-small = Enter { $limit } or more.
+requests-too-large = Enter { $limit } or less.
+requests-too-few = Choose at least { $limit }.
+requests-too-many = Choose at most { $limit }.
+requests-too-short =
+    { $count ->
+        [one] Enter at least one character.
+       *[other] Enter at least { $count } characters.
+    }
+requests-too-long =
+    { $count ->
+        [one] Enter at most one character.
+       *[other] Enter at most { $count } characters.
+    }

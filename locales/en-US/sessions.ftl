@@ -1,0 +1,35 @@
+sessions-title = Sessions
+sessions-search = Search sessions…
+sessions-empty = No sessions yet. Your first prompt starts one.
+sessions-no-match = No session matches.
+sessions-untitled = Untitled session
+sessions-filter = Filter and sort
+sessions-show = Show
+sessions-all = All sessions
+sessions-main = Main sessions
+sessions-sub = Subsessions
+sessions-worktrees = Worktrees
+sessions-all-worktrees = All worktrees
+sessions-sort = Sort by
+sessions-by-activity = Activity
+sessions-by-name = Name
+sessions-by-worktree = Worktree
+sessions-needs-input = needs input
+sessions-working = working
+sessions-retrying = retrying
+sessions-failed = failed
+sessions-finished = recently finished
+sessions-idle = idle
+sessions-count = { $state }: { $count }
+sessions-expand = Expand { $title }
+sessions-collapse = Collapse { $title }
+sessions-menu = Manage session
+sessions-name = Title
+sessions-rename = Rename
+sessions-delete = Delete
+sessions-delete-question =
+    { $count ->
+        [0] Delete “{ $title }”? This cannot be undone.
+        [one] Delete “{ $title }” and its subsession? This cannot be undone.
+       *[other] Delete “{ $title }” and its { $count } subsessions? This cannot be undone.
+    }

@@ -2,7 +2,7 @@
 
 macro_rules! language {
     ($tag:literal) => {
-        language!($tag: "common" "panel" "sessions" "timeline" "content" "composer" "pickers" "requests" "demo")
+        language!($tag: "common" "panel" "sessions" "timeline" "content" "composer" "pickers" "requests" "settings" "demo")
     };
     ($tag:literal: $($file:literal)*) => {
         ($tag, concat!($(include_str!(concat!("../", $tag, "/", $file, ".ftl")), "\n"),*))

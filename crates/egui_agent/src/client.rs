@@ -8,7 +8,7 @@ use egui::Context;
 use egui_agent_state::{HostEvent, RestoreError, State, backend::Backend, model::Timestamp};
 use web_time::{SystemTime, UNIX_EPOCH};
 
-use crate::{Host, Texts, View, host::NoHost};
+use crate::{Host, Texts, View, actions::Keymap, host::NoHost};
 
 /// One connection to a server, with everything that is known about its sessions.
 ///
@@ -17,6 +17,7 @@ pub struct Client {
     pub(crate) state: State,
     pub(crate) texts: Texts,
     pub(crate) host: Box<dyn Host>,
+    pub(crate) keymap: Keymap,
     backend: Box<dyn Backend>,
     has_waker: bool,
 }
@@ -38,6 +39,7 @@ impl Client {
             state: State::new(seed),
             texts: Texts::default(),
             host: Box::new(NoHost),
+            keymap: Keymap::default(),
             backend: Box::new(backend),
             has_waker: false,
         }
@@ -55,6 +57,7 @@ impl Client {
             self.backend.set_waker(waker.clone());
             self.state.set_waker(waker);
         }
+        self.keymap.mac = ctx.os().is_mac();
         self.state.pump(&mut *self.backend, now);
         if let Some(deadline) =
             self.state.deadline().into_iter().chain(self.backend.deadline()).min()

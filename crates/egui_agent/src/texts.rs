@@ -226,6 +226,10 @@ impl Texts {
         self.current().numbers.decimal(value, digits)
     }
 
+    pub(crate) fn decimal_mark(&self) -> char {
+        self.current().numbers.0.decimal().chars().next().unwrap_or('.')
+    }
+
     /// US dollars, with more digits for amounts that would round to nothing.
     pub(crate) fn cost(&self, dollars: f64) -> String {
         let digits = if dollars > 0.0 && dollars < 0.01 { 4 } else { 2 };

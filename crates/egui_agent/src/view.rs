@@ -4,14 +4,15 @@ use egui::Id;
 use egui_agent_state::model::SessionId;
 
 use crate::{
-    composer::ComposerView, palette::PaletteView, panel::PanelView, pickers::PickersView,
-    requests::RequestsView, sessions::SessionsView, timeline::TimelineView,
+    actions::FocusScopes, composer::ComposerView, palette::PaletteView, panel::PanelView,
+    pickers::PickersView, requests::RequestsView, sessions::SessionsView, timeline::TimelineView,
 };
 
 /// What one window or tab shows of a [`Client`](crate::Client): the selected session, the visit
 /// history and scroll positions. Two views share no widget ids.
 pub struct View {
     pub(crate) id: Id,
+    pub(crate) focus_scopes: FocusScopes,
     pub(crate) sessions: SessionsView,
     pub(crate) timeline: TimelineView,
     pub(crate) composer: ComposerView,
@@ -26,6 +27,7 @@ impl Default for View {
         static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
             id: Id::unique(("egui_agent", MADE.fetch_add(1, Ordering::Relaxed))),
+            focus_scopes: FocusScopes::default(),
             sessions: SessionsView::default(),
             timeline: TimelineView::default(),
             composer: ComposerView::default(),

@@ -7,13 +7,23 @@ pub mod backend;
 pub mod model;
 
 #[doc(hidden)]
+pub mod collate;
+#[doc(hidden)]
 pub mod composer;
 #[doc(hidden)]
 pub mod content;
 #[doc(hidden)]
+pub mod environment;
+#[doc(hidden)]
+pub mod forms;
+#[doc(hidden)]
+pub mod model_list;
+#[doc(hidden)]
 pub mod notices;
 #[doc(hidden)]
 pub mod timeline;
+#[doc(hidden)]
+pub mod tree;
 
 mod asks;
 mod history;

@@ -1,27 +1,73 @@
-//! Actions and their shortcuts.
+//! Actions: who performs them, and the keys that trigger them.
 
+mod focus;
+mod shortcuts;
 mod table;
 
+use egui::{Context, Ui};
+pub(crate) use focus::FocusScopes;
+pub(crate) use shortcuts::Keymap;
 pub use table::Action;
-pub(crate) fn handle_keys(_: &egui::Ui, _: &mut crate::Client, _: &mut crate::View, _: &[Action]) {}
-impl crate::Client {
-    pub fn shortcut(&self, action: Action) -> Option<egui::KeyboardShortcut> {
-        action.default_shortcut(false)
+
+use crate::{
+    Client, View, composer,
+    look::{Icon, controls::menu_item, list::take_key},
+    palette, panel, pickers, requests, sessions, timeline,
+};
+
+type Can = fn(&Client, &View, Action) -> Option<bool>;
+type Perform = fn(&mut Client, &mut View, &Context, Action);
+
+/// An action belongs to the first of these whose `can` has an answer.
+const OWNERS: &[(Can, Perform)] = &[
+    (timeline::can, timeline::perform),
+    (composer::can, composer::perform),
+    (sessions::can, sessions::perform),
+    (pickers::can, pickers::perform),
+    (requests::can, requests::perform),
+    (panel::can, panel::perform),
+    (palette::can, palette::perform),
+];
+
+impl View {
+    /// Whether `action` would do anything now.
+    pub fn can(&self, client: &Client, action: Action) -> bool {
+        OWNERS.iter().find_map(|(can, _)| can(client, self, action)).unwrap_or(false)
     }
-    pub(crate) fn action_tooltip(&self, _: &egui::Context, action: Action) -> String {
-        self.texts.get(action.id())
+
+    /// Does what the action's shortcut does, or nothing if [`View::can`] says no.
+    pub fn perform(&mut self, client: &mut Client, ctx: &Context, action: Action) {
+        let owner = OWNERS.iter().find_map(|(can, run)| Some((can(client, self, action)?, run)));
+        if let Some((true, perform)) = owner {
+            perform(client, self, ctx, action);
+            ctx.request_repaint();
+        }
     }
 }
-impl crate::View {
-    pub fn can(&self, client: &crate::Client, action: Action) -> bool {
-        crate::panel::can(client, self, action).unwrap_or(false)
+
+/// Performs those of `actions` whose shortcuts were pressed, unless a host's widget has the focus.
+///
+/// `ui` must be the panel's own: every widget inside it counts as ours from here on.
+pub(crate) fn handle_keys(ui: &Ui, client: &mut Client, view: &mut View, actions: &[Action]) {
+    view.focus_scopes.claim(ui);
+    let any_key = ui.input(|input| {
+        input.events.iter().any(|event| matches!(event, egui::Event::Key { pressed: true, .. }))
+    });
+    let reachable = ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()));
+    if !(any_key && reachable && view.owns_focus(ui.ctx())) {
+        return;
     }
-    pub fn perform(&mut self, client: &mut crate::Client, ctx: &egui::Context, action: Action) {
-        crate::panel::perform(client, self, ctx, action)
+    for &action in actions {
+        if let Some(shortcut) = client.shortcut(action)
+            && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
+        {
+            view.perform(client, ui.ctx(), action);
+        }
     }
 }
-impl crate::View {
-    pub(crate) fn owns_focus(&self, _: &egui::Context) -> bool {
-        true
-    }
+
+/// A menu entry with the action's label and shortcut. Returns whether it was chosen.
+pub(crate) fn menu_entry(ui: &mut Ui, client: &Client, icon: Icon, action: Action) -> bool {
+    let (label, shortcut) = (client.texts.get(action.id()), client.shortcut_text(action));
+    menu_item(ui, Some(icon), &label, &shortcut).clicked()
 }

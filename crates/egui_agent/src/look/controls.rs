@@ -15,6 +15,7 @@ use super::{Icon, Tokens};
 pub(crate) use super::{
     row::{Row, list_row, menu_item},
     surfaces::{card, card_frame, dialog, menu, placeholder, popup_frame},
+    toggles::{checkbox, radio},
 };
 
 /// Lays out one line, cut with an ellipsis at `width`. Its colour is given when it is painted.

@@ -7,6 +7,7 @@ mod icon_paths;
 pub(crate) mod list;
 mod row;
 mod surfaces;
+mod toggles;
 mod tokens;
 
 pub(crate) use icon_paths::Icon;

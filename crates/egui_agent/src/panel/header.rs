@@ -73,11 +73,9 @@ fn show_menu(button: &Response, client: &mut Client, view: &mut View) {
     controls::menu(button, |ui| {
         ui.set_width((320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0));
         for &(icon, action) in MENU {
-            let keys = client.shortcut(action).map(|keys| ui.ctx().format_shortcut(&keys));
+            let keys = client.shortcut_text(action);
             let label = client.texts.get(action.id());
-            let item = |ui: &mut Ui| {
-                controls::menu_item(ui, Some(icon), &label, &keys.unwrap_or_default())
-            };
+            let item = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys);
             if ui.add_enabled_ui(view.can(client, action), item).inner.clicked() {
                 view.perform(client, ui.ctx(), action);
             }

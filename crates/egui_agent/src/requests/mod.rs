@@ -1,12 +1,190 @@
-#![allow(dead_code, missing_docs)]
-#[derive(Default)]
-pub(crate) struct RequestsView(Option<egui_agent_state::model::SessionId>);
-pub struct RequestDock;
-impl RequestDock {
-    pub fn new(_: &mut crate::Client, _: &mut crate::View) -> Self {
-        Self
+//! The dock for what an agent needs from the user: permissions and forms.
+
+mod field;
+mod form;
+mod permission;
+
+use std::collections::HashMap;
+
+use egui::{Align, Context, Label, Layout, Response, ScrollArea, Ui, UiBuilder, accesskit, vec2};
+use egui_agent_state::{
+    forms::FormDraft,
+    model::{Ask, AskId, AskKind},
+    tree::worktree_name,
+};
+
+use crate::{
+    Action, Client, View, actions, composer,
+    look::{
+        Icon, Tokens,
+        controls::{Button, Kind, card_frame, icon_button},
+    },
+    sessions::title_or_untitled,
+};
+
+/// Drafts outlive their requests until there are this many, as a reconnect may bring one back.
+const KEPT_DRAFTS: usize = 64;
+
+#[derive(Debug, Default)]
+pub(crate) struct RequestsView {
+    /// The request on show, which a newer one does not push aside.
+    shown: Option<AskId>,
+    drafts: HashMap<AskId, Draft>,
+    take_focus: bool,
+}
+
+/// What the user has entered for one request so far.
+#[derive(Debug, Default)]
+struct Draft {
+    feedback: String,
+    form: Option<FormDraft>,
+    /// Problems are pointed out only after an attempt to submit.
+    attempted: bool,
+}
+
+pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> {
+    let any = || view.selected().is_some_and(|id| client.state.asks_within(id).next().is_some());
+    (action == Action::FocusRequest).then(any)
+}
+
+pub(crate) fn perform(_: &mut Client, view: &mut View, _: &Context, _: Action) {
+    view.requests.take_focus = true;
+}
+
+/// The open permission requests and questions of the selected session and its subsessions.
+///
+/// It takes no space while there are none, and never takes the keyboard focus unasked.
+///
+/// ```no_run
+/// # fn show(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
+/// egui_agent::RequestDock::new(client, view).show(ui);
+/// # }
+/// ```
+#[must_use = "call `show`"]
+pub struct RequestDock<'a> {
+    client: &'a mut Client,
+    view: &'a mut View,
+}
+
+impl<'a> RequestDock<'a> {
+    /// A dock for the session that `view` has selected.
+    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
+        Self { client, view }
     }
-    pub fn show(self, ui: &mut egui::Ui) -> egui::Response {
-        ui.response()
+
+    /// Draws it.
+    pub fn show(self, ui: &mut Ui) -> Response {
+        let Self { client, view } = self;
+        let within = view.selected().into_iter().flat_map(|id| client.state.asks_within(id));
+        let open: Vec<AskId> = within.map(|ask| ask.id.clone()).collect();
+        let place = open.iter().position(|id| Some(id) == view.requests.shown.as_ref());
+        let place = place.unwrap_or(0);
+        view.requests.shown = open.get(place).cloned();
+        // Ids depend on the request, so that focus and presses never carry over to the next one.
+        let scope = UiBuilder::new()
+            .scope_id(view.id.with(("requests", &view.requests.shown)))
+            .layout(Layout::top_down(Align::Min));
+        let Some(ask) = open.get(place).and_then(|id| client.state.ask(id)).cloned() else {
+            view.requests.take_focus = false;
+            return ui.new_child(scope).response();
+        };
+        if view.requests.drafts.len() > KEPT_DRAFTS {
+            view.requests.drafts.retain(|id, _| client.state.ask(id).is_some());
+        }
+        let shown = ui.scope_builder(scope, |ui| {
+            actions::handle_keys(ui, client, view, &[Action::FocusRequest]);
+            let tokens = Tokens::of(ui);
+            let outline = egui::Stroke::new(1.0, tokens.warning.gamma_multiply(0.55));
+            card_frame(&tokens).stroke(outline).show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
+                header(ui, client, view, &ask, &open, place);
+                origin(ui, client, view, &ask);
+                body(ui, client, view, &ask);
+            });
+        });
+        shown.response
     }
+}
+
+fn header(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask, open: &[AskId], place: usize) {
+    let (tokens, texts) = (Tokens::of(ui), &client.texts);
+    let (icon, title) = match &ask.kind {
+        AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
+        AskKind::Form(form) if !form.title.trim().is_empty() => {
+            (Icon::Question, form.title.clone())
+        }
+        _ => (Icon::Question, texts.get("requests-question")),
+    };
+    let size = vec2(ui.available_width(), tokens.line_height);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        if open.len() > 1 {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let mut turn = |ui: &mut Ui, icon, name, by: usize| {
+                if icon_button(ui, icon, &texts.get(name)).clicked() {
+                    view.requests.shown = open.get((place + by) % open.len()).cloned();
+                }
+            };
+            turn(ui, Icon::ChevronRight, "requests-next", 1);
+            let args = [("place", (place + 1).into()), ("count", open.len().into())];
+            ui.label(tokens.muted_text(texts.with("requests-place", &args)));
+            turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 8.0;
+            icon.show(ui, tokens.warning);
+            let label = ui.add(Label::new(tokens.strong_text(title)).truncate());
+            ui.ctx()
+                .accesskit_node_builder(label.id, |node| node.set_live(accesskit::Live::Polite));
+        });
+    });
+}
+
+/// Names the subsession that asks, and opens it on a click.
+fn origin(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask) {
+    if view.selected() == Some(&ask.session) {
+        return;
+    }
+    let (state, texts) = (&client.state, &client.texts);
+    let session = state.sessions().get(&ask.session);
+    let title = ("title", title_or_untitled(texts, session.map_or("", |s| &s.title)).into());
+    let worktree_of = |session| state.worktree_of(state.directory_of(session)?);
+    let text = match worktree_of(Some(&ask.session)) {
+        Some(other) if Some(other) != worktree_of(view.selected()) => {
+            texts.with("requests-origin-in", &[title, ("worktree", worktree_name(other).into())])
+        }
+        _ => texts.with("requests-origin", &[title]),
+    };
+    if ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked() {
+        view.select(Some(ask.session.clone()));
+    }
+}
+
+fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask) {
+    let requests = &mut view.requests;
+    let take_focus = std::mem::take(&mut requests.take_focus);
+    let draft = requests.drafts.entry(ask.id.clone()).or_default();
+    let shown = ui.add_enabled_ui(!client.state.is_answering(&ask.id), |ui| match &ask.kind {
+        AskKind::Permission(permission) => {
+            permission::show(ui, client, &ask.id, permission, draft, take_focus)
+        }
+        AskKind::Form(form) => form::show(ui, client, &ask.id, form, draft, take_focus),
+        _ => false,
+    });
+    if shown.inner {
+        composer::focus(view);
+        ui.ctx().request_repaint();
+    }
+}
+
+/// Keeps a long request from pushing its buttons and the composer off the screen.
+fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let height = ui.ctx().content_rect().height() * 0.4;
+    let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    area.auto_shrink([false, true]).show(ui, content);
+}
+
+/// The second half of a double click would land on the next request, unread.
+fn clicked_once(response: &Response) -> bool {
+    response.clicked() && !response.double_clicked() && !response.triple_clicked()
 }

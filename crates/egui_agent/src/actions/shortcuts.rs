@@ -1,0 +1,141 @@
+//! Which keys are bound: the user's choice, else the host's, else the table's.
+
+use std::collections::HashMap;
+
+use egui::{Context, Key, KeyboardShortcut, ModifierNames, Modifiers};
+
+use super::Action;
+use crate::Client;
+
+#[derive(Debug, Default)]
+pub(crate) struct Keymap {
+    /// Known only at run time in a browser.
+    pub mac: bool,
+    host: HashMap<Action, Option<KeyboardShortcut>>,
+}
+
+/// The saved form, such as `Mod+Shift+K`, which means the same on every system.
+fn encode(shortcut: KeyboardShortcut) -> String {
+    let held = shortcut.modifiers;
+    let parts = [
+        (held.command || held.mac_cmd, "Mod"),
+        (held.ctrl && (held.mac_cmd || !held.command), "Ctrl"),
+        (held.alt, "Alt"),
+        (held.shift, "Shift"),
+        (true, shortcut.logical_key.name()),
+    ];
+    parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join("+")
+}
+
+fn decode(text: &str) -> Option<KeyboardShortcut> {
+    let mut parts = text.rsplit('+');
+    let key = Key::from_name(parts.next()?)?;
+    let modifiers = parts.try_fold(Modifiers::NONE, |held, part| match part {
+        "Mod" => Some(held | Modifiers::COMMAND),
+        "Ctrl" => Some(held | Modifiers::CTRL),
+        "Alt" => Some(held | Modifiers::ALT),
+        "Shift" => Some(held | Modifiers::SHIFT),
+        _ => None,
+    })?;
+    Some(KeyboardShortcut::new(modifiers, key))
+}
+
+impl Client {
+    /// The keys that are bound to `action` now.
+    pub fn shortcut(&self, action: Action) -> Option<KeyboardShortcut> {
+        match self.state.preferences.shortcuts.get(action.id()) {
+            Some(chosen) => decode(chosen.as_deref()?),
+            None => self.default_shortcut(action),
+        }
+    }
+
+    /// Changes or removes the default keys of `action`. A user's own choice still wins.
+    pub fn set_shortcut(&mut self, action: Action, shortcut: Option<KeyboardShortcut>) {
+        self.keymap.host.insert(action, shortcut);
+    }
+
+    pub(crate) fn default_shortcut(&self, action: Action) -> Option<KeyboardShortcut> {
+        let host = self.keymap.host.get(&action).copied();
+        host.unwrap_or_else(|| action.default_shortcut(self.keymap.mac))
+    }
+
+    /// Saves the user's choice. Returns the action that had these keys, which loses them.
+    pub(crate) fn bind(
+        &mut self,
+        action: Action,
+        shortcut: Option<KeyboardShortcut>,
+    ) -> Option<Action> {
+        let keys = shortcut.map(encode);
+        let rival = Action::ALL.iter().copied().find(|&other| {
+            other != action && keys.is_some() && self.shortcut(other).map(encode) == keys
+        });
+        let is_default = keys == self.default_shortcut(action).map(encode);
+        let chosen = &mut self.state.preferences.shortcuts;
+        chosen.extend(rival.map(|rival| (rival.id().to_owned(), None)));
+        if is_default {
+            chosen.remove(action.id());
+        } else {
+            chosen.insert(action.id().to_owned(), keys);
+        }
+        self.state.touch_saved();
+        rival
+    }
+
+    /// The bound keys as the user's keyboard names them; empty if there are none.
+    pub(crate) fn shortcut_text(&self, action: Action) -> String {
+        let Some(KeyboardShortcut { modifiers, logical_key }) = self.shortcut(action) else {
+            return String::new();
+        };
+        let texts = &self.texts;
+        let (ctrl, shift) = (texts.get("key-ctrl"), texts.get("key-shift"));
+        let names = ModifierNames { ctrl: &ctrl, shift: &shift, ..ModifierNames::NAMES };
+        // Arrows are named in words, as a host's fonts may lack their symbols.
+        let key = match logical_key {
+            Key::ArrowUp => texts.get("key-up"),
+            Key::ArrowDown => texts.get("key-down"),
+            Key::ArrowLeft => texts.get("key-left"),
+            Key::ArrowRight => texts.get("key-right"),
+            Key::PageUp => texts.get("key-page-up"),
+            Key::PageDown => texts.get("key-page-down"),
+            key if key.symbol_or_name().is_ascii() => key.symbol_or_name().to_owned(),
+            key => key.name().to_owned(),
+        };
+        let held = names.format(&modifiers, self.keymap.mac);
+        if held.is_empty() { key } else { format!("{held}+{key}") }
+    }
+
+    /// The action's label, and its shortcut if it has one.
+    pub(crate) fn action_tooltip(&self, _ctx: &Context, action: Action) -> String {
+        let (label, keys) = (self.texts.get(action.id()), self.shortcut_text(action));
+        if keys.is_empty() { label } else { format!("{label} ({keys})") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn defaults_are_distinct_and_never_collide_with_alt_gr() {
+        for mac in [false, true] {
+            let mut seen = HashSet::new();
+            for shortcut in Action::ALL.iter().filter_map(|action| action.default_shortcut(mac)) {
+                let held = shortcut.modifiers;
+                assert!(!(held.alt && (held.command || held.ctrl)), "{shortcut:?}");
+                assert!(seen.insert(encode(shortcut)), "{shortcut:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_key_survives_saving() {
+        for &key in Key::ALL {
+            let shortcut = KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
+            assert_eq!(decode(&encode(shortcut)), Some(shortcut));
+        }
+        assert_eq!(decode("Hyper+K"), None);
+        assert_eq!(decode(""), None);
+    }
+}

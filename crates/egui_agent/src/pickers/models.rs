@@ -1,0 +1,205 @@
+//! The model list.
+
+use std::sync::Arc;
+
+use egui::{Rect, Response, Ui, Vec2, vec2};
+use egui_agent_state::{
+    Preferences,
+    model::{Catalog, Model, ModelRef},
+    model_list::{Group, ModelFilter, ModelRow, model_name, provider_name, same_model},
+};
+
+use super::popup::{self, ListContext, Picker};
+use crate::{
+    Action, Client, Texts, View,
+    look::{
+        Icon,
+        controls::{Row, icon_button_at, placeholder},
+    },
+};
+
+/// The rows, kept until the catalogue or the filter changes.
+#[derive(Debug, Default)]
+pub(super) struct Listed {
+    catalog: Arc<Catalog>,
+    filter: ModelFilter,
+    rows: Vec<ModelRow>,
+    show_hidden: bool,
+}
+
+impl Listed {
+    fn refresh(&mut self, catalog: &Arc<Catalog>, client: &Client, search: &str) {
+        let filter = ModelFilter {
+            search: search.to_owned(),
+            favourites: client.state.preferences.favourite_models.clone(),
+            hidden: client.state.preferences.hidden_models.clone(),
+            show_hidden: self.show_hidden,
+        };
+        if filter != self.filter || !Arc::ptr_eq(catalog, &self.catalog) {
+            self.rows = filter.rows(&catalog.models);
+            (self.catalog, self.filter) = (Arc::clone(catalog), filter);
+        }
+    }
+
+    fn model(&self, row: usize) -> Option<&Model> {
+        match self.rows.get(row)? {
+            ModelRow::Model(index) => self.catalog.models.get(*index),
+            ModelRow::Heading(_) => None,
+        }
+    }
+}
+
+/// The catalogue's entry for the model that the next prompt would use.
+pub(super) fn current<'a>(client: &'a Client, view: &View) -> Option<&'a Model> {
+    let wanted = client.state.model(view.selected())?;
+    let models = &client.state.catalog(view.selected())?.models;
+    models.iter().find(|model| same_model(&model.reference, &wanted))
+}
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) -> Response {
+    let value = match (current(client, view), client.state.catalog(view.selected())) {
+        (Some(model), Some(catalog)) => {
+            let namesakes = catalog.models.iter().filter(|other| other.name == model.name).count();
+            match namesakes {
+                1 => model_name(model).to_owned(),
+                _ => format!("{} · {}", model_name(model), provider_name(model)),
+            }
+        }
+        (_, Some(catalog)) if catalog.models.is_empty() => client.texts.get("pickers-no-model"),
+        _ => match client.state.model(view.selected()) {
+            Some(unlisted) => unlisted.id,
+            None => client.texts.get("pickers-default"),
+        },
+    };
+    let (name, hint) = ("pickers-model", "pickers-search-models");
+    let picker = Picker { action: Action::PickModel, name, hint, value: &value, width: 440.0 };
+    popup::show(ui, client, view, &picker, list)
+}
+
+fn list(ui: &mut Ui, client: &mut Client, view: &mut View, context: ListContext) -> bool {
+    let Some(catalog) = client.state.catalog(view.selected()).cloned() else { return false };
+    if catalog.models.is_empty() {
+        placeholder(ui, &client.texts.get("pickers-connect-provider"));
+        return false;
+    }
+    let current = client.state.model(view.selected());
+    let is_current =
+        |model: &Model| current.as_ref().is_some_and(|c| same_model(c, &model.reference));
+    let pickers = &mut view.pickers;
+    pickers.models.refresh(&catalog, client, &pickers.search);
+    let (listed, list) = (&pickers.models, &mut pickers.list);
+    let len = listed.rows.len();
+    if context.just_opened {
+        list.highlight(
+            (0..len).find(|&row| listed.model(row).is_some_and(is_current)).unwrap_or(0),
+        );
+    }
+    let is_model = |row| listed.model(row).is_some();
+    let entered = context.has_keys.then(|| list.keys(ui.ctx(), len, is_model)).flatten();
+    if len == 0 {
+        placeholder(ui, &client.texts.get("pickers-no-match"));
+    }
+    let clicked = list.show(ui, context.id, len, context.max_height, |ui, row, lit| match &listed
+        .rows[row]
+    {
+        ModelRow::Heading(group) => ui.add(Row::heading(&heading(&client.texts, group))),
+        ModelRow::Model(index) => {
+            let model = &catalog.models[*index];
+            model_row(ui, client, model, is_current(model), lit)
+        }
+    });
+    let picked = entered.or(clicked).and_then(|row| listed.model(row)).cloned();
+
+    let hidden = listed.filter.hidden.len();
+    if hidden > 0 {
+        let label = client.texts.with("pickers-show-hidden", &[("count", hidden.into())]);
+        pickers.models.show_hidden ^=
+            ui.add(Row::new(&label).checked(listed.show_hidden)).clicked();
+    }
+    let Some(Model { mut reference, variants, .. }) = picked else { return false };
+    reference.variant = current.and_then(|c| c.variant).filter(|kept| variants.contains(kept));
+    client.state.pick_model(view.selected(), reference);
+    true
+}
+
+fn heading(texts: &Texts, group: &Group) -> String {
+    match group {
+        Group::Favourites => texts.get("pickers-favourites"),
+        Group::Provider(name) => name.clone(),
+        Group::Hidden => texts.get("pickers-hidden"),
+    }
+}
+
+/// Context size, and the prices of a million tokens in and out.
+fn facts(texts: &Texts, model: &Model) -> String {
+    let context = model.context.filter(|&tokens| tokens > 0).map(|tokens| {
+        let (id, amount) = match tokens {
+            ..1_000_000 => ("pickers-thousands", texts.number(tokens / 1000)),
+            _ if tokens % 1_000_000 < 50_000 => {
+                ("pickers-millions", texts.number(tokens / 1_000_000))
+            }
+            _ => ("pickers-millions", texts.decimal(tokens as f64 / 1e6, 1)),
+        };
+        texts.with(id, &[("amount", amount.into())])
+    });
+    let prices = model.input_price.zip(model.output_price);
+    let prices =
+        prices.map(|(input, output)| format!("{} / {}", texts.cost(input), texts.cost(output)));
+    context.into_iter().chain(prices).collect::<Vec<_>>().join(" · ")
+}
+
+fn model_row(
+    ui: &mut Ui,
+    client: &mut Client,
+    model: &Model,
+    current: bool,
+    lit: bool,
+) -> Response {
+    let (texts, preferences) = (&client.texts, &mut client.state.preferences);
+    let favourite = preferences.favourite_models.contains(&model.reference);
+    let hidden = preferences.hidden_models.contains(&model.reference);
+    let (label, provider, facts) = (model_name(model), provider_name(model), facts(texts, model));
+    let name = format!("{label} ({provider})");
+    let side = ui.max_rect().height() - 6.0;
+    let row = Row::new(label)
+        .name(&name)
+        .detail(if favourite || hidden { provider } else { "" })
+        .trailing(&facts)
+        .checked(current)
+        .highlighted(lit)
+        .reserve(2.0 * side);
+    let response = ui.add(row);
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_description(facts));
+    if lit || response.contains_pointer() {
+        let button = |slot: f32, icon, id: &str| {
+            let centre = response.rect.right_center() - vec2(slot * side + 3.0, 0.0);
+            let rect = Rect::from_center_size(centre, Vec2::splat(side));
+            let name = texts.with(id, &[("model", name.as_str().into())]);
+            icon_button_at(ui, rect, response.id.with(slot.to_bits()), icon, &name).clicked()
+        };
+        let star = if favourite { "pickers-unfavourite" } else { "pickers-favourite" };
+        let starred = button(1.5, Icon::Star, star);
+        let eyed = match hidden {
+            true => button(0.5, Icon::Eye, "pickers-unhide"),
+            false => button(0.5, Icon::EyeOff, "pickers-hide"),
+        };
+        if starred || eyed {
+            let Preferences { favourite_models, hidden_models, .. } = preferences;
+            toggle(if starred { favourite_models } else { hidden_models }, &model.reference);
+            client.state.touch_saved();
+            ui.ctx().request_repaint();
+        }
+    }
+    response.on_hover_ui(|ui| {
+        ui.label(format!("{}/{}", model.reference.provider, model.reference.id));
+        ui.label(client.texts.get("pickers-facts"));
+    })
+}
+
+fn toggle(models: &mut Vec<ModelRef>, model: &ModelRef) {
+    if models.contains(model) {
+        models.retain(|other| other != model);
+    } else {
+        models.push(model.clone());
+    }
+}

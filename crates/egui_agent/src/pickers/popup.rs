@@ -1,0 +1,114 @@
+//! The button and popup that all pickers share.
+
+use egui::{Frame, Id, Label, Popup, PopupCloseBehavior, RectAlign, Response, Ui, UiBuilder};
+
+use crate::{
+    Action, Client, View, actions, composer,
+    look::{
+        Tokens,
+        controls::{picker_button, placeholder, popup_frame, search_field},
+    },
+};
+
+pub(super) struct Picker<'a> {
+    pub action: Action,
+    /// Fluent ids of what is picked and of the search field's hint.
+    pub name: &'a str,
+    pub hint: &'a str,
+    pub value: &'a str,
+    pub width: f32,
+}
+
+/// What a list needs to know of its popup.
+#[derive(Clone, Copy)]
+pub(super) struct ListContext {
+    pub id: Id,
+    pub just_opened: bool,
+    /// The search field has the focus, so arrows and Enter are meant for the list.
+    pub has_keys: bool,
+    pub max_height: f32,
+}
+
+pub(super) fn id(view: &View, action: Action) -> Id {
+    view.id.with(("picker", action))
+}
+
+/// Draws the button and, while the popup is open, `list`, which returns whether it picked.
+pub(super) fn show(
+    ui: &mut Ui,
+    client: &mut Client,
+    view: &mut View,
+    picker: &Picker<'_>,
+    list: impl FnOnce(&mut Ui, &mut Client, &mut View, ListContext) -> bool,
+) -> Response {
+    let (action, id, tokens) = (picker.action, id(view, picker.action), Tokens::of(ui));
+    let scope = ui.scope_builder(UiBuilder::new().scope_id(id.with("button")), |ui| {
+        actions::handle_keys(ui, client, view, &[action]);
+        picker_button(ui, &client.texts.get(picker.name), picker.value)
+    });
+    let button = scope.inner.on_hover_ui(|ui| {
+        ui.label(client.action_tooltip(ui.ctx(), action));
+    });
+
+    let screen = ui.ctx().content_rect().size();
+    let width = (picker.width * tokens.scale).min(screen.x - 24.0).max(0.0);
+    let popup = Popup::from_toggle_button_response(&button)
+        .id(id)
+        .align(RectAlign::TOP_START)
+        .gap(6.0)
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+        .frame(popup_frame(&tokens));
+    let was_open = view.pickers.open == Some(action);
+    let shown = popup.show(|ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing.y = 4.0;
+        let field = id.with("search");
+        if !was_open {
+            view.pickers.open = Some(action);
+            view.pickers.search.clear();
+        }
+        if !was_open || ui.memory(|memory| memory.focused().is_none()) {
+            ui.memory_mut(|memory| memory.request_focus(field));
+        }
+        if search_field(ui, field, &mut view.pickers.search, &client.texts.get(picker.hint))
+            .changed()
+        {
+            view.pickers.list.reset();
+        }
+        let context = ListContext {
+            id: id.with("list"),
+            just_opened: !was_open || ui.is_sizing_pass(),
+            has_keys: ui.memory(|memory| memory.has_focus(field)),
+            max_height: (10.5 * tokens.row_height).min(screen.y * 0.5),
+        };
+        let picked = has_catalog(ui, client, view) && list(ui, client, view, context);
+        if view.selected().is_some_and(|session| client.state.is_busy(session)) {
+            let note = tokens.muted_text(client.texts.get("pickers-busy"));
+            Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
+        }
+        picked
+    });
+    if shown.is_some_and(|shown| shown.inner) {
+        Popup::close_id(ui.ctx(), id);
+    }
+    if view.pickers.open == Some(action) && !Popup::is_id_open(ui.ctx(), id) {
+        view.pickers.open = None;
+        // After a click elsewhere, the focus belongs to what was clicked.
+        let focused = ui.memory(|memory| memory.focused());
+        if focused.is_none_or(|focused| focused == id.with("search")) {
+            composer::focus(view);
+        }
+        ui.ctx().request_repaint();
+    }
+    button
+}
+
+/// Whether there is anything to list; if not, says why.
+fn has_catalog(ui: &mut Ui, client: &Client, view: &View) -> bool {
+    if client.state.catalog(view.selected()).is_some() {
+        return true;
+    }
+    let error = client.state.catalog_error(view.selected()).map(|error| client.texts.error(error));
+    placeholder(ui, &error.unwrap_or_else(|| client.texts.get("common-loading")));
+    false
+}

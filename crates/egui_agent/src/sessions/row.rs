@@ -1,0 +1,202 @@
+//! One session's row.
+
+use egui::{
+    Id, Popup, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
+    accesskit::Role, pos2,
+};
+use egui_agent_state::{
+    Status,
+    backend::Capability,
+    tree::{Row, Sort, Tree},
+};
+
+use crate::{
+    Action, Client, Texts,
+    actions::menu_entry,
+    look::{
+        Icon, Tokens,
+        controls::{icon_button_at, one_line, paint_line, popup_frame},
+    },
+};
+
+/// Deeper rows are not indented further, so that their titles stay readable.
+const DEEPEST_INDENT: usize = 6;
+
+pub(super) enum Wish {
+    Select,
+    Toggle,
+    Perform(Action),
+}
+
+pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
+    let title: String = title.trim().chars().take(200).collect();
+    if title.is_empty() { texts.get("sessions-untitled") } else { title }
+}
+
+fn status_name(texts: &Texts, status: Status) -> String {
+    texts.get(match status {
+        Status::NeedsInput => "sessions-needs-input",
+        Status::Working => "sessions-working",
+        Status::Retrying => "sessions-retrying",
+        Status::Failed => "sessions-failed",
+        Status::Finished => "sessions-finished",
+        _ => "sessions-idle",
+    })
+}
+
+fn status_colour(tokens: &Tokens, status: Status) -> egui::Color32 {
+    match status {
+        Status::NeedsInput | Status::Retrying => tokens.warning,
+        Status::Working => tokens.accent,
+        Status::Failed => tokens.danger,
+        Status::Finished => tokens.success,
+        _ => tokens.muted,
+    }
+}
+
+/// Each state has its own shape as well as a colour. None moves, so none costs repaints.
+fn paint_status(ui: &Ui, tokens: &Tokens, centre: Pos2, status: Status) {
+    let (painter, colour) = (ui.painter(), status_colour(tokens, status));
+    let icon = match status {
+        Status::NeedsInput => Icon::Question,
+        Status::Retrying => Icon::Reload,
+        Status::Failed => Icon::Error,
+        Status::Finished => Icon::Check,
+        _ => {
+            painter.circle_filled(centre, 6.0 * tokens.scale, colour.gamma_multiply(0.25));
+            painter.circle_filled(centre, 3.0 * tokens.scale, colour);
+            return;
+        }
+    };
+    icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(14.0 * tokens.scale)), colour);
+}
+
+pub(super) fn show(
+    ui: &Ui,
+    client: &Client,
+    tree: &Tree,
+    row: Row<'_>,
+    list: Id,
+    list_focused: bool,
+) -> Option<Wish> {
+    let (tokens, texts, node) = (Tokens::of(ui), &client.texts, row.node);
+    let (rect, id) = (ui.max_rect(), list.with(&node.id));
+    let selected = tree.selected() == Some(&node.id);
+    let title = title_or_untitled(texts, &node.title);
+    let response = ui.interact(rect, id, Sense::CLICK);
+    response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, selected, &title));
+    ui.ctx().accesskit_node_builder(id, |item| {
+        item.set_description(status_name(texts, node.status));
+        item.set_level(row.depth + 1);
+        if let Some(expanded) = row.expanded {
+            item.set_expanded(expanded);
+        }
+    });
+    let mut wish = response.clicked().then_some(Wish::Select);
+
+    let painter = ui.painter();
+    let hovered = response.contains_pointer();
+    if selected || hovered {
+        let fill = if selected { tokens.selected } else { tokens.hover };
+        let ring = if selected && list_focused { 1.0 } else { 0.0 };
+        let ring = Stroke::new(ring, tokens.accent);
+        painter.rect(rect.shrink2(Vec2::Y), tokens.radius, fill, ring, StrokeKind::Inside);
+    }
+
+    let (slot, y) = (22.0 * tokens.scale, rect.center().y);
+    let flat = tree.listing().is_flat();
+    let indent = rect.left() + row.depth.min(DEEPEST_INDENT) as f32 * 12.0 * tokens.scale;
+    let left = indent + if flat { 8.0 } else { slot };
+    if let Some(expanded) = row.expanded {
+        let place = Rect::from_x_y_ranges(indent..=left, rect.y_range());
+        if arrow(ui, texts, place, id.with("fold"), row, expanded, &title).clicked() {
+            wish = Some(Wish::Toggle);
+        }
+    }
+
+    let mut right = rect.right() - 8.0;
+    let menu_id = id.with("menu");
+    let manageable = client.state.supports(Capability::ManageSessions);
+    if manageable && (hovered || Popup::is_id_open(ui.ctx(), menu_id)) {
+        let place = rect.with_min_x(rect.right() - rect.height());
+        let name = texts.get("sessions-menu");
+        let button = icon_button_at(ui, place, id.with("more"), Icon::More, &name);
+        if response.secondary_clicked() {
+            Popup::open_id(ui.ctx(), menu_id);
+        }
+        wish = menu(ui, client, &button, menu_id).map(Wish::Perform).or(wish);
+        right = place.left();
+    } else {
+        let age = texts.age(client.state.server_now().since(row.activity));
+        let galley = one_line(ui, &age, &tokens.small, f32::INFINITY);
+        right -= galley.size().x;
+        paint_line(painter, pos2(right, y), galley, tokens.muted);
+    }
+    if node.status != Status::Idle {
+        right -= slot;
+        paint_status(ui, &tokens, pos2(right + slot / 2.0 - 1.0, y), node.status);
+    }
+    if flat || tree.listing().sort == Sort::Worktree {
+        let galley = one_line(ui, &node.worktree_name, &tokens.small, (right - left) * 0.4);
+        right -= galley.size().x + 8.0;
+        paint_line(painter, pos2(right, y), galley, tokens.muted);
+    }
+    let galley = one_line(ui, &title, &tokens.label, right - left - 6.0);
+    paint_line(painter, pos2(left, y), galley, if selected { tokens.strong } else { tokens.text });
+
+    response.on_hover_ui(|ui| {
+        ui.label(tokens.label_text(&title));
+        let status = status_name(texts, node.status);
+        ui.label(tokens.muted_text(format!("{status} · {}", node.worktree_name)));
+    });
+    wish
+}
+
+/// While folded, it takes the colour of the most urgent state below and counts each.
+fn arrow(
+    ui: &Ui,
+    texts: &Texts,
+    place: Rect,
+    id: Id,
+    row: Row<'_>,
+    expanded: bool,
+    title: &str,
+) -> Response {
+    let tokens = Tokens::of(ui);
+    let response = ui.interact(place, id, Sense::CLICK);
+    let name = || {
+        let id = if expanded { "sessions-collapse" } else { "sessions-expand" };
+        texts.with(id, &[("title", title.into())])
+    };
+    let counts = || {
+        let lines = row.below.by_urgency().map(|(status, count)| {
+            let state = status_name(texts, status);
+            texts.with("sessions-count", &[("state", state.into()), ("count", count.into())])
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name()));
+    ui.ctx().accesskit_node_builder(id, |button| button.set_description(counts()));
+
+    let urgent = row.below.most_urgent().filter(|_| !expanded);
+    let colour = status_colour(&tokens, urgent.unwrap_or(Status::Idle));
+    if urgent.is_some() || response.hovered() {
+        ui.painter().circle_filled(place.center(), 8.0 * tokens.scale, colour.gamma_multiply(0.22));
+    }
+    let icon = if expanded { Icon::ChevronDown } else { Icon::ChevronRight };
+    let size = Vec2::splat(14.0 * tokens.scale);
+    icon.paint(ui.painter(), Rect::from_center_size(place.center(), size), colour);
+    response.on_hover_ui(|ui| {
+        ui.label(if urgent.is_some() { counts() } else { name() });
+    })
+}
+
+fn menu(ui: &Ui, client: &Client, button: &Response, id: Id) -> Option<Action> {
+    let shown = Popup::menu(button).id(id).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let rename = menu_entry(ui, client, Icon::Edit, Action::RenameSession);
+        let delete = menu_entry(ui, client, Icon::Trash, Action::DeleteSession);
+        rename.then_some(Action::RenameSession).or(delete.then_some(Action::DeleteSession))
+    });
+    shown?.inner
+}

@@ -1,0 +1,110 @@
+//! What stands above the list: new session, history, search and filters.
+
+use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
+use egui_agent_state::tree::{Level, Listing, Sort, worktree_name};
+
+use crate::{
+    Action, Client, View,
+    look::{
+        Icon, Tokens,
+        controls::{Button, Kind, Row, popup_frame, search_field},
+        list::take_key,
+    },
+};
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
+    let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let history = 2.0 * (size.y + ui.spacing().item_spacing.x);
+        ui.allocate_ui(vec2((size.x - history).max(0.0), size.y), |ui| {
+            ui.set_min_width(ui.available_width());
+            action_button(ui, client, view, Icon::NewSession, Action::NewSession);
+        });
+        action_button(ui, client, view, Icon::ArrowLeft, Action::Back);
+        action_button(ui, client, view, Icon::ArrowRight, Action::Forward);
+    });
+
+    let mut listing = view.sessions.tree.listing().clone();
+    let mut to_results = false;
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let id = view.id.with("session-search");
+        if ui.is_enabled() && std::mem::take(&mut view.sessions.focus_search) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let pressed = |key| take_key(ui.ctx(), Modifiers::NONE, key);
+        if ui.memory(|memory| memory.has_focus(id)) {
+            to_results = pressed(Key::ArrowDown) || pressed(Key::Enter);
+        } else if ui.memory(|memory| memory.had_focus_last_frame(id)) && pressed(Key::Escape) {
+            listing.search.clear();
+        }
+        let width = (size.x - size.y - ui.spacing().item_spacing.x).max(0.0);
+        ui.allocate_ui(vec2(width, size.y), |ui| {
+            search_field(ui, id, &mut listing.search, &client.texts.get("sessions-search"));
+        });
+        filter_menu(ui, client, &mut listing);
+    });
+    view.sessions.tree.set_listing(listing);
+    if to_results {
+        view.sessions.tree.select_row(0);
+        ui.memory_mut(|memory| memory.request_focus(super::list_id(view)));
+    }
+}
+
+fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, action: Action) {
+    let label = client.texts.get(action.id());
+    let button = match action {
+        Action::NewSession => Button::new(Kind::Quiet, &label).icon(icon),
+        _ => Button::icon_only(Kind::Quiet, icon, &label),
+    };
+    let response = ui.add_enabled(view.can(client, action), button).on_hover_ui(|ui| {
+        ui.label(client.action_tooltip(ui.ctx(), action));
+    });
+    if response.clicked() {
+        view.perform(client, ui.ctx(), action);
+    }
+}
+
+fn filter_menu(ui: &mut Ui, client: &Client, listing: &mut Listing) {
+    let texts = &client.texts;
+    let name = texts.get("sessions-filter");
+    let narrowed = listing.level != Level::All || listing.worktree.is_some();
+    let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
+    let button = ui.add(button).on_hover_text(&name);
+    let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    popup.gap(4.0).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().show(ui, |ui| {
+            ui.add(Row::heading(&texts.get("sessions-show")));
+            for (level, id) in [
+                (Level::All, "sessions-all"),
+                (Level::Main, "sessions-main"),
+                (Level::Sub, "sessions-sub"),
+            ] {
+                option(ui, &mut listing.level, level, &texts.get(id));
+            }
+            let worktrees = client.state.worktrees();
+            if worktrees.len() > 1 || listing.worktree.is_some() {
+                ui.add(Row::heading(&texts.get("sessions-worktrees")));
+                option(ui, &mut listing.worktree, None, &texts.get("sessions-all-worktrees"));
+                for worktree in worktrees {
+                    let directory = Some(worktree.directory.clone());
+                    option(ui, &mut listing.worktree, directory, worktree_name(worktree));
+                }
+            }
+            ui.add(Row::heading(&texts.get("sessions-sort")));
+            for (sort, id) in [
+                (Sort::Activity, "sessions-by-activity"),
+                (Sort::Name, "sessions-by-name"),
+                (Sort::Worktree, "sessions-by-worktree"),
+            ] {
+                option(ui, &mut listing.sort, sort, &texts.get(id));
+            }
+        });
+    });
+}
+
+fn option<T: PartialEq>(ui: &mut Ui, current: &mut T, value: T, label: &str) {
+    if ui.add(Row::new(label).checked(*current == value)).clicked() {
+        *current = value;
+    }
+}

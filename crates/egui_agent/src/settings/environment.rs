@@ -1,0 +1,40 @@
+use egui::{Id, Label, TextEdit, Ui};
+use egui_agent_state::environment::{format, parse};
+
+use crate::{
+    Client,
+    look::{Tokens, controls::text_field},
+};
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
+    let (tokens, texts, state) = (Tokens::of(ui), &client.texts, &mut client.state);
+    let note = |ui: &mut Ui, text: String, colour| {
+        ui.add(Label::new(tokens.muted_text(text).color(colour)).wrap());
+    };
+    note(ui, texts.get("settings-environment-about"), tokens.muted);
+
+    // The text is kept as typed, half-written lines included, while it matches what is saved.
+    let saved = &state.preferences.environment;
+    let typed = ui.data_mut(|data| data.get_temp::<Typed>(id)).map(|typed| typed.0);
+    let typed = typed.filter(|text| parse(text).variables == *saved);
+    let mut text = typed.unwrap_or_else(|| format(saved));
+    let edit = TextEdit::multiline(&mut text)
+        .desired_rows(3)
+        .hint_text(tokens.muted_text(texts.get("settings-environment-example")));
+    let field = text_field(ui, id, edit, &texts.get("settings-environment-variables"));
+    let parsed = parse(&text);
+    if let Some(&line) = parsed.bad_lines.first() {
+        note(ui, texts.with("settings-environment-bad", &[("line", line.into())]), tokens.danger);
+    }
+    if !state.has_base_environment() {
+        note(ui, texts.get("settings-environment-replaces"), tokens.warning);
+    }
+    if field.changed() {
+        state.preferences.environment = parsed.variables;
+        state.touch_saved();
+        ui.data_mut(|data| data.insert_temp(id, Typed(text)));
+    }
+}
+
+#[derive(Clone)]
+struct Typed(String);

@@ -1,0 +1,127 @@
+//! Rebinding and removing shortcuts.
+
+use egui::{
+    Align, Event, EventFilter, Id, Key, KeyboardShortcut, Label, Layout, Modifiers, Response, Ui,
+    vec2,
+};
+
+use crate::{
+    Action, Client,
+    look::{
+        Icon, Tokens,
+        controls::{Button, Kind},
+    },
+};
+
+#[derive(Clone, Default)]
+struct Editor {
+    /// The action that gets the next keys.
+    recording: Option<Action>,
+    /// Something to say below an action's row.
+    note: Option<(Action, String)>,
+}
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
+    let tokens = Tokens::of(ui);
+    let mut editor: Editor = ui.data_mut(|data| data.get_temp(id)).unwrap_or_default();
+    ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    for &action in Action::ALL {
+        let size = vec2(ui.available_width(), tokens.control_height);
+        ui.push_id(action, |ui| {
+            ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                row(ui, client, &mut editor, action);
+            });
+            if let Some((_, note)) = editor.note.as_ref().filter(|note| note.0 == action) {
+                ui.add(Label::new(tokens.muted_text(note).color(tokens.warning)).wrap());
+            }
+        });
+    }
+    ui.data_mut(|data| data.insert_temp(id, editor));
+}
+
+fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
+    let label = client.texts.get(action.id());
+    let named = |client: &Client, id| client.texts.with(id, &[("action", label.as_str().into())]);
+    // Before the button is drawn, which would take Enter and Space for a click.
+    if editor.recording == Some(action)
+        && let Some(shortcut) = take_keys(ui)
+    {
+        record(client, editor, action, shortcut);
+    }
+
+    let (bound, default) = (client.shortcut(action), client.default_shortcut(action));
+    let mut side_button = |ui: &mut Ui, client: &mut Client, icon, id, target| {
+        let name = named(client, id);
+        let button = Button::icon_only(Kind::Quiet, icon, &name);
+        if ui.add_enabled(bound != target, button).on_hover_text(&name).clicked() {
+            bind(client, editor, action, target);
+        }
+    };
+    side_button(ui, client, Icon::Close, "settings-remove-shortcut", None);
+    side_button(ui, client, Icon::Undo, "settings-reset-shortcut", default);
+
+    let recording = editor.recording == Some(action);
+    let keys = match bound {
+        _ if recording => client.texts.get("settings-press-keys"),
+        Some(_) => client.shortcut_text(action),
+        None => client.texts.get("settings-no-shortcut"),
+    };
+    let name = format!("{}: {keys}", named(client, "settings-change-shortcut"));
+    let kind = if bound.is_some() || recording { Kind::Outlined } else { Kind::Quiet };
+    let button = ui.add(Button::new(kind, &keys).name(&name).selected(recording));
+    if button.clicked() {
+        *editor = Editor { recording: Some(action), note: None };
+        button.request_focus();
+    } else if recording {
+        hold_focus(ui, &button, editor);
+    }
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        ui.add(Label::new(Tokens::of(ui).label_text(&label)).truncate());
+    });
+}
+
+/// Keeps Escape and the arrows for the recording, which ends when the focus leaves.
+fn hold_focus(ui: &Ui, button: &Response, editor: &mut Editor) {
+    let filter =
+        EventFilter { escape: true, horizontal_arrows: true, vertical_arrows: true, tab: false };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(button.id, filter));
+    if !ui.memory(|memory| memory.has_focus(button.id)) {
+        editor.recording = None;
+    }
+}
+
+/// Consumes the first press of a key that is not itself a modifier.
+fn take_keys(ui: &Ui) -> Option<KeyboardShortcut> {
+    let is_modifier = |key: &Key| {
+        ["Shift", "Control", "Alt", "Super"].iter().any(|name| key.name().starts_with(name))
+    };
+    ui.input_mut(|input| {
+        let (index, shortcut) = input.events.iter().enumerate().find_map(|(index, event)| {
+            let Event::Key { key, pressed: true, modifiers, .. } = event else { return None };
+            (!is_modifier(key)).then_some((index, KeyboardShortcut::new(*modifiers, *key)))
+        })?;
+        input.events.remove(index);
+        Some(shortcut)
+    })
+}
+
+fn record(client: &mut Client, editor: &mut Editor, action: Action, shortcut: KeyboardShortcut) {
+    let KeyboardShortcut { modifiers: held, logical_key: key } = shortcut;
+    let is_function_key = key.name().strip_prefix('F').is_some_and(|rest| !rest.is_empty());
+    let plain = held.is_none() || held == Modifiers::SHIFT;
+    if plain && matches!(key, Key::Escape | Key::Tab) {
+        *editor = Editor::default();
+    } else if plain && !is_function_key {
+        editor.note = Some((action, client.texts.get("settings-needs-modifier")));
+    } else {
+        bind(client, editor, action, Some(shortcut));
+    }
+}
+
+fn bind(client: &mut Client, editor: &mut Editor, action: Action, keys: Option<KeyboardShortcut>) {
+    let note = client.bind(action, keys).map(|rival| {
+        let rival = client.texts.get(rival.id());
+        (action, client.texts.with("settings-shortcut-taken", &[("action", rival.into())]))
+    });
+    *editor = Editor { recording: None, note };
+}

@@ -1,0 +1,180 @@
+//! A form while it is being filled in, and the answers that it turns into.
+
+mod number;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Map, Value};
+
+use crate::model::{Condition, Field, FieldKind, Form};
+
+/// Larger whole numbers do not survive JSON.
+const LARGEST_INTEGER: f64 = (1_u64 << 53) as f64;
+
+/// What the user has entered for one field.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    /// Typed text: the answer itself, or a custom one beside the options.
+    pub text: String,
+    /// The values of the chosen options.
+    pub chosen: Vec<String>,
+    /// Yes or no, or whether an external step is done.
+    pub flag: Option<bool>,
+}
+
+/// Why a field's entry cannot be sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Problem {
+    Missing,
+    NotANumber,
+    NotWhole,
+    /// The value, length or number of choices is below this.
+    Below(f64),
+    Above(f64),
+}
+
+/// Whether `field` has a place to type in.
+pub fn takes_text(field: &Field) -> bool {
+    match field.kind {
+        FieldKind::Boolean | FieldKind::External(_) => false,
+        _ => field.custom || field.options.is_empty(),
+    }
+}
+
+impl Entry {
+    fn new(field: &Field, decimal_mark: char) -> Self {
+        let mut entry = Self::default();
+        let defaults = match &field.default {
+            Some(Value::Array(values)) => values.as_slice(),
+            other => other.as_slice(),
+        };
+        for value in defaults {
+            match value {
+                Value::Bool(flag) => entry.flag = Some(*flag),
+                Value::Number(n) => {
+                    entry.text = n.to_string().replace('.', &decimal_mark.to_string())
+                }
+                Value::String(text) if field.options.iter().any(|o| o.value == *text) => {
+                    entry.chosen.push(text.clone());
+                }
+                Value::String(text) if takes_text(field) => entry.text.clone_from(text),
+                _ => {}
+            }
+        }
+        entry
+    }
+
+    /// Chooses an option, or takes the choice back. Typed text stays, though it may lose out.
+    pub fn toggle(&mut self, field: &Field, value: &str) {
+        if self.chosen.iter().any(|chosen| chosen == value) {
+            self.chosen.retain(|chosen| chosen != value);
+        } else if field.kind == FieldKind::MultiSelect {
+            self.chosen.push(value.to_owned());
+        } else {
+            self.chosen = vec![value.to_owned()];
+        }
+    }
+
+    /// Call after typing: where only one answer counts, it is now the typed one.
+    pub fn typed(&mut self, field: &Field) {
+        if field.kind != FieldKind::MultiSelect {
+            self.chosen.clear();
+        }
+    }
+
+    fn answer(&self, field: &Field, decimal_mark: char) -> Result<Option<Value>, Problem> {
+        let typed = Some(self.text.trim()).filter(|text| !text.is_empty());
+        let single = self.chosen.first().map(String::as_str).or(typed);
+        let (value, size) = match (&field.kind, single) {
+            (FieldKind::Boolean, _) => return Ok(self.flag.map(Value::Bool)),
+            (FieldKind::External(_), _) if self.flag == Some(true) => return Ok(Some(true.into())),
+            (FieldKind::External(_), _) => return Err(Problem::Missing),
+            (_, None) => return Ok(None),
+            (FieldKind::MultiSelect, _) => {
+                let offered = field.options.iter().map(|option| &option.value);
+                let mut values: Vec<&str> =
+                    offered.filter(|value| self.chosen.contains(value)).map(|v| &**v).collect();
+                values.extend(typed.filter(|typed| !values.contains(typed)));
+                let count = values.len();
+                (values.into(), count as f64)
+            }
+            // The server measures text as JavaScript does.
+            (FieldKind::Text, Some(text)) => (text.into(), text.encode_utf16().count() as f64),
+            (FieldKind::Number | FieldKind::Integer, Some(text)) => {
+                let number = number::parse(text, decimal_mark).ok_or(Problem::NotANumber)?;
+                match (number.fract() == 0.0, &field.kind) {
+                    (true, _) if number.abs() <= LARGEST_INTEGER => {
+                        ((number as i64).into(), number)
+                    }
+                    (_, FieldKind::Number) => (number.into(), number),
+                    (true, _) if number > 0.0 => return Err(Problem::Above(LARGEST_INTEGER)),
+                    (true, _) => return Err(Problem::Below(-LARGEST_INTEGER)),
+                    (false, _) => return Err(Problem::NotWhole),
+                }
+            }
+        };
+        match (field.minimum, field.maximum) {
+            (Some(least), _) if size < least => Err(Problem::Below(least)),
+            (_, Some(most)) if size > most => Err(Problem::Above(most)),
+            _ => Ok(Some(value)),
+        }
+    }
+}
+
+/// The state of a whole form.
+#[derive(Debug, Default, PartialEq)]
+pub struct Review {
+    /// The indices of the fields that are asked, each with what is wrong with it.
+    pub asked: Vec<(usize, Option<Problem>)>,
+    pub answers: Map<String, Value>,
+}
+
+impl Review {
+    pub fn is_complete(&self) -> bool {
+        self.asked.iter().all(|(_, problem)| problem.is_none())
+    }
+}
+
+/// The entries for a form, in the order of its fields.
+#[derive(Clone, Debug, Default)]
+pub struct FormDraft {
+    pub entries: Vec<Entry>,
+}
+
+impl FormDraft {
+    pub fn new(form: &Form, decimal_mark: char) -> Self {
+        Self { entries: form.fields.iter().map(|field| Entry::new(field, decimal_mark)).collect() }
+    }
+
+    /// Fields whose conditions fail keep their entries but give no answer.
+    pub fn review(&self, form: &Form, decimal_mark: char) -> Review {
+        let mut review = Review::default();
+        for (index, (field, entry)) in form.fields.iter().zip(&self.entries).enumerate() {
+            if !field.when.iter().all(|condition| holds(condition, &review.answers)) {
+                continue;
+            }
+            let problem = match entry.answer(field, decimal_mark) {
+                Ok(Some(answer)) => {
+                    review.answers.insert(field.key.clone(), answer);
+                    None
+                }
+                Ok(None) => field.required.then_some(Problem::Missing),
+                Err(problem) => Some(problem),
+            };
+            review.asked.push((index, problem));
+        }
+        review
+    }
+}
+
+/// No condition holds on a field without an answer, negated or not.
+fn holds(condition: &Condition, answers: &Map<String, Value>) -> bool {
+    answers.get(&condition.key).is_some_and(|answer| {
+        let equal = match answer {
+            Value::Array(choices) => choices.contains(&condition.value),
+            Value::Number(number) => number.as_f64() == condition.value.as_f64(),
+            _ => *answer == condition.value,
+        };
+        equal != condition.negated
+    })
+}

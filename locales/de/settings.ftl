@@ -1,0 +1,31 @@
+palette-search = Befehle suchen…
+palette-no-match = Kein passender Befehl.
+key-ctrl = Strg
+key-shift = Umschalt
+key-up = Oben
+key-down = Unten
+key-left = Links
+key-right = Rechts
+key-page-up = Bild auf
+key-page-down = Bild ab
+settings-prompts = Prompts
+settings-queue = Gesendete Prompts in die Warteschlange stellen
+settings-queue-about = Während eine Sitzung arbeitet, wartet ein Prompt auf das Ende der Aufgabe, statt eingeschoben zu werden.
+settings-enter = Eingabetaste beginnt eine neue Zeile
+settings-enter-about = Gesendet wird dann mit Umschalt+Eingabe.
+settings-restore = Beim Start wiederherstellen
+settings-restore-about = Entwürfe und die gewählte Sitzung bleiben auf diesem Gerät gespeichert.
+settings-environment = Umgebung
+settings-environment-about = Wird vor jedem Prompt, Befehl und Shell-Aufruf für die Sitzung gesetzt. Eine Variable pro Zeile; Werte gelten wörtlich und werden unverschlüsselt gespeichert.
+settings-environment-variables = Umgebungsvariablen
+settings-environment-example = NAME=Wert
+settings-environment-bad = Zeile { $line } wird ausgelassen: Schreiben Sie sie als NAME=Wert.
+settings-environment-replaces = Diese Liste ersetzt die gesamte Umgebung der Sitzung. Wenn Sie etwas setzen, nehmen Sie auch PATH und HOME auf.
+settings-shortcuts = Tastenkürzel
+settings-change-shortcut = Tastenkürzel für { $action }
+settings-remove-shortcut = Tastenkürzel für { $action } entfernen
+settings-reset-shortcut = Tastenkürzel für { $action } zurücksetzen
+settings-no-shortcut = Keines
+settings-press-keys = Tasten drücken…
+settings-needs-modifier = Diese Taste wird zum Schreiben gebraucht. Halten Sie dazu Strg, Alt oder Cmd, oder nehmen Sie eine Funktionstaste.
+settings-shortcut-taken = Diese Tasten gehörten zu „{ $action }“; die Aktion hat jetzt kein Kürzel mehr.

@@ -1,0 +1,31 @@
+palette-search = Search commands…
+palette-no-match = No command matches.
+key-ctrl = Ctrl
+key-shift = Shift
+key-up = Up
+key-down = Down
+key-left = Left
+key-right = Right
+key-page-up = Page Up
+key-page-down = Page Down
+settings-prompts = Prompts
+settings-queue = Queue sent prompts
+settings-queue-about = While a session is busy, a prompt waits for the task to end instead of steering it.
+settings-enter = Enter starts a new line
+settings-enter-about = Shift+Enter then sends.
+settings-restore = Restore at start-up
+settings-restore-about = Drafts and the selected session are kept on this device.
+settings-environment = Environment
+settings-environment-about = Set for the session before each prompt, command or shell request. One variable on each line; values are taken literally and saved unencrypted.
+settings-environment-variables = Environment variables
+settings-environment-example = NAME=value
+settings-environment-bad = Line { $line } is left out: write it as NAME=value.
+settings-environment-replaces = This list replaces the session's whole environment. If you set anything, include PATH and HOME.
+settings-shortcuts = Shortcuts
+settings-change-shortcut = Shortcut for { $action }
+settings-remove-shortcut = Remove the shortcut for { $action }
+settings-reset-shortcut = Reset the shortcut for { $action }
+settings-no-shortcut = None
+settings-press-keys = Press keys…
+settings-needs-modifier = That key is needed for typing. Hold Ctrl, Alt or Cmd with it, or use a function key.
+settings-shortcut-taken = These keys belonged to “{ $action }”, which now has none.
