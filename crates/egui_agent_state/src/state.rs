@@ -9,7 +9,7 @@ use crate::{
     backend::{Backend, Error, Event, Incoming, SessionEvent},
     composer::Drafts,
     history::{LiveShells, Transcripts},
-    link::{Calls, Connection, Happening, Needs},
+    link::{Calls, Connection, Happening, Need, Needs},
     model::{SessionId, Timestamp},
     notices::Notices,
     picks::{CatalogSlot, Picks},
@@ -233,6 +233,7 @@ impl State {
                 match event {
                     Event::Heartbeat => {}
                     Event::CatalogChanged => self.reread_catalogs(),
+                    Event::WorktreesChanged => self.need(Need::Worktrees),
                     Event::Unreadable => self.resync(),
                     Event::Session(session, at, event) => self.apply(session, at, event),
                 }

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod browser;
+mod conformance;
 #[cfg(target_os = "linux")]
 mod screen;
 #[cfg(target_os = "linux")]

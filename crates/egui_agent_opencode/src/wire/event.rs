@@ -30,6 +30,8 @@ fn read(json: &Value) -> Option<Vec<Event>> {
         ("agent" | "model" | "provider" | "command" | "skill" | "config", "updated") => {
             return Some(vec![Event::CatalogChanged]);
         }
+        // A folder that the server has only just opened has no branch until this event.
+        ("vcs", "branch.updated") => return Some(vec![Event::WorktreesChanged]),
         ("permission", "asked") => vec![SessionEvent::Asked(permission(data)?)],
         ("permission", "replied") => vec![SessionEvent::Settled(data["requestID"].id()?)],
         ("form", "created") => vec![SessionEvent::Asked(form(&data["form"])?)],

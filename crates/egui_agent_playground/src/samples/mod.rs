@@ -71,8 +71,8 @@ impl Stage<'_> {
     fn add_long_session(&mut self) {
         let start = self.now.before(MINUTE * 60 * 24 * 3).stamp();
         let messages = history::generate_from(start, 1, LONG_SESSION);
-        let session =
-            history::session("ses_long", "A long refactoring (1,000 messages)", &messages);
+        let mut session = history::session("ses_long", "A long refactoring", &messages);
+        session.updated = session.updated.min(self.now.stamp());
         self.server.import(session, messages);
     }
 
@@ -100,5 +100,77 @@ impl Stage<'_> {
         if self.server.prompt(session, id, prompt, delivery).is_ok() {
             self.server.advance(self.server.clock.after(MINUTE));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui_agent_state::{
+        State, Status,
+        backend::Backend,
+        model::{AskKind, Body, Decision, Part, Timestamp},
+    };
+
+    use crate::Playground;
+
+    const TODAY: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+
+    fn settle(state: &mut State, playground: &mut Playground, now: Timestamp) {
+        state.pump(playground, now);
+        while let Some(next) = playground.deadline() {
+            state.pump(playground, next);
+        }
+    }
+
+    #[test]
+    fn the_samples_lie_in_the_past_and_then_rest() {
+        for now in [Timestamp::default(), TODAY] {
+            let (mut state, mut playground) = (State::new(1), Playground::new());
+            state.pump(&mut playground, now);
+            assert_eq!((playground.deadline(), state.deadline()), (None, None));
+            assert_eq!(state.sessions().iter().count(), 11);
+            assert!(state.sessions().iter().all(|session| session.updated <= now));
+        }
+    }
+
+    #[test]
+    fn the_samples_show_every_resting_state_and_their_tools_work() {
+        let (mut state, mut playground) = (State::new(1), Playground::new());
+        state.pump(&mut playground, TODAY);
+        let status = |name| state.status(&format!("ses_{name}").into());
+        assert_eq!(
+            ["permission", "question", "failure", "welcome", "overflow"].map(status),
+            [
+                Status::NeedsInput,
+                Status::NeedsInput,
+                Status::Failed,
+                Status::Finished,
+                Status::Idle
+            ]
+        );
+        assert_eq!(state.sessions().descendants(&"ses_family".into()).len(), 3);
+
+        let steps = playground.messages(&"ses_overflow".into()).into_iter();
+        let parts =
+            steps.flat_map(|it| if let Body::Assistant(it) = it.body { it.parts } else { vec![] });
+        let exit = |part| if let Part::Tool(call) = part { call.details.exit } else { None };
+        assert_eq!(parts.filter_map(exit).collect::<Vec<_>>(), [101, 0]);
+    }
+
+    #[test]
+    fn allowing_the_sample_edit_runs_the_queue_behind_it() {
+        let (mut state, mut playground) = (State::new(1), Playground::new());
+        let session = "ses_permission".into();
+        state.open(&session);
+        settle(&mut state, &mut playground, TODAY);
+        assert_eq!(state.queue(&session).count(), 2);
+        let ask = state.asks_within(&session).next().unwrap().clone();
+        assert!(
+            matches!(&ask.kind, AskKind::Permission(it) if it.diffs[0].patch.contains("0.4.0"))
+        );
+
+        state.decide(&ask.id, Decision::Once);
+        settle(&mut state, &mut playground, TODAY);
+        assert_eq!((state.queue(&session).count(), state.status(&session)), (0, Status::Finished));
     }
 }

@@ -193,11 +193,16 @@ impl Server {
     pub(super) fn abandon_run(&mut self, session: &SessionId) {
         self.abort_step(session);
         self.close_run(session, RunEnd::new(Outcome::Interrupted), None);
+        self.carry_on(session);
     }
 
-    /// Ends the run as failed. What is in the inbox gets a run of its own.
     pub(super) fn fail_run(&mut self, session: &SessionId, error: RunError) {
         self.end_run(session, Outcome::Failed, Some(error));
+        self.carry_on(session);
+    }
+
+    /// Only a stop parks the inbox; after any other end, what waits gets a run of its own.
+    fn carry_on(&mut self, session: &SessionId) {
         if self.records.get(session).is_some_and(|record| !record.inbox.is_empty()) {
             self.wake(session);
         }

@@ -4,7 +4,7 @@ use egui_agent_state::{
     backend::{StepEvent, ToolEvent},
     model::{
         AskId, AskKind, Body, Delivery, InboxContent, Outcome, Part, Prompt, RunEnd, RunError,
-        Session, SessionId, ShellId, ToolCall, ToolDetails, ToolStatus,
+        Session, SessionId, ShellId, Step, ToolCall, ToolDetails, ToolStatus,
     },
 };
 
@@ -141,11 +141,24 @@ impl Server {
             output.details.session = Some(child.clone());
             Ok(output)
         } else {
+            self.name_subagent(&parent, &call.id, child);
             let cause = end.error.as_ref().map_or("it was stopped", |error| &error.message);
             let message = format!("Subagent failed (sessionID: {child}): {cause}");
             Err(RunError::new("tool.execution", message))
         };
         self.finish_call(&parent, &call.id, result);
+    }
+
+    /// A call that is about to fail keeps the link to its subagent.
+    fn name_subagent(&mut self, parent: &SessionId, id: &str, child: &SessionId) {
+        let mut details = ToolDetails::default();
+        details.session = Some(child.clone());
+        let event = StepEvent::Tool(id.into(), ToolEvent::Progress(details.clone()));
+        self.change_step(parent, event, |step| {
+            if let Some(call) = stored_call(step, id) {
+                call.details = details;
+            }
+        });
     }
 
     fn last_answer(&self, session: &SessionId) -> Option<&str> {
@@ -191,7 +204,10 @@ impl Server {
             match &call.waits_for {
                 Wait::Ask(ask) => self.withdraw(session, ask),
                 Wait::Process(shell) => self.end_process(shell, Ending::Killed),
-                Wait::Subagent(child) => self.stop_now(child),
+                Wait::Subagent(child) => {
+                    self.stop_now(child);
+                    self.name_subagent(session, &call.id, child);
+                }
             }
             let error = RunError::new("aborted", "Tool execution interrupted");
             self.change_call(session, &call.id, ToolEvent::Failed(error));
@@ -201,11 +217,7 @@ impl Server {
     fn change_call(&mut self, session: &SessionId, id: &str, event: ToolEvent) {
         let now = self.now();
         self.change_step(session, StepEvent::Tool(id.into(), event.clone()), |step| {
-            let call = step.parts.iter_mut().find_map(|part| match part {
-                Part::Tool(call) if call.id == id => Some(call),
-                _ => None,
-            });
-            let Some(call) = call else { return };
+            let Some(call) = stored_call(step, id) else { return };
             match event {
                 ToolEvent::Called(input) => {
                     (call.status, call.input) = (ToolStatus::Running, input)
@@ -222,4 +234,11 @@ impl Server {
             }
         });
     }
+}
+
+fn stored_call<'a>(step: &'a mut Step, id: &str) -> Option<&'a mut ToolCall> {
+    step.parts.iter_mut().find_map(|part| match part {
+        Part::Tool(call) if call.id == id => Some(&mut **call),
+        _ => None,
+    })
 }

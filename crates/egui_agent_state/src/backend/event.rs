@@ -14,6 +14,8 @@ pub enum Event {
     Heartbeat,
     /// Agents, models, commands or skills may have changed.
     CatalogChanged,
+    /// The checkouts or their branches may have changed.
+    WorktreesChanged,
     /// An event of a known kind could not be read, so the mirror may be behind.
     Unreadable,
     /// Something happened in a session at this time of the server's clock.

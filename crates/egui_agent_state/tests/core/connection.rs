@@ -110,3 +110,13 @@ fn viewing_a_finished_session_tells_the_server_once() {
     assert_eq!(rig.state.status(&a()), Status::Idle);
     assert_eq!(rig.writes(), ["MarkViewed"]);
 }
+
+#[test]
+fn a_branch_that_is_announced_late_is_read() {
+    let mut rig = Rig::new();
+    rig.push(Incoming::Event(rig.stream, Event::WorktreesChanged));
+    let mut worktree = Worktree::new("/project");
+    worktree.branch = Some("feature".into());
+    rig.answer("Worktrees", Ok(Reply::Worktrees(vec![worktree.clone()])));
+    assert_eq!(rig.state.worktrees(), [worktree]);
+}

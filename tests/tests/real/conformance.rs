@@ -1,0 +1,50 @@
+//! What every backend must do, checked on the playground and on real OpenCode. The state is
+//! tested against the playground, so this suite is what makes those tests mean something.
+
+mod asks;
+mod history;
+mod inbox;
+mod probe;
+mod project;
+mod runs;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use egui_agent_opencode::OpenCode;
+use egui_agent_playground::Playground;
+use egui_agent_sandbox::Sandbox;
+
+use probe::{Clock, Probe};
+
+type Case = (&'static str, fn(&mut Probe));
+
+/// Lists functions with their names.
+macro_rules! cases {
+    ($($case:ident),* $(,)?) => {
+        pub const CASES: &[super::Case] = &[$((stringify!($case), $case)),*];
+    };
+}
+use cases;
+
+#[test]
+fn the_playground_conforms() {
+    let server = Playground::empty();
+    check(|| Probe::connect(Box::new(server.second_client()), Clock::Simulated));
+}
+
+#[test]
+fn opencode_conforms() {
+    let sandbox = Sandbox::start().unwrap();
+    let backend = || OpenCode::new(sandbox.url(), sandbox.directory()).password(sandbox.password());
+    check(|| Probe::connect(Box::new(backend()), Clock::Real));
+}
+
+/// The cases share one server, since starting it takes longer than most of them.
+fn check(connect: impl Fn() -> Probe) {
+    let cases = [project::CASES, runs::CASES, inbox::CASES, history::CASES, asks::CASES].concat();
+    let failed: Vec<_> = (cases.into_iter())
+        .filter(|(_, case)| catch_unwind(AssertUnwindSafe(|| case(&mut connect()))).is_err())
+        .map(|(name, _)| name)
+        .collect();
+    assert!(failed.is_empty(), "failed: {failed:#?}");
+}
