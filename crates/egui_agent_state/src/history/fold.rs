@@ -13,6 +13,9 @@ impl Transcript {
         match event {
             SessionEvent::Appended(message) => self.push(message.clone()),
             SessionEvent::RunEnded(end, Some(id)) => {
+                if self.position(id).is_none() {
+                    self.edit_open_step(|step| step.retry = None);
+                }
                 self.push(Message::new(id.clone(), at, Body::Idle(end.clone())));
             }
             SessionEvent::Step(id, event) => return self.fold_step(id, at, event),
@@ -59,9 +62,36 @@ impl Transcript {
         }
     }
 
+    /// Edits the newest response if it has not ended.
+    fn edit_open_step(&mut self, edit: impl FnOnce(&mut Step)) {
+        let newest = self.messages.iter_mut().rev().find_map(|(position, message)| {
+            let Body::Assistant(step) = &mut message.body else { return None };
+            Some((*position, step))
+        });
+        if let Some((position, step)) = newest.filter(|(_, step)| step.completed.is_none()) {
+            edit(step);
+            self.log(Change::Updated(position));
+        }
+    }
+
+    fn start_step(&mut self, id: &MessageId, at: Timestamp) {
+        match self.position(id).and_then(|position| self.messages.get_mut(&position)) {
+            // After a retry it dates from the new attempt.
+            Some(message) => message.created = message.created.max(at),
+            None => {
+                // A crash or a stopped retry leaves a response without an event for its end.
+                self.edit_open_step(|step| {
+                    step.retry = None;
+                    complete(step, at);
+                });
+                self.push(Message::new(id.clone(), at, Body::Assistant(Box::default())));
+            }
+        }
+    }
+
     fn fold_step(&mut self, id: &MessageId, at: Timestamp, event: &StepEvent) -> bool {
         if matches!(event, StepEvent::Started(..)) {
-            self.push(Message::new(id.clone(), at, Body::Assistant(Box::default())));
+            self.start_step(id, at);
         }
         let Some(position) = self.position(id) else { return false };
         let Some(step) = self.step_mut(position) else { return true };
@@ -101,20 +131,24 @@ impl Transcript {
             }
             StepEvent::Retrying(retry) => step.retry = Some(retry.clone()),
             StepEvent::Ended(end) => {
-                step.completed.get_or_insert(at);
+                complete(step, at);
                 step.error.clone_from(&end.error);
                 step.cost = end.cost;
                 step.tokens = end.tokens;
                 step.changed_files.clone_from(&end.changed_files);
-                for part in &mut step.parts {
-                    if let Part::Text(text) | Part::Reasoning(text) = part {
-                        text.streaming = false;
-                    }
-                }
             }
         }
         self.log(change);
         true
+    }
+}
+
+fn complete(step: &mut Step, at: Timestamp) {
+    step.completed.get_or_insert(at);
+    for part in &mut step.parts {
+        if let Part::Text(text) | Part::Reasoning(text) = part {
+            text.streaming = false;
+        }
     }
 }
 
@@ -190,6 +224,7 @@ fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> boo
 }
 
 /// A snapshot has neither deltas nor progress, so `fresh` takes them from what was here before.
+/// Text that a crash cut off stays empty on the server for good.
 pub(super) fn keep_streamed(fresh: &mut Message, local: &Message) {
     match (&mut fresh.body, &local.body) {
         (Body::Assistant(fresh), Body::Assistant(local)) => {
@@ -197,7 +232,8 @@ pub(super) fn keep_streamed(fresh: &mut Message, local: &Message) {
                 match parts {
                     (Part::Text(fresh), Part::Text(local))
                     | (Part::Reasoning(fresh), Part::Reasoning(local))
-                        if fresh.streaming && fresh.text.len() < local.text.len() =>
+                        if (fresh.streaming || fresh.text.is_empty())
+                            && fresh.text.len() < local.text.len() =>
                     {
                         fresh.text.clone_from(&local.text);
                     }
