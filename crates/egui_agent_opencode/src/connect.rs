@@ -103,7 +103,18 @@ impl Connector {
                 return Err(Error::new(ErrorKind::MissingDirectory, detail));
             }
         };
-        let location = http.get(&["location"], query).await?.json()?;
+        let location = match http.get(&["location"], query).await {
+            // The server fails on a path that is a file, while its own folder still works.
+            Err(error)
+                if error.kind == ErrorKind::Server
+                    && !query.is_empty()
+                    && http.get(&["location"], &[]).await.is_ok() =>
+            {
+                let detail = format!("{} cannot be opened: {}", self.directory, error.detail);
+                return Err(Error::new(ErrorKind::MissingDirectory, detail));
+            }
+            answer => answer?.json()?,
+        };
         let found = location["directory"].owned().zip(location["project"]["id"].owned());
         found.ok_or_else(|| malformed("the location names no project"))
     }

@@ -15,7 +15,7 @@ use crate::{
     wire::{self, Fields as _, encode},
 };
 
-const SESSIONS_PER_PAGE: usize = 1000;
+const SESSIONS_PER_PAGE: usize = 500;
 
 pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, Error> {
     let http = &server.http;

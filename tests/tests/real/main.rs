@@ -5,5 +5,6 @@ mod browser;
 mod conformance;
 #[cfg(target_os = "linux")]
 mod screen;
+mod server;
 #[cfg(target_os = "linux")]
 mod window;

@@ -9,6 +9,8 @@ mod json;
 mod message;
 mod prompt;
 mod session;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use ask::{form, permission};
 pub(crate) use catalog::{agent, command, model, model_ref, skill};

@@ -1,0 +1,227 @@
+//! A user's program without the panels.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    ops::{Deref, DerefMut},
+    thread,
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
+};
+
+use egui_agent_opencode::OpenCode;
+use egui_agent_sandbox::Sandbox;
+use egui_agent_state::{
+    Link, Load, Outgoing, Payload, SendId, State,
+    backend::{Error, PageStart, Reply, Request},
+    model::{Ask, Body, Delivery, Message, MessageId, Part, Prompt, SessionId, Timestamp},
+};
+
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub struct Client {
+    state: State,
+    backend: OpenCode,
+    /// The sessions that are on screen.
+    shown: Vec<SessionId>,
+    skipped: Duration,
+}
+
+impl Deref for Client {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl DerefMut for Client {
+    fn deref_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+}
+
+pub fn text(text: &str) -> Payload {
+    Payload::Prompt(Prompt::new(text))
+}
+
+impl Client {
+    pub fn new(backend: OpenCode) -> Self {
+        let state = State::new(RandomState::new().hash_one(0));
+        Self { state, backend, shown: Vec::new(), skipped: Duration::ZERO }
+    }
+
+    pub fn connect(sandbox: &Sandbox) -> Self {
+        Self::connect_to(sandbox, sandbox.url(), sandbox.directory())
+    }
+
+    pub fn connect_to(sandbox: &Sandbox, url: &str, directory: &str) -> Self {
+        let mut client = Self::new(OpenCode::new(url, directory).password(sandbox.password()));
+        client.until(|it| {
+            *it.sessions().load() == Load::Ready
+                && it.catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
+        });
+        client
+    }
+
+    /// Moves the clock on, in place of waiting for a timeout.
+    pub fn skip(&mut self, time: Duration) {
+        self.skipped += time;
+    }
+
+    #[track_caller]
+    pub fn wait_for<T>(&mut self, mut find: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let started = Instant::now();
+        loop {
+            self.shown.iter().for_each(|session| self.state.open(session));
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + self.skipped;
+            self.state.pump(&mut self.backend, Timestamp::default() + now);
+            if let Some(found) = find(self) {
+                return found;
+            }
+            assert!(started.elapsed() < PATIENCE, "gave up waiting\n{}", self.describe());
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
+        self.wait_for(|it| holds(it).then_some(()));
+    }
+
+    /// Starts what is due, for a test that goes on to watch another client.
+    pub fn flush(&mut self) {
+        self.until(|_| true);
+    }
+
+    fn describe(&self) -> String {
+        let sends: Vec<_> = self.all_sends().collect();
+        let sessions = self.shown.iter().map(|id| {
+            let messages = self.messages(id);
+            let last = &messages[messages.len().saturating_sub(6)..];
+            format!("\n{:?}, queue {:?}: {last:?}", self.status(id), self.queued(id))
+        });
+        format!("{:?} {sends:?} {:?}{}", self.link(), self.notices(), sessions.collect::<String>())
+    }
+
+    #[track_caller]
+    pub fn request(&mut self, request: Request) -> Result<Reply, Error> {
+        let ticket = self.fetch(request);
+        self.wait_for(|_| ticket.take())
+    }
+
+    #[track_caller]
+    pub fn show(&mut self, session: &SessionId) {
+        self.shown.push(session.clone());
+        self.until(|it| it.transcript(session).is_some_and(|it| *it.load() == Load::Ready));
+    }
+
+    /// Sends to a new session, shows it, and waits until the server has the input.
+    #[track_caller]
+    pub fn begin(&mut self, payload: Payload) -> SessionId {
+        let (session, send) = self.send(None, Outgoing::new(payload, Delivery::Steer));
+        self.shown.push(session.clone());
+        self.until(|it| it.sending(send).is_none());
+        session
+    }
+
+    pub fn post(&mut self, session: &SessionId, payload: Payload, delivery: Delivery) -> SendId {
+        self.send(Some(session), Outgoing::new(payload, delivery)).1
+    }
+
+    /// Sends a prompt to a new session and waits for the end of its run.
+    #[track_caller]
+    pub fn converse(&mut self, prompt: &str) -> SessionId {
+        let session = self.begin(text(prompt));
+        self.finish(&session, 1);
+        session
+    }
+
+    /// Sends a prompt to an idle session and waits for the end of its run.
+    #[track_caller]
+    pub fn turn(&mut self, session: &SessionId, payload: Payload) {
+        let runs = self.runs(session);
+        self.post(session, payload, Delivery::Steer);
+        self.finish(session, runs + 1);
+    }
+
+    fn runs(&self, session: &SessionId) -> usize {
+        self.messages(session).iter().filter(|it| matches!(it.body, Body::Idle(_))).count()
+    }
+
+    #[track_caller]
+    pub fn wait_for_runs(&mut self, session: &SessionId, runs: usize) {
+        self.until(|it| it.runs(session) >= runs && !it.is_busy(session));
+    }
+
+    /// Waits until this many runs have ended, and checks the mirror.
+    #[track_caller]
+    pub fn finish(&mut self, session: &SessionId, runs: usize) {
+        self.wait_for_runs(session, runs);
+        self.assert_mirrors(session);
+    }
+
+    /// The transcript comes to equal what the server lists, field for field.
+    #[track_caller]
+    pub fn assert_mirrors(&mut self, session: &SessionId) {
+        let started = Instant::now();
+        loop {
+            self.until(|it| *it.link() == Link::Online);
+            let request = Request::Messages {
+                session: session.clone(),
+                start: PageStart::Newest,
+                limit: 200,
+            };
+            let Ok(Reply::Messages(listed)) = self.request(request) else { panic!("no listing") };
+            if listed.messages == self.messages(session) || started.elapsed() > PATIENCE / 6 {
+                return assert_eq!(self.messages(session), listed.messages);
+            }
+            thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    #[track_caller]
+    pub fn next_ask(&mut self, session: &SessionId) -> Ask {
+        self.wait_for(|it| it.asks_within(session).next().cloned())
+    }
+
+    #[track_caller]
+    pub fn offline_error(&mut self) -> Error {
+        self.wait_for(|it| match it.link() {
+            Link::Offline { error, .. } => Some(error.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn messages(&self, session: &SessionId) -> Vec<Message> {
+        self.transcript(session).map_or_else(Vec::new, |it| it.messages().cloned().collect())
+    }
+
+    pub fn parts(&self, session: &SessionId) -> Vec<Part> {
+        let parts = self.messages(session).into_iter().map(|message| match message.body {
+            Body::Assistant(step) => step.parts,
+            _ => Vec::new(),
+        });
+        parts.flatten().collect()
+    }
+
+    /// All that the agent has written.
+    pub fn answers(&self, session: &SessionId) -> String {
+        let texts = self.parts(session).into_iter().map(|part| match part {
+            Part::Text(part) => part.text,
+            _ => String::new(),
+        });
+        texts.collect()
+    }
+
+    pub fn queued(&self, session: &SessionId) -> Vec<String> {
+        self.queue(session).map(|(_, prompt)| prompt.text.clone()).collect()
+    }
+
+    /// Queues a prompt and waits until it is listed.
+    #[track_caller]
+    pub fn enqueue(&mut self, session: &SessionId, prompt: Prompt) -> MessageId {
+        let send = self.post(session, Payload::Prompt(prompt), Delivery::Queue);
+        let id = self.sending(send).unwrap().message().clone();
+        self.until(|it| it.queue(session).any(|(item, _)| item.id == id));
+        id
+    }
+}

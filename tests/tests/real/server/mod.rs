@@ -1,0 +1,63 @@
+//! The state and the OpenCode backend against a real server, judged by what the server stores and
+//! by what reaches the model.
+
+mod client;
+mod conversation;
+mod faults;
+mod history;
+mod proxy;
+mod routes;
+
+use std::{
+    fs,
+    path::Path,
+    process::Command,
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
+
+use egui_agent_sandbox::Sandbox;
+use egui_agent_state::model::SessionId;
+use serde_json::Value;
+
+/// Starting a server is slow, so tests that overlap share one. Each keeps to its own sessions.
+fn sandbox() -> Arc<Sandbox> {
+    static SHARED: Mutex<Weak<Sandbox>> = Mutex::new(Weak::new());
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    let sandbox = shared.upgrade().unwrap_or_else(|| Arc::new(Sandbox::start().unwrap()));
+    *shared = Arc::downgrade(&sandbox);
+    sandbox
+}
+
+/// A git project beside the sandbox's, for a test that changes files or counts sessions.
+fn own_project(sandbox: &Sandbox, name: &str) -> String {
+    let folder = Path::new(sandbox.directory()).with_file_name(name);
+    fs::create_dir(&folder).unwrap();
+    // The first commit is the project's id.
+    fs::write(folder.join("README.md"), name).unwrap();
+    for step in [&["init"][..], &["add", "-A"], &["commit", "-m", name]] {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
+        git.args(["-c", "commit.gpgsign=false"]).args(step).current_dir(&folder);
+        assert!(git.output().unwrap().status.success());
+    }
+    folder.into_os_string().into_string().unwrap()
+}
+
+/// A session's messages of one type as the server stores them, oldest first.
+fn stored(sandbox: &Sandbox, session: &SessionId, kind: &str) -> Vec<Value> {
+    let path = format!("/api/session/{session}/message?order=asc&limit=200&type={kind}");
+    sandbox.get(&path).unwrap()["data"].as_array().unwrap().clone()
+}
+
+fn stored_prompts(sandbox: &Sandbox, session: &SessionId) -> Vec<String> {
+    let prompts = stored(sandbox, session, "user");
+    prompts.iter().map(|prompt| prompt["text"].as_str().unwrap().to_owned()).collect()
+}
+
+/// The model's requests for an agent's step (not for a title) that hold `marker`, as JSON text.
+fn model_saw(sandbox: &Sandbox, marker: &str) -> Vec<String> {
+    let requests = sandbox.model_requests().into_iter().map(|request| request.to_string());
+    requests
+        .filter(|text| text.contains(marker) && !text.contains("You name conversations"))
+        .collect()
+}
