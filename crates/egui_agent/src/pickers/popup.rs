@@ -70,6 +70,8 @@ pub(super) fn show(
         if !was_open || ui.memory(|memory| memory.focused().is_none()) {
             ui.memory_mut(|memory| memory.request_focus(field));
         }
+        // Read first: the field gives up the focus on Enter.
+        let has_keys = ui.memory(|memory| memory.has_focus(field));
         if search_field(ui, field, &mut view.pickers.search, &client.texts.get(picker.hint))
             .changed()
         {
@@ -78,7 +80,7 @@ pub(super) fn show(
         let context = ListContext {
             id: id.with("list"),
             just_opened: !was_open || ui.is_sizing_pass(),
-            has_keys: ui.memory(|memory| memory.has_focus(field)),
+            has_keys,
             max_height: (10.5 * tokens.row_height).min(screen.y * 0.5),
         };
         let picked = has_catalog(ui, client, view) && list(ui, client, view, context);

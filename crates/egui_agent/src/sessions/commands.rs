@@ -18,7 +18,6 @@ pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> 
         Action::RenameSession | Action::DeleteSession => {
             session.is_some() && state.supports(Capability::ManageSessions)
         }
-        Action::StopSession => busy == Some(true) && state.supports(Capability::Stop),
         Action::CompactSession => busy == Some(false) && state.supports(Capability::Compact),
         Action::ReloadSession | Action::ReloadMessages => session.is_some(),
         _ => return None,
@@ -64,7 +63,6 @@ pub(super) fn manage(client: &mut Client, view: &mut View, session: SessionId, a
             view.sessions.dialog = Some(Dialog::Rename { session, title, fresh: true });
         }
         Action::DeleteSession => view.sessions.dialog = Some(Dialog::Delete(session)),
-        Action::StopSession => state.stop(&session),
         Action::CompactSession => state.compact(&session),
         Action::ReloadSession | Action::ReloadMessages => state.reload(&session),
         _ => {}

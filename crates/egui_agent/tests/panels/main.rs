@@ -2,4 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod composer;
+mod pickers;
+mod requests;
+mod sessions;
+mod shortcuts;
 mod support;
