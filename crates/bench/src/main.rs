@@ -1,1 +1,52 @@
-fn main() {}
+//! Measures the cost of frames against baselines from the same run.
+//!
+//! Arguments choose groups of measures by name; none runs them all.
+
+mod floor;
+mod heap;
+mod input;
+mod report;
+mod rig;
+mod screen;
+mod scrolling;
+mod streaming;
+
+use std::{alloc::System, process::ExitCode};
+
+use report::Report;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+type Group = (&'static str, fn(&mut Report));
+
+const GROUPS: &[Group] = &[
+    ("length", scrolling::length),
+    ("floor", scrolling::against_floor),
+    ("fresh", scrolling::fresh_text),
+    ("delta", streaming::deltas),
+    ("event", streaming::events),
+    ("diff", scrolling::diff),
+    ("repaints", streaming::repaints),
+    ("composer", input::composer),
+    ("picker", input::picker),
+    ("tree", input::tree),
+    ("heap", heap::after_scrolling),
+];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let names: Vec<&str> = GROUPS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("There is no group {unknown:?}. The groups are: {}.", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    let mut report = Report::begin();
+    for (name, measure) in GROUPS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            measure(&mut report);
+        }
+    }
+    report.end()
+}

@@ -1,0 +1,173 @@
+//! The panels on a playground, in a window that only exists as shapes, with a clock of its own.
+
+use std::{hint::black_box, time::Duration};
+
+use cpu_time::ThreadTime;
+use egui::{
+    CentralPanel, Context, Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput,
+    Rect, TouchPhase, Ui, Vec2, ViewportId, vec2,
+};
+use egui_agent::{AgentPanel, Client, SessionTree, Timeline, View};
+use egui_agent_playground::{Playground, history};
+use egui_agent_state::{
+    backend::{self, SessionEvent},
+    model::{Message, SessionId, Timestamp},
+};
+
+use crate::screen::Screen;
+
+pub const SIZE: Vec2 = vec2(1280.0, 800.0);
+pub const FRAME: Duration = Duration::from_millis(16);
+pub const SEED: u64 = 1;
+const START: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+
+pub struct Window {
+    ctx: Context,
+    pub size: Vec2,
+    pub elapsed: Duration,
+}
+
+pub struct Frame {
+    /// Thread CPU time of the egui pass and tessellation.
+    pub millis: f64,
+    pub screen: Screen,
+    pub repaint_after: Duration,
+}
+
+impl Window {
+    pub fn new() -> Self {
+        let ctx = Context::default();
+        ctx.all_styles_mut(|style| style.visuals.text_cursor.blink = false);
+        Self { ctx, size: SIZE, elapsed: Duration::ZERO }
+    }
+
+    pub fn frame(&mut self, events: Vec<Event>, mut draw: impl FnMut(&mut Ui)) -> Frame {
+        self.elapsed += FRAME;
+        let input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, self.size)),
+            time: Some(self.elapsed.as_secs_f64()),
+            events,
+            ..RawInput::default()
+        };
+        let start = ThreadTime::now();
+        let mut output =
+            self.ctx.run_ui(input, |ui| _ = CentralPanel::default().show(ui, &mut draw));
+        let pass = start.elapsed();
+        let screen = Screen::of(&output.shapes);
+        output.textures_delta.clear();
+        let start = ThreadTime::now();
+        black_box(self.ctx.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point));
+        let millis = (pass + start.elapsed()).as_secs_f64() * 1e3;
+        Frame {
+            millis,
+            screen,
+            repaint_after: output.viewport_output[&ViewportId::ROOT].repaint_delay,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Panel {
+    Whole,
+    Timeline,
+    Tree,
+}
+
+pub struct Rig {
+    pub window: Window,
+    pub client: Client,
+    server: Playground,
+    view: View,
+    panel: Panel,
+}
+
+pub fn session() -> SessionId {
+    "ses_bench".into()
+}
+
+pub fn serve(messages: Vec<Message>) -> Playground {
+    let server = Playground::empty();
+    server.import(history::session(session(), "Benchmark", &messages), messages);
+    server
+}
+
+impl Rig {
+    /// Shows the served session, with all of its history loaded.
+    pub fn new(panel: Panel, server: Playground) -> Self {
+        let client = Client::new(server.second_client());
+        let mut rig = Self { window: Window::new(), client, server, view: View::default(), panel };
+        rig.client.texts_mut().set_language("en-US");
+        rig.view.select(Some(session()));
+        rig.settle();
+        while rig.client.state().transcript(&session()).is_some_and(|it| it.gaps().next().is_some())
+        {
+            rig.client.state_mut().load_older(&session());
+            rig.frame(Vec::new());
+        }
+        rig.settle();
+        rig
+    }
+
+    pub fn loaded(&self) -> usize {
+        self.client.state().transcript(&session()).map_or(0, |transcript| transcript.len())
+    }
+
+    pub fn frame(&mut self, events: Vec<Event>) -> Frame {
+        let now = self.now() + FRAME;
+        let Self { window, client, view, panel, .. } = self;
+        window.frame(events, |ui| {
+            client.update_at(ui.ctx(), now);
+            match panel {
+                Panel::Whole => AgentPanel::new(client, view).show(ui),
+                Panel::Timeline => Timeline::new(client, view).show(ui),
+                Panel::Tree => SessionTree::new(client, view).show(ui),
+            };
+        })
+    }
+
+    /// Takes in what the server sent without drawing, and returns the milliseconds that took.
+    pub fn update(&mut self) -> f64 {
+        let start = ThreadTime::now();
+        self.client.update_at(&self.window.ctx, self.now());
+        start.elapsed().as_secs_f64() * 1e3
+    }
+
+    pub fn settle(&mut self) -> Screen {
+        (0..60).for_each(|_| _ = self.frame(Vec::new()));
+        self.frame(Vec::new()).screen
+    }
+
+    /// Towards the top for positive `points`.
+    pub fn scroll(&mut self, points: f32) -> Frame {
+        let wheel = Event::MouseWheel {
+            unit: MouseWheelUnit::Point,
+            delta: vec2(0.0, points),
+            phase: TouchPhase::Move,
+            source: egui::MouseWheelSource::Trackpad,
+            modifiers: Modifiers::NONE,
+        };
+        self.frame(vec![Event::PointerMoved((self.window.size * vec2(0.55, 0.4)).to_pos2()), wheel])
+    }
+
+    pub fn click(&mut self, pos: Pos2) {
+        self.frame(vec![Event::PointerMoved(pos)]);
+        for pressed in [true, false] {
+            let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+            self.frame(vec![Event::PointerButton { pos, button, pressed, modifiers }]);
+        }
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) -> Frame {
+        let event =
+            |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.frame(vec![event(true), event(false)])
+    }
+
+    pub fn send(&self, event: SessionEvent) {
+        self.server.broadcast(backend::Event::Session(session(), self.now(), event));
+    }
+
+    pub fn now(&self) -> Timestamp {
+        START + self.window.elapsed
+    }
+}

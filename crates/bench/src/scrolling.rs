@@ -1,0 +1,154 @@
+//! Frames while scrolling and resizing.
+
+use std::collections::HashMap;
+
+use egui_agent_playground::history;
+use egui_agent_state::model::{
+    Body, FileDiff, Message, Part, Step, Timestamp, ToolCall, ToolStatus,
+};
+
+use crate::{
+    floor::{self, Floor},
+    report::{Report, Samples},
+    rig::{FRAME, Panel, Rig, SEED, SIZE, serve},
+    screen::Screen,
+};
+
+/// Points a frame: 2,400 a second.
+const SPEED: f32 = 40.0;
+
+/// Up for `frames`, then down again.
+pub fn to_and_fro(step: usize, frames: usize) -> f32 {
+    if (step / frames).is_multiple_of(2) { SPEED } else { -SPEED }
+}
+
+/// 100,000 messages, and the last 100 of them.
+pub fn long_and_short(panel: Panel) -> [Rig; 2] {
+    let long = history::generate(SEED, 100_000);
+    let short = long[long.len() - 100..].to_vec();
+    let rigs = [long, short].map(|messages| Rig::new(panel, serve(messages)));
+    assert_eq!(rigs.each_ref().map(Rig::loaded), [100_000, 100]);
+    rigs
+}
+
+pub fn length(report: &mut Report) {
+    let name = "Scrolling `AgentPanel`: 100,000 messages against 100";
+    let mut rigs = long_and_short(Panel::Whole);
+    report.compare(name, 1.25, &mut rigs, |rig, step| rig.scroll(to_and_fro(step, 150)).millis);
+}
+
+/// A timeline that has scrolled far enough, slowly enough, to have used every grammar.
+fn warm_timeline() -> Rig {
+    let mut rig = Rig::new(Panel::Timeline, serve(history::generate(SEED, 2000)));
+    for _ in 0..400 {
+        rig.scroll(4.0 * SPEED);
+        std::thread::sleep(FRAME);
+    }
+    rig.settle();
+    rig
+}
+
+pub fn against_floor(report: &mut Report) {
+    let mut rig = warm_timeline();
+    let (mut ours, mut floor, mut coloured) = (Samples::default(), Floor::new(), false);
+    for step in 0..900 {
+        let frame = rig.scroll(-to_and_fro(step, 450));
+        ours.push(frame.millis);
+        coloured |= frame.screen.0.iter().any(|text| text.is_code() && text.is_coloured());
+        if step % 10 == 0 {
+            floor.measure(&frame.screen);
+        }
+        std::thread::sleep(FRAME / 4);
+    }
+    assert!(coloured, "no highlighted code was shown");
+    let medians = [ours.median(), floor.samples.median()];
+    report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.5);
+    report.note(
+        "`egui_commonmark` in a `ScrollArea`, 1,000 messages",
+        floor::plain_scroll_area(1000),
+    );
+}
+
+pub fn fresh_text(report: &mut Report) {
+    let mut rig = warm_timeline();
+    let mut colours = ColourDelay::default();
+    for (name, resize) in [("Scrolling into new text", false), ("Resizing", true)] {
+        let (mut ours, mut floor) = (Samples::default(), Floor::new());
+        for step in 0..600 {
+            let frame = if resize {
+                // Below the width of the column, so that every frame wraps anew.
+                rig.window.size.x = 700.0 - (step % 60) as f32 * 4.0;
+                if step % 60 == 0 { rig.scroll(SIZE.y) } else { rig.frame(Vec::new()) }
+            } else {
+                rig.scroll(SPEED)
+            };
+            ours.push(frame.millis);
+            colours.watch(&frame.screen);
+            if step % 10 == 0 {
+                floor.measure(&frame.screen);
+            }
+            std::thread::sleep(FRAME);
+        }
+        let name = format!("{name}: p99 against the floor's median");
+        report.ratio(&name, [ours.percentile(99), floor.samples.median()], "ms", 6.0);
+    }
+    let longest = colours.longest.expect("no code was highlighted");
+    report.count("Most frames until visible code has its colours", longest.into(), 10.0);
+}
+
+#[derive(Default)]
+struct ColourDelay {
+    /// For how many frames each visible piece of code has been plain.
+    plain: HashMap<String, u32>,
+    longest: Option<u32>,
+}
+
+impl ColourDelay {
+    fn watch(&mut self, screen: &Screen) {
+        let before = std::mem::take(&mut self.plain);
+        for text in screen.0.iter().filter(|text| text.is_code() && text.galley.text().len() > 20) {
+            let frames = before.get(text.galley.text()).copied().unwrap_or(0);
+            if text.is_coloured() {
+                self.longest = self.longest.max(Some(frames));
+            } else {
+                self.plain.insert(text.galley.text().to_owned(), frames + 1);
+            }
+        }
+    }
+}
+
+pub fn diff(report: &mut Report) {
+    let mut rigs = [20_000, 100].map(|lines| {
+        let mut rig = Rig::new(Panel::Timeline, serve(vec![edit(lines)]));
+        if let Some(button) = rig.settle().find("Show all") {
+            rig.click(button);
+        }
+        // To the middle of the diff, from its top.
+        rig.scroll(1e6);
+        rig.settle();
+        rig.scroll(-(lines as f32) * 10.0);
+        std::thread::sleep(30 * FRAME);
+        let screen = rig.settle();
+        screen.expect("let entry_", 30);
+        assert!(screen.find("Show all").is_none() && screen.find("entry_00000").is_none());
+        rig
+    });
+    let name = "Scrolling an open diff: 20,000 lines against 100";
+    report.compare(name, 2.0, &mut rigs, |rig, step| rig.scroll(to_and_fro(step, 15)).millis);
+}
+
+fn edit(lines: usize) -> Message {
+    let line = |index: usize| {
+        let (sign, number) = [(' ', 1), (' ', 2), ('-', 3), ('+', 4)][index % 4];
+        format!("{sign}    let entry_{:05} = cache.resolve(\"key\", {number})?;\n", index / 4)
+    };
+    let side = lines * 3 / 4;
+    let patch = format!("@@ -1,{side} +1,{side} @@\n{}", (0..lines).map(line).collect::<String>());
+    let mut call = ToolCall::new("call_edit", "edit");
+    call.status = ToolStatus::Completed;
+    call.input = serde_json::json!({"path": "src/cache.rs"});
+    call.details.diffs = vec![FileDiff::new("src/cache.rs", patch)];
+    let (mut step, time) = (Step::default(), Timestamp::from_millis(1));
+    (step.parts, step.completed) = (vec![Part::Tool(Box::new(call))], Some(time));
+    Message::new("msg_edit", time, Body::Assistant(Box::new(step)))
+}
