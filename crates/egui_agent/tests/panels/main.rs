@@ -2,8 +2,10 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod composer;
+mod guest;
 mod pickers;
 mod requests;
 mod sessions;
 mod shortcuts;
 mod support;
+mod whole_panel;
