@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, mem, time::Duration};
 
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
-use egui_agent_state::backend::Capability;
+use egui_agent_state::{backend::Capability, composer::is_long_paste};
 
 use super::{Composer, chips::paste_label, commands::ACTIONS, field_id, focus, notices::Remark};
 use crate::{Action, actions};
@@ -18,6 +18,7 @@ impl Composer<'_> {
         if !deferred.is_empty() {
             ui.input_mut(|input| drop(input.events.splice(..0, deferred)));
         }
+        self.take_middle_click_paste(ui);
         let has_focus = |ui: &Ui| ui.memory(|memory| memory.has_focus(id));
         if self.is_called_back(ui) && !has_focus(ui) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -28,6 +29,22 @@ impl Composer<'_> {
             self.view.composer.is_composing = false;
         }
         actions::handle_keys(ui, self.client, self.view, ACTIONS);
+    }
+
+    /// The text field would put text of any length where the pointer is.
+    fn take_middle_click_paste(&mut self, ui: &Ui) {
+        let is_long = |event: &Event| matches!(event, Event::MiddleClickPaste { text, .. } if is_long_paste(text));
+        if let Some(index) = ui.input(|input| input.events.iter().position(is_long))
+            && ui
+                .ctx()
+                .read_response(field_id(self.view))
+                .is_some_and(|field| field.contains_pointer())
+            && let Event::MiddleClickPaste { text, .. } =
+                ui.input_mut(|input| input.events.remove(index))
+        {
+            self.paste_text(&text);
+            focus(self.view);
+        }
     }
 
     /// Whether the field is to take the focus before it reads this frame's input.
@@ -118,8 +135,16 @@ impl Composer<'_> {
                 self.draft_mut().set_shell(true);
                 Some(Event::Text(text.strip_prefix('!').unwrap_or_default().to_owned()))
             }
+            #[cfg(not(target_arch = "wasm32"))]
+            Event::Paste(text)
+                if self.takes_files()
+                    && !self.draft().is_shell()
+                    && super::intake::read_copied(self.target(ui.ctx()), &text) =>
+            {
+                None
+            }
             Event::Paste(text) => {
-                self.paste(ui, &text);
+                self.paste_text(&text);
                 None
             }
             #[cfg(not(target_arch = "wasm32"))]
@@ -140,15 +165,7 @@ impl Composer<'_> {
             && (state.server().is_none() || state.supports(Capability::Shell))
     }
 
-    #[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
-    fn paste(&mut self, ui: &Ui, text: &str) {
-        #[cfg(not(target_arch = "wasm32"))]
-        if self.takes_files()
-            && !self.draft().is_shell()
-            && super::intake::read_copied(self.target(ui.ctx()), text)
-        {
-            return;
-        }
+    fn paste_text(&mut self, text: &str) {
         let selection = self.view.composer.field.selection.clone();
         let draft = self.client.state.draft_mut(self.session.as_ref());
         if draft.paste(selection, text, |number| paste_label(&self.client.texts, number)).is_err() {

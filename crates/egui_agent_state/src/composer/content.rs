@@ -1,7 +1,13 @@
 use serde::{Deserialize, Serialize};
 
-use super::chip::{Chip, occurrences};
+use super::{
+    MAX_EXPANDED_BYTES,
+    chip::{Chip, occurrences},
+};
 use crate::model::{Attachment, Prompt};
+
+/// Stands for the text of a returned prompt that is too long for the field.
+const LONG_TEXT_TOKEN: &str = "[…]";
 
 /// What a user has put in the composer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +72,12 @@ impl Content {
 
 impl From<Prompt> for Content {
     fn from(prompt: Prompt) -> Self {
-        let text = prompt.text;
+        let (mut text, mut paste) = (prompt.text, None);
+        if text.len() > MAX_EXPANDED_BYTES {
+            let whole = std::mem::replace(&mut text, LONG_TEXT_TOKEN.to_owned());
+            let lines = whole.lines().count();
+            paste = Some(Chip::Paste { token: text.clone(), text: whole.into(), lines });
+        }
         let files = prompt.files.into_iter().map(|file| Chip::File {
             name: file.name,
             mime: file.mime,
@@ -76,7 +87,7 @@ impl From<Prompt> for Content {
         });
         let agents = prompt.agents.into_iter().map(|id| Chip::Agent { id });
         let skills = prompt.skills.into_iter().map(|id| Chip::Skill { name: id.clone(), id });
-        let chips = files.chain(agents).chain(skills).collect();
+        let chips = files.chain(agents).chain(skills).chain(paste).collect();
         Self { text, chips, shell: false }
     }
 }

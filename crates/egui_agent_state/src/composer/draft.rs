@@ -25,6 +25,11 @@ impl std::fmt::Display for PasteTooLarge {
 
 impl std::error::Error for PasteTooLarge {}
 
+/// Whether pasting `text` makes a chip.
+pub fn is_long_paste(text: &str) -> bool {
+    text.chars().nth(MAX_INLINE_CHARACTERS).is_some() || text.lines().count() > MAX_INLINE_LINES
+}
+
 /// One session's unsent input. Positions in its text are byte offsets.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -129,8 +134,7 @@ impl Draft {
         if text.len() > MAX_PASTE_BYTES {
             return Err(PasteTooLarge);
         }
-        let lines = text.lines().count();
-        if lines <= MAX_INLINE_LINES && text.chars().nth(MAX_INLINE_CHARACTERS).is_none() {
+        if !is_long_paste(text) {
             self.replace(range, text, None);
             return Ok(());
         }
@@ -148,6 +152,7 @@ impl Draft {
             }
             number += 1;
         };
+        let lines = text.lines().count();
         let chip = Chip::Paste { token: token.clone(), text: Arc::from(text), lines };
         self.replace(range, &token, Some(chip));
         Ok(())

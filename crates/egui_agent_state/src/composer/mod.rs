@@ -16,7 +16,9 @@ mod tests;
 pub use chip::Chip;
 pub use completion::{Completions, Suggestion, Trigger};
 pub use content::Content;
-pub use draft::{Draft, Editing, MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge};
+pub use draft::{
+    Draft, Editing, MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste,
+};
 pub use drafts::Drafts;
 pub use editing::EditOutlook;
 pub use files::{AttachError, Budget, MAX_FILE_BYTES};

@@ -69,6 +69,13 @@ fn pastes_have_limits() {
 }
 
 #[test]
+fn a_returned_prompt_that_is_too_long_for_the_field_is_a_chip() {
+    let prompt = crate::model::Prompt::new("x".repeat(MAX_EXPANDED_BYTES + 1));
+    let content = Content::from(prompt.clone());
+    assert!(content.text.len() < 10 && content.to_prompt("/") == prompt);
+}
+
+#[test]
 fn a_chip_leaves_and_returns_with_its_token() {
     let mut draft = Draft::default();
     draft.append("a\nb\nc\nd", label).unwrap();

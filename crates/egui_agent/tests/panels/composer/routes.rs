@@ -56,6 +56,15 @@ fn a_long_paste_is_a_chip_that_is_sent_in_place_or_expanded() {
 }
 
 #[test]
+fn a_long_paste_by_middle_click_is_a_chip_too() {
+    let mut desk = Desk::new(Some("a"));
+    let pos = desk.rig.get_by_role_and_label(Role::MultilineTextInput, "Prompt").rect().center();
+    desk.frame([Event::PointerMoved(pos)]);
+    desk.frame([Event::MiddleClickPaste { pos, text: LONG.into() }]);
+    assert!(desk.shows("Pasted #1") && desk.draft() == LONG);
+}
+
+#[test]
 fn a_large_paste_is_restored_as_a_chip() {
     let mut desk = Desk::new(Some("a"));
     let pasted = "line\n".repeat(1 << 20);
