@@ -26,6 +26,7 @@ pub mod timeline;
 pub mod tree;
 
 mod asks;
+mod base64_bytes;
 mod history;
 mod link;
 mod picks;

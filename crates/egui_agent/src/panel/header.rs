@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{Link, backend::ErrorKind};
 
 use crate::{
-    Action, Client, View,
+    Action, Client, View, actions,
     look::{
         Icon, Tokens,
         controls::{self, Button, Kind},
@@ -73,10 +73,8 @@ fn show_menu(button: &Response, client: &mut Client, view: &mut View) {
     controls::menu(button, |ui| {
         ui.set_width((320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0));
         for &(icon, action) in MENU {
-            let keys = client.shortcut_text(action);
-            let label = client.texts.get(action.id());
-            let item = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys);
-            if ui.add_enabled_ui(view.can(client, action), item).inner.clicked() {
+            let entry = |ui: &mut Ui| actions::menu_entry(ui, client, icon, action);
+            if ui.add_enabled_ui(view.can(client, action), entry).inner {
                 view.perform(client, ui.ctx(), action);
             }
         }

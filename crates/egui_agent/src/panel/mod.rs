@@ -16,8 +16,8 @@ use crate::{
 
 /// Below this width the session tree is a drawer.
 const DRAWER_BELOW: f32 = 760.0;
-/// The share of the height that requests and the queue may take before they scroll.
-const DOCK_SHARE: f32 = 0.55;
+/// Requests and the queue scroll rather than leave the timeline less than this.
+const LEAST_TIMELINE_HEIGHT: f32 = 96.0;
 
 #[derive(Default)]
 pub(crate) struct PanelView {
@@ -27,6 +27,7 @@ pub(crate) struct PanelView {
     settings_open: bool,
     /// Measured on the last pass, since the timeline gets what is left above.
     input_height: f32,
+    composer_height: f32,
     announcer: announce::Announcer,
 }
 
@@ -110,7 +111,8 @@ fn show_conversation(ui: &mut Ui, client: &mut Client, view: &mut View) {
     let column = body.with_min_y(input_top).shrink2(vec2((body.width() - width) / 2.0, 0.0));
     let input = &mut region(ui, column, salted("input"));
     input.spacing_mut().item_spacing.y = 6.0;
-    let dock_height = body.height() * DOCK_SHARE;
+    let dock_height = body.height() - margin - view.panel.composer_height - LEAST_TIMELINE_HEIGHT;
+    let dock_height = dock_height.max(body.height() / 4.0);
     ScrollArea::vertical().max_height(dock_height).min_scrolled_height(dock_height).show(
         input,
         |ui| {
@@ -119,7 +121,7 @@ fn show_conversation(ui: &mut Ui, client: &mut Client, view: &mut View) {
             QueuePanel::new(client, view).show(ui);
         },
     );
-    Composer::new(client, view).show(input);
+    view.panel.composer_height = Composer::new(client, view).show(input).rect.height();
 
     let height = input.min_rect().height();
     if (height - view.panel.input_height).abs() > 0.5 {

@@ -13,7 +13,7 @@ pub enum Chip {
         name: String,
         #[serde(default, skip_serializing_if = "String::is_empty")]
         mime: String,
-        #[serde(default, skip_serializing_if = "Option::is_none", with = "base64_bytes")]
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::base64_bytes")]
         data: Option<Arc<[u8]>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         path: Option<String>,
@@ -78,21 +78,4 @@ pub(super) fn occurrences<'a>(text: &'a str, token: &'a str) -> impl Iterator<It
         };
         !(token.is_empty() || is_name && goes_on)
     })
-}
-
-mod base64_bytes {
-    use std::sync::Arc;
-
-    use base64::{Engine, engine::general_purpose::STANDARD};
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(data: &Option<Arc<[u8]>>, to: S) -> Result<S::Ok, S::Error> {
-        data.as_ref().map(|data| STANDARD.encode(data)).serialize(to)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Arc<[u8]>>, D::Error> {
-        Option::<String>::deserialize(from)?
-            .map(|text| STANDARD.decode(text).map(Arc::from).map_err(D::Error::custom))
-            .transpose()
-    }
 }

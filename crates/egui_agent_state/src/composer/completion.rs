@@ -37,6 +37,15 @@ pub enum Suggestion {
 }
 
 impl Suggestion {
+    /// A few letters occur in most descriptions, so a match there ranks below the files.
+    fn distance_from(&self, query: &str) -> u8 {
+        match self {
+            Self::File { .. } => 1,
+            Self::Skill { name, .. } if !name.to_lowercase().contains(query) => 2,
+            _ => 0,
+        }
+    }
+
     /// The word after the slash.
     pub fn command(&self) -> Option<&str> {
         match self {
@@ -145,6 +154,10 @@ impl Completions {
                 Ok(_) => {}
                 Err(error) => self.error = Some(error),
             }
+        }
+        if !trigger.is_command {
+            let query = trigger.query.to_lowercase();
+            self.items.sort_by_cached_key(|item| item.distance_from(&query));
         }
         is_new
     }

@@ -34,6 +34,7 @@ pub struct Attachment {
     /// Its media type; empty if unknown.
     pub mime: String,
     /// Its content.
+    #[serde(default, with = "crate::base64_bytes")]
     pub data: Option<Arc<[u8]>>,
     /// Its absolute path on the server, as the server writes it. Never a device path.
     pub path: Option<String>,

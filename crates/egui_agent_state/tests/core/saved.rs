@@ -1,4 +1,5 @@
 use egui_agent_state::{RestoreError, SendStatus, State, backend::*};
+use serde_json::Value;
 
 use crate::{sending::prompt, wire::*};
 
@@ -41,4 +42,38 @@ fn with_restoring_off_only_preferences_are_saved() {
     let mut state = State::new(2);
     assert_eq!(state.restore(&saved), Ok(None));
     assert!(!state.preferences.restore);
+}
+
+/// Whether `whole` has every value of `part`. Later releases may add keys.
+fn holds(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        (Value::Object(whole), Value::Object(part)) => {
+            part.iter().all(|(key, part)| whole.get(key).is_some_and(|whole| holds(whole, part)))
+        }
+        (Value::Array(whole), Value::Array(part)) => {
+            whole.len() == part.len() && whole.iter().zip(part).all(|(a, b)| holds(a, b))
+        }
+        _ => whole == part,
+    }
+}
+
+#[test]
+fn format_1_opens_whole() {
+    let fixture = include_str!("saved-v1.json");
+    let mut state = State::new(1);
+    let selected = state.restore(fixture).unwrap();
+    let draft = state.drafts.get(Some(&a())).content();
+    assert_eq!(draft.expanded_text(), "Grüße @src/main.rs @general one\ntwo");
+    let again = state.save(selected.as_ref());
+    let parse = |text| serde_json::from_str::<Value>(text).unwrap();
+    assert!(holds(&parse(&again), &parse(fixture)), "{again}");
+}
+
+#[test]
+fn a_file_that_an_editor_saved_again_opens_the_same() {
+    let fixture = include_str!("saved-v1.json");
+    let (mut clean, mut resaved) = (State::new(1), State::new(1));
+    clean.restore(fixture).unwrap();
+    resaved.restore(&format!("\u{feff}{}\r\n", fixture.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(resaved.save(None), clean.save(None));
 }
