@@ -29,14 +29,17 @@ impl Plugin for Probe {
         for clipped in &output.shapes {
             collect_lines(&clipped.shape, clipped.clip_rect, &mut lines);
         }
-        let nodes = output.platform_output.accesskit_update.iter().flat_map(|update| &update.nodes);
-        let controls = nodes.filter_map(|(_, node)| {
+        let tree = output.platform_output.accesskit_update.as_ref();
+        let nodes = tree.map_or(&[][..], |tree| &tree.nodes);
+        let controls = nodes.iter().filter_map(|(_, node)| {
+            let caption =
+                || nodes.iter().find(|(id, _)| node.labelled_by().contains(id))?.1.value();
             let bounds = node.bounds()?;
             let corners = [
                 pos2(bounds.x0 as f32, bounds.y0 as f32),
                 pos2(bounds.x1 as f32, bounds.y1 as f32),
             ];
-            Some((node.label()?.to_owned(), Rect::from_points(&corners)))
+            Some((node.label().or_else(caption)?.to_owned(), Rect::from_points(&corners)))
         });
         let entry = |(text, rect): (String, Rect)| {
             let rect = rect * output.pixels_per_point;

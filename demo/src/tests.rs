@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
-use eframe::egui::{Event, Theme, Ui};
+use eframe::egui::{Event, Key, Theme, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
@@ -77,6 +77,18 @@ fn a_draft_comes_back() {
     let folder = tempfile::tempdir().unwrap();
     type_and_quit(start(folder.path(), Some("en")), "Grüße");
     assert!(start(folder.path(), Some("en")).query_all_by_value("Grüße").next().is_some());
+}
+
+#[test]
+fn words_typed_within_one_frame_after_sending_keep_their_spaces() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = start(folder.path(), Some("en"));
+    harness.event(Event::Text("hello".into()));
+    harness.key_press(Key::Enter);
+    harness.run_steps(8);
+    harness.input_mut().events.extend(["a", " ", "b"].map(|text| Event::Text(text.into())));
+    harness.run_steps(4);
+    assert!(harness.query_all_by_value("a b").next().is_some());
 }
 
 #[test]

@@ -29,6 +29,8 @@ impl<'a> Window<'a> {
                 .arg(&probe)
                 .arg("--state-dir")
                 .arg(display.folder.path().join("saved"))
+                // Hides any file dialog that this machine has.
+                .env("PATH", "")
                 .env("OPENCODE_PASSWORD", password),
         )?;
         display.focus_demo()?;
@@ -151,4 +153,13 @@ fn opens_the_labelled_playground_without_a_server() -> Result<()> {
     window.see("hello")?;
     window.press("Return")?;
     window.see("You said: hello")
+}
+
+#[test]
+fn says_when_there_is_no_file_dialog() -> Result<()> {
+    let display = Display::start()?;
+    let window = Window::open(&display, &["--playground"], "")?;
+    window.click("More actions")?;
+    window.click("Attach file…")?;
+    window.see("No file dialog could be opened")
 }

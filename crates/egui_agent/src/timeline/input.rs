@@ -42,11 +42,17 @@ pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32) {
     ui.memory_mut(|memory| memory.set_focus_lock_filter(list.id, filter));
     let page = (list.rect.height() - 2.0 * line).max(line);
     let mut taken = false;
+    // A slow frame can hold whole words. From the first character on they are the composer's.
+    let mut is_typing = false;
     ui.input_mut(|input| {
         input.events.retain(|event| {
             let (key, modifiers) = match event {
+                _ if is_typing => return true,
                 Event::Key { key, modifiers, pressed: true, .. } => (*key, *modifiers),
-                Event::Text(text) => return text != " ",
+                Event::Text(text) => {
+                    is_typing = text != " ";
+                    return is_typing;
+                }
                 _ => return true,
             };
             let plain = modifiers.is_none();
