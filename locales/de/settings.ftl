@@ -15,6 +15,7 @@ settings-enter = Eingabetaste beginnt eine neue Zeile
 settings-enter-about = Gesendet wird dann mit Umschalt+Eingabe.
 settings-restore = Beim Start wiederherstellen
 settings-restore-about = Entwürfe und die gewählte Sitzung bleiben auf diesem Gerät gespeichert.
+settings-content = Nachrichteninhalt
 settings-environment = Umgebung
 settings-environment-about = Wird vor jedem Prompt, Befehl und Shell-Aufruf für die Sitzung gesetzt. Eine Variable pro Zeile; Werte gelten wörtlich und werden unverschlüsselt gespeichert.
 settings-environment-variables = Umgebungsvariablen

@@ -15,6 +15,7 @@ settings-enter = Enter starts a new line
 settings-enter-about = Shift+Enter then sends.
 settings-restore = Restore at start-up
 settings-restore-about = Drafts and the selected session are kept on this device.
+settings-content = Message content
 settings-environment = Environment
 settings-environment-about = Set for the session before each prompt, command or shell request. One variable on each line; values are taken literally and saved unencrypted.
 settings-environment-variables = Environment variables

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use egui::{Context, Key, KeyboardShortcut, ModifierNames, Modifiers};
+use egui::{Key, KeyboardShortcut, ModifierNames, Modifiers};
 
 use super::Action;
 use crate::Client;
@@ -105,7 +105,7 @@ impl Client {
     }
 
     /// The action's label, and its shortcut if it has one.
-    pub(crate) fn action_tooltip(&self, _ctx: &Context, action: Action) -> String {
+    pub(crate) fn action_tooltip(&self, action: Action) -> String {
         let (label, keys) = (self.texts.get(action.id()), self.shortcut_text(action));
         if keys.is_empty() { label } else { format!("{label} ({keys})") }
     }

@@ -13,7 +13,7 @@ use egui::{
 
 use super::{Icon, Tokens};
 pub(crate) use super::{
-    row::{Row, list_row, menu_item},
+    row::{Row, menu_item},
     surfaces::{card, card_frame, dialog, menu, placeholder, popup_frame},
     toggles::{checkbox, radio},
 };
@@ -125,6 +125,7 @@ impl Widget for Button<'_> {
         let painter = ui.painter();
         let (fill, ink) = self.colours(&tokens, response.hovered());
         let outline = match self.kind {
+            Kind::Outlined if self.selected == Some(true) => Stroke::new(1.0, tokens.accent),
             Kind::Outlined => Stroke::new(1.0, tokens.border_strong),
             _ => Stroke::NONE,
         };

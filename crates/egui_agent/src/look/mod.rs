@@ -1,5 +1,4 @@
 //! The colours, icons and controls that all panels share.
-#![allow(dead_code, unused_imports)]
 
 pub(crate) mod controls;
 mod icon;

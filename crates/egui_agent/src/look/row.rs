@@ -134,10 +134,6 @@ impl Widget for Row<'_> {
     }
 }
 
-pub(crate) fn list_row(ui: &mut Ui, row: Row<'_>) -> Response {
-    ui.add(row)
-}
-
 /// An entry of a `menu`, which closes when it is chosen. `shortcut` may be empty.
 pub(crate) fn menu_item(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str) -> Response {
     let response = ui.add(Row::new(label).icon(icon).trailing(shortcut));

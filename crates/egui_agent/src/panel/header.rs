@@ -63,7 +63,7 @@ fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, 
     let name = client.texts.get(action.id());
     let button =
         ui.add_enabled(view.can(client, action), Button::icon_only(Kind::Quiet, icon, &name));
-    let button = button.on_hover_ui(|ui| _ = ui.label(client.action_tooltip(ui.ctx(), action)));
+    let button = button.on_hover_ui(|ui| _ = ui.label(client.action_tooltip(action)));
     if button.clicked() {
         view.perform(client, ui.ctx(), action);
     }

@@ -117,7 +117,7 @@ fn show_conversation(ui: &mut Ui, client: &mut Client, view: &mut View) {
         input,
         |ui| {
             notices::show(ui, client);
-            RequestDock::new(client, view).show(ui);
+            RequestDock::new(client, view).max_height(dock_height).show(ui);
             QueuePanel::new(client, view).show(ui);
         },
     );

@@ -47,7 +47,7 @@ pub(super) fn show(
         picker_button(ui, &client.texts.get(picker.name), picker.value)
     });
     let button = scope.inner.on_hover_ui(|ui| {
-        ui.label(client.action_tooltip(ui.ctx(), action));
+        ui.label(client.action_tooltip(action));
     });
 
     let screen = ui.ctx().content_rect().size();

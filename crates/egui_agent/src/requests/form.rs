@@ -4,7 +4,7 @@ use egui_agent_state::{
     model::{AskId, Field, FieldKind, Form},
 };
 
-use super::{Draft, clicked_once, field, scrolled};
+use super::{Draft, Scroller, clicked_once, field};
 use crate::{
     Client, Texts,
     look::{
@@ -21,6 +21,7 @@ pub(super) fn show(
     form: &Form,
     draft: &mut Draft,
     mut take_focus: bool,
+    scroller: &mut Scroller,
 ) -> bool {
     let (tokens, texts) = (Tokens::of(ui), &client.texts);
     let mark = texts.decimal_mark();
@@ -29,7 +30,7 @@ pub(super) fn show(
     let reveal_id = ui.make_persistent_id("reveal-problem");
     let mut reveal = ui.data_mut(|data| data.remove_temp(reveal_id)).unwrap_or(false);
     let mut submit = false;
-    scrolled(ui, |ui| {
+    scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;
         for (index, problem) in asked {
             let field = &form.fields[index];

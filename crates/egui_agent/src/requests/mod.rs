@@ -31,6 +31,8 @@ pub(crate) struct RequestsView {
     shown: Option<AskId>,
     drafts: HashMap<AskId, Draft>,
     take_focus: bool,
+    /// What the parts that do not scroll took on the last pass.
+    fixed_height: f32,
 }
 
 /// What the user has entered for one request so far.
@@ -64,17 +66,24 @@ pub(crate) fn perform(_: &mut Client, view: &mut View, _: &Context, _: Action) {
 pub struct RequestDock<'a> {
     client: &'a mut Client,
     view: &'a mut View,
+    max_height: Option<f32>,
 }
 
 impl<'a> RequestDock<'a> {
     /// A dock for the session that `view` has selected.
     pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        Self { client, view }
+        Self { client, view, max_height: None }
+    }
+
+    /// The height at which a long request starts to scroll, its buttons staying in view.
+    /// The default is half of the window's.
+    pub fn max_height(self, height: f32) -> Self {
+        Self { max_height: Some(height), ..self }
     }
 
     /// Draws it.
     pub fn show(self, ui: &mut Ui) -> Response {
-        let Self { client, view } = self;
+        let Self { client, view, max_height } = self;
         let within = view.selected().into_iter().flat_map(|id| client.state.asks_within(id));
         let open: Vec<AskId> = within.map(|ask| ask.id.clone()).collect();
         let place = open.iter().position(|id| Some(id) == view.requests.shown.as_ref());
@@ -91,6 +100,8 @@ impl<'a> RequestDock<'a> {
         if view.requests.drafts.len() > KEPT_DRAFTS {
             view.requests.drafts.retain(|id, _| client.state.ask(id).is_some());
         }
+        let max_height = max_height.unwrap_or(ui.ctx().content_rect().height() / 2.0);
+        let mut scroller = Scroller { limit: max_height - view.requests.fixed_height, used: 0.0 };
         let shown = ui.scope_builder(scope, |ui| {
             actions::handle_keys(ui, client, view, &[Action::FocusRequest]);
             let tokens = Tokens::of(ui);
@@ -100,9 +111,14 @@ impl<'a> RequestDock<'a> {
                 ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
                 header(ui, client, view, &ask, &open, place);
                 origin(ui, client, view, &ask);
-                body(ui, client, view, &ask);
+                body(ui, client, view, &ask, &mut scroller);
             });
         });
+        let fixed_height = shown.response.rect.height() - scroller.used;
+        if (fixed_height - view.requests.fixed_height).abs() > 0.5 {
+            view.requests.fixed_height = fixed_height;
+            ui.ctx().request_repaint();
+        }
         shown.response
     }
 }
@@ -160,15 +176,15 @@ fn origin(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask) {
     }
 }
 
-fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask) {
+fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask, scroller: &mut Scroller) {
     let requests = &mut view.requests;
     let take_focus = std::mem::take(&mut requests.take_focus);
     let draft = requests.drafts.entry(ask.id.clone()).or_default();
     let shown = ui.add_enabled_ui(!client.state.is_answering(&ask.id), |ui| match &ask.kind {
         AskKind::Permission(permission) => {
-            permission::show(ui, client, &ask.id, permission, draft, take_focus)
+            permission::show(ui, client, &ask.id, permission, draft, take_focus, scroller)
         }
-        AskKind::Form(form) => form::show(ui, client, &ask.id, form, draft, take_focus),
+        AskKind::Form(form) => form::show(ui, client, &ask.id, form, draft, take_focus, scroller),
         _ => false,
     });
     if shown.inner {
@@ -178,10 +194,17 @@ fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask) {
 }
 
 /// Keeps a long request from pushing its buttons and the composer off the screen.
-fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-    let height = ui.ctx().content_rect().height() * 0.4;
-    let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-    area.auto_shrink([false, true]).show(ui, content);
+struct Scroller {
+    limit: f32,
+    used: f32,
+}
+
+impl Scroller {
+    fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+        let height = self.limit.floor().max(3.0 * Tokens::of(ui).row_height);
+        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        self.used = area.auto_shrink([false, true]).show(ui, content).inner_rect.height();
+    }
 }
 
 /// The second half of a double click would land on the next request, unread.

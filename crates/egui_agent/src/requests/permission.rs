@@ -1,7 +1,7 @@
 use egui::{Frame, Key, Label, Margin, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::{AskId, Decision, Permission};
 
-use super::{Draft, clicked_once, scrolled};
+use super::{Draft, Scroller, clicked_once};
 use crate::{
     Client, Texts, content,
     look::{
@@ -31,9 +31,15 @@ pub(super) fn show(
     permission: &Permission,
     draft: &mut Draft,
     take_focus: bool,
+    scroller: &mut Scroller,
 ) -> bool {
     let texts = &client.texts;
-    scrolled(ui, |ui| details(ui, texts, permission));
+    scroller.show(ui, |ui| details(ui, texts, permission));
+    if !permission.save.is_empty() {
+        let saved =
+            texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
+        ui.add(Label::new(Tokens::of(ui).muted_text(saved)).wrap());
+    }
 
     let (id, hint) = (ui.make_persistent_id("feedback"), texts.get("requests-feedback"));
     let edit = TextEdit::singleline(&mut draft.feedback)
@@ -77,10 +83,5 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     }
     for (index, diff) in permission.diffs.iter().enumerate() {
         content::show_diff(ui, texts, ui.make_persistent_id(index), diff);
-    }
-    if !permission.save.is_empty() {
-        let saved =
-            texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
-        ui.add(Label::new(tokens.muted_text(saved)).wrap());
     }
 }

@@ -57,7 +57,7 @@ fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, 
         _ => Button::icon_only(Kind::Quiet, icon, &label),
     };
     let response = ui.add_enabled(view.can(client, action), button).on_hover_ui(|ui| {
-        ui.label(client.action_tooltip(ui.ctx(), action));
+        ui.label(client.action_tooltip(action));
     });
     if response.clicked() {
         view.perform(client, ui.ctx(), action);

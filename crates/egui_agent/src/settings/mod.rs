@@ -43,6 +43,7 @@ impl<'a> Settings<'a> {
             heading(ui, &client.texts, "settings-prompts");
             switches(ui, client);
             ui.add_space(14.0);
+            heading(ui, &client.texts, "settings-content");
             timeline::content_settings(ui, client);
             ui.add_space(14.0);
             heading(ui, &client.texts, "settings-environment");

@@ -76,7 +76,7 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
         hold_focus(ui, &button, editor);
     }
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-        ui.add(Label::new(Tokens::of(ui).label_text(&label)).truncate());
+        ui.add(Label::new(Tokens::of(ui).label_text(&label)).wrap());
     });
 }
 

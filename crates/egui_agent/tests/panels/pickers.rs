@@ -1,6 +1,6 @@
-use egui::{Key, Modifiers, accesskit::Role};
+use egui::{Key, KeyboardShortcut, Modifiers, accesskit::Role};
 use egui_agent::{
-    AgentPicker, ModelPicker, ThinkingPicker,
+    Action, AgentPicker, ModelPicker, ThinkingPicker,
     model::{Agent, Catalog, Model, ModelRef},
 };
 use egui_agent_playground::Playground;
@@ -8,7 +8,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use crate::{
     sessions::{click, press},
-    support::{Rig, showing, shows, type_text},
+    support::{Rig, panel, send, showing, shows, type_text, until_shown},
 };
 
 const MOD_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
@@ -113,4 +113,25 @@ fn without_models_it_says_how_to_connect_a_provider() {
     let mut rig = pickers(0);
     click(&mut rig, "Model: No model");
     assert!(shows(&rig, "opencode auth login"));
+}
+
+#[test]
+fn the_tooltip_shows_the_keys_that_are_bound_now() {
+    let mut rig = pickers(1);
+    let keys = KeyboardShortcut::new(Modifiers::ALT, Key::G);
+    rig.state_mut().client.set_shortcut(Action::PickAgent, Some(keys));
+    rig.get_by_label("Agent: build").hover();
+    until_shown(&mut rig, "Choose agent (Alt+G)");
+}
+
+#[test]
+fn a_busy_session_is_told_when_the_pick_applies() {
+    let mut rig = panel(Playground::empty());
+    send(&mut rig, "#slow");
+    until_shown(&mut rig, "Stop session");
+    press(&mut rig, MOD_SHIFT, Key::M);
+    assert!(shows(&rig, "from its next step"));
+    press(&mut rig, Modifiers::NONE, Key::Escape);
+    press(&mut rig, Modifiers::NONE, Key::Escape);
+    assert!(shows(&rig, "Stop session"), "the Escape that closed the list does not count");
 }

@@ -145,3 +145,15 @@ fn an_external_step_offers_only_web_links() {
         assert_eq!(shows(&rig, "Open link"), opens);
     }
 }
+
+#[test]
+fn a_long_request_scrolls_and_keeps_its_buttons_above_the_composer() {
+    let server = family();
+    let mut rig = open_root(&server);
+    rig.set_size([390.0, 640.0].into());
+    rig.state_mut().client.texts_mut().set_language("de");
+    ask_to_run(&server, "Child", &"touch a\n".repeat(200));
+    wait_for(&mut rig, "Ablehnen");
+    click(&mut rig, "Ablehnen");
+    assert_eq!(decisions(&server), [Decision::Deny(None)]);
+}
