@@ -19,6 +19,9 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::StopSession,
 ];
 
+/// These act on the text typed up to their key, so only the composer may take that key.
+pub(crate) const IN_TYPING_ORDER: &[Action] = &[Action::SendOtherWay, Action::ClearPrompt];
+
 pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> {
     let (state, session) = (&client.state, view.selected());
     let draft = state.drafts.get(session);

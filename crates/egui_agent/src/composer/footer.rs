@@ -8,7 +8,7 @@ use egui_agent_state::{
     model::{Delivery, SessionId},
 };
 
-use super::{Composer, commands, focus};
+use super::{Composer, commands, focus, notices::banner};
 use crate::{
     Action, AgentPicker, ModelPicker, ThinkingPicker,
     look::{
@@ -35,25 +35,16 @@ impl Composer<'_> {
             }
             None => return,
         };
-        let is_left = ui.horizontal(|ui| {
-            ui.add_space(4.0);
-            icon.show(ui, colour);
-            let width = ui.available_width() - tokens.control_height - ui.spacing().item_spacing.x;
-            ui.vertical(|ui| {
-                ui.set_width(width.max(0.0));
-                ui.add_space(2.0);
-                ui.add(Label::new(tokens.muted_text(texts.get(text)).color(colour)).wrap());
-            });
-            controls::icon_button(ui, Icon::Close, &texts.get(leave)).clicked()
-        });
+        let line = tokens.muted_text(texts.get(text)).color(colour);
+        let is_left = banner(ui, icon, colour, [line], &texts.get(leave));
         let keeps = edit.is_some_and(|edit| edit.is_too_late)
             && controls::button(ui, &texts.get("composer-keep-edit")).clicked();
         match &self.session {
             Some(session) if keeps => self.client.state.keep_edit_as_draft(session),
-            Some(session) if is_left.inner && edit.is_some() => {
+            Some(session) if is_left && edit.is_some() => {
                 self.client.state.cancel_editing(session);
             }
-            _ if is_left.inner => self.draft_mut().set_shell(false),
+            _ if is_left => self.draft_mut().set_shell(false),
             _ => return,
         }
         focus(self.view);

@@ -5,7 +5,13 @@ use std::{collections::VecDeque, mem, time::Duration};
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, composer::is_long_paste};
 
-use super::{Composer, chips::paste_label, commands::ACTIONS, field_id, focus, notices::Remark};
+use super::{
+    Composer,
+    chips::paste_label,
+    commands::{ACTIONS, IN_TYPING_ORDER},
+    field_id, focus,
+    notices::Remark,
+};
 use crate::{Action, actions};
 
 /// How long after one Escape a second one stops the session.
@@ -112,6 +118,7 @@ impl Composer<'_> {
     fn is_ours(&self, event: &Event) -> bool {
         match event {
             Event::Key { key, modifiers, .. } => match key {
+                _ if IN_TYPING_ORDER.iter().any(|it| self.is_bound(*it, *key, *modifiers)) => true,
                 Key::Enter | Key::Escape | Key::ArrowUp | Key::ArrowDown => true,
                 Key::Tab => self.view.composer.popup.is_open(),
                 Key::Backspace => self.draft().is_shell(),
@@ -122,6 +129,12 @@ impl Composer<'_> {
             Event::Paste(_) | Event::PasteImage(_) => true,
             _ => false,
         }
+    }
+
+    fn is_bound(&self, action: Action, key: Key, modifiers: Modifiers) -> bool {
+        self.client.shortcut(action).is_some_and(|shortcut| {
+            shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
+        })
     }
 
     /// Returns the event if it is for the text field after all.
@@ -181,16 +194,16 @@ impl Composer<'_> {
         modifiers: Modifiers,
         is_repeat: bool,
     ) -> Option<Modifiers> {
-        let is_bound = |action| {
-            self.client.shortcut(action).is_some_and(|shortcut| {
-                shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
-            })
-        };
+        let is_bound = |action| self.is_bound(action, key, modifiers);
         // Also when idle: the run may have ended while the finger was on its way.
         if is_bound(Action::SendOtherWay) {
             if !is_repeat {
                 self.send(ui.ctx(), true);
             }
+            return None;
+        }
+        if is_bound(Action::ClearPrompt) {
+            super::perform(self.client, self.view, ui.ctx(), Action::ClearPrompt);
             return None;
         }
         if Action::ALL.iter().any(|action| is_bound(*action)) {

@@ -21,7 +21,7 @@ use egui_agent_state::{
 
 pub(crate) use self::{
     chips::preview,
-    commands::{can, perform},
+    commands::{IN_TYPING_ORDER, can, perform},
 };
 use self::{
     completion::Popup,

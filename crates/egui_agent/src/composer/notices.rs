@@ -1,6 +1,6 @@
 //! The cards above the composer: sends that went wrong, input on offer and refused files.
 
-use egui::{Color32, Label, ScrollArea, Stroke, Ui, vec2};
+use egui::{Color32, Label, RichText, ScrollArea, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
     backend::Error,
@@ -165,18 +165,35 @@ impl Composer<'_> {
             return None;
         }
         let shown = controls::card_frame(&tokens).inner_margin(8).show(ui, |ui| {
-            let row = ui.horizontal_top(|ui| {
-                Icon::Alert.show(ui, tokens.warning);
-                ui.vertical(|ui| {
-                    ui.set_width((ui.available_width() - tokens.control_height - 6.0).max(0.0));
-                    lines.iter().for_each(|line| explain(ui, line));
-                });
-                controls::icon_button(ui, Icon::Close, &texts.get("common-close")).clicked()
-            });
-            row.inner
+            let lines = lines.into_iter().map(|line| tokens.label_text(line));
+            banner(ui, Icon::Alert, tokens.warning, lines, &texts.get("common-close"))
         });
         shown.inner.then_some(Choice::ForgetRemarks)
     }
+}
+
+/// Lines between an icon and a close button of this name. Returns whether that was clicked.
+pub(super) fn banner(
+    ui: &mut Ui,
+    icon: Icon,
+    colour: Color32,
+    lines: impl IntoIterator<Item = RichText>,
+    close: &str,
+) -> bool {
+    let tokens = Tokens::of(ui);
+    let side = tokens.control_height;
+    let row = ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let (_, square) = ui.allocate_space(Vec2::splat(side));
+        icon.paint(ui.painter(), square.shrink((side - tokens.icon_size) / 2.0), colour);
+        ui.vertical(|ui| {
+            ui.set_width((ui.available_width() - side).max(0.0));
+            ui.add_space((side - tokens.icon_size) / 2.0);
+            lines.into_iter().for_each(|line| drop(ui.add(Label::new(line).wrap())));
+        });
+        controls::icon_button(ui, Icon::Close, close).clicked()
+    });
+    row.inner
 }
 
 fn summary(texts: &Texts, content: &Content) -> String {

@@ -73,7 +73,9 @@ impl<'a> AgentPanel<'a> {
         let response = ui.allocate_rect(rect, Sense::hover());
         let ui = &mut region(ui, rect, UiBuilder::new().scope_id(view.id.with("panel")));
         view.panel.is_narrow = rect.width() < DRAWER_BELOW * Tokens::of(ui).scale;
-        actions::handle_keys(ui, client, view, Action::ALL);
+        let mut ours = Action::ALL.to_vec();
+        ours.retain(|action| !crate::composer::IN_TYPING_ORDER.contains(action));
+        actions::handle_keys(ui, client, view, &ours);
 
         let rest = sidebar::show(ui, client, view, footer);
         show_conversation(&mut region(ui, rest, salted("conversation")), client, view);

@@ -103,8 +103,12 @@ impl State {
         for send in self.drafts.departed.iter().map(|gone| gone.send).collect::<Vec<_>>() {
             self.take_back(send);
         }
-        let sessions = &self.sessions;
-        for content in self.drafts.remove_where(|session| sessions.is_deleted(session)) {
+        let is_gone = |session: &SessionId| {
+            self.sessions.is_deleted(session)
+                || self.outbox.is_uncreated(session)
+                    && self.outbox.sends.iter().all(|send| send.session() != session)
+        };
+        for content in self.drafts.remove_where(is_gone) {
             self.offer(None, content, OfferCause::SetAside, None);
         }
     }

@@ -40,6 +40,23 @@ fn a_first_prompt_whose_session_was_not_made_is_back_in_the_new_session() {
 }
 
 #[test]
+fn a_first_prompt_that_a_restart_interrupted_can_be_reached() {
+    let mut desk = Desk::new(None);
+    desk.plant(Fault::Hold, |request| matches!(request, Request::CreateSession { .. }));
+    desk.send("hello");
+    desk.write("follow-up");
+    let saved = desk.rig.state().client.save(&desk.rig.state().view);
+    let mut desk = Desk::new(None);
+    let app = desk.rig.state_mut();
+    app.client.restore(&saved, &mut app.view).unwrap();
+    desk.select(None);
+    assert!(desk.shows("Could not confirm") && desk.shows("hello"));
+    desk.click("Discard");
+    desk.click("Put in prompt");
+    assert_eq!(desk.draft(), "follow-up");
+}
+
+#[test]
 fn an_unconfirmed_prompt_is_retried_only_when_asked_and_with_its_id() {
     let mut desk = Desk::new(Some("a"));
     desk.plant(Fault::Lose, is_prompt);

@@ -44,6 +44,15 @@ fn keys_of_one_slow_frame_take_effect_in_order() {
 }
 
 #[test]
+fn shortcuts_in_a_slow_frame_act_on_what_was_typed_before_them() {
+    let mut desk = Desk::busy();
+    let (clear, queue) = (stroke(Modifiers::COMMAND, Key::K), stroke(Modifiers::ALT, Key::Enter));
+    desk.frame([&[text("oops")], &clear[..], &[text("later")], &queue[..]].concat());
+    desk.settle();
+    assert_eq!(desk.waiting(), [("later".to_owned(), Delivery::Queue)]);
+}
+
+#[test]
 fn typing_after_a_send_returns_to_the_composer_with_the_character_once() {
     for event in [text("@"), text("é"), Event::Ime(ImeEvent::Commit("é".into()))] {
         let mut desk = Desk::new(Some("a"));

@@ -59,6 +59,27 @@ fn a_queued_prompt_goes_once_to_the_session_of_the_key_press() {
 }
 
 #[test]
+fn a_session_in_two_views_is_written_to_once() {
+    let server = Playground::empty();
+    server.import(Session::new("a", Playground::DIRECTORY), Vec::new());
+    let mut second = egui_agent::View::default();
+    let mut rig = support::showing(server.second_client(), [800.0, 600.0], move |ui, app| {
+        for view in [&mut app.view, &mut second] {
+            view.select(Some("a".into()));
+            egui_agent::QueuePanel::new(&mut app.client, view).show(ui);
+            egui_agent::Composer::new(&mut app.client, view).show(ui);
+        }
+    });
+    support::send(&mut rig, "#slow:5000");
+    support::until_shown(&mut rig, "Stop session");
+    support::type_text(&mut rig, "later");
+    rig.key_press_modifiers(Modifiers::ALT, Key::Enter);
+    rig.run_steps(10);
+    assert_eq!(rig.get_all_by_label("1 prompt waiting").count(), 2);
+    assert_eq!(server.requests().into_iter().filter(is_prompt).count(), 2);
+}
+
+#[test]
 fn queueing_just_after_the_run_has_ended_runs_at_once() {
     let mut desk = Desk::new(Some("a"));
     desk.enqueue("#slow:50");
