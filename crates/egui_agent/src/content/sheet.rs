@@ -150,9 +150,11 @@ impl Sheet {
         &self.text
     }
 
-    /// How far its text reaches, for a bubble that hugs it.
-    pub(crate) fn text_width(&self) -> f32 {
-        self.runs.iter().map(|run| run.at.x + run.galley.rect.right()).fold(0.0, f32::max)
+    /// Narrows it to what its text takes, for a bubble, and returns that width.
+    pub(crate) fn hug_text(&mut self) -> f32 {
+        let ends = self.runs.iter().map(|run| run.at.x + run.galley.rect.right());
+        self.basis.width = ends.fold(0.0, f32::max).ceil();
+        self.basis.width
     }
 
     pub(super) fn rect(&self, origin: Pos2) -> Rect {

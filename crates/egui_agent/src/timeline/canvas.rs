@@ -44,7 +44,7 @@ impl Canvas<'_> {
     pub fn row(&mut self, ui: &mut Ui, rect: Rect, rows: &Rows, id: RowId) {
         let Some(section) = rows.section(id) else { return };
         match (&section.kind, self.source.message(id)) {
-            (Kind::Text(_) | Kind::Echo(_) | Kind::DiffTitle(_), _) => {
+            (Kind::Text(_) | Kind::Echo(_) | Kind::DiffTitle { .. }, _) => {
                 self.text(ui, rect, id, section)
             }
             (&Kind::Header { open }, Some(message)) => {
@@ -136,7 +136,7 @@ impl Canvas<'_> {
             Some(SheetEvent::OpenFile { path, .. }) => self.commands.push(Command::OpenFile(path)),
             None => {}
         }
-        if matches!(section.kind, Kind::DiffTitle(_)) && rect.width() >= SIDE_BY_SIDE_WIDTH {
+        if matches!(section.kind, Kind::DiffTitle { .. }) && rect.width() >= SIDE_BY_SIDE_WIDTH {
             let (icon, name) = match self.column.side_by_side() {
                 true => (Icon::Rows, "timeline-unified"),
                 false => (Icon::Columns, "timeline-side-by-side"),

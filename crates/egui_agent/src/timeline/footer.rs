@@ -75,7 +75,7 @@ impl Canvas<'_> {
             let author = || {
                 let model = step.model.as_ref();
                 let facts = [
-                    Some(step.agent.clone()),
+                    Some(self.agent_name(&step.agent)),
                     model.map(|model| self.model_name(model)),
                     model.and_then(|model| model.variant.clone()),
                     hidden.then(|| self.texts.get("timeline-steps-hidden")),
@@ -98,6 +98,15 @@ impl Canvas<'_> {
         let mut newest = self.source.transcript.range(..).rev().take(2);
         let answer = newest.find(|(_, message)| matches!(message.body, Body::Assistant(_)));
         !self.busy && answer.is_some_and(|(position, _)| Place::Message(position) == place)
+    }
+
+    pub(super) fn agent_name(&self, id: &str) -> String {
+        let catalog = self.source.state.catalog(Some(self.source.session));
+        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.agents);
+        known
+            .find(|agent| agent.id == id && !agent.name.is_empty())
+            .map_or(id, |agent| &agent.name)
+            .to_owned()
     }
 
     pub(super) fn model_name(&self, model: &ModelRef) -> String {

@@ -104,7 +104,9 @@ impl Canvas<'_> {
 
     pub(super) fn switch(&mut self, ui: &Ui, rect: Rect, id: RowId, message: &Message) {
         let (icon, title, subject) = match &message.body {
-            Body::AgentSwitched(agent) => (Icon::Agent, "timeline-agent-switched", agent.clone()),
+            Body::AgentSwitched(agent) => {
+                (Icon::Agent, "timeline-agent-switched", self.agent_name(agent))
+            }
             Body::ModelSwitched(model) => {
                 (Icon::Sliders, "timeline-model-switched", self.model_name(model))
             }

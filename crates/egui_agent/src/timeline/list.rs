@@ -131,8 +131,8 @@ impl List {
 
         let gutters = Gutters { id, source, texts, tokens };
         let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
-        let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 18.0);
-        gutters.context_meter(ui, meter.translate(vec2(-1.0, 0.0)));
+        let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 24.0);
+        gutters.context_meter(ui, meter);
         if let Some(extent) = reader.extent(source) {
             if area.width() >= RAIL_MIN_WIDTH {
                 let rail = area.with_max_x(area.left() + GUTTER - 4.0).shrink2(vec2(0.0, MARGIN));
@@ -179,7 +179,10 @@ impl List {
 fn jump_button(ui: &mut Ui, id: Id, area: Rect, texts: &Texts, tokens: &Tokens) -> bool {
     let size = tokens.control_height;
     let rect = Rect::from_center_size(area.center_bottom() - vec2(0.0, size), vec2(size, size));
-    let frame = controls::popup_frame(tokens).inner_margin(0).corner_radius(tokens.radius);
+    let frame = controls::popup_frame(tokens)
+        .inner_margin(0)
+        .corner_radius(tokens.radius)
+        .stroke((1.0, tokens.border_strong));
     ui.painter().add(frame.paint(rect));
     let name = texts.get(Action::JumpToLatest.id());
     let builder = UiBuilder::new().scope_id(id.with("latest")).max_rect(rect);

@@ -49,6 +49,20 @@ pub(crate) struct TimelineView {
     export: Option<ExportDialog>,
     speaking: Option<MessageId>,
     wants_focus: bool,
+    /// Whether the last frame had a click in the rows.
+    was_clicked: bool,
+}
+
+impl TimelineView {
+    /// A click in the rows brings the scrolling keys here, unless what it hit took the focus.
+    fn take_focus(&mut self, ui: &Ui, surface: &Response) {
+        let unfocused = ui.memory(|memory| memory.focused().is_none());
+        if std::mem::take(&mut self.wants_focus) || self.was_clicked && unfocused {
+            surface.request_focus();
+        }
+        let released = ui.input(|input| input.pointer.primary_released());
+        self.was_clicked = released && surface.contains_pointer();
+    }
 }
 
 /// The messages of the selected session, with search. It fills the space that it is given.
@@ -82,18 +96,14 @@ impl<'a> Timeline<'a> {
         let (area, hit) = self.search_bar(ui, area);
         ui.shrink_clip_rect(area);
         let surface = list::surface(ui, area, focus_id(self.view), &self.client.texts);
-        // A click anywhere in the rows, also one that selects text, brings the scrolling keys here.
-        let clicked = || ui.input(|input| input.pointer.primary_released() && !input.any_touches());
-        let unfocused = || ui.memory(|memory| memory.focused().is_none());
-        if std::mem::take(&mut self.view.timeline.wants_focus)
-            || clicked() && surface.contains_pointer() && unfocused()
-        {
-            surface.request_focus();
-        }
+        self.view.timeline.take_focus(ui, &surface);
         let session = self.view.selected().cloned();
         let timeline = &mut self.view.timeline;
         if timeline.shown != session {
             (timeline.shown, timeline.list) = (session.clone(), List::default());
+            if timeline.speaking.take().is_some() {
+                self.client.host.stop_speaking();
+            }
             timeline.revert.take_if(|dialog| Some(&dialog.session) != session.as_ref());
         }
         match &session {

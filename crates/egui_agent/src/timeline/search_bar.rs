@@ -121,7 +121,9 @@ impl SearchBar {
 
         if self.query.text != before.text {
             self.due = Some(now + TYPING_PAUSE.as_secs_f64());
-        } else if self.query != before || self.session.as_ref() != Some(session) {
+        } else if self.query != before
+            || !self.query.whole_project && self.session.as_ref() != Some(session)
+        {
             self.due = Some(now);
         }
         if let Some(due) = self.due {

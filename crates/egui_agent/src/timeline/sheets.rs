@@ -109,7 +109,7 @@ impl Sheets {
         let guess = match section.kind {
             Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
             Kind::Run { .. } | Kind::Header { .. } | Kind::Footer => return line,
-            Kind::Switch | Kind::Stopped | Kind::Working | Kind::DiffTitle(_) => return line,
+            Kind::Switch | Kind::Stopped | Kind::Working | Kind::DiffTitle { .. } => return line,
             Kind::Image(index) => {
                 let file =
                     column.source.message(id).and_then(|message| file_at(message, id, index));
@@ -128,8 +128,11 @@ impl Sheets {
 
 /// What a row's sheet depends on, if it has one.
 fn version(id: RowId, section: &Section) -> Option<(u64, Edges)> {
-    if let Kind::DiffTitle(_) = section.kind {
-        return Some((0, Edges { top: true, bottom: false }));
+    if let Kind::DiffTitle { additions, deletions } = section.kind {
+        return Some((
+            u64::from(additions) << 32 | u64::from(deletions),
+            Edges { top: true, bottom: false },
+        ));
     }
     let text = section.text.as_ref().filter(|text| text.cut_at() != Some(id.index))?;
     Some((
@@ -194,8 +197,8 @@ impl Column<'_> {
             }
             (Parsed::Plain(chunks), Voice::User) => {
                 let width = (self.width * 0.86).round() - 2.0 * BUBBLE_PADDING.x;
-                let sheet = Sheet::plain(ui, chunks.get(id.index)?, width, Tone::Normal);
-                let used = if text.parsed.rows() == 1 { sheet.text_width().ceil() } else { width };
+                let mut sheet = Sheet::plain(ui, chunks.get(id.index)?, width, Tone::Normal);
+                let used = if text.parsed.rows() == 1 { sheet.hug_text() } else { width };
                 let bubble = laid(sheet, 10.0 + BUBBLE_PADDING.y, BUBBLE_PADDING.y);
                 Laid { indent: self.width - BUBBLE_PADDING.x - used, in_bubble: true, ..bubble }
             }

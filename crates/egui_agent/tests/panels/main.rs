@@ -8,4 +8,5 @@ mod requests;
 mod sessions;
 mod shortcuts;
 mod support;
+mod timeline;
 mod whole_panel;

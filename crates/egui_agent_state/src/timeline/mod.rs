@@ -13,6 +13,7 @@ mod scroll;
 mod search;
 mod settings;
 mod span;
+mod tail;
 mod text;
 mod tools;
 mod walk;

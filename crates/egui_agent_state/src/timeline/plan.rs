@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     Position, Transcript,
-    model::{Attachment, Body, Message, MessageId, Outcome, Part, RunError, Step, ToolCall},
+    model::{
+        Attachment, Body, FileDiff, Message, MessageId, Outcome, Part, RunError, Step, ToolCall,
+    },
 };
 
 /// Fewer calls than this are quicker to read than to unfold.
@@ -193,8 +195,14 @@ impl<'a> Planner<'a> {
             plan.push((key(Slot::Text), Kind::HostBody));
         } else {
             for slot in tool_body(call) {
-                if let Slot::Diff(index, _) = slot {
-                    plan.push((key(Slot::Diff(index, false)), Kind::DiffTitle(index)));
+                if let Slot::Diff(index, _) = slot
+                    && let Some(&FileDiff { additions, deletions, .. }) =
+                        call.details.diffs.get(index)
+                {
+                    plan.push((
+                        key(Slot::Diff(index, false)),
+                        Kind::DiffTitle { additions, deletions },
+                    ));
                 }
                 plan.push((key(slot), Kind::Text(Voice::Aside)));
             }

@@ -1,7 +1,10 @@
 //! What a row is and how it is named.
 
 use super::Usage;
-use crate::{Gap, Position, SendId, model::RunError};
+use crate::{
+    Gap, Position,
+    model::{MessageId, RunError},
+};
 
 /// Names a row for as long as its message keeps its position. Ids sort as the rows appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,7 +83,10 @@ pub enum Kind {
         open: bool,
     },
     Text(Voice),
-    DiffTitle(usize),
+    DiffTitle {
+        additions: u32,
+        deletions: u32,
+    },
     /// A tool's body as the host draws it.
     HostBody,
     Image(usize),
@@ -99,7 +105,7 @@ pub enum Kind {
     /// Marks the place from which a staged revert hides messages.
     Reverted,
     /// A prompt on its way to the server.
-    Echo(SendId),
+    Echo(MessageId),
     Retrying,
     Working,
 }

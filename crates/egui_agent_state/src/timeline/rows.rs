@@ -6,11 +6,11 @@ use super::{
     ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice, is_running,
     pieces::{Format, Piece, piece, tool_at},
     plan::{Folds, Planner},
-    span,
+    span, tail,
 };
 use crate::{
-    Change, Payload, Position, SendStatus, State, Transcript,
-    model::{Body, Message, MessageId, Part, SessionId, ShellId},
+    Change, Position, State, Transcript,
+    model::{Body, Message, MessageId, SessionId, ShellId},
 };
 
 /// How many messages keep their rows.
@@ -100,16 +100,18 @@ impl Rows {
             self.entries.clear();
             self.invalidate();
         }
-        let mut grown = None;
+        let mut grown = Vec::new();
         for change in changes.into_iter().flatten() {
             match change {
-                // Each reads the whole text so far, so once is enough.
-                Change::TextGrew(at, part) if grown.replace((*at, *part)) == Some((*at, *part)) => {
-                }
-                Change::TextGrew(at, part) => self.grow(transcript, *at, *part),
+                Change::TextGrew(at, part) => grown.push((*at, *part)),
                 Change::Updated(at) => self.mark_changed(*at, *at),
                 Change::Inserted(range) => self.mark_changed(*range.start(), *range.end()),
             }
+        }
+        // Each reads the text as it is now: once is enough, and only if nothing else changed it.
+        grown.dedup();
+        for (position, part) in grown {
+            self.grow(transcript, position, part);
         }
         let end = span::reverted_from(state, session);
         if self.end != end || self.settings != state.preferences.content {
@@ -172,53 +174,23 @@ impl Rows {
         }
     }
 
-    fn sync_tail(&mut self, Source { state, session, transcript }: Source<'_>) {
-        let mut plan = Vec::new();
-        let busy = state.is_busy(session);
-        if state.sessions().get(session).is_some_and(|session| session.revert.is_some()) {
-            plan.push((Key::new(0, Slot::Header), Kind::Reverted));
-        }
-        let underway = state.sends(session).filter(|send| {
-            !busy
-                && matches!(send.status(), SendStatus::Underway)
-                && matches!(send.payload(), Payload::Prompt(_))
-        });
-        plan.extend(
-            (1..)
-                .zip(underway)
-                .map(|(part, send)| (Key::new(part, Slot::Text), Kind::Echo(send.id()))),
-        );
-        let newest = transcript.range(..).next_back().and_then(|(_, last)| span::step_of(last));
-        let writing = matches!(newest.and_then(|step| step.parts.last()), Some(Part::Text(text)) if text.streaming);
-        if state.retry(session).is_some() {
-            plan.push((Key::new(usize::MAX, Slot::Header), Kind::Retrying));
-        } else if busy && !writing {
-            plan.push((Key::new(usize::MAX, Slot::Header), Kind::Working));
-        }
-
-        let current = self.entries.get(&Place::Tail).map(|tail| &tail.sections);
-        let kinds = plan.iter().map(|(_, kind)| kind);
+    fn sync_tail(&mut self, source: Source<'_>) {
+        let current = self.entries.get(&Place::Tail).map(|tail| tail.sections.as_slice());
+        let plan = tail::plan(source, current.unwrap_or_default());
+        let kinds = plan.iter().map(|(_, kind, _)| kind);
         if current.is_some_and(|sections| sections.iter().map(|section| &section.kind).eq(kinds)) {
             return;
         }
         self.invalidate();
         self.clock += 1;
-        let sections = plan.into_iter().map(|(key, kind)| {
-            let payload = match kind {
-                Kind::Echo(id) => state.sending(id).map(|send| send.payload()),
-                _ => None,
-            };
-            let text = match payload {
-                Some(Payload::Prompt(prompt)) => {
-                    let text = prompt.text.as_str().into();
-                    Some(Text::new(
-                        &Piece { key, format: Format::Plain, language: "", text },
-                        self.clock,
-                    ))
-                }
-                _ => None,
-            };
-            Section { key, kind, text }
+        let sections = plan.into_iter().map(|(key, kind, text)| {
+            let piece = text.map(|text| Piece {
+                key,
+                format: Format::Plain,
+                language: "",
+                text: text.into(),
+            });
+            Section { key, kind, text: piece.map(|piece| Text::new(&piece, self.clock)) }
         });
         let tail = Entry { sections: sections.collect(), ..Entry::default() };
         self.entries.insert(Place::Tail, tail);
@@ -420,8 +392,8 @@ impl Rows {
         (start, 0.0)
     }
 
-    #[cfg(test)]
-    pub(super) fn kept(&self) -> usize {
+    /// How many messages have their rows at hand.
+    pub fn messages_kept(&self) -> usize {
         self.entries.len()
     }
 }

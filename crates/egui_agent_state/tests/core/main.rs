@@ -5,4 +5,5 @@ mod history;
 mod requests;
 mod saved;
 mod sending;
+mod timeline;
 mod wire;
