@@ -152,9 +152,13 @@ impl Sheet {
 
     /// Narrows it to what its text takes, for a bubble, and returns that width.
     pub(crate) fn hug_text(&mut self) -> f32 {
-        let ends = self.runs.iter().map(|run| run.at.x + run.galley.rect.right());
-        self.basis.width = ends.fold(0.0, f32::max).ceil();
+        self.basis.width = self.text_width().ceil();
         self.basis.width
+    }
+
+    /// How far its text reaches.
+    pub(super) fn text_width(&self) -> f32 {
+        self.runs.iter().map(|run| run.at.x + run.galley.rect.right()).fold(0.0, f32::max)
     }
 
     pub(super) fn rect(&self, origin: Pos2) -> Rect {

@@ -280,9 +280,9 @@ fn a_selection_spans_messages_and_a_session_copies_as_markdown() {
     let (from, to) = (rig.get_by_label("Prompt 0.").rect(), rig.get_by_label("Prompt 1.").rect());
     rig.hover_at(from.left_center() + vec2(1.0, 0.0));
     rig.drag_at(from.left_center() + vec2(1.0, 0.0));
-    rig.hover_at(to.center());
+    rig.hover_at(to.right_center());
     rig.run_steps(2);
-    rig.drop_at(to.center());
+    rig.drop_at(to.right_center());
     rig.run_steps(2);
     rig.event(Event::Copy);
     let selected = copied(&mut rig);
