@@ -82,7 +82,7 @@ impl<'a> Row<'a> {
             left += size + 8.0;
         }
         if !self.trailing.is_empty() {
-            let galley = one_line(ui, self.trailing, &tokens.small, (right - left) * 0.5);
+            let galley = one_line(ui, self.trailing, &tokens.small, (right - left) * 0.62);
             right -= galley.size().x;
             paint_line(painter, pos2(right, y), galley, tokens.muted);
             right -= 12.0;

@@ -22,7 +22,14 @@ pub(crate) fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> InnerR
 
 pub(crate) fn popup_frame(tokens: &Tokens) -> Frame {
     let color = Color32::from_black_alpha(if tokens.dark { 90 } else { 28 });
-    card_frame(tokens).inner_margin(4).shadow(Shadow { offset: [0, 4], blur: 16, spread: 0, color })
+    // In the dark a shadow alone does not lift it off a card.
+    let outline = if tokens.dark { tokens.border_strong } else { tokens.border };
+    card_frame(tokens).stroke((1.0, outline)).inner_margin(4).shadow(Shadow {
+        offset: [0, 4],
+        blur: 16,
+        spread: 0,
+        color,
+    })
 }
 
 /// The menu that a click on `button` opens. Fill it with `menu_item`s.

@@ -142,9 +142,12 @@ fn facts(texts: &Texts, model: &Model) -> String {
         };
         texts.with(id, &[("amount", amount.into())])
     });
+    let price = |dollars: f64| match dollars.fract() {
+        0.0 => texts.with("unit-dollars", &[("amount", texts.decimal(dollars, 0).into())]),
+        _ => texts.cost(dollars),
+    };
     let prices = model.input_price.zip(model.output_price);
-    let prices =
-        prices.map(|(input, output)| format!("{} / {}", texts.cost(input), texts.cost(output)));
+    let prices = prices.map(|(input, output)| format!("{} / {}", price(input), price(output)));
     context.into_iter().chain(prices).collect::<Vec<_>>().join(" · ")
 }
 

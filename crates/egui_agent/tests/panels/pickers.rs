@@ -23,7 +23,7 @@ fn pickers(models_each: usize) -> Rig {
             let reference = ModelRef::new(provider, format!("m{number}"));
             let mut model = Model::new(reference, format!("Model {number}"));
             (model.context, model.input_price, model.output_price) =
-                (Some(200_000), Some(3.0), Some(15.0));
+                (Some(200_000), Some(2.5), Some(15.0));
             model.variants.extend((number == 1).then(|| "high".to_owned()));
             catalog.models.push(model);
         }
@@ -51,7 +51,7 @@ fn one_of_six_hundred_models_is_picked_by_keyboard() {
     assert!(rig.query_all_by_role(Role::Button).count() < 25, "only visible rows are drawn");
     type_text(&mut rig, "model 299");
     let row = rig.get_by_label("Model 299 (south)");
-    assert_eq!(row.accesskit_node().description().unwrap(), "200K · $3.00 / $15.00");
+    assert_eq!(row.accesskit_node().description().unwrap(), "200K · $2.50 / $15");
     assert!(row.rect().right() <= 390.0);
     press(&mut rig, Modifiers::NONE, Key::ArrowDown);
     press(&mut rig, Modifiers::NONE, Key::Enter);
