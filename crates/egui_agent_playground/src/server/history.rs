@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, MessagePage, PageStart, SessionEvent},
-    model::{Body, Cursor, FileDiff, Message, MessageId, Session, SessionId},
+    model::{Body, Cursor, FileDiff, Message, MessageId, Session, SessionId, Step},
 };
 
 use super::{Record, Server, not_found};
@@ -50,6 +50,15 @@ impl Record {
             page.newer = newer.then(|| cursor(range.end - 1));
         }
         Ok(page)
+    }
+
+    /// The newest step, if it has not ended.
+    pub(super) fn unfinished_step(&mut self) -> Option<&mut Step> {
+        let newest = self.messages.iter_mut().rev().find_map(|message| match &mut message.body {
+            Body::Assistant(step) => Some(&mut **step),
+            _ => None,
+        });
+        newest.filter(|step| step.completed.is_none())
     }
 
     fn locate(&self, cursor: &Cursor) -> Option<usize> {

@@ -213,6 +213,7 @@ impl Server {
         let mut end = RunEnd::new(outcome);
         end.error = error;
         if let Some(record) = self.records.get_mut(session) {
+            record.unfinished_step().into_iter().for_each(|step| step.retry = None);
             record.messages.push(Message::new(id.clone(), now, Body::Idle(end.clone())));
             (record.info.idle, record.info.outcome) = (Some(now), Some(outcome));
         }

@@ -65,10 +65,15 @@ impl Server {
         };
         let Some(task) = &run.task else { return };
         let id = run.step.take().map(|step| step.id).unwrap_or_else(|| {
+            record.unfinished_step().into_iter().for_each(|step| step.completed = Some(now));
             let body = Body::Assistant(Box::default());
             record.messages.push(Message::new(fresh_id.clone(), now, body));
             fresh_id
         });
+        // After a retry it dates from the new attempt.
+        if let Some(message) = record.messages.iter_mut().rfind(|message| message.id == id) {
+            message.created = now;
+        }
         let script = task.plan.step(task.steps_done);
         let failure = task.plan.failure.clone().filter(|it| u64::from(task.failures) < it.times);
         let texts = [(TextKind::Reasoning, &script.reasoning), (TextKind::Text, &script.text)];
@@ -165,7 +170,7 @@ impl Server {
         self.schedule(session, Stage::BetweenSteps, BEAT);
     }
 
-    /// Keeps the text so far. A step that waits for a retry is left unfinished for good.
+    /// Keeps the text so far. A step that waits for a retry is left unfinished until the next.
     pub(super) fn abort_step(&mut self, session: &SessionId) {
         if self.runs.get(session).is_some_and(|run| run.stage != Stage::Retrying) {
             self.end_text(session);

@@ -45,6 +45,8 @@ pub struct Link {
     pub writes: Vec<Request>,
     rng: Rng,
     latency: u64,
+    /// Short pages give a short history the gaps and overtaken pages of a long one.
+    longest_page: usize,
     server: Playground,
     now: u64,
     down_until: u64,
@@ -62,6 +64,7 @@ impl Link {
             name,
             fault_rate: rng.choice([0.01, 0.05, 0.15, 0.3]).unwrap(),
             latency: rng.choice([2, 30, 300, 1500]).unwrap(),
+            longest_page: rng.choice([4, 10, 200]).unwrap(),
             bug: None,
             writes: Vec::new(),
             rng,
@@ -211,7 +214,10 @@ impl Link {
 }
 
 impl Backend for Link {
-    fn start(&mut self, clients_id: RequestId, request: Request) {
+    fn start(&mut self, clients_id: RequestId, mut request: Request) {
+        if let Request::Messages { limit, .. } = &mut request {
+            *limit = self.longest_page.min(*limit);
+        }
         self.count += 1;
         let id = RequestId::new(self.count);
         tell!("{} {} starts {id:?} {request:?}", self.now, self.name);

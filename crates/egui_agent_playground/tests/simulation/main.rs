@@ -15,7 +15,7 @@ use std::{ops::Range, panic::catch_unwind};
 use checks::Violation;
 use link::PlantedBug;
 
-const QUICK_SEEDS: Range<u64> = 0..200;
+const QUICK_SEEDS: Range<u64> = 0..300;
 
 /// Prints a line of the story when a single seed is run.
 macro_rules! tell {

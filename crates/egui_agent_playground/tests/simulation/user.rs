@@ -35,6 +35,24 @@ const KEYWORDS: &[&str] = &[
     "#fatal",
 ];
 
+#[derive(Clone, Copy, Debug)]
+enum Habit {
+    Suffer,
+    Browse,
+    StartSession,
+    Send,
+    SettleASend,
+    ChangeQueue,
+    Answer,
+    ChangeHistory,
+    Manage,
+}
+
+const HABITS: [Habit; 9] = {
+    use Habit::*;
+    [Suffer, Browse, StartSession, Send, SettleASend, ChangeQueue, Answer, ChangeHistory, Manage]
+};
+
 /// A text that the user sent. Its mark is in no other.
 pub struct Sent {
     pub mark: String,
@@ -69,7 +87,11 @@ pub struct User {
     rng: Rng,
     /// How far the client's clock is ahead of the world's.
     skew: i64,
+    /// A host's timer runs on whatever happens to the clock.
+    timer: Option<u64>,
     woken: Arc<Woken>,
+    /// What this user does, the favourites several times. Each run has its own mix.
+    habits: Vec<Habit>,
 }
 
 impl User {
@@ -83,11 +105,21 @@ impl User {
             shown: None,
             reader: Reader::default(),
             skew: rng.choice([0, 1_500, -600_000, 86_400_000]).unwrap(),
-            rng,
+            timer: None,
             woken: Arc::default(),
+            habits: vec![Habit::Browse, Habit::Send],
+            rng,
         };
-        user.state.set_waker(Waker::from(Arc::clone(&user.woken)));
+        for habit in HABITS {
+            user.habits.extend(vec![habit; user.rng.choice([0, 1, 2, 6]).unwrap()]);
+        }
+        user.start_program();
         user
+    }
+
+    fn start_program(&mut self) {
+        self.state.set_waker(Waker::from(Arc::clone(&self.woken)));
+        self.timer = Some(0);
     }
 
     /// When the client has asked to run again, by the world's clock.
@@ -95,7 +127,7 @@ impl User {
         if self.woken.0.load(Ordering::Relaxed) {
             return Some(0);
         }
-        Some(self.state.deadline()?.as_millis().saturating_add_signed(-self.skew))
+        self.timer
     }
 
     /// Runs a frame, but only if a host would: so a forgotten wake-up shows as a stale mirror.
@@ -108,6 +140,7 @@ impl User {
                 self.state.open(shown);
                 self.reader.follow(shown, self.state.transcript(shown));
             }
+            self.timer = self.state.deadline().map(|due| now + due.since(time).as_millis() as u64);
         }
     }
 
@@ -115,18 +148,18 @@ impl User {
         // Input starts a frame, and a frame pumps before it draws.
         self.woken.0.store(true, Ordering::Relaxed);
         self.frame(now);
-        let choice = self.rng.u8(..100);
-        tell!("{now} {} acts {choice} in {:?}", self.link.name, self.shown);
-        match (choice, self.shown.clone()) {
-            (..10, _) => self.suffer(),
-            (10..22, _) => self.browse(),
-            (22..30, _) => self.settle_a_send(),
-            (30..33, _) | (_, None) => self.send(None, None),
-            (33..58, Some(session)) => self.send(Some(&session), None),
-            (58..70, Some(session)) => _ = self.change_queue(&session),
-            (70..78, Some(session)) => _ = self.answer(&session),
-            (78..88, Some(session)) => _ = self.change_history(&session),
-            (_, Some(session)) => self.manage(&session),
+        let habit = *self.rng.choice(&self.habits).unwrap();
+        tell!("{now} {} acts: {habit:?} in {:?}", self.link.name, self.shown);
+        match (habit, self.shown.clone()) {
+            (Habit::Suffer, _) => self.suffer(),
+            (Habit::SettleASend, _) => self.settle_a_send(),
+            (Habit::StartSession, _) => self.send(None, None),
+            (Habit::Browse, _) | (_, None) => self.browse(),
+            (Habit::Send, Some(session)) => self.send(Some(&session), None),
+            (Habit::ChangeQueue, Some(session)) => _ = self.change_queue(&session),
+            (Habit::Answer, Some(session)) => _ = self.answer(&session),
+            (Habit::ChangeHistory, Some(session)) => _ = self.change_history(&session),
+            (Habit::Manage, Some(session)) => self.manage(&session),
         }
     }
 
@@ -148,7 +181,7 @@ impl User {
                 let saved = self.state.save(self.shown.as_ref());
                 self.link.forget_client();
                 self.state = State::new(self.rng.u64(..));
-                self.state.set_waker(Waker::from(Arc::clone(&self.woken)));
+                self.start_program();
                 self.shown = self.state.restore(&saved).unwrap();
                 self.reader = Reader::default();
             }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 const START: u64 = 1_000_000_000;
-const MOST_ACTIONS: u32 = 80;
+const MOST_ACTIONS: u32 = 100;
 /// Enough for the slowest request to arrive, time out, and have its run end.
 const HEALING_TIME: u64 = 4 * LONGEST_DELAY;
 /// More steps than this within one millisecond means that a client asks for frames without end.
@@ -55,7 +55,7 @@ pub fn simulate(seed: u64, bug: Option<PlantedBug>) -> Result<(), Violation> {
 impl World {
     fn new(rng: &mut Rng, bug: Option<PlantedBug>) -> Self {
         let mut server = Playground::empty();
-        for (id, length) in [("ses_short", 4), ("ses_long", rng.choice([48, 130, 280]).unwrap())] {
+        for (id, length) in [("ses_short", 4), ("ses_long", rng.choice([12, 30, 60]).unwrap())] {
             let message = |number| {
                 let prompt = Body::User(Prompt::new(""));
                 Message::new(format!("{id}_{number}"), Timestamp::from_millis(number), prompt)

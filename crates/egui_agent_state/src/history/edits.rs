@@ -4,7 +4,7 @@ use super::Position;
 use crate::{
     HostEvent, State,
     backend::{PageStart, Reply, Request},
-    link::unexpected_reply,
+    link::{Need, unexpected_reply},
     model::{Body, MessageId, Prompt, SessionId},
     notices::{Operation, Problem},
 };
@@ -41,6 +41,8 @@ impl State {
             if let Reply::Session(fork) = reply {
                 let session = fork.id.clone();
                 state.add_session(*fork);
+                // The reply may be older than what happened to the fork while nobody listened.
+                state.need(Need::Session(session.clone()));
                 state.sessions.last_fork = Some((from.clone(), session.clone()));
                 state.emit(HostEvent::Forked { from, session });
             }

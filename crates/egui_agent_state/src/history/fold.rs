@@ -1,31 +1,57 @@
 //! Applies events to messages. An event may arrive again after a snapshot that already holds it,
 //! so nothing here undoes progress.
 
-use super::{Change, Position, Transcript};
+use super::{Change, Position, Transcript, mirror::UNFINISHED_REACH};
 use crate::{
     backend::{SessionEvent, StepEvent, TextKind, ToolEvent},
-    model::{Body, Message, MessageId, Part, Step, TextPart, Timestamp, ToolCall, ToolStatus},
+    model::{
+        Body, Message, MessageId, Part, Retry, Step, TextPart, Timestamp, ToolCall, ToolStatus,
+    },
 };
 
 impl Transcript {
     /// Returns `false` if the event is about a message that is not here.
     pub(super) fn fold(&mut self, at: Timestamp, event: &SessionEvent) -> bool {
+        let was_in_order = !self.drop_overtaken(event);
+        self.fold_in_order(at, event) && was_in_order
+    }
+
+    /// A page can be so far ahead of the stream that events still append messages which precede
+    /// it. That shows when the stream reaches the page's first message; says whether it did.
+    fn drop_overtaken(&mut self, event: &SessionEvent) -> bool {
+        let (SessionEvent::Appended(Message { id, .. })
+        | SessionEvent::Delivered(id)
+        | SessionEvent::RunEnded(_, Some(id))
+        | SessionEvent::Step(id, StepEvent::Started(..))) = event
+        else {
+            return false;
+        };
+        let reached = self.page_ahead.take_if(|(first, _)| first == id);
+        let Some(last) = reached.and_then(|(_, last)| self.position(&last)) else { return false };
+        let before = self.len();
+        self.remove(Position(last.0 + 1)..);
+        let dropped_any = self.len() < before;
+        if dropped_any {
+            self.doubt_what_follows();
+        }
+        dropped_any
+    }
+
+    fn fold_in_order(&mut self, at: Timestamp, event: &SessionEvent) -> bool {
         match event {
             SessionEvent::Appended(message) => self.push(message.clone()),
             SessionEvent::RunEnded(end, Some(id)) => {
-                if self.position(id).is_none() {
-                    self.edit_open_step(|step| step.retry = None);
-                }
+                self.edit_open_step(at, |step| step.retry = None);
                 self.push(Message::new(id.clone(), at, Body::Idle(end.clone())));
             }
             SessionEvent::Step(id, event) => return self.fold_step(id, at, event),
             SessionEvent::ShellEnded(ended) => {
                 let is_it =
                     |body: &Body| matches!(body, Body::Shell(it) if it.shell == ended.shell);
-                return self.edit_last(is_it, |body| *body = Body::Shell(ended.clone()));
+                return self.edit_last(at, is_it, |body| *body = Body::Shell(ended.clone()));
             }
             SessionEvent::CompactionDelta(delta) => {
-                self.edit_last(is_running_compaction, |body| {
+                self.edit_last(at, is_running_compaction, |body| {
                     if let Body::Compaction(compaction) = body {
                         compaction.summary.push_str(delta);
                     }
@@ -33,11 +59,16 @@ impl Transcript {
             }
             SessionEvent::CompactionEnded(ended) => {
                 let finish = |body: &mut Body| *body = Body::Compaction(ended.clone());
-                return self.edit_last(is_running_compaction, finish);
+                return self.edit_last(at, is_running_compaction, finish);
             }
+            // A delivery whose content is known arrives here as `Appended`.
+            SessionEvent::Delivered(id) if self.position(id).is_none() => self.doubt_what_follows(),
             SessionEvent::RevertCommitted(from) => {
-                if let Some(position) = self.position(from) {
-                    self.remove(position..);
+                let (boundary, holes) = (self.position(from), self.holes.len());
+                boundary.into_iter().for_each(|position| self.remove(position..));
+                // A gap goes with the message below it, though its history may still be there.
+                if boundary.is_none() || self.holes.len() < holes {
+                    self.doubt_everything();
                 }
                 // The boundary may lie in a gap, and a replayed event may have outlived it.
                 return false;
@@ -47,8 +78,15 @@ impl Transcript {
         true
     }
 
-    fn edit_last(&mut self, is_it: impl Fn(&Body) -> bool, edit: impl FnOnce(&mut Body)) -> bool {
-        let found = self.messages.iter_mut().rev().find(|(_, message)| is_it(&message.body));
+    /// Skips messages that began after `at`, which a page ahead of the stream may hold.
+    fn edit_last(
+        &mut self,
+        at: Timestamp,
+        is_it: impl Fn(&Body) -> bool,
+        edit: impl FnOnce(&mut Body),
+    ) -> bool {
+        let found =
+            self.messages.iter_mut().rev().find(|(_, it)| it.created <= at && is_it(&it.body));
         let Some((&position, message)) = found else { return false };
         edit(&mut message.body);
         self.log(Change::Updated(position));
@@ -62,9 +100,13 @@ impl Transcript {
         }
     }
 
-    /// Edits the newest response if it has not ended.
-    fn edit_open_step(&mut self, edit: impl FnOnce(&mut Step)) {
-        let newest = self.messages.iter_mut().rev().find_map(|(position, message)| {
+    /// Edits the last response that began before `at`, if it is known not to have ended.
+    fn edit_open_step(&mut self, at: Timestamp, edit: impl FnOnce(&mut Step)) {
+        if self.doubtful_from.is_some() {
+            return;
+        }
+        let recent = self.messages.iter_mut().rev().take(UNFINISHED_REACH);
+        let newest = recent.filter(|(_, it)| it.created < at).find_map(|(position, message)| {
             let Body::Assistant(step) = &mut message.body else { return None };
             Some((*position, step))
         });
@@ -80,7 +122,7 @@ impl Transcript {
             Some(message) => message.created = message.created.max(at),
             None => {
                 // A crash or a stopped retry leaves a response without an event for its end.
-                self.edit_open_step(|step| {
+                self.edit_open_step(at, |step| {
                     step.retry = None;
                     complete(step, at);
                 });
@@ -98,9 +140,11 @@ impl Transcript {
         let mut change = Change::Updated(position);
         match event {
             StepEvent::Started(agent, model) => {
-                step.agent.clone_from(agent);
-                step.model.clone_from(model);
-                step.retry = None;
+                if step.completed.is_none() {
+                    step.agent.clone_from(agent);
+                    step.model.clone_from(model);
+                }
+                step.retry.take_if(|retry| step.completed.is_none_or(|end| retry.at <= end));
             }
             StepEvent::TextStarted(kind, ordinal) => _ = text_part(step, *kind, *ordinal, at),
             StepEvent::TextDelta(kind, ordinal, delta) => {
@@ -129,6 +173,7 @@ impl Transcript {
                     return false;
                 }
             }
+            StepEvent::Retrying(retry) if is_over(retry, step) => {}
             StepEvent::Retrying(retry) => step.retry = Some(retry.clone()),
             StepEvent::Ended(end) => {
                 complete(step, at);
@@ -141,6 +186,11 @@ impl Transcript {
         self.log(change);
         true
     }
+}
+
+/// A step that has ended keeps only the retry that follows its own failure.
+fn is_over(retry: &Retry, step: &Step) -> bool {
+    step.completed.is_some_and(|end| step.error.is_none() || retry.at <= end)
 }
 
 fn complete(step: &mut Step, at: Timestamp) {

@@ -14,7 +14,7 @@ pub(crate) const NEWEST_PAGE: usize = 50;
 /// How many transcripts are kept, unless more than that are on screen.
 const CACHED_TRANSCRIPTS: usize = 8;
 /// How far before a fresh page to look for messages that ended while nobody listened.
-const UNFINISHED_REACH: usize = 200;
+pub(super) const UNFINISHED_REACH: usize = 200;
 
 struct Entry {
     transcript: Transcript,
@@ -111,6 +111,7 @@ impl State {
 
     pub(crate) fn reread_open_sessions(&mut self) {
         self.transcripts.entries.retain(|_, entry| entry.opened_in_frame.is_some());
+        self.transcripts.entries.values_mut().for_each(|it| it.transcript.doubt_what_follows());
         for id in self.transcripts.entries.keys().cloned().collect::<Vec<_>>() {
             self.reload_messages(&id);
         }
@@ -138,6 +139,9 @@ impl State {
             }
             SessionEvent::Delivered(id) => {
                 let item = self.inboxes.get(session).and_then(|inbox| inbox.item(id));
+                if item.is_some_and(|item| item.content == InboxContent::Other) {
+                    return None;
+                }
                 is_understood = item.is_some();
                 let body = item.and_then(|item| match &item.content {
                     InboxContent::User(prompt) => Some(Body::User(prompt.clone())),
@@ -172,11 +176,19 @@ impl State {
         }
         let Some(transcript) = self.transcripts.get_mut(id) else { return };
         let older = page.older.filter(|_| !page.messages.is_empty());
-        let mut fresh = bring_up_to_date(page.messages, transcript, id, missed);
+        let replayed = replay(page.messages, id, missed);
+        let doubtful_from = transcript.doubtful_from.take();
+        let is_still_doubtful = replayed.doubtful_from.is_some();
+        if is_still_doubtful {
+            transcript.doubt_everything();
+        }
+        transcript.page_ahead.clone_from(&replayed.page_ahead);
+        let mut fresh = with_streamed(replayed, transcript);
         let first = fresh.first().and_then(|message| transcript.position(&message.id));
         let joins_at = first.filter(|first| {
             let has_earlier = transcript.range(..*first).next().is_some();
-            transcript.load == Load::Ready && (older.is_some() || !has_earlier)
+            let is_sure = doubtful_from.is_none_or(|doubtful| *first < doubtful);
+            transcript.load == Load::Ready && is_sure && (older.is_some() || !has_earlier)
         });
         let unfinished = joins_at.map_or_else(Vec::new, |first| {
             let earlier = transcript.range(..first).rev().take(UNFINISHED_REACH);
@@ -203,6 +215,9 @@ impl State {
         transcript.load = Load::Ready;
         transcript.page_error = None;
         self.set_retry(id, retry.flatten());
+        if is_still_doubtful {
+            self.need(Need::Newest(id.clone()));
+        }
         for message in unfinished {
             self.need(Need::Message(id.clone(), message));
         }
@@ -217,9 +232,10 @@ impl State {
     ) {
         if let Some(transcript) = self.transcripts.get_mut(id)
             && let Some(position) = transcript.position(&message.id)
-            && let Some(fresh) = (bring_up_to_date(vec![message.clone()], transcript, id, missed))
-                .into_iter()
-                .find(|fresh| fresh.id == message.id)
+            && let Some(fresh) =
+                with_streamed(replay(vec![message.clone()], id, missed), transcript)
+                    .into_iter()
+                    .find(|fresh| fresh.id == message.id)
         {
             transcript.replace(position, fresh);
         }
@@ -246,19 +262,26 @@ impl Transcript {
     }
 }
 
-/// A snapshot's messages, with the events that it may have missed and the text that it lacks.
-fn bring_up_to_date(
-    snapshot: Vec<Message>,
-    local: &Transcript,
-    id: &SessionId,
-    missed: &[Happening],
-) -> Vec<Message> {
-    let mut scratch = Transcript::default();
-    snapshot.into_iter().for_each(|message| scratch.push(message));
+/// A snapshot's messages, with the events that it may have missed.
+fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[Happening]) -> Transcript {
+    let mut replayed = Transcript::default();
+    let ends = snapshot.first().zip(snapshot.last());
+    replayed.page_ahead = ends.map(|(first, last)| (first.id.clone(), last.id.clone()));
+    let first = snapshot.first().map(|message| message.id.clone());
+    snapshot.into_iter().for_each(|message| replayed.push(message));
     for happening in missed.iter().filter(|it| it.session == *id) {
-        scratch.fold(happening.at, &happening.event);
+        replayed.fold(happening.at, &happening.event);
     }
-    let mut messages: Vec<_> = scratch.messages.into_values().collect();
+    // The page's cursor leads nowhere once its first message is deleted.
+    if first.is_some_and(|first| replayed.position(&first).is_none()) {
+        replayed.doubt_everything();
+    }
+    replayed
+}
+
+/// The messages of `fresh`, with the text that only `local` has.
+fn with_streamed(fresh: Transcript, local: &Transcript) -> Vec<Message> {
+    let mut messages: Vec<_> = fresh.messages.into_values().collect();
     for message in &mut messages {
         if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
             keep_streamed(message, before);
@@ -267,7 +290,7 @@ fn bring_up_to_date(
     messages
 }
 
-fn is_unfinished(message: &Message) -> bool {
+pub(super) fn is_unfinished(message: &Message) -> bool {
     match &message.body {
         Body::Assistant(step) => step.completed.is_none(),
         Body::Shell(run) => run.running,

@@ -1,10 +1,10 @@
 //! History that is not loaded, and the pages that fill it.
 
-use super::{Change, Position, Transcript};
+use super::{Change, Position, Transcript, mirror::is_unfinished};
 use crate::{
     Load, State,
-    backend::{MessagePage, PageStart, Reply, Request},
-    link::unexpected_reply,
+    backend::{MessagePage, PageStart, Reply, Request, SessionEvent},
+    link::{Need, unexpected_reply},
     model::{Cursor, Message, SessionId},
 };
 
@@ -37,10 +37,12 @@ impl Transcript {
 
     /// Fills a hole upwards with the messages just before it.
     fn fill_from_below(&mut self, index: usize, messages: Vec<Message>, older: Option<Cursor>) {
-        let Some(end) = self.holes.get(index).map(|hole| hole.gap.before) else { return };
+        let Some(gap) = self.gaps().nth(index) else { return };
+        let end = gap.before;
         let (mut top, mut older) = (end, older);
         for message in messages.into_iter().rev() {
-            if self.position(&message.id).is_some() {
+            if let Some(known) = self.position(&message.id) {
+                self.expect_edge(known, gap.after);
                 older = None;
                 break;
             }
@@ -56,10 +58,11 @@ impl Transcript {
 
     /// Fills a hole downwards with the messages just after its upper edge.
     fn fill_from_above(&mut self, index: usize, messages: Vec<Message>, newer: Option<Cursor>) {
-        let Some(start) = self.holes.get(index).and_then(|hole| hole.gap.after) else { return };
+        let Some(Gap { after: Some(start), before }) = self.gaps().nth(index) else { return };
         let (mut bottom, mut newer) = (start, newer);
         for message in messages {
-            if self.position(&message.id).is_some() {
+            if let Some(known) = self.position(&message.id) {
+                self.expect_edge(known, Some(before));
                 newer = None;
                 break;
             }
@@ -73,6 +76,13 @@ impl Transcript {
             _ => _ = self.holes.remove(index),
         }
         self.log(Change::Inserted(Position(start.0 + 1)..=bottom));
+    }
+
+    /// A page that runs into any message but the gap's far edge shows that one is out of place.
+    fn expect_edge(&mut self, reached: Position, edge: Option<Position>) {
+        if Some(reached) != edge {
+            self.doubt_everything();
+        }
     }
 
     fn insert_page(&mut self, page: MessagePage) {
@@ -200,11 +210,23 @@ impl State {
         transcript.page_error = None;
         let id = id.clone();
         let request = Request::Messages { session: id.clone(), start, limit: PAGE };
-        self.call(request, move |state, outcome| {
+        self.snapshot(request, move |state, outcome, missed| {
             let Some(transcript) = state.transcripts.get_mut(&id) else { return };
             transcript.is_paging = false;
+            let mut missed = missed.iter().filter(|it| it.session == id).map(|it| &it.event);
+            let may_be_behind = missed.clone().next().is_some();
             match outcome {
-                Ok(Reply::Messages(page)) => place(transcript, page),
+                // The page may hold messages that are gone by now.
+                Ok(_) if missed.any(|it| matches!(it, SessionEvent::RevertCommitted(_))) => {}
+                Ok(Reply::Messages(page)) => {
+                    let open = page.messages.iter().filter(|it| may_be_behind && is_unfinished(it));
+                    let open: Vec<_> = open.map(|message| message.id.clone()).collect();
+                    place(transcript, page);
+                    if transcript.doubtful_from.is_some() {
+                        state.need(Need::Newest(id.clone()));
+                    }
+                    open.into_iter().for_each(|it| state.need(Need::Message(id.clone(), it)));
+                }
                 Ok(_) => transcript.page_error = Some(unexpected_reply()),
                 Err(error) => transcript.page_error = Some(error),
             }

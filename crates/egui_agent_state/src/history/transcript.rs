@@ -36,6 +36,11 @@ pub struct Transcript {
     pub(super) load: Load,
     pub(super) is_paging: bool,
     pub(super) page_error: Option<Error>,
+    /// The first and the last message of the newest page, while the stream may be behind it.
+    pub(super) page_ahead: Option<(MessageId, MessageId)>,
+    /// From here on messages may be missing or gone, so a newest page that begins here or later
+    /// cannot be joined to what is before it.
+    pub(super) doubtful_from: Option<Position>,
     changes: VecDeque<Change>,
     revision: u64,
 }
@@ -133,10 +138,23 @@ impl Transcript {
         self.messages.insert(position, message);
     }
 
+    fn end(&self) -> Position {
+        Position(self.messages.last_key_value().map_or(0, |(at, _)| at.0 + 1))
+    }
+
+    /// Notes that the server may have appended messages that did not arrive.
+    pub(super) fn doubt_what_follows(&mut self) {
+        self.doubtful_from = Some(self.doubtful_from.map_or(self.end(), |it| it.min(self.end())));
+    }
+
+    pub(super) fn doubt_everything(&mut self) {
+        self.doubtful_from = Some(Position(i64::MIN));
+    }
+
     /// Appends a message unless it is there already.
     pub(super) fn push(&mut self, message: Message) {
         if self.position(&message.id).is_none() {
-            let position = Position(self.messages.last_key_value().map_or(0, |(at, _)| at.0 + 1));
+            let position = self.end();
             self.put(position, message);
             self.log(Change::Updated(position));
         }

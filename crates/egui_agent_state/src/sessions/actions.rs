@@ -32,7 +32,13 @@ impl State {
     pub fn delete(&mut self, id: &SessionId) {
         let session = id.clone();
         let request = Request::Delete { session: id.clone() };
-        self.write(Operation::Delete, id, request, move |state, _| state.remove_session(&session));
+        self.write(Operation::Delete, id, request, move |state, _| {
+            if state.sessions.get(&session).is_some() {
+                state.remove_session(&session);
+                // The reply may be so late that a send has created it again.
+                state.need(Need::Session(session));
+            }
+        });
     }
 
     #[doc(hidden)]

@@ -116,6 +116,10 @@ impl State {
 
     pub(crate) fn absorb_session(&mut self, session: Session, missed: &[Happening]) {
         let id = session.id.clone();
+        // A request to create it can arrive after it was deleted.
+        if self.sessions.deleted.remove(&id) {
+            self.need(Need::Active);
+        }
         self.put_session(session);
         for happening in missed.iter().filter(|it| it.session == id) {
             self.apply_to_session(happening);
@@ -131,6 +135,11 @@ impl State {
     ) -> Option<Request> {
         let cursor = cursor.filter(|_| !page.is_empty());
         for session in page {
+            let deletes =
+                |it: &Happening| it.session == session.id && it.event == SessionEvent::Deleted;
+            if self.sessions.is_deleted(&session.id) && !missed.iter().any(deletes) {
+                self.need(Need::Session(session.id.clone()));
+            }
             self.put_session(session);
         }
         for happening in missed {

@@ -120,3 +120,22 @@ fn a_branch_that_is_announced_late_is_read() {
     rig.answer("Worktrees", Ok(Reply::Worktrees(vec![worktree.clone()])));
     assert_eq!(rig.state.worktrees(), [worktree]);
 }
+
+#[test]
+fn a_deleted_session_that_the_server_has_again_comes_back() {
+    let mut rig = Rig::new();
+    rig.event_in("b", SessionEvent::Deleted);
+    rig.cut_and_reconnect();
+    rig.settle();
+    assert!(rig.state.sessions().get(&"b".into()).is_some());
+}
+
+#[test]
+fn a_late_reply_to_deleting_does_not_hide_a_session_that_was_created_again() {
+    let mut rig = Rig::new();
+    rig.state.delete(&"b".into());
+    rig.answer("Delete", Ok(Reply::Done));
+    assert!(rig.state.sessions().get(&"b".into()).is_none());
+    rig.settle();
+    assert!(rig.state.sessions().get(&"b".into()).is_some());
+}

@@ -152,3 +152,126 @@ fn only_a_few_transcripts_are_kept() {
     }
     assert_eq!(ids.iter().filter(|id| rig.state.transcript(id).is_some()).count(), 8);
 }
+
+fn numbers(range: Range<usize>) -> Vec<String> {
+    range.map(|number| number.to_string()).collect()
+}
+
+#[test]
+fn events_from_before_a_page_do_not_end_up_after_it() {
+    for events_come_first in [true, false] {
+        let mut rig = Rig::new();
+        rig.state.reload_messages(&a());
+        rig.pump();
+        if !events_come_first {
+            serve_page(&mut rig);
+        }
+        for number in numbers(940..TOTAL) {
+            rig.event(SessionEvent::Appended(user(&number)));
+        }
+        serve_page(&mut rig);
+        let ids = rig.ids();
+        assert_eq!(ids, numbers(TOTAL - ids.len()..TOTAL));
+    }
+}
+
+#[test]
+fn a_revert_that_begins_in_a_gap_leaves_no_deleted_message() {
+    let mut rig = long_session();
+    rig.event(SessionEvent::RevertCommitted("500".into()));
+    rig.event(SessionEvent::Appended(user("new")));
+    let mut newest = MessagePage::new(vec![user("new")]);
+    newest.older = Some("500".into());
+    rig.answer("Messages", Ok(Reply::Messages(newest)));
+    assert_eq!(rig.ids(), ["new"]);
+}
+
+#[test]
+fn a_page_from_before_a_revert_is_dropped() {
+    let mut rig = long_session();
+    rig.state.load_oldest(&a());
+    let (oldest, _) = rig.take("Messages");
+    rig.event(SessionEvent::RevertCommitted("60".into()));
+    rig.answer("Messages", Ok(Reply::Messages(page(10..60))));
+    rig.push(Incoming::Reply(oldest, Ok(Reply::Messages(page(0..100)))));
+    assert_eq!(rig.ids(), numbers(10..60));
+}
+
+#[test]
+fn messages_missed_while_offline_are_not_papered_over_by_later_ones() {
+    let mut rig = long_session();
+    rig.cut_and_reconnect();
+    let (slow, _) = rig.take("Messages");
+    for number in numbers(1010..1070) {
+        rig.event(SessionEvent::Appended(user(&number)));
+    }
+    rig.push(Incoming::Reply(slow, error(ErrorKind::Lost)));
+    rig.wait(1);
+    rig.answer("Messages", Ok(Reply::Messages(page(1020..1070))));
+    assert_eq!(rig.ids(), numbers(1020..1070));
+}
+
+#[test]
+fn a_late_start_does_not_take_the_retry_from_a_step_that_was_cut_off() {
+    let mut rig = Rig::new();
+    let mut step = Step::default();
+    (step.completed, step.error) = (Some(START), Some(RunError::new("cut", "")));
+    let later = START + std::time::Duration::from_secs(2);
+    step.retry = Some(Retry::new(2, later, RunError::new("cut", "")));
+    let message = Message::new("step", START, Body::Assistant(step.into()));
+    rig.event(SessionEvent::Appended(message.clone()));
+    step_event(&mut rig, StepEvent::Started("other".into(), None));
+    assert_eq!(rig.state.transcript(&a()).unwrap().messages().last(), Some(&message));
+}
+
+#[test]
+fn a_revert_of_all_that_is_loaded_keeps_the_way_to_what_is_older() {
+    let mut rig = long_session();
+    rig.event(SessionEvent::RevertCommitted("950".into()));
+    for id in ["new", "newer"] {
+        rig.event(SessionEvent::Appended(user(id)));
+    }
+    let mut newest = MessagePage::new(vec![user("newer")]);
+    newest.older = Some("951".into());
+    rig.answer("Messages", Ok(Reply::Messages(newest)));
+    assert_eq!(rig.state.transcript(&a()).unwrap().gaps().count(), 1);
+}
+
+#[test]
+fn a_page_whose_first_message_was_reverted_meanwhile_is_not_built_on() {
+    let mut rig = Rig::new();
+    rig.state.reload_messages(&a());
+    rig.pump();
+    rig.event(SessionEvent::RevertCommitted("950".into()));
+    rig.event(SessionEvent::Appended(user("new")));
+    serve_page(&mut rig);
+    let mut newest = MessagePage::new(vec![user("new")]);
+    newest.older = Some("alive".into());
+    rig.answer("Messages", Ok(Reply::Messages(newest)));
+    rig.state.load_older(&a());
+    let (_, Request::Messages { start, .. }) = rig.take("Messages") else { unreachable!() };
+    assert_eq!(start, PageStart::Before("alive".into()));
+}
+
+#[test]
+fn an_older_page_that_meets_a_misplaced_message_does_not_close_its_gap() {
+    let mut rig = long_session();
+    rig.event(SessionEvent::Appended(user("940")));
+    rig.state.load_older(&a());
+    serve_page(&mut rig);
+    serve_page(&mut rig);
+    assert_eq!(rig.ids(), numbers(950..TOTAL));
+    assert_eq!(rig.state.transcript(&a()).unwrap().gaps().count(), 1);
+}
+
+#[test]
+fn the_late_end_of_one_compaction_does_not_end_the_next() {
+    let mut rig = Rig::new();
+    let mut compaction = Compaction::default();
+    compaction.running = true;
+    let later = rig.now + std::time::Duration::from_secs(1);
+    let next = Message::new("next", later, Body::Compaction(compaction));
+    rig.event(SessionEvent::Appended(next.clone()));
+    rig.event(SessionEvent::CompactionEnded(Compaction::default()));
+    assert_eq!(rig.state.transcript(&a()).unwrap().messages().last(), Some(&next));
+}

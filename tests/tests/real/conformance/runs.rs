@@ -13,7 +13,7 @@ super::cases![
     a_subagent_is_a_child_that_is_deleted_with_its_parent,
     stopping_a_parent_stops_its_subagent,
     a_retry_starts_the_same_step_again,
-    stopping_a_retry_leaves_its_step_unfinished,
+    stopping_a_retry_leaves_its_step_unfinished_until_the_next,
     a_cut_answer_fails_and_is_continued,
     picks_apply_to_the_next_step,
     a_bad_model_fails_without_a_step,
@@ -126,13 +126,15 @@ fn a_retry_starts_the_same_step_again(probe: &mut Probe) {
     assert_eq!(probe.steps()[0].retry, None);
 }
 
-fn stopping_a_retry_leaves_its_step_unfinished(probe: &mut Probe) {
+fn stopping_a_retry_leaves_its_step_unfinished_until_the_next(probe: &mut Probe) {
     probe.send("#429:60", Delivery::Steer);
     let retry = next_retry(probe);
     assert_eq!(probe.steps()[0].retry, Some(retry));
     probe.stop();
     let step = probe.steps().remove(0);
-    assert_eq!((step.completed, step.error), (None, None));
+    assert_eq!((step.completed, step.error, step.retry), (None, None, None));
+    probe.turn("next");
+    assert!(probe.steps()[0].completed.is_some());
 }
 
 fn a_cut_answer_fails_and_is_continued(probe: &mut Probe) {
