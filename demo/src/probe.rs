@@ -1,12 +1,14 @@
 //! Tells tests and benchmarks what is on screen, since a canvas cannot be asked. Off by default.
 
+use eframe::egui::accesskit::{Node, NodeId};
 use eframe::egui::{Context, FullOutput, Plugin, Rect, Shape, pos2};
 use serde_json::{Value, json};
 
 type Report = Box<dyn Fn(&str) + Send + Sync>;
 
-/// Reports `{"text": [..], "controls": [..]}` whenever it changes: the painted lines of text and
-/// the accessible names, each as `{"text": .., "rect": [left, top, right, bottom]}` in pixels.
+/// Reports three lists whenever they change: the painted lines of `text`, the accessible names of
+/// the `controls`, and the one with the `focus`. An entry is
+/// `{"text": .., "rect": [left, top, right, bottom]}`, in pixels.
 pub struct Probe {
     report: Report,
     last: String,
@@ -31,7 +33,7 @@ impl Plugin for Probe {
         }
         let tree = output.platform_output.accesskit_update.as_ref();
         let nodes = tree.map_or(&[][..], |tree| &tree.nodes);
-        let controls = nodes.iter().filter_map(|(_, node)| {
+        let control = |(_, node): &(NodeId, Node)| {
             let caption =
                 || nodes.iter().find(|(id, _)| node.labelled_by().contains(id))?.1.value();
             let bounds = node.bounds()?;
@@ -40,14 +42,16 @@ impl Plugin for Probe {
                 pos2(bounds.x1 as f32, bounds.y1 as f32),
             ];
             Some((node.label().or_else(caption)?.to_owned(), Rect::from_points(&corners)))
-        });
+        };
         let entry = |(text, rect): (String, Rect)| {
             let rect = rect * output.pixels_per_point;
             json!({ "text": text, "rect": [rect.min.x, rect.min.y, rect.max.x, rect.max.y] })
         };
+        let focused = nodes.iter().filter(|(id, _)| tree.is_some_and(|tree| tree.focus == *id));
         let text: Vec<Value> = lines.into_iter().map(entry).collect();
-        let screen = json!({ "text": text, "controls": controls.map(entry).collect::<Vec<_>>() })
-            .to_string();
+        let controls: Vec<Value> = nodes.iter().filter_map(control).map(entry).collect();
+        let focus: Vec<Value> = focused.filter_map(control).map(entry).collect();
+        let screen = json!({ "text": text, "controls": controls, "focus": focus }).to_string();
         if screen != self.last {
             (self.report)(&screen);
             self.last = screen;

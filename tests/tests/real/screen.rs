@@ -143,7 +143,7 @@ pub trait Demo {
         Ok(lines.collect::<Vec<_>>().join("\n"))
     }
 
-    /// Where the first of the probe's `text` or `controls` that holds `wanted` is on the display.
+    /// Where the first of the probe's entries of this kind that holds `wanted` is on the display.
     fn find(&self, kind: &str, wanted: &str) -> Result<[usize; 4]> {
         let probe = self.probe()?;
         let mut entries = probe[kind].as_array().into_iter().flatten();

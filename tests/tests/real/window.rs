@@ -139,7 +139,9 @@ fn a_wrong_password_is_named_and_can_be_corrected() -> Result<()> {
 
     window.click("Connect…")?;
     window.click("Password")?;
+    eventually(|| window.find("focus", "Password"))?;
     window.type_text(sandbox.password())?;
+    window.see(&"•".repeat(sandbox.password().len()))?;
     window.press("Return")?;
     window.see("Scripted Basic")
 }
