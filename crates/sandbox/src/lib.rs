@@ -174,9 +174,16 @@ impl Sandbox {
     }
 }
 
-/// A loopback port that nobody listens on.
+/// A loopback port that nobody listens on. It is below the range from which the system hands out
+/// ports, so that no other socket gets it while a server starts or restarts.
 pub fn free_port() -> Result<u16> {
-    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
+    for _ in 0..100 {
+        let port = 20_000 + u16::try_from(random()? % 12_000)?;
+        if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() {
+            return Ok(port);
+        }
+    }
+    bail!("found no free port")
 }
 
 /// Sends a request to a local server, past any proxy, and returns the status with the JSON answer,
