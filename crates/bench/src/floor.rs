@@ -18,39 +18,46 @@ const COLUMN: f32 = 720.0;
 pub struct Floor {
     window: Window,
     cache: CommonMarkCache,
-    pub samples: Samples,
+    /// Each frame with the text that ours showed in that frame.
+    pub moving: Samples,
+    /// The same frame drawn over and over, with nothing left to lay out.
+    pub still: Samples,
 }
 
 impl Floor {
     pub fn new() -> Self {
-        Self {
-            window: Window::new(),
-            cache: CommonMarkCache::default(),
-            samples: Samples::default(),
+        let (moving, still) = Default::default();
+        Self { window: Window::new(), cache: CommonMarkCache::default(), moving, still }
+    }
+
+    pub fn measure(&mut self, screen: &Screen, size: egui::Vec2, step: usize) {
+        self.window.size = size;
+        let texts = [markdown(screen)];
+        let moving = self.time(&texts);
+        self.moving.push(moving);
+        if step.is_multiple_of(10) {
+            self.repeat(&texts, 3);
         }
     }
 
-    /// Times the text of `screen` once egui has cached its layout.
-    pub fn measure(&mut self, screen: &Screen) {
-        self.time(&[markdown(screen)], 3);
+    fn repeat(&mut self, texts: &[String], frames: usize) {
+        self.time(texts);
+        for _ in 0..frames {
+            let still = self.time(texts);
+            self.still.push(still);
+        }
     }
 
-    fn time(&mut self, texts: &[String], frames: usize) {
-        for index in 0..2 + frames {
-            let frame = self.window.frame(Vec::new(), |ui| {
-                ScrollArea::vertical().show(ui, |ui| {
-                    ui.set_max_width(COLUMN);
-                    for (index, text) in texts.iter().enumerate() {
-                        ui.push_id(index, |ui| {
-                            CommonMarkViewer::new().show(ui, &mut self.cache, text)
-                        });
-                    }
-                });
+    fn time(&mut self, texts: &[String]) -> f64 {
+        let frame = self.window.frame(Vec::new(), |ui| {
+            ScrollArea::vertical().show(ui, |ui| {
+                ui.set_max_width(COLUMN.min(ui.available_width()));
+                for (index, text) in texts.iter().enumerate() {
+                    ui.push_id(index, |ui| CommonMarkViewer::new().show(ui, &mut self.cache, text));
+                }
             });
-            if index >= 2 {
-                self.samples.push(frame.millis);
-            }
-        }
+        });
+        frame.millis
     }
 }
 
@@ -70,8 +77,8 @@ pub fn plain_scroll_area(count: usize) -> f64 {
         }
     }
     let mut floor = Floor::new();
-    floor.time(&texts, 9);
-    floor.samples.median()
+    floor.repeat(&texts, 9);
+    floor.still.median()
 }
 
 /// What is on one line of the screen becomes one paragraph, or one line of a fence.

@@ -24,7 +24,8 @@ pub fn composer(report: &mut Report) {
     ] {
         let mut rigs = [Some(input), None].map(|input| {
             let mut rig = Rig::new(Panel::Whole, serve(history::generate(SEED, 100)));
-            rig.click(egui::pos2(760.0, 715.0));
+            let field = rig.settle().find("Ask anything").expect("the composer shows its hint");
+            rig.click(field);
             if let Some(input) = input {
                 rig.frame(vec![input]);
                 rig.settle().expect(shown, 1);

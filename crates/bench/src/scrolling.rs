@@ -16,6 +16,7 @@ use crate::{
 
 /// Points a frame: 2,400 a second.
 const SPEED: f32 = 40.0;
+const STILL: &str = "The same against the floor standing still";
 
 /// Up for `frames`, then down again.
 pub fn to_and_fro(step: usize, frames: usize) -> f32 {
@@ -55,14 +56,13 @@ pub fn against_floor(report: &mut Report) {
         let frame = rig.scroll(-to_and_fro(step, 450));
         ours.push(frame.millis);
         coloured |= frame.screen.0.iter().any(|text| text.is_code() && text.is_coloured());
-        if step % 10 == 0 {
-            floor.measure(&frame.screen);
-        }
+        floor.measure(&frame.screen, rig.window.size, step);
         std::thread::sleep(FRAME / 4);
     }
     assert!(coloured, "no highlighted code was shown");
-    let medians = [ours.median(), floor.samples.median()];
+    let medians = [ours.median(), floor.moving.median()];
     report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.5);
+    report.ratio(STILL, [ours.median(), floor.still.median()], "ms", 1.5);
     report.note(
         "`egui_commonmark` in a `ScrollArea`, 1,000 messages",
         floor::plain_scroll_area(1000),
@@ -84,13 +84,12 @@ pub fn fresh_text(report: &mut Report) {
             };
             ours.push(frame.millis);
             colours.watch(&frame.screen);
-            if step % 10 == 0 {
-                floor.measure(&frame.screen);
-            }
+            floor.measure(&frame.screen, rig.window.size, step);
             std::thread::sleep(FRAME);
         }
         let name = format!("{name}: p99 against the floor's median");
-        report.ratio(&name, [ours.percentile(99), floor.samples.median()], "ms", 6.0);
+        report.ratio(&name, [ours.percentile(99), floor.moving.median()], "ms", 6.0);
+        report.ratio(STILL, [ours.percentile(99), floor.still.median()], "ms", 6.0);
     }
     let longest = colours.longest.expect("no code was highlighted");
     report.count("Most frames until visible code has its colours", longest.into(), 10.0);

@@ -87,13 +87,15 @@ pub enum HostEvent {
     OpenFile {
         /// The path as the model or tool wrote it. It names a file on the server.
         path: String,
+        /// The line that the link names, counted from 1.
+        line: Option<u32>,
     },
 }
 
 impl HostEvent {
     #[doc(hidden)]
-    pub fn open_file(path: impl Into<String>) -> Self {
-        Self::OpenFile { path: path.into() }
+    pub fn open_file(path: impl Into<String>, line: Option<u32>) -> Self {
+        Self::OpenFile { path: path.into(), line }
     }
 }
 

@@ -55,7 +55,7 @@ fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id)
     is_entered && !is_composing
 }
 
-fn show_answer(ui: &mut Ui, client: &Client, aside: &SideQuestion, id: Id) {
+fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
     let (texts, tokens) = (&client.texts, Tokens::of(ui));
     let line = match aside.answer() {
         Answer::NotAsked => return,
@@ -66,7 +66,9 @@ fn show_answer(ui: &mut Ui, client: &Client, aside: &SideQuestion, id: Id) {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
             area.min_scrolled_height(height).show(ui, |ui| {
-                crate::content::show_markdown(ui, texts, id, text);
+                if let Some((path, line)) = crate::content::show_markdown(ui, texts, id, text) {
+                    client.state.emit(egui_agent_state::HostEvent::open_file(path, line));
+                }
             });
             return;
         }

@@ -14,23 +14,6 @@ use super::{
 use crate::look::{Tokens, controls::one_line};
 
 impl Sheet {
-    /// A chunk of code in a frame. `language` is a name, an extension or a path; `before` is the
-    /// chunk above, which highlighting carries on from.
-    pub(crate) fn code(
-        ui: &Ui,
-        language: &str,
-        before: Option<&str>,
-        text: &str,
-        width: f32,
-        edges: Edges,
-    ) -> Self {
-        let mut sheet = Self::new(ui, width);
-        let job = LayoutJob::simple_format(text.to_owned(), sheet.basis.tokens.code_format());
-        sheet.add_framed(ui, Pos2::ZERO, 0.0, job, edges);
-        sheet.highlight(language, before.into_iter(), text);
-        sheet
-    }
-
     /// A chunk of a command's output in a frame.
     pub(crate) fn terminal(ui: &Ui, chunk: &Chunk, width: f32, edges: Edges) -> Self {
         let mut sheet = Self::new(ui, width);
@@ -64,7 +47,8 @@ impl Sheet {
         }
         let job = LayoutJob::simple_format(code.text.clone(), tokens.code_format());
         self.add_framed(ui, at, header, job, edges);
-        self.highlight(&code.info, before, &code.text);
+        let snippet = Snippet::new(&code.info, before, &code.text);
+        self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
     }
 
     fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {
@@ -76,11 +60,6 @@ impl Sheet {
         self.height = top + lines + if edges.bottom { padding.y } else { 0.0 };
         self.add_run(pos2(at.x + padding.x, top), galley, end);
         self.add_frame(at, edges, self.basis.tokens.subtle);
-    }
-
-    fn highlight<'a>(&mut self, language: &str, before: impl Iterator<Item = &'a str>, text: &str) {
-        let snippet = Snippet::new(language, before, text);
-        self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
     }
 }
 

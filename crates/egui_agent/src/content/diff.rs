@@ -85,10 +85,10 @@ impl Sheet {
         let tokens = sheet.basis.tokens.clone();
         let mut numbers = TextFormat { color: tokens.muted, ..tokens.code_format() };
         numbers.font_id.size *= 0.88;
-        let digits = "0".repeat(diff.highest_number().max(10).ilog10() as usize + 1);
-        let gutter = (glyphs::unwrapped(ui, &digits, numbers.clone()).size().x + 10.0).round();
+        let digits = diff.highest_number().max(10).ilog10() as usize + 1;
+        let gutter = glyphs::unwrapped(ui, &"0".repeat(digits + 1), numbers.clone()).size().x;
         let sides = Default::default();
-        let mut lines = Lines { ui, diff, tokens, numbers, gutter, sheet, sides };
+        let mut lines = Lines { ui, diff, tokens, numbers, digits, gutter, sheet, sides };
         if side_by_side {
             let middle = (width / 2.0).round();
             for pair in diff.side_by_side(chunk) {
@@ -128,6 +128,7 @@ struct Lines<'a> {
     diff: &'a Diff,
     tokens: Tokens,
     numbers: TextFormat,
+    digits: usize,
     /// The width of one column of line numbers.
     gutter: f32,
     sheet: Sheet,
@@ -180,24 +181,20 @@ impl Lines<'_> {
         again: bool,
     ) {
         let tokens = &self.tokens;
-        let mut x = at.x;
-        for number in numbers {
-            x += self.gutter;
-            if let Some(number) = number {
-                let label = glyphs::unwrapped(self.ui, &number.to_string(), self.numbers.clone());
-                self.sheet.add_label(pos2(x - label.size().x, at.y), label);
-            }
-        }
         let (sign, sign_colour, word_fill) = match line.kind {
-            LineKind::Added => ("+", tokens.success, tokens.added_word),
-            LineKind::Removed => ("-", tokens.danger, tokens.removed_word),
-            _ => ("", tokens.muted, Color32::TRANSPARENT),
+            LineKind::Added => (" +", tokens.success, tokens.added_word),
+            LineKind::Removed => (" -", tokens.danger, tokens.removed_word),
+            _ => ("  ", tokens.muted, Color32::TRANSPARENT),
         };
-        if !sign.is_empty() {
-            let format = TextFormat { color: sign_colour, ..tokens.code_format() };
-            self.sheet.add_label(pos2(x + 8.0, at.y), glyphs::unwrapped(self.ui, sign, format));
+        let mut margin = LayoutJob::default();
+        for number in numbers {
+            let number = number.map(|number| number.to_string()).unwrap_or_default();
+            margin.append(&format!(" {number:>0$}", self.digits), 0.0, self.numbers.clone());
         }
-        let at = pos2(x + (22.0 * tokens.scale).round(), at.y);
+        margin.append(sign, 0.0, TextFormat { color: sign_colour, ..self.numbers.clone() });
+        self.sheet.add_label(at + vec2(2.0, 0.0), self.ui.painter().layout_job(margin));
+        let indent = self.gutter * numbers.len() as f32 + 24.0 * tokens.scale;
+        let at = at + vec2(indent.round(), 0.0);
         let is_code = !matches!(line.kind, LineKind::Hunk | LineKind::Note);
         let format = if is_code { tokens.code_format() } else { self.numbers.clone() };
         let text = self.diff.text(line);

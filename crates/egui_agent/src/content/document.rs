@@ -98,6 +98,7 @@ impl Rows {
     ) -> Option<(usize, SheetEvent)> {
         let (corner, width) = (ui.available_rect_before_wrap().min, ui.available_width());
         if self.selection.begin(ui)
+            && !ui.ctx().text_edit_focused()
             && let Some((first, last)) = self.selection.rows()
         {
             let mut copy = String::new();

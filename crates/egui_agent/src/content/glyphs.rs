@@ -10,6 +10,9 @@ use egui::{
 
 use crate::look::Tokens;
 
+/// The width of a monospace character, relative to the font size.
+const WIDE_CHARACTER: f32 = 0.6;
+
 /// Wraps `job` at `width`, without the empty line that a last line end would add.
 pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
     if job.text.ends_with('\n') {
@@ -18,6 +21,15 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
         if let Some(last) = job.sections.last_mut() {
             last.byte_range.end = end;
         }
+    }
+    // egui caches by width, so text that needs no wrapping is found again while resizing.
+    let size = job.sections.first().map_or(0.0, |section| section.format.font_id.size);
+    if job.text.lines().all(|line| line.len() as f32 * size * WIDE_CHARACTER <= width) {
+        let galley = ui.painter().layout_job(job);
+        if galley.size().x <= width {
+            return galley;
+        }
+        job = LayoutJob::clone(&galley.job);
     }
     job.wrap.max_width = width.max(1.0);
     ui.painter().layout_job(job)

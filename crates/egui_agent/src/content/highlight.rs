@@ -112,10 +112,10 @@ impl Highlighter {
         if !desk.working && (SLICE.is_none() || desk.sliced.replace(pass) != Some(pass)) {
             desk.working = true;
             drop(desk);
-            let ctx = ctx.clone();
+            let (ctx, viewport) = (ctx.clone(), ctx.viewport_id());
             in_background(move || {
                 this.work(SLICE.map(|slice| Instant::now() + slice));
-                ctx.request_repaint();
+                ctx.request_repaint_of(viewport);
             });
         }
         colours

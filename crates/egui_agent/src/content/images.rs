@@ -74,7 +74,7 @@ fn load(
         images.decoding = true;
         drop(images);
         let side = TEXTURE_SIDE.min(ctx.input(|input| input.max_texture_side) as u32);
-        let ctx = ctx.clone();
+        let (ctx, viewport) = (ctx.clone(), ctx.viewport_id());
         in_background(move || {
             let upload =
                 |pixels| ctx.load_texture("egui_agent image", pixels, TextureOptions::LINEAR);
@@ -88,7 +88,7 @@ fn load(
                 }
             }
             drop(images);
-            ctx.request_repaint();
+            ctx.request_repaint_of(viewport);
         });
     }
     Ok((entry.size?, entry.texture))

@@ -6,7 +6,6 @@
 //!
 //! To draw one row: keep its [`Sheet`] while [`Sheet::fits`] holds, pass it to
 //! [`Selection::track`], then call [`Sheet::show`].
-#![allow(dead_code, unused_imports)]
 
 mod code;
 mod diff;

@@ -82,7 +82,6 @@ pub(crate) enum Tone {
     Normal,
     /// For reasoning and notes.
     Muted,
-    Danger,
 }
 
 impl Tone {
@@ -90,7 +89,6 @@ impl Tone {
         match self {
             Self::Normal => tokens.text,
             Self::Muted => tokens.muted,
-            Self::Danger => tokens.danger,
         }
     }
 }

@@ -133,7 +133,9 @@ impl Canvas<'_> {
                     ui.ctx().copy_text(blocks.code_around(id.index));
                 }
             }
-            Some(SheetEvent::OpenFile { path, .. }) => self.commands.push(Command::OpenFile(path)),
+            Some(SheetEvent::OpenFile { path, line }) => {
+                self.commands.push(Command::OpenFile(path, line))
+            }
             None => {}
         }
         if matches!(section.kind, Kind::DiffTitle { .. }) && rect.width() >= SIDE_BY_SIDE_WIDTH {

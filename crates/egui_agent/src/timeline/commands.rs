@@ -24,7 +24,7 @@ pub(super) enum Command {
     Fork(MessageId),
     Revert(MessageId),
     Select(SessionId),
-    OpenFile(String),
+    OpenFile(String, Option<u32>),
     KillShell(ShellId),
     RetryPage,
     Perform(Action),
@@ -74,7 +74,7 @@ impl Command {
                 timeline.revert = RevertDialog::new(&mut client.state, session, message)
             }
             Self::Select(child) => view.select(Some(child)),
-            Self::OpenFile(path) => client.state.emit(HostEvent::open_file(path)),
+            Self::OpenFile(path, line) => client.state.emit(HostEvent::open_file(path, line)),
             Self::KillShell(shell) => client.state.kill_shell(session, &shell),
             Self::RetryPage => {
                 if let Some(need) = reader.need(source) {

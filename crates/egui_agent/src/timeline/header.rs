@@ -93,7 +93,7 @@ impl Canvas<'_> {
         } else if let Some(path) =
             path.filter(|_| near && clicked(Icon::ExternalLink, "timeline-open-file"))
         {
-            self.commands.push(Command::OpenFile(path.to_owned()));
+            self.commands.push(Command::OpenFile(path.to_owned(), None));
         }
     }
 

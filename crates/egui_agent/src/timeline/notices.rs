@@ -151,7 +151,7 @@ impl Canvas<'_> {
             ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
             for (icon, name, path) in labels {
                 if controls::chip(ui, icon, name, None).response.clicked() {
-                    self.commands.extend(path.map(|path| Command::OpenFile(path.clone())));
+                    self.commands.extend(path.map(|path| Command::OpenFile(path.clone(), None)));
                 }
             }
         });
