@@ -80,10 +80,8 @@ impl RevertDialog {
             )
         });
         if !preview.files.is_empty() || self.diff.is_some() {
-            ui.checkbox(
-                &mut self.keep_files,
-                tokens.label_text(texts.get("timeline-revert-keep-files")),
-            );
+            let name = texts.get("timeline-revert-keep-files");
+            self.keep_files ^= controls::checkbox(ui, self.keep_files, &name, "").clicked();
         }
         if !preview.waiting.is_empty() {
             say(ui, count("timeline-revert-waiting", preview.waiting.len()));

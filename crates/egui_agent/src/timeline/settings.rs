@@ -8,7 +8,7 @@ use crate::{
     Client,
     look::{
         Icon, Tokens,
-        controls::{Button, Kind},
+        controls::{Button, Kind, checkbox},
     },
 };
 
@@ -73,7 +73,8 @@ pub(crate) fn content_settings(ui: &mut Ui, client: &mut Client) {
             });
         }
     });
-    ui.checkbox(&mut settings.side_by_side, tokens.label_text(texts.get("timeline-side-by-side")));
+    let name = texts.get("timeline-side-by-side");
+    settings.side_by_side ^= checkbox(ui, settings.side_by_side, &name, "").clicked();
     if settings != client.state.preferences.content {
         client.state.preferences.content = settings;
         client.state.touch_saved();
