@@ -38,6 +38,17 @@ fn an_agent_stays_in_the_text_and_a_skill_becomes_a_chip() {
 }
 
 #[test]
+fn a_file_ranks_above_a_skill_that_only_its_description_matches() {
+    let mut desk = Desk::new(Some("a"));
+    desk.server.add_file(Playground::DIRECTORY, "short.md", "");
+    desk.write("@short");
+    assert!(desk.shows("haiku"));
+    desk.key(Key::Tab);
+    desk.send("go");
+    assert_eq!(desk.last_prompt().text, "@short.md go");
+}
+
+#[test]
 fn a_long_paste_is_a_chip_that_is_sent_in_place_or_expanded() {
     let mut desk = Desk::new(Some("a"));
     desk.write("<>");
