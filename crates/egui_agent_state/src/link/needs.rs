@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{Happening, back_off, unexpected_reply};
 use crate::{
     State,
-    backend::{Error, ErrorKind, PageStart, Reply, Request},
+    backend::{Error, ErrorKind, PageStart, Reply, Request, SessionEvent},
     history::NEWEST_PAGE,
     model::{MessageId, SessionId, Timestamp},
 };
@@ -136,7 +136,9 @@ impl State {
         let is_final = is_absent || error.kind == ErrorKind::TooLarge;
         match need {
             Need::Sessions => self.sessions.fail(error),
-            Need::Session(id) if error.kind == ErrorKind::NotFound => self.on_missing_session(id),
+            Need::Session(id) if error.kind == ErrorKind::NotFound && !was_created(id, missed) => {
+                self.on_missing_session(id);
+            }
             Need::Newest(id) => self.fail_transcript(id, error),
             Need::Inbox(id) if is_absent => self.absorb_inbox(id, Vec::new(), missed),
             Need::Asks(id) if is_absent => self.absorb_asks(id, Vec::new(), missed),
@@ -151,6 +153,10 @@ impl State {
             *progress = Progress { failures, not_before, ..Progress::default() };
         }
     }
+}
+
+fn was_created(id: &SessionId, missed: &[Happening]) -> bool {
+    missed.iter().any(|it| it.session == *id && matches!(it.event, SessionEvent::Created(_)))
 }
 
 fn request_for(need: Need) -> Request {

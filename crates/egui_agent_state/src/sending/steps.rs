@@ -61,6 +61,10 @@ impl State {
         let request = Request::CreateSession { session: session.clone(), directory };
         self.prepare(id, request, move |state, reply| {
             if let Reply::Session(created) = reply {
+                // Without the event, the reply may be older than the session's deletion.
+                if state.sessions.get(&session).is_none() {
+                    state.need(Need::Session(session.clone()));
+                }
                 state.add_session(*created);
             }
             state.on_session_exists(&session);

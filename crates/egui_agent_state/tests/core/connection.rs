@@ -139,3 +139,21 @@ fn a_late_reply_to_deleting_does_not_hide_a_session_that_was_created_again() {
     rig.settle();
     assert!(rig.state.sessions().get(&"b".into()).is_some());
 }
+
+#[test]
+fn a_late_not_found_does_not_remove_a_session_that_was_created_meanwhile() {
+    let mut rig = Rig::new();
+    rig.event_in("c", SessionEvent::Changed);
+    rig.event_in("c", SessionEvent::Created(Session::new("c", "/project").into()));
+    rig.answer("Session", error(ErrorKind::NotFound));
+    assert!(rig.state.sessions().get(&"c".into()).is_some());
+}
+
+#[test]
+fn a_late_reply_to_creating_does_not_bring_a_deleted_session_back() {
+    let mut rig = Rig::new();
+    let (id, _) = rig.state.send(None, crate::sending::prompt("hi"));
+    rig.answer("CreateSession", Ok(Reply::Session(Session::new(id.clone(), "/project").into())));
+    rig.answer("Session", error(ErrorKind::NotFound));
+    assert!(rig.state.sessions().get(&id).is_none());
+}
