@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::{
-    State,
+    Load, State, Transcript,
     backend::{Error, ErrorKind, Request, SessionEvent},
     link::{Happening, Need},
-    model::{Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
+    model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
     notices::{Operation, Problem},
 };
 
@@ -66,6 +66,19 @@ impl State {
             && !self.is_busy(id)
             && self.inboxes.get(id).is_some_and(|inbox| inbox.waking_until <= self.now)
             && self.queue(id).next().is_some()
+    }
+
+    /// Whether the first waiting prompt is about to start a run, and so is not really waiting.
+    #[doc(hidden)]
+    pub fn queue_starts_run(&self, id: &SessionId) -> bool {
+        let is_between_runs = |transcript: &Transcript| {
+            let newest = transcript.messages().next_back();
+            *transcript.load() == Load::Ready
+                && newest.is_none_or(|message| matches!(message.body, Body::Idle(_)))
+        };
+        self.is_online()
+            && !self.queue_paused(id)
+            && self.transcript(id).is_some_and(is_between_runs)
     }
 
     /// Whether the queue cannot be changed until the server has answered.

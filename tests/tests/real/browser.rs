@@ -215,3 +215,16 @@ fn says_when_webgl_is_missing() -> Result<()> {
     assert_eq!(browser.evaluate("location.hash")?, "");
     Ok(())
 }
+
+#[test]
+fn names_a_cors_refusal() -> Result<()> {
+    // Our own site under another name, which makes an origin that OpenCode does not allow.
+    let rules = "--host-resolver-rules=MAP page.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+    let browser = Browser::start(&[rules])?;
+    let sandbox = Sandbox::start()?;
+    let page = browser.site.url().replace("127.0.0.1", "page.test");
+    let (url, password) = (sandbox.url(), sandbox.password());
+    let address = format!("{page}?probe&lang=en&url={url}#password={password}");
+    browser.post("url", json!({ "url": address }))?;
+    browser.see("(CORS)")
+}

@@ -43,7 +43,9 @@ impl<'a> QueuePanel<'a> {
         let id = self.view.id.with("queue");
         let session = self.view.selected().cloned().filter(|session| {
             self.client.state.open(session);
-            self.client.state.queue(session).next().is_some()
+            // The timeline shows a prompt that starts a run; a card for it would only flash.
+            let starting = usize::from(self.client.state.queue_starts_run(session));
+            self.client.state.queue(session).count() > starting
         });
         let Some(session) = session else {
             let nothing = egui::Rect::from_min_size(ui.next_widget_position(), egui::Vec2::ZERO);

@@ -42,6 +42,12 @@ impl Transcripts {
         self.entries.remove(id);
     }
 
+    pub fn fail_unread(&mut self, error: &Error) {
+        for entry in self.entries.values_mut().filter(|it| it.transcript.load != Load::Ready) {
+            entry.transcript.load = Load::Failed(error.clone());
+        }
+    }
+
     pub(super) fn open_ones(&self) -> impl Iterator<Item = (&SessionId, &Transcript)> {
         let open = self.entries.iter().filter(|(_, entry)| entry.opened_in_frame.is_some());
         open.map(|(id, entry)| (id, &entry.transcript))

@@ -133,6 +133,9 @@ impl State {
         }
         self.connection.failures = self.connection.failures.saturating_add(1);
         let retry_at = self.now + back_off(self.connection.failures);
+        // What has never been read would otherwise say "loading" for as long as this lasts.
+        self.sessions.fail(error.clone());
+        self.transcripts.fail_unread(&error);
         self.connection.link = Link::Offline { error, retry_at };
         self.close_stream();
     }

@@ -1,10 +1,7 @@
 //! The rows after the last message, which say what is going on now.
 
 use super::{Key, Kind, Section, Slot, Source, span};
-use crate::{
-    Load, Payload, SendStatus,
-    model::{Body, Part},
-};
+use crate::{Payload, SendStatus, Status, model::Part};
 
 /// The sections, each with its text. `shown` are those of the last frame.
 pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind, Option<&'a str>)> {
@@ -20,9 +17,7 @@ pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind,
     let is_echoed = |id| shown.iter().any(|it| matches!(&it.kind, Kind::Echo(echo) if echo == id));
     let accepted = state.queue(session).map(|(item, prompt)| (&item.id, prompt));
     let newest = transcript.messages().next_back();
-    let between_runs = newest.is_none_or(|message| matches!(message.body, Body::Idle(_)));
-    let is_next = between_runs && !state.queue_paused(session) && transcript.load() == &Load::Ready;
-    let accepted = accepted.filter(|_| is_next);
+    let accepted = accepted.filter(|_| state.queue_starts_run(session));
     let underway = state.sends(session).filter_map(|send| match (send.status(), send.payload()) {
         (SendStatus::Underway, Payload::Prompt(prompt)) => Some((send.message(), prompt)),
         _ => None,
@@ -36,7 +31,9 @@ pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind,
     let status = Key::new(2, Slot::Header);
     if state.retry(session).is_some() {
         plan.push((status, Kind::Retrying, None));
-    } else if busy && !matches!(last_part, Some(Part::Text(text)) if text.streaming) {
+    } else if state.status(session) == Status::Working
+        && !matches!(last_part, Some(Part::Text(text)) if text.streaming)
+    {
         plan.push((status, Kind::Working, None));
     }
     plan

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use egui_agent_state::{Link, State, Status, backend::*, model::*};
+use egui_agent_state::{Link, Load, State, Status, backend::*, model::*};
 
 use crate::wire::*;
 
@@ -156,4 +156,20 @@ fn a_late_reply_to_creating_does_not_bring_a_deleted_session_back() {
     rig.answer("CreateSession", Ok(Reply::Session(Session::new(id.clone(), "/project").into())));
     rig.answer("Session", error(ErrorKind::NotFound));
     assert!(rig.state.sessions().get(&id).is_none());
+}
+
+#[test]
+fn a_refused_connection_ends_the_loading_with_its_cause() {
+    let mut rig = Rig::with(State::new(1));
+    rig.state.open(&a());
+    rig.answer("Connect", error(ErrorKind::Unauthorized));
+    let loads = |rig: &Rig| {
+        [rig.state.sessions().load().clone(), rig.state.transcript(&a()).unwrap().load().clone()]
+    };
+    let failed = Load::Failed(Error::new(ErrorKind::Unauthorized, "test"));
+    assert_eq!(loads(&rig), [failed.clone(), failed]);
+    rig.wait(1);
+    rig.connect();
+    rig.settle();
+    assert_eq!(loads(&rig), [Load::Ready, Load::Ready]);
 }

@@ -149,3 +149,12 @@ fn a_stopped_queue_is_paused_and_a_failed_change_locks_it_until_it_is_read() {
     rig.answer("Inbox", Ok(Reply::Inbox(vec![item(&first, Delivery::Queue)])));
     assert!(!rig.state.queue_locked(&a()));
 }
+
+#[test]
+fn a_prompt_to_an_idle_session_counts_as_starting_until_nothing_comes_of_it() {
+    let mut rig = Rig::new();
+    rig.event(SessionEvent::Enqueued(item(&"first".into(), Delivery::Steer)));
+    assert!(rig.state.queue_starts_run(&a()));
+    rig.wait(3);
+    assert!(!rig.state.queue_starts_run(&a()) && rig.state.queue_paused(&a()));
+}
