@@ -12,6 +12,12 @@ use crate::command::{self, is_on_path, root, run};
 const TARGET: &str = "wasm32-unknown-unknown";
 const CONDA_PACKAGES: [&str; 3] =
     ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
+const BUNDLED_LICENCES: [(&str, &str); 4] = [
+    ("demo/fonts", "Inter-OFL.txt"),
+    ("demo/fonts", "JetBrainsMono-OFL.txt"),
+    ("crates/egui_agent", "GRAMMAR-LICENSES.md"),
+    ("crates/egui_agent/src/look", "LICENSE-LUCIDE"),
+];
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
 
@@ -99,8 +105,8 @@ impl Toolchain {
             dist.join("index.html"),
             page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()),
         )?;
-        for licence in ["Inter-OFL.txt", "JetBrainsMono-OFL.txt"] {
-            fs::copy(root().join("demo/fonts").join(licence), dist.join(licence))?;
+        for (folder, licence) in BUNDLED_LICENCES {
+            fs::copy(root().join(folder).join(licence), dist.join(licence))?;
         }
         Ok(dist)
     }
