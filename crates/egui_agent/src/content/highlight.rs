@@ -9,8 +9,9 @@ use egui::{Context, Id, mutex::Mutex};
 use web_time::{Duration, Instant};
 
 use super::{
-    in_background, shared,
+    shared,
     syntax::{Reader, Role},
+    worker::Worker,
 };
 
 /// What one frame may spend where there are no threads.
@@ -71,6 +72,7 @@ struct Desk {
     waiting: VecDeque<(Arc<Snippet>, u64)>,
     pass: u64,
     working: bool,
+    worker: Option<Worker>,
     /// The pass that has had its slice, and the work that the slice cut short.
     sliced: Option<u64>,
     paused: Option<Job>,
@@ -111,9 +113,10 @@ impl Highlighter {
         let colours = start.map_or(Colours::Pending, |(_, roles)| Colours::Partial(roles.clone()));
         if !desk.working && (SLICE.is_none() || desk.sliced.replace(pass) != Some(pass)) {
             desk.working = true;
+            let worker = desk.worker.get_or_insert_with(Worker::start).clone();
             drop(desk);
             let (ctx, viewport) = (ctx.clone(), ctx.viewport_id());
-            in_background(move || {
+            worker.run(move || {
                 this.work(SLICE.map(|slice| Instant::now() + slice));
                 ctx.request_repaint_of(viewport);
             });

@@ -21,6 +21,7 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 pub(crate) use document::{show_diff, show_markdown};
 pub(crate) use images::{image_height, show_image};
