@@ -64,7 +64,9 @@ impl Server {
             return;
         };
         let Some(task) = &run.task else { return };
-        let id = run.step.take().map(|step| step.id).unwrap_or_else(|| {
+        // A revert may have deleted the step that was to be retried.
+        let retried = run.step.take().map(|step| step.id).filter(|id| record.index(id).is_ok());
+        let id = retried.unwrap_or_else(|| {
             record.unfinished_step().into_iter().for_each(|step| step.completed = Some(now));
             let body = Body::Assistant(Box::default());
             record.messages.push(Message::new(fresh_id.clone(), now, body));

@@ -49,6 +49,14 @@ fn nothing_is_repeated_lost_or_stale() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+#[test]
+fn rare_races_stay_fixed() {
+    for seed in [3962, 7351, 14517, 20820, 36685, 69554, 83910, 92220, 93014, 93914] {
+        let result = world::simulate(seed, None);
+        assert!(result.is_ok(), "seed {seed}: {result:?}");
+    }
+}
+
 fn first_violation(bug: PlantedBug) -> Option<Violation> {
     QUICK_SEEDS.into_iter().find_map(|seed| world::simulate(seed, Some(bug)).err())
 }

@@ -180,6 +180,8 @@ impl State {
         for message in &page.messages {
             self.confirm_send(&message.id);
         }
+        let now = self.server_now();
+        let listed: Vec<_> = page.messages.iter().map(|message| message.id.clone()).collect();
         let Some(transcript) = self.transcripts.get_mut(id) else { return };
         let older = page.older.filter(|_| !page.messages.is_empty());
         let replayed = replay(page.messages, id, missed);
@@ -191,6 +193,11 @@ impl State {
         transcript.page_ahead.clone_from(&replayed.page_ahead);
         let mut fresh = with_streamed(replayed, transcript);
         let first = fresh.first().and_then(|message| transcript.position(&message.id));
+        // A retry starts a step again, which is not new just because the page lacks it.
+        fresh.retain(|it| {
+            listed.contains(&it.id)
+                || transcript.position(&it.id).zip(first).is_none_or(|(at, first)| at >= first)
+        });
         let joins_at = first.filter(|first| {
             let has_earlier = transcript.range(..*first).next().is_some();
             let is_sure = doubtful_from.is_none_or(|doubtful| *first < doubtful);
@@ -201,7 +208,10 @@ impl State {
             earlier.filter(|(_, it)| is_unfinished(it)).map(|(_, it)| it.id.clone()).collect()
         });
         let retry = fresh.iter().rev().find_map(|message| match &message.body {
-            Body::Assistant(step) => Some(step.retry.clone()),
+            // A step that was cut off keeps its retry for good.
+            Body::Assistant(step) => {
+                Some(step.retry.clone().filter(|it| step.completed.is_none() || it.at > now))
+            }
             Body::Idle(_) | Body::User(_) => Some(None),
             _ => None,
         });
