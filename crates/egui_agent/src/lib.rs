@@ -35,6 +35,8 @@ mod view;
 pub use actions::Action;
 pub use client::Client;
 pub use composer::Composer;
+#[doc(hidden)]
+pub use content::Highlighting;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
 pub use egui_agent_state::composer::{AttachError, PasteTooLarge};

@@ -7,7 +7,8 @@ use std::thread;
 use anyhow::{Context, Result, anyhow};
 use tiny_http::{Header, Response, Server};
 
-/// Serves the files directly inside one folder on loopback, until it is dropped.
+/// Serves the files directly inside one folder on loopback, until it is dropped. A browser gets
+/// `NAME.br` in place of `NAME` where there is one.
 pub struct Site {
     server: Arc<Server>,
     url: String,
@@ -25,7 +26,7 @@ impl Site {
         thread::spawn(move || {
             for request in server.incoming_requests() {
                 // A browser that leaves in mid-download is no error of ours.
-                let _ = match file(&folder, request.url()) {
+                let _ = match file(&folder, request.url(), takes_brotli(request.headers())) {
                     Some(response) => request.respond(response),
                     None => request.respond(Response::empty(404)),
                 };
@@ -46,7 +47,12 @@ impl Drop for Site {
     }
 }
 
-fn file(folder: &Path, url: &str) -> Option<Response<File>> {
+fn takes_brotli(headers: &[Header]) -> bool {
+    let accepted = headers.iter().filter(|header| header.field.equiv("Accept-Encoding"));
+    accepted.flat_map(|header| header.value.as_str().split(',')).any(|name| name.trim() == "br")
+}
+
+fn file(folder: &Path, url: &str, takes_brotli: bool) -> Option<Response<File>> {
     let name = match url.split('?').next()?.strip_prefix('/')? {
         "" => "index.html",
         name => name,
@@ -60,7 +66,12 @@ fn file(folder: &Path, url: &str) -> Option<Response<File>> {
         "wasm" => "application/wasm",
         _ => "text/plain; charset=utf-8",
     };
-    let response = Response::from_file(File::open(folder.join(name)).ok()?)
+    let response = match File::open(folder.join(format!("{name}.br"))) {
+        Ok(packed) if takes_brotli => Response::from_file(packed)
+            .with_header(Header::from_bytes("Content-Encoding", "br").ok()?),
+        _ => Response::from_file(File::open(folder.join(name)).ok()?),
+    };
+    let response = response
         .with_header(Header::from_bytes("Content-Type", mime).ok()?)
         .with_header(Header::from_bytes("Cache-Control", "no-cache").ok()?);
     Some(response)
@@ -77,9 +88,22 @@ mod tests {
         std::fs::create_dir(&folder)?;
         std::fs::write(folder.join("index.html"), "page")?;
         std::fs::write(root.path().join("beside.txt"), "not served")?;
-        assert!(file(&folder, "/?lang=de").is_some());
-        assert!(file(&folder, "/missing.js").is_none());
-        assert!(file(&folder, "/../beside.txt").is_none());
+        assert!(file(&folder, "/?lang=de", true).is_some());
+        assert!(file(&folder, "/missing.js", true).is_none());
+        assert!(file(&folder, "/../beside.txt", true).is_none());
+        Ok(())
+    }
+
+    #[test]
+    fn serves_the_packed_twin_to_those_who_take_it() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join("a.js"), "plain")?;
+        std::fs::write(folder.path().join("a.js.br"), "br")?;
+        let length = |accepted: &str| {
+            let header = Header::from_bytes("accept-encoding", accepted).ok()?;
+            file(folder.path(), "/a.js", takes_brotli(&[header]))?.data_length()
+        };
+        assert_eq!((length("gzip, br"), length("gzip")), (Some(2), Some(5)));
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ const CONDA_PACKAGES: [&str; 3] =
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),
     ("demo/fonts", "JetBrainsMono-OFL.txt"),
-    ("crates/egui_agent", "GRAMMAR-LICENSES.md"),
+    ("crates/egui_agent_syntax", "GRAMMAR-LICENSES.md"),
     ("crates/egui_agent/src/look", "LICENSE-LUCIDE"),
 ];
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.

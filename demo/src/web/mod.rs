@@ -1,5 +1,6 @@
 //! The demo as a web page.
 
+mod highlighter;
 mod host;
 mod store;
 
@@ -36,6 +37,7 @@ pub async fn start(
                 );
             });
         }
+        highlighter::install(&creation.egui_ctx);
         let launch = Launch::from_page(&query, &fragment);
         Ok(Box::new(Demo::new(&creation.egui_ctx, launch, Rc::new(store::LocalStorage))))
     });

@@ -1,14 +1,16 @@
 //! Lays out code and terminal output. Long lines wrap, so that every character stays visible.
 
+use std::sync::Arc;
+
 use egui::{Color32, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
 use egui_agent_state::content::{
+    code::Snippet,
     markdown::Code,
     terminal::{Chunk, Colour, Style},
 };
 
 use super::{
     glyphs,
-    highlight::Snippet,
     sheet::{Edges, Sheet, Uncoloured, line_end},
 };
 use crate::look::{Tokens, controls::one_line};
@@ -47,7 +49,7 @@ impl Sheet {
         }
         let job = LayoutJob::simple_format(code.text.clone(), tokens.code_format());
         self.add_framed(ui, at, header, job, edges);
-        let snippet = Snippet::new(&code.info, before, &code.text);
+        let snippet = Snippet::new(&code.info, before, &code.text).map(Arc::new);
         self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
     }
 

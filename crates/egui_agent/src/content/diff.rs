@@ -1,16 +1,18 @@
 //! Lays out a diff's header and its chunks.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
 use egui_agent_state::{
-    content::diff::{Diff, Line, LineKind},
+    content::{
+        code::Snippet,
+        diff::{Diff, Line, LineKind},
+    },
     model::FileDiff,
 };
 
 use super::{
     glyphs,
-    highlight::Snippet,
     sheet::{Edges, Sheet, Uncoloured},
 };
 use crate::{
@@ -115,7 +117,7 @@ impl Sheet {
             sheet.height += 4.0;
         }
         for side in sides.into_iter().filter(|side| !side.runs.is_empty()) {
-            let snippet = Snippet::new(path, std::iter::empty(), &side.text);
+            let snippet = Snippet::new(path, std::iter::empty(), &side.text).map(Arc::new);
             sheet.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: side.runs }));
         }
         sheet.add_frame(Pos2::ZERO, edges, tokens.surface);

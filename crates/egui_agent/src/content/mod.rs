@@ -17,13 +17,12 @@ mod markdown;
 mod selection;
 mod sheet;
 mod show;
-mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
-mod worker;
 
 pub(crate) use document::{show_diff, show_markdown};
+pub use highlight::Highlighting;
 pub(crate) use images::{image_height, show_image};
 pub(crate) use selection::Selection;
 pub(crate) use sheet::{Edges, Sheet, Tone};

@@ -5,8 +5,9 @@ use std::{ops::Range, sync::Arc};
 use egui::{
     Color32, CornerRadius, FontId, Galley, Pos2, Rect, Shape, TextFormat, Ui, pos2, text::LayoutJob,
 };
+use egui_agent_state::content::code::Snippet;
 
-use super::{glyphs, highlight::Snippet};
+use super::glyphs;
 use crate::look::{Icon, Tokens};
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.

@@ -9,9 +9,8 @@ use egui_agent_state::content::link::Target;
 
 use super::{
     glyphs,
-    highlight::{Colours, Highlighter},
+    highlight::{self, Colours, Highlighting},
     sheet::{Frame, Link, Sheet},
-    syntax,
 };
 use crate::{
     Texts,
@@ -105,14 +104,15 @@ impl Sheet {
     fn take_colours(&mut self, ui: &Ui) {
         let (runs, tokens) = (&mut self.runs, &self.basis.tokens);
         self.uncoloured.retain(|code| {
-            let (roles, waiting) = match Highlighter::colours(ui.ctx(), &code.snippet) {
+            let (roles, waiting) = match Highlighting::of(ui.ctx()).colours(ui.ctx(), &code.snippet)
+            {
                 Colours::Ready(roles) => (roles, false),
                 Colours::Partial(roles) => (roles, true),
                 Colours::Pending => return true,
             };
             for (run, start) in &code.runs {
-                let role = |index| roles.get(start + index).unwrap_or(&syntax::Role::Plain);
-                glyphs::recolour(&mut runs[*run].galley, |index| role(index).colour(tokens));
+                let colour = |index| highlight::colour(roles.get(start + index), tokens);
+                glyphs::recolour(&mut runs[*run].galley, colour);
             }
             waiting
         });

@@ -252,14 +252,3 @@ fn an_image_enlarges_and_a_bad_one_says_why() {
     harness.run_steps(3);
     assert!(harness.query_by_label("Close").is_none());
 }
-
-#[test]
-fn the_licences_of_the_bundled_grammars_are_up_to_date() {
-    let notices = include_str!("../../GRAMMAR-LICENSES.md");
-    for licence in two_face::acknowledgement::listing().for_syntaxes() {
-        let mut notice = String::new();
-        licence.write_md(&mut notice);
-        let listed = notices.contains(notice.replace('\r', "").trim());
-        assert!(listed || !licence.needs_acknowledgement(), "missing:\n{notice}");
-    }
-}

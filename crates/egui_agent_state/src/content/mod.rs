@@ -3,6 +3,7 @@
 //! Each is cut into pieces of bounded size, so that drawing a screenful costs the same however
 //! long the whole is.
 
+pub mod code;
 pub mod diff;
 pub mod link;
 pub mod markdown;

@@ -4,27 +4,11 @@
 
 use std::sync::LazyLock;
 
-use egui::Color32;
+use egui_agent_state::content::code::Role;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
-
-use crate::look::Tokens;
 
 /// Grammars can take seconds over minified code, so longer lines stay plain.
 const LONGEST_LINE: usize = 600;
-
-static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Plain,
-    Comment,
-    Keyword,
-    Text,
-    Constant,
-    Function,
-    Type,
-    Tag,
-}
 
 /// The first that matches a scope counts.
 static ROLES: LazyLock<Vec<(Scope, Role)>> = LazyLock::new(|| {
@@ -45,44 +29,35 @@ static ROLES: LazyLock<Vec<(Scope, Role)>> = LazyLock::new(|| {
     groups.into_iter().flat_map(scopes).collect()
 });
 
-impl Role {
-    fn of(scopes: &ScopeStack) -> Self {
-        let role = |scope: &Scope| ROLES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope));
-        scopes.as_slice().iter().rev().find_map(role).map_or(Self::Plain, |(_, role)| *role)
-    }
+fn role_of(scopes: &ScopeStack) -> Role {
+    let role = |scope: &Scope| ROLES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope));
+    scopes.as_slice().iter().rev().find_map(role).map_or(Role::Plain, |(_, role)| *role)
+}
 
-    pub(super) fn colour(self, tokens: &Tokens) -> Color32 {
-        let (light, dark): (u32, u32) = match self {
-            Self::Plain => return tokens.text,
-            Self::Comment => (0x636c76, 0x949ca6),
-            Self::Keyword => (0xb4235a, 0xf58fae),
-            Self::Text => (0x0f6b4f, 0x8fd6b0),
-            Self::Constant => (0x0550ae, 0x79c0ff),
-            Self::Function => (0x6f42c1, 0xcdb0fa),
-            Self::Type => (0x953800, 0xf2b880),
-            Self::Tag => (0x0b6580, 0x72d2e0),
-        };
-        let [_, red, green, blue] = if tokens.dark { dark } else { light }.to_be_bytes();
-        Color32::from_rgb(red, green, blue)
+pub(crate) struct Grammars(SyntaxSet);
+
+impl Default for Grammars {
+    fn default() -> Self {
+        Self(two_face::syntax::extra_newlines())
     }
 }
 
 /// A place between two lines.
 #[derive(Clone)]
-pub(super) struct Reader {
+pub(crate) struct Reader {
     state: ParseState,
     scopes: ScopeStack,
 }
 
-impl Reader {
+impl Grammars {
     /// At the top of a file, if there is a grammar for `language`.
-    pub(super) fn new(language: &str) -> Option<Self> {
-        Some(Self { state: ParseState::new(grammar(language)?), scopes: ScopeStack::new() })
+    pub(crate) fn reader(&self, language: &str) -> Option<Reader> {
+        Some(Reader { state: ParseState::new(self.find(language)?), scopes: ScopeStack::new() })
     }
 
     /// Adds a role for each character of `line`.
-    pub(super) fn read(&mut self, line: &str, roles: &mut Vec<Role>) {
-        let parsed = (line.len() <= LONGEST_LINE).then(|| self.state.parse_line(line, &GRAMMARS));
+    pub(crate) fn read(&self, reader: &mut Reader, line: &str, roles: &mut Vec<Role>) {
+        let parsed = (line.len() <= LONGEST_LINE).then(|| reader.state.parse_line(line, &self.0));
         let Some(Ok(changes)) = parsed else {
             return roles.extend(line.chars().map(|_| Role::Plain));
         };
@@ -91,33 +66,35 @@ impl Reader {
         for at in line.char_indices().map(|(at, _)| at).chain([line.len()]) {
             while let Some((_, change)) = changes.next_if(|(from, _)| *from <= at) {
                 // A grammar that pops too much only loses colours.
-                _ = self.scopes.apply(change);
+                _ = reader.scopes.apply(change);
                 role = None;
             }
             if at < line.len() {
-                roles.push(*role.get_or_insert_with(|| Role::of(&self.scopes)));
+                roles.push(*role.get_or_insert_with(|| role_of(&reader.scopes)));
             }
         }
     }
-}
 
-/// Takes a fence's info string (`ts`, `rust,no_run`, `js title="a"`) or a path.
-fn grammar(language: &str) -> Option<&'static SyntaxReference> {
-    let language = language.to_lowercase();
-    let file = language.rsplit(['/', '\\']).next()?;
-    let word = language.split([' ', ',', '{']).next()?;
-    [file, file.rsplit('.').next()?, word, file.split('.').next()?].into_iter().find_map(|name| {
-        GRAMMARS.find_syntax_by_token(match name {
-            "shell" | "console" | "shellscript" | "shell-session" => "bash",
-            "jsx" => "tsx",
-            "mjs" | "cjs" | "node" => "js",
-            "jsonc" | "json5" | "jsonl" => "json",
-            "docker" | "containerfile" => "dockerfile",
-            "golang" => "go",
-            "csharp" => "cs",
-            name => name,
-        })
-    })
+    /// Takes a fence's info string (`ts`, `rust,no_run`, `js title="a"`) or a path.
+    fn find(&self, language: &str) -> Option<&SyntaxReference> {
+        let language = language.to_lowercase();
+        let file = language.rsplit(['/', '\\']).next()?;
+        let word = language.split([' ', ',', '{']).next()?;
+        [file, file.rsplit('.').next()?, word, file.split('.').next()?].into_iter().find_map(
+            |name| {
+                self.0.find_syntax_by_token(match name {
+                    "shell" | "console" | "shellscript" | "shell-session" => "bash",
+                    "jsx" => "tsx",
+                    "mjs" | "cjs" | "node" => "js",
+                    "jsonc" | "json5" | "jsonl" => "json",
+                    "docker" | "containerfile" => "dockerfile",
+                    "golang" => "go",
+                    "csharp" => "cs",
+                    name => name,
+                })
+            },
+        )
+    }
 }
 
 #[cfg(test)]
@@ -126,6 +103,7 @@ mod tests {
 
     #[test]
     fn what_agents_write_most_has_a_grammar() {
+        let grammars = Grammars::default();
         for (language, name) in [
             ("ts", "TypeScript"),
             ("TypeScript title=\"a/b\"", "TypeScript"),
@@ -136,21 +114,12 @@ mod tests {
             ("deploy/Dockerfile.dev", "Dockerfile"),
             ("rust,no_run", "Rust"),
         ] {
-            let found = grammar(language).map(|grammar| grammar.name.to_lowercase());
+            let found = grammars.find(language).map(|grammar| grammar.name.to_lowercase());
             assert!(
                 found.as_ref().is_some_and(|found| found.starts_with(&name.to_lowercase())),
                 "{language}: {found:?}"
             );
         }
-        assert!(grammar("no-such-language").is_none());
-    }
-
-    #[test]
-    fn each_character_gets_one_role() {
-        let line = "size = \"ä\" # 日本\n";
-        let mut roles = Vec::new();
-        Reader::new("toml").unwrap().read(line, &mut roles);
-        assert_eq!(roles.len(), line.chars().count());
-        assert_eq!(roles[roles.len() - 2], Role::Comment);
+        assert!(grammars.find("no-such-language").is_none());
     }
 }

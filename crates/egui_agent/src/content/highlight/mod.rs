@@ -1,0 +1,121 @@
+//! Has each piece of visible code highlighted once, and keeps the result.
+
+#[cfg(feature = "highlighting")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "thread.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "sliced.rs")]
+mod built_in;
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
+
+use egui::{Color32, Context, mutex::Mutex};
+use egui_agent_state::content::code::{Role, Snippet};
+
+use super::shared;
+use crate::look::Tokens;
+
+const GENERATION: usize = 256;
+const RECENT: usize = 4;
+
+/// Called in a frame that has code waiting. It sees to it that the snippets are finished.
+type Engine = Arc<dyn Fn(&Context) + Send + Sync>;
+
+pub(super) enum Colours {
+    /// A role for each character; none if the language is unknown.
+    Ready(Arc<[Role]>),
+    /// Those of the start of streaming code, which keep it from flickering.
+    Partial(Arc<[Role]>),
+    Pending,
+}
+
+/// The code of one egui context that waits for colours or has them.
+#[derive(Default)]
+pub struct Highlighting(Mutex<Desk>);
+
+#[derive(Default)]
+struct Desk {
+    /// The newer and the older half of the cache.
+    done: [HashMap<u64, Arc<[Role]>>; 2],
+    recent: VecDeque<(Arc<Snippet>, Arc<[Role]>)>,
+    /// With the pass in which each was last wanted.
+    waiting: VecDeque<(Arc<Snippet>, u64)>,
+    pass: u64,
+    engine: Option<Engine>,
+    /// The pass in which the engine was last called.
+    called: Option<u64>,
+}
+
+impl Highlighting {
+    /// The one of this context.
+    pub fn of(ctx: &Context) -> Arc<Self> {
+        shared(ctx)
+    }
+
+    /// Has `engine` called, in place of the built-in one, once in each frame that has code waiting.
+    pub fn set_engine(&self, engine: impl Fn(&Context) + Send + Sync + 'static) {
+        self.0.lock().engine = Some(Arc::new(engine));
+    }
+
+    /// What has waited longest of all that is still visible. It waits until it is finished.
+    pub fn next(&self) -> Option<Arc<Snippet>> {
+        let mut desk = self.0.lock();
+        let pass = desk.pass;
+        desk.waiting.retain(|(_, wanted)| wanted + 1 >= pass);
+        desk.waiting.front().map(|(snippet, _)| snippet.clone())
+    }
+
+    /// Takes a role for each character of `snippet`, or none to leave it plain.
+    pub fn finish(&self, snippet: Arc<Snippet>, roles: Arc<[Role]>) {
+        let mut desk = self.0.lock();
+        if desk.done[0].len() >= GENERATION {
+            desk.done[1] = std::mem::take(&mut desk.done[0]);
+        }
+        desk.done[0].insert(snippet.key, roles.clone());
+        desk.waiting.retain(|(waiting, _)| waiting.key != snippet.key);
+        desk.recent.push_front((snippet, roles));
+        desk.recent.truncate(RECENT);
+    }
+
+    /// Call it in each frame in which `snippet` is visible, until it is ready.
+    pub(super) fn colours(&self, ctx: &Context, snippet: &Arc<Snippet>) -> Colours {
+        let pass = ctx.cumulative_pass_nr();
+        let mut desk = self.0.lock();
+        if let Some(roles) = desk.done.iter().find_map(|half| half.get(&snippet.key)) {
+            return Colours::Ready(roles.clone());
+        }
+        #[cfg(feature = "highlighting")]
+        desk.engine.get_or_insert_with(built_in::engine);
+        let Some(engine) = desk.engine.clone() else { return Colours::Ready(Arc::default()) };
+        desk.pass = pass;
+        match desk.waiting.iter_mut().find(|(waiting, _)| waiting.key == snippet.key) {
+            Some((_, wanted)) => *wanted = pass,
+            None => desk.waiting.push_back((snippet.clone(), pass)),
+        }
+        let start = desk.recent.iter().find(|(earlier, _)| {
+            earlier.language == snippet.language && snippet.text.starts_with(&earlier.text)
+        });
+        let colours = start.map_or(Colours::Pending, |(_, roles)| Colours::Partial(roles.clone()));
+        if desk.called.replace(pass) != Some(pass) {
+            drop(desk);
+            engine(ctx);
+        }
+        colours
+    }
+}
+
+pub(super) fn colour(role: Option<&Role>, tokens: &Tokens) -> Color32 {
+    let (light, dark): (u32, u32) = match role {
+        None | Some(Role::Plain) => return tokens.text,
+        Some(Role::Comment) => (0x636c76, 0x949ca6),
+        Some(Role::Keyword) => (0xb4235a, 0xf58fae),
+        Some(Role::Text) => (0x0f6b4f, 0x8fd6b0),
+        Some(Role::Constant) => (0x0550ae, 0x79c0ff),
+        Some(Role::Function) => (0x6f42c1, 0xcdb0fa),
+        Some(Role::Type) => (0x953800, 0xf2b880),
+        Some(Role::Tag) => (0x0b6580, 0x72d2e0),
+    };
+    let [_, red, green, blue] = if tokens.dark { dark } else { light }.to_be_bytes();
+    Color32::from_rgb(red, green, blue)
+}
