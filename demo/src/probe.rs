@@ -1,6 +1,7 @@
 //! Tells tests and benchmarks what is on screen, since a canvas cannot be asked. Off by default.
 
 use eframe::egui::accesskit::{Node, NodeId};
+use eframe::egui::epaint::ClippedShape;
 use eframe::egui::{Context, FullOutput, Plugin, Rect, Shape, pos2};
 use serde_json::{Value, json};
 
@@ -27,10 +28,6 @@ impl Plugin for Probe {
     }
 
     fn output_hook(&mut self, _ctx: &Context, output: &mut FullOutput) {
-        let mut lines = Vec::new();
-        for clipped in &output.shapes {
-            collect_lines(&clipped.shape, clipped.clip_rect, &mut lines);
-        }
         let tree = output.platform_output.accesskit_update.as_ref();
         let nodes = tree.map_or(&[][..], |tree| &tree.nodes);
         let control = |(_, node): &(NodeId, Node)| {
@@ -48,7 +45,7 @@ impl Plugin for Probe {
             json!({ "text": text, "rect": [rect.min.x, rect.min.y, rect.max.x, rect.max.y] })
         };
         let focused = nodes.iter().filter(|(id, _)| tree.is_some_and(|tree| tree.focus == *id));
-        let text: Vec<Value> = lines.into_iter().map(entry).collect();
+        let text: Vec<Value> = lines(&output.shapes).into_iter().map(entry).collect();
         let controls: Vec<Value> = nodes.iter().filter_map(control).map(entry).collect();
         let focus: Vec<Value> = focused.filter_map(control).map(entry).collect();
         let screen = json!({ "text": text, "controls": controls, "focus": focus }).to_string();
@@ -57,6 +54,15 @@ impl Plugin for Probe {
             self.last = screen;
         }
     }
+}
+
+/// The painted lines of text, each with the part of it that is not clipped.
+pub fn lines(shapes: &[ClippedShape]) -> Vec<(String, Rect)> {
+    let mut lines = Vec::new();
+    for clipped in shapes {
+        collect_lines(&clipped.shape, clipped.clip_rect, &mut lines);
+    }
+    lines
 }
 
 fn collect_lines(shape: &Shape, clip: Rect, lines: &mut Vec<(String, Rect)>) {

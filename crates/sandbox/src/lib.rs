@@ -4,6 +4,7 @@
 //! Everything listens on loopback, and OpenCode gets an empty home and no reason to use the
 //! network. Keywords in a prompt choose what the model does: see `egui_agent_playground::scripts`.
 
+mod history;
 mod install;
 mod model;
 mod process;
@@ -21,6 +22,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use history::listed_message;
 pub use install::{OPENCODE_VERSION, cache_directory, opencode};
 pub use process::Process;
 pub use site::Site;

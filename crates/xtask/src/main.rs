@@ -1,6 +1,7 @@
 //! The project's tasks. Run them as `cargo xtask TASK`.
 
 mod command;
+mod compare;
 mod system;
 mod web;
 
@@ -45,6 +46,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Measure the browser demo beside OpenCode's own web app.
+    Compare {
+        /// After how many seconds a page's way to the first message is cut off.
+        #[arg(long, default_value_t = 600)]
+        limit: u32,
+    },
 }
 
 fn main() -> ExitCode {
@@ -55,6 +62,7 @@ fn main() -> ExitCode {
         Task::Bench { arguments } => {
             run(cargo("run --release -p egui_agent_bench --").args(arguments))
         }
+        Task::Compare { limit } => compare::measure(limit),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -71,6 +79,7 @@ fn test() -> Result<()> {
     let wasm = Toolchain::provide()?;
 
     run(&mut cargo("fmt --all --check"))?;
+    compare::check()?;
     run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;

@@ -1,15 +1,19 @@
 //! Building the browser demo.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use brotli::enc::BrotliEncoderParams;
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::command::{self, is_on_path, root, run};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+const PAGE: &str = "egui_agent_demo";
+const WORKER: &str = "egui_agent_highlighter";
 const CONDA_PACKAGES: [&str; 3] =
     ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
@@ -69,12 +73,9 @@ impl Toolchain {
     /// This cargo subcommand for the browser demo.
     pub fn cargo(&self, subcommand: &str) -> Result<Command> {
         let mut command = command::cargo(&format!(
-            "{subcommand} -p egui_agent_demo --profile web --target {TARGET}"
+            "{subcommand} -p {PAGE} -p {WORKER} --profile web --target {TARGET}"
         ));
-        // Two compilers in one folder would keep rebuilding each other's build scripts.
-        let target =
-            env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), PathBuf::from);
-        command.env("CARGO_TARGET_DIR", target.join("wasm"));
+        command.env("CARGO_TARGET_DIR", target_directory());
         if let Some(programs) = &self.conda {
             let path = env::var_os("PATH").unwrap_or_default();
             command.env(
@@ -87,19 +88,27 @@ impl Toolchain {
 
     /// Builds the site and returns its folder.
     pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
-        let program = command::build(self.cargo("build")?)?;
+        run(&mut self.cargo("build")?)?;
         let dist = root().join("web/dist");
-        Bindgen::new()
-            .input_path(program)
-            .web(true)?
-            .typescript(false)
-            .remove_name_section(true)
-            .remove_producers_section(true)
-            .generate(&dist)?;
-        let wasm = dist.join("egui_agent_demo_bg.wasm");
-        if optimise == Optimise::Yes {
-            self.shrink(&wasm)?;
+        // A packed file of an earlier build would be served in place of the new one.
+        if dist.exists() {
+            fs::remove_dir_all(&dist)?;
         }
+        for name in [PAGE, WORKER] {
+            Bindgen::new()
+                .input_path(target_directory().join(format!("{TARGET}/web/{name}.wasm")))
+                .web(true)?
+                .typescript(false)
+                .omit_default_module_path(false)
+                .remove_name_section(true)
+                .remove_producers_section(true)
+                .generate(&dist)?;
+            if optimise == Optimise::Yes {
+                self.shrink(&dist.join(format!("{name}_bg.wasm")))?;
+            }
+        }
+        fs::write(dist.join("worker.js"), format!("import run from './{WORKER}.js';\nrun();\n"))?;
+        let wasm = dist.join(format!("{PAGE}_bg.wasm"));
         let page = fs::read_to_string(root().join("web/index.html"))?;
         fs::write(
             dist.join("index.html"),
@@ -107,6 +116,9 @@ impl Toolchain {
         )?;
         for (folder, licence) in BUNDLED_LICENCES {
             fs::copy(root().join(folder).join(licence), dist.join(licence))?;
+        }
+        if optimise == Optimise::Yes {
+            precompress(&dist)?;
         }
         Ok(dist)
     }
@@ -122,6 +134,21 @@ impl Toolchain {
             None => Ok(()),
         }
     }
+}
+
+/// Its own, since two compilers in one folder would keep rebuilding each other's build scripts.
+fn target_directory() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("wasm")
+}
+
+/// Writes `NAME.br` beside each file, for hosts that serve those.
+fn precompress(dist: &Path) -> Result<()> {
+    let settings = BrotliEncoderParams { quality: 11, lgwin: 24, ..Default::default() };
+    for entry in fs::read_dir(dist)?.collect::<Result<Vec<_>, _>>()? {
+        let mut packed = File::create(entry.path().with_added_extension("br"))?;
+        brotli::BrotliCompress(&mut File::open(entry.path())?, &mut packed, &settings)?;
+    }
+    Ok(())
 }
 
 fn has_target(rustc: &Path) -> bool {

@@ -39,7 +39,7 @@ pub fn install(ctx: &Context) {
 fn start(ctx: Context) -> Result<(), JsValue> {
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options("egui_agent_highlighter.js", &options)?;
+    let worker = Worker::new_with_options("worker.js", &options)?;
     let sender = worker.clone();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         if let Turn::Reading(snippet) = TURN.replace(Turn::Loading) {

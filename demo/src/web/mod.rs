@@ -2,6 +2,7 @@
 
 mod highlighter;
 mod host;
+mod probe;
 mod store;
 
 use std::rc::Rc;
@@ -15,7 +16,6 @@ use web_sys::{HtmlCanvasElement, KeyboardEvent};
 
 use crate::app::Demo;
 use crate::launch::{Launch, Server, parameter};
-use crate::probe::Probe;
 
 pub use host::Host;
 
@@ -28,14 +28,10 @@ pub async fn start(
 ) -> Result<(), JsValue> {
     let runner = WebRunner::new();
     let create: eframe::AppCreator<'_> = Box::new(move |creation| {
-        if parameter(&query, "probe").is_some() {
-            Probe::install(&creation.egui_ctx, |screen| {
-                let _ = js_sys::Reflect::set(
-                    &js_sys::global(),
-                    &"eguiAgentScreen".into(),
-                    &screen.into(),
-                );
-            });
+        match parameter(&query, "probe").as_deref() {
+            Some("text") => probe::answer_questions(&creation.egui_ctx),
+            Some(_) => probe::report_changes(&creation.egui_ctx),
+            None => {}
         }
         highlighter::install(&creation.egui_ctx);
         let launch = Launch::from_page(&query, &fragment);

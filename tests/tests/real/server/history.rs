@@ -81,18 +81,6 @@ fn compacting_adds_a_summary() {
     }));
 }
 
-fn import(project: &str, id: &str, messages: Vec<Value>) -> Value {
-    let location = json!({ "directory": project });
-    let tokens =
-        json!({ "input": 0, "output": 0, "reasoning": 0, "cache": { "read": 0, "write": 0 } });
-    let time = json!({ "created": 1, "updated": 1 });
-    json!({
-        "location": location,
-        "info": { "id": id, "projectID": "x", "cost": 0, "time": time, "location": location, "tokens": tokens },
-        "messages": messages,
-    })
-}
-
 #[test]
 fn ten_thousand_messages_are_searched_and_paged_from_either_end() {
     const COUNT: usize = 10_000;
@@ -100,8 +88,7 @@ fn ten_thousand_messages_are_searched_and_paged_from_either_end() {
     let project = own_project(&sandbox, "long");
     let ids: Vec<_> = (0..COUNT).map(|index| format!("msg_long{index}")).collect();
     let message = |id| json!({ "id": id, "type": "user", "text": id, "time": { "created": 1 } });
-    let body = import(&project, "ses_long", ids.iter().map(message).collect());
-    sandbox.post("/api/experimental/session/import", &body).unwrap();
+    sandbox.import(&project, "ses_long", ids.iter().map(message).collect()).unwrap();
 
     let proxy = Proxy::to(&sandbox);
     let mut client = Client::connect_to(&sandbox, proxy.url(), &project);

@@ -1,0 +1,41 @@
+//! The probe's two forms on a page: `?probe` for tests, and `?probe=text` for measurements.
+
+use eframe::egui::epaint::ClippedShape;
+use eframe::egui::{Context, FullOutput, Plugin, Shape};
+use wasm_bindgen::prelude::*;
+
+use crate::probe::{Probe, lines};
+
+/// Keeps the probe's report in `window.eguiAgentScreen`.
+pub fn report_changes(ctx: &Context) {
+    Probe::install(ctx, |screen| publish("eguiAgentScreen", &screen.into()));
+}
+
+/// Offers `window.eguiAgentShows(text)`, which costs a frame next to nothing.
+pub fn answer_questions(ctx: &Context) {
+    ctx.add_plugin(LastText::default());
+    let ctx = ctx.clone();
+    let shows = Closure::<dyn Fn(String) -> bool>::new(move |wanted: String| {
+        let lines = ctx.with_plugin(|last: &mut LastText| lines(&last.0)).unwrap_or_default();
+        lines.iter().any(|(line, _)| line.contains(&wanted))
+    });
+    publish("eguiAgentShows", &shows.into_js_value());
+}
+
+fn publish(name: &str, value: &JsValue) {
+    _ = js_sys::Reflect::set(&js_sys::global(), &name.into(), value);
+}
+
+#[derive(Default)]
+struct LastText(Vec<ClippedShape>);
+
+impl Plugin for LastText {
+    fn debug_name(&self) -> &'static str {
+        "last text"
+    }
+
+    fn output_hook(&mut self, _ctx: &Context, output: &mut FullOutput) {
+        let text = output.shapes.iter().filter(|clipped| matches!(clipped.shape, Shape::Text(_)));
+        self.0 = text.cloned().collect();
+    }
+}
