@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use egui_agent_state::content::diff::differences;
 use egui_agent_state::model::{
     Agent, Attachment, Catalog, Command, FileDiff, Model, ModelRef, Skill, Tokens, ToolDetails,
     Worktree,
 };
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, group_diff_ops, udiff::UnifiedHunkHeader};
 
 use crate::scripts::{Call, FILES, LOGO};
 
@@ -227,11 +228,18 @@ pub(crate) fn numbered_listing(path: &str, text: &str) -> String {
 }
 
 pub(crate) fn diff(path: &str, before: &str, after: &str) -> FileDiff {
-    let lines = TextDiff::from_lines(before, after);
-    let hunks = lines.unified_diff().context_radius(4).header(path, path).to_string();
-    let count = |tag| lines.iter_all_changes().filter(|change| change.tag() == tag).count() as u32;
-    let mut diff = FileDiff::new(path, format!("Index: {path}\n{}\n{hunks}", "=".repeat(67)));
-    (diff.additions, diff.deletions) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
+    let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
+    let mut diff =
+        FileDiff::new(path, format!("Index: {path}\n{}\n--- {path}\n+++ {path}\n", "=".repeat(67)));
+    for hunk in group_diff_ops(differences(&old, &new), 4) {
+        diff.patch += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            diff.patch += &format!("{}{}\n", change.tag(), change.value());
+            diff.additions += u32::from(change.tag() == ChangeTag::Insert);
+            diff.deletions += u32::from(change.tag() == ChangeTag::Delete);
+        }
+    }
+    diff.patch.shrink_to_fit();
     diff
 }
 

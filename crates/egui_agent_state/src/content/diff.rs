@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{
+    DiffOp, DiffTag,
+    algorithms::{Capture, Compact, Replace, myers},
+};
 
 const CHUNK_LINES: usize = 16;
 /// Longer lines continue in further [`Line`]s.
@@ -158,7 +161,7 @@ impl Diff {
         let (old, new) = if removed { (&own, &other) } else { (&other, &own) };
         let mut changed: Vec<Range<usize>> = Vec::new();
         let (mut at, mut shared) = (0, 0);
-        for op in capture_diff_slices(Algorithm::Myers, old, new) {
+        for op in differences(old, new) {
             let range = if removed { op.old_range() } else { op.new_range() };
             let words = own.get(range).unwrap_or_default();
             let end = at + words.iter().map(|word| word.len()).sum::<usize>();
@@ -174,6 +177,13 @@ impl Diff {
         let shorter = self.text(line).trim().len().min(self.text(partner).trim().len());
         if shared * 3 < shorter { Vec::new() } else { changed }
     }
+}
+
+/// For short inputs. `similar`'s shorthands would link all its algorithms into the web build.
+pub fn differences(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut ops = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline_raw(&mut ops, old, 0..old.len(), new, 0..new.len(), None);
+    ops.into_inner().into_inner().into_ops()
 }
 
 #[derive(Clone, Copy)]
