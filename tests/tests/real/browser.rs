@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
@@ -89,6 +90,15 @@ impl Browser {
         self.devtools("Page.bringToFront", json!({})).map(drop)
     }
 
+    fn drop_files(&self, files: &[PathBuf]) -> Result<()> {
+        for phase in ["dragEnter", "dragOver", "drop"] {
+            let data = json!({ "items": [], "files": files, "dragOperationsMask": 1 });
+            let event = json!({ "type": phase, "x": 750, "y": 300, "data": data });
+            self.devtools("Input.dispatchDragEvent", event)?;
+        }
+        Ok(())
+    }
+
     fn connect(&self, sandbox: &Sandbox, language: &str) -> Result<()> {
         let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
         self.visit(&format!(
@@ -169,13 +179,7 @@ fn attaches_chosen_dropped_and_pasted_files() -> Result<()> {
     browser.post(&format!("element/{input}/value"), json!({ "text": chosen }))?;
     browser.see("Größe (alt).TXT")?;
 
-    for phase in ["dragEnter", "dragOver", "drop"] {
-        let data = json!({ "items": [], "files": [dropped], "dragOperationsMask": 1 });
-        browser.devtools(
-            "Input.dispatchDragEvent",
-            json!({ "type": phase, "x": 750, "y": 300, "data": data }),
-        )?;
-    }
+    browser.drop_files(&[dropped])?;
     browser.see("dropped.png")?;
 
     let _clipboard = browser.display.copy_image()?;
@@ -188,6 +192,25 @@ fn attaches_chosen_dropped_and_pasted_files() -> Result<()> {
     assert_eq!(files[1], LOGO.1);
     assert_eq!(png_size(&files[2]), png_size(LOGO.1));
     Ok(())
+}
+
+#[test]
+fn the_browser_decodes_images_and_names_a_damaged_one() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.visit("lang=en")?;
+    browser.see("replies are scripted")?;
+    let (whole, cut) = ("whole.png", "cut.png");
+    let files = [(whole, LOGO.1), (cut, &LOGO.1[..40])].map(|(name, bytes)| {
+        let path = browser.display.folder.path().join(name);
+        fs::write(&path, bytes).map(|()| path)
+    });
+    browser.drop_files(&files.into_iter().collect::<Result<Vec<_>, _>>()?)?;
+    browser.see(cut)?;
+    browser.type_text("look")?;
+    browser.press("Return")?;
+    // Its header is whole, so only decoding can tell. Images are decoded one after the other.
+    browser.see("cut.png cannot be shown")?;
+    browser.click("Enlarge whole.png")
 }
 
 #[test]

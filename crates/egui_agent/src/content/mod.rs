@@ -32,11 +32,3 @@ pub(crate) use show::{Marks, SheetEvent};
 fn shared<T: Default + Send + Sync + 'static>(ctx: &egui::Context) -> std::sync::Arc<T> {
     ctx.data_mut(|data| data.get_temp_mut_or_default::<std::sync::Arc<T>>(egui::Id::NULL).clone())
 }
-
-/// Runs slow work on a thread that ends with it. The web has none, so there it runs at once.
-fn in_background(work: impl FnOnce() + Send + 'static) {
-    #[cfg(not(target_arch = "wasm32"))]
-    std::thread::spawn(work);
-    #[cfg(target_arch = "wasm32")]
-    work();
-}

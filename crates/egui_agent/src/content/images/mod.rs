@@ -1,15 +1,18 @@
 //! Images from attachments and tool results. Only bytes that came with a message are ever shown.
 
-use std::{io::Cursor, sync::Arc};
+#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "web.rs")]
+mod decoder;
+
+use std::sync::Arc;
 
 use egui::{
     Color32, ColorImage, Context, CursorIcon, Id, Image, Label, Rect, Response, Role, Sense,
     StrokeKind, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, mutex::Mutex, vec2,
 };
 use egui_agent_state::model::Attachment;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
-use super::{in_background, shared};
+use super::shared;
 use crate::{
     Texts,
     look::{Icon, Tokens, controls},
@@ -29,15 +32,7 @@ enum Problem {
     TooLarge,
 }
 
-impl From<ImageError> for Problem {
-    fn from(error: ImageError) -> Self {
-        match error {
-            ImageError::Unsupported(_) => Self::Format,
-            ImageError::Limits(_) => Self::TooLarge,
-            _ => Self::Damaged,
-        }
-    }
-}
+type Decoded = Result<ColorImage, Problem>;
 
 #[derive(Clone)]
 struct Entry {
@@ -66,7 +61,9 @@ fn load(
     let mut images = cache.lock();
     let entry = match images.entries.iter().position(|entry| Arc::ptr_eq(&entry.bytes, &bytes)) {
         Some(index) => Entry { used_in, ..images.entries.remove(index) },
-        None => Entry { size: measure(&bytes), bytes: bytes.clone(), texture: None, used_in },
+        None => {
+            Entry { size: decoder::measure(&bytes), bytes: bytes.clone(), texture: None, used_in }
+        }
     };
     images.entries.push(entry.clone());
     images.evict(used_in);
@@ -75,15 +72,22 @@ fn load(
         drop(images);
         let side = TEXTURE_SIDE.min(ctx.input(|input| input.max_texture_side) as u32);
         let (ctx, viewport) = (ctx.clone(), ctx.viewport_id());
-        in_background(move || {
+        decoder::start(bytes.clone(), side, move |decoded| {
             let upload =
                 |pixels| ctx.load_texture("egui_agent image", pixels, TextureOptions::LINEAR);
-            let texture = decode(&bytes, side).map(upload);
+            let texture = decoded.map(upload);
             let mut images = cache.lock();
             images.decoding = false;
             if let Some(entry) = images.entries.iter_mut().find(|e| Arc::ptr_eq(&e.bytes, &bytes)) {
                 match texture {
-                    Ok(texture) => entry.texture = Some(texture),
+                    Ok(texture) => {
+                        // The browser turns a photo upright, which its header did not tell.
+                        let turned =
+                            |size: &Vec2| (size.x - size.y) * (texture.aspect_ratio() - 1.0) < 0.0;
+                        entry.size =
+                            entry.size.map(|size| if turned(&size) { size.yx() } else { size });
+                        entry.texture = Some(texture);
+                    }
                     Err(problem) => entry.size = Err(problem),
                 }
             }
@@ -108,41 +112,12 @@ impl Images {
     }
 }
 
-/// Reads only the header.
-fn open(bytes: &[u8]) -> Result<impl ImageDecoder, Problem> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-    let decoder = reader.map_err(|_| Problem::Damaged)?.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    match u64::from(width) * u64::from(height) {
+fn checked_size(width: u64, height: u64) -> Result<Vec2, Problem> {
+    match width.saturating_mul(height) {
         0 => Err(Problem::Damaged),
-        1..=MAX_PIXELS => Ok(decoder),
+        1..=MAX_PIXELS => Ok(vec2(width as f32, height as f32)),
         _ => Err(Problem::TooLarge),
     }
-}
-
-/// The size once a photo is turned upright.
-fn measure(bytes: &[u8]) -> Result<Vec2, Problem> {
-    use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    let mut decoder = open(bytes)?;
-    let (width, height) = decoder.dimensions();
-    let size = vec2(width as f32, height as f32);
-    let turned =
-        matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
-    Ok(if turned { size.yx() } else { size })
-}
-
-fn decode(bytes: &[u8], side: u32) -> Result<ColorImage, Problem> {
-    let mut decoder = open(bytes)?;
-    let orientation = decoder.orientation();
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    if image.width().max(image.height()) > side {
-        image = image.thumbnail(side, side);
-    }
-    if let Ok(orientation) = orientation {
-        image.apply_orientation(orientation);
-    }
-    let size = [image.width() as usize, image.height() as usize];
-    Ok(ColorImage::from_rgba_unmultiplied(size, &image.into_rgba8()))
 }
 
 fn fit(size: Vec2, room: Vec2) -> Vec2 {
@@ -234,43 +209,4 @@ fn enlarged(
         close.clicked()
     });
     shown.should_close() || shown.inner
-}
-
-#[cfg(test)]
-mod tests {
-    use image::ImageFormat;
-
-    use super::*;
-
-    fn encoded(format: ImageFormat) -> Vec<u8> {
-        let mut bytes = Cursor::new(Vec::new());
-        DynamicImage::new_rgb8(40, 20).write_to(&mut bytes, format).unwrap();
-        bytes.into_inner()
-    }
-
-    #[test]
-    fn every_format_is_decoded_to_fit_a_texture() {
-        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif, ImageFormat::WebP] {
-            assert_eq!(measure(&encoded(format)), Ok(vec2(40.0, 20.0)));
-            assert_eq!(decode(&encoded(format), 10).map(|image| image.size), Ok([10, 5]));
-        }
-    }
-
-    #[test]
-    fn the_header_alone_refuses_more_than_64_megapixels() {
-        let gif = |width: u16, height: u16| {
-            let mut bytes = encoded(ImageFormat::Gif);
-            bytes[6..10].copy_from_slice(&[width.to_le_bytes(), height.to_le_bytes()].concat());
-            bytes
-        };
-        assert_eq!(measure(&gif(8000, 8000)), Ok(Vec2::splat(8000.0)));
-        assert_eq!(measure(&gif(8000, 8001)), Err(Problem::TooLarge));
-    }
-
-    #[test]
-    fn damaged_and_unknown_files_are_told_apart() {
-        let png = encoded(ImageFormat::Png);
-        assert_eq!(decode(&png[..png.len() - 30], 10).err(), Some(Problem::Damaged));
-        assert_eq!(measure(b"<svg/>"), Err(Problem::Format));
-    }
 }
