@@ -1,4 +1,6 @@
 //! The Fluent messages of `egui_agent`, embedded in the program.
+//!
+//! It has no API for hosts: they add and override messages through `egui_agent::Texts`.
 
 macro_rules! language {
     ($tag:literal) => {
@@ -10,4 +12,5 @@ macro_rules! language {
 }
 
 /// Each built-in language's tag and Fluent source. The first is the fallback.
+#[doc(hidden)]
 pub const LANGUAGES: &[(&str, &str)] = &[language!("en-US"), language!("de")];

@@ -96,7 +96,8 @@ impl Client {
         self.host = Box::new(host);
     }
 
-    /// See [`State::set_base_environment`].
+    /// Sets the environment on top of which the variables from the settings go. The server replaces
+    /// a session's whole environment, so without a base the user has to list `PATH` and `HOME`.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.state.set_base_environment(variables);
     }

@@ -48,6 +48,8 @@ pub use queue::QueuePanel;
 pub use requests::RequestDock;
 pub use sessions::SessionTree;
 pub use settings::Settings;
-pub use texts::{Arg, Texts, TextsError};
+#[doc(hidden)]
+pub use texts::Arg;
+pub use texts::{Texts, TextsError};
 pub use timeline::Timeline;
 pub use view::View;

@@ -9,6 +9,7 @@ use num_format::{Locale, ToFormattedString};
 use unic_langid::LanguageIdentifier;
 
 /// The value of a variable in a message. Numbers select plurals and are grouped by the language.
+#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Arg<'a>(FluentValue<'a>);
 
@@ -188,6 +189,7 @@ impl Texts {
     }
 
     /// The message `id` with its variables filled in.
+    #[doc(hidden)]
     pub fn with(&self, id: &str, args: &[(&str, Arg<'_>)]) -> String {
         let args: FluentArgs<'_> = args.iter().map(|(name, arg)| (*name, arg.0.clone())).collect();
         let found = self.chain.iter().find_map(|&index| {

@@ -17,6 +17,7 @@ use crate::{
 /// Raise it, and migrate, when an older release would misread what a newer one saves.
 const FORMAT_VERSION: u64 = 1;
 
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {

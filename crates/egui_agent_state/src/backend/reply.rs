@@ -96,7 +96,8 @@ pub enum Capability {
 }
 
 impl Capability {
-    /// Every capability of this release.
+    /// Hidden, because a host's backend that used it would claim those of later releases too.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[
         Self::Queue,
         Self::Stop,

@@ -15,6 +15,7 @@ const UNDO_STEPS: usize = 100;
 
 /// Text for a draft was larger than 20 MiB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PasteTooLarge;
 
 impl std::fmt::Display for PasteTooLarge {

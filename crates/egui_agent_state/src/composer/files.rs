@@ -23,8 +23,10 @@ pub enum AttachError {
     /// The draft's files would be larger than 20 MiB together.
     TooLargeTogether,
     /// It is a folder, a pipe or a device.
+    #[doc(hidden)]
     NotAFile,
     /// Reading it failed, for this reason.
+    #[doc(hidden)]
     Unreadable(String),
 }
 

@@ -13,6 +13,7 @@ const PAGE: usize = 100;
 const BEGINNING: Position = Position(i64::MIN / 4);
 
 /// History that is not loaded.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gap {
     /// The message above it; `None` at the top.
@@ -30,6 +31,11 @@ pub(super) struct Hole {
 }
 
 impl Transcript {
+    /// Whether the server has earlier messages that [`State::load_older`] can read.
+    pub fn has_older(&self) -> bool {
+        !self.holes.is_empty()
+    }
+
     #[doc(hidden)]
     pub fn gaps(&self) -> impl Iterator<Item = Gap> + '_ {
         self.holes.iter().map(|hole| hole.gap)
@@ -136,7 +142,8 @@ impl Transcript {
 }
 
 impl State {
-    /// Loads the page before the oldest of the newest run of messages, if there is one.
+    /// Loads the newest page that an [opened](Self::open) session lacks. It does nothing while
+    /// offline, while a page is being read, or unless the transcript [has one](Transcript::has_older).
     pub fn load_older(&mut self, id: &SessionId) {
         if let Some(gap) = self.transcript(id).and_then(|it| it.gaps().last()) {
             self.load_before(id, gap.before);

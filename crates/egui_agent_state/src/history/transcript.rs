@@ -14,9 +14,11 @@ use crate::{
 const CHANGE_LOG_LIMIT: usize = 2048;
 
 /// A message's place in a transcript: ordered, not dense, and stable while pages are added.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position(pub i64);
 
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     /// The message is new or has changed in any way.

@@ -27,6 +27,7 @@ pub(crate) struct Happening {
 }
 
 /// The claim to a reply. Dropping it cancels the request.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Ticket(Arc<Slot>);
 

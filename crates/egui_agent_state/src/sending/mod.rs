@@ -48,6 +48,7 @@ impl Outgoing {
     }
 
     /// Sends this in place of a waiting prompt, and only if that one can still be removed.
+    #[doc(hidden)]
     #[must_use]
     pub fn replacing(self, item: MessageId) -> Self {
         Self { replacing: Some(item), ..self }
@@ -238,8 +239,7 @@ impl State {
         Some(self.outbox.sends.remove(index).payload)
     }
 
-    /// Sets the environment on top of which the user's variables go. The server replaces a
-    /// session's whole environment, so without a base the user has to list `PATH` and `HOME`.
+    #[doc(hidden)]
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.outbox.base_environment = variables;
     }
