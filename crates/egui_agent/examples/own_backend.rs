@@ -30,7 +30,7 @@ impl Shouter {
             Request::Sessions { .. } => {
                 Reply::Sessions(self.sessions.values().map(|(it, _)| it.clone()).collect(), None)
             }
-            Request::CreateSession { session: id, directory } => {
+            Request::CreateSession { session: id, directory, .. } => {
                 let mut session = Session::new(id.clone(), directory);
                 session.updated = self.now;
                 self.sessions.insert(id, (session.clone(), Vec::new()));

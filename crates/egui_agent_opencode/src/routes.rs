@@ -20,8 +20,8 @@ const SESSIONS_PER_PAGE: usize = 500;
 pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, Error> {
     let http = &server.http;
     Ok(match &request {
-        Request::Sessions { cursor } => sessions(server, cursor.as_ref()).await?,
-        Request::Session { session } => {
+        Request::Sessions { cursor, .. } => sessions(server, cursor.as_ref()).await?,
+        Request::Session { session, .. } => {
             session_reply(http.get(&["session", session.as_str()], &[]).await?)?
         }
         Request::ActiveSessions => {
@@ -30,54 +30,54 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             };
             Reply::ActiveSessions(http.get(&["session", "active"], &[]).await?.data(ids)?)
         }
-        Request::Messages { session, start, limit } => {
+        Request::Messages { session, start, limit, .. } => {
             let page = PageQuery::new(start, *limit)?;
             let query = [("limit", &*page.limit.to_string()), page.start()];
             let answer = http.get(&["session", session.as_str(), "message"], &query).await?;
             Reply::Messages(page.read(answer.text())?)
         }
-        Request::Message { session, id } => {
+        Request::Message { session, id, .. } => {
             let path = ["session", session.as_str(), "message", id.as_str()];
             Reply::Message(http.get(&path, &[]).await?.data(wire::known_message)?)
         }
-        Request::Inbox { session } => {
+        Request::Inbox { session, .. } => {
             let answer = http.get(&["session", session.as_str(), "inbox"], &[]).await?;
             Reply::Inbox(answer.list(wire::listed_inbox_item)?)
         }
-        Request::Asks { session } => {
+        Request::Asks { session, .. } => {
             let get =
                 |kind| async move { http.get(&["session", session.as_str(), kind], &[]).await };
             let (permissions, forms) = try_join(get("permission"), get("form")).await?;
             Reply::Asks([permissions.list(wire::permission)?, forms.list(wire::form)?].concat())
         }
-        Request::Catalog { directory } => Reply::Catalog(catalog(http, directory).await?),
+        Request::Catalog { directory, .. } => Reply::Catalog(catalog(http, directory).await?),
         Request::Worktrees => Reply::Worktrees(worktrees(server).await?),
-        Request::FindFiles { directory, query, limit } => {
+        Request::FindFiles { directory, query, limit, .. } => {
             let limit = (*limit).max(1).to_string();
             let query = [(LOCATION, &**directory), ("query", query), ("limit", &limit)];
             let answer = http.get(&["fs", "find"], &query).await?;
             Reply::Paths(answer.list(|entry| entry["path"].owned())?)
         }
-        Request::RunningShells { directory } => {
+        Request::RunningShells { directory, .. } => {
             let answer = http.get(&["shell"], &[(LOCATION, directory)]).await?;
             Reply::RunningShells(answer.list(wire::running_shell)?)
         }
-        Request::ShellOutput { directory, shell, offset } => {
+        Request::ShellOutput { directory, shell, offset, .. } => {
             let query = [(LOCATION, &**directory), ("cursor", &offset.to_string())];
             http.get(&["shell", shell.as_str(), "output"], &query).await?.data(|data| {
                 Some(Reply::ShellOutput(data["output"].owned()?, data["cursor"].count()?))
             })?
         }
-        Request::Diff { session, from } => diff(http, session, from).await?,
-        Request::SideQuestion { session, question } => {
+        Request::Diff { session, from, .. } => diff(http, session, from).await?,
+        Request::SideQuestion { session, question, .. } => {
             let answer = post(http, session, "generate", json!({ "prompt": question })).await?;
             Reply::Text(answer.data(|data| data["text"].owned())?)
         }
-        Request::CreateSession { session, directory } => {
+        Request::CreateSession { session, directory, .. } => {
             let body = json!({ "id": session, "location": { "directory": directory } });
             session_reply(http.call(Method::POST, &["session"], &[], Some(body)).await?)?
         }
-        Request::Fork { session, before } => {
+        Request::Fork { session, before, .. } => {
             let body = before.as_ref().map_or(json!({}), |before| json!({ "before": before }));
             session_reply(post(http, session, "fork", body).await?)?
         }
@@ -91,54 +91,54 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
 /// The requests whose reply is `Done`.
 async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
     let (method, session, path, body): (_, _, &[&str], _) = match request {
-        Request::Rename { session, title } => {
+        Request::Rename { session, title, .. } => {
             (Method::PATCH, session, &[], json!({ "title": title }))
         }
-        Request::Delete { session } => (Method::DELETE, session, &[], Value::Null),
-        Request::MarkViewed { session, idle } => {
+        Request::Delete { session, .. } => (Method::DELETE, session, &[], Value::Null),
+        Request::MarkViewed { session, idle, .. } => {
             (Method::POST, session, &["view"], json!({ "idle": idle }))
         }
-        Request::SetAgent { session, agent } => {
+        Request::SetAgent { session, agent, .. } => {
             (Method::POST, session, &["agent"], json!({ "agent": agent }))
         }
-        Request::SetModel { session, model } => {
+        Request::SetModel { session, model, .. } => {
             (Method::POST, session, &["model"], json!({ "model": encode::model(model) }))
         }
-        Request::SetEnvironment { session, variables } => {
+        Request::SetEnvironment { session, variables, .. } => {
             let variables: Map<_, _> =
                 variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
             (Method::PUT, session, &["environment"], json!({ "variables": variables }))
         }
-        Request::Prompt { session, id, prompt, delivery } => {
+        Request::Prompt { session, id, prompt, delivery, .. } => {
             (Method::POST, session, &["prompt"], encode::prompt(id, prompt, *delivery)?)
         }
-        Request::Command { session, name, arguments, delivery } => {
+        Request::Command { session, name, arguments, delivery, .. } => {
             let delivery = encode::delivery(*delivery);
             let body = json!({ "name": name, "text": arguments, "delivery": delivery });
             (Method::POST, session, &["command"], body)
         }
-        Request::Shell { session, id, command } => {
+        Request::Shell { session, id, command, .. } => {
             (Method::POST, session, &["shell"], json!({ "id": id, "command": command }))
         }
-        Request::KillShell { directory, shell } => {
+        Request::KillShell { directory, shell, .. } => {
             let path = ["shell", shell.as_str()];
             return http.call(Method::DELETE, &path, &[(LOCATION, directory)], None).await;
         }
-        Request::SetDelivery { session, id, delivery } => {
+        Request::SetDelivery { session, id, delivery, .. } => {
             let body = json!({ "delivery": encode::delivery(*delivery) });
             (Method::PATCH, session, &["inbox", id.as_str()], body)
         }
-        Request::CancelInbox { session, id } => {
+        Request::CancelInbox { session, id, .. } => {
             (Method::DELETE, session, &["inbox", id.as_str()], Value::Null)
         }
-        Request::Interrupt { session } => (Method::POST, session, &["interrupt"], Value::Null),
-        Request::Compact { session } => (Method::POST, session, &["compact"], json!({})),
-        Request::StageRevert { session, from, files } => {
+        Request::Interrupt { session, .. } => (Method::POST, session, &["interrupt"], Value::Null),
+        Request::Compact { session, .. } => (Method::POST, session, &["compact"], json!({})),
+        Request::StageRevert { session, from, files, .. } => {
             let body = json!({ "messageID": from, "files": files });
             (Method::POST, session, &["revert", "stage"], body)
         }
-        Request::ClearRevert { session } => (Method::DELETE, session, &["revert"], Value::Null),
-        Request::Decide { session, id, decision } => {
+        Request::ClearRevert { session, .. } => (Method::DELETE, session, &["revert"], Value::Null),
+        Request::Decide { session, id, decision, .. } => {
             let body = match decision {
                 Decision::Once => json!({ "decision": "once" }),
                 Decision::Always => json!({ "decision": "always" }),
@@ -147,10 +147,10 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
             };
             (Method::POST, session, &["permission", id.as_str(), "reply"], body)
         }
-        Request::AnswerForm { session, id, answers } => {
+        Request::AnswerForm { session, id, answers, .. } => {
             (Method::POST, session, &["form", id.as_str(), "reply"], json!({ "answer": answers }))
         }
-        Request::DismissForm { session, id } => {
+        Request::DismissForm { session, id, .. } => {
             (Method::DELETE, session, &["form", id.as_str()], Value::Null)
         }
         _ => return Err(Error::new(ErrorKind::Unsupported, "unknown request")),

@@ -28,7 +28,7 @@ pub(super) struct RevertDialog {
 impl RevertDialog {
     pub fn new(state: &mut State, session: &SessionId, from: MessageId) -> Option<Self> {
         let preview = RevertPreview::new(state, session, &from)?;
-        let diff = state.fetch(Request::Diff { session: session.clone(), from: from.clone() });
+        let diff = state.fetch(Request::diff(session.clone(), from.clone()));
         Some(Self { session: session.clone(), from, preview, diff: Some(diff), keep_files: false })
     }
 

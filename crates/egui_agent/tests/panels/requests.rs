@@ -100,7 +100,7 @@ fn a_subsession_is_named_and_an_answer_from_elsewhere_removes_its_card() {
     let id = ask_to_run(&server, "Grandchild", "touch a");
     wait_for(&mut rig, "From Grandchild in ");
     let decision = Decision::Once;
-    server.call(Request::Decide { session: "Grandchild".into(), id, decision }).unwrap();
+    server.call(Request::decide("Grandchild".into(), id, decision)).unwrap();
     until(&mut rig, "the card to go", |rig| !shows(rig, "Allow once"));
     assert!(rig.state().client.state().notices().is_empty());
 }

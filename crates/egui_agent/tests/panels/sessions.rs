@@ -112,7 +112,7 @@ fn renaming_replaces_the_title_and_refuses_a_blank_one() {
     type_text(&mut rig, "Größe ");
     press(&mut rig, Modifiers::NONE, Key::Enter);
     let renames = server.requests().into_iter().filter(|r| matches!(r, Request::Rename { .. }));
-    let expected = Request::Rename { session: "Root".into(), title: "Größe".into() };
+    let expected = Request::rename("Root".into(), "Größe".into());
     assert_eq!(renames.collect::<Vec<_>>(), [expected]);
     assert_eq!(rows(&rig), ["Größe", "Ärger"]);
 }

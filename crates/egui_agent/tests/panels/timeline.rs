@@ -270,7 +270,7 @@ fn a_fork_holds_the_history_up_to_the_chosen_message() {
     rig.get_all_by_label("Message actions").nth(1).unwrap().click();
     rig.run_steps(3);
     click(&mut rig, "Fork after this message");
-    let fork = Request::Fork { session: id(), before: Some("msg_2".into()) };
+    let fork = Request::fork(id(), Some("msg_2".into()));
     assert!(server.requests().contains(&fork));
 }
 

@@ -24,7 +24,7 @@ fn connect_error(mut backend: OpenCode) -> ErrorKind {
 }
 
 fn write() -> Request {
-    Request::Compact { session: "ses_1".into() }
+    Request::compact("ses_1".into())
 }
 
 fn closed_port() -> String {

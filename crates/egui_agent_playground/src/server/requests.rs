@@ -15,15 +15,17 @@ const SIDE_QUESTION_LATENCY: Duration = Duration::from_millis(300);
 impl Server {
     pub fn handle(&mut self, request: Request) -> Result<(Reply, Option<Hold>), Error> {
         match request {
-            Request::Shell { session, id, command } => {
+            Request::Shell { session, id, command, .. } => {
                 let shell = self.run_user_command(&session, id, command)?;
                 Ok((Reply::Done, Some(Hold::Exit(shell))))
             }
-            Request::SideQuestion { session, question } => self.side_question(&session, &question),
-            Request::CreateSession { session, directory } => {
+            Request::SideQuestion { session, question, .. } => {
+                self.side_question(&session, &question)
+            }
+            Request::CreateSession { session, directory, .. } => {
                 Ok((Reply::Session(Box::new(self.create_root(session, directory))), None))
             }
-            Request::Fork { session, before } => {
+            Request::Fork { session, before, .. } => {
                 Ok((Reply::Session(Box::new(self.fork(&session, before.as_ref())?)), None))
             }
             request if request.is_write() => self.write(request).map(|()| (Reply::Done, None)),
@@ -39,40 +41,42 @@ impl Server {
                 info.capabilities = Capability::ALL.to_vec();
                 Reply::Connected(info)
             }
-            Request::Sessions { cursor } => self.list_sessions(cursor.as_ref()),
-            Request::Session { session } => {
+            Request::Sessions { cursor, .. } => self.list_sessions(cursor.as_ref()),
+            Request::Session { session, .. } => {
                 Reply::Session(Box::new(self.record(&session)?.info.clone()))
             }
             Request::ActiveSessions => Reply::ActiveSessions(self.runs.keys().cloned().collect()),
-            Request::Messages { session, start, limit } => {
+            Request::Messages { session, start, limit, .. } => {
                 Reply::Messages(self.record(&session)?.page(&start, limit)?)
             }
-            Request::Message { session, id } => {
+            Request::Message { session, id, .. } => {
                 let record = self.record(&session)?;
                 let message = record.messages.iter().rfind(|message| message.id == id);
                 Reply::Message(message.ok_or_else(|| not_found("Message", id))?.clone())
             }
-            Request::Inbox { session } => Reply::Inbox(self.record(&session)?.inbox.clone()),
-            Request::Asks { session } => Reply::Asks(self.record(&session)?.asks.clone()),
+            Request::Inbox { session, .. } => Reply::Inbox(self.record(&session)?.inbox.clone()),
+            Request::Asks { session, .. } => Reply::Asks(self.record(&session)?.asks.clone()),
             Request::Catalog { .. } => Reply::Catalog(self.catalog.clone()),
             Request::Worktrees => Reply::Worktrees(project::worktrees()),
-            Request::FindFiles { directory, query, limit } => {
+            Request::FindFiles { directory, query, limit, .. } => {
                 Reply::Paths(self.project.find(&directory, &query, limit))
             }
-            Request::RunningShells { directory } => {
+            Request::RunningShells { directory, .. } => {
                 Reply::RunningShells(self.running_shells(&directory))
             }
             Request::ShellOutput { shell, offset, .. } => self.shell_output(&shell, offset)?,
-            Request::Diff { session, from } => Reply::Diffs(self.record(&session)?.diffs(&from)?),
+            Request::Diff { session, from, .. } => {
+                Reply::Diffs(self.record(&session)?.diffs(&from)?)
+            }
             _ => return Err(unsupported()),
         })
     }
 
     fn write(&mut self, request: Request) -> Result<(), Error> {
         match request {
-            Request::Rename { session, title } => self.rename(&session, title),
-            Request::Delete { session } => self.delete(&session),
-            Request::MarkViewed { session, idle } => {
+            Request::Rename { session, title, .. } => self.rename(&session, title),
+            Request::Delete { session, .. } => self.delete(&session),
+            Request::MarkViewed { session, idle, .. } => {
                 let info = &mut self.record(&session)?.info;
                 if info.viewed < Some(idle) {
                     info.viewed = Some(idle);
@@ -80,13 +84,13 @@ impl Server {
                 }
                 Ok(())
             }
-            Request::SetAgent { session, agent } => {
+            Request::SetAgent { session, agent, .. } => {
                 self.record(&session)?.info.agent = Some(agent.clone());
                 let id = self.new_id("msg");
                 self.append(&session, id, Body::AgentSwitched(agent));
                 Ok(())
             }
-            Request::SetModel { session, model } => {
+            Request::SetModel { session, model, .. } => {
                 let before = self.record(&session)?.info.model.replace(model.clone());
                 if before.as_ref() != Some(&model) {
                     let id = self.new_id("msg");
@@ -94,35 +98,35 @@ impl Server {
                 }
                 Ok(())
             }
-            Request::SetEnvironment { session, variables } => {
+            Request::SetEnvironment { session, variables, .. } => {
                 self.record(&session).map(|record| record.environment = variables)
             }
-            Request::Prompt { session, id, prompt, delivery } => {
+            Request::Prompt { session, id, prompt, delivery, .. } => {
                 self.prompt(&session, id, prompt, delivery)
             }
-            Request::Command { session, name, arguments, delivery } => {
+            Request::Command { session, name, arguments, delivery, .. } => {
                 self.command(&session, &name, &arguments, delivery)
             }
             Request::KillShell { shell, .. } => self.kill(&shell),
-            Request::SetDelivery { session, id, delivery } => {
+            Request::SetDelivery { session, id, delivery, .. } => {
                 self.set_delivery(&session, id, delivery)
             }
-            Request::CancelInbox { session, id } => self.cancel_item(&session, id),
-            Request::Interrupt { session } => {
+            Request::CancelInbox { session, id, .. } => self.cancel_item(&session, id),
+            Request::Interrupt { session, .. } => {
                 self.record(&session)?;
                 self.interrupt(&session);
                 Ok(())
             }
-            Request::Compact { session } => self.compact(&session),
-            Request::StageRevert { session, from, files } => {
+            Request::Compact { session, .. } => self.compact(&session),
+            Request::StageRevert { session, from, files, .. } => {
                 self.stage_revert(&session, from, files)
             }
-            Request::ClearRevert { session } => self.clear_revert(&session),
-            Request::Decide { session, id, decision } => self.decide(&session, &id, decision),
-            Request::AnswerForm { session, id, answers } => {
+            Request::ClearRevert { session, .. } => self.clear_revert(&session),
+            Request::Decide { session, id, decision, .. } => self.decide(&session, &id, decision),
+            Request::AnswerForm { session, id, answers, .. } => {
                 self.answer_form(&session, &id, &answers)
             }
-            Request::DismissForm { session, id } => self.dismiss_form(&session, &id),
+            Request::DismissForm { session, id, .. } => self.dismiss_form(&session, &id),
             _ => Err(unsupported()),
         }
     }

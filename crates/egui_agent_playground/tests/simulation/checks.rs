@@ -44,15 +44,15 @@ fn name_of(write: &Request) -> String {
         | Request::DismissForm { id, .. } => format!("Answer {id}"),
         Request::CreateSession { session, .. }
         | Request::Rename { session, .. }
-        | Request::Delete { session }
+        | Request::Delete { session, .. }
         | Request::MarkViewed { session, .. }
         | Request::SetAgent { session, .. }
         | Request::SetModel { session, .. }
-        | Request::Interrupt { session }
-        | Request::Compact { session }
+        | Request::Interrupt { session, .. }
+        | Request::Compact { session, .. }
         | Request::Fork { session, .. }
         | Request::StageRevert { session, .. }
-        | Request::ClearRevert { session } => {
+        | Request::ClearRevert { session, .. } => {
             format!("{} {session}", format!("{write:?}").split(' ').next().unwrap())
         }
         other => format!("{other:?}"),
@@ -106,9 +106,7 @@ pub fn no_text_is_lost(world: &World) -> Result<(), String> {
 }
 
 fn copies_on_server(world: &World, sent: &Sent) -> usize {
-    let Ok(Reply::Inbox(inbox)) =
-        world.server.call(Request::Inbox { session: sent.session.clone() })
-    else {
+    let Ok(Reply::Inbox(inbox)) = world.server.call(Request::inbox(sent.session.clone())) else {
         return 0;
     };
     let waiting = inbox.into_iter().filter_map(|item| match item.content {

@@ -33,7 +33,7 @@ fn same<T: PartialEq + Debug>(
 pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
     let state = &user.state;
     require!(*state.link() == Link::Online, "the link is {:?}", state.link());
-    let sessions = read!(server, Request::Sessions { cursor: None }, Reply::Sessions(it, _) => it);
+    let sessions = read!(server, Request::sessions(None), Reply::Sessions(it, _) => it);
     let busy = read!(server, Request::ActiveSessions, Reply::ActiveSessions(it) => it);
     let ghost = state.sessions().iter().find(|ours| sessions.iter().all(|it| it.id != ours.id));
     require!(ghost.is_none(), "{ghost:?} is not on the server");
@@ -43,7 +43,7 @@ pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
         same("the record", id, ours.as_ref(), Some(&theirs))?;
         same("busy", id, state.is_busy(id), busy.contains(id))?;
         same("the retry", id, state.retry(id), None)?;
-        let asks = read!(server, Request::Asks { session: id.clone() }, Reply::Asks(it) => it);
+        let asks = read!(server, Request::asks(id.clone()), Reply::Asks(it) => it);
         let ours: Vec<_> = state.asks_within(id).filter(|ask| ask.session == *id).collect();
         require!(ours.iter().all(|ask| !state.is_answering(&ask.id)), "{id} answers for ever");
         same("the requests", id, ours, asks.iter().collect())?;
@@ -67,7 +67,7 @@ fn comparable(ours: &Session, theirs: &Session, user: &User) -> Session {
 }
 
 fn same_queue(state: &State, server: &Playground, id: &SessionId) -> Result<(), String> {
-    let inbox = read!(server, Request::Inbox { session: id.clone() }, Reply::Inbox(it) => it);
+    let inbox = read!(server, Request::inbox(id.clone()), Reply::Inbox(it) => it);
     let theirs = inbox.iter().filter(|item| matches!(item.content, InboxContent::User(_)));
     require!(!state.queue_locked(id), "the queue of {id} is locked for ever");
     same("the queue", id, state.queue(id).map(|it| it.0).collect::<Vec<_>>(), theirs.collect())

@@ -205,7 +205,7 @@ impl User {
         let mark = format!("[{}{}]", self.link.name, self.sent.len());
         let text = format!("{mark} {}", self.rng.choice(KEYWORDS).unwrap());
         let payload = match self.rng.u8(..8) {
-            0 if replaces.is_none() => Payload::Command { name: "greet".into(), arguments: text },
+            0 if replaces.is_none() => Payload::command("greet", text),
             1 if replaces.is_none() => Payload::Shell(format!("echo {mark}; sleep 2")),
             _ => Payload::Prompt(Prompt::new(text)),
         };

@@ -4,6 +4,7 @@ mod error;
 mod event;
 mod reply;
 mod request;
+mod request_constructors;
 
 pub use error::*;
 pub use event::*;

@@ -1,87 +1,290 @@
-#![allow(missing_docs, reason = "each variant's text covers its fields")]
-
 use serde_json::{Map, Value};
 
 use crate::model::{
     AskId, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId, Timestamp,
 };
 
-/// What the state asks of a backend. Unless a variant names its [`Reply`](super::Reply), that is `Done`.
+/// What the state asks of a backend.
+///
+/// Unless a variant names its [`Reply`](super::Reply), that is `Done`. Variants may gain fields:
+/// match them with `..`, and build them, as in a test, with the function of the same name.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Request {
     /// Opens the event stream. `Connected`, once no later event can be missed.
     Connect,
     /// A page of the project's sessions in all worktrees, subsessions too. `Sessions`.
-    Sessions { cursor: Option<Cursor> },
+    #[non_exhaustive]
+    Sessions {
+        /// What the last page gave; `None` for the first.
+        cursor: Option<Cursor>,
+    },
     /// One session. `Session`.
-    Session { session: SessionId },
+    #[non_exhaustive]
+    Session {
+        /// The session.
+        session: SessionId,
+    },
     /// The sessions that are busy. `ActiveSessions`.
     ActiveSessions,
     /// Up to `limit` (at most 200) messages. `Messages`.
-    Messages { session: SessionId, start: PageStart, limit: usize },
+    #[non_exhaustive]
+    Messages {
+        /// The session.
+        session: SessionId,
+        /// Where the page lies.
+        start: PageStart,
+        /// The most to return.
+        limit: usize,
+    },
     /// One message. `Message`, or the error `NotFound`.
-    Message { session: SessionId, id: MessageId },
+    #[non_exhaustive]
+    Message {
+        /// The session.
+        session: SessionId,
+        /// The message.
+        id: MessageId,
+    },
     /// What waits for delivery, in order. `Inbox`.
-    Inbox { session: SessionId },
+    #[non_exhaustive]
+    Inbox {
+        /// The session.
+        session: SessionId,
+    },
     /// The session's own open permission requests and forms. `Asks`.
-    Asks { session: SessionId },
+    #[non_exhaustive]
+    Asks {
+        /// The session.
+        session: SessionId,
+    },
     /// Agents, models, commands and skills. `Catalog`.
-    Catalog { directory: String },
+    #[non_exhaustive]
+    Catalog {
+        /// The folder whose configuration counts.
+        directory: String,
+    },
     /// The project's checkouts. `Worktrees`.
     Worktrees,
     /// Files and folders that match, best first. `Paths`.
-    FindFiles { directory: String, query: String, limit: usize },
+    #[non_exhaustive]
+    FindFiles {
+        /// The folder to search.
+        directory: String,
+        /// What the user has typed; may be empty.
+        query: String,
+        /// The most to return.
+        limit: usize,
+    },
     /// Shell processes that are running. `RunningShells`.
-    RunningShells { directory: String },
+    #[non_exhaustive]
+    RunningShells {
+        /// The folder on the server.
+        directory: String,
+    },
     /// A running process's output from `offset`. `ShellOutput`.
-    ShellOutput { directory: String, shell: ShellId, offset: u64 },
+    #[non_exhaustive]
+    ShellOutput {
+        /// The folder on the server.
+        directory: String,
+        /// The process.
+        shell: ShellId,
+        /// 0, or what the last reply gave.
+        offset: u64,
+    },
     /// What changed from this prompt's turn to the last one. `Diffs`.
-    Diff { session: SessionId, from: MessageId },
+    #[non_exhaustive]
+    Diff {
+        /// The session.
+        session: SessionId,
+        /// The prompt.
+        from: MessageId,
+    },
     /// One model request that leaves the history alone. `Text`.
-    SideQuestion { session: SessionId, question: String },
+    #[non_exhaustive]
+    SideQuestion {
+        /// The session that gives the context.
+        session: SessionId,
+        /// What the user asks.
+        question: String,
+    },
     /// Makes a root session; a repeat changes nothing. `Session`.
-    CreateSession { session: SessionId, directory: String },
+    #[non_exhaustive]
+    CreateSession {
+        /// The id that it is to have.
+        session: SessionId,
+        /// The folder that it is to work in.
+        directory: String,
+    },
     /// Sets the title.
-    Rename { session: SessionId, title: String },
+    #[non_exhaustive]
+    Rename {
+        /// The session.
+        session: SessionId,
+        /// The new title.
+        title: String,
+    },
     /// Deletes a session and its descendants.
-    Delete { session: SessionId },
+    #[non_exhaustive]
+    Delete {
+        /// The session.
+        session: SessionId,
+    },
     /// Records that the run that ended at `idle` was seen.
-    MarkViewed { session: SessionId, idle: Timestamp },
+    #[non_exhaustive]
+    MarkViewed {
+        /// The session.
+        session: SessionId,
+        /// The session's `idle` time.
+        idle: Timestamp,
+    },
     /// Sets the agent from the next step on.
-    SetAgent { session: SessionId, agent: String },
+    #[non_exhaustive]
+    SetAgent {
+        /// The session.
+        session: SessionId,
+        /// The agent's id.
+        agent: String,
+    },
     /// Sets the model from the next step on.
-    SetModel { session: SessionId, model: ModelRef },
+    #[non_exhaustive]
+    SetModel {
+        /// The session.
+        session: SessionId,
+        /// The model and its variant.
+        model: ModelRef,
+    },
     /// Replaces the whole environment.
-    SetEnvironment { session: SessionId, variables: Vec<(String, String)> },
+    #[non_exhaustive]
+    SetEnvironment {
+        /// The session.
+        session: SessionId,
+        /// Names and values.
+        variables: Vec<(String, String)>,
+    },
     /// Puts a prompt in the inbox; a repeated `id` adds nothing.
-    Prompt { session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery },
+    #[non_exhaustive]
+    Prompt {
+        /// The session.
+        session: SessionId,
+        /// The id of the inbox item, and of the message that it becomes.
+        id: MessageId,
+        /// The text and its attachments.
+        prompt: Prompt,
+        /// When a busy session is to take it.
+        delivery: Delivery,
+    },
     /// Runs a custom command.
-    Command { session: SessionId, name: String, arguments: String, delivery: Delivery },
+    #[non_exhaustive]
+    Command {
+        /// The session.
+        session: SessionId,
+        /// Its name, without the slash.
+        name: String,
+        /// The text after the name.
+        arguments: String,
+        /// When a busy session is to take it.
+        delivery: Delivery,
+    },
     /// Runs a command as the message `id`. The reply may wait for its exit.
-    Shell { session: SessionId, id: MessageId, command: String },
+    #[non_exhaustive]
+    Shell {
+        /// The session.
+        session: SessionId,
+        /// The id that its message is to have.
+        id: MessageId,
+        /// The command line.
+        command: String,
+    },
     /// Ends a shell process.
-    KillShell { directory: String, shell: ShellId },
+    #[non_exhaustive]
+    KillShell {
+        /// The folder on the server.
+        directory: String,
+        /// The process.
+        shell: ShellId,
+    },
     /// Changes when an inbox item is due; `Conflict` if it is gone or unchanged.
-    SetDelivery { session: SessionId, id: MessageId, delivery: Delivery },
+    #[non_exhaustive]
+    SetDelivery {
+        /// The session.
+        session: SessionId,
+        /// The item.
+        id: MessageId,
+        /// When it is to be due.
+        delivery: Delivery,
+    },
     /// Removes an inbox item. `Done` does not say that it was still there.
-    CancelInbox { session: SessionId, id: MessageId },
+    #[non_exhaustive]
+    CancelInbox {
+        /// The session.
+        session: SessionId,
+        /// The item.
+        id: MessageId,
+    },
     /// Stops the run; the reply may come before it has ended.
-    Interrupt { session: SessionId },
+    #[non_exhaustive]
+    Interrupt {
+        /// The session.
+        session: SessionId,
+    },
     /// Summarises the context.
-    Compact { session: SessionId },
+    #[non_exhaustive]
+    Compact {
+        /// The session.
+        session: SessionId,
+    },
     /// Copies the history before a message, or all of it. `Session`.
-    Fork { session: SessionId, before: Option<MessageId> },
+    #[non_exhaustive]
+    Fork {
+        /// The original.
+        session: SessionId,
+        /// The first message to leave out.
+        before: Option<MessageId>,
+    },
     /// Hides a message and all after it until the next prompt deletes them.
-    StageRevert { session: SessionId, from: MessageId, files: bool },
+    #[non_exhaustive]
+    StageRevert {
+        /// The session.
+        session: SessionId,
+        /// The first message to hide.
+        from: MessageId,
+        /// Whether changes to files are undone too.
+        files: bool,
+    },
     /// Takes a staged revert back.
-    ClearRevert { session: SessionId },
+    #[non_exhaustive]
+    ClearRevert {
+        /// The session.
+        session: SessionId,
+    },
     /// Answers a permission request.
-    Decide { session: SessionId, id: AskId, decision: Decision },
+    #[non_exhaustive]
+    Decide {
+        /// The session.
+        session: SessionId,
+        /// The request.
+        id: AskId,
+        /// The answer.
+        decision: Decision,
+    },
     /// Answers a form.
-    AnswerForm { session: SessionId, id: AskId, answers: Map<String, Value> },
+    #[non_exhaustive]
+    AnswerForm {
+        /// The session.
+        session: SessionId,
+        /// The form.
+        id: AskId,
+        /// The answers, by their fields' keys.
+        answers: Map<String, Value>,
+    },
     /// Declines a form.
-    DismissForm { session: SessionId, id: AskId },
+    #[non_exhaustive]
+    DismissForm {
+        /// The session.
+        session: SessionId,
+        /// The form.
+        id: AskId,
+    },
 }
 
 impl Request {

@@ -22,7 +22,8 @@ use crate::{
 pub enum Payload {
     /// A prompt for the agent.
     Prompt(Prompt),
-    /// A custom command.
+    /// A custom command. Build it with [`Payload::command`].
+    #[non_exhaustive]
     Command {
         /// Its name, without the slash.
         name: String,
@@ -31,6 +32,13 @@ pub enum Payload {
     },
     /// A command line to run on the server's host.
     Shell(String),
+}
+
+impl Payload {
+    /// The custom command `/name arguments`.
+    pub fn command(name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self::Command { name: name.into(), arguments: arguments.into() }
+    }
 }
 
 /// A payload with the way it is to be delivered.

@@ -90,7 +90,7 @@ fn a_failed_read_is_repeated() {
 #[test]
 fn dropping_a_ticket_cancels_its_request() {
     let mut rig = Rig::new();
-    let ticket = rig.state.fetch(Request::SideQuestion { session: a(), question: "why".into() });
+    let ticket = rig.state.fetch(Request::side_question(a(), "why".into()));
     rig.pump();
     assert_eq!(rig.wire.open.len(), 1);
     drop(ticket);

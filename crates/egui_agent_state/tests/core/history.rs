@@ -139,7 +139,7 @@ fn forking_at_the_edge_of_a_gap_asks_for_the_next_message() {
     serve_page(&mut rig);
     rig.state.fork_after(&a(), &"99".into());
     serve_page(&mut rig);
-    assert_eq!(rig.take("Fork").1, Request::Fork { session: a(), before: Some("100".into()) });
+    assert_eq!(rig.take("Fork").1, Request::fork(a(), Some("100".into())));
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn a_new_session_is_created_and_set_up_before_its_prompt() {
     rig.answer("SetAgent", DONE);
     rig.answer("SetModel", DONE);
     let variables = vec![("KEY".into(), "own".into()), ("PATH".into(), "/bin".into())];
-    assert_eq!(rig.answer("SetEnvironment", DONE), Request::SetEnvironment { session, variables });
+    assert_eq!(rig.answer("SetEnvironment", DONE), Request::set_environment(session, variables));
     rig.answer("Prompt", DONE);
     assert_eq!(status(&rig, id), None);
 }

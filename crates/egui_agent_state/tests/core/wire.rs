@@ -126,7 +126,9 @@ impl Rig {
                 Request::Sessions { .. } => {
                     Ok(Reply::Sessions(vec![session("a"), session("b")], None))
                 }
-                Request::Session { session: id } => Ok(Reply::Session(session(id.as_str()).into())),
+                Request::Session { session: id, .. } => {
+                    Ok(Reply::Session(session(id.as_str()).into()))
+                }
                 Request::ActiveSessions => Ok(Reply::ActiveSessions(Vec::new())),
                 Request::Messages { .. } => Ok(Reply::Messages(MessagePage::new(Vec::new()))),
                 Request::Message { .. } => error(ErrorKind::NotFound),

@@ -18,7 +18,7 @@ super::cases![
 ];
 
 fn decide(probe: &Probe, id: &AskId, decision: Decision) -> Request {
-    Request::Decide { session: probe.id(), id: id.clone(), decision }
+    Request::decide(probe.id(), id.clone(), decision)
 }
 
 fn a_permission_is_listed_until_it_is_answered(probe: &mut Probe) {
@@ -73,10 +73,12 @@ fn a_form_takes_one_valid_answer(probe: &mut Probe) {
     let AskKind::Form(form) = &ask.kind else { panic!("{ask:?}") };
     let fields: Vec<_> = form.fields.iter().map(|it| (&*it.key, &it.kind, it.custom)).collect();
     assert_eq!(fields, [("q0", &FieldKind::Text, true), ("q1", &FieldKind::MultiSelect, true)]);
-    let answer = |answers: Value| Request::AnswerForm {
-        session: ask.session.clone(),
-        id: ask.id.clone(),
-        answers: answers.as_object().unwrap().clone(),
+    let answer = |answers: Value| {
+        Request::answer_form(
+            ask.session.clone(),
+            ask.id.clone(),
+            answers.as_object().unwrap().clone(),
+        )
     };
     assert_eq!(probe.refused(answer(json!({"q0": ["Blue"]}))), ErrorKind::Refused);
     probe.write(answer(json!({"q0": "Green", "q1": ["Desktop", "Web"]})));
@@ -88,7 +90,7 @@ fn a_form_takes_one_valid_answer(probe: &mut Probe) {
 fn dismissing_a_form_ends_the_run(probe: &mut Probe) {
     probe.send("#question", Delivery::Steer);
     let id = probe.next_ask().id;
-    probe.write(Request::DismissForm { session: probe.id(), id: id.clone() });
+    probe.write(Request::dismiss_form(probe.id(), id.clone()));
     probe.wait_for(SessionEvent::Settled(id));
     assert_eq!(probe.run_end(), (Outcome::Interrupted, None));
 }

@@ -13,7 +13,7 @@ super::cases![
 ];
 
 fn stage(probe: &mut Probe, from: &MessageId, files: bool) {
-    probe.write(Request::StageRevert { session: probe.id(), from: from.clone(), files });
+    probe.write(Request::stage_revert(probe.id(), from.clone(), files));
     probe.wait_for(SessionEvent::RevertStaged(from.clone()));
 }
 
@@ -39,7 +39,7 @@ fn pages_join_up_in_both_directions(probe: &mut Probe) {
 
 fn a_fork_is_a_root_with_new_ids(probe: &mut Probe) {
     let original = probe.id();
-    let fork = |before| Request::Fork { session: original.clone(), before };
+    let fork = |before| Request::fork(original.clone(), before);
     assert_eq!(probe.refused(fork(None)), ErrorKind::Refused);
     let (first, second) = (probe.turn("one"), probe.turn("two"));
     probe.hold();
@@ -60,7 +60,7 @@ fn a_fork_is_a_root_with_new_ids(probe: &mut Probe) {
 fn a_revert_takes_files_back_until_it_is_cleared(probe: &mut Probe) {
     let from = probe.turn(r#"#tool write {"path": "reverted.txt", "content": "text\n"}"#);
     let (session, written) = (probe.id(), probe.outline());
-    let diff = Request::Diff { session: session.clone(), from: from.clone() };
+    let diff = Request::diff(session.clone(), from.clone());
     let diffs = reply!(probe, diff, Reply::Diffs(it) => it);
     assert!(matches!(&diffs[..], [it] if it.file == "reverted.txt" && it.additions == 1));
     let has_file = |probe: &mut Probe| {
@@ -77,7 +77,7 @@ fn a_revert_takes_files_back_until_it_is_cleared(probe: &mut Probe) {
     assert!(!has_file(probe));
     assert_eq!((probe.info().revert, probe.outline()), (Some(from), written.clone()));
 
-    probe.write(Request::ClearRevert { session: probe.id() });
+    probe.write(Request::clear_revert(probe.id()));
     probe.wait_for(SessionEvent::RevertCleared);
     probe.run_end();
     assert!(has_file(probe));
@@ -90,9 +90,9 @@ fn a_prompt_commits_a_revert_and_drops_later_input(probe: &mut Probe) {
     let into_dropped = probe.page(PageStart::Newest, 1).older.unwrap();
     probe.hold();
     probe.send("parked", Delivery::Queue);
-    let while_busy = Request::StageRevert { session: probe.id(), from: from.clone(), files: false };
+    let while_busy = Request::stage_revert(probe.id(), from.clone(), false);
     assert_eq!(probe.refused(while_busy), ErrorKind::Conflict);
-    assert_eq!(probe.refused(Request::ClearRevert { session: probe.id() }), ErrorKind::Conflict);
+    assert_eq!(probe.refused(Request::clear_revert(probe.id())), ErrorKind::Conflict);
     probe.stop();
 
     stage(probe, &from, false);

@@ -40,11 +40,8 @@ fn stopping_parks_the_inbox_until_an_item_is_steered(probe: &mut Probe) {
     let (first, second) = (probe.send("q1", Delivery::Queue), probe.send("s1", Delivery::Steer));
     probe.stop();
     let session = probe.id();
-    let set = |id: &MessageId, delivery| Request::SetDelivery {
-        session: session.clone(),
-        id: id.clone(),
-        delivery,
-    };
+    let set =
+        |id: &MessageId, delivery| Request::set_delivery(session.clone(), id.clone(), delivery);
     assert_eq!(probe.refused(set(&second, Delivery::Steer)), ErrorKind::Conflict);
     probe.write(set(&second, Delivery::Queue));
     probe.wait_for(SessionEvent::DeliveryChanged(second.clone(), Delivery::Queue));
@@ -89,8 +86,8 @@ fn a_repeated_prompt_adds_only_an_empty_run(probe: &mut Probe) {
 fn cancelling_succeeds_after_delivery_and_frees_the_id_before(probe: &mut Probe) {
     let held = probe.hold();
     let id = probe.send("old", Delivery::Queue);
-    let cancel = Request::CancelInbox { session: probe.id(), id: id.clone() };
-    let look_up = Request::Message { session: probe.id(), id: id.clone() };
+    let cancel = Request::cancel_inbox(probe.id(), id.clone());
+    let look_up = Request::message(probe.id(), id.clone());
     probe.write(probe.prompt(&id, "repeated", Delivery::Steer));
     assert_eq!(probe.inbox()[0].content, InboxContent::User(Prompt::new("old")));
     probe.write(cancel.clone());
@@ -107,12 +104,8 @@ fn cancelling_succeeds_after_delivery_and_frees_the_id_before(probe: &mut Probe)
 
 fn a_command_becomes_a_prompt(probe: &mut Probe) {
     let session = probe.id();
-    let command = |name: &str| Request::Command {
-        session: session.clone(),
-        name: name.into(),
-        arguments: "Ada".into(),
-        delivery: Delivery::Queue,
-    };
+    let command =
+        |name: &str| Request::command(session.clone(), name.into(), "Ada".into(), Delivery::Queue);
     assert_eq!(probe.refused(command("unknown")), ErrorKind::NotFound);
     probe.write(command("greet"));
     probe.run_end();
@@ -126,7 +119,7 @@ fn attachments_are_read_on_admission(probe: &mut Probe) {
         file.path = Some(format!("{directory}/{path}"));
         (prompt.files, prompt.skills) = (vec![file], vec!["haiku".into()]);
         let (session, id) = (session.clone(), fresh_id("msg"));
-        Request::Prompt { session, id, prompt, delivery: Delivery::Steer }
+        Request::prompt(session, id, prompt, Delivery::Steer)
     };
     assert_eq!(probe.refused(with_file("missing.txt")), ErrorKind::Refused);
     probe.write(with_file("docs/Grüße und mehr.md"));

@@ -77,8 +77,7 @@ impl Probe {
 
     pub fn create_session(&mut self) -> Session {
         self.session = fresh_id("ses");
-        let request =
-            Request::CreateSession { session: self.id(), directory: self.directory.clone() };
+        let request = Request::create_session(self.id(), self.directory.clone());
         reply!(self, request, Reply::Session(session) => *session)
     }
 
@@ -186,7 +185,7 @@ impl Probe {
     }
 
     pub fn prompt(&self, id: &MessageId, text: &str, delivery: Delivery) -> Request {
-        Request::Prompt { session: self.id(), id: id.clone(), prompt: Prompt::new(text), delivery }
+        Request::prompt(self.id(), id.clone(), Prompt::new(text), delivery)
     }
 
     #[track_caller]
@@ -211,17 +210,17 @@ impl Probe {
     }
 
     pub fn release(&mut self, id: AskId) {
-        self.write(Request::Decide { session: self.id(), id, decision: Decision::Once });
+        self.write(Request::decide(self.id(), id, Decision::Once));
     }
 
     #[track_caller]
     pub fn stop(&mut self) {
-        self.write(Request::Interrupt { session: self.id() });
+        self.write(Request::interrupt(self.id()));
         assert_eq!(self.run_end().0, Outcome::Interrupted);
     }
 
     pub fn info(&mut self) -> Session {
-        reply!(self, Request::Session { session: self.id() }, Reply::Session(it) => *it)
+        reply!(self, Request::session(self.id()), Reply::Session(it) => *it)
     }
 
     pub fn is_busy(&mut self) -> bool {
@@ -229,15 +228,15 @@ impl Probe {
     }
 
     pub fn inbox(&mut self) -> Vec<InboxItem> {
-        reply!(self, Request::Inbox { session: self.id() }, Reply::Inbox(items) => items)
+        reply!(self, Request::inbox(self.id()), Reply::Inbox(items) => items)
     }
 
     pub fn asks(&mut self) -> Vec<Ask> {
-        reply!(self, Request::Asks { session: self.id() }, Reply::Asks(asks) => asks)
+        reply!(self, Request::asks(self.id()), Reply::Asks(asks) => asks)
     }
 
     pub fn page(&mut self, start: PageStart, limit: usize) -> MessagePage {
-        reply!(self, Request::Messages { session: self.id(), start, limit }, Reply::Messages(it) => it)
+        reply!(self, Request::messages(self.id(), start, limit), Reply::Messages(it) => it)
     }
 
     pub fn messages(&mut self) -> Vec<Message> {

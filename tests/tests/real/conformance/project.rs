@@ -19,22 +19,22 @@ fn a_session_is_created_once_renamed_and_deleted(probe: &mut Probe) {
     let first = probe.info();
     assert_eq!((&first.agent, &first.model, &first.parent), (&None, &None, &None));
     assert_eq!(first.directory, probe.directory);
-    let again = Request::CreateSession { session: probe.id(), directory: probe.directory.clone() };
+    let again = Request::create_session(probe.id(), probe.directory.clone());
     assert_eq!(probe.ask(again), Ok(Reply::Session(Box::new(first))));
 
-    probe.write(Request::Rename { session: probe.id(), title: "Grüße".into() });
+    probe.write(Request::rename(probe.id(), "Grüße".into()));
     probe.wait_for(SessionEvent::Renamed("Grüße".into()));
-    let listed = reply!(probe, Request::Sessions { cursor: None }, Reply::Sessions(it, None) => it);
+    let listed = reply!(probe, Request::sessions(None), Reply::Sessions(it, None) => it);
     assert_eq!(listed.iter().find(|it| it.id == probe.session).unwrap().title, "Grüße");
 
-    probe.write(Request::Delete { session: probe.id() });
+    probe.write(Request::delete(probe.id()));
     probe.wait_for(SessionEvent::Deleted);
     assert_eq!(probe.events().filter(|it| matches!(it, SessionEvent::Created(_))).count(), 1);
     for request in [
-        Request::Session { session: probe.id() },
-        Request::Inbox { session: probe.id() },
-        Request::Messages { session: probe.id(), start: PageStart::Newest, limit: 1 },
-        Request::Delete { session: probe.id() },
+        Request::session(probe.id()),
+        Request::inbox(probe.id()),
+        Request::messages(probe.id(), PageStart::Newest, 1),
+        Request::delete(probe.id()),
         probe.prompt(&fresh_id("msg"), "hi", Delivery::Steer),
     ] {
         assert_eq!(probe.refused(request), ErrorKind::NotFound);
@@ -47,14 +47,14 @@ fn a_finished_run_is_unseen_until_it_is_viewed(probe: &mut Probe) {
     let info = probe.info();
     assert!(info.idle > info.viewed && info.cost > 0.0);
     assert_eq!(info.outcome, Some(Outcome::Succeeded));
-    probe.write(Request::MarkViewed { session: probe.id(), idle: info.idle.unwrap() });
+    probe.write(Request::mark_viewed(probe.id(), info.idle.unwrap()));
     probe.wait_for(SessionEvent::Viewed(info.idle.unwrap()));
     assert_eq!(probe.info().viewed, info.idle);
 }
 
 fn the_catalogue_worktrees_and_files_are_listed(probe: &mut Probe) {
     let directory = probe.directory.clone();
-    let catalog = Request::Catalog { directory: directory.clone() };
+    let catalog = Request::catalog(directory.clone());
     let catalog = reply!(probe, catalog, Reply::Catalog(it) => it);
     assert!(catalog.agents[0].id == "build" && catalog.agents[0].selectable);
     assert!(catalog.agents.iter().any(|it| it.id == "general" && it.mentionable && !it.selectable));
@@ -77,8 +77,7 @@ fn the_catalogue_worktrees_and_files_are_listed(probe: &mut Probe) {
     assert_eq!(branches, ["feature", "main"]);
 
     for (query, best) in [("util", "src/util.rs"), ("Grüße", "docs/Grüße und mehr.md")] {
-        let find =
-            Request::FindFiles { directory: directory.clone(), query: query.into(), limit: 1 };
+        let find = Request::find_files(directory.clone(), query.into(), 1);
         // The first search may come before the index is built.
         let found = probe.until(|it| reply!(it, find.clone(), Reply::Paths(it) => it).pop());
         assert_eq!(found, best);
@@ -86,7 +85,7 @@ fn the_catalogue_worktrees_and_files_are_listed(probe: &mut Probe) {
 }
 
 fn shell(probe: &Probe, id: &MessageId, command: &str) -> Request {
-    Request::Shell { session: probe.id(), id: id.clone(), command: command.into() }
+    Request::shell(probe.id(), id.clone(), command.into())
 }
 
 fn shell_end(probe: &mut Probe) -> ShellRun {
@@ -122,21 +121,17 @@ fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
     let directory = probe.directory.clone();
     let call = probe.start(shell(probe, &fresh_id("msg"), &scripts::ticking_command(300)));
     probe.wait(|event| matches!(event, SessionEvent::Appended(_)).then_some(()));
-    let running = Request::RunningShells { directory: directory.clone() };
+    let running = Request::running_shells(directory.clone());
     let running = reply!(probe, running, Reply::RunningShells(it) => it);
     let shell = running.into_iter().find(|it| it.session == Some(probe.id())).unwrap().id;
-    let read = |offset| Request::ShellOutput {
-        directory: directory.clone(),
-        shell: shell.clone(),
-        offset,
-    };
+    let read = |offset| Request::shell_output(directory.clone(), shell.clone(), offset);
     let (text, offset) = probe.until(|probe| {
         reply!(probe, read(0), Reply::ShellOutput(text, end) => (end > 0).then_some((text, end)))
     });
     assert!(text.starts_with("tick 1\n"));
     assert!(!reply!(probe, read(offset), Reply::ShellOutput(text, _) => text).contains("tick 1\n"));
 
-    probe.write(Request::KillShell { directory: directory.clone(), shell: shell.clone() });
+    probe.write(Request::kill_shell(directory.clone(), shell.clone()));
     let run = shell_end(probe);
     assert!(!run.running && run.exit.is_none() && !run.output.contains("tick"), "{run:?}");
     assert_eq!(probe.finish(call), Ok(Reply::Done));
@@ -145,7 +140,7 @@ fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
 
 fn the_environment_reaches_commands(probe: &mut Probe) {
     let variables = vec![("WHO".into(), "Ada".into())];
-    probe.write(Request::SetEnvironment { session: probe.id(), variables });
+    probe.write(Request::set_environment(probe.id(), variables));
     probe.write(shell(probe, &fresh_id("msg"), "echo $WHO"));
     assert_eq!(shell_end(probe).output, "Ada\n");
 }

@@ -93,7 +93,7 @@ fn a_subagent_is_a_child_that_is_deleted_with_its_parent(probe: &mut Probe) {
     let child = probe.info();
     assert_eq!((child.parent.as_ref(), child.agent.as_deref()), (Some(&parent), Some("general")));
     assert_eq!(probe.outline()[1..], ["word1 word2", "Succeeded"]);
-    probe.write(Request::Delete { session: parent });
+    probe.write(Request::delete(parent));
     probe.wait_for(SessionEvent::Deleted);
 }
 
@@ -150,8 +150,8 @@ fn picks_apply_to_the_next_step(probe: &mut Probe) {
     model.variant = Some("high".into());
     let held = probe.hold();
     for _ in 0..2 {
-        probe.write(Request::SetAgent { session: probe.id(), agent: "build".into() });
-        probe.write(Request::SetModel { session: probe.id(), model: model.clone() });
+        probe.write(Request::set_agent(probe.id(), "build".into()));
+        probe.write(Request::set_model(probe.id(), model.clone()));
     }
     probe.release(held);
     probe.run_end();
@@ -162,7 +162,7 @@ fn picks_apply_to_the_next_step(probe: &mut Probe) {
 }
 
 fn a_bad_model_fails_without_a_step(probe: &mut Probe) {
-    probe.write(Request::SetModel { session: probe.id(), model: ModelRef::new("scripted", "no") });
+    probe.write(Request::set_model(probe.id(), ModelRef::new("scripted", "no")));
     probe.turn("hi");
     assert_eq!(probe.outline(), ["model no", "> hi", "Failed"]);
     let Body::Idle(end) = probe.messages().remove(2).body else { unreachable!() };
@@ -172,10 +172,7 @@ fn a_bad_model_fails_without_a_step(probe: &mut Probe) {
 fn a_side_question_leaves_a_busy_session_alone(probe: &mut Probe) {
     probe.hold();
     let (before, session) = (probe.messages(), probe.id());
-    let ask = |question: &str| Request::SideQuestion {
-        session: session.clone(),
-        question: question.into(),
-    };
+    let ask = |question: &str| Request::side_question(session.clone(), question.into());
     assert_eq!(reply!(probe, ask("why?"), Reply::Text(text) => text), "You said: why?");
     assert_eq!(reply!(probe, ask("#read"), Reply::Text(text) => text), "");
     assert_eq!(probe.refused(ask("#fatal")), ErrorKind::Server);
@@ -186,7 +183,7 @@ fn a_side_question_leaves_a_busy_session_alone(probe: &mut Probe) {
 fn compacting_is_a_run_with_a_summary(probe: &mut Probe) {
     probe.turn("one");
     probe.turn("two");
-    probe.write(Request::Compact { session: probe.id() });
+    probe.write(Request::compact(probe.id()));
     probe.run_end();
     assert_eq!(probe.outline()[6..], ["compaction", "Succeeded"]);
     let Body::Compaction(done) = probe.messages().remove(6).body else { unreachable!() };

@@ -165,11 +165,7 @@ impl Client {
         let started = Instant::now();
         loop {
             self.until(|it| *it.link() == Link::Online);
-            let request = Request::Messages {
-                session: session.clone(),
-                start: PageStart::Newest,
-                limit: 200,
-            };
+            let request = Request::messages(session.clone(), PageStart::Newest, 200);
             let Ok(Reply::Messages(listed)) = self.request(request) else { panic!("no listing") };
             if listed.messages == self.messages(session) || started.elapsed() > PATIENCE / 6 {
                 return assert_eq!(self.messages(session), listed.messages);

@@ -59,7 +59,7 @@ fn a_command_whose_reply_is_lost_stays_unconfirmed_and_is_not_repeated() {
     let (sandbox, proxy, mut client) = behind_proxy();
     let session = client.converse("one");
     proxy.once("POST", "/command", Fault::LoseReply);
-    let command = Payload::Command { name: "greet".into(), arguments: "Ada".into() };
+    let command = Payload::command("greet", "Ada");
     let send = client.post(&session, command.clone(), Delivery::Steer);
     assert_eq!(trouble(&mut client, send), (true, ErrorKind::Lost));
     proxy.cut_streams();

@@ -47,7 +47,7 @@ fn a_revert_restores_or_keeps_files_and_is_redone_or_made_final() {
     client.turn(&session, text("#write"));
     let staged = |it: &Client| it.sessions().get(&session).unwrap().revert.clone();
 
-    let preview = client.request(Request::Diff { session: session.clone(), from: from.clone() });
+    let preview = client.request(Request::diff(session.clone(), from.clone()));
     let Ok(Reply::Diffs(diffs)) = preview else { panic!("{preview:?}") };
     assert_eq!((diffs.len(), &*diffs[0].file, diffs[0].additions), (1, "notes.txt", 2));
 
@@ -125,7 +125,7 @@ fn ten_thousand_messages_are_searched_and_paged_from_either_end() {
 
     // A cursor also leads back against the direction of its walk, as from a search hit.
     let mut page = |start| {
-        let request = Request::Messages { session: session.clone(), start, limit: 7 };
+        let request = Request::messages(session.clone(), start, 7);
         let Ok(Reply::Messages(page)) = client.request(request) else { panic!() };
         page
     };

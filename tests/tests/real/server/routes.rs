@@ -68,7 +68,7 @@ fn a_mention_is_found_and_read_in_the_sessions_own_worktree() {
     assert_eq!(branch, "feature");
     client.until(|it| {
         let (directory, query) = (directory.clone(), "Größe (alt".into());
-        let found = it.request(Request::FindFiles { directory, query, limit: 10 });
+        let found = it.request(Request::find_files(directory, query, 10));
         let Ok(Reply::Paths(paths)) = found else { panic!("{found:?}") };
         paths.iter().any(|path| path == relative)
     });
@@ -129,7 +129,7 @@ fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
     let sandbox = sandbox();
     let mut client = Client::connect(&sandbox);
     assert!(client.catalog(None).unwrap().commands.iter().any(|command| command.name == "greet"));
-    let command = |name: &str| Payload::Command { name: name.into(), arguments: "Jürgen".into() };
+    let command = |name: &str| Payload::command(name, "Jürgen");
     let session = client.begin(command("greet"));
     client.finish(&session, 1);
     client.turn(&session, text("/usr/bin/env is missing"));
@@ -202,8 +202,7 @@ fn a_side_question_leaves_the_history_alone_and_cancelling_ends_its_model_reques
     let mut client = Client::connect(&sandbox);
     let session = client.converse("side-question-context");
     let before = client.messages(&session);
-    let ask =
-        |text: &str| Request::SideQuestion { session: session.clone(), question: text.into() };
+    let ask = |text: &str| Request::side_question(session.clone(), text.into());
     assert_eq!(client.request(ask("by the way")), Ok(Reply::Text("You said: by the way".into())));
     assert!(model_saw(&sandbox, "by the way")[0].contains("side-question-context"));
     assert!(client.request(ask("#fatal")).unwrap_err().detail.contains("refuses"));

@@ -96,7 +96,7 @@ fn retrying_a_command_warns_that_it_may_run_twice() {
 fn the_draft_of_a_session_that_is_deleted_elsewhere_stays_on_offer() {
     let mut desk = Desk::new(Some("a"));
     desk.write("precious");
-    desk.server.call(Request::Delete { session: "a".into() }).unwrap();
+    desk.server.call(Request::delete("a".into())).unwrap();
     desk.select(None);
     desk.click("Put in prompt");
     assert_eq!(desk.draft(), "precious");

@@ -8,7 +8,7 @@ fn entries<const N: usize>(entries: [(&str, Delivery); N]) -> [(String, Delivery
 
 /// Has the server deliver what waits, as another client could.
 fn deliver_all(desk: &mut Desk) {
-    desk.server.call(Request::Interrupt { session: "a".into() }).unwrap();
+    desk.server.call(Request::interrupt("a".into())).unwrap();
     desk.settle();
     desk.rig.state_mut().client.state_mut().resume_queue(&"a".into());
     support::until(&mut desk.rig, "delivery", |rig| {

@@ -1,0 +1,55 @@
+//! A constructor for each variant of [`Request`] that other crates cannot write out.
+
+use serde_json::{Map, Value};
+
+use super::{PageStart, Request};
+use crate::model::{
+    AskId, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId, Timestamp,
+};
+
+macro_rules! constructors {
+    ($($variant:ident = $name:ident($($field:ident: $kind:ty),*);)*) => {
+        impl Request {$(
+            #[doc = concat!("Makes a [`Request::", stringify!($variant), "`].")]
+            pub fn $name($($field: $kind),*) -> Self {
+                Self::$variant { $($field),* }
+            }
+        )*}
+    };
+}
+
+constructors! {
+    Sessions = sessions(cursor: Option<Cursor>);
+    Session = session(session: SessionId);
+    Messages = messages(session: SessionId, start: PageStart, limit: usize);
+    Message = message(session: SessionId, id: MessageId);
+    Inbox = inbox(session: SessionId);
+    Asks = asks(session: SessionId);
+    Catalog = catalog(directory: String);
+    FindFiles = find_files(directory: String, query: String, limit: usize);
+    RunningShells = running_shells(directory: String);
+    ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
+    Diff = diff(session: SessionId, from: MessageId);
+    SideQuestion = side_question(session: SessionId, question: String);
+    CreateSession = create_session(session: SessionId, directory: String);
+    Rename = rename(session: SessionId, title: String);
+    Delete = delete(session: SessionId);
+    MarkViewed = mark_viewed(session: SessionId, idle: Timestamp);
+    SetAgent = set_agent(session: SessionId, agent: String);
+    SetModel = set_model(session: SessionId, model: ModelRef);
+    SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
+    Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery);
+    Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery);
+    Shell = shell(session: SessionId, id: MessageId, command: String);
+    KillShell = kill_shell(directory: String, shell: ShellId);
+    SetDelivery = set_delivery(session: SessionId, id: MessageId, delivery: Delivery);
+    CancelInbox = cancel_inbox(session: SessionId, id: MessageId);
+    Interrupt = interrupt(session: SessionId);
+    Compact = compact(session: SessionId);
+    Fork = fork(session: SessionId, before: Option<MessageId>);
+    StageRevert = stage_revert(session: SessionId, from: MessageId, files: bool);
+    ClearRevert = clear_revert(session: SessionId);
+    Decide = decide(session: SessionId, id: AskId, decision: Decision);
+    AnswerForm = answer_form(session: SessionId, id: AskId, answers: Map<String, Value>);
+    DismissForm = dismiss_form(session: SessionId, id: AskId);
+}
