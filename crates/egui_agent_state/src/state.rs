@@ -57,7 +57,7 @@ pub struct State {
 }
 
 /// Something that the program around the panels may want to react to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum HostEvent {
     /// A run has ended.

@@ -43,7 +43,7 @@ pub enum Reply {
 }
 
 /// What is known about a server once connected.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ServerInfo {
     /// The project folder in which new sessions start.
@@ -131,7 +131,7 @@ impl MessagePage {
 }
 
 /// A shell process that is running.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunningShell {
     /// Its id.

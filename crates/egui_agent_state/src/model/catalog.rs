@@ -106,7 +106,7 @@ impl Model {
 }
 
 /// A custom command, run as `/name`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Command {
     /// Its name, without the slash.
@@ -123,7 +123,7 @@ impl Command {
 }
 
 /// Instructions that can be attached to a prompt.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Skill {
     /// What requests call it.

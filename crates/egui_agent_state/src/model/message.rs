@@ -50,7 +50,7 @@ pub enum Body {
 }
 
 /// A message that is shown as it came.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Unknown {
     /// The server's name for its kind.
@@ -103,7 +103,7 @@ pub enum Part {
 }
 
 /// Text that arrives in pieces.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextPart {
     /// The text so far.
@@ -182,7 +182,7 @@ pub enum ToolStatus {
 }
 
 /// Structured facts about a tool call.
-#[derive(Clone, Debug, PartialEq, Default, Eq)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct ToolDetails {
     /// Files that it changed.
@@ -216,7 +216,7 @@ pub struct Tokens {
 }
 
 /// An error of a run, a step or a tool.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunError {
     /// The server's name for it; `aborted` means that it was stopped.
@@ -235,7 +235,7 @@ impl RunError {
 }
 
 /// A provider request that will be tried again.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Retry {
     /// The number of the next try.
@@ -254,7 +254,7 @@ impl Retry {
 }
 
 /// How a run ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunEnd {
     /// The result.
@@ -271,7 +271,7 @@ impl RunEnd {
 }
 
 /// A shell command that the user ran in a session.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ShellRun {
     /// Its process.
@@ -300,7 +300,7 @@ impl ShellRun {
 }
 
 /// A summary of earlier context.
-#[derive(Clone, Debug, PartialEq, Default, Eq)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Compaction {
     /// The summary so far.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{MessageId, Timestamp};
 
 /// What a user sends to an agent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Prompt {
     /// The text.
@@ -26,7 +26,7 @@ impl Prompt {
 }
 
 /// A file in a prompt or a tool's result. With `data` the bytes are sent; without, the server reads `path`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attachment {
     /// Its label.

@@ -32,7 +32,7 @@ pub enum AskKind {
 }
 
 /// An operation that needs approval.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Permission {
     /// The operation, such as `shell` or `edit`.
@@ -129,7 +129,7 @@ impl Field {
 }
 
 /// What a field takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FieldKind {
     /// Text, or one of the options.
@@ -147,7 +147,7 @@ pub enum FieldKind {
 }
 
 /// An answer on offer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldOption {
     /// What is sent.

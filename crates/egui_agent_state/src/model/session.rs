@@ -69,7 +69,7 @@ pub enum Outcome {
 }
 
 /// One checkout of the project.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Worktree {
     /// Its folder on the server.
@@ -86,7 +86,7 @@ impl Worktree {
 }
 
 /// The change to one file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FileDiff {
     /// Its path, as the server writes it.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// What a user sends.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Payload {
     /// A prompt for the agent.
