@@ -2,6 +2,8 @@
 //!
 //! It has no API for hosts: they add and override messages through `egui_agent::Texts`.
 
+#![warn(missing_docs)]
+
 macro_rules! language {
     ($tag:literal) => {
         language!($tag: "common" "panel" "sessions" "timeline" "content" "composer" "pickers" "requests" "settings" "demo")

@@ -12,7 +12,8 @@ use crate::{Host, Texts, View, actions::Keymap, host::NoHost};
 
 /// One connection to a server, with everything that is known about its sessions.
 ///
-/// Any number of [`View`]s can show one client. Dropping it ends the connection.
+/// Any number of [`View`]s can show one client. Dropping it ends the connection and the requests
+/// under way; runs on the server go on.
 pub struct Client {
     pub(crate) state: State,
     pub(crate) texts: Texts,
@@ -77,6 +78,8 @@ impl Client {
     }
 
     /// The state, for acting without a panel: sending, stopping, answering.
+    ///
+    /// Leave [`State::pump`] and [`State::set_waker`] to the client.
     pub fn state_mut(&mut self) -> &mut State {
         &mut self.state
     }

@@ -2,14 +2,16 @@ use egui::Ui;
 use egui_agent_state::model::ToolCall;
 
 /// What the program around the panels can add to them. Every method has a default.
+#[allow(unused_variables, reason = "the names are shown in the documentation")]
 pub trait Host {
     /// Whether there is a voice. Without one, **Read aloud** is not offered.
     fn can_speak(&self) -> bool {
         false
     }
 
-    /// Starts to speak `text`, in place of anything that is being spoken.
-    fn speak(&mut self, _text: &str, _language: &str) {}
+    /// Starts to speak `text`, in place of anything that is being spoken. `language` is the tag of
+    /// the panels' language, such as `en-US`.
+    fn speak(&mut self, text: &str, language: &str) {}
 
     /// Stops speaking.
     fn stop_speaking(&mut self) {}
@@ -20,12 +22,12 @@ pub trait Host {
     }
 
     /// Whether [`tool_body`](Self::tool_body) draws this call.
-    fn draws_tool(&self, _call: &ToolCall) -> bool {
+    fn draws_tool(&self, call: &ToolCall) -> bool {
         false
     }
 
     /// Draws the body of an opened tool call, in place of the built-in one.
-    fn tool_body(&mut self, _ui: &mut Ui, _call: &ToolCall) {}
+    fn tool_body(&mut self, ui: &mut Ui, call: &ToolCall) {}
 
     /// Whether [`save_file`](Self::save_file) works. Without it, saving is not offered.
     fn can_save_file(&self) -> bool {
@@ -33,7 +35,7 @@ pub trait Host {
     }
 
     /// Lets the user save `text` on their device, suggesting `name`.
-    fn save_file(&mut self, _name: &str, _text: &str) {}
+    fn save_file(&mut self, name: &str, text: &str) {}
 }
 
 pub(crate) struct NoHost;

@@ -69,6 +69,8 @@ impl OpenCode {
     }
 
     /// Runs requests on the host's runtime, which needs I/O and time enabled, and starts no thread.
+    ///
+    /// Requests advance, and connections close after a drop, only while that runtime is driven.
     #[cfg(not(target_arch = "wasm32"))]
     #[must_use]
     pub fn runtime(mut self, handle: tokio::runtime::Handle) -> Self {

@@ -1,7 +1,27 @@
 //! The model and every rule behind `egui_agent`: no UI, no I/O and no clock.
 //!
+//! A [`State`] mirrors one project on one server, in the types of [`model`], and reaches that
+//! server through a [`Backend`](backend::Backend).
+//!
+//! ```no_run
+//! # use egui_agent_state::{backend::Backend, model::Timestamp};
+//! # fn run(backend: &mut dyn Backend, seed: u64, now: fn() -> Timestamp, wait: fn()) {
+//! use egui_agent_state::model::{Delivery, Prompt};
+//! use egui_agent_state::{HostEvent, Outgoing, Payload, State};
+//!
+//! let mut state = State::new(seed);
+//! state.send(None, Outgoing::new(Payload::Prompt(Prompt::new("Hello")), Delivery::Steer));
+//! while !matches!(state.poll_host_event(), Some(HostEvent::Finished { .. })) {
+//!     wait();
+//!     state.pump(backend, now());
+//! }
+//! # }
+//! ```
+//!
 //! Items that are hidden from this documentation serve the widget crate and may change in any
 //! release.
+
+#![warn(missing_docs)]
 
 pub mod backend;
 pub mod model;

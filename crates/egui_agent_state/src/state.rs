@@ -181,11 +181,12 @@ impl State {
     }
 
     /// Sets a waker that is called when an action has left work for [`pump`](Self::pump).
+    /// The backend [takes its own](Backend::set_waker).
     pub fn set_waker(&mut self, waker: Waker) {
         self.waker = Some(waker);
     }
 
-    /// Returns the next event for the host.
+    /// Returns the next event for the host. Only the latest are kept while nobody asks.
     pub fn poll_host_event(&mut self) -> Option<HostEvent> {
         self.host_events.pop_front()
     }

@@ -31,7 +31,7 @@ pub enum ErrorKind {
     Cors,
     /// The password is missing or wrong.
     Unauthorized,
-    /// The server is OpenCode 1.
+    /// The server is too old, as OpenCode 1 is.
     OldServer,
     /// The project folder does not exist on the server.
     MissingDirectory,

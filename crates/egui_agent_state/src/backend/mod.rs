@@ -19,19 +19,20 @@ use crate::model::Timestamp;
 ///
 /// A backend sends each request once and never retries: the state decides what may be repeated.
 /// It answers a request that it does not know with [`ErrorKind::Unsupported`].
+#[allow(unused_variables, reason = "the names are shown in the documentation")]
 pub trait Backend {
     /// Starts a request. Exactly one [`Incoming::Reply`] follows, unless it is cancelled.
     fn start(&mut self, id: RequestId, request: Request);
 
-    /// Returns the next thing that has arrived.
+    /// Returns the next thing that has arrived, in order of arrival. `now` is the caller's clock.
     fn poll(&mut self, now: Timestamp) -> Option<Incoming>;
 
     /// Drops a request whose reply is no longer wanted, or closes the stream of a
     /// [`Request::Connect`].
-    fn cancel(&mut self, _id: RequestId) {}
+    fn cancel(&mut self, id: RequestId) {}
 
     /// Gives the backend a waker to call whenever [`poll`](Self::poll) has something new.
-    fn set_waker(&mut self, _waker: Waker) {}
+    fn set_waker(&mut self, waker: Waker) {}
 
     /// When to poll again, for a backend that is driven by time and not by the waker.
     fn deadline(&self) -> Option<Timestamp> {

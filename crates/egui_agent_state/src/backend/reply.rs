@@ -59,7 +59,7 @@ pub struct ServerInfo {
 }
 
 impl ServerInfo {
-    /// Starts one with the remaining fields empty.
+    /// A server without a heartbeat or any capability.
     pub fn new(directory: impl Into<String>) -> Self {
         Self {
             directory: directory.into(),
@@ -124,7 +124,7 @@ pub struct MessagePage {
 }
 
 impl MessagePage {
-    /// Starts one with the remaining fields empty.
+    /// A page that is the whole history, until its cursors are set.
     pub fn new(messages: Vec<Message>) -> Self {
         Self { messages, older: None, newer: None }
     }

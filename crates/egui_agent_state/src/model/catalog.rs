@@ -35,7 +35,7 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// Starts one with the remaining fields empty.
+    /// An agent that can run a session and cannot be mentioned.
     pub fn new(id: impl Into<String>) -> Self {
         Self {
             id: id.into(),

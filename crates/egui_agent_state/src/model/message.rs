@@ -117,7 +117,7 @@ pub struct TextPart {
 }
 
 impl TextPart {
-    /// Starts one with the remaining fields empty.
+    /// A text that is complete.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), streaming: false, started: None, completed: None }
     }
@@ -150,7 +150,7 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Starts one with the remaining fields empty.
+    /// A call that is [being prepared](ToolStatus::Preparing).
     pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             id: id.into(),
@@ -287,7 +287,7 @@ pub struct ShellRun {
 }
 
 impl ShellRun {
-    /// Starts one with the remaining fields empty.
+    /// A command that is not running and has printed nothing.
     pub fn new(shell: impl Into<ShellId>, command: impl Into<String>) -> Self {
         Self {
             shell: shell.into(),

@@ -25,7 +25,9 @@ impl Prompt {
     }
 }
 
-/// A file in a prompt or a tool's result. With `data` the bytes are sent; without, the server reads `path`.
+/// A file in a prompt or a tool's result.
+///
+/// With `data` the bytes are sent; without, the server reads `path`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attachment {

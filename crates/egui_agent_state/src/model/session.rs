@@ -12,7 +12,7 @@ pub struct Session {
     pub title: String,
     /// The session that delegated this one. A fork has none.
     pub parent: Option<SessionId>,
-    /// The project it belongs to; see `ServerInfo::project`.
+    /// The project it belongs to; see [`ServerInfo::project`](crate::backend::ServerInfo::project).
     pub project: Option<String>,
     /// The agent that was set for it, if any.
     pub agent: Option<String>,
