@@ -105,6 +105,16 @@ fn a_reconnect_keeps_older_pages_and_their_positions() {
 }
 
 #[test]
+fn loading_older_pages_while_there_are_any_gives_the_whole_history() {
+    let mut rig = long_session();
+    while rig.state.transcript(&a()).unwrap().has_older() {
+        rig.state.load_older(&a());
+        serve_page(&mut rig);
+    }
+    assert_eq!(rig.ids().len(), TOTAL);
+}
+
+#[test]
 fn pages_in_any_order_end_as_the_whole_history() {
     for seed in 0..100 {
         let mut random = fastrand::Rng::with_seed(seed);
