@@ -1,5 +1,10 @@
 //! The panels inside somebody else's program.
 
+#[cfg(feature = "opencode")]
+mod runtimes;
+#[cfg(feature = "opencode")]
+mod server;
+
 use std::{cell::RefCell, rc::Rc};
 
 use egui::{Key, Modifiers, Role, TextEdit};
