@@ -4,7 +4,7 @@ use std::{
     task::{Wake, Waker},
 };
 
-use egui::Context;
+use egui::{Context, ViewportId};
 use egui_agent_state::{HostEvent, RestoreError, State, backend::Backend, model::Timestamp};
 use web_time::{SystemTime, UNIX_EPOCH};
 
@@ -20,15 +20,17 @@ pub struct Client {
     pub(crate) host: Box<dyn Host>,
     pub(crate) keymap: Keymap,
     backend: Box<dyn Backend>,
-    has_waker: bool,
+    wakes: Option<Repaint>,
 }
 
-struct Repaint(Context);
+/// Names its viewport: egui's current one may be any other when a backend's thread wakes us.
+#[derive(Clone, PartialEq)]
+struct Repaint(Context, ViewportId);
 
 impl Wake for Repaint {
     fn wake(self: Arc<Self>) {
         // `request_repaint` would ask for two frames.
-        self.0.request_repaint_after(std::time::Duration::from_nanos(1));
+        self.0.request_repaint_after_for(std::time::Duration::from_nanos(1), self.1);
     }
 }
 
@@ -42,19 +44,23 @@ impl Client {
             host: Box::new(NoHost),
             keymap: Keymap::default(),
             backend: Box::new(backend),
-            has_waker: false,
+            wakes: None,
         }
     }
 
     /// Talks to the server. Call it in every `App::logic`, whether or not a panel is drawn.
+    ///
+    /// The viewport that calls it is repainted whenever there is more to do.
     pub fn update(&mut self, ctx: &Context) {
         self.update_at(ctx, wall_clock());
     }
 
     /// [`update`](Self::update) with a clock of your own, for tests.
     pub fn update_at(&mut self, ctx: &Context, now: Timestamp) {
-        if !std::mem::replace(&mut self.has_waker, true) {
-            let waker = Waker::from(Arc::new(Repaint(ctx.clone())));
+        let repaint = Repaint(ctx.clone(), ctx.viewport_id());
+        if self.wakes.as_ref() != Some(&repaint) {
+            self.wakes = Some(repaint.clone());
+            let waker = Waker::from(Arc::new(repaint));
             self.backend.set_waker(waker.clone());
             self.state.set_waker(waker);
         }

@@ -4,6 +4,7 @@
 mod runtimes;
 #[cfg(feature = "opencode")]
 mod server;
+mod waking;
 
 use std::{cell::RefCell, rc::Rc};
 
