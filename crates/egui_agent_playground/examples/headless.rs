@@ -4,7 +4,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use egui_agent_playground::Playground;
 use egui_agent_state::{
-    HostEvent, Outgoing, Payload, State,
+    HostEvent, Outgoing, Payload, SendStatus, State,
+    backend::Error,
     model::{Body, Delivery, Part, Prompt, Timestamp},
 };
 
@@ -12,16 +13,21 @@ fn now() -> Timestamp {
     Timestamp::default() + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-fn main() {
+fn main() -> Result<(), Error> {
     let mut backend = Playground::empty();
     let mut state = State::new(now().as_millis());
     let prompt = Payload::Prompt(Prompt::new("#markdown"));
-    let (session, _) = state.send(None, Outgoing::new(prompt, Delivery::Steer));
+    let (session, send) = state.send(None, Outgoing::new(prompt, Delivery::Steer));
     state.open(&session);
 
     while !matches!(state.poll_host_event(), Some(HostEvent::Finished { .. })) {
         std::thread::sleep(Duration::from_millis(10));
         state.pump(&mut backend, now());
+        if let Some(SendStatus::Failed(error) | SendStatus::Unconfirmed(error)) =
+            state.sending(send).map(|it| it.status())
+        {
+            return Err(error.clone());
+        }
     }
 
     for message in state.transcript(&session).into_iter().flat_map(|it| it.messages()) {
@@ -32,4 +38,5 @@ fn main() {
             }
         }
     }
+    Ok(())
 }
