@@ -19,6 +19,8 @@ use crate::{
 /// A prompt is echoed unless it holds a keyword such as `#markdown`, `#work`, `#slow:20`,
 /// `#permission`, `#question`, `#subagent` or `#fatal`; the sample session "Welcome" lists all.
 ///
+/// The samples and the wording of replies may change in any release.
+///
 /// Time passes only through [`Backend::poll`], so the same calls always give the same results and
 /// a test need not sleep: it polls at [`Backend::deadline`] until there is none.
 pub struct Playground {
