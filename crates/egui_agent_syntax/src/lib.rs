@@ -1,6 +1,8 @@
 //! The grammars with which `egui_agent` highlights code. They are a crate of their own so that a
 //! web page can run them in a worker. Nothing here is part of the promised API.
 
+#![warn(missing_docs)]
+
 mod grammars;
 
 use std::collections::VecDeque;
