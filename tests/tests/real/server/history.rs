@@ -7,7 +7,7 @@ use egui_agent_state::{
     model::{Body, Delivery, SessionId},
     timeline::{Query, Search},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     client::{Client, text},
