@@ -1,5 +1,9 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
+mod glyphs;
+mod rasteriser;
+mod snapshots;
+
 use std::fs;
 use std::path::Path;
 use std::rc::Rc;
