@@ -36,6 +36,9 @@ pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> 
             session.is_some_and(|id| state.queue_paused(id) && !state.queue_locked(id))
         }
         Action::SideQuestion => session.is_some() && state.supports(Capability::SideQuestion),
+        Action::StopSession => {
+            session.is_some_and(|id| state.is_busy(id)) && state.supports(Capability::Stop)
+        }
         _ => return None,
     })
 }
@@ -52,6 +55,7 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
         (Action::AttachFile, _) => intake::choose_files(composer.target(ctx)),
         (Action::SendOtherWay, _) => composer.send(ctx, true),
         (Action::ResumeQueue, Some(session)) => composer.client.state.resume_queue(&session),
+        (Action::StopSession, Some(session)) => composer.client.state.stop(&session),
         (Action::SideQuestion, _) => composer.ask_aside(String::new()),
         _ => return,
     }
