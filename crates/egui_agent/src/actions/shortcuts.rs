@@ -97,6 +97,13 @@ impl Client {
             Key::ArrowRight => texts.get("key-right"),
             Key::PageUp => texts.get("key-page-up"),
             Key::PageDown => texts.get("key-page-down"),
+            Key::Home => texts.get("key-home"),
+            Key::End => texts.get("key-end"),
+            Key::Enter => texts.get("key-enter"),
+            Key::Space => texts.get("key-space"),
+            Key::Backspace => texts.get("key-backspace"),
+            Key::Insert => texts.get("key-insert"),
+            Key::Delete => texts.get("key-delete"),
             key if key.symbol_or_name().is_ascii() => key.symbol_or_name().to_owned(),
             key => key.name().to_owned(),
         };

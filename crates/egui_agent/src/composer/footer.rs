@@ -157,10 +157,9 @@ impl Composer<'_> {
 
     fn show_action(&mut self, ui: &mut Ui, icon: Icon, label: &str, action: Action) {
         let label = self.client.texts.get(label);
-        let keys = self.client.shortcut(action).map(|keys| ui.ctx().format_shortcut(&keys));
+        let keys = self.client.shortcut_text(action);
         let is_enabled = commands::can(self.client, self.view, action) == Some(true);
-        let item =
-            |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys.unwrap_or_default());
+        let item = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys);
         if ui.add_enabled(is_enabled, item).clicked() {
             commands::perform(self.client, self.view, ui.ctx(), action);
         }
