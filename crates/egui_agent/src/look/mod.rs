@@ -3,6 +3,7 @@
 pub(crate) mod controls;
 mod icon;
 mod icon_paths;
+pub(crate) mod keyboard;
 pub(crate) mod list;
 mod row;
 mod surfaces;

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, Shadow, Ui};
 
-use super::Tokens;
+use super::{Tokens, keyboard::close_when_left};
 
 pub(crate) fn card_frame(tokens: &Tokens) -> Frame {
     Frame::new()
@@ -39,7 +39,7 @@ pub(crate) fn menu<R>(button: &Response, content: impl FnOnce(&mut Ui) -> R) -> 
         ui.spacing_mut().item_spacing.y = 0.0;
         content(ui)
     });
-    shown.map(|shown| shown.inner)
+    shown.inspect(|shown| close_when_left(button, &shown.response)).map(|shown| shown.inner)
 }
 
 pub(crate) struct DialogResponse<R> {
@@ -57,7 +57,9 @@ pub(crate) fn dialog<R>(
     content: impl FnOnce(&mut Ui) -> R,
 ) -> DialogResponse<R> {
     let tokens = Tokens::from_style(&ctx.global_style());
-    let shown = Modal::new(id).frame(popup_frame(&tokens).inner_margin(16)).show(ctx, |ui| {
+    let area = Modal::default_area(id).role(egui::Role::Dialog).accessible_name(title);
+    let modal = Modal::new(id).area(area).frame(popup_frame(&tokens).inner_margin(16));
+    let shown = modal.show(ctx, |ui| {
         ui.set_width((width * tokens.scale).min(ctx.content_rect().width() - 56.0).max(0.0));
         ui.spacing_mut().item_spacing = egui::vec2(8.0, 10.0);
         ui.add(Label::new(tokens.strong_text(title).size(15.0 * tokens.scale)).wrap());
