@@ -1,6 +1,6 @@
 //! The settings dialog: the demo's own, then the library's.
 
-use eframe::egui::{Align, Context, Layout, RichText, ScrollArea, Ui};
+use eframe::egui::{Align, Context, FocusDirection, Layout, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
 
 use crate::connection::Connection;
@@ -14,6 +14,7 @@ const LANGUAGES: [(&str, &str); 2] = [("en-US", "English"), ("de", "Deutsch")];
 #[derive(Default)]
 pub struct SettingsWindow {
     is_confirming_clear: bool,
+    has_focused: bool,
 }
 
 pub enum Choice {
@@ -35,6 +36,13 @@ impl SettingsWindow {
         let mut choice = None;
         let ((), close) =
             style::dialog(ctx, "settings", client.texts().get("demo-settings"), 560.0, |ui| {
+                // egui gives a dialog no focus; this hands it to the first control.
+                if !ui.is_sizing_pass()
+                    && ui.memory(|memory| memory.focused().is_none())
+                    && !std::mem::replace(&mut self.has_focused, true)
+                {
+                    ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
+                }
                 ScrollArea::vertical()
                     .max_height(ui.available_height() - 44.0)
                     .auto_shrink([false, true])
@@ -132,7 +140,12 @@ fn connection_row(ui: &mut Ui, texts: &Texts, target: &Target, choice: &mut Opti
 }
 
 fn row(ui: &mut Ui, title: String, controls: impl FnOnce(&mut Ui)) {
-    ui.label(style::strong(title));
-    ui.horizontal_wrapped(controls);
+    let title = ui.label(style::strong(title));
+    let row = ui.horizontal_wrapped(controls).response.rect | title.rect;
+    // egui does not scroll to the focus.
+    let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
+    if focused.is_some_and(|control| control.gained_focus() && row.contains_rect(control.rect)) {
+        ui.scroll_to_rect(row, None);
+    }
     ui.add_space(8.0);
 }

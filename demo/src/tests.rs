@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
-use eframe::egui::{Event, Key, Theme, Ui};
+use eframe::egui::{Event, Key, Modifiers, Theme, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
@@ -74,6 +74,25 @@ fn settings_last_until_the_saved_state_is_cleared() {
     }
     harness.state_mut().as_mut().unwrap().save_now();
     assert_eq!(file_names(folder.path()), ["notes.json"]);
+}
+
+#[test]
+fn the_settings_take_the_focus_keep_it_in_view_and_hand_it_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = start(folder.path(), Some("en"));
+    let mut press = |modifiers, key, focused: &str| {
+        harness.key_press_modifiers(modifiers, key);
+        harness.run_steps(4);
+        let control = harness.get_by_label(focused);
+        assert!(control.is_focused(), "{focused}");
+        assert!(harness.ctx.content_rect().contains_rect(control.rect()), "{focused}");
+    };
+    press(Modifiers::COMMAND, Key::Comma, "System language");
+    press(Modifiers::SHIFT, Key::Tab, "Close");
+    press(Modifiers::SHIFT, Key::Tab, "Shortcut for Reconnect: None");
+    press(Modifiers::NONE, Key::Tab, "Close");
+    press(Modifiers::NONE, Key::Tab, "System language");
+    press(Modifiers::NONE, Key::Escape, "Prompt");
 }
 
 #[test]

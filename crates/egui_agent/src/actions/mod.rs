@@ -49,6 +49,7 @@ impl View {
 ///
 /// `ui` must be the panel's own: every widget inside it counts as ours from here on.
 pub(crate) fn handle_keys(ui: &Ui, client: &mut Client, view: &mut View, actions: &[Action]) {
+    view.keep_focus(ui.ctx());
     view.focus_scopes.claim(ui);
     let any_key = ui.input(|input| {
         input.events.iter().any(|event| matches!(event, egui::Event::Key { pressed: true, .. }))
@@ -70,4 +71,19 @@ pub(crate) fn handle_keys(ui: &Ui, client: &mut Client, view: &mut View, actions
 pub(crate) fn menu_entry(ui: &mut Ui, client: &Client, icon: Icon, action: Action) -> bool {
     let (label, shortcut) = (client.texts.get(action.id()), client.shortcut_text(action));
     menu_item(ui, Some(icon), &label, &shortcut).clicked()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_action_has_exactly_one_owner() {
+        let client = Client::new(egui_agent_playground::Playground::empty());
+        let view = View::default();
+        for &action in Action::ALL {
+            let owners = OWNERS.iter().filter_map(|(can, _)| can(&client, &view, action));
+            assert_eq!(owners.count(), 1, "{action:?}");
+        }
+    }
 }

@@ -128,13 +128,12 @@ impl<'a> Composer<'a> {
 
     fn show_card(&mut self, ui: &mut Ui) {
         let tokens = Tokens::of(ui);
-        let id = field_id(self.view);
         let is_drop_target = ui.input(|input| !input.raw.hovered_files.is_empty());
         let outline = if is_drop_target {
             tokens.accent
         } else if self.draft().is_shell() {
             tokens.warning
-        } else if ui.memory(|memory| memory.has_focus(id)) {
+        } else if self.has_keys(ui) {
             tokens.border_strong
         } else {
             tokens.border

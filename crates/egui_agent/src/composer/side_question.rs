@@ -9,6 +9,7 @@ use crate::{
     look::{
         Tokens,
         controls::{self, Button, Kind},
+        keyboard::{focus_by_default, scroll_by_pages},
         list::take_key,
     },
 };
@@ -50,7 +51,7 @@ fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id)
         let edit = TextEdit::multiline(&mut aside.question)
             .desired_rows(2)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
-        controls::text_field(ui, id, edit, &client.texts.get("aside-question"));
+        focus_by_default(controls::text_field(ui, id, edit, &client.texts.get("aside-question")));
     });
     is_entered && !is_composing
 }
@@ -66,6 +67,7 @@ fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
             area.min_scrolled_height(height).show(ui, |ui| {
+                scroll_by_pages(ui);
                 if let Some((path, line)) = crate::content::show_markdown(ui, texts, id, text) {
                     client.state.emit(egui_agent_state::HostEvent::open_file(path, line));
                 }

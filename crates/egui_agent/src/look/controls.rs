@@ -11,7 +11,10 @@ use egui::{
     vec2,
 };
 
-use super::{Icon, Tokens};
+use super::{
+    Icon, Tokens,
+    keyboard::{reveal_on_focus, take_press},
+};
 pub(crate) use super::{
     row::{Row, menu_item},
     surfaces::{card, card_frame, dialog, menu, placeholder, popup_frame},
@@ -32,8 +35,17 @@ pub(crate) fn paint_line(painter: &Painter, at: Pos2, galley: Arc<Galley>, colou
     painter.galley(pos2(at.x, at.y - galley.size().y / 2.0), galley, colour);
 }
 
-/// Outlines a control that has the keyboard focus.
+/// For every control: while it has the focus, outlines it, scrolls to it and takes its key press.
 pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
+    if response.has_focus() {
+        reveal_on_focus(response);
+        take_press(response);
+        paint_focus(ui, response);
+    }
+}
+
+/// Only the outline.
+pub(crate) fn paint_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {
         let tokens = Tokens::of(ui);
         let stroke = Stroke::new(1.5, tokens.accent);
@@ -119,7 +131,7 @@ impl Widget for Button<'_> {
             selected: self.selected,
             ..WidgetInfo::labeled(Role::Button, ui.is_enabled(), self.name)
         });
-        if !ui.is_rect_visible(rect) {
+        if !ui.is_rect_visible(rect) && !response.has_focus() {
             return response;
         }
         let painter = ui.painter();
@@ -221,7 +233,9 @@ pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) ->
         .corner_radius(tokens.radius)
         .inner_margin(Margin::symmetric(8, 6));
     let edit = edit.id(id).frame(frame).font(tokens.label).text_color(tokens.text);
-    ui.add(edit.desired_width(f32::INFINITY)).accessible_name(name)
+    let response = ui.add(edit.desired_width(f32::INFINITY)).accessible_name(name);
+    reveal_on_focus(&response);
+    response
 }
 
 /// A one-line field with a magnifier, named by its hint. Up and Down do not move the focus away.

@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Id, Key, Modifiers, Rect, Response, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::Tokens;
+use super::{Tokens, keyboard::point_at};
 
 const PAGE: usize = 8;
 
@@ -86,11 +86,16 @@ impl ChoiceList {
         let height = (len as f32 * row_height).min(max_height);
         let reveal = (!std::mem::replace(&mut self.in_view, true)).then_some(self.highlighted);
         let mut clicked = None;
+        let field = ui.memory(|memory| memory.focused()).filter(|_| ui.ctx().text_edit_focused());
         let area =
             ScrollArea::vertical().id_salt(id).max_height(height).min_scrolled_height(height);
         virtual_rows(ui, area, id, len, reveal, |ui, index| {
-            if row(ui, index, index == self.highlighted).clicked() {
+            let response = row(ui, index, index == self.highlighted);
+            if response.clicked() {
                 clicked = Some(index);
+            }
+            if let Some(field) = field.filter(|_| index == self.highlighted && ui.is_visible()) {
+                point_at(ui.ctx(), field, response.id);
             }
         });
         clicked

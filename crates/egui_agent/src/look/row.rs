@@ -121,7 +121,12 @@ impl Widget for Row<'_> {
             selected: self.checked,
             ..WidgetInfo::labeled(role, ui.is_enabled(), self.name.unwrap_or(self.label))
         });
-        if ui.is_rect_visible(rect) {
+        if !self.detail.is_empty() || !self.trailing.is_empty() {
+            ui.ctx().accesskit_node_builder(response.id, |node| {
+                node.set_description(format!("{} {}", self.detail, self.trailing).trim());
+            });
+        }
+        if ui.is_rect_visible(rect) || response.has_focus() {
             if self.highlighted {
                 ui.painter().rect_filled(rect, tokens.radius, tokens.selected);
             } else if response.hovered() && !self.heading {

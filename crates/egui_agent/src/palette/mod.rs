@@ -1,6 +1,6 @@
 //! The command palette: every action, by name.
 
-use egui::{Align2, Context, Id, Modal, Ui, vec2};
+use egui::{Align2, Context, Id, Modal, Role, Ui, vec2};
 use egui_agent_state::collate::Query;
 
 use crate::{
@@ -54,6 +54,8 @@ pub(crate) fn show(ui: &Ui, client: &mut Client, view: &mut View) {
     let (id, tokens, screen) = (view.id.with("palette"), Tokens::of(ui), ctx.content_rect());
     let area =
         Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, screen.height() * 0.12));
+    let area =
+        area.role(Role::Dialog).accessible_name(client.texts.get(Action::CommandPalette.id()));
     let shown =
         Modal::new(id).area(area).frame(popup_frame(&tokens).inner_margin(8)).show(ctx, |ui| {
             ui.set_width((520.0 * tokens.scale).min(screen.width() - 40.0).max(0.0));

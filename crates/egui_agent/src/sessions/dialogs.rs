@@ -13,6 +13,7 @@ use crate::{
     look::{
         Tokens,
         controls::{Button, Kind, button, dialog, text_field},
+        keyboard::focus_by_default,
         list::take_key,
     },
 };
@@ -97,7 +98,7 @@ fn delete(ui: &mut Ui, client: &mut Client, session: &SessionId) -> bool {
 fn answer(ui: &mut Ui, client: &Client, confirm: Button<'_>, enabled: bool) -> Option<bool> {
     let row = ui.horizontal(|ui| {
         let confirmed = ui.add_enabled(enabled, confirm).clicked();
-        let cancelled = button(ui, &client.texts.get("common-cancel")).clicked();
+        let cancelled = focus_by_default(button(ui, &client.texts.get("common-cancel"))).clicked();
         (confirmed || cancelled).then_some(confirmed)
     });
     row.inner

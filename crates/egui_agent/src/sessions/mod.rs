@@ -20,7 +20,7 @@ pub(crate) use row::title_or_untitled;
 use crate::{
     Action, Client, View, actions, composer,
     look::{
-        controls::{button, placeholder},
+        controls::{button, focus_ring, placeholder},
         list::{take_key, virtual_rows},
     },
 };
@@ -45,6 +45,7 @@ pub(crate) struct SessionsView {
     /// The selection that the list has last scrolled to.
     scrolled_to: Option<SessionId>,
     focus_search: bool,
+    focus_list: bool,
 }
 
 impl SessionsView {
@@ -110,6 +111,11 @@ pub(crate) fn upkeep(ctx: &egui::Context, client: &mut Client, view: &mut View) 
     dialogs::show(ctx, client, view);
 }
 
+/// Gives the list the keyboard focus when it is next drawn.
+pub(crate) fn focus(view: &mut View) {
+    view.sessions.focus_list = true;
+}
+
 fn list_id(view: &View) -> egui::Id {
     view.id.with("session-list")
 }
@@ -137,6 +143,9 @@ fn list(ui: &mut Ui, client: &mut Client, view: &mut View) {
     let id = list_id(view);
     let area = ui.interact(ui.available_rect_before_wrap(), id, Sense::focusable_noninteractive());
     area.widget_info(|| WidgetInfo::labeled(Role::Tree, true, client.texts.get("sessions-title")));
+    if ui.is_enabled() && std::mem::take(&mut view.sessions.focus_list) {
+        area.request_focus();
+    }
     if area.has_focus() {
         let arrows =
             EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
@@ -151,15 +160,21 @@ fn list(ui: &mut Ui, client: &mut Client, view: &mut View) {
     let reveal = moved.then(|| sessions.tree.selected_row()).flatten();
 
     let (tree, focused) = (&sessions.tree, area.has_focus());
-    let mut request = None;
+    let (mut request, mut shows_selection) = (None, false);
     let scroll = ScrollArea::vertical().auto_shrink(false);
-    virtual_rows(ui, scroll, id, tree.len(), reveal, |ui, index| {
-        if let Some(row) = tree.row(index)
-            && let Some(wish) = row::show(ui, client, tree, row, id, focused)
-        {
-            request = Some((row.node.id.clone(), wish));
-        }
+    ui.scope_builder(UiBuilder::new().accessibility_parent(id), |ui| {
+        virtual_rows(ui, scroll, id, tree.len(), reveal, |ui, index| {
+            let Some(row) = tree.row(index) else { return };
+            shows_selection |= tree.selected() == Some(&row.node.id);
+            if let Some(wish) = row::show(ui, client, tree, row, id, focused) {
+                request = Some((row.node.id.clone(), wish));
+            }
+        });
     });
+    // Otherwise the selected row has the ring.
+    if !shows_selection {
+        focus_ring(ui, &area);
+    }
     let Some((session, wish)) = request else { return };
     match wish {
         row::Wish::Select => {

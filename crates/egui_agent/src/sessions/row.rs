@@ -16,6 +16,7 @@ use crate::{
     look::{
         Icon, Tokens,
         controls::{icon_button_at, one_line, paint_line, popup_frame},
+        keyboard::point_at,
     },
 };
 
@@ -84,14 +85,20 @@ pub(super) fn show(
     let selected = tree.selected() == Some(&node.id);
     let title = title_or_untitled(texts, &node.title);
     let response = ui.interact(rect, id, Sense::CLICK);
-    response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, selected, &title));
+    response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &title));
+    let age = || texts.age(client.state.server_now().since(row.activity));
     ui.ctx().accesskit_node_builder(id, |item| {
-        item.set_description(status_name(texts, node.status));
+        item.set_selected(selected);
+        let status = status_name(texts, node.status);
+        item.set_description(format!("{status} · {} · {}", node.worktree_name, age()));
         item.set_level(row.depth + 1);
         if let Some(expanded) = row.expanded {
             item.set_expanded(expanded);
         }
     });
+    if selected && list_focused {
+        point_at(ui.ctx(), list, id);
+    }
     let mut wish = response.clicked().then_some(Wish::Select);
 
     let painter = ui.painter();
@@ -127,8 +134,7 @@ pub(super) fn show(
         wish = menu(ui, client, &button, menu_id).map(Wish::Perform).or(wish);
         right = place.left();
     } else {
-        let age = texts.age(client.state.server_now().since(row.activity));
-        let galley = one_line(ui, &age, &tokens.small, f32::INFINITY);
+        let galley = one_line(ui, &age(), &tokens.small, f32::INFINITY);
         right -= galley.size().x;
         paint_line(painter, pos2(right, y), galley, tokens.muted);
     }

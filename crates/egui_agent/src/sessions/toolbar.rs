@@ -8,6 +8,7 @@ use crate::{
     look::{
         Icon, Tokens,
         controls::{Button, Kind, Row, popup_frame, search_field},
+        keyboard::close_when_left,
         list::take_key,
     },
 };
@@ -71,7 +72,7 @@ fn filter_menu(ui: &mut Ui, client: &Client, listing: &mut Listing) {
     let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
     let button = ui.add(button).on_hover_text(&name);
     let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    popup.gap(4.0).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
+    let shown = popup.gap(4.0).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().show(ui, |ui| {
             ui.add(Row::heading(&texts.get("sessions-show")));
@@ -101,6 +102,9 @@ fn filter_menu(ui: &mut Ui, client: &Client, listing: &mut Listing) {
             }
         });
     });
+    if let Some(shown) = shown {
+        close_when_left(&button, &shown.response);
+    }
 }
 
 fn option<T: PartialEq>(ui: &mut Ui, current: &mut T, value: T, label: &str) {

@@ -50,11 +50,15 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
     }
 
     let (bound, default) = (client.shortcut(action), client.default_shortcut(action));
+    let mut takes_focus = false;
     let mut side_button = |ui: &mut Ui, client: &mut Client, icon, id, target| {
         let name = named(client, id);
         let button = Button::icon_only(Kind::Quiet, icon, &name);
-        if ui.add_enabled(bound != target, button).on_hover_text(&name).clicked() {
+        let button = ui.add_enabled(bound != target, button).on_hover_text(&name);
+        if button.clicked() {
             bind(client, editor, action, target);
+            // It is disabled from now on.
+            takes_focus = button.has_focus();
         }
     };
     side_button(ui, client, Icon::Close, "settings-remove-shortcut", None);
@@ -71,6 +75,8 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
     let button = ui.add(Button::new(kind, &keys).name(&name).selected(recording));
     if button.clicked() {
         *editor = Editor { recording: Some(action), note: None };
+        button.request_focus();
+    } else if takes_focus {
         button.request_focus();
     } else if recording {
         hold_focus(ui, &button, editor);

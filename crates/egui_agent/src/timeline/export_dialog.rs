@@ -9,7 +9,7 @@ use egui_agent_state::{
 
 use crate::{
     Action, Client,
-    look::{Tokens, controls},
+    look::{Tokens, controls, keyboard::focus_by_default},
 };
 
 /// A short session is done before a dialog would be worth showing.
@@ -64,7 +64,7 @@ impl ExportDialog {
                 ),
             };
             ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
-            controls::button(ui, &texts.get("common-cancel")).clicked()
+            focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
         });
         !(shown.inner || shown.dismissed)
     }

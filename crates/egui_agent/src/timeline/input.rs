@@ -1,7 +1,9 @@
 //! Scrolling by wheel, touch and keyboard.
 
-use egui::{Event, EventFilter, Key, Modifiers, Response, Ui};
+use egui::{Event, EventFilter, Id, Key, Modifiers, Response, Ui};
 use egui_agent_state::timeline::Reader;
+
+use crate::look::{controls::paint_focus, keyboard, list::take_key};
 
 /// How fast a flick slows down, in points a second per second.
 const FRICTION: f32 = 2000.0;
@@ -31,8 +33,43 @@ pub(super) fn pointer(ui: &Ui, list: &Response, reader: &mut Reader, velocity: &
     }
 }
 
+/// Outlines the list when Tab has led here. After a send, the composer shows where typing goes.
+pub(super) fn show_focus(ui: &Ui, list: &Response) {
+    if keyboard::is_tabbing(ui) {
+        paint_focus(ui, list);
+    }
+}
+
+/// While a control in the rows has the focus, keeps it in view and lets the paging keys scroll.
+fn follow_focus(ui: &Ui, list: &Response, reader: &mut Reader, page: f32) {
+    let focused = keyboard::focused_within(ui).filter(|&id| id != list.id);
+    let slot = list.id.with("focused");
+    let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(slot), focused));
+    let widget = |id: Option<Id>| ui.ctx().read_response(id?);
+    let Some(control) = widget(focused) else {
+        // Only the rows in view exist, so the focus would be lost with one that scrolls out.
+        let is_gone = before.is_some() && widget(before).is_none();
+        if is_gone && ui.memory(|memory| memory.focused().is_none()) {
+            list.request_focus();
+        }
+        return;
+    };
+    if focused != before && !control.interact_rect.contains_rect(control.rect) {
+        let above = (control.rect.top() - list.rect.top()).min(0.0);
+        let below = (control.rect.bottom() - list.rect.bottom()).max(0.0);
+        reader.scroll_by(above + below);
+    }
+    for (key, distance) in [(Key::PageUp, -page), (Key::PageDown, page)] {
+        if take_key(ui.ctx(), Modifiers::NONE, key) {
+            reader.scroll_by(distance);
+        }
+    }
+}
+
 /// Takes the scrolling keys while the list has the focus, or nothing has it and the pointer is here.
 pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32) {
+    let page = (list.rect.height() - 2.0 * line).max(line);
+    follow_focus(ui, list, reader, page);
     let unclaimed = || ui.memory(|memory| memory.focused().is_none()) && list.contains_pointer();
     if !ui.memory(|memory| memory.has_focus(list.id)) && !unclaimed() {
         return;
@@ -40,7 +77,6 @@ pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32) {
     let filter =
         EventFilter { vertical_arrows: true, horizontal_arrows: true, ..Default::default() };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(list.id, filter));
-    let page = (list.rect.height() - 2.0 * line).max(line);
     let mut taken = false;
     // A slow frame can hold whole words. From the first character on they are the composer's.
     let mut is_typing = false;

@@ -13,6 +13,7 @@ use crate::{
     look::{
         Tokens,
         controls::{self, Button, Kind},
+        keyboard::{focus_by_default, scroll_by_pages},
     },
 };
 
@@ -48,7 +49,8 @@ impl RevertDialog {
                 let name = client.texts.get("timeline-revert-confirm");
                 let idle = !client.state.is_busy(&self.session);
                 let confirmed = ui.add_enabled(idle, Button::new(Kind::Danger, &name)).clicked();
-                (confirmed, controls::button(ui, &client.texts.get("common-cancel")).clicked())
+                let cancel = controls::button(ui, &client.texts.get("common-cancel"));
+                (confirmed, focus_by_default(cancel).clicked())
             })
             .inner
         });
@@ -107,6 +109,9 @@ fn list(ui: &mut Ui, name: &str, count: usize, text: impl Fn(usize) -> egui::Ric
                 height,
                 count,
                 |ui, rows| {
+                    if count > 6 {
+                        scroll_by_pages(ui);
+                    }
                     for index in rows {
                         ui.horizontal(|ui| {
                             ui.set_height(height);
