@@ -185,6 +185,7 @@ impl Canvas<'_> {
             let response = ui.add(label.sense(Sense::click()));
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(open));
+            controls::focus_ring(ui, &response);
             if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
                 self.commands.push(Command::Toggle(id));
             }

@@ -60,6 +60,7 @@ impl TimelineView {
         if std::mem::take(&mut self.wants_focus) || self.was_clicked && unfocused {
             surface.request_focus();
         }
+        input::show_focus(ui, surface);
         let released = ui.input(|input| input.pointer.primary_released());
         self.was_clicked = released && surface.contains_pointer();
     }

@@ -206,7 +206,7 @@ fn enlarged(
             egui::Sides::new().height(tokens.control_height).shrink_left().show(ui, title, close);
         let (_, rect) = ui.allocate_space(size);
         paint(ui, &tokens, file, rect);
-        close.clicked()
+        crate::look::keyboard::focus_by_default(close).clicked()
     });
     shown.should_close() || shown.inner
 }
