@@ -4,7 +4,7 @@ mod models;
 mod options;
 mod popup;
 
-use egui::{Context, Popup, Response, Ui};
+use egui::{Context, Id, Popup, Response, Ui};
 
 use crate::{Action, Client, View, look::list::ChoiceList};
 
@@ -12,6 +12,8 @@ use crate::{Action, Client, View, look::list::ChoiceList};
 pub(crate) struct PickersView {
     /// The picker whose popup was open on the last pass.
     open: Option<Action>,
+    /// The button that it belongs to. A host may draw a picker beside the composer's.
+    button: Option<Id>,
     search: String,
     list: ChoiceList,
     models: models::Listed,
@@ -28,6 +30,7 @@ pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> 
 }
 
 pub(crate) fn perform(_: &mut Client, view: &mut View, ctx: &Context, action: Action) {
+    view.pickers.button = None;
     Popup::open_id(ctx, popup::id(view, action));
 }
 
@@ -36,6 +39,12 @@ macro_rules! pickers {
         $(#[$doc])*
         ///
         /// A pick applies to the next thing that is sent. The composer has one in its footer.
+        ///
+        /// ```no_run
+        /// # fn show(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
+        #[doc = concat!(" egui_agent::", stringify!($name), "::new(client, view).show(ui);")]
+        /// # }
+        /// ```
         #[must_use = "call `show`"]
         pub struct $name<'a> {
             client: &'a mut Client,
@@ -60,12 +69,6 @@ pickers! {
     /// Chooses the agent.
     AgentPicker => options::show_agents;
     /// Chooses the model, from a searchable list with favourites.
-    ///
-    /// ```no_run
-    /// # fn show(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
-    /// egui_agent::ModelPicker::new(client, view).show(ui);
-    /// # }
-    /// ```
     ModelPicker => models::show;
     /// Chooses the model's thinking variant. It draws nothing for a model without variants.
     ThinkingPicker => options::show_variants;

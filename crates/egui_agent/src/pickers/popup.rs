@@ -7,6 +7,7 @@ use crate::{
     look::{
         Tokens,
         controls::{picker_button, placeholder, popup_frame, search_field},
+        keyboard::close_when_left,
     },
 };
 
@@ -42,18 +43,25 @@ pub(super) fn show(
     list: impl FnOnce(&mut Ui, &mut Client, &mut View, ListContext) -> bool,
 ) -> Response {
     let (action, id, tokens) = (picker.action, id(view, picker.action), Tokens::of(ui));
-    let scope = ui.scope_builder(UiBuilder::new().scope_id(id.with("button")), |ui| {
+    let scope = ui.scope_builder(UiBuilder::new().scope_id(ui.scope_id().with(id)), |ui| {
         actions::handle_keys(ui, client, view, &[action]);
         picker_button(ui, &client.texts.get(picker.name), picker.value)
     });
     let button = scope.inner.on_hover_ui(|ui| {
         ui.label(client.action_tooltip(action));
     });
+    if button.clicked() || view.pickers.button.is_none() && Popup::is_id_open(ui.ctx(), id) {
+        view.pickers.button = Some(button.id);
+    }
+    if view.pickers.button != Some(button.id) {
+        return button;
+    }
 
     let screen = ui.ctx().content_rect().size();
     let width = (picker.width * tokens.scale).min(screen.x - 24.0).max(0.0);
     let popup = Popup::from_toggle_button_response(&button)
         .id(id)
+        .accessible_name(client.texts.get(action.id()))
         .align(RectAlign::TOP_START)
         .gap(6.0)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
@@ -90,6 +98,7 @@ pub(super) fn show(
         }
         picked
     });
+    let shown = shown.inspect(|shown| close_when_left(&button, &shown.response));
     if shown.is_some_and(|shown| shown.inner) {
         Popup::close_id(ui.ctx(), id);
     }
