@@ -10,28 +10,31 @@ use egui_agent_state::Link;
 
 use crate::{
     Action, Client, Composer, QueuePanel, RequestDock, Settings, Timeline, View, actions,
-    look::{Tokens, controls},
-    palette,
+    look::{Tokens, controls, keyboard::focus_by_default},
+    palette, sessions,
 };
 
 /// Below this width the session tree is a drawer.
 const DRAWER_BELOW: f32 = 760.0;
 /// Requests and the queue scroll rather than leave the timeline less than this.
 const LEAST_TIMELINE_HEIGHT: f32 = 96.0;
+/// How much of their common room the queue's entries may take from a request.
+const QUEUE_SHARE: f32 = 0.15;
 
 #[derive(Default)]
 pub(crate) struct PanelView {
     is_narrow: bool,
     sidebar_hidden: bool,
     drawer_open: bool,
+    drawer_had_focus: bool,
     settings_open: bool,
     /// Measured on the last pass, since the timeline gets what is left above.
     input_height: f32,
     composer_height: f32,
+    /// What notices and the queue took on the last pass; a request gets the rest.
+    beside_request: f32,
     announcer: announce::Announcer,
 }
-
-type Footer<'a> = Box<dyn FnOnce(&mut Ui) + 'a>;
 
 /// Everything at once: session tree, timeline, requests, queue, composer and command palette.
 ///
@@ -44,20 +47,13 @@ type Footer<'a> = Box<dyn FnOnce(&mut Ui) + 'a>;
 pub struct AgentPanel<'a> {
     client: &'a mut Client,
     view: &'a mut View,
-    footer: Option<Footer<'a>>,
     own_settings: Option<&'a mut bool>,
 }
 
 impl<'a> AgentPanel<'a> {
     /// The panel for one view of a client.
     pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        Self { client, view, footer: None, own_settings: None }
-    }
-
-    /// Adds your own controls below the session tree.
-    pub fn sidebar_footer(mut self, footer: impl FnOnce(&mut Ui) + 'a) -> Self {
-        self.footer = Some(Box::new(footer));
-        self
+        Self { client, view, own_settings: None }
     }
 
     /// Makes **Settings** set `open` instead of opening the built-in dialog.
@@ -68,7 +64,7 @@ impl<'a> AgentPanel<'a> {
 
     /// Fills the available space.
     pub fn show(self, ui: &mut Ui) -> Response {
-        let Self { client, view, footer, own_settings } = self;
+        let Self { client, view, own_settings } = self;
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::hover());
         let ui = &mut region(ui, rect, UiBuilder::new().scope_id(view.id.with("panel")));
@@ -77,7 +73,7 @@ impl<'a> AgentPanel<'a> {
         ours.retain(|action| !crate::composer::IN_TYPING_ORDER.contains(action));
         actions::handle_keys(ui, client, view, &ours);
 
-        let rest = sidebar::show(ui, client, view, footer);
+        let rest = sidebar::show(ui, client, view);
         show_conversation(&mut region(ui, rest, salted("conversation")), client, view);
         palette::show(ui, client, view);
         announce::show(ui, client, view);
@@ -119,8 +115,14 @@ fn show_conversation(ui: &mut Ui, client: &mut Client, view: &mut View) {
         input,
         |ui| {
             notices::show(ui, client);
-            RequestDock::new(client, view).max_height(dock_height).show(ui);
-            QueuePanel::new(client, view).show(ui);
+            let room = dock_height - view.panel.beside_request;
+            let request = RequestDock::new(client, view).max_height(room).show(ui).rect.height();
+            let share = if view.can(client, Action::FocusRequest) { QUEUE_SHARE } else { 1.0 };
+            QueuePanel::new(client, view).max_list_height(share * dock_height).show(ui);
+            let beside = ui.min_rect().height() - request.max(0.0);
+            if (beside - std::mem::replace(&mut view.panel.beside_request, beside)).abs() > 0.5 {
+                ui.ctx().request_repaint();
+            }
         },
     );
     view.panel.composer_height = Composer::new(client, view).show(input).rect.height();
@@ -143,7 +145,7 @@ fn show_settings(ui: &Ui, client: &mut Client, view: &mut View) {
         ScrollArea::vertical()
             .max_height(height)
             .show(ui, |ui| Settings::new(client, view).show(ui));
-        controls::button(ui, &client.texts.get("common-close")).clicked()
+        focus_by_default(controls::button(ui, &client.texts.get("common-close"))).clicked()
     });
     view.panel.settings_open = !dialog.inner && !dialog.dismissed;
 }
@@ -156,10 +158,15 @@ pub(crate) fn can(client: &Client, _view: &View, action: Action) -> Option<bool>
     }
 }
 
-pub(crate) fn perform(client: &mut Client, view: &mut View, _ctx: &Context, action: Action) {
+pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, action: Action) {
     let panel = &mut view.panel;
     match action {
-        Action::ToggleSidebar if panel.is_narrow => panel.drawer_open ^= true,
+        Action::ToggleSidebar if panel.is_narrow => {
+            panel.drawer_open ^= true;
+            if panel.drawer_open && !ctx.input(|input| input.pointer.any_click()) {
+                sessions::focus(view);
+            }
+        }
         Action::ToggleSidebar => panel.sidebar_hidden ^= true,
         Action::OpenSettings => panel.settings_open = true,
         Action::Reconnect => client.state.reconnect(),

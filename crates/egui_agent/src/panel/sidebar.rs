@@ -1,67 +1,64 @@
 //! The session tree beside the conversation, or over it where the panel is narrow.
 
-use egui::{Area, Color32, Key, Modifiers, Order, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Area, Color32, Key, Modifiers, Order, Popup, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::{Footer, region, salted};
+use super::{region, salted};
 use crate::{
     Action, Client, SessionTree, View,
-    look::{Icon, Tokens, controls},
+    look::{Icon, Tokens, controls, keyboard::focused_layer, list::take_key},
 };
 
 const WIDTH: f32 = 272.0;
 
 /// Returns the space that is left for the conversation.
-pub(super) fn show(
-    ui: &mut Ui,
-    client: &mut Client,
-    view: &mut View,
-    footer: Option<Footer<'_>>,
-) -> Rect {
+pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) -> Rect {
     let whole = ui.max_rect();
     let width = (WIDTH * Tokens::of(ui).scale).min(whole.width() * 0.85).round();
     let (side, rest) = whole.split_left_right_at_x(whole.left() + width);
     view.panel.drawer_open &= view.panel.is_narrow;
+    view.panel.drawer_had_focus &= view.panel.drawer_open;
     if view.panel.drawer_open {
-        show_drawer(ui, side, client, view, footer);
+        show_drawer(ui, side, client, view);
         return whole;
     }
     if view.panel.is_narrow || view.panel.sidebar_hidden {
         return whole;
     }
-    show_contents(ui, side, client, view, footer);
+    show_contents(ui, side, client, view);
     rest
 }
 
-fn show_drawer(
-    ui: &Ui,
-    side: Rect,
-    client: &mut Client,
-    view: &mut View,
-    footer: Option<Footer<'_>>,
-) {
+fn show_drawer(ui: &Ui, side: Rect, client: &mut Client, view: &mut View) {
     let whole = ui.max_rect();
     let selected = view.selected().cloned();
     let area = Area::new(view.id.with("drawer")).order(Order::Middle).fixed_pos(whole.min);
-    let dismissed = area.constrain(false).fade_in(false).show(ui.ctx(), |ui| {
+    let has_menu = Popup::is_any_open(ui.ctx());
+    let shown = area.constrain(false).fade_in(false).show(ui.ctx(), |ui| {
+        view.focus_scopes.claim(ui);
         ui.allocate_space(whole.size());
         let beside = whole.with_min_x(side.right());
         ui.painter().rect_filled(beside, 0, Color32::from_black_alpha(90));
         let backdrop = ui.interact(beside, ui.scope_id().with("backdrop"), Sense::CLICK);
         let name = client.texts.get("common-close");
         backdrop.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
-        show_contents(ui, side, client, view, footer);
-        backdrop.clicked() || ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
+        show_contents(ui, side, client, view);
+        backdrop.clicked() || !has_menu && take_key(ui.ctx(), Modifiers::NONE, Key::Escape)
     });
-    view.panel.drawer_open &= !dismissed.inner && view.selected() == selected.as_ref();
+    let focus = focused_layer(ui.ctx());
+    let has_focus = focus == Some(shown.response.layer_id);
+    let is_key = |event: &egui::Event| matches!(event, egui::Event::Key { .. });
+    // The arrows select each session that they pass, so with them it closes once the focus leaves.
+    let is_browsing = has_focus && ui.input(|input| input.raw.events.iter().any(is_key));
+    let has_chosen = view.selected() != selected.as_ref() && !is_browsing;
+    let is_left = view.panel.drawer_had_focus && focus == Some(ui.layer_id());
+    view.panel.drawer_had_focus |= has_focus;
+    if shown.inner || has_chosen || is_left {
+        view.panel.drawer_open = false;
+        ui.ctx().request_repaint();
+    }
 }
 
-fn show_contents(
-    ui: &mut Ui,
-    side: Rect,
-    client: &mut Client,
-    view: &mut View,
-    footer: Option<Footer<'_>>,
-) {
+fn show_contents(ui: &mut Ui, side: Rect, client: &mut Client, view: &mut View) {
     let tokens = Tokens::of(ui);
     ui.painter().rect_filled(side, 0, tokens.subtle);
     ui.painter().vline(side.right() - 0.5, side.y_range(), tokens.hairline());
@@ -76,9 +73,6 @@ fn show_contents(
             .clicked()
         {
             view.perform(client, ui.ctx(), Action::OpenSettings);
-        }
-        if let Some(footer) = footer {
-            footer(ui);
         }
     });
 }

@@ -23,6 +23,7 @@ const VISIBLE_ROWS: f32 = 4.5;
 pub struct QueuePanel<'a> {
     client: &'a mut Client,
     view: &'a mut View,
+    max_list_height: f32,
 }
 
 enum Choice {
@@ -35,7 +36,12 @@ enum Choice {
 impl<'a> QueuePanel<'a> {
     /// A panel for the session that `view` has selected.
     pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        Self { client, view }
+        Self { client, view, max_list_height: f32::INFINITY }
+    }
+
+    /// Makes the entries scroll sooner, down to one and a half in view.
+    pub(crate) fn max_list_height(self, height: f32) -> Self {
+        Self { max_list_height: height, ..self }
     }
 
     /// Draws it.
@@ -85,7 +91,8 @@ impl<'a> QueuePanel<'a> {
             if self.show_heading(ui, session, entries.len()) {
                 choice = Some(Choice::Resume);
             }
-            let height = VISIBLE_ROWS * tokens.control_height;
+            let rows = (self.max_list_height / tokens.control_height).clamp(1.5, VISIBLE_ROWS);
+            let height = rows * tokens.control_height;
             let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
             area.show(ui, |ui| {
                 for (item, prompt) in entries {

@@ -39,8 +39,6 @@ pub(super) fn show(
     let mut added = |response: Response| {
         if std::mem::take(&mut take_focus) {
             response.request_focus();
-        }
-        if response.gained_focus() {
             response.scroll_to_me(None);
         }
         response

@@ -6,7 +6,7 @@ mod permission;
 
 use std::collections::HashMap;
 
-use egui::{Align, Context, Label, Layout, Response, ScrollArea, Ui, UiBuilder, accesskit, vec2};
+use egui::{Align, Context, Label, Layout, Response, ScrollArea, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     forms::FormDraft,
     model::{Ask, AskId, AskKind},
@@ -18,6 +18,7 @@ use crate::{
     look::{
         Icon, Tokens,
         controls::{Button, Kind, card_frame, icon_button},
+        keyboard,
     },
     sessions::title_or_untitled,
 };
@@ -31,6 +32,8 @@ pub(crate) struct RequestsView {
     shown: Option<AskId>,
     drafts: HashMap<AskId, Draft>,
     take_focus: bool,
+    /// The requests of the last pass, and how often a new one has joined them.
+    announced: (Vec<AskId>, u64),
     /// What the parts that do not scroll took on the last pass.
     fixed_height: f32,
 }
@@ -77,7 +80,7 @@ impl<'a> RequestDock<'a> {
 
     /// The height at which a long request starts to scroll, its buttons staying in view.
     /// The default is half of the window's.
-    pub fn max_height(self, height: f32) -> Self {
+    pub(crate) fn max_height(self, height: f32) -> Self {
         Self { max_height: Some(height), ..self }
     }
 
@@ -89,6 +92,7 @@ impl<'a> RequestDock<'a> {
         let place = open.iter().position(|id| Some(id) == view.requests.shown.as_ref());
         let place = place.unwrap_or(0);
         view.requests.shown = open.get(place).cloned();
+        announce(ui, client, view, &open);
         // Ids depend on the request, so that focus and presses never carry over to the next one.
         let scope = UiBuilder::new()
             .scope_id(view.id.with(("requests", &view.requests.shown)))
@@ -101,9 +105,11 @@ impl<'a> RequestDock<'a> {
             view.requests.drafts.retain(|id, _| client.state.ask(id).is_some());
         }
         let max_height = max_height.unwrap_or(ui.ctx().content_rect().height() / 2.0);
-        let mut scroller = Scroller { limit: max_height - view.requests.fixed_height, used: 0.0 };
+        let limit = max_height - view.requests.fixed_height;
+        let mut scroller = Scroller { limit, used: 0.0, has_keys: false };
         let shown = ui.scope_builder(scope, |ui| {
             actions::handle_keys(ui, client, view, &[Action::FocusRequest]);
+            scroller.has_keys = keyboard::focused_within(ui).is_some();
             let tokens = Tokens::of(ui);
             let outline = egui::Stroke::new(1.0, tokens.warning.gamma_multiply(0.55));
             card_frame(&tokens).stroke(outline).show(ui, |ui| {
@@ -120,6 +126,19 @@ impl<'a> RequestDock<'a> {
             ui.ctx().request_repaint();
         }
         shown.response
+    }
+}
+
+/// Tells a screen reader of each new request, once.
+fn announce(ui: &Ui, client: &Client, view: &mut View, open: &[AskId]) {
+    let (known, count) = &mut view.requests.announced;
+    if known != open {
+        *count += u64::from(open.iter().any(|id| !known.contains(id)));
+        *known = open.to_vec();
+    }
+    if !open.is_empty() {
+        let id = view.id.with(("asked", *count));
+        keyboard::announce(ui, id, || client.texts.get("panel-announce-input"));
     }
 }
 
@@ -149,9 +168,7 @@ fn header(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask, open: &[AskI
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;
             icon.show(ui, tokens.warning);
-            let label = ui.add(Label::new(tokens.strong_text(title)).truncate());
-            ui.ctx()
-                .accesskit_node_builder(label.id, |node| node.set_live(accesskit::Live::Polite));
+            ui.add(Label::new(tokens.strong_text(title)).truncate());
         });
     });
 }
@@ -197,13 +214,20 @@ fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask, scroller: 
 struct Scroller {
     limit: f32,
     used: f32,
+    has_keys: bool,
 }
 
 impl Scroller {
     fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-        let height = self.limit.floor().max(3.0 * Tokens::of(ui).row_height);
+        let height = self.limit.floor().max(2.0 * Tokens::of(ui).row_height);
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        self.used = area.auto_shrink([false, true]).show(ui, content).inner_rect.height();
+        let shown = area.auto_shrink([false, true]).show(ui, |ui| {
+            content(ui);
+            if self.has_keys {
+                keyboard::scroll_by_pages(ui);
+            }
+        });
+        self.used = shown.inner_rect.height();
     }
 }
 
