@@ -31,6 +31,7 @@ fn the_hosts_style_and_fonts_stay_as_they_were() {
         AgentPanel::new(&mut app.client, &mut app.view).show(ui);
         assert!(std::sync::Arc::ptr_eq(&before, ui.style()));
     });
+    allow_missing_glyphs(&rig);
     send(&mut rig, "#markdown");
     until_shown(&mut rig, "new line");
     assert_eq!(look(&rig.ctx), look(&untouched.ctx));
