@@ -153,7 +153,7 @@ impl Desk {
 
     fn has_focus(&self) -> bool {
         let field = self.rig.get_by_role_and_label(Role::MultilineTextInput, "Prompt");
-        field.accesskit_node().is_focused()
+        field.accesskit_node().is_focused_in_tree()
     }
 
     fn attach(&mut self, name: &str) {

@@ -1,8 +1,10 @@
 //! The panels on the playground, found by their accessible names.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod access;
 mod composer;
 mod guest;
+mod messages;
 mod pickers;
 mod requests;
 mod sessions;

@@ -3,7 +3,7 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 use egui_agent::{Action, Composer, ModelPicker, RequestDock, SessionTree, Settings, Timeline};
 use egui_agent_playground::Playground;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 
 use crate::{
     sessions::{click, family, press},
@@ -26,7 +26,7 @@ fn the_palette_runs_an_action_by_name() {
     type_text(&mut rig, "choose mod");
     press(&mut rig, Modifiers::NONE, Key::Enter);
     rig.run_steps(4);
-    assert!(rig.get_by_label("Search models…").is_focused());
+    assert!(rig.get_by_label("Search models…").accesskit_node().is_focused_in_tree());
     assert!(!shows(&rig, "Search commands"));
 }
 
@@ -61,6 +61,20 @@ fn keys_are_left_to_a_host_field_and_need_exact_modifiers() {
     assert_eq!(rig.state().view.selected(), Some(&"Root".into()));
     press(&mut rig, Modifiers::ALT, Key::PageDown);
     assert_eq!(rig.state().view.selected(), Some(&"Ärger".into()));
+}
+
+#[test]
+fn a_picker_beside_the_composers_opens_one_list() {
+    let mut rig = showing(family(), [600.0, 900.0], |ui, app| {
+        ModelPicker::new(&mut app.client, &mut app.view).show(ui);
+        Composer::new(&mut app.client, &mut app.view).show(ui);
+    });
+    for button in [0, 1] {
+        rig.get_all_by_label("Model: Scripted Basic").nth(button).unwrap().click();
+        rig.run_steps(4);
+        assert_eq!(rig.query_all_by_label("Search models…").count(), 1);
+        press(&mut rig, Modifiers::NONE, Key::Escape);
+    }
 }
 
 #[test]

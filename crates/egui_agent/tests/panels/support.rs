@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use egui::Vec2;
-use egui_agent::{AgentPanel, Client, View, backend::Backend, model::Timestamp};
+use egui_agent::{Action, AgentPanel, Client, View, backend::Backend, model::Timestamp};
 use egui_kittest::{Harness, kittest::Queryable};
 
 /// How far the clock moves in each frame.
@@ -34,7 +34,7 @@ pub fn showing(
     client.texts_mut().set_language("en-US");
     let now = Timestamp::from_millis(1_798_000_000_000);
     let builder = Harness::builder().with_size(size).with_step_dt(FRAME.as_secs_f32());
-    let mut rig = builder.allow_missing_glyphs().build_ui_state(
+    let mut rig = builder.build_ui_state(
         move |ui, app: &mut App| {
             if ui.ctx().current_pass_index() == 0 {
                 app.now = app.now + FRAME;
@@ -46,6 +46,16 @@ pub fn showing(
     );
     rig.run_steps(6);
     rig
+}
+
+/// For tests whose own text has emoji or other scripts. Otherwise a missing glyph is a failure.
+pub fn allow_missing_glyphs(rig: &Rig) {
+    rig.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
+}
+
+pub fn perform(rig: &mut Rig, action: Action) {
+    let (ctx, app) = (rig.ctx.clone(), rig.state_mut());
+    app.view.perform(&mut app.client, &ctx, action);
 }
 
 /// Steps frames until `is_done`; fails after thirty seconds of the test's clock.

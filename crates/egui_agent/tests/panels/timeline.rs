@@ -10,7 +10,9 @@ use egui_agent::{
 use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use crate::support::{Rig, showing, shows, type_text, until, until_shown};
+use crate::support::{
+    Rig, allow_missing_glyphs, perform, showing, shows, type_text, until, until_shown,
+};
 
 fn id() -> SessionId {
     "ses_test".into()
@@ -64,11 +66,6 @@ fn press(rig: &mut Rig, modifiers: Modifiers, key: Key) {
     rig.run_steps(6);
 }
 
-fn perform(rig: &mut Rig, action: Action) {
-    let (ctx, app) = (rig.ctx.clone(), rig.state_mut());
-    app.view.perform(&mut app.client, &ctx, action);
-}
-
 /// What is put on the clipboard during the next frames.
 fn copied(rig: &mut Rig) -> String {
     let copy = (0..40).find_map(|_| {
@@ -98,6 +95,7 @@ fn a_prompt_is_echoed_at_once_and_then_shown_once() {
     let (mut rig, _) = open(Vec::new());
     assert!(shows(&rig, "Send a prompt to begin."));
     rig.set_size(vec2(800.0, 1200.0));
+    allow_missing_glyphs(&rig);
     send(&mut rig, "Hello #markdown");
     for _ in 0..40 {
         rig.step();
@@ -147,6 +145,16 @@ fn errors_have_copyable_details_and_retries_count_down() {
         until_shown(&mut rig, text);
     }
     assert!(!shows(&rig, "Retrying"));
+}
+
+#[test]
+fn a_retry_can_be_given_up() {
+    let (mut rig, _) = open(Vec::new());
+    send(&mut rig, "#429:100");
+    until_shown(&mut rig, "Stop trying");
+    rig.run_steps(3);
+    click(&mut rig, "Stop trying");
+    assert!(!rig.state().client.state().is_busy(&id()) && !shows(&rig, "Retrying"));
 }
 
 #[test]
@@ -333,6 +341,7 @@ fn the_host_speaks_messages_and_draws_its_own_tools() {
 #[test]
 fn dragging_the_scroll_bar_with_tools_hidden_never_shows_a_blank_viewport() {
     let (mut rig, _) = open(history::generate(3, 150));
+    allow_missing_glyphs(&rig);
     rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Nothing);
     rig.run_steps(2);
     let bar = rig.get_by_label("Position in the session").rect();

@@ -1,13 +1,13 @@
 //! What `AgentPanel` adds to its parts.
 
-use egui::{Key, Role};
+use egui::Key;
 use egui_agent::{
     AgentPanel,
     backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
-    model::Timestamp,
+    model::{AskKind, Permission, Timestamp},
 };
 use egui_agent_playground::Playground;
-use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::kittest::Queryable;
 
 use crate::support::*;
 
@@ -49,20 +49,21 @@ fn in_a_narrow_panel_the_sessions_are_a_drawer() {
 }
 
 #[test]
-fn a_reply_and_a_permission_are_announced_once_each() {
-    let mut rig = panel(Playground::empty());
-    let mut announced = Vec::new();
-    for prompt in ["#slow:10", "#permission"] {
-        rig.get_by_role(Role::MultilineTextInput).focus();
-        rig.run_steps(2);
-        send(&mut rig, prompt);
-        for _ in 0..80 {
-            rig.step();
-            let live = rig.query_all_by_role(Role::Status).map(|node| node.accesskit_node());
-            announced.extend(live.map(|node| (node.id(), node.label().unwrap_or_default())));
-        }
+fn a_tall_request_leaves_the_queue_in_view() {
+    for size in [[1100.0, 800.0], [390.0, 640.0]] {
+        let server = Playground::new();
+        let mut rig = panel(server.second_client());
+        rig.set_size(size.into());
+        rig.state_mut().view.select(Some("ses_permission".into()));
+        let mut permission = Permission::new("shell");
+        permission.resources.push("touch a\n".repeat(200));
+        server.ask(&"ses_permission".into(), AskKind::Permission(permission));
+        until_shown(&mut rig, "1 of 2");
+        rig.run_steps(6);
+        rig.get_by_label("Next request").click();
+        until_shown(&mut rig, "touch a");
+        rig.run_steps(6);
+        rig.get_all_by_label("Remove prompt").next().unwrap().click();
+        until_shown(&mut rig, "1 prompt waiting");
     }
-    announced.dedup();
-    let texts: Vec<_> = announced.into_iter().map(|(_, text)| text).collect();
-    assert_eq!(texts, ["The agent has finished.", "The agent needs your input."]);
 }

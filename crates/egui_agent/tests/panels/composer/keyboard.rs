@@ -69,6 +69,7 @@ fn typing_after_a_send_returns_to_the_composer_with_the_character_once() {
 fn the_enter_that_confirms_a_composition_only_confirms() {
     for (lead, enter_first) in [("", false), ("", true), ("@", false), ("@", true)] {
         let mut desk = Desk::new(Some("a"));
+        support::allow_missing_glyphs(&desk.rig);
         desk.write(lead);
         let preedit = ImeEvent::Preedit { text: "にほんご".into(), active_range_chars: None };
         desk.frame([Event::Ime(preedit)]);

@@ -11,6 +11,7 @@ fn is_side_question(request: &Request) -> bool {
 #[test]
 fn a_mentioned_file_is_resolved_in_the_worktree_of_the_session() {
     let mut desk = Desk::new(Some("b"));
+    support::allow_missing_glyphs(&desk.rig);
     let path = "Meine Entwürfe/Größe (alt).md";
     desk.server.add_file(Playground::WORKTREE, path, "alt");
     // Enter is pressed before the server has answered.
