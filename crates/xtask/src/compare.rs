@@ -8,14 +8,16 @@ use egui_agent_sandbox::{Sandbox, Site, listed_message};
 use serde_json::json;
 
 use crate::command::{root, run};
-use crate::system;
+use crate::system::{self, Need};
 use crate::web::{Optimise, Toolchain};
 
 const MESSAGES: usize = 10_000;
 const SESSION: &str = "ses_compare";
 
 pub fn measure(limit_seconds: u32) -> Result<()> {
-    system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
+    system::provide(
+        &[system::SANDBOX, system::SCREEN, &[Need::Program("brotli", "brotli")]].concat(),
+    )?;
     install()?;
     let site = Site::serve(Toolchain::provide()?.build(Optimise::Yes)?, 0)?;
     let sandbox = Sandbox::start()?;

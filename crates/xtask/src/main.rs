@@ -81,9 +81,10 @@ fn test() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     compare::check()?;
     run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+    run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
-    run(wasm.cargo("clippy")?.args(["--", "-D", "warnings"]))?;
+    run(wasm.cargo("clippy", Optimise::No)?.args(["--", "-D", "warnings"]))?;
     wasm.build(Optimise::No)?;
     // This also builds the demo that the window tests start.
     run(&mut cargo("test --workspace --no-fail-fast"))

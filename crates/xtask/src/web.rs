@@ -1,12 +1,10 @@
 //! Building the browser demo.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use brotli::enc::BrotliEncoderParams;
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::command::{self, is_on_path, root, run};
@@ -14,8 +12,7 @@ use crate::command::{self, is_on_path, root, run};
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "egui_agent_demo";
 const WORKER: &str = "egui_agent_highlighter";
-const CONDA_PACKAGES: [&str; 3] =
-    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
+const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),
     ("demo/fonts", "JetBrainsMono-OFL.txt"),
@@ -25,11 +22,17 @@ const BUNDLED_LICENCES: [(&str, &str); 4] = [
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
 
-/// Whether to spend a minute on making the download smaller.
-#[derive(PartialEq)]
+/// Whether to spend minutes on making the download smaller.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Optimise {
     Yes,
     No,
+}
+
+impl Optimise {
+    fn profile(self) -> &'static str {
+        if self == Self::Yes { "web" } else { "web-test" }
+    }
 }
 
 /// A Rust toolchain that can build for the browser.
@@ -71,9 +74,10 @@ impl Toolchain {
     }
 
     /// This cargo subcommand for the browser demo.
-    pub fn cargo(&self, subcommand: &str) -> Result<Command> {
+    pub fn cargo(&self, subcommand: &str, optimise: Optimise) -> Result<Command> {
+        let profile = optimise.profile();
         let mut command = command::cargo(&format!(
-            "{subcommand} -p {PAGE} -p {WORKER} --profile web --target {TARGET}"
+            "{subcommand} -p {PAGE} -p {WORKER} --profile {profile} --target {TARGET}"
         ));
         command.env("CARGO_TARGET_DIR", target_directory());
         if let Some(programs) = &self.conda {
@@ -88,7 +92,7 @@ impl Toolchain {
 
     /// Builds the site and returns its folder.
     pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.cargo("build")?)?;
+        run(&mut self.cargo("build", optimise)?)?;
         let dist = root().join("web/dist");
         // A packed file of an earlier build would be served in place of the new one.
         if dist.exists() {
@@ -96,16 +100,15 @@ impl Toolchain {
         }
         for name in [PAGE, WORKER] {
             Bindgen::new()
-                .input_path(target_directory().join(format!("{TARGET}/web/{name}.wasm")))
+                .input_path(
+                    target_directory().join(format!("{TARGET}/{}/{name}.wasm", optimise.profile())),
+                )
                 .web(true)?
                 .typescript(false)
                 .omit_default_module_path(false)
                 .remove_name_section(true)
                 .remove_producers_section(true)
                 .generate(&dist)?;
-            if optimise == Optimise::Yes {
-                self.shrink(&dist.join(format!("{name}_bg.wasm")))?;
-            }
         }
         fs::write(dist.join("worker.js"), format!("import run from './{WORKER}.js';\nrun();\n"))?;
         let wasm = dist.join(format!("{PAGE}_bg.wasm"));
@@ -122,18 +125,6 @@ impl Toolchain {
         }
         Ok(dist)
     }
-
-    /// Only conda-forge's `wasm-opt` is used: older ones break what today's compiler emits.
-    fn shrink(&self, wasm: &Path) -> Result<()> {
-        match &self.conda {
-            Some(programs) => run(Command::new(programs.join("wasm-opt"))
-                .arg("-Os")
-                .arg(wasm)
-                .arg("-o")
-                .arg(wasm)),
-            None => Ok(()),
-        }
-    }
 }
 
 /// Its own, since two compilers in one folder would keep rebuilding each other's build scripts.
@@ -143,12 +134,12 @@ fn target_directory() -> PathBuf {
 
 /// Writes `NAME.br` beside each file, for hosts that serve those.
 fn precompress(dist: &Path) -> Result<()> {
-    let settings = BrotliEncoderParams { quality: 11, lgwin: 24, ..Default::default() };
-    for entry in fs::read_dir(dist)?.collect::<Result<Vec<_>, _>>()? {
-        let mut packed = File::create(entry.path().with_added_extension("br"))?;
-        brotli::BrotliCompress(&mut File::open(entry.path())?, &mut packed, &settings)?;
+    if !is_on_path("brotli") {
+        eprintln!("warning: nothing is precompressed, since the program brotli is missing");
+        return Ok(());
     }
-    Ok(())
+    let names = fs::read_dir(dist)?.map(|entry| Ok(entry?.file_name()));
+    run(Command::new("brotli").args(names.collect::<Result<Vec<_>>>()?).current_dir(dist))
 }
 
 fn has_target(rustc: &Path) -> bool {

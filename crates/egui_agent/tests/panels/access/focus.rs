@@ -75,7 +75,7 @@ fn the_focus_of_a_control_that_goes_moves_to_the_timeline_or_the_composer() {
     until_shown(&mut rig, "Allow once");
     chord(&mut rig, MOD_SHIFT, Key::E);
     let decision = egui_agent::model::Decision::Once;
-    server.call(Request::Decide { session, id, decision }).unwrap();
+    server.call(Request::decide(session, id, decision)).unwrap();
     rig.run_steps(8);
     assert_eq!(focused_name(&rig), "Prompt");
 }
@@ -159,7 +159,7 @@ fn a_reply_and_a_permission_are_announced_once_each() {
     let id = server.ask(&session, AskKind::Permission(Permission::new("edit")));
     listen(&mut rig, &mut heard);
     let decision = egui_agent::model::Decision::Once;
-    server.call(Request::Decide { session, id, decision }).unwrap();
+    server.call(Request::decide(session, id, decision)).unwrap();
     listen(&mut rig, &mut heard);
     let texts: Vec<_> = heard.into_iter().map(|(_, text)| text).collect();
     let (finished, asked) = ("The agent has finished.", "The agent needs your input.");
