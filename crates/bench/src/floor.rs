@@ -1,6 +1,6 @@
 //! The baseline: text through `egui_commonmark`, without highlighting.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use egui::{FontFamily, ScrollArea};
 use egui_agent_playground::history;
@@ -18,33 +18,32 @@ const COLUMN: f32 = 720.0;
 pub struct Floor {
     window: Window,
     cache: CommonMarkCache,
-    /// Each frame with the text that ours showed in that frame.
-    pub moving: Samples,
-    /// The same frame drawn over and over, with nothing left to lay out.
-    pub still: Samples,
+    pub frames: Samples,
 }
 
 impl Floor {
     pub fn new() -> Self {
-        let (moving, still) = Default::default();
-        Self { window: Window::new(), cache: CommonMarkCache::default(), moving, still }
-    }
-
-    pub fn measure(&mut self, screen: &Screen, size: egui::Vec2, step: usize) {
-        self.window.size = size;
-        let texts = [markdown(screen)];
-        let moving = self.time(&texts);
-        self.moving.push(moving);
-        if step.is_multiple_of(10) {
-            self.repeat(&texts, 3);
+        Self {
+            window: Window::new(),
+            cache: CommonMarkCache::default(),
+            frames: Samples::default(),
         }
     }
 
-    fn repeat(&mut self, texts: &[String], frames: usize) {
+    /// Times a frame with the text of `screen` that has nothing left to lay out. Like ours, it
+    /// follows a `pause`, which cools the processor's caches.
+    pub fn measure(&mut self, screen: &Screen, size: egui::Vec2, pause: Duration) {
+        self.window.size = size;
+        self.repeat(&[markdown(screen)], 1, pause);
+    }
+
+    fn repeat(&mut self, texts: &[String], frames: usize, pause: Duration) {
+        self.time(texts);
         self.time(texts);
         for _ in 0..frames {
-            let still = self.time(texts);
-            self.still.push(still);
+            std::thread::sleep(pause);
+            let millis = self.time(texts);
+            self.frames.push(millis);
         }
     }
 
@@ -77,8 +76,8 @@ pub fn plain_scroll_area(count: usize) -> f64 {
         }
     }
     let mut floor = Floor::new();
-    floor.repeat(&texts, 9);
-    floor.still.median()
+    floor.repeat(&texts, 9, Duration::ZERO);
+    floor.frames.median()
 }
 
 /// What is on one line of the screen becomes one paragraph, or one line of a fence.

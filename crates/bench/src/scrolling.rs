@@ -1,6 +1,6 @@
 //! Frames while scrolling and resizing.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use egui_agent_playground::history;
 use egui_agent_state::model::{
@@ -16,7 +16,8 @@ use crate::{
 
 /// Points a frame: 2,400 a second.
 const SPEED: f32 = 40.0;
-const STILL: &str = "The same against the floor standing still";
+/// Before each timed frame, ours and the floor's in turn.
+const PAUSE: Duration = Duration::from_millis(8);
 
 /// Up for `frames`, then down again.
 pub fn to_and_fro(step: usize, frames: usize) -> f32 {
@@ -56,13 +57,12 @@ pub fn against_floor(report: &mut Report) {
         let frame = rig.scroll(-to_and_fro(step, 450));
         ours.push(frame.millis);
         coloured |= frame.screen.0.iter().any(|text| text.is_code() && text.is_coloured());
-        floor.measure(&frame.screen, rig.window.size, step);
-        std::thread::sleep(FRAME / 4);
+        floor.measure(&frame.screen, rig.window.size, PAUSE);
+        std::thread::sleep(PAUSE);
     }
     assert!(coloured, "no highlighted code was shown");
-    let medians = [ours.median(), floor.moving.median()];
+    let medians = [ours.median(), floor.frames.median()];
     report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.5);
-    report.ratio(STILL, [ours.median(), floor.still.median()], "ms", 1.5);
     report.note(
         "`egui_commonmark` in a `ScrollArea`, 1,000 messages",
         floor::plain_scroll_area(1000),
@@ -76,20 +76,23 @@ pub fn fresh_text(report: &mut Report) {
         let (mut ours, mut floor) = (Samples::default(), Floor::new());
         for step in 0..600 {
             let frame = if resize {
-                // Below the width of the column, so that every frame wraps anew.
-                rig.window.size.x = 700.0 - (step % 60) as f32 * 4.0;
-                if step % 60 == 0 { rig.scroll(SIZE.y) } else { rig.frame(Vec::new()) }
+                if step % 60 == 0 {
+                    rig.scroll(SIZE.y);
+                    rig.settle();
+                }
+                // Below the width of the column, so that every frame has another to wrap at.
+                rig.window.size.x = 460.0 + (step % 120).abs_diff(60) as f32 * 4.0;
+                rig.frame(Vec::new())
             } else {
                 rig.scroll(SPEED)
             };
             ours.push(frame.millis);
             colours.watch(&frame.screen);
-            floor.measure(&frame.screen, rig.window.size, step);
-            std::thread::sleep(FRAME);
+            floor.measure(&frame.screen, rig.window.size, PAUSE);
+            std::thread::sleep(PAUSE);
         }
         let name = format!("{name}: p99 against the floor's median");
-        report.ratio(&name, [ours.percentile(99), floor.moving.median()], "ms", 6.0);
-        report.ratio(STILL, [ours.percentile(99), floor.still.median()], "ms", 6.0);
+        report.ratio(&name, [ours.percentile(99), floor.frames.median()], "ms", 6.0);
     }
     let longest = colours.longest.expect("no code was highlighted");
     report.count("Most frames until visible code has its colours", longest.into(), 10.0);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Color32, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
+use egui::{Color32, Pos2, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
 use egui_agent_state::content::{
     code::Snippet,
     markdown::Code,
@@ -41,11 +41,12 @@ impl Sheet {
         if edges.top {
             let right = self.basis.width;
             let info = &code.info[..code.info.floor_char_boundary(256)];
-            let label = one_line(ui, info, &tokens.small, right - at.x - 2.0 * header);
+            let room = right - at.x - 2.0 * header;
+            let label = one_line(ui, info, &tokens.small, room);
+            self.note_room(&label, room);
             self.add_label(at + vec2(padding(&tokens).x, (header - label.size().y) / 2.0), label);
-            self.fills.push(Shape::hline(at.x..=right, at.y + header - 0.5, tokens.hairline()));
-            let corner = pos2(right - header - 2.0, at.y);
-            self.copy_button = Some(Rect::from_min_size(corner, Vec2::splat(header)));
+            self.add_rule(at.x, at.y + header - 1.0);
+            self.copy_button = Some((at.y, header));
         }
         let job = LayoutJob::simple_format(code.text.clone(), tokens.code_format());
         self.add_framed(ui, at, header, job, edges);
@@ -56,7 +57,9 @@ impl Sheet {
     fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {
         let padding = padding(&self.basis.tokens);
         let end = line_end(&job.text);
-        let galley = glyphs::layout(ui, job, self.basis.width - at.x - 2.0 * padding.x);
+        let room = self.basis.width - at.x - 2.0 * padding.x;
+        let galley = glyphs::layout(ui, job, room);
+        self.note_room(&galley, room);
         let top = at.y + header + if edges.top { padding.y } else { 0.0 };
         let lines = galley.size().y.max(self.basis.tokens.code_line_height);
         self.height = top + lines + if edges.bottom { padding.y } else { 0.0 };

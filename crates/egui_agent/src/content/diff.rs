@@ -62,12 +62,13 @@ impl Sheet {
         sheet.add_run(pos2(left, inset), galley, " ");
         sheet.add_run(counts_at, counts, "\n");
         sheet.lead = "\n".to_owned();
+        sheet.keep_width();
 
         let centre = pos2(left / 2.0 + 2.0, inset + tokens.code_line_height / 2.0);
         let icon = Rect::from_center_size(centre, Vec2::splat(tokens.icon_size - 2.0));
         sheet.icons.push((Icon::FileText, icon, tokens.muted));
         if !edges.bottom {
-            sheet.fills.push(Shape::hline(0.0..=width, sheet.height - 0.5, tokens.hairline()));
+            sheet.add_rule(0.0, sheet.height - 1.0);
         }
         sheet.add_frame(Pos2::ZERO, edges, tokens.subtle);
         sheet
@@ -93,6 +94,7 @@ impl Sheet {
         let mut lines = Lines { ui, diff, tokens, numbers, digits, gutter, sheet, sides };
         if side_by_side {
             let middle = (width / 2.0).round();
+            lines.sheet.keep_width();
             for pair in diff.side_by_side(chunk) {
                 match pair {
                     [Some(line), _] if matches!(line.kind, LineKind::Hunk | LineKind::Note) => {
@@ -105,7 +107,12 @@ impl Sheet {
                 }
             }
         } else {
-            let narrow = width < 480.0 * lines.tokens.scale;
+            let both_numbers = 480.0 * lines.tokens.scale;
+            let narrow = width < both_numbers;
+            match narrow {
+                true => lines.sheet.keep_within(0.0, both_numbers.next_down()),
+                false => lines.sheet.keep_within(both_numbers, f32::INFINITY),
+            }
             for line in diff.unified(chunk) {
                 let numbers: &[_] =
                     if narrow { &[line.new.or(line.old)] } else { &[line.old, line.new] };
@@ -165,12 +172,15 @@ impl Lines<'_> {
                 Some(LineKind::Context | LineKind::Note) => continue,
                 None => self.tokens.subtle,
             };
-            let rect = Rect::from_x_y_ranges(across.start..=across.end, top..=self.sheet.height);
-            self.sheet.fills.push(Shape::rect_filled(rect, 0, fill));
+            let right =
+                if across.end < self.sheet.basis.width { across.end } else { f32::INFINITY };
+            let rect = Rect::from_x_y_ranges(across.start..=right, top..=self.sheet.height);
+            self.sheet.fills.push((rect, fill));
         }
         if let [_, (_, _, right)] = cells {
-            let line = Shape::vline(right.start, top..=self.sheet.height, self.tokens.hairline());
-            self.sheet.fills.push(line);
+            let line =
+                Rect::from_x_y_ranges(right.start..=right.start + 1.0, top..=self.sheet.height);
+            self.sheet.fills.push((line, self.tokens.border));
         }
     }
 
@@ -201,7 +211,9 @@ impl Lines<'_> {
         let format = if is_code { tokens.code_format() } else { self.numbers.clone() };
         let text = self.diff.text(line);
         let job = LayoutJob::simple_format(text.to_owned(), format);
-        let galley = glyphs::layout(self.ui, job, right - at.x - 8.0);
+        let room = right - at.x - 8.0;
+        let galley = glyphs::layout(self.ui, job, room);
+        self.sheet.note_room(&galley, room);
         for bytes in self.diff.changed_words(line) {
             let chars = text[..bytes.start].chars().count()..text[..bytes.end].chars().count();
             for rect in glyphs::rects(&galley, at, chars) {

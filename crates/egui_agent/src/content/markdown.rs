@@ -17,6 +17,7 @@ use super::{
 use crate::look::Tokens;
 
 const CODE_PADDING: f32 = 3.0;
+const INDENT: f32 = 26.0;
 
 impl Sheet {
     /// Block `index`, with the gap above it. On [`SheetEvent::CopyCode`](super::SheetEvent), copy
@@ -31,6 +32,12 @@ impl Sheet {
         let tone = if quoted { Tone::Muted } else { tone };
         let mut voice = Voice { tone, size: 1.0, strong: false };
         sheet.lead = lead(block);
+        // Below this, the indents are squeezed.
+        let unsqueezed = 2.0 * INDENT * tokens.scale * block.nesting.len() as f32;
+        sheet.keep_within(
+            unsqueezed.min(width),
+            if width < unsqueezed { width } else { f32::INFINITY },
+        );
         match &block.kind {
             Kind::Prose(inline) | Kind::Heading(_, inline) => {
                 if let Kind::Heading(level, _) = block.kind {
@@ -38,6 +45,7 @@ impl Sheet {
                     voice = Voice { tone, size: *size, strong: true };
                 }
                 let galley = voice.layout(ui, &tokens, inline, width - at.x);
+                sheet.note_room(&galley, width - at.x);
                 sheet.height = at.y + galley.size().y.max(tokens.line_height);
                 sheet.add_inline(at, galley, inline, line_end(&inline.text));
             }
@@ -48,6 +56,7 @@ impl Sheet {
             }
             Kind::Table(table) => sheet.add_table(ui, at, table, tone),
             Kind::Rule => {
+                sheet.keep_width();
                 sheet.height = at.y + tokens.paragraph_gap + 1.0;
                 let y = at.y + tokens.paragraph_gap / 2.0;
                 sheet.shapes.push(Shape::hline(at.x..=width, y, tokens.hairline()));
@@ -191,7 +200,7 @@ fn indents(nesting: &[Level], tokens: &Tokens, width: f32) -> Vec<Range<f32>> {
     let most = width.max(0.0) / 2.0 / nesting.len() as f32;
     let step = |end: &mut f32, level: &Level| {
         let start = *end;
-        let size = if matches!(level, Level::Quote { .. }) { 14.0 } else { 26.0 };
+        let size = if matches!(level, Level::Quote { .. }) { 14.0 } else { INDENT };
         *end += (size * tokens.scale).min(most).floor();
         Some(start..*end)
     };

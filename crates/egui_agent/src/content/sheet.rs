@@ -3,7 +3,8 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{
-    Color32, CornerRadius, FontId, Galley, Pos2, Rect, Shape, TextFormat, Ui, pos2, text::LayoutJob,
+    Color32, CornerRadius, FontId, Galley, Pos2, Rangef, Rect, Shape, TextFormat, Ui,
+    text::LayoutJob,
 };
 use egui_agent_state::content::code::Snippet;
 
@@ -20,15 +21,18 @@ pub(crate) struct Sheet {
     /// What a copy puts between the row above and this one.
     pub(super) lead: String,
     pub(super) frame: Option<Frame>,
-    /// Drawn behind the text, cut off at the frame.
-    pub(super) fills: Vec<Shape>,
+    /// Drawn behind the text, cut off at the frame, so that one may reach to infinity.
+    pub(super) fills: Vec<(Rect, Color32)>,
     pub(super) shapes: Vec<Shape>,
     pub(super) runs: Vec<Run>,
     pub(super) links: Vec<Link>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
     /// A task's box, and whether it is ticked.
     pub(super) task: Option<(Rect, bool)>,
-    pub(super) copy_button: Option<Rect>,
+    /// The top and the size of the copy button, which keeps to the right edge.
+    pub(super) copy_button: Option<(f32, f32)>,
+    /// The other widths at which its lines would break as they do.
+    widths: Rangef,
     /// Code that still waits for its colours.
     pub(super) uncoloured: Vec<Uncoloured>,
 }
@@ -48,7 +52,8 @@ pub(super) struct Link {
 }
 
 pub(super) struct Frame {
-    pub rect: Rect,
+    /// It reaches from here to the sheet's bottom right.
+    pub corner: Pos2,
     pub edges: Edges,
     pub fill: Color32,
 }
@@ -122,6 +127,7 @@ impl Sheet {
             icons: Vec::new(),
             task: None,
             copy_button: None,
+            widths: Rangef::EVERYTHING,
             uncoloured: Vec::new(),
         }
     }
@@ -133,15 +139,50 @@ impl Sheet {
         let format = TextFormat { color: tone.colour(tokens), ..tokens.body_format() };
         let galley = glyphs::layout(ui, LayoutJob::simple_format(text.to_owned(), format), width);
         sheet.height = galley.size().y;
+        sheet.note_room(&galley, width);
         sheet.add_run(Pos2::ZERO, galley, line_end(text));
         sheet
     }
 
     /// Whether it may still be drawn: the width, the style and the font atlas are as they were.
     pub(crate) fn fits(&self, ui: &Ui, width: f32) -> bool {
-        self.basis.width == width
-            && Arc::ptr_eq(&self.basis.witness, &witness(ui))
-            && self.basis.tokens == Tokens::of(ui)
+        self.basis.width == width && self.fits_style(ui)
+    }
+
+    pub(crate) fn fits_style(&self, ui: &Ui) -> bool {
+        Arc::ptr_eq(&self.basis.witness, &witness(ui)) && self.basis.tokens == Tokens::of(ui)
+    }
+
+    /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
+    pub(crate) fn stretch(&mut self, by: f32) -> bool {
+        self.basis.width += by;
+        self.widths.contains(self.basis.width)
+    }
+
+    /// Notes that `galley` was given `room`, which grows and shrinks with the sheet.
+    pub(super) fn note_room(&mut self, galley: &Galley, room: f32) {
+        let wraps =
+            galley.elided || galley.rows.iter().rev().skip(1).any(|row| !row.ends_with_newline);
+        // egui rounds the width that it wraps at.
+        let spare = (room - galley.size().x - 1.0).max(0.0);
+        let widest = if wraps { self.basis.width } else { f32::INFINITY };
+        self.keep_within(self.basis.width - spare, widest);
+    }
+
+    /// Notes that the layout holds only between these widths.
+    pub(super) fn keep_within(&mut self, narrowest: f32, widest: f32) {
+        self.widths = Rangef::new(self.widths.min.max(narrowest), self.widths.max.min(widest));
+    }
+
+    /// Notes that the layout holds at this width alone.
+    pub(super) fn keep_width(&mut self) {
+        self.keep_within(self.basis.width, self.basis.width);
+    }
+
+    /// Adds a hairline below `y`, from `left` to the frame's right edge.
+    pub(super) fn add_rule(&mut self, left: f32, y: f32) {
+        let line = Rect::from_x_y_ranges(left..=f32::INFINITY, y..=y + 1.0);
+        self.fills.push((line, self.basis.tokens.border));
     }
 
     /// All its selectable text.
@@ -180,8 +221,7 @@ impl Sheet {
 
     /// Frames everything from `corner` to the sheet's bottom right.
     pub(super) fn add_frame(&mut self, corner: Pos2, edges: Edges, fill: Color32) {
-        let rect = Rect::from_min_max(corner, pos2(self.basis.width, self.height));
-        self.frame = Some(Frame { rect, edges, fill });
+        self.frame = Some(Frame { corner, edges, fill });
     }
 
     /// The character nearest to a position.

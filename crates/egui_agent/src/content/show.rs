@@ -3,7 +3,8 @@
 use std::{ops::Range, time::Duration};
 
 use egui::{
-    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
+    CursorIcon, Id, Mesh, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2,
+    WidgetInfo, emath::GuiRounding, vec2,
 };
 use egui_agent_state::content::link::Target;
 
@@ -70,8 +71,11 @@ impl Sheet {
         for (index, link) in self.links.iter().enumerate() {
             event = self.show_link(ui, link, offset, id.with(index), texts).or(event);
         }
-        if let Some(rect) = self.copy_button
-            && copy_button(ui, rect.translate(offset), id.with("copy"), texts)
+        let square = |(top, size): (f32, f32)| {
+            Rect::from_min_size(rect.right_top() + vec2(-size - 2.0, top), Vec2::splat(size))
+        };
+        if let Some(rect) = self.copy_button.map(square)
+            && copy_button(ui, rect, id.with("copy"), texts)
         {
             event = Some(SheetEvent::CopyCode);
         }
@@ -122,18 +126,27 @@ impl Sheet {
         let (painter, tokens) = (ui.painter(), &self.basis.tokens);
         let moved = |shape: &Shape| {
             let mut shape = shape.clone();
-            shape.translate(offset);
+            match &mut shape {
+                // `translate` would copy the galley.
+                Shape::Text(text) => text.pos += offset,
+                other => other.translate(offset),
+            }
             shape
         };
-        if let Some(Frame { rect, edges, fill }) = self.frame {
+        if let Some(Frame { corner, edges, fill }) = self.frame {
             // The frame reaches past its open ends and is cut off there, so that rows join up.
-            let mut whole = rect.translate(offset);
-            let painter = painter.with_clip_rect(whole);
+            let inside = Rect { min: corner + offset, ..self.rect(offset.to_pos2()) };
+            let (mut whole, painter) = (inside, painter.with_clip_rect(inside));
             whole.min.y -= if edges.top { 0.0 } else { 4.0 };
             whole.max.y += if edges.bottom { 0.0 } else { 4.0 };
             let corners = edges.corners(tokens.radius);
             painter.rect_filled(whole, corners, fill);
-            painter.extend(self.fills.iter().map(moved));
+            let mut fills = Mesh::default();
+            for (rect, colour) in &self.fills {
+                let rect = rect.translate(offset).intersect(inside);
+                fills.add_colored_rect(rect.round_to_pixels(painter.pixels_per_point()), *colour);
+            }
+            painter.add(fills);
             painter.rect_stroke(whole, corners, tokens.hairline(), StrokeKind::Inside);
         }
         painter.extend(self.shapes.iter().map(moved));

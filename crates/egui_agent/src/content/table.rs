@@ -40,17 +40,18 @@ impl Sheet {
             if head {
                 let edges = Edges { top: true, bottom: table.rows.len() == 1 && table.last };
                 let rect = Rect::from_min_max(at, pos2(right, bottom));
-                self.fills.push(Shape::rect_filled(
+                self.shapes.push(Shape::rect_filled(
                     rect,
                     edges.corners(tokens.radius),
                     tokens.hover,
                 ));
             } else {
-                self.fills.push(Shape::hline(at.x..=right, y + 0.5, tokens.hairline()));
+                self.add_rule(at.x, y);
             }
             y = bottom;
         }
         self.height = y;
+        self.keep_width();
         let edges = Edges { top: table.first, bottom: table.last };
         self.add_frame(at, edges, egui::Color32::TRANSPARENT);
     }

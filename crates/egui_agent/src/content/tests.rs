@@ -252,3 +252,33 @@ fn an_image_enlarges_and_a_bad_one_says_why() {
     harness.run_steps(3);
     assert!(harness.query_by_label("Close").is_none());
 }
+
+#[test]
+fn a_stretched_sheet_is_what_a_new_layout_would_give() {
+    let long = "words of a sentence that goes on ".repeat(6);
+    let text = format!(
+        "# Title\n\n{long}\n\n- short\n  - {long}\n\n```rust\nlet short = 1;\n```\n\n\
+         ```\n{long}\n```\n\n---\n\n| a | b |\n|---|--:|\n| {long} | 1 |"
+    );
+    let blocks = Blocks::new(&text);
+    let lines = |sheet: &Sheet| {
+        let runs = sheet.runs.iter();
+        let rows = runs.flat_map(|run| run.galley.rows.iter().map(|row| (run.at, row.text())));
+        (sheet.height, rows.collect::<Vec<_>>())
+    };
+    in_ui(|ui| {
+        let mut kept = 0;
+        for (index, from) in (0..blocks.len()).flat_map(|at| [(at, 90.0), (at, 333.0), (at, 600.0)])
+        {
+            for by in [-60.0, -9.0, -2.0, 2.0, 9.0, 200.0] {
+                let at = |width| Sheet::markdown(ui, &blocks, index, width, Tone::Normal);
+                let mut sheet = at(from);
+                if sheet.stretch(by) {
+                    assert_eq!(lines(&sheet), lines(&at(from + by)), "{index}: {from} + {by}");
+                    kept += 1;
+                }
+            }
+        }
+        assert!(kept > 30, "{kept}");
+    });
+}

@@ -52,9 +52,10 @@ pub(super) struct Sheets {
     sheets: HashMap<RowId, Cached>,
     /// Rows made of widgets only learn their height by being drawn.
     drawn_heights: HashMap<RowId, (f32, u64)>,
-    /// An empty sheet that answers for all whether width, style and fonts are still the same.
+    /// An empty sheet that answers for all whether style and fonts are still the same.
     probe: Option<Sheet>,
     options: (bool, u64),
+    width: f32,
     frame: u64,
 }
 
@@ -65,12 +66,16 @@ impl Sheets {
 
     pub fn begin_frame(&mut self, ui: &Ui, column: &Column<'_>) {
         let options = (column.side_by_side(), column.texts.revision());
-        if !self.probe.as_ref().is_some_and(|probe| probe.fits(ui, column.width))
-            || self.options != options
+        if !self.probe.as_ref().is_some_and(|probe| probe.fits_style(ui)) || self.options != options
         {
             self.sheets.clear();
             self.probe = Some(Sheet::plain(ui, "", column.width, Tone::Normal));
             self.options = options;
+        }
+        let growth = column.width - std::mem::replace(&mut self.width, column.width);
+        if growth != 0.0 {
+            self.sheets
+                .retain(|_, Cached { laid, .. }| !laid.in_bubble && laid.sheet.stretch(growth));
         }
         if self.sheets.len() > KEPT {
             self.sheets.retain(|_, cached| cached.used == self.frame);
