@@ -8,7 +8,7 @@ use egui::{Context, ViewportId};
 use egui_agent_state::{HostEvent, RestoreError, State, backend::Backend, model::Timestamp};
 use web_time::{SystemTime, UNIX_EPOCH};
 
-use crate::{Host, Texts, View, actions::Keymap, host::NoHost};
+use crate::{Host, Texts, View, actions::Keymap, content::Lease, host::NoHost};
 
 /// One connection to a server, with everything that is known about its sessions.
 ///
@@ -21,6 +21,7 @@ pub struct Client {
     pub(crate) keymap: Keymap,
     backend: Box<dyn Backend>,
     wakes: Option<Repaint>,
+    highlighter: Arc<Lease>,
 }
 
 /// Names its viewport: egui's current one may be any other when a backend's thread wakes us.
@@ -45,6 +46,7 @@ impl Client {
             keymap: Keymap::default(),
             backend: Box::new(backend),
             wakes: None,
+            highlighter: Arc::default(),
         }
     }
 
@@ -64,6 +66,8 @@ impl Client {
             self.backend.set_waker(waker.clone());
             self.state.set_waker(waker);
         }
+        // In every frame, since a host may clear egui's memory.
+        self.highlighter = Lease::of(ctx);
         self.keymap.mac = ctx.os().is_mac();
         self.state.pump(&mut *self.backend, now);
         if let Some(deadline) =

@@ -23,6 +23,7 @@ mod tests;
 
 pub(crate) use document::{show_diff, show_markdown};
 pub use highlight::Highlighting;
+pub(crate) use highlight::Lease;
 pub(crate) use images::{image_height, show_image};
 pub(crate) use selection::Selection;
 pub(crate) use sheet::{Edges, Sheet, Tone};

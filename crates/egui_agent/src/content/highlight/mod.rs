@@ -7,7 +7,7 @@ mod built_in;
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 use egui::{Color32, Context, mutex::Mutex};
@@ -34,6 +34,23 @@ pub(super) enum Colours {
 #[derive(Default)]
 pub struct Highlighting(Mutex<Desk>);
 
+/// Held by the clients of a context, so that the built-in engine ends with the last of them.
+#[derive(Default)]
+pub(crate) struct Lease {
+    #[cfg(feature = "highlighting")]
+    engine: std::sync::OnceLock<Engine>,
+}
+
+impl Lease {
+    pub(crate) fn of(ctx: &Context) -> Arc<Self> {
+        let code = Highlighting::of(ctx);
+        let mut desk = code.0.lock();
+        let lease = desk.lease.upgrade().unwrap_or_default();
+        desk.lease = Arc::downgrade(&lease);
+        lease
+    }
+}
+
 #[derive(Default)]
 struct Desk {
     /// The newer and the older half of the cache.
@@ -43,6 +60,7 @@ struct Desk {
     waiting: VecDeque<(Arc<Snippet>, u64)>,
     pass: u64,
     engine: Option<Engine>,
+    lease: Weak<Lease>,
     /// The pass in which the engine was last called.
     called: Option<u64>,
 }
@@ -85,9 +103,11 @@ impl Highlighting {
         if let Some(roles) = desk.done.iter().find_map(|half| half.get(&snippet.key)) {
             return Colours::Ready(roles.clone());
         }
+        let engine = desk.engine.clone();
         #[cfg(feature = "highlighting")]
-        desk.engine.get_or_insert_with(built_in::engine);
-        let Some(engine) = desk.engine.clone() else { return Colours::Ready(Arc::default()) };
+        let engine = engine
+            .or_else(|| Some(desk.lease.upgrade()?.engine.get_or_init(built_in::engine).clone()));
+        let Some(engine) = engine else { return Colours::Pending };
         desk.pass = pass;
         match desk.waiting.iter_mut().find(|(waiting, _)| waiting.key == snippet.key) {
             Some((_, wanted)) => *wanted = pass,

@@ -112,6 +112,29 @@ fn it_needs_no_runtime_and_leaves_nothing_behind() {
     works_on_a_thread_that_ends_with_it(server.backend(), &server);
 }
 
+#[cfg(feature = "highlighting")]
+#[test]
+fn the_thread_that_colours_code_ends_with_it() {
+    use egui_agent_playground::{Playground, history};
+
+    let (window, server) = (HiddenWindow::new(), Playground::empty());
+    let messages = history::generate(1, 40);
+    server.import(history::session("ses_code", "Code", &messages), messages);
+    let (mut client, mut view) = (Client::new(server), egui_agent::View::default());
+    view.select(Some("ses_code".into()));
+    let others = || window.living_threads().into_iter().any(|id| id != thread::current().id());
+    until("code is coloured", sleep, || {
+        let mut output = window.ctx.run_ui(RawInput::default(), |ui| {
+            client.update(ui.ctx());
+            egui_agent::Timeline::new(&mut client, &mut view).show(ui);
+        });
+        output.textures_delta.clear();
+        others()
+    });
+    drop(client);
+    until("the thread ends", sleep, || !others());
+}
+
 #[test]
 fn inside_a_hosts_runtime_it_keeps_to_its_own() {
     let server = Server::start();
