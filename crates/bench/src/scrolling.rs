@@ -74,7 +74,7 @@ pub fn fresh_text(report: &mut Report) {
     let mut colours = ColourDelay::default();
     for (name, resize) in [("Scrolling into new text", false), ("Resizing", true)] {
         let (mut ours, mut floor) = (Samples::default(), Floor::new());
-        for step in 0..600 {
+        for step in 0..600_u32 {
             let frame = if resize {
                 if step % 60 == 0 {
                     rig.scroll(SIZE.y);
