@@ -149,12 +149,13 @@ fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
 }
 
 #[test]
-fn streams_a_reply_in_german() -> Result<()> {
+fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
     let browser = Browser::start(&[])?;
     let sandbox = Sandbox::start()?;
     browser.connect(&sandbox, "de-AT")?;
     browser.see("Neue Sitzung")?;
-    browser.converse(&sandbox)
+    browser.converse(&sandbox)?;
+    browser.see_highlighted_code()
 }
 
 #[test]

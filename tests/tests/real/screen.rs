@@ -104,17 +104,25 @@ impl Display {
     }
 
     /// Whether the pixels inside `rect` differ clearly, as those of legible text do.
-    fn has_ink(&self, [left, top, right, bottom]: [usize; 4]) -> Result<bool> {
+    fn has_ink(&self, rect: [usize; 4]) -> Result<bool> {
+        Ok(spread(self.pixels(rect)?.iter().map(|[_, green, _]| *green)) > 80)
+    }
+
+    /// Blue, green and red.
+    fn pixels(&self, [left, top, right, bottom]: [usize; 4]) -> Result<Vec<[u8; 3]>> {
         // Xvfb keeps its frame buffer in the XWD format.
         let dump = fs::read(self.folder.path().join("Xvfb_screen0"))?;
         let field = |index: usize| {
             dump[index * 4..][..4].iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte))
         };
         let (pixels, stride) = (&dump[field(0) + field(19) * 12..], field(12));
-        let greens = (top..bottom)
-            .flat_map(|y| (left..right).filter_map(move |x| pixels.get(y * stride + x * 4 + 1)));
-        Ok(greens.clone().max().zip(greens.min()).is_some_and(|(light, dark)| light - dark > 80))
+        let pixel = |x: usize, y: usize| pixels.get(y * stride + x * 4..)?.first_chunk().copied();
+        Ok((top..bottom).flat_map(|y| (left..right).filter_map(move |x| pixel(x, y))).collect())
     }
+}
+
+fn spread(levels: impl Iterator<Item = u8> + Clone) -> u8 {
+    levels.clone().max().zip(levels.min()).map_or(0, |(light, dark)| light - dark)
 }
 
 /// The demo on a display, native or in a browser.
@@ -204,6 +212,18 @@ pub trait Demo {
             ["count #slow:80"]
         );
         Ok(())
+    }
+
+    /// Asks for code, and waits until it is no longer grey.
+    fn see_highlighted_code(&self) -> Result<()> {
+        self.type_text("#markdown")?;
+        self.see("#markdown")?;
+        self.press("Return")?;
+        eventually(|| {
+            let pixels = self.display().pixels(self.find("text", "fn main()")?)?;
+            ensure!(pixels.iter().any(|it| spread(it.iter().copied()) > 60), "the code is plain");
+            Ok(())
+        })
     }
 
     /// Sends the draft, and returns the attached files as they reached the server.

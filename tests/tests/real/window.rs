@@ -95,12 +95,13 @@ fn streams_a_reply_and_keeps_the_draft_when_killed() -> Result<()> {
 }
 
 #[test]
-fn streams_a_reply_in_german() -> Result<()> {
+fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
     let display = Display::start()?;
     let sandbox = Sandbox::start()?;
     let window = Window::connect(&display, &sandbox, "de_DE.UTF-8")?;
     window.see("Neue Sitzung")?;
-    window.converse(&sandbox)
+    window.converse(&sandbox)?;
+    window.see_highlighted_code()
 }
 
 #[test]
