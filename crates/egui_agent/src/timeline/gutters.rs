@@ -1,8 +1,9 @@
 //! What stands beside the rows: the marker rail, the scroll bar and the context meter.
 
+use std::f32::consts::TAU;
+
 use egui::{
-    Id, Label, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, accesskit::Role, pos2,
-    remap_clamp, vec2,
+    Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, remap_clamp, vec2,
 };
 use egui_agent_state::{
     model::{Body, Message, Part},
@@ -135,7 +136,7 @@ impl Gutters<'_> {
         });
     }
 
-    /// A small gauge that rises as the model's context fills.
+    /// A ring that closes as the model's context fills.
     pub fn context_meter(&self, ui: &Ui, rect: Rect) {
         let Some((used, size)) = context_use(self.source.state, self.source.session) else {
             return;
@@ -153,16 +154,13 @@ impl Gutters<'_> {
         response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, name()));
         response.on_hover_ui(|ui| _ = ui.label(name()));
         let colour = if share > 0.85 { self.tokens.warning } else { self.tokens.muted };
-        let gauge = Rect::from_center_size(rect.center(), vec2(8.0, 16.0));
-        let level = gauge.shrink(2.0);
-        let level = level.with_min_y(level.bottom() - (share * level.height()).max(1.0));
-        ui.painter().rect_stroke(
-            gauge,
-            2,
-            Stroke::new(1.0, self.tokens.border_strong),
-            StrokeKind::Inside,
-        );
-        ui.painter().rect_filled(level, 0, colour);
+        let (centre, radius) = (rect.center(), 6.0);
+        let steps = (share * 24.0).ceil().max(1.0);
+        let on_ring = |step: u8| {
+            centre + radius * Vec2::angled(TAU * (share * f32::from(step) / steps - 0.25))
+        };
+        ui.painter().circle_stroke(centre, radius - 1.0, (2.0, self.tokens.border));
+        ui.painter().line((0..=steps as u8).map(on_ring).collect(), (2.0, colour));
     }
 }
 

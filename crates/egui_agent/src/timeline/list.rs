@@ -132,7 +132,7 @@ impl List {
         let gutters = Gutters { id, source, texts, tokens };
         let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
         let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 24.0);
-        gutters.context_meter(ui, meter);
+        gutters.context_meter(ui, meter.translate(vec2(-2.0, 0.0)));
         if let Some(extent) = reader.extent(source) {
             if area.width() >= RAIL_MIN_WIDTH {
                 let rail = area.with_max_x(area.left() + GUTTER - 4.0).shrink2(vec2(0.0, MARGIN));
