@@ -56,7 +56,10 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             let limit = (*limit).max(1).to_string();
             let query = [(LOCATION, &**directory), ("query", query), ("limit", &limit)];
             let answer = http.get(&["fs", "find"], &query).await?;
-            Reply::Paths(answer.list(|entry| entry["path"].owned())?)
+            let mut paths = answer.list(|entry| entry["path"].owned())?;
+            // The folder itself is listed under the name of the system's root.
+            paths.retain(|path| path != "/");
+            Reply::Paths(paths)
         }
         Request::RunningShells { directory, .. } => {
             let answer = http.get(&["shell"], &[(LOCATION, directory)]).await?;

@@ -82,6 +82,10 @@ fn the_catalogue_worktrees_and_files_are_listed(probe: &mut Probe) {
         let found = probe.until(|it| reply!(it, find.clone(), Reply::Paths(it) => it).pop());
         assert_eq!(found, best);
     }
+    let all = Request::find_files(directory, String::new(), 50);
+    let all = reply!(probe, all, Reply::Paths(it) => it);
+    assert!(all.contains(&"README.md".into()), "{all:?}");
+    assert!(!all.iter().any(|path| path.starts_with('/')), "{all:?}");
 }
 
 fn shell(probe: &Probe, id: &MessageId, command: &str) -> Request {
