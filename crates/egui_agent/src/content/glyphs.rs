@@ -4,7 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use egui::{
     Color32, Galley, Pos2, Rect, TextFormat, Ui,
-    epaint::{Mesh, text::ByteIndex},
+    epaint::{
+        Mesh,
+        text::{ByteIndex, PlacedRow},
+    },
     text::LayoutJob,
 };
 
@@ -33,6 +36,19 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
     }
     job.wrap.max_width = width.max(1.0);
     ui.painter().layout_job(job)
+}
+
+/// A width below which no line of `galley` can take more text than it has.
+pub(super) fn next_wrap_width(galley: &Galley) -> f32 {
+    let with_next_word = |(row, next): (&PlacedRow, &PlacedRow)| {
+        let end = row.glyphs.last().filter(|glyph| glyph.chr == ' ')?.max_x();
+        let word = next.glyphs.iter().take_while(|glyph| glyph.chr.is_ascii_graphic());
+        Some(end + word.last()?.max_x())
+    };
+    let wrapped = galley.rows.iter().zip(galley.rows.iter().skip(1));
+    let wrapped = wrapped.filter(|(row, _)| !row.ends_with_newline);
+    let unwrapped = if galley.elided { 0.0 } else { f32::INFINITY };
+    wrapped.map(|rows| with_next_word(rows).unwrap_or(0.0)).fold(unwrapped, f32::min)
 }
 
 pub(super) fn unwrapped(ui: &Ui, text: &str, format: TextFormat) -> Arc<Galley> {

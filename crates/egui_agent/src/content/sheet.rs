@@ -161,12 +161,10 @@ impl Sheet {
 
     /// Notes that `galley` was given `room`, which grows and shrinks with the sheet.
     pub(super) fn note_room(&mut self, galley: &Galley, room: f32) {
-        let wraps =
-            galley.elided || galley.rows.iter().rev().skip(1).any(|row| !row.ends_with_newline);
         // egui rounds the width that it wraps at.
         let spare = (room - galley.size().x - 1.0).max(0.0);
-        let widest = if wraps { self.basis.width } else { f32::INFINITY };
-        self.keep_within(self.basis.width - spare, widest);
+        let lacking = (glyphs::next_wrap_width(galley) - room - 1.0).max(0.0);
+        self.keep_within(self.basis.width - spare, self.basis.width + lacking);
     }
 
     /// Notes that the layout holds only between these widths.

@@ -255,7 +255,7 @@ fn an_image_enlarges_and_a_bad_one_says_why() {
 
 #[test]
 fn a_stretched_sheet_is_what_a_new_layout_would_give() {
-    let long = "words of a sentence that goes on ".repeat(6);
+    let long = "words of a `sentence` that **goes** on, größer and well-nigh endlessly ".repeat(3);
     let text = format!(
         "# Title\n\n{long}\n\n- short\n  - {long}\n\n```rust\nlet short = 1;\n```\n\n\
          ```\n{long}\n```\n\n---\n\n| a | b |\n|---|--:|\n| {long} | 1 |"
@@ -270,7 +270,7 @@ fn a_stretched_sheet_is_what_a_new_layout_would_give() {
         let mut kept = 0;
         for (index, from) in (0..blocks.len()).flat_map(|at| [(at, 90.0), (at, 333.0), (at, 600.0)])
         {
-            for by in [-60.0, -9.0, -2.0, 2.0, 9.0, 200.0] {
+            for by in [-60.0, -9.0, -2.0, 2.0, 5.0, 9.0, 14.0, 20.0, 31.0, 200.0] {
                 let at = |width| Sheet::markdown(ui, &blocks, index, width, Tone::Normal);
                 let mut sheet = at(from);
                 if sheet.stretch(by) {
