@@ -1,5 +1,6 @@
 timeline-messages = Nachrichten
-timeline-empty = Senden Sie einen Prompt, um zu beginnen.
+timeline-welcome = Woran möchten Sie arbeiten?
+timeline-welcome-folder = Der Agent arbeitet in { $folder }
 timeline-all-hidden = Die Einstellung „Nachrichteninhalt“ blendet alles in dieser Sitzung aus.
 timeline-loading-messages = Nachrichten werden geladen…
 timeline-load-failed = Nachrichten konnten nicht geladen werden

@@ -1,5 +1,6 @@
 timeline-messages = Messages
-timeline-empty = Send a prompt to begin.
+timeline-welcome = What would you like to work on?
+timeline-welcome-folder = The agent works in { $folder }
 timeline-all-hidden = The Message content settings hide everything in this session.
 timeline-loading-messages = Loading messages…
 timeline-load-failed = Messages could not be loaded

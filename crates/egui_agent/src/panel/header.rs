@@ -1,7 +1,7 @@
-//! The bar above the timeline: the session's title, the connection and the session's menu.
+//! The bar above the timeline: the session's folder and title, the connection and the session's menu.
 
 use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
-use egui_agent_state::{Link, backend::ErrorKind};
+use egui_agent_state::{Link, backend::ErrorKind, timeline::one_line, tree::folder_name};
 
 use crate::{
     Action, Client, View, actions,
@@ -38,17 +38,34 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
     ui.spacing_mut().item_spacing.x = 4.0;
     action_button(ui, client, view, Icon::Sidebar, Action::ToggleSidebar);
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let more = controls::icon_button(ui, Icon::More, &client.texts.get("panel-session-menu"));
-        show_menu(&more, client, view);
-        action_button(ui, client, view, Icon::Search, Action::SearchMessages);
+        // Added from the left, since Tab takes them in that order.
+        let buttons = vec2(2.0 * tokens.control_height + 4.0, tokens.control_height);
+        ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
+            action_button(ui, client, view, Icon::Search, Action::SearchMessages);
+            let name = client.texts.get("panel-session-menu");
+            show_menu(&controls::icon_button(ui, Icon::More, &name), client, view);
+        });
         ui.add_space(4.0);
         show_link(ui, client, view.panel.is_narrow);
         ui.add_space(4.0);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if !view.panel.is_narrow {
+                show_folder(ui, client, view);
+            }
             let title = tokens.strong_text(title(client, view));
             ui.add(Label::new(title).truncate().selectable(false));
         });
     });
+}
+
+/// Says in which project or worktree the session works.
+fn show_folder(ui: &mut Ui, client: &Client, view: &View) {
+    let tokens = Tokens::of(ui);
+    let directory = client.state.directory_of(view.selected());
+    let Some(directory) = directory.filter(|directory| !directory.is_empty()) else { return };
+    let name = tokens.body_text(one_line(folder_name(directory), 24)).color(tokens.muted);
+    ui.add(Label::new(name).selectable(false)).on_hover_text(directory);
+    Icon::ChevronRight.show(ui, tokens.border_strong);
 }
 
 fn title(client: &Client, view: &View) -> String {

@@ -160,10 +160,14 @@ fn header(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask, open: &[AskI
                     view.requests.shown = open.get((place + by) % open.len()).cloned();
                 }
             };
-            turn(ui, Icon::ChevronRight, "requests-next", 1);
             let args = [("place", (place + 1).into()), ("count", open.len().into())];
+            // Added from the left, since Tab takes them in that order.
+            let buttons = vec2(2.0 * tokens.control_height + 2.0, tokens.control_height);
+            ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
+                turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
+                turn(ui, Icon::ChevronRight, "requests-next", 1);
+            });
             ui.label(tokens.muted_text(texts.with("requests-place", &args)));
-            turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;

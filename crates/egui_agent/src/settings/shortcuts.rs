@@ -2,7 +2,7 @@
 
 use egui::{
     Align, Event, EventFilter, Id, Key, KeyboardShortcut, Label, Layout, Modifiers, Response, Ui,
-    vec2,
+    UiBuilder, vec2,
 };
 
 use crate::{
@@ -50,19 +50,9 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
     }
 
     let (bound, default) = (client.shortcut(action), client.default_shortcut(action));
-    let mut takes_focus = false;
-    let mut side_button = |ui: &mut Ui, client: &mut Client, icon, id, target| {
-        let name = named(client, id);
-        let button = Button::icon_only(Kind::Quiet, icon, &name);
-        let button = ui.add_enabled(bound != target, button).on_hover_text(&name);
-        if button.clicked() {
-            bind(client, editor, action, target);
-            // It is disabled from now on.
-            takes_focus = button.has_focus();
-        }
-    };
-    side_button(ui, client, Icon::Close, "settings-remove-shortcut", None);
-    side_button(ui, client, Icon::Undo, "settings-reset-shortcut", default);
+    // Filled last, since Tab takes controls in the order in which they are added.
+    let size = Tokens::of(ui).control_height;
+    let (_, side) = ui.allocate_space(vec2(2.0 * size + 2.0, size));
 
     let recording = editor.recording == Some(action);
     let keys = match bound {
@@ -76,12 +66,27 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
     if button.clicked() {
         *editor = Editor { recording: Some(action), note: None };
         button.request_focus();
-    } else if takes_focus {
-        button.request_focus();
     } else if recording {
         hold_focus(ui, &button, editor);
     }
-    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+    let layout = Layout::left_to_right(Align::Center);
+    let side = &mut ui.new_child(UiBuilder::new().max_rect(side).layout(layout));
+    for (icon, id, target) in [
+        (Icon::Undo, "settings-reset-shortcut", default),
+        (Icon::Close, "settings-remove-shortcut", None),
+    ] {
+        let name = named(client, id);
+        let setter = Button::icon_only(Kind::Quiet, icon, &name);
+        let setter = side.add_enabled(bound != target, setter).on_hover_text(&name);
+        if setter.clicked() {
+            bind(client, editor, action, target);
+            // It is disabled from now on.
+            if setter.has_focus() {
+                button.request_focus();
+            }
+        }
+    }
+    ui.with_layout(layout, |ui| {
         ui.add(Label::new(Tokens::of(ui).label_text(&label)).wrap());
     });
 }

@@ -9,6 +9,7 @@ mod header;
 mod input;
 mod list;
 mod notices;
+mod placeholder;
 mod revert_dialog;
 mod search_bar;
 mod settings;
@@ -26,14 +27,12 @@ use egui_agent_state::{
 };
 use export_dialog::ExportDialog;
 use list::{List, Scene};
+use placeholder::{placeholder, welcome};
 use revert_dialog::RevertDialog;
 use search_bar::{Outcome, SearchBar};
 pub(crate) use settings::content_settings;
 
-use crate::{
-    Client, View, actions,
-    look::{Tokens, controls},
-};
+use crate::{Client, View, actions, look::Tokens};
 
 /// A voice does not say when it is done, so it is asked this often.
 const SPEECH_POLL: Duration = Duration::from_millis(500);
@@ -109,7 +108,7 @@ impl<'a> Timeline<'a> {
         }
         match &session {
             Some(session) => self.session(ui, &surface, session, hit),
-            None => _ = placeholder(ui, area, &self.client.texts.get("timeline-empty"), None),
+            None => welcome(ui, area, &self.client.texts, self.client.state.directory_of(None)),
         }
         self.dialogs(ui.ctx());
         response
@@ -192,7 +191,8 @@ impl<'a> Timeline<'a> {
                     placeholder(ui, surface.rect, &texts.error(error), Some(&retry))
                 }
                 Load::Ready if transcript.is_empty() => {
-                    placeholder(ui, surface.rect, &texts.get("timeline-empty"), None)
+                    welcome(ui, surface.rect, texts, state.directory_of(Some(session)));
+                    false
                 }
                 Load::Ready => {
                     placeholder(ui, surface.rect, &texts.get("timeline-all-hidden"), None)
@@ -216,15 +216,6 @@ impl<'a> Timeline<'a> {
     }
 }
 
-/// Says why there are no rows; true if its button was clicked.
-fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&str>) -> bool {
-    let room = area.with_min_y(area.top() + area.height() * 0.4);
-    let builder = UiBuilder::new().id_salt("placeholder").max_rect(room);
-    let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Center)));
-    controls::placeholder(ui, text);
-    button.is_some_and(|name| controls::button(ui, name).clicked())
-}
-
 /// Asks for one frame once `delay` has passed. egui aims a frame early, which would take several.
 fn wake_after(ctx: &Context, delay: Duration) {
     let frame = Duration::from_secs_f32(ctx.input(|input| input.predicted_dt).clamp(0.0, 1.0));
@@ -242,30 +233,4 @@ pub(crate) fn focus(view: &mut View) {
 
 pub(crate) fn has_focus(view: &View, ctx: &Context) -> bool {
     ctx.memory(|memory| memory.has_focus(focus_id(view)))
-}
-
-impl View {
-    /// Scrolls the timeline; positive is towards the newest message. For benchmarks.
-    #[doc(hidden)]
-    pub fn scroll_timeline(&mut self, distance: f32) {
-        if let Some(session) = self.selected().cloned() {
-            self.timeline.readers.of(&session).scroll_by(distance);
-        }
-    }
-
-    /// Does what "Show all" does, for every text in view. For benchmarks.
-    #[doc(hidden)]
-    pub fn show_all_in_timeline(&mut self, client: &Client) {
-        let session = self.selected().cloned();
-        if let Some(source) =
-            session.as_ref().and_then(|session| Source::new(&client.state, session))
-        {
-            let reader = self.timeline.readers.of(source.session);
-            for row in reader.placed().to_vec() {
-                if reader.rows.section(row.id).is_some_and(|section| section.text.is_some()) {
-                    reader.toggle(source, row.id);
-                }
-            }
-        }
-    }
 }

@@ -54,8 +54,15 @@ pub(crate) fn content_settings(ui: &mut Ui, client: &mut Client) {
             });
             let size = egui::vec2(ui.available_width(), tokens.control_height);
             let roomy = size.x >= 460.0 * tokens.scale;
-            ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-                for (visibility, icon, id) in choices.into_iter().rev() {
+            let layout = Layout::left_to_right(Align::Center);
+            let buttons = if roomy { 320.0 * tokens.scale } else { 3.0 * (size.y + 2.0) };
+            ui.allocate_ui_with_layout(size, layout, |ui| {
+                let room = egui::vec2(size.x - buttons, size.y);
+                ui.allocate_ui_with_layout(room, layout, |ui| {
+                    ui.set_min_size(room);
+                    ui.add(Label::new(tokens.label_text(&label)).truncate());
+                });
+                for (visibility, icon, id) in choices {
                     let text = texts.get(id);
                     let name = format!("{label}: {text}");
                     let button = match roomy {
@@ -67,9 +74,6 @@ pub(crate) fn content_settings(ui: &mut Ui, client: &mut Client) {
                         settings.set(kind, visibility);
                     }
                 }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(Label::new(tokens.label_text(&label)).truncate());
-                });
             });
         }
     });

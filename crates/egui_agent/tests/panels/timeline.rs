@@ -93,7 +93,8 @@ fn repaint_delay(rig: &Rig) -> Duration {
 #[test]
 fn a_prompt_is_echoed_at_once_and_then_shown_once() {
     let (mut rig, _) = open(Vec::new());
-    assert!(shows(&rig, "Send a prompt to begin."));
+    assert!(shows(&rig, "What would you like to work on?"));
+    assert!(shows(&rig, "The agent works in /project"));
     rig.set_size(vec2(800.0, 1200.0));
     allow_missing_glyphs(&rig);
     send(&mut rig, "Hello #markdown");

@@ -67,3 +67,10 @@ fn a_tall_request_leaves_the_queue_in_view() {
         until_shown(&mut rig, "1 prompt waiting");
     }
 }
+
+#[test]
+fn the_header_names_the_folder() {
+    let mut rig = panel(Playground::new());
+    until_shown(&mut rig, "Scripted Basic");
+    assert!(rig.get_by_label("project").rect().top() < 44.0);
+}

@@ -43,10 +43,14 @@ impl Node {
     }
 }
 
-/// Its branch, else the last part of its folder, whichever system the server runs on.
+/// Its branch, else its folder's name.
 pub fn worktree_name(worktree: &Worktree) -> &str {
-    let folder = || worktree.directory.rsplit(['/', '\\']).find(|part| !part.is_empty());
-    worktree.branch.as_deref().or_else(folder).unwrap_or(&worktree.directory)
+    worktree.branch.as_deref().unwrap_or_else(|| folder_name(&worktree.directory))
+}
+
+/// The last part of a path, whichever system the server runs on.
+pub fn folder_name(directory: &str) -> &str {
+    directory.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(directory)
 }
 
 /// How many of a session's descendants are in each state that a folded branch shows.

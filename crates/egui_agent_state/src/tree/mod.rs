@@ -9,7 +9,7 @@ mod tests;
 use std::collections::HashSet;
 
 use forest::Forest;
-pub use forest::{Counts, Node, worktree_name};
+pub use forest::{Counts, Node, folder_name, worktree_name};
 pub use history::Direction;
 use history::History;
 use listing::Line;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use egui::{Key, Modifiers, Role, Shape, accesskit::Action};
 use egui_kittest::{Node, kittest::NodeT};
 
-use super::{assert_focus_shows, is_dialog, name, nodes, stroke};
+use super::{assert_focus_shows, focused, is_dialog, name, nodes, stroke};
 use crate::support::Rig;
 
 /// Names of controls that are the playground's own words, in any language.
@@ -148,8 +148,12 @@ pub fn tab_order(rig: &mut Rig) {
             break;
         }
         visited.push(stop);
+        let from = node.rect();
         stroke(rig, Modifiers::NONE, Key::Tab, 1);
         assert_focus_shows(rig);
+        let to = focused(rig).unwrap();
+        let is_left_neighbour = (to.rect().right_center() - from.left_center()).length() < 5.0;
+        assert!(!is_left_neighbour, "Tab runs backwards to {:?}", name(&to));
     }
     assert!(unvisited.is_empty(), "Tab passes over {unvisited:?}");
 }

@@ -1,0 +1,34 @@
+//! What the timeline shows when it has no rows.
+
+use egui::{Align, Label, Layout, Rect, Ui, UiBuilder, vec2};
+
+use crate::{
+    Texts,
+    look::{Tokens, controls},
+};
+
+/// Says why there are no rows; true if its button was clicked.
+pub(super) fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&str>) -> bool {
+    let ui = &mut centred(ui, area);
+    controls::placeholder(ui, text);
+    button.is_some_and(|name| controls::button(ui, name).clicked())
+}
+
+/// Invites the first prompt, and says where the agent will work.
+pub(super) fn welcome(ui: &mut Ui, area: Rect, texts: &Texts, directory: Option<&str>) {
+    let tokens = Tokens::of(ui);
+    let ui = &mut centred(ui, area.shrink2(vec2(12.0, 0.0)));
+    ui.spacing_mut().item_spacing.y = tokens.paragraph_gap;
+    let heading = tokens.strong_text(texts.get("timeline-welcome")).size(22.0 * tokens.scale);
+    ui.add(Label::new(heading).wrap().selectable(false));
+    if let Some(directory) = directory.filter(|directory| !directory.is_empty()) {
+        let place = texts.with("timeline-welcome-folder", &[("folder", directory.into())]);
+        ui.add(Label::new(tokens.label_text(place).color(tokens.muted)).wrap());
+    }
+}
+
+fn centred(ui: &mut Ui, area: Rect) -> Ui {
+    let room = area.with_min_y(area.top() + area.height() * 0.4);
+    let builder = UiBuilder::new().id_salt("placeholder").max_rect(room);
+    ui.new_child(builder.layout(Layout::top_down(Align::Center)))
+}
