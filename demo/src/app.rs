@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use eframe::egui::{
-    Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui,
+    Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui, Visuals,
 };
 use egui_agent::state::Link;
 use egui_agent::state::backend::ErrorKind;
@@ -68,12 +68,12 @@ impl Demo {
     pub fn show(&mut self, ui: &mut Ui) {
         // Follows egui's own zoom keys.
         self.settings.text_size = ui.zoom_factor();
+        style::rest_caret(ui);
         self.show_bars(ui);
 
         let Connection { client, view, .. } = &mut self.connection;
         let mut open_settings = false;
         CentralPanel::no_frame().show(ui, |ui| {
-            ui.painter().rect_filled(ui.max_rect(), 0, ui.visuals().panel_fill);
             AgentPanel::new(client, view).own_settings(&mut open_settings).show(ui);
         });
         if open_settings {
@@ -256,6 +256,11 @@ impl eframe::App for Demo {
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
         self.show(ui);
+    }
+
+    /// Without a graphics card, a background drawn as a shape is half of a frame's cost.
+    fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 
     /// In a browser eframe calls this when the page loses the focus or closes.

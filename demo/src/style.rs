@@ -10,6 +10,8 @@ const FONTS: [(&str, &[u8], FontFamily); 2] = [
     ("JetBrains Mono", include_bytes!("../fonts/JetBrainsMono.ttf"), FontFamily::Monospace),
 ];
 
+const BLINK_SECONDS: f64 = 5.0;
+
 pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
     for (name, bytes, family) in FONTS {
@@ -22,6 +24,22 @@ pub fn install(ctx: &Context) {
             measure(style);
             colour(style, theme);
         });
+    }
+}
+
+/// Stops the caret's blinking a while after the last input, since each blink draws the whole window.
+pub fn rest_caret(ctx: &Context) {
+    let (now, has_input) = ctx.input(|input| (input.time, !input.events.is_empty()));
+    let idle = ctx.data_mut(|data| {
+        let last = data.get_temp_mut_or(Id::unique("last input"), now);
+        if has_input {
+            *last = now;
+        }
+        now - *last
+    });
+    let blinks = idle < BLINK_SECONDS;
+    if ctx.global_style().visuals.text_cursor.blink != blinks {
+        ctx.all_styles_mut(|style| style.visuals.text_cursor.blink = blinks);
     }
 }
 

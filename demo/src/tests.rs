@@ -1,5 +1,7 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
+#[path = "web/painter/frame.rs"]
+mod frame;
 mod glyphs;
 mod rasteriser;
 mod snapshots;
@@ -157,4 +159,17 @@ fn a_bad_address_shows_its_cause_and_not_the_playground() {
     }
     assert!(harness.query_all_by_label_contains("That is not a server address").next().is_some());
     assert!(harness.query_by_label_contains("replies are scripted").is_none());
+}
+
+#[test]
+fn the_caret_rests_when_the_user_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = start(folder.path(), None);
+    let blinks = |harness: &Window| harness.ctx.global_style().visuals.text_cursor.blink;
+    // A step is a quarter of a second.
+    harness.run_steps(24);
+    assert!(!blinks(&harness));
+    harness.event(Event::Text("a".into()));
+    harness.step();
+    assert!(blinks(&harness));
 }

@@ -73,7 +73,7 @@ export class Browser {
     for (const end = Date.now() + limitSeconds * 1000; Date.now() < end; ) {
       const [cpu, requests] = [this.cpu(), this.meter.requests];
       await sleep(2000);
-      if (this.cpu() - cpu < 0.1 && this.meter.requests - requests < 2) return;
+      if (this.cpu() - cpu < 0.3 && this.meter.requests - requests < 2) return;
     }
   }
 

@@ -50,7 +50,7 @@ async function measure(client) {
       if (!opened) throw new Error(`${client.name} never showed the newest message`);
       const bytes = meter.bytes - before;
       await browser.page.mouse.move(client.margin.x, client.margin.y);
-      await browser.settle(240);
+      await browser.settle();
       return await phase(browser, { blank, bytes });
     } finally {
       await browser.context.close();
@@ -59,7 +59,7 @@ async function measure(client) {
 
   try {
     // The first visit fills the profile; the others are those of a returning user.
-    const megabytes = await visit(async (_browser, { bytes }) => bytes / 1e6);
+    const megabytes = await visit((browser, { bytes }) => browser.settle(240).then(() => bytes / 1e6));
     const memory = await visit(async (browser, { blank }) => {
       await wheelUp(browser);
       if (await client.shows(browser.page, target.last)) throw new Error(`the wheel did not move ${client.name}`);

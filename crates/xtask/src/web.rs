@@ -22,6 +22,12 @@ const BUNDLED_LICENCES: [(&str, &str); 4] = [
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
 
+/// Starts the page's program once more as the painter, and answers with what went wrong, if any.
+const PAINTER: &str = "import init, { paint_on } from './egui_agent_demo.js';
+onmessage = ({ data: [program, canvas] }) =>
+  init({ module_or_path: program }).then(() => paint_on(canvas)).catch(String).then(postMessage);
+";
+
 /// Whether to spend minutes on making the download smaller.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Optimise {
@@ -111,6 +117,7 @@ impl Toolchain {
                 .generate(&dist)?;
         }
         fs::write(dist.join("worker.js"), format!("import run from './{WORKER}.js';\nrun();\n"))?;
+        fs::write(dist.join("painter.js"), PAINTER)?;
         let wasm = dist.join(format!("{PAGE}_bg.wasm"));
         let page = fs::read_to_string(root().join("web/index.html"))?;
         fs::write(

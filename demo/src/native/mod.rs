@@ -80,7 +80,7 @@ pub fn run() -> ExitCode {
         .with_min_inner_size([390.0, 400.0]);
     let result = eframe::run_native(
         "egui_agent",
-        eframe::NativeOptions { viewport, ..Default::default() },
+        eframe::NativeOptions { viewport, dithering: false, ..Default::default() },
         Box::new(|creation| {
             if let Some(path) = flags.probe {
                 Probe::install(&creation.egui_ctx, move |screen| {

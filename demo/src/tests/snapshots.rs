@@ -58,6 +58,7 @@ fn compare(name: &str, scene: Scene) {
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(screen));
         ui.set_clip_rect(screen);
         ui.reset_style();
+        ui.painter().rect_filled(screen, 0, ui.visuals().panel_fill);
         demo.show(ui);
     };
     let builder = Harness::builder().with_size(scene.size).renderer(Rasteriser::default());

@@ -2,6 +2,7 @@
 
 mod highlighter;
 mod host;
+mod painter;
 mod probe;
 mod store;
 
@@ -12,17 +13,18 @@ use eframe::egui::{Key, KeyboardShortcut};
 use egui_agent::opencode::OpenCode;
 use egui_agent::{Action, Client};
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, KeyboardEvent};
+use web_sys::{HtmlCanvasElement, KeyboardEvent, Worker};
 
 use crate::app::Demo;
 use crate::launch::{Launch, Server, parameter};
 
 pub use host::Host;
 
-/// Runs the demo on the canvas, as the page's `?query` and `#fragment` ask.
+/// Runs the demo with input from the canvas, as the page's `?query` and `#fragment` ask.
 #[wasm_bindgen]
 pub async fn start(
     canvas: HtmlCanvasElement,
+    painter: Worker,
     query: String,
     fragment: String,
 ) -> Result<(), JsValue> {
@@ -33,6 +35,7 @@ pub async fn start(
             Some(_) => probe::report_changes(&creation.egui_ctx),
             None => {}
         }
+        painter::install(&creation.egui_ctx, painter);
         highlighter::install(&creation.egui_ctx);
         let launch = Launch::from_page(&query, &fragment);
         Ok(Box::new(Demo::new(&creation.egui_ctx, launch, Rc::new(store::LocalStorage))))
