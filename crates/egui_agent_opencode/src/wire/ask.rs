@@ -22,7 +22,9 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
 }
 
 pub(crate) fn form(json: &Value) -> Option<Ask> {
-    ask(json, AskKind::Form(Form::new(json["title"].text(), json["fields"].each(field))))
+    // The question tool's title is a fixed English word; without one the panels translate theirs.
+    let title = json["title"].owned().filter(|_| json["metadata"]["kind"] != "question");
+    ask(json, AskKind::Form(Form::new(title.unwrap_or_default(), json["fields"].each(field))))
 }
 
 fn field(json: &Value) -> Option<Field> {

@@ -154,7 +154,7 @@ pub(super) fn questions(input: &Value) -> Result<Form, String> {
         field
     };
     let questions = input["questions"].as_array().ok_or("Missing argument: questions")?;
-    Ok(Form::new("Questions", questions.iter().enumerate().map(field).collect()))
+    Ok(Form::new("", questions.iter().enumerate().map(field).collect()))
 }
 
 fn fits(field: &Field, answer: &Value) -> bool {

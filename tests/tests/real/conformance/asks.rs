@@ -71,6 +71,7 @@ fn a_form_takes_one_valid_answer(probe: &mut Probe) {
     probe.send("#question", Delivery::Steer);
     let ask = probe.next_ask();
     let AskKind::Form(form) = &ask.kind else { panic!("{ask:?}") };
+    assert_eq!(form.title, "");
     let fields: Vec<_> = form.fields.iter().map(|it| (&*it.key, &it.kind, it.custom)).collect();
     assert_eq!(fields, [("q0", &FieldKind::Text, true), ("q1", &FieldKind::MultiSelect, true)]);
     let answer = |answers: Value| {
