@@ -13,7 +13,7 @@ use eframe::egui::{Context, FullOutput, Plugin, TexturesDelta};
 use frame::Frame;
 use js_sys::{Array, Uint32Array};
 use wasm_bindgen::prelude::*;
-use web_sys::Worker;
+use web_sys::{MessageEvent, Worker};
 
 #[derive(Default)]
 struct Outbox {
@@ -21,6 +21,8 @@ struct Outbox {
     /// Those of the newest frame, unless the worker has them.
     shapes: Option<Vec<ClippedShape>>,
     textures: TexturesDelta,
+    /// Goes to and fro, since new ones would pile up until the worker collects its garbage.
+    buffer: Option<Uint32Array>,
 }
 
 thread_local! {
@@ -32,8 +34,11 @@ pub fn install(ctx: &Context, worker: Worker) {
     ctx.add_plugin(Handover);
     OUTBOX.with_borrow_mut(|outbox| outbox.idle_worker = Some(worker.clone()));
     let (ctx, done) = (ctx.clone(), worker.clone());
-    let listener = Closure::<dyn Fn()>::new(move || {
-        OUTBOX.with_borrow_mut(|outbox| outbox.idle_worker = Some(done.clone()));
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+        OUTBOX.with_borrow_mut(|outbox| {
+            outbox.idle_worker = Some(done.clone());
+            outbox.buffer = Some(Uint32Array::new(&message.data()));
+        });
         send(&ctx);
     });
     worker.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
@@ -71,7 +76,14 @@ fn send(ctx: &Context) {
             textures: take(&mut outbox.textures),
             primitives: ctx.tessellate(outbox.shapes.take().unwrap_or_default(), pixels_per_point),
         };
-        let words = Uint32Array::from(&frame.into_words()[..]);
-        _ = worker.post_message_with_transfer(&words, &Array::of1(&words.buffer()));
+        let words = frame.into_words();
+        let length = words.len() as u32;
+        let fits =
+            |buffer: &Uint32Array| (length..=length.saturating_mul(8)).contains(&buffer.length());
+        let buffer = outbox.buffer.take().filter(fits);
+        let buffer = buffer.unwrap_or_else(|| Uint32Array::new_with_length(length + length / 2));
+        let message = buffer.subarray(0, length);
+        message.copy_from(&words);
+        _ = worker.post_message_with_transfer(&message, &Array::of1(&message.buffer()));
     });
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui_glow::Painter;
 use eframe::glow;
-use js_sys::{JSON, Uint32Array};
+use js_sys::{Array, JSON, Uint32Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, OffscreenCanvas};
 
@@ -13,7 +13,7 @@ use super::Frame;
 /// egui smooths its own edges, and covers the page.
 const CONTEXT_OPTIONS: &str = r#"{"alpha": false, "antialias": false, "depth": false}"#;
 
-/// Paints each frame that the page sends, and answers when it can take the next.
+/// Paints each frame that the page sends, and returns its buffer when it can take the next.
 #[wasm_bindgen]
 pub fn paint_on(canvas: OffscreenCanvas) -> Result<(), JsValue> {
     let gl = canvas.get_context_with_context_options("webgl2", &JSON::parse(CONTEXT_OPTIONS)?)?;
@@ -23,13 +23,16 @@ pub fn paint_on(canvas: OffscreenCanvas) -> Result<(), JsValue> {
     let gl = Arc::new(gl);
     let mut painter = Painter::new(gl, "", None, false).map_err(|error| error.to_string())?;
     let page = || js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>();
-    let answer = Closure::<dyn Fn()>::new(move || _ = page().post_message(&JsValue::NULL));
     let paint = Closure::<dyn FnMut(MessageEvent)>::new(move |message: MessageEvent| {
-        let words = message.data().unchecked_into::<Uint32Array>().to_vec();
-        if let Some(frame) = Frame::from_words(&words) {
+        let words = message.data().unchecked_into::<Uint32Array>();
+        if let Some(frame) = Frame::from_words(&words.to_vec()) {
             paint(&mut painter, &canvas, frame);
         }
-        _ = page().request_animation_frame(answer.as_ref().unchecked_ref());
+        let answer = Closure::once_into_js(move || {
+            let buffer = words.buffer();
+            _ = page().post_message_with_transfer(&buffer, &Array::of1(&buffer));
+        });
+        _ = page().request_animation_frame(answer.unchecked_ref());
     });
     page().set_onmessage(Some(paint.into_js_value().unchecked_ref()));
     Ok(())
