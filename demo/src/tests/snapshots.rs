@@ -70,7 +70,8 @@ fn compare(name: &str, scene: Scene) {
         std::thread::sleep(Duration::from_millis(20));
         window.step();
     }
-    window.run_steps(2);
+    // Six seconds, after which the caret has stopped blinking.
+    window.run_steps(24);
     window.snapshot(name);
 }
 
