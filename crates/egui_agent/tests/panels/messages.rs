@@ -13,7 +13,7 @@ use egui_kittest::kittest::Queryable;
 
 use crate::{
     sessions::{click, press},
-    support::{Rig, panel, send, shows, type_text, until, until_shown},
+    support::{Rig, drag_across, panel, send, shows, type_text, until, until_shown},
 };
 
 fn open(prompts: impl IntoIterator<Item = Prompt>) -> (Rig, Playground) {
@@ -121,12 +121,7 @@ fn a_selection_survives_while_a_reply_streams_below_it() {
     let (mut rig, _) = open(numbered(2));
     send(&mut rig, "#slow:100");
     until_shown(&mut rig, "word3");
-    let (from, to) = (rig.get_by_label("Prompt 0.").rect(), rig.get_by_label("Prompt 1.").rect());
-    rig.hover_at(from.left_center() + vec2(1.0, 0.0));
-    rig.drag_at(from.left_center() + vec2(1.0, 0.0));
-    rig.hover_at(to.right_center());
-    rig.run_steps(2);
-    rig.drop_at(to.right_center());
+    drag_across(&mut rig, "Prompt 0.", "Prompt 1.");
     until_shown(&mut rig, "word45");
     rig.event(Event::Copy);
     rig.step();

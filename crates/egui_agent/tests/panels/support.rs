@@ -91,3 +91,14 @@ pub fn send(rig: &mut Rig, text: &str) {
     rig.key_press(egui::Key::Enter);
     rig.run_steps(2);
 }
+
+/// Selects from the start of one text to the end of another.
+pub fn drag_across(rig: &mut Rig, from: &str, to: &str) {
+    let start = rig.get_by_label(from).rect().left_center() + egui::vec2(1.0, 0.0);
+    let end = rig.get_by_label(to).rect().right_center();
+    rig.hover_at(start);
+    rig.drag_at(start);
+    rig.hover_at(end);
+    rig.run_steps(2);
+    rig.drop_at(end);
+}

@@ -11,7 +11,7 @@ use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use crate::support::{
-    Rig, allow_missing_glyphs, perform, showing, shows, type_text, until, until_shown,
+    Rig, allow_missing_glyphs, drag_across, perform, showing, shows, type_text, until, until_shown,
 };
 
 fn id() -> SessionId {
@@ -286,12 +286,7 @@ fn a_fork_holds_the_history_up_to_the_chosen_message() {
 #[test]
 fn a_selection_spans_messages_and_a_session_copies_as_markdown() {
     let (mut rig, _) = open(prompts(3));
-    let (from, to) = (rig.get_by_label("Prompt 0.").rect(), rig.get_by_label("Prompt 1.").rect());
-    rig.hover_at(from.left_center() + vec2(1.0, 0.0));
-    rig.drag_at(from.left_center() + vec2(1.0, 0.0));
-    rig.hover_at(to.right_center());
-    rig.run_steps(2);
-    rig.drop_at(to.right_center());
+    drag_across(&mut rig, "Prompt 0.", "Prompt 1.");
     rig.run_steps(2);
     rig.event(Event::Copy);
     let selected = copied(&mut rig);
