@@ -258,7 +258,7 @@ impl eframe::App for Demo {
         self.show(ui);
     }
 
-    /// Without a graphics card, a background drawn as a shape is half of a frame's cost.
+    /// Without a graphics card, a background drawn as a shape would shade every pixel.
     fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
         visuals.panel_fill.to_normalized_gamma_f32()
     }
