@@ -38,7 +38,8 @@ pub(crate) struct Grammars(SyntaxSet);
 
 impl Default for Grammars {
     fn default() -> Self {
-        Self(two_face::syntax::extra_newlines())
+        let built = include_bytes!(concat!(env!("OUT_DIR"), "/grammars"));
+        Self(syntect::dumps::from_uncompressed_data(built).unwrap_or_default())
     }
 }
 
@@ -99,7 +100,48 @@ impl Grammars {
 
 #[cfg(test)]
 mod tests {
+    use syntect::parsing::Regex;
+    use syntect::parsing::syntax_definition::Pattern;
+
     use super::*;
+
+    /// syntect panics on a pattern that does not compile.
+    #[test]
+    fn every_rewritten_pattern_compiles() {
+        let grammars = Grammars::default().0.into_builder();
+        let contexts = grammars.syntaxes().iter().flat_map(|grammar| grammar.contexts.values());
+        let mut sources = std::collections::BTreeSet::new();
+        for pattern in contexts.flat_map(|context| &context.patterns) {
+            // The others are completed with captured text before they are compiled.
+            if let Pattern::Match(pattern) = pattern
+                && !pattern.has_captures
+            {
+                sources.insert(pattern.regex.regex_str());
+            }
+        }
+        assert!(sources.len() > 1000);
+        sources.retain(|source| Regex::try_compile(source).is_some());
+        assert_eq!(sources, [].into());
+    }
+
+    #[test]
+    fn the_rewritten_grammars_colour_code_as_the_originals_do() {
+        let both = [Grammars::default(), Grammars(two_face::syntax::extra_newlines())];
+        for (language, line) in [
+            ("rust", "fn größe<T>(x: &Maß) -> u8 { f(\"日本\", 0x1f) } // ä\n"),
+            ("ts", "const größe: Maß = await f(`a${b}`, (c: number) => 1.5); // ä\n"),
+            ("python", "def größe(x: int = 1): return f'{x} ä' # ä\n"),
+            ("bash", "for x in *.rs; do echo \"$x ä\" | wc -l; done\n"),
+        ] {
+            let [rewritten, original] = both.each_ref().map(|grammars| {
+                let mut roles = Vec::new();
+                grammars.read(&mut grammars.reader(language).unwrap(), line, &mut roles);
+                roles
+            });
+            assert!(original.contains(&Role::Keyword));
+            assert_eq!(rewritten, original, "{language}");
+        }
+    }
 
     #[test]
     fn what_agents_write_most_has_a_grammar() {
