@@ -49,14 +49,18 @@ impl Client {
         }
     }
 
-    /// Changes or removes the default keys of `action`. A user's own choice still wins.
+    /// Changes or removes the default keys of `action`. An action that has them built in loses
+    /// them, and a user's own choice still wins.
     pub fn set_shortcut(&mut self, action: Action, shortcut: Option<KeyboardShortcut>) {
         self.keymap.host.insert(action, shortcut);
     }
 
     pub(crate) fn default_shortcut(&self, action: Action) -> Option<KeyboardShortcut> {
-        let host = self.keymap.host.get(&action).copied();
-        host.unwrap_or_else(|| action.default_shortcut(self.keymap.mac))
+        let Keymap { mac, host } = &self.keymap;
+        let is_free = |keys: &KeyboardShortcut| {
+            !host.values().flatten().any(|taken| encode(*taken) == encode(*keys))
+        };
+        host.get(&action).copied().unwrap_or_else(|| action.default_shortcut(*mac).filter(is_free))
     }
 
     /// Saves the user's choice. Returns the action that had these keys, which loses them.
@@ -134,6 +138,16 @@ mod tests {
                 assert!(seen.insert(encode(shortcut)), "{shortcut:?}");
             }
         }
+    }
+
+    #[test]
+    fn the_hosts_keys_leave_the_action_that_had_them() {
+        let mut client = Client::new(egui_agent_playground::Playground::new());
+        let keys = client.shortcut(Action::RenameSession);
+        client.set_shortcut(Action::AttachFile, keys);
+        assert!(keys.is_some());
+        assert_eq!(client.shortcut(Action::AttachFile), keys);
+        assert_eq!(client.shortcut(Action::RenameSession), None);
     }
 
     #[test]
