@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use eframe::egui::{
-    Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui, Visuals,
-};
+use egui::{Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui};
 use egui_agent::state::Link;
 use egui_agent::state::backend::ErrorKind;
 use egui_agent::{AgentPanel, Texts};
@@ -105,8 +103,7 @@ impl Demo {
 
     fn clear_saved_state(&mut self, ctx: &Context) {
         if let Err(detail) = self.store.clear() {
-            self.settings_slot.problem = Some(Problem::NotCleared { detail });
-            return;
+            return self.report(Problem::NotCleared { detail });
         }
         self.settings = Settings::default();
         self.noted_settings = Settings::default();
@@ -121,10 +118,13 @@ impl Demo {
     }
 
     fn note_changes(&mut self) {
-        self.connection.note_changes(&mut self.settings);
+        if self.connection.note_changes(&mut self.settings) {
+            self.settings_slot.retry();
+        }
         if self.settings != self.noted_settings {
             self.noted_settings = self.settings.clone();
             self.settings_slot.set_changed(true);
+            self.connection.slot.retry();
         }
     }
 
@@ -140,6 +140,18 @@ impl Demo {
         self.note_changes();
         self.settings_slot.save(|| self.settings.to_json());
         self.connection.slot.save(|| self.connection.client.save(&self.connection.view));
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.settings_slot.problem = Some(problem);
+    }
+
+    /// For a store that learns later how a write went.
+    #[cfg(target_arch = "wasm32")]
+    pub fn slot(&mut self, name: &str) -> Option<&mut Slot> {
+        [&mut self.connection.slot, &mut self.settings_slot]
+            .into_iter()
+            .find(|slot| slot.name() == name)
     }
 
     fn open_connect_form(&mut self) {
@@ -247,33 +259,4 @@ fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
         row.inner
     };
     Panel::top(id).frame(frame).show(ui, contents).inner
-}
-
-impl eframe::App for Demo {
-    fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
-        self.update(ctx);
-    }
-
-    fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
-        self.show(ui);
-    }
-
-    /// Without a graphics card, a background drawn as a shape would shade every pixel.
-    fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
-        visuals.panel_fill.to_normalized_gamma_f32()
-    }
-
-    /// In a browser eframe calls this when the page loses the focus or closes.
-    fn save(&mut self, _storage: &mut dyn eframe::Storage) {
-        self.save_now();
-    }
-
-    fn on_exit(&mut self, _gl: Option<&eframe::glow::Context>) {
-        self.save_now();
-    }
-
-    #[cfg(target_arch = "wasm32")]
-    fn as_any_mut(&mut self) -> Option<&mut dyn std::any::Any> {
-        Some(self)
-    }
 }

@@ -1,6 +1,6 @@
 //! The dialog for choosing a server.
 
-use eframe::egui::{Button, Context, Key, Margin, Response, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Context, Key, Margin, Response, RichText, ScrollArea, TextEdit, Ui};
 use egui_agent::Texts;
 
 use crate::launch::{Server, Target};

@@ -54,9 +54,11 @@ impl Connection {
     }
 
     /// Marks the slot if there is something new to save, and copies over what the settings keep.
-    pub fn note_changes(&mut self, settings: &mut Settings) {
+    /// Says whether there was.
+    pub fn note_changes(&mut self, settings: &mut Settings) -> bool {
         let current = (self.client.saved_revision(), self.view.selected().cloned());
-        if self.noted != current {
+        let has_changed = self.noted != current;
+        if has_changed {
             self.noted = current;
             self.slot.set_changed(true);
             settings
@@ -65,5 +67,6 @@ impl Connection {
                 .environment
                 .clear();
         }
+        has_changed
     }
 }

@@ -5,6 +5,8 @@ mod connect_form;
 mod connection;
 mod launch;
 mod probe;
+#[cfg(any(target_arch = "wasm32", test))]
+mod raster;
 mod saved;
 mod settings;
 mod settings_window;
@@ -22,6 +24,6 @@ fn main() -> std::process::ExitCode {
     platform::run()
 }
 
-/// The page calls `start` once it has the canvas.
+/// The worker calls `start` once it has the canvas.
 #[cfg(target_arch = "wasm32")]
 fn main() {}

@@ -1,8 +1,8 @@
 //! Tells tests and benchmarks what is on screen, since a canvas cannot be asked. Off by default.
 
-use eframe::egui::accesskit::{Node, NodeId};
-use eframe::egui::epaint::ClippedShape;
-use eframe::egui::{Context, FullOutput, Plugin, Rect, Shape, pos2};
+use egui::accesskit::{Node, NodeId};
+use egui::epaint::ClippedShape;
+use egui::{Context, FullOutput, Plugin, Rect, Shape, pos2};
 use serde_json::{Value, json};
 
 type Report = Box<dyn Fn(&str) + Send + Sync>;

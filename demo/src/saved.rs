@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use eframe::egui::Context;
+use egui::Context;
 use egui_agent::Texts;
 use web_time::Instant;
 
 /// The most typing that a crash can lose.
-const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+pub const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Named entries: files natively, local storage in a browser. Errors are details to show.
 pub trait Store {
@@ -19,6 +19,11 @@ pub trait Store {
     fn keep_aside(&self, name: &str) -> Result<String, String>;
     /// Removes all entries but those kept aside.
     fn clear(&self) -> Result<(), String>;
+
+    /// How long the next write waits after one of this size.
+    fn pause_after(&self, _bytes: usize) -> Duration {
+        SAVE_INTERVAL
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +60,7 @@ pub struct Slot {
     /// The entry holds something that could be neither read nor moved.
     locked: bool,
     changed: bool,
-    written_at: Option<Instant>,
+    pauses_until: Option<Instant>,
     pub problem: Option<Problem>,
 }
 
@@ -72,7 +77,7 @@ impl Slot {
             })
             .unwrap_or_else(|detail| Some(Problem::Unreadable { detail }));
         let locked = matches!(problem, Some(Problem::Unreadable { .. }));
-        Self { store, name, locked, changed: false, written_at: None, problem }
+        Self { store, name, locked, changed: false, pauses_until: None, problem }
     }
 
     pub fn name(&self) -> &str {
@@ -83,15 +88,21 @@ impl Slot {
         self.changed = changed;
     }
 
-    /// Writes a change at once after a quiet spell, and else when the interval is over.
+    /// Has a write that failed made again.
+    pub fn retry(&mut self) {
+        self.changed |= matches!(self.problem, Some(Problem::NotSaved { .. }));
+    }
+
+    /// Writes a change at once after a quiet spell, and else when the pause is over.
     pub fn save_when_due(&mut self, ctx: &Context, text: impl FnOnce() -> String) {
         if !self.changed {
             return;
         }
-        if let Some(wait) = self.written_at.and_then(|at| SAVE_INTERVAL.checked_sub(at.elapsed())) {
+        if let Some(wait) =
+            self.pauses_until.and_then(|end| end.checked_duration_since(Instant::now()))
+        {
             return ctx.request_repaint_after(wait);
         }
-        self.written_at = Some(Instant::now());
         self.save(text);
         if self.problem.is_some() {
             ctx.request_repaint();
@@ -102,7 +113,13 @@ impl Slot {
         if !std::mem::take(&mut self.changed) || self.locked {
             return;
         }
-        match self.store.write(&self.name, &text()) {
+        let text = text();
+        self.pauses_until = Some(Instant::now() + self.store.pause_after(text.len()));
+        self.note_write(self.store.write(&self.name, &text));
+    }
+
+    pub fn note_write(&mut self, outcome: Result<(), String>) {
+        match outcome {
             Ok(()) => {
                 _ = self.problem.take_if(|problem| matches!(problem, Problem::NotSaved { .. }))
             }

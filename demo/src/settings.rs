@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Context, ThemePreference};
+use egui::{Context, ThemePreference};
 use egui_agent::state::Preferences;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! The settings dialog: the demo's own, then the library's.
 
-use eframe::egui::{Align, Context, FocusDirection, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, Context, FocusDirection, Layout, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
 
 use crate::connection::Connection;

@@ -1,6 +1,6 @@
 //! The demo's fonts and its light and dark style. The panels derive their look from these.
 
-use eframe::egui::{
+use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Id,
     Margin, Modal, RichText, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2,
 };

@@ -1,16 +1,13 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
-#[path = "web/painter/frame.rs"]
-mod frame;
 mod glyphs;
-mod rasteriser;
 mod snapshots;
 
 use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
-use eframe::egui::{Event, Key, Modifiers, Theme, Ui};
+use egui::{Event, Key, Modifiers, Theme, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 

@@ -19,7 +19,7 @@ export const ours = {
     `${site}?${new URLSearchParams({ url, directory, session, probe: "text" })}#password=${password}`,
   margin: { x: 330, y: 400 },
   shows: (page, text) =>
-    page.evaluate((wanted) => Boolean(Reflect.get(window, "eguiAgentShows")?.(wanted)), text),
+    page.evaluate((wanted) => Reflect.get(window, "eguiAgentShows")?.(wanted) ?? false, text),
   async towardsFirst(page) {
     await page.mouse.click(ours.margin.x, ours.margin.y);
     await page.keyboard.press("Home");

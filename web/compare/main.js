@@ -60,10 +60,11 @@ async function measure(client) {
   try {
     // The first visit fills the profile; the others are those of a returning user.
     const megabytes = await visit((browser, { bytes }) => browser.settle(240).then(() => bytes / 1e6));
-    const memory = await visit(async (browser, { blank }) => {
+    const scrolling = await visit(async (browser, { blank }) => {
+      const before = browser.cpu();
       await wheelUp(browser);
       if (await client.shows(browser.page, target.last)) throw new Error(`the wheel did not move ${client.name}`);
-      return browser.memory() - blank;
+      return { memory: browser.memory() - blank, scrollingCpu: browser.cpu() - before };
     });
     // Apart, since tracing costs memory of its own.
     const frames = (await visit((browser) => browser.frameTimes(() => wheelUp(browser)))).sort((a, b) => a - b);
@@ -74,7 +75,7 @@ async function measure(client) {
       const reached = await until(shows, target.limitSeconds, () => client.towardsFirst(page));
       return { reached, cpu: browser.cpu() - before };
     });
-    const result = { megabytes, memory, frames: frames.length, p50, p99, ...first };
+    const result = { megabytes, ...scrolling, frames: frames.length, p50, p99, ...first };
     console.error(client.name, result);
     return result;
   } finally {
@@ -91,12 +92,15 @@ console.log("| Measure | Ours | OpenCode's | Ratio | Target | Verdict |\n|---|--
 for (const [name, key, unit, most] of /** @type {const} */ ([
   ["Main thread in a scrolling frame, p50", "p50", "ms", 0.25],
   ["The same, p99", "p99", "ms", 0.1],
+  // The main thread alone would hide what workers do.
+  ["CPU of all processes during the scrolling", "scrollingCpu", "s", Infinity],
   [`CPU to reach the first message${cutOff}`, "cpu", "s", 0.02],
   ["Memory over a blank tab, after scrolling", "memory", "MiB", 0.5],
   ["Bytes sent before the newest message shows", "megabytes", "MB", 1.4],
 ])) {
   const ratio = mine[key] / other[key];
   const figures = [mine[key], other[key]].map((figure) => `${figure.toPrecision(3)} ${unit}`).join(" | ");
-  console.log(`| ${name} | ${figures} | ${ratio.toPrecision(3)}x | ${most}x | ${ratio <= most ? "met" : "MISSED"} |`);
+  const verdict = most === Infinity ? "|" : `${most}x | ${ratio <= most ? "met" : "MISSED"}`;
+  console.log(`| ${name} | ${figures} | ${ratio.toPrecision(3)}x | ${verdict} |`);
   if (ratio > most) process.exitCode = 1;
 }

@@ -29,6 +29,12 @@ pub trait Host {
     /// Draws the body of an opened tool call, in place of the built-in one.
     fn tool_body(&mut self, ui: &mut Ui, call: &ToolCall) {}
 
+    /// Lets the user choose files to attach, and says whether it did so in place of the built-in
+    /// dialog. Hand the files to egui as dropped files.
+    fn choose_files(&mut self) -> bool {
+        false
+    }
+
     /// Whether [`save_file`](Self::save_file) works. Without it, saving is not offered.
     fn can_save_file(&self) -> bool {
         false

@@ -28,10 +28,10 @@ pub fn measure(limit_seconds: u32) -> Result<()> {
         "session": SESSION, "site": site.url(), "first": FIRST_MARKER, "last": LAST_MARKER,
         "limitSeconds": limit_seconds,
     });
-    run(in_folder("node").arg("main.js").env("TARGET", target.to_string()))
+    run(in_folder("node").arg("compare/main.js").env("TARGET", target.to_string()))
 }
 
-/// Lints the scripts and checks their types.
+/// Lints the scripts of the page and of the measurement, and checks their types.
 pub fn check() -> Result<()> {
     install()?;
     run(in_folder("npm").args(["run", "--silent", "check"]))
@@ -43,6 +43,6 @@ fn install() -> Result<()> {
 
 fn in_folder(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(root().join("web/compare"));
+    command.current_dir(root().join("web"));
     command
 }

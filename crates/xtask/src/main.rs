@@ -84,8 +84,9 @@ fn test() -> Result<()> {
     run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
-    run(wasm.cargo("clippy", Optimise::No)?.args(["--", "-D", "warnings"]))?;
+    wasm.lint()?;
     wasm.build(Optimise::No)?;
+    wasm.build_example()?;
     // This also builds the demo that the window tests start.
     run(&mut cargo("test --workspace --no-fail-fast"))
 }

@@ -12,6 +12,8 @@ use crate::command::{self, is_on_path, root, run};
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "egui_agent_demo";
 const WORKER: &str = "egui_agent_highlighter";
+const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_highlighter";
+const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),
@@ -21,12 +23,6 @@ const BUNDLED_LICENCES: [(&str, &str); 4] = [
 ];
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
-
-/// Starts the page's program once more as the painter, and answers with what went wrong, if any.
-const PAINTER: &str = "import init, { paint_on } from './egui_agent_demo.js';
-onmessage = ({ data: [program, canvas] }) =>
-  init({ module_or_path: program }).then(() => paint_on(canvas)).catch(String).then(postMessage);
-";
 
 /// Whether to spend minutes on making the download smaller.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,11 +75,11 @@ impl Toolchain {
         Ok(conda)
     }
 
-    /// This cargo subcommand for the browser demo.
-    pub fn cargo(&self, subcommand: &str, optimise: Optimise) -> Result<Command> {
+    /// This cargo subcommand for the browser.
+    fn cargo(&self, subcommand: &str, packages: &str, optimise: Optimise) -> Result<Command> {
         let profile = optimise.profile();
         let mut command = command::cargo(&format!(
-            "{subcommand} -p {PAGE} -p {WORKER} --profile {profile} --target {TARGET}"
+            "{subcommand} {packages} --profile {profile} --target {TARGET}"
         ));
         command.env("CARGO_TARGET_DIR", target_directory());
         if let Some(programs) = &self.conda {
@@ -96,30 +92,41 @@ impl Toolchain {
         Ok(command)
     }
 
+    pub fn lint(&self) -> Result<()> {
+        // Apart, since the example's features would put the grammars into the demo.
+        [DEMO_PACKAGES, EXAMPLE_PACKAGE].into_iter().try_for_each(|packages| {
+            run(self.cargo("clippy", packages, Optimise::No)?.args(["--", "-D", "warnings"]))
+        })
+    }
+
+    /// Builds the library's own page, for the tests.
+    pub fn build_example(&self) -> Result<()> {
+        run(&mut self.cargo("build", EXAMPLE_PACKAGE, Optimise::No)?)?;
+        let site = root().join("web/example");
+        bind("examples/in_browser", Optimise::No, &site)?;
+        let page = root().join("crates/egui_agent/examples/in_browser.html");
+        Ok(fs::copy(page, site.join("index.html")).map(drop)?)
+    }
+
     /// Builds the site and returns its folder.
     pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.cargo("build", optimise)?)?;
+        run(&mut self.cargo("build", DEMO_PACKAGES, optimise)?)?;
         let dist = root().join("web/dist");
         // A packed file of an earlier build would be served in place of the new one.
         if dist.exists() {
             fs::remove_dir_all(&dist)?;
         }
         for name in [PAGE, WORKER] {
-            Bindgen::new()
-                .input_path(
-                    target_directory().join(format!("{TARGET}/{}/{name}.wasm", optimise.profile())),
-                )
-                .web(true)?
-                .typescript(false)
-                .omit_default_module_path(false)
-                .remove_name_section(true)
-                .remove_producers_section(true)
-                .generate(&dist)?;
+            bind(name, optimise, &dist)?;
         }
-        fs::write(dist.join("worker.js"), format!("import run from './{WORKER}.js';\nrun();\n"))?;
-        fs::write(dist.join("painter.js"), PAINTER)?;
+        for file in fs::read_dir(root().join("web/page"))? {
+            let file = file?;
+            if file.path().extension().is_some_and(|extension| extension == "js") {
+                fs::copy(file.path(), dist.join(file.file_name()))?;
+            }
+        }
         let wasm = dist.join(format!("{PAGE}_bg.wasm"));
-        let page = fs::read_to_string(root().join("web/index.html"))?;
+        let page = fs::read_to_string(root().join("web/page/index.html"))?;
         fs::write(
             dist.join("index.html"),
             page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()),
@@ -132,6 +139,19 @@ impl Toolchain {
         }
         Ok(dist)
     }
+}
+
+fn bind(program: &str, optimise: Optimise, site: &Path) -> Result<()> {
+    Bindgen::new()
+        .input_path(
+            target_directory().join(format!("{TARGET}/{}/{program}.wasm", optimise.profile())),
+        )
+        .web(true)?
+        .typescript(false)
+        .omit_default_module_path(false)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(site)
 }
 
 /// Its own, since two compilers in one folder would keep rebuilding each other's build scripts.

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::os::OperatingSystem;
-use eframe::egui::{
-    FontData, FontDefinitions, FontFamily, FontId, Key, KeyboardShortcut, Modifiers, Ui,
-};
+use egui::os::OperatingSystem;
+use egui::{FontData, FontDefinitions, FontFamily, FontId, Key, KeyboardShortcut, Modifiers, Ui};
 use egui_agent::{Action, Client, Settings, Texts, View};
 use egui_agent_playground::Playground;
 use egui_kittest::Harness;

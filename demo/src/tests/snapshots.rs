@@ -3,15 +3,16 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use eframe::egui::{Shape, Theme, Ui, UiBuilder};
+use egui::{Color32, Context, FullOutput, Shape, TexturesDelta, Theme, Ui, UiBuilder};
 use egui_agent::model::Timestamp;
-use egui_kittest::Harness;
+use egui_kittest::{Harness, TestRenderer};
+use image::RgbaImage;
 
 use super::Window;
-use super::rasteriser::Rasteriser;
 use crate::app::Demo;
 use crate::launch::{Launch, Target};
 use crate::platform::Folder;
+use crate::raster::Rasteriser;
 
 const NOW: Timestamp = Timestamp::from_millis(1_798_000_000_000);
 const DESKTOP: [f32; 2] = [1100.0, 760.0];
@@ -20,6 +21,23 @@ const DESKTOP: [f32; 2] = [1100.0, 760.0];
 struct Mute;
 
 impl egui_agent::Host for Mute {}
+
+impl TestRenderer for Rasteriser {
+    fn handle_delta(&mut self, delta: &mut TexturesDelta) {
+        self.set_textures(delta);
+        self.free_textures(delta);
+    }
+
+    fn render(&mut self, ctx: &Context, output: &FullOutput) -> Result<RgbaImage, String> {
+        let scale = output.pixels_per_point;
+        let size = ctx.content_rect().size() * scale;
+        let primitives = ctx.tessellate(output.shapes.clone(), scale);
+        let picture =
+            self.paint([size.x as usize, size.y as usize], scale, Color32::BLACK, &primitives);
+        RgbaImage::from_raw(size.x as u32, size.y as u32, picture.as_raw().into())
+            .ok_or("a picture of another size".into())
+    }
+}
 
 struct Scene {
     size: [f32; 2],

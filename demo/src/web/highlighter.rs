@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use eframe::egui::Context;
+use egui::Context;
 use egui_agent::Highlighting;
 use egui_agent::state::content::code::{Role, Snippet};
 use js_sys::Uint8Array;
@@ -39,7 +39,7 @@ pub fn install(ctx: &Context) {
 fn start(ctx: Context) -> Result<(), JsValue> {
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options("worker.js", &options)?;
+    let worker = Worker::new_with_options("highlighter.js", &options)?;
     let sender = worker.clone();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         if let Turn::Reading(snippet) = TURN.replace(Turn::Loading) {

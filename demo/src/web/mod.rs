@@ -1,78 +1,58 @@
-//! The demo as a web page.
+//! The demo in a browser. It runs in a worker, to which the scripts in `web/page` pass the input,
+//! so the page's own thread stays free however long a frame takes.
 
+mod glyphs;
 mod highlighter;
 mod host;
+mod input;
+mod output;
+mod pace;
+mod page;
 mod painter;
 mod probe;
+mod runner;
 mod store;
 
-use std::rc::Rc;
+use std::cell::RefCell;
 
-use eframe::WebRunner;
-use eframe::egui::{Key, KeyboardShortcut};
+use egui_agent::Client;
 use egui_agent::opencode::OpenCode;
-use egui_agent::{Action, Client};
+use runner::Runner;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, KeyboardEvent, Worker};
+use web_sys::{File, OffscreenCanvas};
 
-use crate::app::Demo;
-use crate::launch::{Launch, Server, parameter};
+use crate::launch::Server;
 
 pub use host::Host;
 
-/// Runs the demo with input from the canvas, as the page's `?query` and `#fragment` ask.
+thread_local! {
+    static RUNNER: RefCell<Option<Runner>> = const { RefCell::new(None) };
+}
+
+fn with_runner(work: impl FnOnce(&mut Runner)) {
+    RUNNER.with_borrow_mut(|runner| runner.as_mut().map(work));
+}
+
+/// Runs the demo on the canvas. `start` is the JSON of a [`page::Start`].
 #[wasm_bindgen]
-pub async fn start(
-    canvas: HtmlCanvasElement,
-    painter: Worker,
-    query: String,
-    fragment: String,
-) -> Result<(), JsValue> {
-    let runner = WebRunner::new();
-    let create: eframe::AppCreator<'_> = Box::new(move |creation| {
-        match parameter(&query, "probe").as_deref() {
-            Some("text") => probe::answer_questions(&creation.egui_ctx),
-            Some(_) => probe::report_changes(&creation.egui_ctx),
-            None => {}
-        }
-        painter::install(&creation.egui_ctx, painter);
-        highlighter::install(&creation.egui_ctx);
-        let launch = Launch::from_page(&query, &fragment);
-        Ok(Box::new(Demo::new(&creation.egui_ctx, launch, Rc::new(store::LocalStorage))))
-    });
-    runner.start(canvas, eframe::WebOptions::default(), create).await?;
-    keep_shortcuts(runner)
+pub fn start(canvas: OffscreenCanvas, start: &str) -> Result<(), JsValue> {
+    pace::start(|| with_runner(Runner::frame));
+    let start = serde_json::from_str(start).map_err(JsError::from)?;
+    RUNNER.set(Some(Runner::new(canvas, start)?));
+    Ok(())
 }
 
-/// eframe lets the browser act on most shortcuts too: Ctrl+K would move the focus to its address bar.
-fn keep_shortcuts(runner: WebRunner) -> Result<(), JsValue> {
-    let listener = Closure::<dyn Fn(KeyboardEvent)>::new(move |event: KeyboardEvent| {
-        let is_ours = runner.app_mut::<Demo>().is_some_and(|demo| {
-            let mut shortcuts =
-                Action::ALL.iter().filter_map(|action| demo.connection.client.shortcut(*action));
-            shortcuts.any(|shortcut| matches(shortcut, &event))
-        });
-        if is_ours {
-            event.prevent_default();
-        }
-    });
-    let window = web_sys::window().ok_or("no window")?;
-    window.add_event_listener_with_callback_and_bool(
-        "keydown",
-        listener.into_js_value().unchecked_ref(),
-        true,
-    )
+/// Takes the JSON of a [`page::FromPage`].
+#[wasm_bindgen]
+pub fn receive(message: &str) -> Result<(), JsError> {
+    let message = serde_json::from_str(message)?;
+    with_runner(|runner| runner.receive(message));
+    Ok(())
 }
 
-fn matches(shortcut: KeyboardShortcut, event: &KeyboardEvent) -> bool {
-    let KeyboardShortcut { modifiers, logical_key } = shortcut;
-    // As in eframe, a key of a non-Latin layout counts by its place.
-    let key = Key::from_name(&event.key()).or_else(|| Key::from_name(&event.code()));
-    let command = event.ctrl_key() || event.meta_key();
-    key == Some(logical_key)
-        && (command || event.alt_key())
-        && command == (modifiers.command || modifiers.ctrl || modifiers.mac_cmd)
-        && (event.alt_key(), event.shift_key()) == (modifiers.alt, modifiers.shift)
+#[wasm_bindgen]
+pub fn receive_files(files: Vec<File>) {
+    with_runner(|runner| runner.receive_files(files.into_iter()));
 }
 
 /// A page cannot look for a service on the user's machine.

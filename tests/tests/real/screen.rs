@@ -232,12 +232,16 @@ pub trait Demo {
         self.see("look")?;
         self.press("Return")?;
         self.see("You said: ")?;
-        let prompts = sent_prompts(sandbox)?;
-        let files = prompts.iter().filter_map(|prompt| prompt["files"].as_array()).flatten();
-        files
-            .map(|file| Ok(BASE64_STANDARD.decode(file["data"].as_str().context("no data")?)?))
-            .collect()
+        sent_files(sandbox)
     }
+}
+
+pub fn sent_files(sandbox: &Sandbox) -> Result<Vec<Vec<u8>>> {
+    let prompts = sent_prompts(sandbox)?;
+    let files = prompts.iter().filter_map(|prompt| prompt["files"].as_array()).flatten();
+    files
+        .map(|file| Ok(BASE64_STANDARD.decode(file["data"].as_str().context("no data")?)?))
+        .collect()
 }
 
 /// The user's messages in the newest session.

@@ -52,6 +52,7 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
             composer.forget_remarks();
             focus(composer.view);
         }
+        (Action::AttachFile, _) if composer.client.host.choose_files() => focus(composer.view),
         (Action::AttachFile, _) => intake::choose_files(composer.target(ctx)),
         (Action::SendOtherWay, _) => composer.send(ctx, true),
         (Action::ResumeQueue, Some(session)) => composer.client.state.resume_queue(&session),

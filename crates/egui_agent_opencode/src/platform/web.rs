@@ -2,8 +2,9 @@
 
 use egui_agent_state::backend::{Error, ErrorKind};
 use url::Url;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{RequestInit, RequestMode};
+use web_sys::{RequestInit, RequestMode, Window};
 
 #[derive(Default)]
 pub(crate) struct Executor {}
@@ -28,12 +29,13 @@ pub(crate) fn is_unreachable(_error: &reqwest::Error, reads: bool) -> bool {
 }
 
 /// A CORS refusal fails like a dead server, but lets a request through whose answer is not read.
-pub(crate) async fn explain_unreachable(url: &Url, error: Error) -> Error {
-    let Some(window) = web_sys::window() else { return error };
+pub(crate) async fn explain_unreachable(url: &Url, _error: Error) -> Error {
+    // A worker has `fetch` and `origin` as a window does.
+    let scope: Window = js_sys::global().unchecked_into();
     let options = RequestInit::new();
     options.set_mode(RequestMode::NoCors);
-    match JsFuture::from(window.fetch_with_str_and_init(url.as_str(), &options)).await {
-        Ok(_) => Error::new(ErrorKind::Cors, format!("opencode serve --cors {}", window.origin())),
+    match JsFuture::from(scope.fetch_with_str_and_init(url.as_str(), &options)).await {
+        Ok(_) => Error::new(ErrorKind::Cors, format!("opencode serve --cors {}", scope.origin())),
         Err(_) => Error::new(ErrorKind::Unreachable, format!("no answer from {url}")),
     }
 }

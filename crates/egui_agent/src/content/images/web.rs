@@ -7,7 +7,7 @@ use imagesize::ImageError;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, ImageBitmap, OffscreenCanvas, OffscreenCanvasRenderingContext2d};
+use web_sys::{Blob, ImageBitmap, OffscreenCanvas, OffscreenCanvasRenderingContext2d, Window};
 
 use super::{Decoded, Problem, checked_size};
 
@@ -27,7 +27,9 @@ pub(super) fn start(bytes: Arc<[u8]>, side: u32, done: impl FnOnce(Decoded) + 's
 
 async fn decode(bytes: &[u8], side: u32) -> Result<ColorImage, JsValue> {
     let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
-    let decoding = web_sys::window().ok_or(JsValue::NULL)?.create_image_bitmap_with_blob(&blob)?;
+    // A worker has this method as a window does.
+    let decoding =
+        js_sys::global().unchecked_into::<Window>().create_image_bitmap_with_blob(&blob)?;
     let bitmap: ImageBitmap = JsFuture::from(decoding).await?.dyn_into()?;
     let size = [bitmap.width(), bitmap.height()].map(f64::from);
     let scale = (f64::from(side) / size[0].max(size[1])).min(1.0);

@@ -93,3 +93,26 @@ fn a_kind_that_the_model_cannot_read_is_pointed_out() {
     desk.settle();
     assert!(desk.shows("Scripted Basic cannot read paper.pdf"));
 }
+
+#[test]
+fn a_host_can_take_the_place_of_the_file_dialog() {
+    struct Chooser(Rc<RefCell<u32>>);
+
+    impl egui_agent::Host for Chooser {
+        fn choose_files(&mut self) -> bool {
+            *self.0.borrow_mut() += 1;
+            true
+        }
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("chosen.txt"), "chosen").unwrap();
+    let asked = Rc::default();
+    let mut desk = Desk::new(Some("a"));
+    desk.rig.state_mut().client.set_host(Chooser(Rc::clone(&asked)));
+    support::perform(&mut desk.rig, egui_agent::Action::AttachFile);
+    drop_files(&mut desk, folder.path(), &["chosen.txt"]);
+    finish_reading(&mut desk);
+    assert_eq!(*asked.borrow(), 1);
+    assert!(desk.shows("Remove chosen.txt"));
+}

@@ -1,0 +1,37 @@
+//! The panels in a host's own eframe page, where the library reaches the DOM itself.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use egui_agent_playground::scripts::LOGO;
+use egui_agent_sandbox::Sandbox;
+
+use super::Browser;
+use crate::screen::{Demo, eventually, png_size, sent_files};
+
+#[test]
+fn the_example_page_attaches_a_pasted_and_a_chosen_file() -> Result<()> {
+    let browser = Browser::serving("web/example", &[])?;
+    let sandbox = Sandbox::start()?;
+    let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
+    browser.visit(&format!("url={url}&directory={directory}#{password}"))?;
+    // eframe gives this field the focus while the composer has it.
+    browser.wait_until("document.querySelector('input')?.style.left > '0px'")?;
+    let chosen = browser.display.folder.path().join("notes.txt");
+    fs::write(&chosen, "notes")?;
+
+    let _clipboard = browser.display.copy_image()?;
+    browser.press("ctrl+v")?;
+    browser.choose_file(&chosen, || browser.press("F4"))?;
+    browser.wait_until("!document.querySelector('input[type=file]')")?;
+    browser.type_text("look")?;
+    browser.press("Return")?;
+    let files = eventually(|| {
+        let files = sent_files(&sandbox)?;
+        ensure!(!files.is_empty(), "no file has arrived");
+        Ok(files)
+    })?;
+    assert_eq!(files.len(), 2);
+    assert_eq!((png_size(&files[0]), &files[1][..]), (png_size(LOGO.1), &b"notes"[..]));
+    Ok(())
+}

@@ -1,0 +1,86 @@
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::Browser;
+use crate::screen::{Demo, eventually};
+
+fn compose(browser: &Browser, text: &str) -> Result<()> {
+    let end = text.encode_utf16().count();
+    let composition = json!({ "text": text, "selectionStart": end, "selectionEnd": end });
+    browser.devtools("Input.imeSetComposition", composition).map(drop)
+}
+
+#[test]
+fn an_input_method_confirms_a_word_once_and_sends_nothing() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.play()?;
+    browser.type_text("ein ")?;
+    browser.see("ein ")?;
+    compose(&browser, "Kaf")?;
+    compose(&browser, "Kafe")?;
+    browser.see("ein Kafe")?;
+    let enter = json!({ "type": "rawKeyDown", "key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 229 });
+    browser.devtools("Input.dispatchKeyEvent", enter)?;
+    browser.devtools("Input.insertText", json!({ "text": "Café" }))?;
+    browser.type_text(" bitet")?;
+    browser.see("ein Café bitet")?;
+
+    // As a phone's keyboard corrects a word.
+    browser.evaluate("(typed.setSelectionRange(typed.value.length - 2, typed.value.length), 0)")?;
+    browser.devtools("Input.insertText", json!({ "text": "te" }))?;
+    browser.press("Return")?;
+    browser.see("You said: ein Café bitte")
+}
+
+#[test]
+fn cuts_copies_and_pastes_text() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.play()?;
+    browser.type_text("two words")?;
+    browser.press("ctrl+a")?;
+    browser.press("ctrl+x")?;
+    browser.see_no("two words")?;
+    let clipboard_has = |text: &str| {
+        eventually(|| {
+            let xclip = browser
+                .display
+                .command("xclip")
+                .args(["-out", "-selection", "clipboard"])
+                .output()?;
+            ensure!(xclip.stdout == text.as_bytes(), "the clipboard does not hold {text:?}");
+            Ok(())
+        })
+    };
+    clipboard_has("two words")?;
+    browser.type_text("no ")?;
+    browser.press("ctrl+v")?;
+    browser.see("no two words")?;
+    browser.press("ctrl+a")?;
+    browser.press("ctrl+c")?;
+    clipboard_has("no two words")
+}
+
+#[test]
+fn the_wheel_and_a_finger_scroll() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.play()?;
+    browser.type_text("#markdown")?;
+    browser.press("Return")?;
+    browser.see("fn main()")?;
+    browser.type_text("#markdown")?;
+    browser.press("Return")?;
+    for kind in ["mouse", "touch"] {
+        browser.press("End")?;
+        eventually(|| {
+            ensure!(browser.find("controls", "Jump to latest").is_err(), "not at the end");
+            Ok(())
+        })?;
+        eventually(|| {
+            let gesture =
+                json!({ "x": 320, "y": 200, "yDistance": 300, "gestureSourceType": kind });
+            browser.devtools("Input.synthesizeScrollGesture", gesture)?;
+            browser.find("controls", "Jump to latest")
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! The browser demo in Chromium. It has a real window: a headless one hides what the browser
+//! does with shortcuts.
+
+mod embedded;
+mod files;
+mod input;
+mod page;
+mod storage;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use egui_agent_sandbox::{Process, Sandbox, Site, call_json, free_port};
+use serde_json::{Value, json};
+
+use crate::screen::{Demo, Display, built, eventually};
+
+const FLAGS: &[&str] = &[
+    "--window-position=0,0",
+    "--window-size=1280,900",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+struct Browser {
+    _driver: Process,
+    session: String,
+    site: Site,
+    display: Display,
+}
+
+impl Browser {
+    fn start(extra_flags: &[&str]) -> Result<Self> {
+        Self::serving("web/dist", extra_flags)
+    }
+
+    fn serving(folder: &str, extra_flags: &[&str]) -> Result<Self> {
+        let display = Display::start()?;
+        let site = Site::serve(built(folder)?, 0)?;
+        let port = free_port()?;
+        let driver = Process::spawn(
+            display
+                .command("chromedriver")
+                .arg(format!("--port={port}"))
+                .env("TMPDIR", display.folder.path())
+                .stdout(Stdio::null()),
+        )?;
+        let mut browser =
+            Self { _driver: driver, session: format!("http://127.0.0.1:{port}"), site, display };
+        eventually(|| browser.call("GET", "status", None))?;
+
+        let mut flags = [FLAGS, extra_flags].concat();
+        // Chromium refuses to start as root with its sandbox on.
+        if browser.display.folder.path().metadata()?.uid() == 0 {
+            flags.push("--no-sandbox");
+        }
+        let options = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } });
+        let session = browser.post("session", options)?;
+        browser.session +=
+            &format!("/session/{}", session["sessionId"].as_str().context("no session")?);
+        Ok(browser)
+    }
+
+    fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value> {
+        let request =
+            ureq::http::Request::builder().method(method).uri(format!("{}/{path}", self.session));
+        let (status, mut answer) = call_json(request, body)?;
+        ensure!(status == 200, "chromedriver, {path}: {}", answer["value"]["message"]);
+        Ok(answer["value"].take())
+    }
+
+    fn post(&self, path: &str, body: Value) -> Result<Value> {
+        self.call("POST", path, Some(&body))
+    }
+
+    fn evaluate(&self, expression: &str) -> Result<Value> {
+        self.post("execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+    }
+
+    fn devtools(&self, method: &str, parameters: Value) -> Result<Value> {
+        self.post("goog/cdp/execute", json!({ "cmd": method, "params": parameters }))
+    }
+
+    fn visit(&self, parameters: &str) -> Result<()> {
+        self.post("url", json!({ "url": "about:blank" }))?;
+        self.post("url", json!({ "url": format!("{}?probe&{parameters}", self.site.url()) }))?;
+        self.display.focus_demo()?;
+        self.devtools("Page.bringToFront", json!({})).map(drop)
+    }
+
+    /// Opens the playground.
+    fn play(&self) -> Result<()> {
+        self.visit("lang=en")?;
+        self.see("replies are scripted")
+    }
+
+    /// WebDriver stands in for the system's dialog, which `open` must ask for.
+    fn choose_file(&self, file: &Path, open: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.devtools("Page.setInterceptFileChooserDialog", json!({ "enabled": true }))?;
+        self.evaluate("addEventListener('click', e => window.asked ||= e.target.type == 'file')")?;
+        open()?;
+        self.wait_until("window.asked")?;
+        let query = json!({ "using": "css selector", "value": "input[type=file]" });
+        let input = self.post("element", query)?;
+        let input = input.as_object().and_then(|input| input.values().next()?.as_str());
+        self.post(&format!("element/{}/value", input.context("no input")?), json!({ "text": file }))
+            .map(drop)
+    }
+
+    fn wait_until(&self, condition: &str) -> Result<()> {
+        eventually(|| {
+            ensure!(self.evaluate(condition)? == true, "not true: {condition}");
+            Ok(())
+        })
+    }
+
+    fn drop_files(&self, files: &[PathBuf]) -> Result<()> {
+        for phase in ["dragEnter", "dragOver", "drop"] {
+            let data = json!({ "items": [], "files": files, "dragOperationsMask": 1 });
+            let event = json!({ "type": phase, "x": 750, "y": 300, "data": data });
+            self.devtools("Input.dispatchDragEvent", event)?;
+        }
+        Ok(())
+    }
+
+    fn connect(&self, sandbox: &Sandbox, language: &str) -> Result<()> {
+        let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
+        self.visit(&format!(
+            "url={url}&directory={directory}&lang={language}#password={password}"
+        ))?;
+        self.see("Scripted Basic")
+    }
+}
+
+impl Demo for Browser {
+    fn display(&self) -> &Display {
+        &self.display
+    }
+
+    fn probe(&self) -> Result<Value> {
+        self.evaluate("JSON.parse(window.eguiAgentScreen ?? '{}')")
+    }
+
+    fn origin(&self) -> Result<[f64; 2]> {
+        let origin = "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]";
+        Ok(serde_json::from_value(self.evaluate(origin)?)?)
+    }
+}

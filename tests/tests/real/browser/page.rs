@@ -1,0 +1,88 @@
+use anyhow::Result;
+use egui_agent_sandbox::Sandbox;
+use serde_json::json;
+
+use super::Browser;
+use crate::screen::Demo;
+
+#[test]
+fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let sandbox = Sandbox::start()?;
+    browser.connect(&sandbox, "en")?;
+    assert_eq!(browser.evaluate("location.hash")?, "");
+    browser.converse(&sandbox)?;
+
+    // The browser would take this shortcut, and the keys after it, for its address bar.
+    browser.type_text("never mind")?;
+    browser.see("never mind")?;
+    browser.press("ctrl+k")?;
+    browser.see_no("never mind")?;
+    browser.type_text("half a thought")?;
+    browser.see("half a thought")?;
+
+    browser.connect(&sandbox, "en")?;
+    browser.see("half a thought")?;
+    browser.see("word80")?;
+    assert!(
+        !browser.evaluate("JSON.stringify(localStorage)")?.to_string().contains(sandbox.password())
+    );
+    Ok(())
+}
+
+#[test]
+fn streams_a_reply_and_highlights_code_in_german_without_webgl() -> Result<()> {
+    let browser = Browser::start(&["--disable-3d-apis"])?;
+    let sandbox = Sandbox::start()?;
+    browser.connect(&sandbox, "de-AT")?;
+    browser.see("Neue Sitzung")?;
+    browser.converse(&sandbox)?;
+    browser.see_highlighted_code()
+}
+
+#[test]
+fn paints_with_webgl() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.visit("lang=en&painter=WebGL")?;
+    browser.see("replies are scripted")?;
+    browser.see_highlighted_code()
+}
+
+#[test]
+fn says_why_it_cannot_run() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.visit("lang=de&painter=crayon#password=secret")?;
+    browser.wait_until("/nicht ausgeführt.*painter=crayon/.test(document.body.innerText)")?;
+    assert_eq!(browser.evaluate("location.hash")?, "");
+    Ok(())
+}
+
+#[test]
+fn a_reply_goes_on_in_a_hidden_tab() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let sandbox = Sandbox::start()?;
+    browser.connect(&sandbox, "en")?;
+    browser.type_text("count #slow:80")?;
+    browser.press("Return")?;
+    browser.see("word2 ")?;
+    browser.press("ctrl+t")?;
+    browser.wait_until("document.hidden")?;
+    let sessions = sandbox.get("/api/session")?;
+    let id = sessions["data"][0]["id"].as_str().unwrap_or_default();
+    sandbox.post(&format!("/api/experimental/session/{id}/wait"), &json!({}))?;
+    browser.press("ctrl+w")?;
+    browser.see("word80")
+}
+
+#[test]
+fn names_a_cors_refusal() -> Result<()> {
+    // Our own site under another name, which makes an origin that OpenCode does not allow.
+    let rules = "--host-resolver-rules=MAP page.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+    let browser = Browser::start(&[rules])?;
+    let sandbox = Sandbox::start()?;
+    let page = browser.site.url().replace("127.0.0.1", "page.test");
+    let (url, password) = (sandbox.url(), sandbox.password());
+    let address = format!("{page}?probe&lang=en&url={url}#password={password}");
+    browser.post("url", json!({ "url": address }))?;
+    browser.see("(CORS)")
+}
