@@ -70,7 +70,6 @@ fn the_wheel_and_a_finger_scroll() -> Result<()> {
     browser.type_text("#markdown")?;
     browser.press("Return")?;
     for kind in ["mouse", "touch"] {
-        browser.press("End")?;
         eventually(|| {
             ensure!(browser.find("controls", "Jump to latest").is_err(), "not at the end");
             Ok(())
@@ -81,6 +80,7 @@ fn the_wheel_and_a_finger_scroll() -> Result<()> {
             browser.devtools("Input.synthesizeScrollGesture", gesture)?;
             browser.find("controls", "Jump to latest")
         })?;
+        browser.click("Jump to latest")?;
     }
     Ok(())
 }
