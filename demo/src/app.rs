@@ -142,6 +142,11 @@ impl Demo {
         self.connection.slot.save(|| self.connection.client.save(&self.connection.view));
     }
 
+    #[cfg(target_arch = "wasm32")]
+    pub fn waits_to_save(&self) -> bool {
+        self.connection.slot.is_changed() || self.settings_slot.is_changed()
+    }
+
     pub fn report(&mut self, problem: Problem) {
         self.settings_slot.problem = Some(problem);
     }

@@ -84,6 +84,11 @@ impl Slot {
         &self.name
     }
 
+    #[cfg(target_arch = "wasm32")]
+    pub fn is_changed(&self) -> bool {
+        self.changed
+    }
+
     pub fn set_changed(&mut self, changed: bool) {
         self.changed = changed;
     }

@@ -25,6 +25,7 @@ export type FromPage =
   | { files: File[] }
   | { input: Input }
   | { screen: { pixels: [number, number]; scale: number; dark: boolean; hidden: boolean } }
+  | { edited: Nothing }
   | { leaving: Nothing }
   | { voice: { available: boolean; speaking: boolean } }
   | { entries: Entries }
@@ -49,6 +50,7 @@ export type ToPage = {
   download: { name: string; text: string };
   speak: { text: string; language: string };
   write: { name: string; text: string };
+  saved: number;
   keepAside: { name: string; place: string };
   clear: Nothing;
   probe: string;

@@ -1,5 +1,6 @@
 // Reads and writes the local storage for the program.
 
+import { guardLeaving } from "./leaving.js";
 import { on, send } from "./link.js";
 
 const PREFIX = "egui_agent/";
@@ -61,5 +62,5 @@ export function offerStorage() {
 
   // Another tab may write at each key, so its changes are fetched when the user comes back.
   addEventListener("focus", () => send({ entries: readEntries() }));
-  addEventListener("beforeunload", () => send({ leaving: {} }));
+  guardLeaving(() => failing.size > 0);
 }

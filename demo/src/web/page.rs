@@ -27,6 +27,8 @@ pub struct Start {
 pub enum FromPage {
     Input(Input),
     Screen(Screen),
+    /// The input before it may change what is saved. Asks for [`ToPage::Saved`].
+    Edited {},
     Leaving {},
     Voice {
         available: bool,
@@ -80,6 +82,8 @@ pub enum ToPage<'a> {
         name: &'a str,
         text: &'a str,
     },
+    /// The writes so far hold this many more edits.
+    Saved(u32),
     KeepAside {
         name: &'a str,
         place: &'a str,

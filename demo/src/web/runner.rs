@@ -29,6 +29,7 @@ pub struct Runner {
     wishes: Wishes,
     /// Not yet with the painter.
     textures: TexturesDelta,
+    unconfirmed_edits: u32,
     started: Instant,
     has_painted: bool,
 }
@@ -54,6 +55,7 @@ impl Runner {
             inbox: Inbox::default(),
             wishes: Wishes::default(),
             textures: TexturesDelta::default(),
+            unconfirmed_edits: 0,
             started: Instant::now(),
             has_painted: false,
         })
@@ -76,6 +78,7 @@ impl Runner {
                 self.screen = screen;
                 pace::set_hidden(screen.hidden);
             }
+            FromPage::Edited {} => self.unconfirmed_edits += 1,
             FromPage::Leaving {} => self.save_all(),
             FromPage::Voice { available, speaking } => host::note_voice(available, speaking),
             FromPage::Entries(entries) => return self.store.replace(entries),
@@ -122,6 +125,14 @@ impl Runner {
     fn save_all(&mut self) {
         self.catch_up();
         self.demo.save_now();
+        self.confirm_edits();
+    }
+
+    /// Only after a pass, which has acted on them.
+    fn confirm_edits(&mut self) {
+        if self.unconfirmed_edits > 0 && !self.demo.waits_to_save() {
+            page::send(&ToPage::Saved(std::mem::take(&mut self.unconfirmed_edits)));
+        }
     }
 
     /// Acts on the input so far, so that the keys after a click or a file find its result.
@@ -144,6 +155,7 @@ impl Runner {
             self.demo.update(ui.ctx());
             self.demo.show(ui);
         });
+        self.confirm_edits();
         let client = &self.demo.connection.client;
         output::send(&self.ctx, &full.platform_output, client, &mut self.wishes);
         self.textures.append(full.textures_delta);

@@ -5,6 +5,7 @@ use crate::screen::Demo;
 
 const FILL: &str = "[1e6, 1e4, 100, 1].forEach(size => { try { for (let n = 0; ; n++) localStorage[`${size}-${n}`] = 'x'.repeat(size) } catch {} })";
 const ENTRY: &str = "localStorage['egui_agent/playground']";
+const MAY_LEAVE: &str = "dispatchEvent(new Event('beforeunload', {cancelable: true}))";
 
 #[test]
 fn a_full_store_is_reported_until_there_is_room() -> Result<()> {
@@ -14,22 +15,48 @@ fn a_full_store_is_reported_until_there_is_room() -> Result<()> {
     browser.type_text("more than the store can take")?;
     browser.see("could not be saved")?;
     browser.see("more than the store can take")?;
+    assert_eq!(browser.evaluate(MAY_LEAVE)?, false);
 
     browser.evaluate("localStorage.clear()")?;
     browser.type_text(" now")?;
     browser.see_no("could not be saved")?;
+    browser.see("can take now")?;
+    browser.wait_until(MAY_LEAVE)?;
     browser.play()?;
     browser.see("can take now")
 }
 
 #[test]
-fn a_reload_right_after_typing_keeps_the_last_key() -> Result<()> {
+fn leaving_asks_until_the_last_edit_is_saved() -> Result<()> {
     let browser = Browser::start(&[])?;
     browser.play()?;
-    browser.evaluate("window.isFirstVisit = true")?;
-    browser.type_text("to the last key")?;
+    // Each in one task with the leaving, so that the worker cannot have answered.
+    let edit_and_leave = |edit: &str| {
+        browser.wait_until(MAY_LEAVE)?;
+        let field = "document.querySelector('input')";
+        let script = format!("(field => {{ {edit}; return {MAY_LEAVE} }})({field})");
+        assert_eq!(browser.evaluate(&script)?, false, "{edit}");
+        browser.wait_until(MAY_LEAVE)
+    };
+    let key = |key: &str| {
+        format!("dispatchEvent(new KeyboardEvent('keydown', {{key: '{key}', cancelable: true}}))")
+    };
+    browser.type_text("to the last")?;
+    browser.see("to the last")?;
+    edit_and_leave(&key("Delete"))?;
+    edit_and_leave("document.querySelector('canvas').click()")?;
+    edit_and_leave(
+        "field.value = ' keys'; field.dispatchEvent(new InputEvent('input', {bubbles: true}))",
+    )?;
+    assert_eq!(browser.evaluate(&format!("{ENTRY}.includes('to the last keys')"))?, true);
+    edit_and_leave(&key("Backspace"))?;
+    assert_eq!(browser.evaluate(&format!("{ENTRY}.includes('to the last key\"')"))?, true);
+
+    let note = "addEventListener('beforeunload', e => sessionStorage.asked = e.defaultPrevented)";
+    browser.evaluate(&format!("(window.isFirstVisit = true, {note})"))?;
     browser.press("F5")?;
     browser.wait_until("!window.isFirstVisit")?;
+    assert_eq!(browser.evaluate("sessionStorage.asked")?, "false");
     browser.see("to the last key")
 }
 
