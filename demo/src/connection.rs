@@ -25,7 +25,7 @@ impl Connection {
             Target::Playground => Client::new(Playground::new()),
             Target::Server(server) => platform::client(server),
         };
-        client.set_host(platform::Host::default());
+        platform::equip(&mut client);
         let mut view = View::default();
         let slot =
             Slot::open(store, target.state_name(), |text| client.restore(text, &mut view).is_ok());

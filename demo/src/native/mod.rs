@@ -18,7 +18,6 @@ use crate::launch::{Launch, Server, Target, given};
 use crate::probe::Probe;
 
 pub use egui_agent::opencode::Service;
-pub use host::Host;
 pub use store::Folder;
 
 /// A client for OpenCode 2.
@@ -128,6 +127,10 @@ pub fn service(directory: &str) -> Option<Server> {
     let directory = resolve_directory(given(Some(directory)).as_deref().unwrap_or("."));
     let server = Server::new(service.url(), &directory, "");
     Some(Server { service: Some(service), ..server })
+}
+
+pub fn equip(client: &mut Client) {
+    client.set_host(host::Host::default());
 }
 
 pub fn client(server: &Server) -> Client {

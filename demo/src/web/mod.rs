@@ -15,15 +15,14 @@ mod store;
 
 use std::cell::RefCell;
 
-use egui_agent::Client;
+use egui::{Key, KeyboardShortcut, Modifiers};
 use egui_agent::opencode::OpenCode;
+use egui_agent::{Action, Client};
 use runner::Runner;
 use wasm_bindgen::prelude::*;
 use web_sys::{File, OffscreenCanvas};
 
 use crate::launch::Server;
-
-pub use host::Host;
 
 thread_local! {
     static RUNNER: RefCell<Option<Runner>> = const { RefCell::new(None) };
@@ -65,6 +64,15 @@ pub fn service(_directory: &str) -> Option<Server> {
 
 pub fn resolve_directory(directory: &str) -> String {
     directory.into()
+}
+
+pub fn equip(client: &mut Client) {
+    client.set_host(host::Host::default());
+    // Firefox keeps Mod+Shift+P for its private window.
+    if page::scope().navigator().user_agent().is_ok_and(|agent| agent.contains("Firefox/")) {
+        let keys = KeyboardShortcut::new(Modifiers::COMMAND, Key::P);
+        client.set_shortcut(Action::CommandPalette, Some(keys));
+    }
 }
 
 pub fn client(server: &Server) -> Client {
