@@ -161,7 +161,6 @@ impl Project {
                 let id = argument("id")?;
                 let text = (self.instructions(directory, &format!("skills/{id}/SKILL.md")))
                     .ok_or_else(|| format!("Unable to load skill {id}"))?;
-                let text = format!("<skill_content name=\"{id}\">\n{text}\n</skill_content>");
                 Ok(ToolOutput::new(text))
             }
             name => Err(format!("Unknown tool: {name}")),

@@ -172,7 +172,7 @@ fn step_events(name: &str, data: &Value) -> Option<Vec<StepEvent>> {
         "tool.called" => tool(ToolEvent::Called(data["input"].clone()))?,
         "tool.progress" => tool(ToolEvent::Progress(details()))?,
         "tool.success" => {
-            let (text, files) = tool_content(&data["content"]);
+            let (text, files) = tool_content(data);
             tool(ToolEvent::Succeeded(text, files, details()))?
         }
         "tool.failed" => {

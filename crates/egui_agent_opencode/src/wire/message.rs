@@ -150,16 +150,32 @@ fn tool_call(json: &Value) -> Option<ToolCall> {
         _ => ToolStatus::Running,
     };
     call.input = state["input"].clone();
-    (call.output, call.files) = tool_content(&state["content"]);
+    (call.output, call.files) = tool_content(state);
     call.error = run_error(&state["error"]);
     call.details = tool_details(&state["metadata"]);
     Some(call)
 }
 
-pub(super) fn tool_content(json: &Value) -> (String, Vec<Attachment>) {
-    let entries = json.as_array().map_or(&[][..], Vec::as_slice);
-    let texts: Vec<_> = entries.iter().filter_map(|entry| entry["text"].as_str()).collect();
+pub(super) fn tool_content(result: &Value) -> (String, Vec<Attachment>) {
+    let entries = result["content"].as_array().map_or(&[][..], Vec::as_slice);
+    let texts = entries.iter().filter_map(|entry| entry["text"].as_str());
+    let texts: Vec<_> =
+        texts.map(|text| unwrapped(text, &result["metadata"]).unwrap_or(text)).collect();
     (texts.join("\n"), entries.iter().filter_map(tool_file).collect())
+}
+
+/// A subagent's answer or a skill's text, without the tags and directions meant for the model.
+/// The metadata must agree, since any other tool may print the same tags.
+fn unwrapped<'a>(text: &'a str, metadata: &Value) -> Option<&'a str> {
+    let within = |tag: &str, key: &str| {
+        let opening = format!("<{tag} {key}=\"{}\"", metadata[key].as_str()?);
+        let (_, rest) = text.strip_prefix(&opening)?.split_once(">\n")?;
+        rest.strip_suffix(&format!("\n</{tag}>"))
+    };
+    within("subagent", "sessionID").or_else(|| {
+        let skill = within("skill_content", "name")?;
+        Some(skill.rsplit_once("\n\nBase directory for this skill: ")?.0)
+    })
 }
 
 pub(super) fn tool_details(json: &Value) -> ToolDetails {

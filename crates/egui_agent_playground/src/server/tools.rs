@@ -134,10 +134,7 @@ impl Server {
         };
         let Some(call) = self.take_call(&parent, &Wait::Subagent(child.clone())) else { return };
         let result = if end.outcome == Outcome::Succeeded {
-            let mut output = ToolOutput::new(format!(
-                "<subagent sessionID=\"{child}\" state=\"completed\">\n{}\n</subagent>",
-                self.last_answer(child).unwrap_or_default()
-            ));
+            let mut output = ToolOutput::new(self.last_answer(child).unwrap_or_default());
             output.details.session = Some(child.clone());
             Ok(output)
         } else {

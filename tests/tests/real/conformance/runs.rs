@@ -67,7 +67,8 @@ fn tools_report_their_results(probe: &mut Probe) {
     assert!(call("#read").output.contains("\n1: mod util;\n"));
     assert_eq!(call("#image").files[0].data.as_deref(), Some(scripts::LOGO.1));
     assert_eq!(call("#toolerror").error.unwrap().message, "File not found: missing.txt");
-    assert!(call("#skill").output.contains("five, seven and five"));
+    let skill = call("#skill").output;
+    assert!(skill.trim_end().ends_with("five syllables.") && !skill.contains('<'), "{skill}");
     let shell = call("#shell:1");
     assert_eq!((shell.output.as_str(), shell.details.exit), ("tick 1\n", Some(0)));
     let diff = call("#edit").details.diffs.remove(0);
@@ -88,7 +89,7 @@ fn a_list_lacks_the_details_of_a_running_tool(probe: &mut Probe) {
 fn a_subagent_is_a_child_that_is_deleted_with_its_parent(probe: &mut Probe) {
     probe.turn("#subagent #slow:2");
     let (parent, call) = (probe.id(), probe.last_call());
-    assert!(call.output.contains("word1 word2"));
+    assert_eq!(call.output.trim_end(), "word1 word2");
     probe.session = call.details.session.unwrap();
     let child = probe.info();
     assert_eq!((child.parent.as_ref(), child.agent.as_deref()), (Some(&parent), Some("general")));
