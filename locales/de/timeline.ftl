@@ -31,6 +31,7 @@ timeline-tool-calls =
 timeline-matches = { $count } Treffer
 timeline-exit-code = Exit-Code { $code }
 timeline-failed = fehlgeschlagen
+timeline-call-stopped = gestoppt
 timeline-open-session = Sitzung des Unteragenten öffnen
 timeline-open-file = Datei öffnen
 timeline-stop-command = Befehl stoppen

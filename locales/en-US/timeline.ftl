@@ -35,6 +35,7 @@ timeline-matches =
     }
 timeline-exit-code = exit { $code }
 timeline-failed = failed
+timeline-call-stopped = stopped
 timeline-open-session = Open the subagent's session
 timeline-open-file = Open file
 timeline-stop-command = Stop command

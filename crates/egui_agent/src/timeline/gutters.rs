@@ -169,7 +169,7 @@ fn error_of(message: &Message) -> Option<String> {
         Body::Idle(end) => end.error.as_ref(),
         Body::Assistant(step) => step.error.as_ref().or_else(|| {
             step.parts.iter().find_map(|part| match part {
-                Part::Tool(call) => call.error.as_ref(),
+                Part::Tool(call) => call.failure(),
                 _ => None,
             })
         }),

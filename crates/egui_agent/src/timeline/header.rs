@@ -187,9 +187,11 @@ impl Canvas<'_> {
         let subject = tool_path(call).map(|path| relative_path(path, self.column.directory()));
         line.subject = one_line(subject.unwrap_or(tool_subject(call)), SUBJECT_CHARS);
         line.running = is_running(call) && self.busy;
-        line.failed = call.error.is_some();
+        line.failed = call.failure().is_some();
         if line.failed {
             line.facts.push((self.texts.get("timeline-failed"), self.tokens.danger));
+        } else if call.error.is_some() {
+            line.facts.push((self.texts.get("timeline-call-stopped"), self.tokens.muted));
         }
         if let Some(count) = call.details.matches {
             let matches = self.texts.with("timeline-matches", &[("count", count.into())]);

@@ -422,3 +422,16 @@ fn reasoning_that_streams_while_open_moves_the_view_one_way_only() {
         highest = now;
     }
 }
+
+#[test]
+fn a_stopped_tool_is_not_shown_as_failed() {
+    let (mut rig, _server) = open(Vec::new());
+    send(&mut rig, "#shell:300");
+    until_shown(&mut rig, "Shell");
+    rig.state_mut().client.state_mut().stop(&id());
+    until_idle(&mut rig);
+    assert!(shows(&rig, ", stopped") && !shows(&rig, "failed"));
+
+    send(&mut rig, "#toolerror");
+    until_shown(&mut rig, "missing.txt, failed");
+}

@@ -150,6 +150,12 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
+    /// Its error, unless it was only stopped.
+    #[doc(hidden)]
+    pub fn failure(&self) -> Option<&RunError> {
+        self.error.as_ref().filter(|error| !error.is_stop())
+    }
+
     /// A call that is [being prepared](ToolStatus::Preparing).
     pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
@@ -231,6 +237,10 @@ impl RunError {
     /// Starts one with the remaining fields empty.
     pub fn new(kind: impl Into<String>, message: impl Into<String>) -> Self {
         Self { kind: kind.into(), message: message.into(), status: None }
+    }
+
+    pub(crate) fn is_stop(&self) -> bool {
+        self.kind == "aborted"
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Bound;
 
-use super::plan::is_stop;
 use crate::{
     Position, Transcript,
     model::{Body, Message, Outcome, Part},
@@ -93,12 +92,12 @@ fn kind_of(message: &Message) -> Option<MarkerKind> {
         Body::User(_) => Some(MarkerKind::Prompt),
         Body::Shell(_) => Some(MarkerKind::Tool),
         Body::Idle(end) if end.outcome == Outcome::Failed => Some(MarkerKind::Error),
-        Body::Assistant(step) if step.error.as_ref().is_some_and(|error| !is_stop(error)) => {
+        Body::Assistant(step) if step.error.as_ref().is_some_and(|error| !error.is_stop()) => {
             Some(MarkerKind::Error)
         }
         Body::Assistant(step) => (step.parts.iter())
             .filter_map(|part| match part {
-                Part::Tool(call) if call.error.is_some() => Some(MarkerKind::Error),
+                Part::Tool(call) if call.failure().is_some() => Some(MarkerKind::Error),
                 Part::Tool(_) => Some(MarkerKind::Tool),
                 _ => None,
             })

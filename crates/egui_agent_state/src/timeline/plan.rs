@@ -93,7 +93,9 @@ impl<'a> Planner<'a> {
                     let error = error.unwrap_or_else(|| RunError::new("", ""));
                     let source = ErrorSource::Session { ran_tools };
                     plan.push((key(Slot::Error), Kind::Error(source, error)));
-                } else if end.outcome == Outcome::Interrupted && !step_error.is_some_and(is_stop) {
+                } else if end.outcome == Outcome::Interrupted
+                    && !step_error.is_some_and(RunError::is_stop)
+                {
                     plan.push((key(Slot::Error), Kind::Stopped));
                 }
             }
@@ -156,7 +158,7 @@ impl<'a> Planner<'a> {
         }
         let key = Key::new(usize::MAX, Slot::Error);
         match &step.error {
-            Some(error) if is_stop(error) => plan.push((key, Kind::Stopped)),
+            Some(error) if error.is_stop() => plan.push((key, Kind::Stopped)),
             Some(error) if !self.ends_run_with(position, error) => {
                 plan.push((key, Kind::Error(ErrorSource::Response, error.clone())));
             }
@@ -208,7 +210,7 @@ impl<'a> Planner<'a> {
             }
             files(plan, part, &call.files, !call.files.iter().all(is_image));
         }
-        if let Some(error) = &call.error {
+        if let Some(error) = call.failure() {
             plan.push((key(Slot::Error), Kind::Error(ErrorSource::Tool, error.clone())));
         }
     }
@@ -325,10 +327,6 @@ type Member<'a> = (&'a Message, usize, Role);
 
 fn at_least_collapsed(visibility: Visibility) -> Visibility {
     if visibility == Visibility::Hidden { Visibility::Collapsed } else { visibility }
-}
-
-pub(super) fn is_stop(error: &RunError) -> bool {
-    error.kind == "aborted"
 }
 
 fn is_image(file: &Attachment) -> bool {

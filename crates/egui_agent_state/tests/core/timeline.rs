@@ -338,6 +338,17 @@ fn a_failed_run_is_reported_once_and_says_that_tools_had_run() {
 }
 
 #[test]
+fn a_stopped_tool_has_no_error_card_or_marker() {
+    for (cause, cards, marker) in [("aborted", 0, MarkerKind::Tool), ("io", 1, MarkerKind::Error)] {
+        let mut call = ToolCall::new("call", "shell");
+        (call.status, call.error) = (ToolStatus::Failed, Some(RunError::new(cause, "ended")));
+        let mut stage = Stage::new(vec![user("ask"), step("s", vec![Part::Tool(call.into())])]);
+        assert_eq!(stage.find(|kind| matches!(kind, Kind::Error(..))).len(), cards);
+        assert_eq!(stage.with(|reader, source| reader.markers(source, 100)[1].kind), marker);
+    }
+}
+
+#[test]
 fn markers_and_the_scroll_bar_span_the_loaded_history() {
     let mut stage = Stage::new(two_answers().into_iter().chain(prompts(34)).collect());
     let markers = stage.with(|reader, source| reader.markers(source, 100).to_vec());
