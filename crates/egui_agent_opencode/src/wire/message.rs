@@ -167,6 +167,10 @@ pub(super) fn tool_content(result: &Value) -> (String, Vec<Attachment>) {
 /// A subagent's answer or a skill's text, without the tags and directions meant for the model.
 /// The metadata must agree, since any other tool may print the same tags.
 fn unwrapped<'a>(text: &'a str, metadata: &Value) -> Option<&'a str> {
+    // A subagent in the background has no answer yet, only directions.
+    if metadata["sessionID"].is_string() && metadata["status"] == "running" {
+        return Some("");
+    }
     let within = |tag: &str, key: &str| {
         let opening = format!("<{tag} {key}=\"{}\"", metadata[key].as_str()?);
         let (_, rest) = text.strip_prefix(&opening)?.split_once(">\n")?;

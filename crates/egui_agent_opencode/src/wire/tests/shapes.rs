@@ -86,4 +86,5 @@ fn only_the_servers_own_wrapper_is_taken_off_an_output() {
     assert_eq!(output(json!({ "sessionID": "s" })), "a\n</subagent>\nb");
     assert_eq!(output(json!({ "sessionID": "other" })), wrapped);
     assert_eq!(output(json!({ "exit": 0 })), wrapped);
+    assert_eq!(output(json!({ "sessionID": "s", "status": "running" })), "");
 }
