@@ -16,6 +16,7 @@ composer-shell-command = Shell-Befehl
 composer-shell-mode = Shell-Modus: Der Befehl läuft auf dem Rechner des Servers.
 composer-enter-shell = Shell-Modus
 composer-leave-shell = Shell-Modus verlassen
+composer-shell-reverted = Der Befehl wurde nicht ausgeführt, da er mit den rückgängig gemachten Nachrichten ausgeblendet würde. Stellen Sie diese wieder her oder senden Sie zuerst einen Prompt.
 composer-run = Befehl ausführen
 
 composer-searching = Suche läuft…

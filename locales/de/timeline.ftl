@@ -38,8 +38,8 @@ timeline-stop-command = Befehl stoppen
 timeline-reasoning = Überlegung
 timeline-system = Systemnachricht
 timeline-unknown = Nachricht unbekannter Art
-timeline-compacting = Kontext wird verdichtet…
-timeline-compacted = Kontext verdichtet
+timeline-compacting = Kontext wird komprimiert…
+timeline-compacted = Kontext komprimiert
 timeline-agent-switched = Agent gewechselt zu
 timeline-model-switched = Modell gewechselt zu
 timeline-moved = Verschoben nach
@@ -88,7 +88,7 @@ timeline-revert-waiting =
        *[other] Diese { $count } wartenden Prompts entfallen. Ihr Text bleibt am Eingabefeld erhalten:
     }
 timeline-reverted = Bis hierhin rückgängig gemacht
-timeline-reverted-warning = Spätere Nachrichten sind ausgeblendet. Ihr nächster Prompt löscht sie endgültig.
+timeline-reverted-warning = Spätere Nachrichten sind ausgeblendet. Ihr nächster Prompt löscht sie endgültig, ebenso das Komprimieren.
 
 timeline-rail = Prompts, Werkzeuge und Fehler
 timeline-marker-prompt = Prompt

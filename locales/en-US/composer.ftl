@@ -16,6 +16,7 @@ composer-shell-command = Shell command
 composer-shell-mode = Shell mode: the command runs on the server's host.
 composer-enter-shell = Shell mode
 composer-leave-shell = Leave shell mode
+composer-shell-reverted = The command was not run, since it would be hidden with the reverted messages. Redo them or send a prompt first.
 composer-run = Run command
 
 composer-searching = Searching…

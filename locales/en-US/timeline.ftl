@@ -92,7 +92,7 @@ timeline-revert-waiting =
        *[other] These { $count } waiting prompts are dropped. Their text is kept at the composer:
     }
 timeline-reverted = Reverted to here
-timeline-reverted-warning = Later messages are hidden. Your next prompt deletes them for good.
+timeline-reverted-warning = Later messages are hidden. Your next prompt deletes them for good, and so does compacting.
 
 timeline-rail = Prompts, tools and errors
 timeline-marker-prompt = Prompt

@@ -86,6 +86,7 @@ impl Composer<'_> {
             Submitted::SideQuestion(question) => self.ask_aside(question),
             Submitted::NeedsSession => self.remark(Remark::NeedsSession),
             Submitted::ProjectUnknown => self.remark(Remark::ProjectUnknown),
+            Submitted::RevertStaged => self.remark(Remark::RevertStaged),
         }
     }
 

@@ -21,6 +21,7 @@ pub(super) enum Remark {
     PasteTooLarge,
     NeedsSession,
     ProjectUnknown,
+    RevertStaged,
 }
 
 impl Remark {
@@ -43,6 +44,7 @@ impl Remark {
             Self::PasteTooLarge => texts.get("composer-paste-too-large"),
             Self::NeedsSession => texts.get("aside-needs-session"),
             Self::ProjectUnknown => texts.get("composer-project-unknown"),
+            Self::RevertStaged => texts.get("composer-shell-reverted"),
         }
     }
 }

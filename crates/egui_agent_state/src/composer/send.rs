@@ -21,6 +21,8 @@ pub enum Submitted {
     NeedsSession,
     /// It needs the project's commands or folder, which the server has not named yet. The draft stays.
     ProjectUnknown,
+    /// It is a shell command, which would run unseen among the reverted messages. The draft stays.
+    RevertStaged,
 }
 
 /// A draft that has left, as it comes back if the send fails.
@@ -124,7 +126,9 @@ impl State {
         let draft = self.drafts.get(session);
         let has_mentions = draft.chips().iter().any(|chip| matches!(chip, Chip::Mention { .. }));
         if draft.is_shell() {
-            return Ok(Route::Shell);
+            let info = session.and_then(|session| self.sessions().get(session));
+            let is_reverted = info.is_some_and(|info| info.revert.is_some());
+            return if is_reverted { Err(Submitted::RevertStaged) } else { Ok(Route::Shell) };
         } else if has_mentions && self.directory_of(session).is_none() {
             return Err(Submitted::ProjectUnknown);
         }

@@ -1,5 +1,7 @@
 use egui_agent::backend::Reply;
 
+use egui_agent::Action;
+
 use super::*;
 
 const LONG: &str = "one\ntwo\nthree\nfour";
@@ -119,6 +121,29 @@ fn shell_mode_runs_a_command_or_is_left_without_one() {
     writes.retain(Request::is_write);
     assert!(matches!(&writes[..], [Request::Shell { command, .. }] if command == "git status"));
     assert!(!desk.shows("runs on the server's host"));
+}
+
+#[test]
+fn a_shell_command_waits_while_a_revert_would_hide_it() {
+    let mut desk = Desk::new(Some("a"));
+    desk.send("hello");
+    desk.until_shown("You said");
+    desk.rig.run_steps(6);
+    support::perform(&mut desk.rig, Action::UndoLastMessage);
+    desk.until_shown("Later messages are hidden");
+    support::perform(&mut desk.rig, Action::ClearPrompt);
+    let runs = |desk: &Desk| {
+        desk.server.requests().iter().filter(|it| matches!(it, Request::Shell { .. })).count()
+    };
+    desk.send("!git status");
+    assert!(desk.shows("The command was not run"));
+    assert_eq!((runs(&desk), desk.draft()), (0, "git status".into()));
+
+    support::perform(&mut desk.rig, Action::RedoLastMessage);
+    desk.until_shown("You said");
+    desk.key(Key::Enter);
+    assert_eq!(runs(&desk), 1);
+    assert!(!desk.shows("The command was not run"));
 }
 
 #[test]
