@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, Reply, Request},
-    model::{Catalog, Cursor, Decision, MessageId, SessionId, Worktree},
+    model::{Catalog, Cursor, Decision, MessageId, Prompt, SessionId, Worktree},
 };
 use futures_util::future::{join_all, try_join, try_join3};
 use reqwest::Method;
@@ -112,12 +112,17 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
                 variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
             (Method::PUT, session, &["environment"], json!({ "variables": variables }))
         }
-        Request::Prompt { session, id, prompt, delivery, .. } => {
-            (Method::POST, session, &["prompt"], encode::prompt(id, prompt, *delivery)?)
-        }
-        Request::Command { session, name, arguments, delivery, .. } => {
-            let delivery = encode::delivery(*delivery);
-            let body = json!({ "name": name, "text": arguments, "delivery": delivery });
+        Request::Prompt { session, id, prompt, delivery, .. } => (
+            Method::POST,
+            session,
+            &["prompt"],
+            encode::prompt(("id", id.as_str()), prompt, *delivery)?,
+        ),
+        Request::Command { session, name, arguments, files, agents, skills, delivery, .. } => {
+            let mut input = Prompt::new(arguments);
+            (input.files, input.agents, input.skills) =
+                (files.clone(), agents.clone(), skills.clone());
+            let body = encode::prompt(("name", name), &input, *delivery)?;
             (Method::POST, session, &["command"], body)
         }
         Request::Shell { session, id, command, .. } => {

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use egui_agent_state::{
     backend::{Error, ErrorKind},
-    model::{Attachment, Delivery, MessageId, ModelRef, Prompt},
+    model::{Attachment, Delivery, ModelRef, Prompt},
 };
 use serde_json::{Value, json};
 
@@ -21,7 +21,8 @@ pub(crate) fn model(model: &ModelRef) -> Value {
     ])
 }
 
-pub(crate) fn prompt(id: &MessageId, prompt: &Prompt, due: Delivery) -> Result<Value, Error> {
+/// A prompt, named by its `id`, or a command's arguments, by its `name`.
+pub(crate) fn prompt(name: (&str, &str), prompt: &Prompt, due: Delivery) -> Result<Value, Error> {
     let text = &prompt.text;
     let files = prompt.files.iter().map(|entry| file(entry, text));
     let agents = prompt.agents.iter().map(|name| {
@@ -30,7 +31,7 @@ pub(crate) fn prompt(id: &MessageId, prompt: &Prompt, due: Delivery) -> Result<V
     let skills = prompt.skills.iter().map(|id| json!({ "id": id }));
     let list = |entries: Vec<Value>| if entries.is_empty() { Value::Null } else { entries.into() };
     Ok(object([
-        ("id", json!(id)),
+        (name.0, json!(name.1)),
         ("text", json!(text)),
         ("files", list(files.collect::<Result<_, _>>()?)),
         ("agents", list(agents.collect())),

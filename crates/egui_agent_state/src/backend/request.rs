@@ -1,7 +1,8 @@
 use serde_json::{Map, Value};
 
 use crate::model::{
-    AskId, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId, Timestamp,
+    AskId, Attachment, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId,
+    Timestamp,
 };
 
 /// What the state asks of a backend.
@@ -106,6 +107,8 @@ pub enum Request {
         session: SessionId,
         /// What the user asks.
         question: String,
+        /// Files that the question is about. One that cannot be passed on is a refusal.
+        files: Vec<Attachment>,
     },
     /// Makes a root session; a repeat changes nothing. `Session`.
     #[non_exhaustive]
@@ -182,6 +185,12 @@ pub enum Request {
         name: String,
         /// The text after the name.
         arguments: String,
+        /// Attached files.
+        files: Vec<Attachment>,
+        /// Ids of mentioned agents.
+        agents: Vec<String>,
+        /// Ids of attached skills.
+        skills: Vec<String>,
         /// When a busy session is to take it.
         delivery: Delivery,
     },

@@ -8,11 +8,11 @@ use crate::model::{
 };
 
 macro_rules! constructors {
-    ($($variant:ident = $name:ident($($field:ident: $kind:ty),*);)*) => {
+    ($($variant:ident = $name:ident($($field:ident: $kind:ty),*) $(without $($empty:ident),+)?;)*) => {
         impl Request {$(
             #[doc = concat!("Makes a [`Request::", stringify!($variant), "`].")]
             pub fn $name($($field: $kind),*) -> Self {
-                Self::$variant { $($field),* }
+                Self::$variant { $($field,)* $($($empty: Default::default()),+)? }
             }
         )*}
     };
@@ -30,7 +30,7 @@ constructors! {
     RunningShells = running_shells(directory: String);
     ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
     Diff = diff(session: SessionId, from: MessageId);
-    SideQuestion = side_question(session: SessionId, question: String);
+    SideQuestion = side_question(session: SessionId, question: String) without files;
     CreateSession = create_session(session: SessionId, directory: String);
     Rename = rename(session: SessionId, title: String);
     Delete = delete(session: SessionId);
@@ -39,7 +39,8 @@ constructors! {
     SetModel = set_model(session: SessionId, model: ModelRef);
     SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
     Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery);
-    Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery);
+    Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery)
+        without files, agents, skills;
     Shell = shell(session: SessionId, id: MessageId, command: String);
     KillShell = kill_shell(directory: String, shell: ShellId);
     SetDelivery = set_delivery(session: SessionId, id: MessageId, delivery: Delivery);

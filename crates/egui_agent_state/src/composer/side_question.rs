@@ -41,7 +41,7 @@ impl SideQuestion {
     pub fn ask(&mut self, state: &mut State) {
         let question = self.question.trim().to_owned();
         if !question.is_empty() {
-            let request = Request::SideQuestion { session: self.session.clone(), question };
+            let request = Request::side_question(self.session.clone(), question);
             self.answer = Answer::Waiting(state.fetch(request));
         }
     }

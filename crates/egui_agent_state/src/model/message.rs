@@ -1,8 +1,4 @@
-use serde_json::Value;
-
-use super::{
-    Attachment, FileDiff, MessageId, ModelRef, Outcome, Prompt, SessionId, ShellId, Timestamp,
-};
+use super::{Cut, MessageId, ModelRef, Outcome, Prompt, ShellId, Timestamp, ToolCall};
 
 /// One entry of a session's history.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,12 +10,15 @@ pub struct Message {
     pub created: Timestamp,
     /// What it says.
     pub body: Body,
+    /// A line that tells the user what a [`Body::System`] is about. Without one, such a message
+    /// is meant only for the agent.
+    pub summary: Option<String>,
 }
 
 impl Message {
     /// Makes one from its parts.
     pub fn new(id: impl Into<MessageId>, created: Timestamp, body: Body) -> Self {
-        Self { id: id.into(), created, body }
+        Self { id: id.into(), created, body, summary: None }
     }
 }
 
@@ -110,6 +109,9 @@ pub struct TextPart {
     pub text: String,
     /// Whether more may come. A backend lists text that it only has in part as empty and streaming.
     pub streaming: bool,
+    /// The byte offsets in `text`, ascending, at which streamed text did not arrive. The whole
+    /// text replaces it when it ends.
+    pub gaps: Vec<usize>,
     /// When it began.
     pub started: Option<Timestamp>,
     /// When it ended.
@@ -119,90 +121,14 @@ pub struct TextPart {
 impl TextPart {
     /// A text that is complete.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), streaming: false, started: None, completed: None }
-    }
-}
-
-/// A tool call and its result.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ToolCall {
-    /// Its id within the step.
-    pub id: String,
-    /// The tool's name, such as `read`, `edit` or `shell`.
-    pub name: String,
-    /// How far it is.
-    pub status: ToolStatus,
-    /// Its arguments.
-    pub input: Value,
-    /// The text of its result.
-    pub output: String,
-    /// Files in its result, such as images.
-    pub files: Vec<Attachment>,
-    /// Why it failed.
-    pub error: Option<RunError>,
-    /// What the server knows beyond the text.
-    pub details: ToolDetails,
-    /// When the model began the call.
-    pub started: Option<Timestamp>,
-    /// When it ended.
-    pub completed: Option<Timestamp>,
-}
-
-impl ToolCall {
-    /// Its error, unless it was only stopped.
-    #[doc(hidden)]
-    pub fn failure(&self) -> Option<&RunError> {
-        self.error.as_ref().filter(|error| !error.is_stop())
-    }
-
-    /// A call that is [being prepared](ToolStatus::Preparing).
-    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
-            id: id.into(),
-            name: name.into(),
-            status: ToolStatus::Preparing,
-            input: Value::Null,
-            output: String::new(),
-            files: Vec::new(),
-            error: None,
-            details: ToolDetails::default(),
+            text: text.into(),
+            streaming: false,
+            gaps: Vec::new(),
             started: None,
             completed: None,
         }
     }
-}
-
-/// How far a tool call is.
-#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum ToolStatus {
-    /// The model is writing its arguments.
-    Preparing,
-    /// It runs, or waits for permission.
-    Running,
-    /// It has a result.
-    Completed,
-    /// It has an error.
-    Failed,
-}
-
-/// Structured facts about a tool call.
-#[derive(Clone, Debug, PartialEq, Default)]
-#[non_exhaustive]
-pub struct ToolDetails {
-    /// Files that it changed.
-    pub diffs: Vec<FileDiff>,
-    /// A command's exit code.
-    pub exit: Option<i64>,
-    /// The process whose output can be read while it runs.
-    pub shell: Option<ShellId>,
-    /// A subagent's session.
-    pub session: Option<SessionId>,
-    /// How many results a search had.
-    pub matches: Option<u64>,
-    /// The user's answers, by question.
-    pub answers: Vec<Vec<String>>,
 }
 
 /// Token counts. They do not overlap.
@@ -225,7 +151,8 @@ pub struct Tokens {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunError {
-    /// The server's name for it; `aborted` means that it was stopped.
+    /// The server's name for it, or `aborted`, `denied` or `interrupted` for a
+    /// [stop](Self::stop), a [denial](Self::denial) or an [interruption](Self::interruption).
     pub kind: String,
     /// What happened.
     pub message: String,
@@ -239,8 +166,39 @@ impl RunError {
         Self { kind: kind.into(), message: message.into(), status: None }
     }
 
-    pub(crate) fn is_stop(&self) -> bool {
+    /// Somebody stopped the work.
+    pub fn stop() -> Self {
+        Self::new("aborted", "")
+    }
+
+    /// The user refused a permission or a question. The feedback is the message, and may be empty.
+    pub fn denial(feedback: impl Into<String>) -> Self {
+        Self::new("denied", feedback)
+    }
+
+    /// The server ended, and left the work unfinished.
+    pub fn interruption() -> Self {
+        Self::new("interrupted", "")
+    }
+
+    /// Whether it is a [stop](Self::stop).
+    pub fn is_stop(&self) -> bool {
         self.kind == "aborted"
+    }
+
+    /// Whether it is a [denial](Self::denial).
+    pub fn is_denial(&self) -> bool {
+        self.kind == "denied"
+    }
+
+    /// Whether it is an [interruption](Self::interruption).
+    pub fn is_interruption(&self) -> bool {
+        self.kind == "interrupted"
+    }
+
+    /// Whether the work itself went wrong, and was not just stopped, denied or interrupted.
+    pub fn is_fault(&self) -> bool {
+        !(self.is_stop() || self.is_denial() || self.is_interruption())
     }
 }
 
@@ -294,6 +252,10 @@ pub struct ShellRun {
     pub exit: Option<i64>,
     /// What it printed, once it has ended.
     pub output: String,
+    /// What is missing from `output`.
+    pub cut: Option<Cut>,
+    /// Why it has no exit code: it was stopped, interrupted, or ran out of time.
+    pub error: Option<RunError>,
 }
 
 impl ShellRun {
@@ -305,6 +267,8 @@ impl ShellRun {
             running: false,
             exit: None,
             output: String::new(),
+            cut: None,
+            error: None,
         }
     }
 }

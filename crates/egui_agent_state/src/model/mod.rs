@@ -8,6 +8,7 @@ mod message;
 mod prompt;
 mod request;
 mod session;
+mod tool;
 
 pub use catalog::*;
 pub use ids::*;
@@ -15,3 +16,4 @@ pub use message::*;
 pub use prompt::*;
 pub use request::*;
 pub use session::*;
+pub use tool::*;

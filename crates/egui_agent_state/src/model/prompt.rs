@@ -73,12 +73,14 @@ pub struct InboxItem {
     pub delivery: Delivery,
     /// When it was accepted.
     pub created: Timestamp,
+    /// The [summary](super::Message::summary) of the message that it becomes.
+    pub summary: Option<String>,
 }
 
 impl InboxItem {
     /// Starts one with the remaining fields empty.
     pub fn new(id: impl Into<MessageId>, content: InboxContent, delivery: Delivery) -> Self {
-        Self { id: id.into(), content, delivery, created: Timestamp::default() }
+        Self { id: id.into(), content, delivery, created: Timestamp::default(), summary: None }
     }
 }
 

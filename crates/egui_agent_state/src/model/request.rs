@@ -43,12 +43,29 @@ pub struct Permission {
     pub save: Vec<String>,
     /// What an edit would change.
     pub diffs: Vec<FileDiff>,
+    /// The whole command line that would run. `resources` has only the parts that need approval.
+    pub command: Option<String>,
+    /// The folder on the server in which `command` would run.
+    pub directory: Option<String>,
+    /// Why it is asked, in the words of whoever asks.
+    pub message: Option<String>,
+    /// The arguments of a tool that the other fields do not describe.
+    pub arguments: Option<Value>,
 }
 
 impl Permission {
     /// Starts one with the remaining fields empty.
     pub fn new(action: impl Into<String>) -> Self {
-        Self { action: action.into(), resources: Vec::new(), save: Vec::new(), diffs: Vec::new() }
+        Self {
+            action: action.into(),
+            resources: Vec::new(),
+            save: Vec::new(),
+            diffs: Vec::new(),
+            command: None,
+            directory: None,
+            message: None,
+            arguments: None,
+        }
     }
 }
 
@@ -70,6 +87,8 @@ pub enum Decision {
 pub struct Form {
     /// Its heading.
     pub title: String,
+    /// What it is about, shown above the questions.
+    pub message: Option<String>,
     /// Its questions.
     pub fields: Vec<Field>,
 }
@@ -77,7 +96,7 @@ pub struct Form {
 impl Form {
     /// Makes one from its parts.
     pub fn new(title: impl Into<String>, fields: Vec<Field>) -> Self {
-        Self { title: title.into(), fields }
+        Self { title: title.into(), message: None, fields }
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Session {
     pub cost: f64,
     /// The first message that a staged revert hides.
     pub revert: Option<MessageId>,
+    /// Whether it was put away, so that the list leaves it out.
+    pub archived: bool,
 }
 
 impl Session {
@@ -52,6 +54,7 @@ impl Session {
             outcome: None,
             cost: 0.0,
             revert: None,
+            archived: false,
         }
     }
 }
@@ -91,6 +94,10 @@ impl Worktree {
 pub struct FileDiff {
     /// Its path, as the server writes it.
     pub file: String,
+    /// What happened to it.
+    pub status: FileStatus,
+    /// The path that a renamed file had before.
+    pub from: Option<String>,
     /// A unified diff.
     pub patch: String,
     /// Lines added.
@@ -102,6 +109,27 @@ pub struct FileDiff {
 impl FileDiff {
     /// Starts one with the remaining fields empty.
     pub fn new(file: impl Into<String>, patch: impl Into<String>) -> Self {
-        Self { file: file.into(), patch: patch.into(), additions: 0, deletions: 0 }
+        Self {
+            file: file.into(),
+            status: FileStatus::Modified,
+            from: None,
+            patch: patch.into(),
+            additions: 0,
+            deletions: 0,
+        }
     }
+}
+
+/// What happened to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileStatus {
+    /// It is new.
+    Added,
+    /// It is gone.
+    Deleted,
+    /// Its content changed.
+    Modified,
+    /// It has another path, and its content may have changed too.
+    Renamed,
 }

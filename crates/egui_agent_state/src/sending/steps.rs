@@ -128,7 +128,7 @@ impl State {
                 Request::Prompt { session, id: message.clone(), prompt, delivery }
             }
             Payload::Command { name, arguments } => {
-                Request::Command { session, name, arguments, delivery }
+                Request::command(session, name, arguments, delivery)
             }
             Payload::Shell(command) => Request::Shell { session, id: message.clone(), command },
         };

@@ -64,7 +64,7 @@ fn a_windows_path_is_encoded_once_and_a_device_file_names_no_path() {
     let mut prompt = Prompt::new("🦀 @c#1.md");
     prompt.files = vec![mentioned, device];
     assert_eq!(
-        encode::prompt(&"msg_1".into(), &prompt, Delivery::Queue).unwrap()["files"],
+        encode::prompt(("id", "msg_1"), &prompt, Delivery::Queue).unwrap()["files"],
         json!([
             {
                 "uri": "file:///D:/a%2520b/c%231.md",
