@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use egui::{Color32, Pos2, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
-use egui_agent_state::content::{
-    code::Snippet,
-    markdown::Code,
-    terminal::{Chunk, Colour, Style},
-};
+use egui_agent_state::content::code::Snippet;
 
 use super::{
     glyphs,
+    parse::{
+        markdown::Code,
+        terminal::{Chunk, Colour, Style},
+    },
     sheet::{Edges, Sheet, Uncoloured, line_end},
 };
 use crate::look::{Tokens, controls::one_line};

@@ -3,16 +3,11 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
-use egui_agent_state::{
-    content::{
-        code::Snippet,
-        diff::{Diff, Line, LineKind},
-    },
-    model::FileDiff,
-};
+use egui_agent_state::{content::code::Snippet, model::FileDiff};
 
 use super::{
     glyphs,
+    parse::diff::{Diff, Line, LineKind},
     sheet::{Edges, Sheet, Uncoloured},
 };
 use crate::{

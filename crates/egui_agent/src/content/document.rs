@@ -4,12 +4,13 @@
 use std::collections::HashMap;
 
 use egui::{Id, Rect, Ui, mutex::Mutex, vec2};
-use egui_agent_state::{
-    content::{diff::Diff, markdown::Blocks},
-    model::FileDiff,
-};
+use egui_agent_state::model::FileDiff;
 
-use super::{Edges, Marks, Selection, Sheet, SheetEvent, Tone, shared};
+use super::{
+    Edges, Marks, Selection, Sheet, SheetEvent, Tone,
+    parse::{diff::Diff, markdown::Blocks},
+    shared,
+};
 use crate::Texts;
 
 /// These are measured even while out of view, so that a short document has its true height.

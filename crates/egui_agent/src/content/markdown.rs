@@ -5,13 +5,13 @@ use std::{ops::Range, sync::Arc};
 use egui::{
     Color32, Galley, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2,
 };
-use egui_agent_state::content::{
-    link::Target,
-    markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker},
-};
 
 use super::{
     glyphs,
+    parse::{
+        link::Target,
+        markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker},
+    },
     sheet::{Link, Sheet, Tone, line_end},
 };
 use crate::look::Tokens;

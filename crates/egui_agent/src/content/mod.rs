@@ -14,6 +14,7 @@ mod glyphs;
 mod highlight;
 mod images;
 mod markdown;
+pub(crate) mod parse;
 mod selection;
 mod sheet;
 mod show;

@@ -6,11 +6,11 @@ use egui::{
     CursorIcon, Id, Mesh, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2,
     WidgetInfo, emath::GuiRounding, vec2,
 };
-use egui_agent_state::content::link::Target;
 
 use super::{
     glyphs,
     highlight::{self, Colours, Highlighting},
+    parse::link::Target,
     sheet::{Frame, Link, Sheet},
 };
 use crate::{

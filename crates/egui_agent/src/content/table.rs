@@ -1,10 +1,10 @@
 //! Lays out a part of a table. Cells wrap, so a table is never wider than its row.
 
 use egui::{Pos2, Rect, Shape, Ui, pos2, vec2};
-use egui_agent_state::content::markdown::{Align, Column, Table};
 
 use super::{
     markdown::Voice,
+    parse::markdown::{Align, Column, Table},
     sheet::{Edges, Sheet, Tone},
 };
 

@@ -1,13 +1,13 @@
 use std::io::Cursor;
 
 use egui::{Event, Id, Key, Modifiers, OutputCommand, PointerButton, Pos2, ScrollArea, Vec2, vec2};
-use egui_agent_state::{
-    content::{markdown::Blocks, terminal::Terminal},
-    model::{Attachment, FileDiff},
-};
+use egui_agent_state::model::{Attachment, FileDiff};
 use egui_kittest::{Harness, kittest::Queryable};
 
-use super::*;
+use super::{
+    parse::{diff::Diff, markdown::Blocks, terminal::Terminal},
+    *,
+};
 use crate::Texts;
 
 fn english() -> Texts {
@@ -218,8 +218,7 @@ fn a_huge_diff_shows_its_name_and_counts_and_lays_out_only_the_visible_lines() {
 
 #[test]
 fn side_by_side_has_each_line_once_and_changes_on_one_row() {
-    let diff =
-        egui_agent_state::content::diff::Diff::parse("@@ -1,2 +1,2 @@\n same\n-a old\n+a new\n");
+    let diff = Diff::parse("@@ -1,2 +1,2 @@\n same\n-a old\n+a new\n");
     in_ui(|ui| {
         let sheet = Sheet::diff(ui, &diff, 0, "a.rs", true, 600.0, Edges::of(0, 1));
         assert_eq!(sheet.text(), "@@ -1,2 +1,2 @@\nsame\na old\na new\n");

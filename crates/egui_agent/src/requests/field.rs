@@ -2,13 +2,13 @@
 
 use egui::{Key, Label, Modifiers, OpenUrl, Response, TextEdit, Ui};
 use egui_agent_state::{
-    content::link::Target,
     forms::{Entry, takes_text},
     model::{Field, FieldKind},
 };
 
 use crate::{
     Texts,
+    content::parse::link::Target,
     look::{
         Tokens,
         controls::{button, checkbox, radio, text_field},

@@ -1,13 +1,11 @@
 //! Draws the rows in view.
 
 use egui::{Align, CornerRadius, Id, Layout, Rect, Ui, UiBuilder, vec2};
-use egui_agent_state::{
-    model::{Body, MessageId},
-    timeline::{Kind, Parsed, Place, RowId, Rows, Section, Source, tool_at},
-};
+use egui_agent_state::model::{Body, MessageId};
 
 use super::{
     Command,
+    rules::{Kind, Parsed, Place, RowId, Rows, Section, Source, tool_at},
     sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, SIDE_BY_SIDE_WIDTH, Sheets, file_at},
 };
 use crate::{

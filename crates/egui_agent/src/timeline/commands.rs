@@ -5,12 +5,12 @@ use egui_agent_state::{
     HostEvent,
     backend::Capability,
     model::{MessageId, SessionId, ShellId},
-    timeline::{RowId, Source, spoken_text},
 };
 
 use super::{
     export_dialog::ExportDialog,
     revert_dialog::{RevertDialog, revert},
+    rules::{RowId, Source, spoken_text},
 };
 use crate::{Action, Client, View};
 

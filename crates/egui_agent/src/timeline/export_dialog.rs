@@ -1,12 +1,9 @@
 //! Copies or saves a whole session, with progress while its history is read.
 
 use egui::{Context, Id, Label};
-use egui_agent_state::{
-    backend::Error,
-    model::SessionId,
-    timeline::{Export, Preset},
-};
+use egui_agent_state::{backend::Error, model::SessionId, timeline::Preset};
 
+use super::rules::Export;
 use crate::{
     Action, Client,
     look::{Tokens, controls, keyboard::focus_by_default},

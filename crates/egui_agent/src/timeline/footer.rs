@@ -6,10 +6,13 @@ use egui::{
 use egui_agent_state::{
     backend::Capability,
     model::{Body, Message, ModelRef, Part},
-    timeline::{Place, RowId, Usage, message_text},
 };
 
-use super::{Command, canvas::Canvas};
+use super::{
+    Command,
+    canvas::Canvas,
+    rules::{Place, RowId, Usage, message_text},
+};
 use crate::look::{Icon, controls};
 
 impl Canvas<'_> {

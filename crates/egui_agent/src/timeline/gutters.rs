@@ -7,9 +7,10 @@ use egui::{
 };
 use egui_agent_state::{
     model::{Body, Message, Part},
-    timeline::{MarkerKind, Reader, Source, context_use, one_line, preview},
+    timeline::one_line,
 };
 
+use super::rules::{MarkerKind, Reader, Source, context_use, preview};
 use crate::{Texts, look::Tokens};
 
 const MARKER_PITCH: f32 = 8.0;

@@ -5,12 +5,14 @@ use std::time::Duration;
 use egui::{Color32, CursorIcon, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, vec2};
 use egui_agent_state::{
     model::{Body, Message, Part, SessionId, Timestamp, ToolCall},
-    timeline::{
-        RowId, ToolKind, is_running, one_line, relative_path, tool_at, tool_path, tool_subject,
-    },
+    timeline::{ToolKind, one_line, relative_path},
 };
 
-use super::{Command, canvas::Canvas};
+use super::{
+    Command,
+    canvas::Canvas,
+    rules::{RowId, is_running, tool_at, tool_path, tool_subject},
+};
 use crate::look::{Icon, controls};
 
 const SUBJECT_CHARS: usize = 200;

@@ -1,8 +1,8 @@
 //! Scrolling by wheel, touch and keyboard.
 
 use egui::{Event, EventFilter, Id, Key, Modifiers, Response, Ui};
-use egui_agent_state::timeline::Reader;
 
+use super::rules::Reader;
 use crate::look::{controls::paint_focus, keyboard, list::take_key};
 
 /// How fast a flick slows down, in points a second per second.

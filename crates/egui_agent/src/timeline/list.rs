@@ -4,13 +4,13 @@ use egui::{
     Align, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, pos2,
     vec2,
 };
-use egui_agent_state::timeline::{Place, Reader, RowId, Source};
 
 use super::{
     Command,
     canvas::Canvas,
     gutters::{Gutters, Thumb},
     input,
+    rules::{Place, Reader, RowId, Source},
     sheets::{Column, Sheets},
 };
 use crate::{

@@ -11,6 +11,7 @@ mod list;
 mod notices;
 mod placeholder;
 mod revert_dialog;
+mod rules;
 mod search_bar;
 mod settings;
 mod sheets;
@@ -23,12 +24,12 @@ use egui::{Align, Context, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, vec
 use egui_agent_state::{
     Load,
     model::{MessageId, SessionId},
-    timeline::{Hit, Readers, Source},
 };
 use export_dialog::ExportDialog;
 use list::{List, Scene};
 use placeholder::{placeholder, welcome};
 use revert_dialog::RevertDialog;
+use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 pub(crate) use settings::content_settings;
 

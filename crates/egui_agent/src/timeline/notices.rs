@@ -6,10 +6,14 @@ use egui::{Align, Color32, Frame, Label, Layout, Rect, Stroke, Ui};
 use egui_agent_state::{
     backend::Capability,
     model::{Body, Message, RunError},
-    timeline::{ErrorSource, RowId, one_line, tool_at},
+    timeline::one_line,
 };
 
-use super::{Command, canvas::Canvas};
+use super::{
+    Command,
+    canvas::Canvas,
+    rules::{ErrorSource, RowId, tool_at},
+};
 use crate::{
     Action,
     look::{Icon, controls},

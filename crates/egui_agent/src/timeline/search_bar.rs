@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use egui::{Align, Id, Key, Label, Layout, Modifiers, Ui};
-use egui_agent_state::{
-    State,
-    model::SessionId,
-    timeline::{Hit, Query, Search},
-};
+use egui_agent_state::{State, model::SessionId};
 
+use super::rules::{Hit, Query, Search};
 use crate::{
     Texts,
     look::{

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use egui::Ui;
 use egui_agent_state::{
     model::{Attachment, Body, FileDiff, Message},
-    timeline::{
-        Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, relative_path, tool_at,
-    },
+    timeline::relative_path,
 };
 
+use super::rules::{Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, tool_at};
 use crate::{
     Texts,
     content::{self, Edges, Sheet, Tone},

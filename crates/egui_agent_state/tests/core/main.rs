@@ -5,5 +5,4 @@ mod history;
 mod requests;
 mod saved;
 mod sending;
-mod timeline;
 mod wire;

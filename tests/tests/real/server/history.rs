@@ -5,7 +5,6 @@ use std::{path::Path, thread};
 use egui_agent_state::{
     backend::{PageStart, Reply, Request},
     model::{Body, Delivery, SessionId},
-    timeline::{Query, Search},
 };
 use serde_json::json;
 
@@ -104,12 +103,6 @@ fn ten_thousand_messages_are_searched_and_paged_from_either_end() {
     client.load_oldest(&session);
     client.until(|it| loaded(it)[0] == ids[0]);
     assert_eq!(pages(), 2);
-
-    let query = Query { text: "MSG_LONG0".into(), ..Query::default() };
-    let mut search = Search::new(&mut client, &session, query);
-    client.until(|it| search.poll(it).is_none() && search.is_complete());
-    let hits: Vec<_> = search.hits().iter().map(|hit| hit.message.as_str()).collect();
-    assert_eq!((hits, search.messages_read()), (vec!["msg_long0"], COUNT));
 
     // The gap is closed from both of its edges in turn.
     for from_above in [true, false].into_iter().cycle() {

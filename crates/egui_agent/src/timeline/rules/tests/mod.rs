@@ -1,9 +1,16 @@
+mod server;
+
 use egui_agent_state::{Position, backend::*, model::*, timeline::*};
 use serde_json::json;
+use server::{Rig, START, a};
 
-use crate::wire::{Rig, START, a, error, user};
+use super::*;
 
 const ROW: f32 = 20.0;
+
+fn user(id: &str) -> Message {
+    Message::new(id, START, Body::User(Prompt::new(id)))
+}
 
 fn text(text: &str) -> Part {
     Part::Text(TextPart::new(text))
@@ -27,45 +34,14 @@ fn step(id: &str, parts: Vec<Part>) -> Message {
 /// A reader on a server that stores `history`.
 struct Stage {
     rig: Rig,
-    history: Vec<Message>,
     reader: Reader,
 }
 
 impl Stage {
     fn new(history: Vec<Message>) -> Self {
-        let mut rig = Rig::with(egui_agent_state::State::new(1));
-        rig.connect();
-        rig.state.open(&a());
-        let mut stage = Self { rig, history, reader: Reader::default() };
-        stage.serve();
-        stage.rig.settle();
+        let mut stage = Self { rig: Rig::new(history), reader: Reader::default() };
         stage.frame();
         stage
-    }
-
-    fn serve(&mut self) {
-        self.rig.pump();
-        let is_page = |request: &Request| matches!(request, Request::Messages { .. });
-        while self.rig.wire.open.iter().any(|(_, request)| is_page(request)) {
-            let (id, Request::Messages { start, limit, .. }) = self.rig.take("Messages") else {
-                unreachable!()
-            };
-            let (count, at) =
-                (self.history.len(), |cursor: Cursor| cursor.as_str().parse::<usize>().unwrap());
-            let ending = |end: usize| end.saturating_sub(limit)..end;
-            let starting = |start: usize| start..count.min(start + limit);
-            let range = match start {
-                PageStart::Newest => ending(count),
-                PageStart::Before(cursor) => ending(at(cursor)),
-                PageStart::Oldest => starting(0),
-                PageStart::After(cursor) => starting(at(cursor)),
-                _ => unreachable!(),
-            };
-            let mut page = MessagePage::new(self.history[range.clone()].to_vec());
-            page.older = (range.start > 0).then(|| range.start.to_string().into());
-            page.newer = (range.end < count).then(|| range.end.to_string().into());
-            self.rig.push(Incoming::Reply(id, Ok(Reply::Messages(page))));
-        }
     }
 
     fn with<R>(&mut self, act: impl FnOnce(&mut Reader, Source<'_>) -> R) -> R {
@@ -80,7 +56,7 @@ impl Stage {
             reader.need(source)
         }) {
             need.load(&mut self.rig.state, &a());
-            self.serve();
+            self.rig.pump();
         }
     }
 
@@ -116,7 +92,7 @@ impl Stage {
         let query = Query { text: text.into(), details, whole_project: false };
         let (mut search, mut shown) = (Search::new(&mut self.rig.state, &a(), query), None);
         for _ in 0..100 {
-            self.serve();
+            self.rig.pump();
             shown = search.poll(&mut self.rig.state).or(shown);
         }
         assert!(search.is_complete());
@@ -221,10 +197,10 @@ fn streamed_rows_equal_those_of_the_whole_text_and_earlier_ones_keep_their_revis
 #[test]
 fn the_first_message_is_one_request_away_and_reading_on_fills_the_gap_in_order() {
     let mut stage = Stage::new(prompts(10_000));
-    assert_eq!(stage.rig.count("Messages"), 1);
+    assert_eq!(stage.rig.server.pages, 1);
     stage.reader.go_to_first();
     assert_eq!(stage.rows()[0].0, "m0");
-    assert_eq!(stage.rig.count("Messages"), 2);
+    assert_eq!(stage.rig.server.pages, 2);
     for page in 1..100 {
         stage.reader.scroll_by(10.0 * ROW);
         assert_eq!(stage.rows()[0].0, format!("m{}", page * 5));
@@ -294,7 +270,8 @@ fn a_failed_search_says_so_instead_of_finding_nothing() {
     let mut stage = Stage::new(prompts(3));
     let query = Query { text: "m1".into(), ..Query::default() };
     let mut search = Search::new(&mut stage.rig.state, &a(), query);
-    stage.rig.answer("Messages", error(ErrorKind::Server));
+    stage.rig.server.is_broken = true;
+    stage.rig.pump();
     search.poll(&mut stage.rig.state);
     assert!(search.error().is_some() && !search.is_running() && !search.is_complete());
 }
@@ -310,7 +287,7 @@ fn an_export_holds_the_whole_history_in_order_and_no_image_bytes() {
     let mut stage = Stage::new(history);
     let mut export = Export::new(&mut stage.rig.state, a(), true);
     let document = (0..10).find_map(|_| {
-        stage.serve();
+        stage.rig.pump();
         export.poll(&mut stage.rig.state, "Title", ["You", "Agent"]).unwrap()
     });
     let document = document.unwrap();

@@ -1,10 +1,11 @@
 //! What a row is and how it is named.
 
-use super::Usage;
-use crate::{
+use egui_agent_state::{
     Gap, Position,
     model::{MessageId, RunError},
 };
+
+use super::Usage;
 
 /// Names a row for as long as its message keeps its position. Ids sort as the rows appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,10 +1,11 @@
 //! Facts about a message that depend on its neighbours.
 
-use super::pieces::is_blank;
-use crate::{
+use egui_agent_state::{
     Position, State, Transcript,
     model::{Body, Message, Part, SessionId, Step, Tokens},
 };
+
+use super::pieces::is_blank;
 
 /// What some steps used together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,7 +118,7 @@ pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
         .find(|known| known.reference.id == model.id && known.reference.provider == model.provider)?
         .context
         .filter(|size| *size > 0)?;
-    let Tokens { input, output, reasoning, cache_read, cache_write } = tokens;
+    let Tokens { input, output, reasoning, cache_read, cache_write, .. } = tokens;
     let used = [input, output, reasoning, cache_read, cache_write];
     Some((used.into_iter().fold(0, u64::saturating_add), size))
 }

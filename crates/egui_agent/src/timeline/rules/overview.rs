@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use crate::{
+use egui_agent_state::{
     Position, Transcript,
     model::{Body, Message, Outcome, Part},
 };

@@ -7,7 +7,7 @@ use super::{
     search::fold_case,
     tools::fenced,
 };
-use crate::content::{diff::Diff, markdown::Blocks, plain_chunks, terminal::Terminal};
+use crate::content::parse::{diff::Diff, markdown::Blocks, plain_chunks, terminal::Terminal};
 
 /// How many rows of a long output show before "Show all".
 const ROWS_WHEN_CUT: usize = 2;

@@ -2,13 +2,14 @@
 
 use std::ops::Bound;
 
+use egui_agent_state::{
+    Gap, Position, SendId, State,
+    model::{Body, MessageId, SessionId},
+};
+
 use super::{
     Hit, Key, Kind, List, Marker, Place, Placed, RowId, Rows, Scroll, Slot, Source,
     overview::Overview, search::fold_case, span,
-};
-use crate::{
-    Gap, Position, SendId, State,
-    model::{Body, MessageId, SessionId},
 };
 
 /// A gap is filled when it is this many messages from the viewport.
@@ -200,7 +201,7 @@ impl Reader {
             }
             Some(Goal::Prompt { from, forward }) => {
                 let mut reached = from;
-                let is_it = |(at, message): &(Position, &crate::model::Message)| {
+                let is_it = |(at, message): &(Position, &egui_agent_state::model::Message)| {
                     reached = *at;
                     is_prompt(&message.body)
                 };

@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeMap, ops::Bound};
 
+use egui_agent_state::{
+    Change, Position, State, Transcript,
+    model::{Body, Message, MessageId, SessionId, ShellId},
+};
+
 use super::{
     ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice, is_running,
     pieces::{Format, Piece, piece, tool_at},
     plan::{Folds, Planner},
     span, tail,
-};
-use crate::{
-    Change, Position, State, Transcript,
-    model::{Body, Message, MessageId, SessionId, ShellId},
 };
 
 /// How many messages keep their rows.
@@ -393,6 +394,7 @@ impl Rows {
     }
 
     /// How many messages have their rows at hand.
+    #[cfg(test)]
     pub fn messages_kept(&self) -> usize {
         self.entries.len()
     }

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use egui_agent_state::model::{Body, Message, Part, ToolCall};
+
 use super::{
     Key, Parsed, Slot, ToolKind,
     tools::{argument, fenced, language_of, questions, tool_path, tool_subject},
 };
-use crate::{
-    content::terminal::Terminal,
-    model::{Body, Message, Part, ToolCall},
-};
+use crate::content::parse::terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Format {

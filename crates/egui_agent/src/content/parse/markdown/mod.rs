@@ -7,7 +7,7 @@ mod tests;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-pub use inline::{Inline, Span, Style};
+pub use inline::{Inline, Style};
 use split::{Restart, split};
 
 /// Quotes and lists nested deeper than this show as plain text.

@@ -1,7 +1,8 @@
 //! The rows after the last message, which say what is going on now.
 
+use egui_agent_state::{Payload, SendStatus, Status, model::Part};
+
 use super::{Key, Kind, Section, Slot, Source, span};
-use crate::{Payload, SendStatus, Status, model::Part};
 
 /// The sections, each with its text. `shown` are those of the last frame.
 pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind, Option<&'a str>)> {

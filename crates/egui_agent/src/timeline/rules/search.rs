@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use egui_agent_state::{
+    State, Ticket,
+    backend::{Error, ErrorKind, PageStart},
+    model::{Message, MessageId, SessionId},
+};
+
 use super::{
     Key, Parsed, one_line,
     pieces::pieces,
     walk::{Walk, fetch_page, take_page},
-};
-use crate::{
-    State, Ticket,
-    backend::{Error, ErrorKind, PageStart},
-    model::{Message, MessageId, SessionId},
 };
 
 /// The search stops here; nobody steps through more.

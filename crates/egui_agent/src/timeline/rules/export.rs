@@ -1,11 +1,12 @@
 //! A whole session as Markdown.
 
-use super::{message_text, walk::Walk};
-use crate::{
+use egui_agent_state::{
     State,
     backend::Error,
     model::{Body, SessionId},
 };
+
+use super::{message_text, walk::Walk};
 
 /// Collects the stored history, loaded or not. Dropping it cancels.
 pub struct Export {

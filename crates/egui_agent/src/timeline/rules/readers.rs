@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use egui_agent_state::model::SessionId;
+
 use super::Reader;
-use crate::model::SessionId;
 
 /// Each session keeps its position and folds; only the one in use keeps its rows.
 #[derive(Debug, Default)]

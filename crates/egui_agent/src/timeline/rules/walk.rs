@@ -1,6 +1,6 @@
 //! Reads a session's stored history page by page without keeping it.
 
-use crate::{
+use egui_agent_state::{
     State, Ticket,
     backend::{Error, ErrorKind, MessagePage, PageStart, Reply, Request},
     model::{Message, MessageId, SessionId},
@@ -9,7 +9,7 @@ use crate::{
 const PAGE: usize = 200;
 
 pub(super) fn fetch_page(state: &mut State, session: &SessionId, start: PageStart) -> Ticket {
-    state.fetch(Request::Messages { session: session.clone(), start, limit: PAGE })
+    state.fetch(Request::messages(session.clone(), start, PAGE))
 }
 
 pub(super) fn take_page(ticket: &mut Ticket) -> Option<Result<MessagePage, Error>> {

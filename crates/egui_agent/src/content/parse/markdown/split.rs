@@ -10,7 +10,7 @@ use super::{
     Align, Block, Code, Column, Definitions, Gap, Inline, Kind, Level, MAX_NESTING, Marker, Style,
     Table,
 };
-use crate::content::plain_chunks;
+use crate::content::parse::plain_chunks;
 
 pub(super) const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);

@@ -2,17 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
+use egui_agent_state::{
+    Position, Transcript,
+    model::{
+        Attachment, Body, FileDiff, Message, MessageId, Outcome, Part, RunError, Step, ToolCall,
+    },
+};
+
 use super::{
     ContentKind, ContentSettings, ErrorSource, Key, Kind, Slot, ToolKind, Visibility, Voice,
     is_running,
     pieces::{is_blank, needs_block, tool_body},
     span,
-};
-use crate::{
-    Position, Transcript,
-    model::{
-        Attachment, Body, FileDiff, Message, MessageId, Outcome, Part, RunError, Step, ToolCall,
-    },
 };
 
 /// Fewer calls than this are quicker to read than to unfold.
@@ -120,6 +121,7 @@ impl<'a> Planner<'a> {
                     plan.push((key(Slot::Header), Kind::Switch));
                 }
             }
+            _ => {}
         }
         plan
     }
@@ -144,6 +146,7 @@ impl<'a> Planner<'a> {
                 Part::Text(_) => plan.push((key(Slot::Text), Kind::Text(Voice::Agent))),
                 Part::Reasoning(_) => self.aside(plan, message, index, visibility),
                 Part::Tool(call) => self.tool(plan, message, index, call, visibility),
+                _ => {}
             }
             if last_text == Some(index) {
                 plan.push((key(Slot::Footer), Kind::Footer));
@@ -243,6 +246,7 @@ impl<'a> Planner<'a> {
             }
             Part::Reasoning(_) => ContentKind::Reasoning,
             Part::Tool(call) => ContentKind::Tool(ToolKind::of(call)),
+            _ => return Visibility::Hidden,
         };
         if self.folds.revealed_key(&message.id, index).is_some() {
             Visibility::Expanded

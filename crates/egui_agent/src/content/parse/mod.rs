@@ -1,0 +1,33 @@
+//! Markdown, diffs and terminal output, parsed for drawing.
+//!
+//! Each is cut into pieces of bounded size, so that drawing a screenful costs the same however
+//! long the whole is.
+
+pub mod diff;
+pub mod link;
+pub mod markdown;
+pub mod terminal;
+
+use std::ops::Range;
+
+const PLAIN_BYTES: usize = 2048;
+const PLAIN_LINES: usize = 32;
+
+/// Cuts plain text into pieces of a row's size, at line ends or spaces where there are any.
+/// Together they cover the text.
+pub fn plain_chunks(text: &str) -> Vec<Range<usize>> {
+    let mut chunks = Vec::new();
+    let mut start = 0;
+    while start < text.len() {
+        let rest = &text[start..];
+        let window = &rest[..rest.floor_char_boundary(PLAIN_BYTES)];
+        let length = match window.match_indices('\n').nth(PLAIN_LINES - 1) {
+            Some((at, _)) => at + 1,
+            None if window.len() == rest.len() => rest.len(),
+            None => window.rfind('\n').or(window.rfind(' ')).map_or(window.len(), |at| at + 1),
+        };
+        chunks.push(start..start + length);
+        start += length;
+    }
+    chunks
+}

@@ -1,0 +1,35 @@
+//! The timeline's rules: which rows a session has, where the view stands, and search.
+
+mod export;
+mod overview;
+mod pieces;
+mod plan;
+mod reader;
+mod readers;
+mod row;
+mod rows;
+mod scroll;
+mod search;
+mod span;
+mod tail;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tools;
+mod walk;
+
+use egui_agent_state::timeline::{ContentKind, ContentSettings, ToolKind, Visibility, one_line};
+pub use export::Export;
+use overview::Marker;
+pub use overview::MarkerKind;
+pub use pieces::{message_text, spoken_text, tool_at};
+pub use reader::Reader;
+pub use readers::Readers;
+pub use row::{ErrorSource, Key, Kind, Place, RowId, Slot, Voice};
+pub use rows::{Rows, Section, Source};
+use scroll::{List, Placed, Scroll};
+pub use search::{Hit, Query, Search, preview};
+pub use span::{Usage, context_use};
+pub use text::Parsed;
+use text::Text;
+pub use tools::{is_running, tool_path, tool_subject};
