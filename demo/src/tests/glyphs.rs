@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use egui::epaint::FontsView;
 use egui::os::OperatingSystem;
-use egui::{FontData, FontDefinitions, FontFamily, FontId, Key, KeyboardShortcut, Modifiers, Ui};
+use egui::{
+    Color32, FontData, FontDefinitions, FontFamily, FontId, Key, KeyboardShortcut, Modifiers, Ui,
+};
 use egui_agent::{Action, Client, Settings, Texts, View};
 use egui_agent_playground::Playground;
 use egui_kittest::Harness;
@@ -87,6 +90,22 @@ fn every_key_can_be_named_on_linux_and_macos() {
                 harness.step();
                 assert!(harness.query_all_by_label_contains(expected).count() >= keys.len());
             }
+        }
+    }
+}
+
+#[test]
+fn a_script_without_a_font_shows_as_boxes() {
+    for (name, fonts) in font_sets() {
+        let builder = Harness::builder().with_context_setup(|ctx| ctx.set_fonts(fonts));
+        let harness = builder.allow_missing_glyphs().build_ui(|_| {});
+        for font in [FontId::proportional(13.0), FontId::monospace(13.0)] {
+            let lay_out = |fonts: &mut FontsView| {
+                fonts.layout_no_wrap("ไทยकम".into(), font.clone(), Color32::WHITE)
+            };
+            let galley = harness.ctx.fonts_mut(lay_out);
+            let drawn = galley.rows[0].glyphs.iter().filter(|glyph| !glyph.uv_rect.is_nothing());
+            assert_eq!(drawn.count(), 5, "{name}, {:?}", font.family);
         }
     }
 }
