@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use egui::{Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui};
+use egui::{
+    Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui, Visuals,
+};
 use egui_agent::state::Link;
 use egui_agent::state::backend::ErrorKind;
 use egui_agent::{AgentPanel, Texts};
@@ -143,20 +145,21 @@ impl Demo {
     }
 
     #[cfg(target_arch = "wasm32")]
-    pub fn waits_to_save(&self) -> bool {
-        self.connection.slot.is_changed() || self.settings_slot.is_changed()
+    pub fn has_unsaved(&self) -> bool {
+        matches!(self.connection.slot.problem, Some(Problem::NotSaved { .. }))
+    }
+
+    /// Goes on in another context. What the view has laid out belongs to the old one's textures.
+    #[cfg(target_arch = "wasm32")]
+    pub fn move_to(&mut self, ctx: &Context) {
+        style::install(ctx);
+        self.settings.apply_look(ctx);
+        let old = std::mem::take(&mut self.connection.view);
+        self.connection.view.select(old.selected().cloned());
     }
 
     pub fn report(&mut self, problem: Problem) {
         self.settings_slot.problem = Some(problem);
-    }
-
-    /// For a store that learns later how a write went.
-    #[cfg(target_arch = "wasm32")]
-    pub fn slot(&mut self, name: &str) -> Option<&mut Slot> {
-        [&mut self.connection.slot, &mut self.settings_slot]
-            .into_iter()
-            .find(|slot| slot.name() == name)
     }
 
     fn open_connect_form(&mut self) {
@@ -245,6 +248,25 @@ impl Demo {
                 }
             }
         }
+    }
+}
+
+impl eframe::App for Demo {
+    fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
+        self.update(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    /// Without a graphics card, a background drawn as a shape would shade every pixel.
+    fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+
+    fn on_exit(&mut self, _gl: Option<&eframe::glow::Context>) {
+        self.save_now();
     }
 }
 

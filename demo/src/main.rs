@@ -5,8 +5,6 @@ mod connect_form;
 mod connection;
 mod launch;
 mod probe;
-#[cfg(any(target_arch = "wasm32", test))]
-mod raster;
 mod saved;
 mod settings;
 mod settings_window;
@@ -24,6 +22,6 @@ fn main() -> std::process::ExitCode {
     platform::run()
 }
 
-/// The worker calls `start` once it has the canvas.
+/// `web/page/main.js` starts the demo once it has a canvas.
 #[cfg(target_arch = "wasm32")]
 fn main() {}

@@ -19,11 +19,6 @@ pub trait Store {
     fn keep_aside(&self, name: &str) -> Result<String, String>;
     /// Removes all entries but those kept aside.
     fn clear(&self) -> Result<(), String>;
-
-    /// How long the next write waits after one of this size.
-    fn pause_after(&self, _bytes: usize) -> Duration {
-        SAVE_INTERVAL
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,11 +79,6 @@ impl Slot {
         &self.name
     }
 
-    #[cfg(target_arch = "wasm32")]
-    pub fn is_changed(&self) -> bool {
-        self.changed
-    }
-
     pub fn set_changed(&mut self, changed: bool) {
         self.changed = changed;
     }
@@ -119,7 +109,7 @@ impl Slot {
             return;
         }
         let text = text();
-        self.pauses_until = Some(Instant::now() + self.store.pause_after(text.len()));
+        self.pauses_until = Some(Instant::now() + SAVE_INTERVAL);
         self.note_write(self.store.write(&self.name, &text));
     }
 

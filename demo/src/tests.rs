@@ -1,6 +1,7 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
 mod glyphs;
+#[cfg(feature = "snapshots")]
 mod snapshots;
 
 use std::fs;

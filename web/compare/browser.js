@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { frameTimes } from "./frames.js";
 import { LOOPBACK } from "./meter.js";
 
 const FLAGS = [
@@ -78,23 +79,15 @@ export class Browser {
   }
 
   /**
-   * CPU milliseconds of the page's main thread from the start of each frame to that of the next.
-   * These are thread times, so waiting for a core does not count.
+   * CPU milliseconds from the start of each frame to that of the next, on the page's main thread
+   * and in its workers together. These are thread times, so waiting for a core does not count.
    * @param {() => Promise<void>} action
    */
   async frameTimes(action) {
-    await this.program.startTracing(this.page, { categories: ["disabled-by-default-devtools.timeline.frame"] });
+    const categories = ["disabled-by-default-devtools.timeline.frame", "toplevel"];
+    await this.program.startTracing(this.page, { categories });
     await action();
-    /** @type {{ traceEvents: { name: string, pid: number, tts?: number }[] }} */
-    const { traceEvents } = JSON.parse(String(await this.program.stopTracing()));
-    /** @type {Map<number, number[]>} */
-    const threads = new Map();
-    for (const { name, pid, tts } of traceEvents) {
-      if (name === "BeginMainThreadFrame" && tts !== undefined) threads.set(pid, [...(threads.get(pid) ?? []), tts]);
-    }
-    const starts = [...threads.values()].sort((a, b) => b.length - a.length)[0]?.sort((a, b) => a - b) ?? [];
-    if (starts.length < 2) throw new Error("the trace holds no frames with thread times");
-    return starts.slice(1).map((start, index) => (start - starts[index]) / 1000);
+    return frameTimes(JSON.parse(String(await this.program.stopTracing())).traceEvents);
   }
 }
 

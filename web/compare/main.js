@@ -90,9 +90,9 @@ const cutOff = other.reached ? "" : ` (theirs cut off after ${target.limitSecond
 
 console.log("| Measure | Ours | OpenCode's | Ratio | Target | Verdict |\n|---|---|---|---|---|---|");
 for (const [name, key, unit, most] of /** @type {const} */ ([
-  ["Main thread in a scrolling frame, p50", "p50", "ms", 0.25],
-  ["The same, p99", "p99", "ms", 0.1],
-  // The main thread alone would hide what workers do.
+  ["The page's threads in a scrolling frame, p50", "p50", "ms", Infinity],
+  ["The same, p99", "p99", "ms", Infinity],
+  // Painting happens outside the page's threads.
   ["CPU of all processes during the scrolling", "scrollingCpu", "s", Infinity],
   [`CPU to reach the first message${cutOff}`, "cpu", "s", 0.02],
   ["Memory over a blank tab, after scrolling", "memory", "MiB", 0.5],

@@ -1,87 +1,83 @@
-// Starts the program, and shows its progress until it draws.
+// Starts the program on a canvas, and says what is going on while it cannot draw.
 
-import { offerDevice } from "./device.js";
-import { watchKeyboard } from "./keyboard.js";
-import { on, send, worker } from "./link.js";
-import { watchPointer } from "./pointer.js";
-import { offerStorage, readEntries } from "./storage.js";
+import { run } from "./download.js";
+import init, { Page } from "./egui_agent_demo.js";
+
+/** egui smooths its own edges, and covers the page. */
+const WEBGL = { alpha: false, antialias: false, depth: false };
+const RETRY_MILLISECONDS = 1000;
 
 // Taken first, so that it leaves the address bar even if nothing else works.
 const fragment = location.hash;
 history.replaceState(null, "", location.pathname + location.search);
 addEventListener("hashchange", () => location.reload());
 
-const parameters = new URLSearchParams(location.search);
 // These show without the program, and so without its translations.
-const german = /^\s*de/i.test(parameters.get("lang") || navigator.language);
+const german = /^\s*de/i.test(new URLSearchParams(location.search).get("lang") || navigator.language);
 const text = german
-  ? { loading: "egui_agent wird geladen…", failed: "egui_agent kann nicht ausgeführt werden:" }
-  : { loading: "Loading egui_agent…", failed: "egui_agent cannot run:" };
+  ? {
+      loading: "egui_agent wird geladen…",
+      failed: "egui_agent kann nicht ausgeführt werden:",
+      noWebGl: "Diese Seite braucht WebGL. Schalten Sie die Grafikbeschleunigung ein oder verwenden Sie einen anderen Browser.",
+      lostWebGl: "Der Browser hat WebGL angehalten. Die Seite läuft weiter, sobald es wieder verfügbar ist.",
+    }
+  : {
+      loading: "Loading egui_agent…",
+      failed: "egui_agent cannot run:",
+      noWebGl: "This page needs WebGL. Turn on graphics acceleration, or use another browser.",
+      lostWebGl: "The browser has stopped WebGL. The page goes on as soon as it is back.",
+    };
 document.documentElement.lang = german ? "de" : "en";
 
-const [canvas] = document.getElementsByTagName("canvas");
-const [field] = document.getElementsByTagName("input");
 const [status] = document.getElementsByTagName("div");
 const [message] = document.getElementsByTagName("p");
 const [progress] = document.getElementsByTagName("progress");
 
-/** @param {unknown} reason */
-function fail(reason) {
-  worker.terminate();
-  // What follows from a failure would hide its cause.
-  if (!progress.isConnected) return;
-  message.textContent = `${text.failed} ${reason}`;
+/** @param {string} words */
+function say(words) {
+  message.textContent = words;
   progress.remove();
   status.hidden = false;
 }
 
-function watchScreen() {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const report = () => {
-    const { width, height } = canvas.getBoundingClientRect();
-    const scale = devicePixelRatio;
-    send({ screen: { pixels: [Math.round(width * scale), Math.round(height * scale)], scale, dark: dark.matches, hidden: document.hidden } });
-  };
-  // A move to another display changes the scale and nothing else.
-  const followScale = () => {
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followScale, { once: true });
-    report();
-  };
-  followScale();
-  addEventListener("resize", report);
-  dark.addEventListener("change", report);
-  document.addEventListener("visibilitychange", report);
+/** A canvas with the context that eframe will ask it for, unless the browser gives none. */
+function newCanvas() {
+  const canvas = document.createElement("canvas");
+  return (canvas.getContext("webgl2", WEBGL) ?? canvas.getContext("webgl", WEBGL)) && canvas;
 }
 
-/** For tests and measurements, which cannot read a canvas. */
-function offerProbe() {
-  /** @type {((shows: boolean) => void)[]} */
-  const waiting = [];
-  /** @param {string} wanted */
-  const eguiAgentShows = (wanted) =>
-    new Promise((answer) => {
-      waiting.push(answer);
-      send({ shows: wanted });
-    });
-  on("shows", (shows) => waiting.shift()?.(shows));
-  on("probe", (eguiAgentScreen) => Object.assign(window, { eguiAgentScreen }));
-  on("started", () => Object.assign(window, { eguiAgentShows }));
+/**
+ * Shows the page until the canvas loses its context, as after a driver's reset.
+ * @param {Page} page
+ * @param {HTMLCanvasElement} canvas
+ */
+async function showUntilLost(page, canvas) {
+  const lost = new Promise((done) => canvas.addEventListener("webglcontextlost", done));
+  status.before(canvas);
+  await page.show(canvas);
+  status.hidden = true;
+  await lost;
+  page.stop();
+  canvas.remove();
 }
 
-message.textContent = text.loading;
-worker.addEventListener("error", (error) => fail(error.message ?? "worker.js"));
-on("failed", fail);
-on("loaded", (bytes) => (progress.value = bytes));
-on("started", () => (status.hidden = true));
-try {
-  const picture = canvas.transferControlToOffscreen();
-  send({ start: { query: location.search, fragment, entries: readEntries() }, canvas: picture }, [picture]);
-  watchScreen();
-  watchKeyboard(canvas, field);
-  watchPointer(canvas);
-  offerStorage();
-  offerDevice();
-  if (parameters.has("probe")) offerProbe();
-} catch (error) {
-  fail(error);
+async function main() {
+  let canvas = newCanvas();
+  if (!canvas) return say(text.noWebGl);
+  message.textContent = text.loading;
+  await run("egui_agent_demo_bg.wasm", init, (bytes) => (progress.value = bytes));
+  const page = new Page(location.search, fragment);
+  for (;;) {
+    if (canvas) await showUntilLost(page, canvas);
+    say(text.lostWebGl);
+    await new Promise((done) => setTimeout(done, RETRY_MILLISECONDS));
+    canvas = newCanvas();
+  }
 }
+
+/** @param {unknown} reason */
+const fail = (reason) => say(`${text.failed} ${reason}`);
+
+// A panic would leave the last frame standing.
+addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && fail(error));
+main().catch(fail);

@@ -27,6 +27,9 @@ enum Task {
         /// Stop after the build.
         #[arg(long)]
         build_only: bool,
+        /// Build in a third of the time, for a larger and slower page.
+        #[arg(long)]
+        quick: bool,
         /// The port to serve on; 0 picks a free one.
         #[arg(long, default_value_t = 8080)]
         port: u16,
@@ -57,7 +60,9 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test => test(),
-        Task::Web { build_only, port } => web(build_only, port),
+        Task::Web { build_only, quick, port } => {
+            web(build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
+        }
         Task::Sandbox { server_only, demo } => sandbox(server_only, &demo),
         Task::Bench { arguments } => {
             run(cargo("run --release -p egui_agent_bench --").args(arguments))
@@ -80,7 +85,7 @@ fn test() -> Result<()> {
 
     run(&mut cargo("fmt --all --check"))?;
     compare::check()?;
-    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+    run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
@@ -88,11 +93,11 @@ fn test() -> Result<()> {
     wasm.build(Optimise::No)?;
     wasm.build_example()?;
     // This also builds the demo that the window tests start.
-    run(&mut cargo("test --workspace --no-fail-fast"))
+    run(&mut cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast"))
 }
 
-fn web(build_only: bool, port: u16) -> Result<()> {
-    let dist = Toolchain::provide()?.build(Optimise::Yes)?;
+fn web(build_only: bool, optimise: Optimise, port: u16) -> Result<()> {
+    let dist = Toolchain::provide()?.build(optimise)?;
     println!("Built {}", dist.display());
     if !build_only {
         let site = Site::serve(dist, port)?;

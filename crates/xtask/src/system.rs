@@ -32,6 +32,8 @@ pub const SCREEN: &[Need] = if cfg!(target_os = "linux") {
         Need::Library("libxcursor1"),
         Need::Library("libxi6"),
         Need::Library("libxkbcommon-x11-0"),
+        // For the snapshots.
+        Need::Library("mesa-vulkan-drivers"),
     ]
 } else {
     &[]

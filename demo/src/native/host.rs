@@ -42,7 +42,7 @@ impl egui_agent::Host for Host {
         self.stop_speaking();
         self.speaker = self.voice.and_then(|voice| {
             start_speaker(voice, text, language)
-                .inspect_err(|error| eprintln!("{}: {error}", voice[0]))
+                .inspect_err(|error| log::error!("{}: {error}", voice[0]))
                 .ok()
         });
     }

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::Parser;
-use egui::{Context, Ui, ViewportBuilder, Visuals};
+use egui::ViewportBuilder;
 use egui_agent::Client;
 use egui_agent::opencode::OpenCode;
 
@@ -64,27 +64,9 @@ impl Flags {
     }
 }
 
-impl eframe::App for Demo {
-    fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
-        self.update(ctx);
-    }
-
-    fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
-        self.show(ui);
-    }
-
-    /// Without a graphics card, a background drawn as a shape would shade every pixel.
-    fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
-        visuals.panel_fill.to_normalized_gamma_f32()
-    }
-
-    fn on_exit(&mut self, _gl: Option<&eframe::glow::Context>) {
-        self.save_now();
-    }
-}
-
 pub fn run() -> ExitCode {
     let flags = Flags::parse();
+    env_logger::init();
     let launch = Launch {
         target: flags.target(),
         session: given(flags.session),

@@ -3,16 +3,14 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use egui::{Color32, Context, FullOutput, Shape, TexturesDelta, Theme, Ui, UiBuilder};
+use egui::{Shape, Theme, Ui, UiBuilder};
 use egui_agent::model::Timestamp;
-use egui_kittest::{Harness, TestRenderer};
-use image::RgbaImage;
+use egui_kittest::Harness;
 
 use super::Window;
 use crate::app::Demo;
 use crate::launch::{Launch, Target};
 use crate::platform::Folder;
-use crate::raster::Rasteriser;
 
 const NOW: Timestamp = Timestamp::from_millis(1_798_000_000_000);
 const DESKTOP: [f32; 2] = [1100.0, 760.0];
@@ -21,23 +19,6 @@ const DESKTOP: [f32; 2] = [1100.0, 760.0];
 struct Mute;
 
 impl egui_agent::Host for Mute {}
-
-impl TestRenderer for Rasteriser {
-    fn handle_delta(&mut self, delta: &mut TexturesDelta) {
-        self.set_textures(delta);
-        self.free_textures(delta);
-    }
-
-    fn render(&mut self, ctx: &Context, output: &FullOutput) -> Result<RgbaImage, String> {
-        let scale = output.pixels_per_point;
-        let size = ctx.content_rect().size() * scale;
-        let primitives = ctx.tessellate(output.shapes.clone(), scale);
-        let picture =
-            self.paint([size.x as usize, size.y as usize], scale, Color32::BLACK, &primitives);
-        RgbaImage::from_raw(size.x as u32, size.y as u32, picture.as_raw().into())
-            .ok_or("a picture of another size".into())
-    }
-}
 
 struct Scene {
     size: [f32; 2],
@@ -79,7 +60,7 @@ fn compare(name: &str, scene: Scene) {
         ui.painter().rect_filled(screen, 0, ui.visuals().panel_fill);
         demo.show(ui);
     };
-    let builder = Harness::builder().with_size(scene.size).renderer(Rasteriser::default());
+    let builder = Harness::builder().with_size(scene.size).wgpu();
     let mut window = builder.build_ui_state(frame, None);
     window.run_steps(10);
     // Another thread colours code, in the order in which it was drawn.

@@ -20,14 +20,17 @@ enum Turn {
 
 thread_local! {
     static TURN: RefCell<Turn> = const { RefCell::new(Turn::NotStarted) };
+    /// The latest, since the page gets a new one with each canvas.
+    static CONTEXT: RefCell<Context> = RefCell::default();
 }
 
 /// The worker is fetched when the first code shows.
 pub fn install(ctx: &Context) {
+    CONTEXT.set(ctx.clone());
     Highlighting::of(ctx).set_engine(|ctx| {
         TURN.set(match TURN.replace(Turn::Loading) {
             Turn::NotStarted => {
-                _ = start(ctx.clone());
+                _ = start();
                 Turn::Loading
             }
             Turn::Idle(worker) => send_next(ctx, worker),
@@ -36,12 +39,13 @@ pub fn install(ctx: &Context) {
     });
 }
 
-fn start(ctx: Context) -> Result<(), JsValue> {
+fn start() -> Result<(), JsValue> {
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
     let worker = Worker::new_with_options("highlighter.js", &options)?;
     let sender = worker.clone();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+        let ctx = CONTEXT.with_borrow(Context::clone);
         if let Turn::Reading(snippet) = TURN.replace(Turn::Loading) {
             let bytes = Uint8Array::new(&message.data()).to_vec();
             Highlighting::of(&ctx)

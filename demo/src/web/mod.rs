@@ -1,57 +1,150 @@
-//! The demo in a browser. It runs in a worker, to which the scripts in `web/page` pass the input,
-//! so the page's own thread stays free however long a frame takes.
+//! The demo as a web page.
 
-mod glyphs;
 mod highlighter;
 mod host;
-mod input;
-mod output;
-mod pace;
-mod page;
-mod painter;
+mod keys;
 mod probe;
-mod runner;
 mod store;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
-use egui::{Key, KeyboardShortcut, Modifiers};
+use eframe::{WebLogger, WebOptions, WebRunner};
+use egui::{Context, Event, Ui, Visuals};
+use egui_agent::Client;
 use egui_agent::opencode::OpenCode;
-use egui_agent::{Action, Client};
-use runner::Runner;
+use log::LevelFilter;
 use wasm_bindgen::prelude::*;
-use web_sys::{File, OffscreenCanvas};
+use web_sys::{HtmlCanvasElement, Window};
 
-use crate::launch::Server;
+use crate::app::Demo;
+use crate::launch::{Launch, Server, parameter};
 
-thread_local! {
-    static RUNNER: RefCell<Option<Runner>> = const { RefCell::new(None) };
-}
+/// The composer acts on one of its own keys in a pass, so a few passes may be owed.
+const PASSES_BEFORE_LEAVING: usize = 8;
 
-fn with_runner(work: impl FnOnce(&mut Runner)) {
-    RUNNER.with_borrow_mut(|runner| runner.as_mut().map(work));
-}
-
-/// Runs the demo on the canvas. `start` is the JSON of a [`page::Start`].
+/// The demo, which outlives its canvas: one that loses its WebGL context is replaced.
 #[wasm_bindgen]
-pub fn start(canvas: OffscreenCanvas, start: &str) -> Result<(), JsValue> {
-    pace::start(|| with_runner(Runner::frame));
-    let start = serde_json::from_str(start).map_err(JsError::from)?;
-    RUNNER.set(Some(Runner::new(canvas, start)?));
-    Ok(())
-}
-
-/// Takes the JSON of a [`page::FromPage`].
-#[wasm_bindgen]
-pub fn receive(message: &str) -> Result<(), JsError> {
-    let message = serde_json::from_str(message)?;
-    with_runner(|runner| runner.receive(message));
-    Ok(())
+pub struct Page {
+    runner: WebRunner,
+    query: String,
+    fragment: String,
+    demo: Rc<RefCell<Option<Shared>>>,
 }
 
 #[wasm_bindgen]
-pub fn receive_files(files: Vec<File>) {
-    with_runner(|runner| runner.receive_files(files.into_iter()));
+impl Page {
+    /// Takes the `?query` and the `#fragment` of the page's address.
+    #[wasm_bindgen(constructor)]
+    pub fn new(query: String, fragment: String) -> Self {
+        let level = parameter(&query, "log").and_then(|level| level.parse().ok());
+        _ = WebLogger::init(level.unwrap_or(LevelFilter::Warn));
+        Self { runner: WebRunner::new(), query, fragment, demo: Rc::default() }
+    }
+
+    /// Runs the demo on this canvas.
+    pub async fn show(&self, canvas: HtmlCanvasElement) -> Result<(), JsValue> {
+        let (demo, launch) = (self.demo.clone(), Launch::from_page(&self.query, &self.fragment));
+        let probe_form = parameter(&self.query, "probe");
+        let create: eframe::AppCreator<'_> = Box::new(move |creation| {
+            let ctx = &creation.egui_ctx;
+            match probe_form.as_deref() {
+                Some("text") => probe::answer_questions(ctx),
+                Some(_) => probe::report_changes(ctx),
+                None => {}
+            }
+            highlighter::install(ctx);
+            let mut demo = demo.borrow_mut();
+            if let Some(Shared(running)) = &*demo {
+                running.borrow_mut().move_to(ctx);
+            }
+            let new = || {
+                let demo = Demo::new(ctx, launch, Rc::new(store::LocalStorage));
+                let demo = Shared(Rc::new(demo.into()));
+                keys::keep_shortcuts(demo.clone());
+                demo
+            };
+            Ok(Box::new(demo.get_or_insert_with(new).clone()))
+        });
+        let options = WebOptions {
+            dithering: false,
+            should_prevent_default: Box::new(|event| !is_zoom(event)),
+            ..Default::default()
+        };
+        self.runner.start(canvas, options, create).await?;
+        let demo = self.demo.borrow().clone().ok_or("no demo")?;
+        self.save_before_leaving(&demo)
+    }
+
+    /// Saves, and lets go of the canvas.
+    pub fn stop(&self) {
+        if let Some(Shared(demo)) = &*self.demo.borrow() {
+            demo.borrow_mut().save_now();
+        }
+        self.runner.destroy();
+    }
+
+    fn save_before_leaving(&self, demo: &Shared) -> Result<(), JsValue> {
+        // A phone may end a hidden page without any further event.
+        for name in ["beforeunload", "pagehide", "visibilitychange"] {
+            let Shared(demo) = demo.clone();
+            self.runner.add_event_listener(
+                &window(),
+                name,
+                move |event: web_sys::Event, runner| {
+                    // The last keys have not had their frame yet.
+                    (0..PASSES_BEFORE_LEAVING).for_each(|_| runner.logic());
+                    runner.egui_ctx().request_repaint();
+                    let mut demo = demo.borrow_mut();
+                    demo.save_now();
+                    if demo.has_unsaved() {
+                        event.prevent_default();
+                    }
+                },
+            )?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+struct Shared(Rc<RefCell<Demo>>);
+
+impl eframe::App for Shared {
+    fn logic(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
+        self.0.borrow_mut().logic(ctx, frame);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.0.borrow_mut().ui(ui, frame);
+    }
+
+    fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
+        self.0.borrow().clear_color(visuals)
+    }
+}
+
+/// These are left to the browser, which zooms the page.
+fn is_zoom(event: &Event) -> bool {
+    match event {
+        Event::MouseWheel { modifiers, .. } => modifiers.ctrl,
+        event => matches!(event, Event::Zoom(_)),
+    }
+}
+
+/// Hears an event before eframe does, for as long as the page lives.
+fn listen<E: JsCast>(name: &str, listener: impl Fn(E) + 'static) {
+    let listener =
+        Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| listener(event.unchecked_into()));
+    _ = window().add_event_listener_with_callback_and_bool(
+        name,
+        listener.into_js_value().unchecked_ref(),
+        true,
+    );
+}
+
+fn window() -> Window {
+    js_sys::global().unchecked_into()
 }
 
 /// A page cannot look for a service on the user's machine.
@@ -68,11 +161,7 @@ pub fn resolve_directory(directory: &str) -> String {
 
 pub fn equip(client: &mut Client) {
     client.set_host(host::Host::default());
-    // Firefox keeps Mod+Shift+P for its private window.
-    if page::scope().navigator().user_agent().is_ok_and(|agent| agent.contains("Firefox/")) {
-        let keys = KeyboardShortcut::new(Modifiers::COMMAND, Key::P);
-        client.set_shortcut(Action::CommandPalette, Some(keys));
-    }
+    keys::avoid_reserved(client);
 }
 
 pub fn client(server: &Server) -> Client {

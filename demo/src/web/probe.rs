@@ -2,23 +2,28 @@
 
 use egui::epaint::ClippedShape;
 use egui::{Context, FullOutput, Plugin, Shape};
+use wasm_bindgen::prelude::*;
 
-use super::page::{ToPage, send};
 use crate::probe::{Probe, lines};
 
-/// The first form keeps the probe's report in `window.eguiAgentScreen`. The second only answers
-/// `window.eguiAgentShows(text)`, which costs a frame next to nothing.
-pub fn install(ctx: &Context, form: Option<&str>) {
-    match form {
-        Some("text") => ctx.add_plugin(LastText::default()),
-        Some(_) => Probe::install(ctx, |screen| send(&ToPage::Probe(screen))),
-        None => {}
-    }
+/// Keeps the probe's report in `window.eguiAgentScreen`.
+pub fn report_changes(ctx: &Context) {
+    Probe::install(ctx, |screen| publish("eguiAgentScreen", &screen.into()));
 }
 
-pub fn shows(ctx: &Context, wanted: &str) -> bool {
-    let lines = ctx.with_plugin(|last: &mut LastText| lines(&last.0)).unwrap_or_default();
-    lines.iter().any(|(line, _)| line.contains(wanted))
+/// Offers `window.eguiAgentShows(text)`, which costs a frame next to nothing.
+pub fn answer_questions(ctx: &Context) {
+    ctx.add_plugin(LastText::default());
+    let ctx = ctx.clone();
+    let shows = Closure::<dyn Fn(String) -> bool>::new(move |wanted: String| {
+        let lines = ctx.with_plugin(|last: &mut LastText| lines(&last.0)).unwrap_or_default();
+        lines.iter().any(|(line, _)| line.contains(&wanted))
+    });
+    publish("eguiAgentShows", &shows.into_js_value());
+}
+
+fn publish(name: &str, value: &JsValue) {
+    _ = js_sys::Reflect::set(&js_sys::global(), &name.into(), value);
 }
 
 #[derive(Default)]

@@ -1,68 +1,48 @@
-//! The browser's local storage, which only the page can reach: this reads a copy and has the page
-//! write. Failures therefore come later, as messages.
+use wasm_bindgen::JsValue;
+use web_sys::Storage;
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::time::Duration;
+use crate::saved::Store;
 
-use super::page::{ToPage, send};
-use crate::saved::{SAVE_INTERVAL, Store};
+const PREFIX: &str = "egui_agent/";
 
-type Entries = Result<HashMap<String, String>, String>;
+/// The browser's local storage for this origin.
+pub struct LocalStorage;
 
-pub struct LocalStorage {
-    entries: RefCell<Entries>,
-    /// Why the last write of an entry failed.
-    errors: RefCell<HashMap<String, String>>,
-}
-
-impl LocalStorage {
-    pub fn new(entries: Entries) -> Self {
-        Self { entries: entries.into(), errors: RefCell::default() }
-    }
-
-    pub fn replace(&self, entries: Entries) {
-        *self.entries.borrow_mut() = entries;
-    }
-
-    pub fn note_outcome(&self, name: &str, error: Option<String>) {
-        let mut errors = self.errors.borrow_mut();
-        errors.remove(name);
-        errors.extend(error.map(|error| (name.into(), error)));
-    }
-
-    fn with<T>(&self, work: impl FnOnce(&mut HashMap<String, String>) -> T) -> Result<T, String> {
-        self.entries.borrow_mut().as_mut().map(work).map_err(|error| error.clone())
-    }
+fn with_storage<T>(work: impl FnOnce(Storage) -> Result<T, JsValue>) -> Result<T, String> {
+    let storage =
+        || web_sys::window().map(|window| window.local_storage()).transpose().map(Option::flatten);
+    storage().and_then(|storage| work(storage.ok_or("localStorage")?)).map_err(|error| {
+        error.as_string().unwrap_or_else(|| js_sys::Error::from(error).name().into())
+    })
 }
 
 impl Store for LocalStorage {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, String> {
-        self.with(|entries| entries.get(name).cloned().map(String::into_bytes))
+        with_storage(|storage| {
+            Ok(storage.get_item(&format!("{PREFIX}{name}"))?.map(String::into_bytes))
+        })
     }
 
-    /// Answers with the outcome of the write before.
     fn write(&self, name: &str, text: &str) -> Result<(), String> {
-        self.with(|entries| entries.insert(name.into(), text.into()))?;
-        send(&ToPage::Write { name, text });
-        self.errors.borrow().get(name).cloned().map_or(Ok(()), Err)
+        with_storage(|storage| storage.set_item(&format!("{PREFIX}{name}"), text))
     }
 
     fn keep_aside(&self, name: &str) -> Result<String, String> {
-        self.with(|entries| entries.remove(name))?;
-        let place = format!("egui_agent-kept/{name}-{}", js_sys::Date::now());
-        send(&ToPage::KeepAside { name, place: &place });
-        Ok(format!("localStorage[\"{place}\"]"))
+        with_storage(|storage| {
+            let key = format!("{PREFIX}{name}");
+            let place = format!("egui_agent-kept/{name}-{}", js_sys::Date::now());
+            storage.set_item(&place, &storage.get_item(&key)?.unwrap_or_default())?;
+            storage.remove_item(&key)?;
+            Ok(format!("localStorage[\"{place}\"]"))
+        })
     }
 
     fn clear(&self) -> Result<(), String> {
-        self.with(HashMap::clear)?;
-        send(&ToPage::Clear {});
-        Ok(())
-    }
-
-    /// A closing page does not wait for its worker, so a draft of usual size is saved at each key.
-    fn pause_after(&self, bytes: usize) -> Duration {
-        Duration::from_micros(bytes as u64).min(SAVE_INTERVAL)
+        with_storage(|storage| {
+            let keys = js_sys::Object::keys(&storage);
+            let mut ours =
+                keys.iter().filter_map(|key| key.as_string()).filter(|key| key.starts_with(PREFIX));
+            ours.try_for_each(|key| storage.remove_item(&key))
+        })
     }
 }

@@ -26,7 +26,7 @@ fn an_input_method_confirms_a_word_once_and_sends_nothing() -> Result<()> {
     browser.see("ein Café bitet")?;
 
     // As a phone's keyboard corrects a word.
-    browser.evaluate("(typed.setSelectionRange(typed.value.length - 2, typed.value.length), 0)")?;
+    browser.evaluate("(field => field.setSelectionRange(field.value.length - 2, field.value.length))(document.activeElement)")?;
     browser.devtools("Input.insertText", json!({ "text": "te" }))?;
     browser.press("Return")?;
     browser.see("You said: ein Café bitte")

@@ -31,8 +31,8 @@ fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
 }
 
 #[test]
-fn streams_a_reply_and_highlights_code_in_german_without_webgl() -> Result<()> {
-    let browser = Browser::start(&["--disable-3d-apis"])?;
+fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
+    let browser = Browser::start(&[])?;
     let sandbox = Sandbox::start()?;
     browser.connect(&sandbox, "de-AT")?;
     browser.see("Neue Sitzung")?;
@@ -41,20 +41,54 @@ fn streams_a_reply_and_highlights_code_in_german_without_webgl() -> Result<()> {
 }
 
 #[test]
-fn paints_with_webgl() -> Result<()> {
+fn a_lost_webgl_context_costs_neither_the_draft_nor_the_connection() -> Result<()> {
     let browser = Browser::start(&[])?;
-    browser.visit("lang=en&painter=WebGL")?;
-    browser.see("replies are scripted")?;
+    let sandbox = Sandbox::start()?;
+    browser.connect(&sandbox, "en")?;
+    browser.see_highlighted_code()?;
+    browser.type_text("half a")?;
+    browser.see("half a")?;
+    browser.evaluate("(window.first = document.querySelector('canvas'), 0)")?;
+    browser
+        .evaluate("first.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()")?;
+    browser.wait_until("!first.isConnected && document.querySelector('#status').hidden")?;
+    browser.see("half a")?;
+    browser.type_text(" thought ")?;
+    browser.see("half a thought")?;
+    browser.press("Return")?;
+    browser.see("You said: half a thought")?;
     browser.see_highlighted_code()
 }
 
 #[test]
-fn says_why_it_cannot_run() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.visit("lang=de&painter=crayon#password=secret")?;
-    browser.wait_until("/nicht ausgeführt.*painter=crayon/.test(document.body.innerText)")?;
+fn says_that_it_needs_webgl() -> Result<()> {
+    let browser = Browser::start(&["--disable-3d-apis"])?;
+    browser.visit("lang=de#password=secret")?;
+    browser.wait_until("/Diese Seite braucht WebGL/.test(document.body.innerText)")?;
     assert_eq!(browser.evaluate("location.hash")?, "");
     Ok(())
+}
+
+#[test]
+fn an_address_that_names_a_painter_still_opens() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.visit("lang=en&painter=cpu")?;
+    browser.see("replies are scripted")
+}
+
+#[test]
+fn reads_a_reply_aloud_with_the_browsers_voice() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    browser.play()?;
+    // The test's display has no sound, and so no voice of its own.
+    let voice =
+        "{ getVoices: () => [{}], speak: ({ text, lang }) => window.spoken = `${lang} ${text}` }";
+    browser.evaluate(&format!("(Object.assign(speechSynthesis, {voice}), 0)"))?;
+    browser.type_text("hello")?;
+    browser.press("Return")?;
+    browser.see("You said: hello")?;
+    browser.click("Read aloud")?;
+    browser.wait_until("/^en-US You said: hello/.test(window.spoken)")
 }
 
 #[test]

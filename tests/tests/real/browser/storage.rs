@@ -27,51 +27,17 @@ fn a_full_store_is_reported_until_there_is_room() -> Result<()> {
 }
 
 #[test]
-fn leaving_asks_until_the_last_edit_is_saved() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
-    // Each in one task with the leaving, so that the worker cannot have answered.
-    let edit_and_leave = |edit: &str| {
-        browser.wait_until(MAY_LEAVE)?;
-        let field = "document.querySelector('input')";
-        let script = format!("(field => {{ {edit}; return {MAY_LEAVE} }})({field})");
-        assert_eq!(browser.evaluate(&script)?, false, "{edit}");
-        browser.wait_until(MAY_LEAVE)
-    };
-    let key = |key: &str| {
-        format!("dispatchEvent(new KeyboardEvent('keydown', {{key: '{key}', cancelable: true}}))")
-    };
-    browser.type_text("to the last")?;
-    browser.see("to the last")?;
-    edit_and_leave(&key("Delete"))?;
-    edit_and_leave("document.querySelector('canvas').click()")?;
-    edit_and_leave(
-        "field.value = ' keys'; field.dispatchEvent(new InputEvent('input', {bubbles: true}))",
-    )?;
-    assert_eq!(browser.evaluate(&format!("{ENTRY}.includes('to the last keys')"))?, true);
-    edit_and_leave(&key("Backspace"))?;
-    assert_eq!(browser.evaluate(&format!("{ENTRY}.includes('to the last key\"')"))?, true);
-
-    let note = "addEventListener('beforeunload', e => sessionStorage.asked = e.defaultPrevented)";
-    browser.evaluate(&format!("(window.isFirstVisit = true, {note})"))?;
-    browser.press("F5")?;
-    browser.wait_until("!window.isFirstVisit")?;
-    assert_eq!(browser.evaluate("sessionStorage.asked")?, "false");
-    browser.see("to the last key")
-}
-
-#[test]
 fn a_damaged_entry_is_kept_aside_or_else_where_it_is() -> Result<()> {
     let browser = Browser::start(&[])?;
     // A page that does not run the demo, which would save over the entry.
-    browser.visit("painter=none")?;
+    browser.post("url", serde_json::json!({ "url": format!("{}main.js", browser.site.url()) }))?;
     browser.evaluate(&format!("{ENTRY} = 'damaged'.repeat(9000)"))?;
     browser.evaluate(FILL)?;
     browser.play()?;
     browser.see("QuotaExceededError")?;
     browser.type_text("shorter than the entry")?;
     browser.see("shorter than the entry")?;
-    browser.visit("painter=none")?;
+    browser.post("url", serde_json::json!({ "url": format!("{}main.js", browser.site.url()) }))?;
     assert_eq!(browser.evaluate(&format!("{ENTRY}.length"))?, 63_000);
 
     browser.evaluate("localStorage.removeItem('1000000-0')")?;
