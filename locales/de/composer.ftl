@@ -47,6 +47,7 @@ composer-files-too-many = { $name } wurde nicht angehängt: Ein Prompt fasst hö
 composer-files-too-large = { $name } wurde nicht angehängt: Die Dateien wären zusammen größer als 20 MiB.
 composer-not-a-file = { $name } wurde nicht angehängt: Es ist ein Ordner oder sonst keine Datei.
 composer-file-unreadable = { $name } wurde nicht angehängt: Die Datei ließ sich nicht lesen. { $reason }
+composer-nothing-pasted = Es wurde nichts eingefügt: Die Zwischenablage ist leer, oder das Programm dahinter hat zu langsam geantwortet. Versuchen Sie es erneut oder hängen Sie den Text als Datei an.
 composer-no-dialog = Es ließ sich kein Dateidialog öffnen. Ziehen Sie die Datei hierher, fügen Sie sie ein oder installieren Sie xdg-desktop-portal oder zenity.
 composer-model-cannot-read = { $model } kann { $name } nicht lesen.
 

@@ -47,6 +47,7 @@ composer-files-too-many = { $name } was not attached: a prompt takes 10 files at
 composer-files-too-large = { $name } was not attached: the files would be larger than 20 MiB together.
 composer-not-a-file = { $name } was not attached: it is a folder or another thing that is not a file.
 composer-file-unreadable = { $name } was not attached: it could not be read. { $reason }
+composer-nothing-pasted = Nothing was pasted: the clipboard is empty, or the program that holds it answered too slowly. Try again, or attach the text as a file.
 composer-no-dialog = No file dialog could be opened. Drop or paste the file instead, or install xdg-desktop-portal or zenity.
 composer-model-cannot-read = { $model } cannot read { $name }.
 

@@ -7,4 +7,6 @@ mod conformance;
 mod screen;
 mod server;
 #[cfg(target_os = "linux")]
+mod slow_clipboard;
+#[cfg(target_os = "linux")]
 mod window;

@@ -21,7 +21,7 @@ static TURN: Mutex<()> = Mutex::new(());
 
 pub struct Display {
     _server: Process,
-    name: String,
+    pub name: String,
     pub folder: TempDir,
     _turn: MutexGuard<'static, ()>,
 }

@@ -9,6 +9,7 @@ use egui_agent_sandbox::{Process, Sandbox};
 use serde_json::{Value, json};
 
 use crate::screen::{Demo, Display, built, eventually, png_size};
+use crate::slow_clipboard;
 
 struct Window<'a> {
     _process: Process,
@@ -165,4 +166,17 @@ fn says_when_there_is_no_file_dialog() -> Result<()> {
     window.click("More actions")?;
     window.click("Attach file…")?;
     window.see("No file dialog could be opened")
+}
+
+#[test]
+fn says_when_the_clipboard_is_too_slow_to_paste() -> Result<()> {
+    let display = Display::start()?;
+    let window = Window::open(&display, &["--playground"], "")?;
+    window.see("replies are scripted")?;
+    window.type_text("kept")?;
+    window.see("kept")?;
+    slow_clipboard::offer(&display.name, b"0123456789".repeat(50_000))?;
+    window.press("ctrl+v")?;
+    window.see("Nothing was pasted")?;
+    window.see("kept")
 }

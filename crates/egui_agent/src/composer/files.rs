@@ -39,6 +39,12 @@ impl Composer<'_> {
             let focused = focused.filter(|_| self.has_keys(ui) && self.takes_files());
             self.view.composer.paste_listener.set(focused.map(|id| (id, self.target(ui.ctx()))));
         }
+        #[cfg(not(target_arch = "wasm32"))]
+        if ui.input(|input| self.view.composer.paste_watch.has_failed(&input.raw.events))
+            && self.has_keys(ui)
+        {
+            self.remark(Remark::NothingPasted);
+        }
         let composer = &mut self.view.composer;
         let (arrivals, is_reading) = composer.intake.take();
         for (session, arrival) in arrivals {

@@ -60,6 +60,8 @@ pub(crate) struct ComposerView {
     intake: Intake,
     #[cfg(target_arch = "wasm32")]
     paste_listener: intake::PasteListener,
+    #[cfg(not(target_arch = "wasm32"))]
+    paste_watch: intake::PasteWatch,
     remarks: Vec<(Option<SessionId>, Remark)>,
     side_question: Option<SideQuestion>,
     focus_side_question: bool,

@@ -18,6 +18,8 @@ pub(super) enum Remark {
     Refused(String, AttachError),
     #[cfg(not(target_arch = "wasm32"))]
     NoDialog,
+    #[cfg(not(target_arch = "wasm32"))]
+    NothingPasted,
     PasteTooLarge,
     NeedsSession,
     ProjectUnknown,
@@ -41,6 +43,8 @@ impl Remark {
             }
             #[cfg(not(target_arch = "wasm32"))]
             Self::NoDialog => texts.get("composer-no-dialog"),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::NothingPasted => texts.get("composer-nothing-pasted"),
             Self::PasteTooLarge => texts.get("composer-paste-too-large"),
             Self::NeedsSession => texts.get("aside-needs-session"),
             Self::ProjectUnknown => texts.get("composer-project-unknown"),

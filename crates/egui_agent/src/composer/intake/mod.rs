@@ -1,6 +1,8 @@
 //! Reads files on the device that shows the UI, away from the frame.
 
 #[cfg(not(target_arch = "wasm32"))]
+mod failed_paste;
+#[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod web;
@@ -12,10 +14,10 @@ use egui_agent_state::{
     composer::{AttachError, Budget},
     model::SessionId,
 };
-#[cfg(not(target_arch = "wasm32"))]
-pub(super) use native::*;
 #[cfg(target_arch = "wasm32")]
 pub(super) use web::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use {failed_paste::PasteWatch, native::*};
 
 pub(super) enum Arrival {
     File(String, Result<Arc<[u8]>, AttachError>),
