@@ -55,6 +55,11 @@ pub(super) fn unwrapped(ui: &Ui, text: &str, format: TextFormat) -> Arc<Galley> 
     ui.painter().layout_job(LayoutJob::simple_format(text.to_owned(), format))
 }
 
+/// Like [`Rect::clamp`], which panics on the inside-out clip rectangle of a container that folds.
+pub(super) fn nearest(rect: Rect, position: Pos2) -> Pos2 {
+    position.min(rect.max).max(rect.min)
+}
+
 /// The boxes around a range of characters of a galley drawn `at`, one for each line.
 pub(super) fn rects(galley: &Galley, at: Pos2, chars: Range<usize>) -> Vec<Rect> {
     let mut rects = Vec::new();

@@ -6,7 +6,7 @@ use egui::{
     CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, text_selection::text_cursor_state::is_word_char,
 };
 
-use super::Sheet;
+use super::{Sheet, glyphs::nearest};
 
 /// `K` identifies a row and orders rows from top to bottom.
 #[derive(Clone, Debug)]
@@ -73,7 +73,7 @@ impl<K: Ord + Clone> Selection<K> {
         let response =
             ui.interact(rect, id.with("selection"), sense).on_hover_cursor(CursorIcon::Text);
         if let Some(pointer) = pointer {
-            let pointer = ui.clip_rect().clamp(pointer);
+            let pointer = nearest(ui.clip_rect(), pointer);
             let spot = || (key.clone(), sheet.char_at(pointer - origin.to_vec2()));
             if response.double_clicked() || response.triple_clicked() {
                 let belongs = if response.triple_clicked() { |c| c != '\n' } else { is_word_char };
@@ -104,7 +104,7 @@ impl<K: Ord + Clone> Selection<K> {
     pub(crate) fn edge_scroll(&self, ui: &Ui, viewport: Rect) -> f32 {
         let (pointer, dt) = ui.input(|input| (input.pointer.latest_pos(), input.stable_dt));
         let Some(pointer) = pointer.filter(|_| self.dragging) else { return 0.0 };
-        let beyond = pointer.y - viewport.y_range().clamp(pointer.y);
+        let beyond = pointer.y - nearest(viewport, pointer).y;
         if beyond != 0.0 {
             ui.ctx().request_repaint();
         }

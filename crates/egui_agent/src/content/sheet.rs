@@ -225,7 +225,8 @@ impl Sheet {
     /// The character nearest to a position.
     pub(super) fn char_at(&self, position: Pos2) -> usize {
         let distance = |run: &&Run| {
-            let offset = run.galley.rect.translate(run.at.to_vec2()).clamp(position) - position;
+            let offset =
+                glyphs::nearest(run.galley.rect.translate(run.at.to_vec2()), position) - position;
             (offset.y.abs() * 8.0 + offset.x.abs()) as u32
         };
         let Some(run) = self.runs.iter().min_by_key(distance) else { return 0 };

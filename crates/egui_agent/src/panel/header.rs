@@ -88,7 +88,9 @@ fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, 
 
 fn show_menu(button: &Response, client: &mut Client, view: &mut View) {
     controls::menu(button, |ui| {
-        ui.set_width((320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0));
+        ui.set_width(
+            (320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
+        );
         for &(icon, action) in MENU {
             let entry = |ui: &mut Ui| actions::menu_entry(ui, client, icon, action);
             if ui.add_enabled_ui(view.can(client, action), entry).inner {

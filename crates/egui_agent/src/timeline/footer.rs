@@ -127,7 +127,7 @@ impl Canvas<'_> {
             let add = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &texts.get(name), "");
             ui.add_enabled_ui(enabled, add).inner.clicked()
         };
-        ui.set_width((self.menu_width(ui)).min(ui.ctx().content_rect().width() - 24.0));
+        ui.set_width((self.menu_width(ui)).min(ui.ctx().content_rect().width() - 24.0).max(0.0));
         if let Body::Assistant(step) = &message.body {
             let has_details = step.parts.iter().any(|part| !matches!(part, Part::Text(_)));
             if has_details && item(ui, true, Icon::Copy, "timeline-copy-details") {

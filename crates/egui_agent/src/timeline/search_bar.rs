@@ -68,7 +68,7 @@ impl SearchBar {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
         let size = egui::vec2(ui.available_width(), tokens.row_height);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-            let field = egui::vec2(size.x - 3.0 * (tokens.control_height + 4.0), size.y);
+            let field = egui::vec2((size.x - 3.0 * (tokens.control_height + 4.0)).max(0.0), size.y);
             ui.allocate_ui(field, |ui| {
                 let hint = texts.get("timeline-search");
                 let field = controls::search_field(ui, id, &mut self.query.text, &hint);

@@ -57,7 +57,7 @@ pub(crate) fn content_settings(ui: &mut Ui, client: &mut Client) {
             let layout = Layout::left_to_right(Align::Center);
             let buttons = if roomy { 320.0 * tokens.scale } else { 3.0 * (size.y + 2.0) };
             ui.allocate_ui_with_layout(size, layout, |ui| {
-                let room = egui::vec2(size.x - buttons, size.y);
+                let room = egui::vec2((size.x - buttons).max(0.0), size.y);
                 ui.allocate_ui_with_layout(room, layout, |ui| {
                     ui.set_min_size(room);
                     ui.add(Label::new(tokens.label_text(&label)).truncate());

@@ -11,6 +11,8 @@ const CHUNK_LINES: usize = 16;
 const CHUNK_BYTES: usize = 2048;
 /// Longer lines continue in the next chunk.
 const LINE_CHARS: usize = 2048;
+/// The control character that aborts any escape sequence.
+const CANCEL: u8 = 0x18;
 
 #[derive(Clone, Debug, Default)]
 pub struct Terminal {
@@ -68,6 +70,10 @@ impl Terminal {
         let changed = screen.full;
         screen.chunks.truncate(changed);
         for byte in &output[self.seen.0..] {
+            // No escape sequence outlasts its line, so an unterminated one cannot hide the rest.
+            if *byte == b'\n' {
+                self.parser.advance(screen, CANCEL);
+            }
             self.parser.advance(screen, *byte);
         }
         self.seen = (output.len(), hash(output));
@@ -242,6 +248,16 @@ mod tests {
     fn progress_bars_overwrite_and_other_controls_are_dropped() {
         let output = "10 %\r50 %\r100 %\r\nlong line\r\x1b[Kübrig\x07\x1b]0;title\x07\x1b[?25l\r\n";
         assert_eq!(Terminal::new(output).plain_text(), "100 %\nübrig\n");
+    }
+
+    #[test]
+    fn an_unterminated_sequence_ends_with_its_line() {
+        for start in
+            ["\x1b]0;tïtle", "\x1bPq", "\x1b_x", "\x1b^x", "\x1bXx", "\x1b[1;", "\x1b(", "\x1b"]
+        {
+            let output = format!("one{start}\ntwo\nthree");
+            assert_eq!(Terminal::new(&output).plain_text(), "one\ntwo\nthree", "{start:?}");
+        }
     }
 
     #[test]
