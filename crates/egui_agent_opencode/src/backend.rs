@@ -18,7 +18,7 @@ use futures_util::future::{AbortHandle, Abortable, FutureExt as _};
 
 use crate::{
     address::Address,
-    connect::{Connector, Target},
+    connect::{Connector, Server, Target},
     outlet::{Arrival, Outlet, lock},
     platform::Executor,
     routes, stream,
@@ -95,7 +95,9 @@ impl Backend for OpenCode {
                     let (server, info) = connector.connect().await?;
                     return Err::<_, Error>(stream::follow(&server, info, &mut outlet).await);
                 }
-                routes::perform(&*connector.server().await?, request).await
+                let mut server = Server::clone(&*connector.server().await?);
+                server.http.progress = Some(outlet.progress());
+                routes::perform(&server, request).await
             };
             let outcome = outcome.await;
             outlet.finish(outcome);

@@ -13,6 +13,7 @@ use crate::{
     http::{Http, LOCATION, malformed},
     outlet::lock,
     platform,
+    project::Project,
     wire::Fields as _,
 };
 
@@ -27,9 +28,10 @@ pub(crate) enum Target {
 }
 
 /// A server that has answered as OpenCode 2.
+#[derive(Clone)]
 pub(crate) struct Server {
     pub(crate) http: Http,
-    pub(crate) project: String,
+    pub(crate) project: Arc<Project>,
 }
 
 #[derive(Clone)]
@@ -81,11 +83,14 @@ impl Connector {
         };
         let http = Http::new(address)?;
         let version = identify(&http, pid).await?;
-        let (directory, project) = self.locate(&http).await?;
+        let project = Arc::new(self.locate(&http).await?);
+        if let Some(earlier) = &*lock(&self.server) {
+            project.inherit(&earlier.project);
+        }
 
-        let mut info = ServerInfo::new(directory);
+        let mut info = ServerInfo::new(&project.directory);
         info.name = format!("OpenCode {version}");
-        info.project = Some(project.clone());
+        info.project = Some(project.directory.clone());
         info.heartbeat = Some(HEARTBEAT);
         info.capabilities = Capability::ALL.to_vec();
         let server = Arc::new(Server { http, project });
@@ -93,8 +98,7 @@ impl Connector {
         Ok((server, info))
     }
 
-    /// The project's folder as the server writes it, and the project's id.
-    async fn locate(&self, http: &Http) -> Result<(String, String), Error> {
+    async fn locate(&self, http: &Http) -> Result<Project, Error> {
         let query: &[_] = match self.directory.as_str() {
             "" => &[],
             directory if file_uri::is_absolute(directory) => &[(LOCATION, directory)],
@@ -115,8 +119,7 @@ impl Connector {
             }
             answer => answer?.json()?,
         };
-        let found = location["directory"].owned().zip(location["project"]["id"].owned());
-        found.ok_or_else(|| malformed("the location names no project"))
+        Project::at(&location).ok_or_else(|| malformed("the location names no project"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! One HTTP exchange, and which [`ErrorKind`] each way of failing is.
 
-use std::pin::pin;
+use std::{pin::pin, time::Duration};
 
 use egui_agent_state::backend::{Error, ErrorKind};
 use futures_util::StreamExt as _;
@@ -10,12 +10,20 @@ use url::Url;
 
 use crate::{
     address::Address,
+    outlet::Progress,
     platform,
     wire::{self, Fields as _},
 };
 
 /// The most that one event or response may hold.
 pub(crate) const SIZE_LIMIT: usize = 256 << 20;
+
+/// A smaller transfer is over long before any timeout, so its progress is of no interest.
+const LARGE: usize = 16 << 10;
+
+/// What has been handed to the system or the browser travels unseen. It gets the time that it
+/// needs on a link of 64 kbit/s.
+const SLOWEST_BYTES_PER_SECOND: u64 = 8_000;
 
 /// The query parameter that names the folder which a request is about.
 pub(crate) const LOCATION: &str = "location[directory]";
@@ -28,6 +36,14 @@ pub(crate) fn malformed(detail: impl Into<String>) -> Error {
 
 pub(crate) fn too_large() -> Error {
     Error::new(ErrorKind::TooLarge, format!("more than {} MiB", SIZE_LIMIT >> 20))
+}
+
+/// `None` if the server says that what was asked for, or its folder, does not exist.
+pub(crate) fn or_absent<T>(answer: Result<T, Error>) -> Result<Option<T>, Error> {
+    match answer {
+        Err(it) if matches!(it.kind, ErrorKind::NotFound | ErrorKind::MissingDirectory) => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// An error with its causes, since the outermost alone says little.
@@ -73,16 +89,18 @@ impl Answer {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Http {
     client: reqwest::Client,
     address: Address,
+    pub(crate) progress: Option<Progress>,
 }
 
 impl Http {
     pub(crate) fn new(address: Address) -> Result<Self, Error> {
         let client = platform::client(&address.url)
             .map_err(|error| Error::new(ErrorKind::Unreachable, describe(&*error)))?;
-        Ok(Self { client, address })
+        Ok(Self { client, address, progress: None })
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -100,7 +118,7 @@ impl Http {
         query: Query<'_>,
         body: Option<Value>,
     ) -> Result<Answer, Error> {
-        read(self.open(method, path, query, body).await?).await
+        self.read(self.open(method, path, query, body).await?).await
     }
 
     /// Sends a request below `/api` and waits for the head of a successful answer.
@@ -117,7 +135,7 @@ impl Http {
     /// The version, if the server answers OpenCode 1's health check.
     pub(crate) async fn version_1(&self) -> Option<String> {
         let url = self.address.route(&["global", "health"], &[]).ok()?;
-        let answer = read(self.send(Method::GET, url, None).await.ok()?).await.ok()?;
+        let answer = self.read(self.send(Method::GET, url, None).await.ok()?).await.ok()?;
         answer.json().ok()?["version"].owned()
     }
 
@@ -129,8 +147,15 @@ impl Http {
             request = request.basic_auth("opencode", Some(password));
         }
         if let Some(body) = body {
-            request =
-                request.header(header::CONTENT_TYPE, "application/json").body(body.to_string());
+            let body = body.to_string();
+            request = request.header(header::CONTENT_TYPE, "application/json");
+            request = match self.progress.clone().filter(|_| body.len() > LARGE) {
+                Some(progress) => {
+                    let unseen = Duration::from_secs(body.len() as u64 / SLOWEST_BYTES_PER_SECOND);
+                    platform::upload(request, body, move || progress.report(unseen))
+                }
+                None => request.body(body),
+            };
         }
         let response = request.send().await.map_err(|error| {
             let unsent = error.is_builder() || platform::is_unreachable(&error, reads);
@@ -141,17 +166,49 @@ impl Http {
         if status.is_success() {
             return Ok(response);
         }
-        let body = read(response).await.and_then(|answer| answer.json()).unwrap_or_default();
-        let mut detail = format!("{route}: {status}");
-        if let Some(message) = body["message"].as_str() {
+        let body = self.read(response).await.and_then(|answer| answer.json()).unwrap_or_default();
+        let reason = body["message"].as_str().map(|message| {
             let message = match self.address.password.as_deref() {
                 Some(password) if !password.is_empty() => message.replace(password, "***"),
                 _ => message.to_owned(),
             };
             // A refused attachment is quoted whole, as a data URI.
-            detail.extend(": ".chars().chain(message.chars().take(1000)));
+            message.chars().take(1000).collect::<String>()
+        });
+        let mut detail = format!("{route}: {status}");
+        detail.extend(reason.iter().flat_map(|reason| [": ", reason]));
+        let mut error = Error::new(refusal(status, body["_tag"].as_str()), detail);
+        error.reason = reason.filter(|_| body["_tag"].is_string());
+        Err(error)
+    }
+
+    async fn read(&self, response: Response) -> Result<Answer, Error> {
+        let status = response.status();
+        let text = String::from_utf8(self.bytes(response).await?)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(Answer { status, text })
+    }
+
+    pub(crate) async fn bytes(&self, response: Response) -> Result<Vec<u8>, Error> {
+        if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
+            return Err(too_large());
         }
-        Err(Error::new(refusal(status, body["_tag"].as_str()), detail))
+        let (mut bytes, mut reported) = (Vec::new(), 0);
+        let mut chunks = pin!(response.bytes_stream());
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|error| Error::new(ErrorKind::Lost, describe(&error)))?;
+            if bytes.len() + chunk.len() > SIZE_LIMIT {
+                return Err(too_large());
+            }
+            bytes.extend_from_slice(&chunk);
+            if let Some(progress) =
+                self.progress.as_ref().filter(|_| bytes.len() > reported + LARGE)
+            {
+                progress.report(Duration::ZERO);
+                reported = bytes.len();
+            }
+        }
+        Ok(bytes)
     }
 }
 
@@ -163,26 +220,9 @@ fn refusal(status: StatusCode, tag: Option<&str>) -> ErrorKind {
         (404, Some(_)) => ErrorKind::NotFound,
         (409, _) => ErrorKind::Conflict,
         (400..500, _) => ErrorKind::Refused,
+        // These are OpenCode's own word that it did not do it. Other failures may come after the act.
+        (_, Some("CommandExecutionError" | "ServiceUnavailableError")) => ErrorKind::Refused,
         (500.., _) => ErrorKind::Server,
         _ => ErrorKind::Malformed,
     }
-}
-
-async fn read(response: Response) -> Result<Answer, Error> {
-    let status = response.status();
-    if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::new();
-    let mut chunks = pin!(response.bytes_stream());
-    while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|error| Error::new(ErrorKind::Lost, describe(&error)))?;
-        if bytes.len() + chunk.len() > SIZE_LIMIT {
-            return Err(too_large());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    Ok(Answer { status, text })
 }

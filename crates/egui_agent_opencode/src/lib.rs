@@ -9,6 +9,7 @@
 #![warn(missing_docs)]
 
 mod address;
+mod asks;
 mod backend;
 mod connect;
 mod file_uri;
@@ -18,11 +19,15 @@ mod paging;
 #[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;
+mod project;
 mod routes;
 #[cfg(not(target_arch = "wasm32"))]
 mod service;
+mod shell_output;
 mod stream;
+mod unfinished;
 mod wire;
+mod worktrees;
 
 pub use backend::OpenCode;
 #[cfg(not(target_arch = "wasm32"))]

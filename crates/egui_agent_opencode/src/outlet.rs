@@ -3,11 +3,12 @@
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc::Sender},
     task::Waker,
+    time::Duration,
 };
 
 use egui_agent_state::backend::{Error, ErrorKind, Event, Incoming, Reply, RequestId, ServerInfo};
 
-/// No lock in this crate guards more than one assignment, so poison means nothing.
+/// No lock in this crate guards more than a few assignments, so poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -17,6 +18,21 @@ pub(crate) struct Arrival {
     pub(crate) incoming: Incoming,
     /// Whether nothing more follows for this request.
     pub(crate) last: bool,
+}
+
+/// Tells the state that a request's transfer is moving.
+#[derive(Clone)]
+pub(crate) struct Progress {
+    id: RequestId,
+    sender: Sender<Arrival>,
+}
+
+impl Progress {
+    /// Nobody is woken: the state looks before it lets a request time out.
+    pub(crate) fn report(&self, extra: Duration) {
+        let incoming = Incoming::Progress(self.id, extra);
+        self.sender.send(Arrival { id: self.id, incoming, last: false }).ok();
+    }
 }
 
 /// Ends its request exactly once, even if the task is dropped with the host's runtime.
@@ -40,6 +56,10 @@ impl Outlet {
     pub(crate) fn open_stream(&mut self, info: ServerInfo) {
         self.streaming = true;
         self.send(Incoming::Reply(self.id, Ok(Reply::Connected(info))), false);
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        Progress { id: self.id, sender: self.sender.clone() }
     }
 
     pub(crate) fn event(&self, event: Event) {

@@ -2,56 +2,54 @@
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, Reply, Request},
-    model::{Catalog, Cursor, Decision, MessageId, Prompt, SessionId, Worktree},
+    model::{AskId, Catalog, Decision, MessageId, Prompt, SessionId},
 };
-use futures_util::future::{join_all, try_join, try_join3};
+use futures_util::future::{try_join, try_join3};
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use crate::{
+    asks,
     connect::Server,
-    http::{Answer, Http, LOCATION, malformed},
+    http::{Answer, Http, LOCATION},
     paging::PageQuery,
+    shell_output, unfinished,
     wire::{self, Fields as _, encode},
+    worktrees,
 };
 
-const SESSIONS_PER_PAGE: usize = 500;
-
 pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, Error> {
-    let http = &server.http;
+    let Server { http, project } = server;
+    let session_reply = |answer: Answer| {
+        answer.data(wire::session).map(|session| Reply::Session(Box::new(project.claim(session))))
+    };
     Ok(match &request {
-        Request::Sessions { cursor, .. } => sessions(server, cursor.as_ref()).await?,
+        Request::Sessions { cursor, .. } => project.sessions(http, cursor.as_ref()).await?,
         Request::Session { session, .. } => {
             session_reply(http.get(&["session", session.as_str()], &[]).await?)?
         }
-        Request::ActiveSessions => {
-            let ids = |data: &Value| {
-                Some(data.as_object()?.keys().map(|id| id.as_str().into()).collect())
-            };
-            Reply::ActiveSessions(http.get(&["session", "active"], &[]).await?.data(ids)?)
-        }
+        Request::ActiveSessions => Reply::ActiveSessions(active_sessions(http).await?),
         Request::Messages { session, start, limit, .. } => {
             let page = PageQuery::new(start, *limit)?;
             let query = [("limit", &*page.limit.to_string()), page.start()];
             let answer = http.get(&["session", session.as_str(), "message"], &query).await?;
-            Reply::Messages(page.read(answer.text())?)
+            let mut page = page.read(answer.text())?;
+            unfinished::complete(http, session, &mut page.messages).await?;
+            Reply::Messages(page)
         }
         Request::Message { session, id, .. } => {
             let path = ["session", session.as_str(), "message", id.as_str()];
-            Reply::Message(http.get(&path, &[]).await?.data(wire::known_message)?)
+            let mut message = http.get(&path, &[]).await?.data(wire::known_message)?;
+            unfinished::complete(http, session, std::slice::from_mut(&mut message)).await?;
+            Reply::Message(message)
         }
         Request::Inbox { session, .. } => {
             let answer = http.get(&["session", session.as_str(), "inbox"], &[]).await?;
             Reply::Inbox(answer.list(wire::listed_inbox_item)?)
         }
-        Request::Asks { session, .. } => {
-            let get =
-                |kind| async move { http.get(&["session", session.as_str(), kind], &[]).await };
-            let (permissions, forms) = try_join(get("permission"), get("form")).await?;
-            Reply::Asks([permissions.list(wire::permission)?, forms.list(wire::form)?].concat())
-        }
+        Request::Asks { session, .. } => Reply::Asks(asks::list(http, session).await?),
         Request::Catalog { directory, .. } => Reply::Catalog(catalog(http, directory).await?),
-        Request::Worktrees => Reply::Worktrees(worktrees(server).await?),
+        Request::Worktrees => Reply::Worktrees(worktrees::list(server).await?),
         Request::FindFiles { directory, query, limit, .. } => {
             let limit = (*limit).max(1).to_string();
             let query = [(LOCATION, &**directory), ("query", query), ("limit", &limit)];
@@ -66,10 +64,7 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             Reply::RunningShells(answer.list(wire::running_shell)?)
         }
         Request::ShellOutput { directory, shell, offset, .. } => {
-            let query = [(LOCATION, &**directory), ("cursor", &offset.to_string())];
-            http.get(&["shell", shell.as_str(), "output"], &query).await?.data(|data| {
-                Some(Reply::ShellOutput(data["output"].owned()?, data["cursor"].count()?))
-            })?
+            shell_output::read(http, directory, shell, *offset).await?
         }
         Request::Diff { session, from, .. } => diff(http, session, from).await?,
         Request::SideQuestion { session, question, .. } => {
@@ -156,10 +151,10 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
             (Method::POST, session, &["permission", id.as_str(), "reply"], body)
         }
         Request::AnswerForm { session, id, answers, .. } => {
-            (Method::POST, session, &["form", id.as_str(), "reply"], json!({ "answer": answers }))
+            return settle_form(http, session, id, Some(answers)).await;
         }
         Request::DismissForm { session, id, .. } => {
-            (Method::DELETE, session, &["form", id.as_str()], Value::Null)
+            return settle_form(http, session, id, None).await;
         }
         _ => return Err(Error::new(ErrorKind::Unsupported, "unknown request")),
     };
@@ -171,22 +166,32 @@ async fn post(http: &Http, session: &SessionId, route: &str, body: Value) -> Res
     http.call(Method::POST, &["session", session.as_str(), route], &[], Some(body)).await
 }
 
-fn session_reply(answer: Answer) -> Result<Reply, Error> {
-    Ok(Reply::Session(Box::new(answer.data(wire::session)?)))
+/// A form of a whole folder is reached through that folder.
+async fn settle_form(
+    http: &Http,
+    session: &SessionId,
+    id: &AskId,
+    answers: Option<&Map<String, Value>>,
+) -> Result<Answer, Error> {
+    let (owner, id, query) = match asks::folder_form(id) {
+        Some((id, directory)) => (wire::FOLDER_SESSION, id, Some((LOCATION, directory))),
+        None => (session.as_str(), id.as_str(), None),
+    };
+    let path = ["session", owner, "form", id, "reply"];
+    let (method, path) =
+        if answers.is_some() { (Method::POST, &path[..]) } else { (Method::DELETE, &path[..4]) };
+    let body = answers.map(|answers| json!({ "answer": answers }));
+    http.call(method, path, query.as_slice(), body).await
 }
 
-async fn sessions(server: &Server, cursor: Option<&Cursor>) -> Result<Reply, Error> {
-    let limit = SESSIONS_PER_PAGE.to_string();
-    let query: &[(&str, &str)] = match cursor {
-        // A cursor carries the filters.
-        Some(cursor) => &[("limit", &limit), ("cursor", cursor.as_str())],
-        None => &[("limit", &limit), ("project", &server.project), ("archived", "false")],
-    };
-    let answer = server.http.get(&["session"], query).await?;
-    let list = wire::List::parse(answer.text())?;
-    let sessions = list.entries().filter_map(|entry| wire::session(&wire::parse(entry)?));
-    let next = list.cursor("next").filter(|_| list.entries().len() >= SESSIONS_PER_PAGE);
-    Ok(Reply::Sessions(sessions.collect(), next.map(Cursor::from)))
+pub(crate) async fn active_sessions(http: &Http) -> Result<Vec<SessionId>, Error> {
+    let ids = |data: &Value| Some(data.as_object()?.keys().map(|id| id.as_str().into()).collect());
+    http.get(&["session", "active"], &[]).await?.data(ids)
+}
+
+pub(crate) async fn directory_of(http: &Http, session: &SessionId) -> Result<String, Error> {
+    let answer = http.get(&["session", session.as_str()], &[]).await?;
+    answer.data(|data| data["location"]["directory"].owned())
 }
 
 async fn catalog(http: &Http, directory: &str) -> Result<Catalog, Error> {
@@ -206,23 +211,6 @@ async fn catalog(http: &Http, directory: &str) -> Result<Catalog, Error> {
     catalog.models = models.list(|entry| wire::model(entry, &providers))?;
     catalog.default_model = wire::model_ref(&default.json()?["data"]);
     Ok(catalog)
-}
-
-async fn worktrees(server: &Server) -> Result<Vec<Worktree>, Error> {
-    let http = &server.http;
-    let listed = http.get(&["worktree"], &[("projectID", &server.project)]).await?.json()?;
-    let listed = listed.as_array().ok_or_else(|| malformed("the worktrees are not a list"))?;
-    let directories: Vec<_> =
-        listed.iter().filter_map(|entry| entry["directory"].owned()).collect();
-    Ok(join_all(directories.into_iter().map(|directory| worktree(http, directory))).await)
-}
-
-/// A checkout whose branch cannot be read, as when its folder is gone, is still listed.
-async fn worktree(http: &Http, directory: String) -> Worktree {
-    let vcs = http.get(&["vcs"], &[(LOCATION, &directory)]).await;
-    let mut worktree = Worktree::new(directory);
-    worktree.branch = vcs.and_then(|vcs| vcs.data(|data| data["branch"]["current"].owned())).ok();
-    worktree
 }
 
 async fn diff(http: &Http, session: &SessionId, from: &MessageId) -> Result<Reply, Error> {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use egui_agent_state::backend::{Error, ErrorKind, Event, ServerInfo};
-use futures_util::StreamExt as _;
+use futures_util::{StreamExt as _, stream::repeat};
 use reqwest::{Method, header};
 use sse_stream::SseByteStream;
 
@@ -17,7 +17,8 @@ use crate::{
     connect::Server,
     http::{SIZE_LIMIT, describe, malformed, too_large},
     outlet::Outlet,
-    wire,
+    wire::Decoder,
+    worktrees,
 };
 
 /// Passes events on until the stream ends, and returns why it did.
@@ -42,6 +43,8 @@ pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &mut Outle
         Ok::<_, io::Error>(chunk)
     });
     let mut frames = pin!(SseByteStream::new(chunks));
+    let mut decoder = Decoder::new(server.project.clone());
+    let mut changes_by_git = pin!(repeat(server).then(worktrees::changed));
 
     // The server is subscribed once its first frame, `server.connected`, is here.
     let mut unannounced = Some(info);
@@ -63,11 +66,14 @@ pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &mut Outle
             if let Some(info) = unannounced.take() {
                 outlet.open_stream(info);
             }
-            wire::events(&data).into_iter().for_each(|event| outlet.event(event));
+            decoder.events(&data).into_iter().for_each(|event| outlet.event(event));
         }
         // Heartbeats are comments, which the parser drops; a huge event on its way counts too.
         if unreported_bytes.swap(false, Relaxed) && unannounced.is_none() {
             outlet.event(Event::Heartbeat);
+        }
+        while unannounced.is_none() && changes_by_git.poll_next_unpin(context).is_ready() {
+            outlet.event(Event::WorktreesChanged);
         }
         Poll::Pending
     })

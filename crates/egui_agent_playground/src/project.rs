@@ -176,7 +176,7 @@ impl Project {
                 ..ToolOutput::new("Image read successfully")
             });
         }
-        Ok(ToolOutput::new(numbered_listing(path, self.existing(directory, path)?)))
+        Ok(listing(self.existing(directory, path)?))
     }
 
     fn grep(&self, directory: &str, pattern: &str) -> ToolOutput {
@@ -221,9 +221,10 @@ pub(crate) fn text_argument<'a>(call: &'a Call, name: &str) -> Result<&'a str, S
 }
 
 /// A file as the read tool returns it.
-pub(crate) fn numbered_listing(path: &str, text: &str) -> String {
-    let lines: String = text.lines().zip(1..).map(|(line, at)| format!("\n{at}: {line}")).collect();
-    format!("Read file {path}, lines 1-{}{lines}", text.lines().count())
+pub(crate) fn listing(text: &str) -> ToolOutput {
+    let mut output = ToolOutput::new(text.strip_suffix('\n').unwrap_or(text));
+    output.details.lines = Some((1, text.lines().count() as u64)).filter(|_| !text.is_empty());
+    output
 }
 
 pub(crate) fn diff(path: &str, before: &str, after: &str) -> FileDiff {

@@ -230,6 +230,7 @@ impl State {
         match incoming {
             Incoming::Reply(id, result) if self.connection.is_stream(id) => self.on_connect(result),
             Incoming::Reply(id, result) => self.finish_call(id, result),
+            Incoming::Progress(id, extra) => self.calls.prolong(id, self.now + extra),
             Incoming::Closed(id, error) if self.connection.is_stream(id) => self.go_offline(error),
             Incoming::Event(id, event) if self.connection.is_stream(id) => {
                 self.connection.heard_at(self.now);
@@ -237,6 +238,8 @@ impl State {
                     Event::Heartbeat => {}
                     Event::CatalogChanged => self.reread_catalogs(),
                     Event::WorktreesChanged => self.need(Need::Worktrees),
+                    Event::ProjectChanged => self.reread_project(),
+                    Event::AsksChanged => self.reread_asks(),
                     Event::Unreadable => self.resync(),
                     Event::Session(session, at, event) => self.apply(session, at, event),
                 }

@@ -3,11 +3,14 @@
 use std::{io, sync::Arc, thread, time::Duration};
 
 use egui_agent_state::backend::{Error, ErrorKind};
+use futures_util::stream;
+use reqwest::{Body, RequestBuilder, header};
 use rustls_platform_verifier::BuilderVerifierExt as _;
 use tokio::{runtime, sync::oneshot};
 use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+const UPLOAD_PIECE: usize = 64 << 10;
 
 /// OpenCode closes idle connections after five seconds. A write that met that closing would be
 /// left unconfirmed, so ours go first.
@@ -68,6 +71,20 @@ pub(crate) fn client(url: &Url) -> Result<reqwest::Client, Box<dyn std::error::E
         .build()?)
 }
 
+/// Sends the body in pieces, and calls `moved` whenever the connection takes one.
+pub(crate) fn upload(
+    request: RequestBuilder,
+    body: String,
+    moved: impl Fn() + Send + 'static,
+) -> RequestBuilder {
+    let length = body.len();
+    let pieces = (0..length).step_by(UPLOAD_PIECE).map(move |start| {
+        moved();
+        Ok::<_, io::Error>(body.as_bytes()[start..length.min(start + UPLOAD_PIECE)].to_vec())
+    });
+    request.header(header::CONTENT_LENGTH, length).body(Body::wrap_stream(stream::iter(pieces)))
+}
+
 pub(crate) fn is_unreachable(error: &reqwest::Error, _reads: bool) -> bool {
     error.is_connect()
 }
@@ -75,4 +92,8 @@ pub(crate) fn is_unreachable(error: &reqwest::Error, _reads: bool) -> bool {
 /// Natively the error already names its cause.
 pub(crate) async fn explain_unreachable(_url: &Url, error: Error) -> Error {
     error
+}
+
+pub(crate) async fn pause(millis: u32) {
+    tokio::time::sleep(Duration::from_millis(millis.into())).await;
 }

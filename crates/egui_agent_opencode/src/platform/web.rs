@@ -1,6 +1,7 @@
 //! Tasks on the browser's event loop, and HTTP through `fetch`.
 
 use egui_agent_state::backend::{Error, ErrorKind};
+use reqwest::RequestBuilder;
 use url::Url;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -23,6 +24,12 @@ pub(crate) fn client(_url: &Url) -> Result<reqwest::Client, Box<dyn std::error::
     Ok(reqwest::Client::builder().build()?)
 }
 
+/// `fetch` takes the body whole, and tells nothing about its way.
+pub(crate) fn upload(request: RequestBuilder, body: String, moved: impl Fn()) -> RequestBuilder {
+    moved();
+    request.body(body)
+}
+
 /// A browser does not tell whether a failed request left, so a write may have taken effect.
 pub(crate) fn is_unreachable(_error: &reqwest::Error, reads: bool) -> bool {
     reads
@@ -38,4 +45,14 @@ pub(crate) async fn explain_unreachable(url: &Url, _error: Error) -> Error {
         Ok(_) => Error::new(ErrorKind::Cors, format!("opencode serve --cors {}", scope.origin())),
         Err(_) => Error::new(ErrorKind::Unreachable, format!("no answer from {url}")),
     }
+}
+
+pub(crate) async fn pause(millis: u32) {
+    let scope: Window = js_sys::global().unchecked_into();
+    let timer = js_sys::Promise::new(&mut |done, _| {
+        scope
+            .set_timeout_with_callback_and_timeout_and_arguments_0(&done, millis.cast_signed())
+            .ok();
+    });
+    JsFuture::from(timer).await.ok();
 }

@@ -1,11 +1,15 @@
 //! Permission requests and forms.
 
 use egui_agent_state::model::{
-    Ask, AskKind, Condition, Field, FieldKind, FieldOption, Form, Permission,
+    Ask, AskKind, Condition, Field, FieldKind, FieldOption, Form, Permission, ToolCall,
 };
 use serde_json::Value;
 
-use super::{Fields as _, file_diff};
+use super::{Fields as _, file_diff, tool::mark_renames};
+use crate::file_uri;
+
+/// What stands for the session in a form that belongs to a whole folder, as an MCP server's does.
+pub(crate) const FOLDER_SESSION: &str = "global";
 
 fn ask(json: &Value, kind: AskKind) -> Option<Ask> {
     Some(Ask::new(json["id"].as_str()?, json["sessionID"].as_str()?, kind))
@@ -18,13 +22,32 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
     permission.resources = json["resources"].each(shown);
     permission.save = json["save"].each(shown);
     permission.diffs = json["metadata"]["files"].each(file_diff);
+    permission.message = json["message"].owned().filter(|text| !text.is_empty());
+    permission.arguments = json["metadata"].get("input").cloned();
     ask(json, AskKind::Permission(permission))
+}
+
+/// Adds what only the call behind a permission tells. `directory` is the session's.
+pub(crate) fn add_command(ask: &mut Ask, call: &ToolCall, directory: &str) {
+    let AskKind::Permission(permission) = &mut ask.kind else { return };
+    mark_renames(&mut permission.diffs, &call.input);
+    if call.name == "shell" {
+        permission.command = call.input["command"].owned();
+        permission.directory = Some(match call.input["workdir"].as_str().unwrap_or_default() {
+            "" | "." => directory.to_owned(),
+            folder if file_uri::is_absolute(folder) || folder.starts_with('~') => folder.to_owned(),
+            folder if directory.starts_with('/') => format!("{directory}/{folder}"),
+            folder => format!(r"{directory}\{folder}"),
+        });
+    }
 }
 
 pub(crate) fn form(json: &Value) -> Option<Ask> {
     // The question tool's title is a fixed English word; without one the panels translate theirs.
     let title = json["title"].owned().filter(|_| json["metadata"]["kind"] != "question");
-    ask(json, AskKind::Form(Form::new(title.unwrap_or_default(), json["fields"].each(field))))
+    let mut form = Form::new(title.unwrap_or_default(), json["fields"].each(field));
+    form.message = json["metadata"]["message"].owned().filter(|text| !text.is_empty());
+    ask(json, AskKind::Form(form))
 }
 
 fn field(json: &Value) -> Option<Field> {
@@ -39,6 +62,7 @@ fn field(json: &Value) -> Option<Field> {
     let mut field = Field::new(json["key"].as_str()?, kind);
     field.title = json["title"].text();
     field.description = json["description"].text();
+    field.placeholder = json["placeholder"].text();
     field.required = json["required"].is_true();
     field.options = json["options"].each(option);
     field.custom = json["custom"].is_true();

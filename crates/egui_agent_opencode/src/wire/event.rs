@@ -1,49 +1,92 @@
 //! The frames of the event stream.
 
+use std::sync::Arc;
+
 use egui_agent_state::{
-    backend::{Event, SessionEvent, StepEnd, StepEvent, TextKind, ToolEvent},
+    backend::{Event, SessionEvent, StepEnd, StepEvent, TextKind},
     model::{Body, Compaction, Message, MessageId, RunEnd, SessionId, Timestamp},
 };
 use serde_json::Value;
 
 use super::{
-    Fields as _, form,
-    message::{body, retry, run_end, shell_run, tokens, tool_content, tool_details},
-    model_ref, parse, permission,
+    FOLDER_SESSION, Fields as _, add_command, form,
+    message::{body, compaction, retry, run_end, summary, tokens},
+    model_ref,
+    open_calls::OpenCalls,
+    parse, permission,
     prompt::{delivery, inbox_item},
     session::{run_error, session_with_id},
+    shell::shell_run,
 };
+use crate::project::Project;
 
-/// What one frame means: at least one event, whatever it holds.
-pub(crate) fn events(frame: &str) -> Vec<Event> {
-    parse(frame).as_ref().and_then(read).unwrap_or_else(|| vec![Event::Unreadable])
+/// Reads the frames of one stream, in order.
+#[derive(Default)]
+pub(crate) struct Decoder {
+    project: Arc<Project>,
+    calls: OpenCalls,
 }
 
-fn read(json: &Value) -> Option<Vec<Event>> {
+impl Decoder {
+    pub(crate) fn new(project: Arc<Project>) -> Self {
+        Self { project, calls: OpenCalls::default() }
+    }
+
+    /// What one frame means: at least one event, whatever it holds.
+    pub(crate) fn events(&mut self, frame: &str) -> Vec<Event> {
+        let events = parse(frame).and_then(|json| read(self, &json));
+        events.unwrap_or_else(|| vec![Event::Unreadable])
+    }
+
+    /// `None` unless it needs no call, or this stream has told of its call.
+    fn permission(&self, json: &Value) -> Option<SessionEvent> {
+        let mut ask = permission(&json["data"])?;
+        let source = &json["data"]["source"];
+        if source.is_object() {
+            let call = self.calls.get(&source["messageID"], &source["id"])?;
+            add_command(&mut ask, call, json["location"]["directory"].as_str()?);
+        }
+        Some(SessionEvent::Asked(ask))
+    }
+}
+
+fn read(decoder: &mut Decoder, json: &Value) -> Option<Vec<Event>> {
     let data = &json["data"];
     let (area, name) = json["type"].as_str()?.split_once('.').unwrap_or_default();
     // A response dates from when its model was asked, which is before this event.
     let started = data["started"].time().filter(|_| name == "step.started");
     let time = started.or(json["created"].time());
-    let frame = Frame { json, data, time: time.unwrap_or_default() };
+    let frame = Frame { json, data, time: time.unwrap_or_default(), project: &decoder.project };
+    let session: Option<SessionId> = data["sessionID"].id().or(data["form"]["sessionID"].id());
     let changes = match (area, name) {
         ("agent" | "model" | "provider" | "command" | "skill" | "config", "updated") => {
             return Some(vec![Event::CatalogChanged]);
         }
         // A folder that the server has only just opened has no branch until this event.
-        ("vcs", "branch.updated") => return Some(vec![Event::WorktreesChanged]),
-        ("permission", "asked") => vec![SessionEvent::Asked(permission(data)?)],
+        ("vcs", "branch.updated") | ("worktree", "updated") => {
+            return Some(vec![Event::WorktreesChanged]);
+        }
+        ("worktree", "resolved") if decoder.project.follow(data) => {
+            return Some(vec![Event::ProjectChanged]);
+        }
+        ("permission", "asked") => match decoder.permission(json) {
+            Some(asked) => vec![asked],
+            None => return Some(vec![Event::AsksChanged]),
+        },
         ("permission", "replied") => vec![SessionEvent::Settled(data["requestID"].id()?)],
+        ("form", _) if session.as_ref().is_some_and(|id| id.as_str() == FOLDER_SESSION) => {
+            return Some(vec![Event::AsksChanged]);
+        }
         ("form", "created") => vec![SessionEvent::Asked(form(&data["form"])?)],
         ("form", "replied" | "cancelled") => vec![SessionEvent::Settled(data["id"].id()?)],
+        ("session", name) if name.starts_with("tool.") => decoder.calls.events(name, data)?,
         ("session", name) => frame.session_events(name)?,
         _ => Vec::new(),
     };
     if changes.is_empty() {
         return Some(vec![Event::Heartbeat]);
     }
-    let session: SessionId = data["sessionID"].id().or(data["form"]["sessionID"].id())?;
-    let time = time?;
+    let (session, time) = (session?, time?);
     Some(changes.into_iter().map(|change| Event::Session(session.clone(), time, change)).collect())
 }
 
@@ -51,6 +94,7 @@ struct Frame<'a> {
     json: &'a Value,
     data: &'a Value,
     time: Timestamp,
+    project: &'a Project,
 }
 
 impl Frame<'_> {
@@ -61,9 +105,9 @@ impl Frame<'_> {
             "created" => {
                 let mut session = session_with_id(data["sessionID"].as_str()?, data)?;
                 (session.created, session.updated) = (self.time, self.time);
-                SessionEvent::Created(Box::new(session))
+                SessionEvent::Created(Box::new(self.project.claim(session)))
             }
-            "forked" | "updated" | "unarchived" => SessionEvent::Changed,
+            "forked" | "updated" | "archived" | "unarchived" => SessionEvent::Changed,
             "renamed" => SessionEvent::Renamed(data["title"].owned()?),
             "deleted" => SessionEvent::Deleted,
             "viewed" => SessionEvent::Viewed(data["idle"].time()?),
@@ -74,7 +118,8 @@ impl Frame<'_> {
             "execution.interrupted" => self.run_ended(run_end("interrupted", data)?)?,
             "inbox.enqueued" => {
                 let id = data["inboxID"].as_str()?;
-                SessionEvent::Enqueued(inbox_item(id, self.time, &data["item"])?)
+                let enqueued = SessionEvent::Enqueued(inbox_item(id, self.time, &data["item"])?);
+                return Some([enqueued].into_iter().chain(late_news(&data["item"])).collect());
             }
             "inbox.delivery.changed" => {
                 SessionEvent::DeliveryChanged(data["inboxID"].id()?, delivery(&data["delivery"]))
@@ -83,11 +128,18 @@ impl Frame<'_> {
             "inbox.cancelled" => SessionEvent::Cancelled(data["inboxID"].id()?),
             "agent.selected" => self.appended(body("agent-switched", data)?)?,
             "model.selected" => self.appended(body("model-switched", data)?)?,
-            "moved" => self.appended(body("location-switched", data)?)?,
-            "instructions.updated" if data["text"].is_null() => return Some(Vec::new()),
-            "synthetic" | "instructions.updated" | "skill.activated" => {
-                self.appended(body("system", data)?)?
+            // It may have moved into the project or out of it.
+            "moved" => {
+                let moved = self.appended(body("location-switched", data)?)?;
+                return Some(vec![moved, SessionEvent::Changed]);
             }
+            "instructions.updated" if data["text"].is_null() => return Some(Vec::new()),
+            "instructions.updated" => {
+                let keys = data["delta"].as_object().into_iter().flat_map(|delta| delta.keys());
+                let keys = keys.map(String::as_str).collect::<Vec<_>>().join(", ");
+                self.note(Some(format!("Instructions updated: {keys}")))?
+            }
+            "synthetic" | "skill.activated" => self.note(summary(data))?,
             "shell.started" | "shell.ended" => {
                 let shell = &data["shell"];
                 let run = Box::new(shell_run(&shell["id"], shell, &data["output"])?);
@@ -99,10 +151,7 @@ impl Frame<'_> {
             "compaction.started" => self.compaction_started()?,
             "compaction.delta" => SessionEvent::CompactionDelta(data["text"].owned()?),
             "compaction.ended" | "compaction.failed" => {
-                let mut compaction = Compaction::default();
-                compaction.summary = data["text"].text();
-                compaction.error = run_error(&data["error"]);
-                let ended = SessionEvent::CompactionEnded(compaction);
+                let ended = SessionEvent::CompactionEnded(compaction(data, &data["text"]));
                 // A compaction that the user asked for can fail without having started.
                 if name == "compaction.failed" && data["inputID"].is_string() {
                     return Some(vec![self.compaction_started()?, ended]);
@@ -112,8 +161,7 @@ impl Frame<'_> {
             "revert.staged" => SessionEvent::RevertStaged(data["revert"]["messageID"].id()?),
             "revert.cleared" => SessionEvent::RevertCleared,
             "revert.committed" => SessionEvent::RevertCommitted(data["to"].id()?),
-            // A message was rewritten, which takes reading it again.
-            "message.content.updated" => return None,
+            "message.content.updated" => SessionEvent::MessageChanged(data["messageID"].id()?),
             _ => {
                 let in_step =
                     |event| Some(SessionEvent::Step(data["assistantMessageID"].id()?, event));
@@ -131,6 +179,12 @@ impl Frame<'_> {
         Some(SessionEvent::Appended(Message::new(self.message_id()?, self.time, body)))
     }
 
+    fn note(&self, summary: Option<String>) -> Option<SessionEvent> {
+        let mut message = Message::new(self.message_id()?, self.time, body("system", self.data)?);
+        message.summary = summary;
+        Some(SessionEvent::Appended(message))
+    }
+
     fn run_ended(&self, end: RunEnd) -> Option<SessionEvent> {
         // Refusing a request without feedback ends the run this way, and stores no message.
         let stored = self.data["reason"] != "shutdown";
@@ -145,16 +199,23 @@ impl Frame<'_> {
     }
 }
 
+/// A note to the agent may tell more about a command's end than the command's own message does.
+fn late_news(item: &Value) -> Option<SessionEvent> {
+    let facts = &item["payload"]["metadata"];
+    let is_news =
+        facts["jobID"].is_string() || facts["signal"].is_string() || facts["truncated"].is_true();
+    facts["shellID"].id().filter(|_| is_news).map(SessionEvent::ShellChanged)
+}
+
 fn step_events(name: &str, data: &Value) -> Option<Vec<StepEvent>> {
     let ordinal = || usize::try_from(data["ordinal"].as_u64()?).ok();
     let kind = if name.starts_with("reasoning") { TextKind::Reasoning } else { TextKind::Text };
-    let tool = |event| Some(StepEvent::Tool(data["id"].owned()?, event));
-    let details = || tool_details(&data["metadata"]);
     Some(vec![match name {
         "step.started" => StepEvent::Started(data["agent"].text(), model_ref(&data["model"])),
         "step.ended" | "step.failed" => {
             let mut end = StepEnd::default();
             end.error = run_error(&data["error"]);
+            end.ran_out = data["finish"] == "length";
             end.cost = data["cost"].as_f64().unwrap_or_default();
             end.tokens = tokens(&data["tokens"]);
             end.changed_files = data["files"].each(Value::owned);
@@ -167,20 +228,6 @@ fn step_events(name: &str, data: &Value) -> Option<Vec<StepEvent>> {
         }
         "text.ended" | "reasoning.ended" => {
             StepEvent::TextEnded(kind, ordinal()?, data["text"].owned()?)
-        }
-        "tool.input.started" => tool(ToolEvent::Started(data["name"].owned()?))?,
-        "tool.called" => tool(ToolEvent::Called(data["input"].clone()))?,
-        "tool.progress" => tool(ToolEvent::Progress(details()))?,
-        "tool.success" => {
-            let (text, files) = tool_content(data);
-            tool(ToolEvent::Succeeded(text, files, details()))?
-        }
-        "tool.failed" => {
-            let failed = tool(ToolEvent::Failed(run_error(&data["error"])?))?;
-            if data["metadata"].is_object() {
-                return Some(vec![tool(ToolEvent::Progress(details()))?, failed]);
-            }
-            failed
         }
         _ => return Some(Vec::new()),
     }])

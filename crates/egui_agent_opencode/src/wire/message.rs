@@ -6,15 +6,17 @@ use std::{
 };
 
 use egui_agent_state::model::{
-    Attachment, Body, Compaction, Message, Part, Retry, RunEnd, ShellRun, Step, TextPart, Tokens,
-    ToolCall, ToolDetails, ToolStatus, Unknown,
+    Body, Compaction, Message, Part, Retry, RunEnd, RunError, Step, TextPart, Tokens, ToolCall,
+    ToolStatus, Unknown,
 };
 use serde_json::{Value, value::RawValue};
 
 use super::{
-    Fields as _, file_diff, model_ref, parse,
-    prompt::{prompt, tool_file},
+    Fields as _, model_ref, parse,
+    prompt::prompt,
     session::{outcome, run_error},
+    shell::{note_text, shell_run},
+    tool::tool_call,
 };
 
 /// How much of an unreadable record is shown.
@@ -32,11 +34,33 @@ pub(crate) fn known_message(json: &Value) -> Option<Message> {
         let text = json["text"].owned().unwrap_or_else(|| shortened(&format!("{json:#}")));
         Body::Unknown(Unknown::new(kind, text))
     });
-    Some(Message::new(
-        json["id"].as_str()?,
-        json["time"]["created"].time().unwrap_or_default(),
-        body,
-    ))
+    let created = json["time"]["created"].time().unwrap_or_default();
+    let mut message = Message::new(json["id"].as_str()?, created, body);
+    match &message.body {
+        Body::System(_) => message.summary = summary(json),
+        Body::Assistant(step) if json["finish"].is_null() && was_cut_off(step) => {
+            message.interrupt()
+        }
+        _ => {}
+    }
+    Some(message)
+}
+
+/// What a note to the agent is about, or the name of a skill that was put into the context.
+pub(super) fn summary(note: &Value) -> Option<String> {
+    note["description"].owned().or(note["name"].owned()).filter(|text| !text.is_empty())
+}
+
+/// The next run closes a response that a crash left open, without a word about it.
+fn was_cut_off(step: &Step) -> bool {
+    let is_cut_off = |part: &Part| match part {
+        Part::Text(text) | Part::Reasoning(text) => {
+            text.text.is_empty() && text.completed.is_none()
+        }
+        Part::Tool(call) => call.error.as_ref().is_some_and(RunError::is_interruption),
+        _ => false,
+    };
+    step.completed.is_some() && step.error.is_none() && step.parts.iter().any(is_cut_off)
 }
 
 /// For a record that is nested too deeply to parse, or has no id.
@@ -66,14 +90,8 @@ pub(super) fn body(kind: &str, json: &Value) -> Option<Body> {
         "assistant" => Body::Assistant(Box::new(step(json)?)),
         "idle" => Body::Idle(run_end(json["outcome"].as_str()?, json)?),
         "shell" => Body::Shell(Box::new(shell_run(&json["shellID"], json, &json["output"])?)),
-        "synthetic" | "system" | "skill" => Body::System(json["text"].owned()?),
-        "compaction" => {
-            let mut compaction = Compaction::default();
-            compaction.summary = json["summary"].text();
-            compaction.running = json["status"] == "running";
-            compaction.error = run_error(&json["error"]);
-            Body::Compaction(compaction)
-        }
+        "synthetic" | "system" | "skill" => Body::System(note_text(json)?.to_owned()),
+        "compaction" => Body::Compaction(compaction(json, &json["summary"])),
         "agent-switched" => Body::AgentSwitched(json["agent"].owned()?),
         "model-switched" => Body::ModelSwitched(model_ref(&json["model"])?),
         "location-switched" => Body::Moved(json["location"]["directory"].owned()?),
@@ -81,18 +99,25 @@ pub(super) fn body(kind: &str, json: &Value) -> Option<Body> {
     })
 }
 
+pub(super) fn compaction(json: &Value, summary: &Value) -> Compaction {
+    let mut compaction = Compaction::default();
+    compaction.summary = summary.text();
+    compaction.running = json["status"] == "running";
+    compaction.error = run_error(&json["error"]).map(|error| match &*error.kind {
+        // A manual one that is stopped has another error; an automatic one has this for both.
+        "compaction.interrupted" if json["reason"] == "manual" => RunError::interruption(),
+        "compaction.interrupted" => RunError::stop(),
+        _ => error,
+    });
+    compaction.cost = json["cost"].as_f64().unwrap_or_default();
+    compaction.tokens = tokens(&json["tokens"]);
+    compaction
+}
+
 pub(super) fn run_end(result: &str, json: &Value) -> Option<RunEnd> {
     let mut end = RunEnd::new(outcome(result)?);
     end.error = run_error(&json["error"]);
     Some(end)
-}
-
-pub(super) fn shell_run(id: &Value, json: &Value, output: &Value) -> Option<ShellRun> {
-    let mut run = ShellRun::new(id.as_str()?, json["command"].as_str()?);
-    run.running = json["status"] == "running";
-    run.exit = json["exit"].as_i64();
-    run.output = output["output"].text();
-    Some(run)
 }
 
 fn step(json: &Value) -> Option<Step> {
@@ -105,6 +130,7 @@ fn step(json: &Value) -> Option<Step> {
     step.parts =
         json["content"].each(|entry| Some(part(entry, open).unwrap_or_else(|| odd(entry))));
     step.error = run_error(&json["error"]);
+    step.ran_out = json["finish"] == "length";
     step.retry = retry(&json["retry"]);
     step.cost = json["cost"].as_f64().unwrap_or_default();
     step.tokens = tokens(&json["tokens"]);
@@ -135,62 +161,6 @@ fn odd(json: &Value) -> Part {
     call.status = ToolStatus::Completed;
     call.output = shortened(&format!("{json:#}"));
     Part::Tool(Box::new(call))
-}
-
-fn tool_call(json: &Value) -> Option<ToolCall> {
-    let state = &json["state"];
-    let mut call = ToolCall::new(json["id"].as_str()?, json["name"].as_str()?);
-    call.started = json["time"]["created"].time();
-    call.completed = json["time"]["completed"].time();
-    call.status = match state["status"].as_str()? {
-        "streaming" => return Some(call),
-        "error" => ToolStatus::Failed,
-        "completed" => ToolStatus::Completed,
-        _ if call.completed.is_some() => ToolStatus::Completed,
-        _ => ToolStatus::Running,
-    };
-    call.input = state["input"].clone();
-    (call.output, call.files) = tool_content(state);
-    call.error = run_error(&state["error"]);
-    call.details = tool_details(&state["metadata"]);
-    Some(call)
-}
-
-pub(super) fn tool_content(result: &Value) -> (String, Vec<Attachment>) {
-    let entries = result["content"].as_array().map_or(&[][..], Vec::as_slice);
-    let texts = entries.iter().filter_map(|entry| entry["text"].as_str());
-    let texts: Vec<_> =
-        texts.map(|text| unwrapped(text, &result["metadata"]).unwrap_or(text)).collect();
-    (texts.join("\n"), entries.iter().filter_map(tool_file).collect())
-}
-
-/// A subagent's answer or a skill's text, without the tags and directions meant for the model.
-/// The metadata must agree, since any other tool may print the same tags.
-fn unwrapped<'a>(text: &'a str, metadata: &Value) -> Option<&'a str> {
-    // A subagent in the background has no answer yet, only directions.
-    if metadata["sessionID"].is_string() && metadata["status"] == "running" {
-        return Some("");
-    }
-    let within = |tag: &str, key: &str| {
-        let opening = format!("<{tag} {key}=\"{}\"", metadata[key].as_str()?);
-        let (_, rest) = text.strip_prefix(&opening)?.split_once(">\n")?;
-        rest.strip_suffix(&format!("\n</{tag}>"))
-    };
-    within("subagent", "sessionID").or_else(|| {
-        let skill = within("skill_content", "name")?;
-        Some(skill.rsplit_once("\n\nBase directory for this skill: ")?.0)
-    })
-}
-
-pub(super) fn tool_details(json: &Value) -> ToolDetails {
-    let mut details = ToolDetails::default();
-    details.diffs = json["files"].each(file_diff);
-    details.exit = json["exit"].as_i64();
-    details.shell = json["shellID"].id();
-    details.session = json["sessionID"].id();
-    details.matches = json["matches"].count().or(json["count"].count());
-    details.answers = json["answers"].each(|answer| Some(answer.each(Value::owned)));
-    details
 }
 
 pub(super) fn tokens(json: &Value) -> Option<Tokens> {

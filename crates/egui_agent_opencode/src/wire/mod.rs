@@ -7,14 +7,17 @@ pub(crate) mod encode;
 mod event;
 mod json;
 mod message;
+mod open_calls;
 mod prompt;
 mod session;
+pub(crate) mod shell;
 #[cfg(test)]
 mod tests;
+mod tool;
 
-pub(crate) use ask::{form, permission};
+pub(crate) use ask::{FOLDER_SESSION, add_command, form, permission};
 pub(crate) use catalog::{agent, command, model, model_ref, skill};
-pub(crate) use event::events;
+pub(crate) use event::Decoder;
 pub(crate) use json::{Fields, List, parse};
 pub(crate) use message::{known_message, message};
 pub(crate) use prompt::listed_inbox_item;

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use egui_agent_state::model::{Attachment, Delivery, InboxContent, InboxItem, Prompt, Timestamp};
 use serde_json::Value;
 
-use super::Fields as _;
+use super::{Fields as _, message::summary, shell::note_text};
 use crate::file_uri;
 
 pub(super) fn prompt(json: &Value) -> Option<Prompt> {
@@ -60,10 +60,13 @@ pub(crate) fn listed_inbox_item(json: &Value) -> Option<InboxItem> {
 pub(super) fn inbox_item(id: &str, created: Timestamp, json: &Value) -> Option<InboxItem> {
     let content = match json["type"].as_str()? {
         "user" => InboxContent::User(prompt(&json["payload"])?),
-        "synthetic" => InboxContent::Synthetic(json["payload"]["text"].text()),
+        "synthetic" => {
+            InboxContent::Synthetic(note_text(&json["payload"]).unwrap_or_default().to_owned())
+        }
         _ => InboxContent::Other,
     };
     let mut item = InboxItem::new(id, content, delivery(&json["delivery"]));
     item.created = created;
+    item.summary = summary(&json["payload"]);
     Some(item)
 }

@@ -2,11 +2,12 @@
 
 use egui_agent_state::{
     backend::RunningShell,
-    model::{FileDiff, Outcome, RunError, Session},
+    model::{FileDiff, FileStatus, Outcome, RunError, Session},
 };
 use serde_json::Value;
 
-use super::{Fields as _, model_ref};
+use super::{Fields as _, model_ref, shell::REMOVED};
+use crate::project;
 
 pub(crate) fn session(json: &Value) -> Option<Session> {
     session_with_id(json["id"].as_str()?, json)
@@ -17,7 +18,13 @@ pub(super) fn session_with_id(id: &str, json: &Value) -> Option<Session> {
     let time = &json["time"];
     session.title = json["title"].text();
     session.parent = json["parentID"].id();
-    session.project = json["projectID"].owned();
+    session.project = json["projectID"].as_str().map(|id| {
+        // It works in a subfolder of its repository, with as many levels as `subpath` has.
+        let depth = json["subpath"].text().split(['/', '\\']).filter(|it| !it.is_empty()).count();
+        let root = session.directory.rsplitn(depth + 1, ['/', '\\']).last();
+        project::key(id, root.unwrap_or_default())
+    });
+    session.archived = !time["archived"].is_null();
     session.agent = json["agent"].owned();
     session.model = model_ref(&json["model"]);
     session.created = time["created"].time().unwrap_or_default();
@@ -45,7 +52,25 @@ pub(super) fn run_error(json: &Value) -> Option<RunError> {
         return None;
     }
     let message = json["message"].owned().or(json.owned()).unwrap_or_else(|| json.to_string());
-    let mut error = RunError::new(json["type"].text(), message);
+    let mut error = match (json["type"].as_str().unwrap_or_default(), message.as_str()) {
+        ("aborted", "The user declined this tool call" | "The user dismissed this question") => {
+            RunError::denial("")
+        }
+        // A rule of the configuration refuses with these words, and nobody is asked.
+        ("permission.rejected", words) if !words.starts_with("Permission denied: ") => {
+            RunError::denial(words)
+        }
+        // A stop gives the same words without the tool's name.
+        ("aborted", words)
+            if words.starts_with("Tool execution interrupted: ")
+                || words == "Interaction cancelled because the location shut down" =>
+        {
+            RunError::interruption()
+        }
+        (_, REMOVED) => RunError::stop(),
+        ("tool.execution", words) if words.starts_with("Subagent cancelled (") => RunError::stop(),
+        (kind, _) => RunError::new(kind, message),
+    };
     error.status = json["status"].count().and_then(|status| status.try_into().ok());
     Some(error)
 }
@@ -53,6 +78,11 @@ pub(super) fn run_error(json: &Value) -> Option<RunError> {
 pub(crate) fn file_diff(json: &Value) -> Option<FileDiff> {
     let lines = |name: &str| json[name].count().map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
     let mut diff = FileDiff::new(json["file"].as_str()?, json["patch"].text());
+    diff.status = match json["status"].as_str() {
+        Some("added") => FileStatus::Added,
+        Some("deleted") => FileStatus::Deleted,
+        _ => FileStatus::Modified,
+    };
     diff.additions = lines("additions");
     diff.deletions = lines("deletions");
     Some(diff)

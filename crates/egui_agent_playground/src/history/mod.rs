@@ -144,7 +144,8 @@ impl Author {
             call.status = ToolStatus::Failed;
             call.error = Some(RunError::new("tool.execution", format!("File not found: {path}")));
         } else {
-            call.output = project::numbered_listing(&path, &self.writer.source(language, 2..=12));
+            let read = project::listing(&self.writer.source(language, 2..=12));
+            (call.output, call.details) = (read.text, read.details);
         }
     }
 

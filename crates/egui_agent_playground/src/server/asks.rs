@@ -40,8 +40,11 @@ impl Server {
         if !is_guarded || self.allowed.iter().any(|saved| saved == pattern) {
             return None;
         }
-        if call.name == "edit" {
-            let directory = &self.records.get(session)?.info.directory;
+        let directory = &self.records.get(session)?.info.directory;
+        if call.name == "shell" {
+            permission.command = Some(resource.into());
+            permission.directory = Some(directory.clone());
+        } else {
             permission.diffs = self.project.use_tool(directory, call).ok()?.details.diffs;
         }
         (permission.resources, permission.save) = (vec![resource.into()], vec![pattern.into()]);
@@ -63,12 +66,10 @@ impl Server {
         let Some(open) = self.settle(session, id) else { return Ok(()) };
         match decision {
             Decision::Deny(Some(feedback)) => {
-                let error = RunError::new("permission.rejected", feedback);
+                let error = RunError::denial(feedback);
                 self.finish_call(session, &open.id, Err(error));
             }
-            Decision::Deny(None) => {
-                self.decline(session, &open, "The user declined this tool call")
-            }
+            Decision::Deny(None) => self.decline(session, &open),
             _ => self.execute(session, open.id, open.call),
         }
         Ok(())
@@ -100,7 +101,7 @@ impl Server {
     pub(super) fn dismiss_form(&mut self, session: &SessionId, id: &AskId) -> Result<(), Error> {
         self.open_form(session, id)?;
         if let Some(open) = self.settle(session, id) {
-            self.decline(session, &open, "The user dismissed this question");
+            self.decline(session, &open);
         }
         Ok(())
     }
@@ -112,8 +113,8 @@ impl Server {
         }
     }
 
-    fn decline(&mut self, session: &SessionId, open: &OpenCall, message: &str) {
-        self.finish_call(session, &open.id, Err(RunError::new("aborted", message)));
+    fn decline(&mut self, session: &SessionId, open: &OpenCall) {
+        self.finish_call(session, &open.id, Err(RunError::denial("")));
         self.abandon_run(session);
     }
 

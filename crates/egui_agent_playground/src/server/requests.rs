@@ -139,7 +139,9 @@ impl Server {
         self.record(session)?;
         let plan = scripts::Plan::for_prompt(question);
         if let Some(failure) = plan.failure {
-            return Err(Error::new(ErrorKind::Server, failure.message));
+            let mut error = Error::new(ErrorKind::Refused, failure.message);
+            error.reason = Some(failure.message.into());
+            return Err(error);
         }
         let step = plan.step(0);
         let words = u32::try_from(scripts::words(&step.text).count()).unwrap_or(u32::MAX);

@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, Reply, RunningShell, SessionEvent},
-    model::{Body, Delivery, InboxContent, MessageId, SessionId, ShellId, ShellRun},
+    model::{Body, Cut, Delivery, InboxContent, MessageId, RunError, SessionId, ShellId, ShellRun},
 };
 
 use super::{Hold, Server, Tick, not_found, run::BEAT, tools::Wait};
@@ -10,8 +10,6 @@ use crate::{
     project::ToolOutput,
     terminal::{self, Recording},
 };
-
-const LOST_OUTPUT: &str = "Shell command output is no longer available.";
 
 pub(super) struct Process {
     pub ends: Tick,
@@ -99,10 +97,15 @@ impl Server {
     pub(super) fn end_process(&mut self, shell: &ShellId, ending: Ending) {
         let Some(process) = self.processes.remove(shell) else { return };
         let mut run = ShellRun::new(shell.clone(), &process.command);
-        (run.exit, run.output) = match ending {
-            Ending::Exited => (Some(process.recording.exit), process.output_by(process.ends)),
-            Ending::Killed => (None, LOST_OUTPUT.into()),
-        };
+        match ending {
+            Ending::Exited => {
+                (run.exit, run.output) =
+                    (Some(process.recording.exit), process.output_by(process.ends));
+            }
+            Ending::Killed => {
+                (run.error, run.cut) = (Some(RunError::stop()), Some(Cut::new(0, None)))
+            }
+        }
         match process.owner {
             Owner::Tool => self.report_to_tool(&process.session, run),
             Owner::User => self.report_to_user(&process.session, run),
@@ -113,10 +116,9 @@ impl Server {
 
     fn report_to_tool(&mut self, session: &SessionId, run: ShellRun) {
         let Some(call) = self.take_call(session, &Wait::Process(run.shell)) else { return };
-        let mut output =
-            ToolOutput::new(if run.output.is_empty() { "(no output)" } else { &run.output });
+        let mut output = ToolOutput::new(run.output);
         output.details.exit = run.exit;
-        self.finish_call(session, &call.id, Ok(output));
+        self.finish_call(session, &call.id, run.error.map_or(Ok(output), Err));
     }
 
     /// The result also waits in the inbox for the agent, without waking it.

@@ -82,22 +82,25 @@ fn same_history(id: &SessionId, transcript: &Transcript, all: &[Message]) -> Res
         if transcript.gaps().any(|gap| gap.before == position) {
             while rest.next_if(|theirs| theirs.id != ours.id).is_some() {}
         }
-        same("a message", id, Some(&without_progress(ours)), rest.next())?;
+        same("a message", id, Some(without_progress(ours)), rest.next().map(without_progress))?;
     }
     same("the last message", id, None, rest.next())
 }
 
-/// The server's lists leave out what events tell about a running tool.
+/// The server's lists leave out what events tell about a running tool, and what a command had
+/// printed when it was cut off.
 fn without_progress(message: &Message) -> Message {
     let mut message = message.clone();
-    if let Body::Assistant(step) = &mut message.body {
-        for part in &mut step.parts {
-            if let Part::Tool(call) = part
-                && call.completed.is_none()
-            {
+    match &mut message.body {
+        Body::Assistant(step) => step.calls_mut().for_each(|call| {
+            if call.completed.is_none() {
                 call.details = Default::default();
+            } else if call.error.is_some() {
+                call.output.clear();
             }
-        }
+        }),
+        Body::Shell(run) if run.error.is_some() => (run.output, run.cut) = (String::new(), None),
+        _ => {}
     }
     message
 }
@@ -135,8 +138,9 @@ impl Reader {
     fn copy<'a>(&mut self, messages: impl Iterator<Item = (Position, &'a Message)>) {
         for (position, message) in messages {
             if stutters(message) {
-                self.fault =
-                    Some(format!("streamed words are doubled or out of order: {message:?}"));
+                self.fault = Some(format!(
+                    "streamed words are doubled, missing or out of order: {message:?}"
+                ));
             }
             self.messages.insert(position, message.clone());
         }
@@ -151,14 +155,20 @@ impl Reader {
     }
 }
 
-/// Whether the numbered words of a text fail to count upwards. Missing ones are allowed, since a
-/// cut stream leaves a hole until the text ends.
+/// Whether the numbered words of a text fail to count upwards, or skip where no gap is marked.
 fn stutters(message: &Message) -> bool {
     let Body::Assistant(step) = &message.body else { return false };
     step.parts.iter().any(|part| {
         let Part::Text(part) = part else { return false };
-        let words = part.text.split_whitespace();
-        let numbers = words.map_while(|word| word.strip_prefix("word")?.parse::<u32>().ok());
-        !numbers.is_sorted_by(|earlier, later| earlier < later)
+        let (mut at, mut last) = (0, 0);
+        part.text.split_inclusive(char::is_whitespace).any(|word| {
+            let follows_gap = part.gaps.contains(&at);
+            at += word.len();
+            let number = word.trim().strip_prefix("word").and_then(|it| it.parse::<u32>().ok());
+            number.is_some_and(|number| {
+                let before = std::mem::replace(&mut last, number);
+                number <= before || (number > before + 1 && !follows_gap)
+            })
+        })
     })
 }

@@ -8,12 +8,14 @@ pub struct Error {
     pub kind: ErrorKind,
     /// Technical detail for copying. It never holds a password.
     pub detail: String,
+    /// The cause in the server's own words, if it gave any that are meant for a user.
+    pub reason: Option<String>,
 }
 
 impl Error {
     /// Makes one from its parts.
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into() }
+        Self { kind, detail: detail.into(), reason: None }
     }
 }
 

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::model::{
     Ask, AskId, Attachment, Compaction, Delivery, InboxItem, Message, MessageId, ModelRef, Retry,
-    RunEnd, RunError, Session, SessionId, ShellRun, Timestamp, Tokens, ToolDetails,
+    RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp, Tokens, ToolDetails,
 };
 
 /// Something that happened on the server.
@@ -16,6 +16,10 @@ pub enum Event {
     CatalogChanged,
     /// The checkouts or their branches may have changed.
     WorktreesChanged,
+    /// Other sessions than before may belong to the project.
+    ProjectChanged,
+    /// The open requests to the user have changed in a way that takes reading them again.
+    AsksChanged,
     /// An event of a known kind could not be read, so the mirror may be behind.
     Unreadable,
     /// Something happened in a session at this time of the server's clock.
@@ -56,6 +60,10 @@ pub enum SessionEvent {
     Step(MessageId, StepEvent),
     /// The shell message with this process has its result.
     ShellEnded(Box<ShellRun>),
+    /// This message has changed in a way that takes reading it again.
+    MessageChanged(MessageId),
+    /// So has the message with this process, as when a background command ends.
+    ShellChanged(ShellId),
     /// The running compaction has more text.
     CompactionDelta(String),
     /// The running compaction has its result.
@@ -112,7 +120,10 @@ pub enum ToolEvent {
     Called(Value),
     /// More is known about it.
     Progress(ToolDetails),
-    /// It returned this text and these files.
+    /// It has this text and these files, although it is about to fail.
+    Output(String, Vec<Attachment>),
+    /// It returned this text and these files. With a process in the
+    /// [background](ToolDetails::background) it keeps running.
     Succeeded(String, Vec<Attachment>, ToolDetails),
     /// It failed.
     Failed(RunError),
@@ -124,6 +135,8 @@ pub enum ToolEvent {
 pub struct StepEnd {
     /// Why it failed.
     pub error: Option<RunError>,
+    /// Whether the model reached its limit of output before it had finished.
+    pub ran_out: bool,
     /// US dollars.
     pub cost: f64,
     /// What it used.

@@ -11,7 +11,7 @@ pub use event::*;
 pub use reply::*;
 pub use request::*;
 
-use std::task::Waker;
+use std::{task::Waker, time::Duration};
 
 use crate::model::Timestamp;
 
@@ -57,6 +57,9 @@ impl RequestId {
 pub enum Incoming {
     /// The outcome of a request.
     Reply(RequestId, Result<Reply, Error>),
+    /// The request's transfer is moving, so its timeout starts again. Data that has yet to travel
+    /// unseen may add to that time. It needs no wake-up.
+    Progress(RequestId, Duration),
     /// An event on the stream that this [`Request::Connect`] opened, after its reply.
     Event(RequestId, Event),
     /// That stream has ended.

@@ -34,7 +34,8 @@ pub enum Reply {
     Paths(Vec<String>),
     /// Running processes.
     RunningShells(Vec<RunningShell>),
-    /// New output, and the offset after it.
+    /// New output, and the offset in bytes after it. A backend that is far behind may give only
+    /// the end, so that the offset grows by more than the text's length.
     ShellOutput(String, u64),
     /// Changed files.
     Diffs(Vec<FileDiff>),

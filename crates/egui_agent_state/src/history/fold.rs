@@ -1,13 +1,16 @@
 //! Applies events to messages. An event may arrive again after a snapshot that already holds it,
 //! so nothing here undoes progress.
 
-use super::{Change, Position, Transcript, mirror::UNFINISHED_REACH};
+use super::{Change, Position, Transcript};
 use crate::{
     backend::{SessionEvent, StepEvent, TextKind, ToolEvent},
     model::{
         Body, Message, MessageId, Part, Retry, Step, TextPart, Timestamp, ToolCall, ToolStatus,
     },
 };
+
+/// How many of the newest messages may be the response that is open.
+const OPEN_STEP_REACH: usize = 200;
 
 impl Transcript {
     /// Returns `false` if the event is about a message that is not here.
@@ -41,14 +44,19 @@ impl Transcript {
         match event {
             SessionEvent::Appended(message) => self.push(message.clone()),
             SessionEvent::RunEnded(end, Some(id)) => {
-                self.edit_open_step(at, |step| step.retry = None);
+                self.edit_open_step(at, |step, _| step.retry = None);
                 self.push(Message::new(id.clone(), at, Body::Idle(end.clone())));
             }
             SessionEvent::Step(id, event) => return self.fold_step(id, at, event),
             SessionEvent::ShellEnded(ended) => {
                 let is_it =
                     |body: &Body| matches!(body, Body::Shell(it) if it.shell == ended.shell);
-                return self.edit_last(at, is_it, |body| *body = Body::Shell(ended.clone()));
+                // A snapshot may know more about the end than this event does.
+                return self.edit_last(at, is_it, |body| {
+                    if matches!(body, Body::Shell(it) if it.running) {
+                        *body = Body::Shell(ended.clone());
+                    }
+                });
             }
             SessionEvent::CompactionDelta(delta) => {
                 self.edit_last(at, is_running_compaction, |body| {
@@ -101,17 +109,20 @@ impl Transcript {
     }
 
     /// Edits the last response that began before `at`, if it is known not to have ended.
-    fn edit_open_step(&mut self, at: Timestamp, edit: impl FnOnce(&mut Step)) {
+    /// `edit` is told when it began.
+    fn edit_open_step(&mut self, at: Timestamp, edit: impl FnOnce(&mut Step, Timestamp)) {
         if self.doubtful_from.is_some() {
             return;
         }
-        let recent = self.messages.iter_mut().rev().take(UNFINISHED_REACH);
+        let recent = self.messages.iter_mut().rev().take(OPEN_STEP_REACH);
         let newest = recent.filter(|(_, it)| it.created < at).find_map(|(position, message)| {
             let Body::Assistant(step) = &mut message.body else { return None };
-            Some((*position, step))
+            Some((*position, step, message.created))
         });
-        if let Some((position, step)) = newest.filter(|(_, step)| step.completed.is_none()) {
-            edit(step);
+        if let Some((position, step, began)) =
+            newest.filter(|(_, step, _)| step.completed.is_none())
+        {
+            edit(step, began);
             self.log(Change::Updated(position));
         }
     }
@@ -122,9 +133,13 @@ impl Transcript {
             Some(message) => message.created = message.created.max(at),
             None => {
                 // A crash or a stopped retry leaves a response without an event for its end.
-                self.edit_open_step(at, |step| {
+                self.edit_open_step(at, |step, began| {
                     step.retry = None;
-                    complete(step, at);
+                    if step.parts.iter().any(was_cut_off) {
+                        step.interrupt(began);
+                    } else {
+                        complete(step, at);
+                    }
                 });
                 self.push(Message::new(id.clone(), at, Body::Assistant(Box::default())));
             }
@@ -146,7 +161,11 @@ impl Transcript {
                 }
                 step.retry.take_if(|retry| step.completed.is_none_or(|end| retry.at <= end));
             }
-            StepEvent::TextStarted(kind, ordinal) => _ = text_part(step, *kind, *ordinal, at),
+            StepEvent::TextStarted(kind, ordinal) => {
+                if let Some((_, part)) = text_part(step, *kind, *ordinal, at) {
+                    part.gaps.retain(|_| !part.text.is_empty());
+                }
+            }
             StepEvent::TextDelta(kind, ordinal, delta) => {
                 let known_parts = step.parts.len();
                 let Some((index, part)) = text_part(step, *kind, *ordinal, at) else {
@@ -163,7 +182,7 @@ impl Transcript {
             StepEvent::TextEnded(kind, ordinal, text) => {
                 let Some((_, part)) = text_part(step, *kind, *ordinal, at) else { return false };
                 part.text = text.clone();
-                part.streaming = false;
+                (part.streaming, part.gaps) = (false, Vec::new());
                 if *kind == TextKind::Reasoning {
                     part.completed.get_or_insert(at);
                 }
@@ -178,6 +197,7 @@ impl Transcript {
             StepEvent::Ended(end) => {
                 complete(step, at);
                 step.error.clone_from(&end.error);
+                step.ran_out = end.ran_out;
                 step.cost = end.cost;
                 step.tokens = end.tokens;
                 step.changed_files.clone_from(&end.changed_files);
@@ -202,6 +222,13 @@ fn complete(step: &mut Step, at: Timestamp) {
     }
 }
 
+fn was_cut_off(part: &Part) -> bool {
+    match part {
+        Part::Text(text) | Part::Reasoning(text) => text.streaming,
+        Part::Tool(call) => call.was_cut_off(),
+    }
+}
+
 fn is_running_compaction(body: &Body) -> bool {
     matches!(body, Body::Compaction(compaction) if compaction.running)
 }
@@ -220,7 +247,8 @@ fn text_part(
         )
     };
     if step.parts.iter().filter(|part| is_of_kind(part)).count() == ordinal {
-        let text = TextPart { streaming: true, ..TextPart::new("") };
+        // Its beginning is missing, unless this event is the one that begins it.
+        let text = TextPart { streaming: true, gaps: vec![0], ..TextPart::new("") };
         step.parts.push(match kind {
             TextKind::Text => Part::Text(text),
             TextKind::Reasoning => Part::Reasoning(TextPart { started: Some(at), ..text }),
@@ -233,10 +261,7 @@ fn text_part(
 }
 
 fn tool_part<'a>(step: &'a mut Step, id: &str) -> Option<&'a mut ToolCall> {
-    step.parts.iter_mut().find_map(|part| match part {
-        Part::Tool(call) if call.id == id => Some(&mut **call),
-        _ => None,
-    })
+    step.calls_mut().find(|call| call.id == id)
 }
 
 fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> bool {
@@ -256,9 +281,15 @@ fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> boo
             call.status = ToolStatus::Running;
         }
         ToolEvent::Progress(details) => call.details = details.clone(),
+        ToolEvent::Output(output, files) => {
+            call.output.clone_from(output);
+            call.files.clone_from(files);
+        }
         ToolEvent::Succeeded(output, files, details) => {
-            call.status = ToolStatus::Completed;
-            call.completed = Some(at);
+            (call.status, call.completed) = match details.shell {
+                Some(_) if details.background => (ToolStatus::Running, None),
+                _ => (ToolStatus::Completed, Some(at)),
+            };
             call.output.clone_from(output);
             call.files.clone_from(files);
             call.details = details.clone();
@@ -271,38 +302,4 @@ fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> boo
         }
     }
     true
-}
-
-/// A snapshot has neither deltas nor progress, so `fresh` takes them from what was here before.
-/// Text that a crash cut off stays empty on the server for good.
-pub(super) fn keep_streamed(fresh: &mut Message, local: &Message) {
-    match (&mut fresh.body, &local.body) {
-        (Body::Assistant(fresh), Body::Assistant(local)) => {
-            for parts in fresh.parts.iter_mut().zip(&local.parts) {
-                match parts {
-                    (Part::Text(fresh), Part::Text(local))
-                    | (Part::Reasoning(fresh), Part::Reasoning(local))
-                        if (fresh.streaming || fresh.text.is_empty())
-                            && fresh.text.len() < local.text.len() =>
-                    {
-                        fresh.text.clone_from(&local.text);
-                    }
-                    (Part::Tool(fresh), Part::Tool(local))
-                        if fresh.status < ToolStatus::Completed
-                            && fresh.id == local.id
-                            && fresh.details == Default::default() =>
-                    {
-                        fresh.details = local.details.clone();
-                    }
-                    _ => {}
-                }
-            }
-        }
-        (Body::Compaction(fresh), Body::Compaction(local))
-            if fresh.running && fresh.summary.len() < local.summary.len() =>
-        {
-            fresh.summary.clone_from(&local.summary);
-        }
-        _ => {}
-    }
 }

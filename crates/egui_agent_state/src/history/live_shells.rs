@@ -2,34 +2,60 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use super::{Change, Transcript};
+use super::{Change, Transcript, streamed::lost_its_output};
 use crate::{
     State,
     backend::{ErrorKind, Reply, Request, RunningShell},
     link::Need,
-    model::{Body, Part, SessionId, ShellId, Timestamp, ToolCall, ToolStatus},
+    model::{
+        Body, Cut, Message, MessageId, SessionId, ShellId, Step, Timestamp, ToolCall, ToolStatus,
+    },
     notices::Operation,
 };
 
 const POLL_WHILE_PRINTING: Duration = Duration::from_millis(250);
 const POLL_WHILE_SILENT: Duration = Duration::from_secs(1);
-/// Following stops here; the result that ends the command replaces the text anyway.
+/// Beyond this the older half of the output is dropped.
 const OUTPUT_LIMIT: usize = 8 << 20;
-/// How many of the newest messages may hold a running command.
-const REACH: usize = 64;
 
-#[derive(Default)]
+type Key = (SessionId, ShellId);
+
+/// Where a command shows: its message, and its call unless the user ran it.
+type Place = (MessageId, Option<String>);
+
 struct Live {
+    place: Place,
     output: String,
+    /// How many bytes before `output` are left out.
+    skipped: u64,
     offset: u64,
     /// `None` while a poll is in flight, and once there is no more to read.
     next_poll: Option<Timestamp>,
-    /// The server forgets what a killed command printed, so this copy is kept.
-    killed: bool,
+}
+
+impl Live {
+    /// Takes in the text that ends at `offset`.
+    fn extend(&mut self, text: &str, offset: u64) {
+        let start = offset.saturating_sub(text.len() as u64);
+        if start > self.offset {
+            (self.output, self.skipped) = (String::new(), start);
+        }
+        self.output.push_str(text);
+        self.offset = offset;
+        if self.output.len() > OUTPUT_LIMIT {
+            let dropped = self.output.ceil_char_boundary(self.output.len() - OUTPUT_LIMIT / 2);
+            self.output.drain(..dropped);
+            self.skipped += dropped as u64;
+        }
+    }
+
+    fn cut(&self) -> Option<Cut> {
+        (self.skipped > 0).then(|| Cut::new(0, Some(self.skipped)))
+    }
 }
 
 #[derive(Default)]
-pub(crate) struct LiveShells(BTreeMap<(SessionId, ShellId), Live>);
+pub(crate) struct LiveShells(BTreeMap<Key, Live>);
 
 impl LiveShells {
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -37,29 +63,57 @@ impl LiveShells {
     }
 }
 
+fn running_calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
+    let step = if let Body::Assistant(step) = &message.body { Some(step) } else { None };
+    step.into_iter().flat_map(|step| step.calls()).filter(|it| it.status == ToolStatus::Running)
+}
+
 impl Transcript {
-    fn running_tools(&self) -> impl Iterator<Item = &ToolCall> {
-        let steps = self.messages().rev().take(REACH).filter_map(|message| match &message.body {
-            Body::Assistant(step) if step.completed.is_none() => Some(&step.parts),
-            _ => None,
-        });
-        steps.flatten().filter_map(|part| match part {
-            Part::Tool(call) if call.status == ToolStatus::Running => Some(&**call),
-            _ => None,
+    fn running_shells(&self) -> impl Iterator<Item = (&ShellId, &MessageId, Option<&String>)> {
+        self.unfinished().flat_map(|(_, message)| {
+            let own = if let Body::Shell(run) = &message.body { Some(&run.shell) } else { None };
+            let calls = running_calls(message).filter_map(|call| {
+                Some((call.details.shell.as_ref()?, &message.id, Some(&call.id)))
+            });
+            own.map(|shell| (shell, &message.id, None)).into_iter().chain(calls)
         })
     }
 
-    fn running_shells(&self) -> impl Iterator<Item = &ShellId> {
-        let users = self.messages().rev().take(REACH).filter_map(|message| match &message.body {
-            Body::Shell(run) if run.running => Some(&run.shell),
-            _ => None,
-        });
-        users.chain(self.running_tools().filter_map(|call| call.details.shell.as_ref()))
+    pub(super) fn message_with_shell(&self, shell: &ShellId) -> Option<&Message> {
+        self.messages().rev().find(|message| match &message.body {
+            Body::Shell(run) => run.shell == *shell,
+            Body::Assistant(step) => {
+                step.calls().any(|it| it.details.shell.as_ref() == Some(shell))
+            }
+            _ => false,
+        })
+    }
+
+    /// Shows a running command's cut, and keeps the output of one that the server has forgotten.
+    fn reflect(&mut self, live: &Live) -> Option<()> {
+        let position = self.position(&live.place.0)?;
+        let (is_running, error, output, cut) = match &mut self.messages.get_mut(&position)?.body {
+            Body::Shell(run) => (run.running, &run.error, &mut run.output, &mut run.cut),
+            Body::Assistant(step) => {
+                let call = step.calls_mut().find(|it| Some(&it.id) == live.place.1.as_ref())?;
+                let is_running = call.status == ToolStatus::Running;
+                (is_running, &call.error, &mut call.output, &mut call.details.cut)
+            }
+            _ => return None,
+        };
+        if lost_its_output(error.as_ref(), output) && live.offset > 0 {
+            output.clone_from(&live.output);
+        } else if !is_running || *cut == live.cut() {
+            return None;
+        }
+        *cut = live.cut();
+        self.log(Change::Updated(position));
+        Some(())
     }
 }
 
 impl State {
-    /// What a running (or killed) command has printed so far. It only ever grows.
+    /// What a running command has printed so far. It only grows, unless its message changes too.
     #[doc(hidden)]
     pub fn live_output(&self, session: &SessionId, shell: &ShellId) -> Option<&str> {
         self.live_shells.0.get(&(session.clone(), shell.clone())).map(|live| live.output.as_str())
@@ -68,58 +122,84 @@ impl State {
     #[doc(hidden)]
     pub fn kill_shell(&mut self, session: &SessionId, shell: &ShellId) {
         let Some(directory) = self.directory_of(Some(session)).map(str::to_owned) else { return };
-        if let Some(live) = self.live_shells.0.get_mut(&(session.clone(), shell.clone())) {
-            live.killed = true;
-        }
         let request = Request::KillShell { directory, shell: shell.clone() };
-        self.write(Operation::KillShell, session, request, |_, _| {});
+        let key = (session.clone(), shell.clone());
+        let session = session.clone();
+        // The output goes with the process, so the last of it is read first.
+        self.read_output(key, move |state, _| {
+            state.write(Operation::KillShell, &session, request, |_, _| {});
+        });
     }
 
     pub(crate) fn poll_live_shells(&mut self) {
-        let running: Vec<_> = (self.transcripts.open_ones())
-            .flat_map(|(id, it)| it.running_shells().map(|shell| (id.clone(), shell.clone())))
-            .collect();
+        let mut running = Vec::new();
+        for (session, transcript) in self.transcripts.open_ones() {
+            for (shell, message, call) in transcript.running_shells() {
+                let key = (session.clone(), shell.clone());
+                self.live_shells.0.entry(key.clone()).or_insert_with(|| Live {
+                    place: (message.clone(), call.cloned()),
+                    output: String::new(),
+                    skipped: 0,
+                    offset: 0,
+                    next_poll: Some(self.now),
+                });
+                running.push(key);
+            }
+        }
         self.live_shells.0.retain(|key, live| {
-            let is_running = running.contains(key);
-            live.next_poll = live.next_poll.filter(|_| is_running);
-            is_running || (live.killed && self.transcripts.is_open(&key.0))
+            self.transcripts.get_mut(&key.0).and_then(|transcript| transcript.reflect(live));
+            running.contains(key)
         });
         if !self.is_online() {
             return;
         }
         for key in running {
-            let Some(directory) = self.directory_of(Some(&key.0)).map(str::to_owned) else {
-                return;
-            };
-            let first = || Live { next_poll: Some(self.now), ..Live::default() };
-            let live = self.live_shells.0.entry(key.clone()).or_insert_with(first);
-            if live.next_poll.take_if(|due| *due <= self.now).is_none() {
-                continue;
+            let live = self.live_shells.0.get_mut(&key);
+            if live.and_then(|it| it.next_poll.take_if(|due| *due <= self.now)).is_some() {
+                self.read_output(key.clone(), move |state, wait| {
+                    if let Some(live) = state.live_shells.0.get_mut(&key) {
+                        live.next_poll = wait.map(|wait| state.now + wait);
+                    }
+                });
             }
-            let request =
-                Request::ShellOutput { directory, shell: key.1.clone(), offset: live.offset };
-            self.call(request, move |state, outcome| {
-                let Some(live) = state.live_shells.0.get_mut(&key) else { return };
-                let wait = match outcome {
-                    Ok(Reply::ShellOutput(text, offset)) if !text.is_empty() => {
-                        live.output.push_str(&text);
-                        live.offset = offset;
-                        (live.output.len() < OUTPUT_LIMIT).then_some(POLL_WHILE_PRINTING)
-                    }
-                    Err(it) if matches!(it.kind, ErrorKind::NotFound | ErrorKind::Unsupported) => {
-                        None
-                    }
-                    _ => Some(POLL_WHILE_SILENT),
-                };
-                live.next_poll = wait.map(|wait| state.now + wait);
-            });
         }
+    }
+
+    /// `then` is told how long to wait before the next read, if another can bring anything.
+    fn read_output(
+        &mut self,
+        key: Key,
+        then: impl FnOnce(&mut Self, Option<Duration>) + Send + 'static,
+    ) {
+        let directory = self.directory_of(Some(&key.0)).filter(|_| self.is_online());
+        let (Some(directory), Some(live)) = (directory, self.live_shells.0.get(&key)) else {
+            return then(self, Some(POLL_WHILE_SILENT));
+        };
+        let (offset, message) = (live.offset, live.place.0.clone());
+        let request = Request::shell_output(directory.to_owned(), key.1.clone(), offset);
+        self.call(request, move |state, outcome| {
+            let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
+            let wait = match (outcome, live) {
+                (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
+                    live.extend(&text, end);
+                    Some(POLL_WHILE_PRINTING)
+                }
+                (Err(error), Some(_)) if error.kind == ErrorKind::NotFound => {
+                    state.need(Need::Message(key.0, message));
+                    None
+                }
+                (Err(error), _) if error.kind == ErrorKind::Unsupported => None,
+                _ => Some(POLL_WHILE_SILENT),
+            };
+            then(state, wait);
+        });
     }
 
     /// A snapshot does not say which process a running tool has.
     pub(super) fn look_for_running_shells(&mut self, id: &SessionId) {
         let is_unlinked = |call: &ToolCall| call.name == "shell" && call.details.shell.is_none();
-        if self.transcript(id).is_some_and(|it| it.running_tools().any(is_unlinked))
+        let has_unlinked = |(_, message)| running_calls(message).any(is_unlinked);
+        if self.transcript(id).is_some_and(|it| it.unfinished().any(has_unlinked))
             && let Some(directory) = self.directory_of(Some(id))
         {
             self.need(Need::RunningShells(directory.to_owned()));
@@ -130,22 +210,20 @@ impl State {
         for shell in shells {
             let transcript = shell.session.as_ref().and_then(|id| self.transcripts.get_mut(id));
             let Some(transcript) = transcript else { continue };
-            let newest: Vec<_> = transcript.range(..).rev().take(REACH).map(|(at, _)| at).collect();
-            for position in newest {
-                let mut parts =
-                    transcript.step_mut(position).into_iter().flat_map(|it| &mut it.parts);
-                let call = parts.find_map(|part| match part {
-                    Part::Tool(call)
-                        if call.status == ToolStatus::Running
-                            && call.details.shell.is_none()
-                            && call.input["command"] == shell.command.as_str() =>
-                    {
-                        Some(call)
-                    }
-                    _ => None,
+            // A command in the background may have the same command line.
+            if transcript.running_shells().any(|(known, ..)| *known == shell.id) {
+                continue;
+            }
+            for position in transcript.unfinished().map(|(at, _)| at).collect::<Vec<_>>() {
+                let mut calls = transcript.step_mut(position).into_iter().flat_map(Step::calls_mut);
+                let call = calls.find(|call| {
+                    call.status == ToolStatus::Running
+                        && call.details.shell.is_none()
+                        && call.input["command"] == shell.command.as_str()
                 });
                 if let Some(call) = call {
                     call.details.shell = Some(shell.id.clone());
+                    drop(calls);
                     transcript.log(Change::Updated(position));
                     break;
                 }

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Gap, Position, Transcript, fold::keep_streamed, paging::Hole};
+use super::{
+    Gap, Position, Transcript,
+    paging::Hole,
+    streamed::{keep_streamed, mark_gaps},
+};
 use crate::{
     Load, State,
     backend::{Error, MessagePage, SessionEvent},
@@ -13,8 +17,6 @@ use crate::{
 pub(crate) const NEWEST_PAGE: usize = 50;
 /// How many transcripts are kept, unless more than that are on screen.
 const CACHED_TRANSCRIPTS: usize = 8;
-/// How far before a fresh page to look for messages that ended while nobody listened.
-pub(super) const UNFINISHED_REACH: usize = 200;
 
 struct Entry {
     transcript: Transcript,
@@ -111,15 +113,44 @@ impl State {
     pub fn reload_messages(&mut self, id: &SessionId) {
         if self.transcripts.is_open(id) && !self.outbox.is_uncreated(id) {
             self.need(Need::Inbox(id.clone()));
+            self.need(Need::Asks(id.clone()));
             self.need(Need::Newest(id.clone()));
         }
     }
 
     pub(crate) fn reread_open_sessions(&mut self) {
         self.transcripts.entries.retain(|_, entry| entry.opened_in_frame.is_some());
-        self.transcripts.entries.values_mut().for_each(|it| it.transcript.doubt_what_follows());
+        for entry in self.transcripts.entries.values_mut() {
+            entry.transcript.doubt_what_follows();
+            entry.transcript.mark_gaps();
+        }
         for id in self.transcripts.entries.keys().cloned().collect::<Vec<_>>() {
             self.reload_messages(&id);
+        }
+    }
+
+    /// Something other than a run may ask, so the sessions on screen are read beside the busy ones.
+    pub(crate) fn reread_asks(&mut self) {
+        self.need(Need::Active);
+        let open = self.transcripts.open_ones().map(|(id, _)| id.clone());
+        for id in open.filter(|id| !self.outbox.is_uncreated(id)).collect::<Vec<_>>() {
+            self.need(Need::Asks(id));
+        }
+    }
+
+    /// Reads the loaded messages again of which an event says only that they have changed.
+    pub(super) fn reread_changed(&mut self, id: &SessionId, happenings: &[Happening]) {
+        let Some(transcript) = self.transcript(id) else { return };
+        let changed = happenings.iter().filter(|it| it.session == *id).filter_map(|it| {
+            let message = match &it.event {
+                SessionEvent::MessageChanged(id) => transcript.get(transcript.position(id)?),
+                SessionEvent::ShellChanged(shell) => transcript.message_with_shell(shell),
+                _ => None,
+            };
+            Some(message?.id.clone())
+        });
+        for message in changed.collect::<Vec<_>>() {
+            self.need(Need::Message(id.clone(), message));
         }
     }
 
@@ -154,10 +185,14 @@ impl State {
                     InboxContent::Synthetic(text) => Some(Body::System(text.clone())),
                     InboxContent::Other => None,
                 });
+                let summary = item.and_then(|item| item.summary.clone());
                 delivered = body.map(|body| Happening {
                     session: session.clone(),
                     at: *at,
-                    event: SessionEvent::Appended(Message::new(id.clone(), *at, body)),
+                    event: SessionEvent::Appended(Message {
+                        summary,
+                        ..Message::new(id.clone(), *at, body)
+                    }),
                 });
             }
             _ => {}
@@ -168,6 +203,7 @@ impl State {
         if !is_understood && self.transcripts.is_open(session) {
             self.need(Need::Newest(session.clone()));
         }
+        self.reread_changed(session, std::slice::from_ref(happening));
         delivered
     }
 
@@ -204,8 +240,8 @@ impl State {
             transcript.load == Load::Ready && is_sure && (older.is_some() || !has_earlier)
         });
         let unfinished = joins_at.map_or_else(Vec::new, |first| {
-            let earlier = transcript.range(..first).rev().take(UNFINISHED_REACH);
-            earlier.filter(|(_, it)| is_unfinished(it)).map(|(_, it)| it.id.clone()).collect()
+            let earlier = transcript.unfinished().filter(|(position, _)| *position < first);
+            earlier.map(|(_, message)| message.id.clone()).collect()
         });
         let retry = fresh.iter().rev().find_map(|message| match &message.body {
             // A step that was cut off keeps its retry for good.
@@ -237,6 +273,7 @@ impl State {
         for message in unfinished {
             self.need(Need::Message(id.clone(), message));
         }
+        self.reread_changed(id, missed);
         self.look_for_running_shells(id);
     }
 
@@ -284,7 +321,11 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[Happening]) -> Trans
     let ends = snapshot.first().zip(snapshot.last());
     replayed.page_ahead = ends.map(|(first, last)| (first.id.clone(), last.id.clone()));
     let first = snapshot.first().map(|message| message.id.clone());
-    snapshot.into_iter().for_each(|message| replayed.push(message));
+    for mut message in snapshot {
+        // It lacks what was streamed before it was taken.
+        mark_gaps(&mut message);
+        replayed.push(message);
+    }
     for happening in missed.iter().filter(|it| it.session == *id) {
         replayed.fold(happening.at, &happening.event);
     }
@@ -304,13 +345,4 @@ fn with_streamed(fresh: Transcript, local: &Transcript) -> Vec<Message> {
         }
     }
     messages
-}
-
-pub(super) fn is_unfinished(message: &Message) -> bool {
-    match &message.body {
-        Body::Assistant(step) => step.completed.is_none(),
-        Body::Shell(run) => run.running,
-        Body::Compaction(compaction) => compaction.running,
-        _ => false,
-    }
 }

@@ -5,6 +5,7 @@ mod fold;
 mod live_shells;
 mod mirror;
 mod paging;
+mod streamed;
 mod transcript;
 
 pub(crate) use live_shells::LiveShells;

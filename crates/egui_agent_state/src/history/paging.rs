@@ -1,6 +1,6 @@
 //! History that is not loaded, and the pages that fill it.
 
-use super::{Change, Position, Transcript, mirror::is_unfinished};
+use super::{Change, Position, Transcript};
 use crate::{
     Load, State,
     backend::{MessagePage, PageStart, Reply, Request, SessionEvent},
@@ -220,19 +220,21 @@ impl State {
         self.snapshot(request, move |state, outcome, missed| {
             let Some(transcript) = state.transcripts.get_mut(&id) else { return };
             transcript.is_paging = false;
-            let mut missed = missed.iter().filter(|it| it.session == id).map(|it| &it.event);
-            let may_be_behind = missed.clone().next().is_some();
+            let mut events = missed.iter().filter(|it| it.session == id).map(|it| &it.event);
+            let may_be_behind = events.clone().next().is_some();
             match outcome {
                 // The page may hold messages that are gone by now.
-                Ok(_) if missed.any(|it| matches!(it, SessionEvent::RevertCommitted(_))) => {}
+                Ok(_) if events.any(|it| matches!(it, SessionEvent::RevertCommitted(_))) => {}
                 Ok(Reply::Messages(page)) => {
-                    let open = page.messages.iter().filter(|it| may_be_behind && is_unfinished(it));
+                    let open =
+                        page.messages.iter().filter(|it| may_be_behind && it.is_unfinished());
                     let open: Vec<_> = open.map(|message| message.id.clone()).collect();
                     place(transcript, page);
                     if transcript.doubtful_from.is_some() {
                         state.need(Need::Newest(id.clone()));
                     }
                     open.into_iter().for_each(|it| state.need(Need::Message(id.clone(), it)));
+                    state.reread_changed(&id, missed);
                 }
                 Ok(_) => transcript.page_error = Some(unexpected_reply()),
                 Err(error) => transcript.page_error = Some(error),

@@ -1,5 +1,5 @@
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     ops::{Bound, RangeBounds, RangeInclusive},
 };
 
@@ -12,6 +12,8 @@ use crate::{
 
 /// A reader that is further behind than this starts over.
 const CHANGE_LOG_LIMIT: usize = 2048;
+/// Bounds the work for a backend that never ends its responses.
+const MOST_UNFINISHED: usize = 64;
 
 /// A message's place in a transcript: ordered, not dense, and stable while pages are added.
 #[doc(hidden)]
@@ -34,6 +36,8 @@ pub enum Change {
 pub struct Transcript {
     pub(super) messages: BTreeMap<Position, Message>,
     positions: HashMap<MessageId, Position>,
+    /// The messages of which more is to come.
+    unfinished: BTreeSet<Position>,
     pub(super) holes: Vec<Hole>,
     pub(super) load: Load,
     pub(super) is_paging: bool,
@@ -122,7 +126,24 @@ impl Transcript {
         Self { revision, ..Self::default() }
     }
 
+    /// The messages of which more is to come, newest first.
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = (Position, &Message)> {
+        let newest = self.unfinished.iter().rev().take(MOST_UNFINISHED);
+        newest.filter_map(|position| Some((*position, self.get(*position)?)))
+    }
+
+    fn track(&mut self, position: Position) {
+        if self.get(position).is_some_and(Message::is_unfinished) {
+            self.unfinished.insert(position);
+        } else {
+            self.unfinished.remove(&position);
+        }
+    }
+
     pub(super) fn log(&mut self, change: Change) {
+        if let Change::Updated(position) = change {
+            self.track(position);
+        }
         if self.changes.len() == CHANGE_LOG_LIMIT {
             self.changes.pop_front();
         }
@@ -138,6 +159,7 @@ impl Transcript {
     pub(super) fn put(&mut self, position: Position, message: Message) {
         self.positions.insert(message.id.clone(), position);
         self.messages.insert(position, message);
+        self.track(position);
     }
 
     fn end(&self) -> Position {
@@ -174,6 +196,7 @@ impl Transcript {
         for position in &doomed {
             if let Some(message) = self.messages.remove(position) {
                 self.positions.remove(&message.id);
+                self.unfinished.remove(position);
             }
         }
         self.holes.retain(|hole| self.messages.contains_key(&hole.gap.before));

@@ -5,13 +5,14 @@ use std::{
 };
 
 use crate::{
-    State,
+    Link, State,
     backend::{Backend, Error, ErrorKind, Reply, Request, RequestId, SessionEvent},
     model::{SessionId, Timestamp},
 };
 
+/// Both count from the last sign of progress.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
-/// Longer, because a prompt may carry 20 MiB of files.
+/// Longer, because a write is not repeated.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
 
 type Outcome = Result<Reply, Error>;
@@ -42,7 +43,10 @@ struct Call {
     then: Continuation,
     /// A write or a side question keeps its own connection when the event stream breaks.
     outlives_stream: bool,
+    timeout: Duration,
     expires: Option<Timestamp>,
+    /// Why it was never handed to the backend.
+    refusal: Option<Error>,
     ticket: Option<Weak<Slot>>,
     /// For a snapshot, the number of the first journal entry that it may have missed.
     journal_start: Option<usize>,
@@ -64,15 +68,25 @@ pub(crate) struct Calls {
 }
 
 impl Calls {
-    pub fn start(&mut self, request: Request) -> RequestId {
+    fn next_id(&mut self) -> RequestId {
         self.count += 1;
-        let id = RequestId::new(self.count);
+        RequestId::new(self.count)
+    }
+
+    pub fn start(&mut self, request: Request) -> RequestId {
+        let id = self.next_id();
         self.orders.push(Order::Start(id, Box::new(request)));
         id
     }
 
     pub fn cancel(&mut self, id: RequestId) {
         self.orders.push(Order::Cancel(id));
+    }
+
+    pub fn prolong(&mut self, id: RequestId, from: Timestamp) {
+        if let Some(call) = self.pending.get_mut(&id) {
+            call.expires = call.expires.map(|expires| expires.max(from + call.timeout));
+        }
     }
 
     /// Hands the orders to the backend, and says whether there were any.
@@ -107,6 +121,12 @@ impl Calls {
         self.journal.drain(..unneeded);
         self.journal_offset += unneeded;
     }
+}
+
+/// The connection's error, as that of a write which has certainly not left.
+fn unsent(error: &Error) -> Error {
+    let kind = if error.kind.is_uncertain() { ErrorKind::Unreachable } else { error.kind };
+    Error { kind, ..error.clone() }
 }
 
 pub(crate) fn unexpected_reply() -> Error {
@@ -159,10 +179,18 @@ impl State {
     ) {
         let waits_for_model = matches!(request, Request::SideQuestion { .. });
         let timeout = if request.is_write() { WRITE_TIMEOUT } else { READ_TIMEOUT };
-        let expires = (!waits_for_model).then_some(self.now + timeout);
+        // A browser cannot tell afterwards whether a write left, so none is tried in vain.
+        let refusal = match self.link() {
+            Link::Offline { error, .. } if request.is_write() => Some(unsent(error)),
+            _ => None,
+        };
+        let (expires, is_refused) = match refusal {
+            Some(_) => (Some(self.now), true),
+            None => ((!waits_for_model).then_some(self.now + timeout), false),
+        };
         let outlives_stream = waits_for_model || request.is_write();
-        let id = self.calls.start(request);
-        let call = Call { then, outlives_stream, expires, ticket, journal_start };
+        let id = if is_refused { self.calls.next_id() } else { self.calls.start(request) };
+        let call = Call { then, outlives_stream, timeout, expires, refusal, ticket, journal_start };
         self.calls.pending.insert(id, call);
         self.wake();
     }
@@ -173,7 +201,7 @@ impl State {
             self.calls.journal.iter().skip(start - self.calls.journal_offset).cloned().collect()
         });
         self.calls.trim_journal();
-        (call.then)(self, outcome, &missed);
+        (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
     }
 
     pub(crate) fn expire_calls(&mut self) {

@@ -149,11 +149,15 @@ impl State {
         self.sessions.touch();
     }
 
+    pub(crate) fn reread_project(&mut self) {
+        self.need(Need::Sessions);
+        self.need(Need::Worktrees);
+    }
+
     /// The stream cannot resume, so everything that is mirrored is read again.
     pub(crate) fn resync(&mut self) {
         self.need(Need::Active);
-        self.need(Need::Sessions);
-        self.need(Need::Worktrees);
+        self.reread_project();
         self.reread_catalogs();
         self.reread_open_sessions();
         self.look_for_unconfirmed();

@@ -79,6 +79,8 @@ pub struct Step {
     pub completed: Option<Timestamp>,
     /// Why it failed.
     pub error: Option<RunError>,
+    /// Whether the model reached its limit of output before it had finished.
+    pub ran_out: bool,
     /// The next try, if one was scheduled. It stays set on a step that failed.
     pub retry: Option<Retry>,
     /// US dollars.
@@ -283,4 +285,8 @@ pub struct Compaction {
     pub running: bool,
     /// Why it failed.
     pub error: Option<RunError>,
+    /// US dollars.
+    pub cost: f64,
+    /// What it used.
+    pub tokens: Option<Tokens>,
 }

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod ids;
+mod interruption;
 mod message;
 mod prompt;
 mod request;

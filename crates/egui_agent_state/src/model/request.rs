@@ -112,6 +112,8 @@ pub struct Field {
     pub title: String,
     /// The question itself.
     pub description: String,
+    /// An example of an answer, shown while there is none.
+    pub placeholder: String,
     /// Whether it needs an answer.
     pub required: bool,
     /// Answers on offer.
@@ -136,6 +138,7 @@ impl Field {
             kind,
             title: String::new(),
             description: String::new(),
+            placeholder: String::new(),
             required: false,
             options: Vec::new(),
             custom: false,

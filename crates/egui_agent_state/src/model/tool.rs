@@ -81,9 +81,9 @@ pub struct ToolDetails {
     pub session: Option<SessionId>,
     /// How many results a search had.
     pub matches: Option<u64>,
-    /// Whether a search stopped at a limit, so that `matches` is a lower bound.
+    /// Whether a search or a read stopped at a limit, so that there is more than it shows.
     pub capped: bool,
-    /// The first and the last line that were read, counted from 1, if that was not the whole file.
+    /// The first and the last line that were read, counted from 1. The output is just those lines.
     pub lines: Option<(u64, u64)>,
     /// Whether the agent went on without waiting for the end of the command or subagent.
     pub background: bool,

@@ -75,15 +75,16 @@ impl State {
         let is_foreign = ours.zip(session.project.as_ref()).is_some_and(|(ours, its)| ours != its);
         // A session that the user opened by its id is followed whatever its project.
         if is_foreign && !self.transcripts.is_open(&id) && !self.outbox.is_uncreated(&id) {
-            self.asks.forget(&id);
-            self.transcripts.forget(&id);
-            self.inboxes.remove(&id);
+            self.forget_session(&id);
             self.sessions.foreign.insert(id);
         } else if !self.sessions.is_deleted(&id) {
             if self.transcripts.is_open(&id) {
                 self.need_catalog(session.directory.clone());
             }
-            self.sessions.foreign.remove(&id);
+            // Its run and its requests were ignored until now.
+            if self.sessions.foreign.remove(&id) {
+                self.need(Need::Active);
+            }
             if self.needs.is_owed(&Need::Sessions) {
                 self.sessions.listed.insert(id.clone());
             }
@@ -97,14 +98,18 @@ impl State {
         let mut family = self.sessions.descendants(id);
         family.push(id.clone());
         for id in family {
-            self.sessions.by_id.remove(&id);
-            self.sessions.busy.remove(&id);
-            self.sessions.retries.remove(&id);
-            self.transcripts.forget(&id);
-            self.inboxes.remove(&id);
-            self.asks.forget(&id);
+            self.forget_session(&id);
             self.sessions.deleted.insert(id);
         }
+    }
+
+    fn forget_session(&mut self, id: &SessionId) {
+        self.sessions.by_id.remove(id);
+        self.sessions.busy.remove(id);
+        self.sessions.retries.remove(id);
+        self.transcripts.forget(id);
+        self.inboxes.remove(id);
+        self.asks.forget(id);
         self.sessions.touch();
     }
 
@@ -155,6 +160,11 @@ impl State {
         let known = self.sessions.by_id.keys();
         for id in known.filter(|id| !listed.contains(id)).cloned().collect::<Vec<_>>() {
             self.need(Need::Session(id));
+        }
+        // The children of an archived session are listed without it.
+        let parents = self.sessions.by_id.values().filter_map(|session| session.parent.clone());
+        for parent in parents.collect::<Vec<_>>() {
+            self.look_up_session(&parent);
         }
         None
     }

@@ -38,9 +38,12 @@ impl Sessions {
         self.by_id.get(id)
     }
 
-    /// All sessions, in no particular order.
+    /// The sessions, in no particular order. An archived one and its descendants are left out,
+    /// unless that one is running.
     pub fn iter(&self) -> impl Iterator<Item = &Session> {
-        self.by_id.values()
+        let is_put_away =
+            |id| self.get(id).is_some_and(|it| it.archived) && !self.busy.contains(id);
+        self.by_id.values().filter(move |session| !self.lineage(&session.id).any(is_put_away))
     }
 
     /// Whether the list has been read.
@@ -62,10 +65,13 @@ impl Sessions {
     /// Whether `id` is `ancestor` or one of its descendants.
     #[doc(hidden)]
     pub fn is_within(&self, id: &SessionId, ancestor: &SessionId) -> bool {
+        self.lineage(id).any(|id| id == ancestor)
+    }
+
+    fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
         // The bound ends a cycle of parents.
         std::iter::successors(Some(id), |id| self.get(id)?.parent.as_ref())
             .take(self.by_id.len() + 1)
-            .any(|id| id == ancestor)
     }
 
     #[doc(hidden)]

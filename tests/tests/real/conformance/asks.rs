@@ -27,6 +27,8 @@ fn a_permission_is_listed_until_it_is_answered(probe: &mut Probe) {
     let mut expected = Permission::new("shell");
     (expected.resources, expected.save) =
         (vec!["touch approved.txt".into()], vec!["touch *".into()]);
+    expected.command = Some("touch approved.txt".into());
+    expected.directory = Some(probe.directory.clone());
     assert_eq!(ask.kind, AskKind::Permission(expected));
     assert_eq!((probe.asks(), probe.is_busy()), (vec![ask.clone()], true));
     probe.release(ask.id.clone());
@@ -40,7 +42,7 @@ fn denying_with_feedback_lets_the_run_go_on(probe: &mut Probe) {
     let id = probe.hold();
     probe.write(decide(probe, &id, Decision::Deny(Some("Not there".into()))));
     assert_eq!(probe.run_end().0, Outcome::Succeeded);
-    assert_eq!(probe.last_call().error, Some(RunError::new("permission.rejected", "Not there")));
+    assert_eq!(probe.last_call().error, Some(RunError::denial("Not there")));
 }
 
 fn denying_without_feedback_ends_the_run_without_a_trace(probe: &mut Probe) {
@@ -48,6 +50,7 @@ fn denying_without_feedback_ends_the_run_without_a_trace(probe: &mut Probe) {
     probe.write(decide(probe, &id, Decision::Deny(None)));
     assert_eq!(probe.run_end(), (Outcome::Interrupted, None));
     assert_eq!(probe.outline(), ["> #permission", "shell:Failed | !aborted"]);
+    assert_eq!(probe.last_call().error, Some(RunError::denial("")));
     let info = probe.info();
     assert_eq!((info.idle, info.outcome), (None, None));
 }
@@ -94,6 +97,7 @@ fn dismissing_a_form_ends_the_run(probe: &mut Probe) {
     probe.write(Request::dismiss_form(probe.id(), id.clone()));
     probe.wait_for(SessionEvent::Settled(id));
     assert_eq!(probe.run_end(), (Outcome::Interrupted, None));
+    assert_eq!(probe.last_call().error, Some(RunError::denial("")));
 }
 
 fn always_saves_the_pattern(probe: &mut Probe) {

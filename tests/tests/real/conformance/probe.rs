@@ -121,6 +121,7 @@ impl Probe {
                     }
                     Incoming::Event(_, Event::WorktreesChanged) => self.worktree_changes += 1,
                     Incoming::Event(_, event) => assert_ne!(event, Event::Unreadable),
+                    Incoming::Progress(..) => {}
                     other => panic!("{other:?}"),
                 }
             }

@@ -137,7 +137,8 @@ fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
 
     probe.write(Request::kill_shell(directory.clone(), shell.clone()));
     let run = shell_end(probe);
-    assert!(!run.running && run.exit.is_none() && !run.output.contains("tick"), "{run:?}");
+    assert!(!run.running && run.exit.is_none() && run.output.is_empty(), "{run:?}");
+    assert_eq!((run.error, run.cut), (Some(RunError::stop()), Some(Cut::new(0, None))));
     assert_eq!(probe.finish(call), Ok(Reply::Done));
     assert_eq!(probe.refused(read(0)), ErrorKind::NotFound);
 }

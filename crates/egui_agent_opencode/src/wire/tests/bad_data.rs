@@ -53,7 +53,7 @@ fn damaged_events_neither_panic_nor_end_the_connection() {
                 }
                 _ => line.to_string(),
             };
-            assert!(!wire::events(&frame).is_empty(), "seed {seed}");
+            assert!(!super::events(&frame).is_empty(), "seed {seed}");
             replay.feed(&frame);
         }
         assert!(matches!(replay.state.link(), Link::Online), "seed {seed}");
@@ -112,10 +112,10 @@ fn every_reader_takes_any_record() {
 #[test]
 fn an_unknown_event_is_a_sign_of_life_and_a_broken_known_one_asks_for_a_reload() {
     for unknown in ["session.novel", "novel.thing", "novel"] {
-        assert_eq!(wire::events(&json!({ "type": unknown }).to_string()), [Event::Heartbeat]);
+        assert_eq!(super::events(&json!({ "type": unknown }).to_string()), [Event::Heartbeat]);
     }
     let broken = json!({ "type": "session.text.ended", "created": 1, "data": { "text": 5 } });
-    assert_eq!(wire::events(&broken.to_string()), [Event::Unreadable]);
+    assert_eq!(super::events(&broken.to_string()), [Event::Unreadable]);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn a_message_nested_too_deeply_keeps_its_id_and_its_page() {
 fn half_an_emoji_costs_one_character() {
     let frame = r#"{"type":"session.renamed","created":1,
         "data":{"sessionID":"s","title":"\udd80 \ud83e\udd80 \\ud83e ä\n\ud83e"}}"#;
-    let [Event::Session(_, _, SessionEvent::Renamed(title))] = &wire::events(frame)[..] else {
+    let [Event::Session(_, _, SessionEvent::Renamed(title))] = &super::events(frame)[..] else {
         panic!("unreadable")
     };
     assert_eq!(title, "\u{FFFD} 🦀 \\ud83e ä\n\u{FFFD}");

@@ -58,7 +58,7 @@ fn every_recorded_event_is_read_and_only_those_without_news_are_passed_over() {
     let mut kinds = BTreeSet::new();
     for line in traces().into_iter().flat_map(|(_, lines)| lines) {
         let Some(kind) = line["type"].owned() else { continue };
-        let events = wire::events(&line.to_string());
+        let events = super::events(&line.to_string());
         assert!(!events.contains(&Event::Unreadable), "{line}");
         if events == [Event::Heartbeat] && kind.starts_with("session.") {
             passed_over.insert(kind.clone());

@@ -6,6 +6,7 @@
 mod bad_data;
 mod folding;
 mod shapes;
+mod tools;
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -36,6 +37,11 @@ fn traces() -> Vec<(String, Vec<Value>)> {
     }
     traces.sort_by(|a, b| a.0.cmp(&b.0));
     traces
+}
+
+/// What a frame means as the first of its stream.
+fn events(frame: &str) -> Vec<Event> {
+    wire::Decoder::default().events(frame)
 }
 
 /// A server that lists nothing, so that whatever the state holds came from events.
@@ -74,13 +80,19 @@ impl Backend for EmptyServer {
 struct Replay {
     state: State,
     server: EmptyServer,
+    decoder: wire::Decoder,
     now: Timestamp,
 }
 
 impl Replay {
     fn new() -> Self {
         let now = Timestamp::from_millis(1_798_215_000_000);
-        let mut replay = Self { state: State::new(1), server: EmptyServer::default(), now };
+        let mut replay = Self {
+            state: State::new(1),
+            server: EmptyServer::default(),
+            decoder: Default::default(),
+            now,
+        };
         replay.settle();
         replay
     }
@@ -94,7 +106,7 @@ impl Replay {
 
     /// Every session that an event names is kept open, as if it were on screen.
     fn feed(&mut self, frame: &str) {
-        for event in wire::events(frame) {
+        for event in self.decoder.events(frame) {
             let session = match &event {
                 Event::Session(session, ..) => Some(session.clone()),
                 _ => None,

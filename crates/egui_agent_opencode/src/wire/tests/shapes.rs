@@ -75,16 +75,3 @@ fn a_windows_path_is_encoded_once_and_a_device_file_names_no_path() {
         ])
     );
 }
-
-#[test]
-fn only_the_servers_own_wrapper_is_taken_off_an_output() {
-    let wrapped = "<subagent sessionID=\"s\" state=\"completed\">\na\n</subagent>\nb\n</subagent>";
-    let output = |metadata| {
-        let result = json!({ "content": [{ "text": wrapped }], "metadata": metadata });
-        wire::message::tool_content(&result).0
-    };
-    assert_eq!(output(json!({ "sessionID": "s" })), "a\n</subagent>\nb");
-    assert_eq!(output(json!({ "sessionID": "other" })), wrapped);
-    assert_eq!(output(json!({ "exit": 0 })), wrapped);
-    assert_eq!(output(json!({ "sessionID": "s", "status": "running" })), "");
-}

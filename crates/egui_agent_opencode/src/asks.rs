@@ -1,0 +1,96 @@
+//! A session's open permission requests and forms, with all that the user needs to judge them.
+
+use egui_agent_state::{
+    backend::Error,
+    model::{Ask, AskId, Body, Message, SessionId, ToolCall, ToolStatus},
+};
+use futures_util::future::{try_join, try_join3};
+use serde_json::Value;
+
+use crate::{
+    http::{Http, LOCATION, or_absent},
+    routes::{active_sessions, directory_of},
+    wire::{self, FOLDER_SESSION, Fields as _},
+};
+
+pub(crate) async fn list(http: &Http, session: &SessionId) -> Result<Vec<Ask>, Error> {
+    let get = |kind| async move { http.get(&["session", session.as_str(), kind], &[]).await };
+    let (permissions, forms, directory) =
+        try_join3(get("permission"), get("form"), directory_of(http, session)).await?;
+    let mut asks = Vec::new();
+    for json in permissions.list(|json| Some(json.clone()))? {
+        let Some(mut ask) = wire::permission(&json) else { continue };
+        if let Some(call) = source(http, session, &json["source"]).await? {
+            wire::add_command(&mut ask, &call, &directory);
+        }
+        asks.push(ask);
+    }
+    asks.extend(forms.list(wire::form)?);
+    asks.extend(folder_forms(http, session, &directory).await?);
+    Ok(asks)
+}
+
+/// The server's own id for a form that belongs to a folder, and that folder.
+pub(crate) fn folder_form(id: &AskId) -> Option<(&str, &str)> {
+    id.as_str().split_once('@')
+}
+
+async fn source(
+    http: &Http,
+    session: &SessionId,
+    source: &Value,
+) -> Result<Option<ToolCall>, Error> {
+    let Some(message) = source["messageID"].as_str() else { return Ok(None) };
+    let path = ["session", session.as_str(), "message", message];
+    let Some(answer) = or_absent(http.get(&path, &[]).await)? else { return Ok(None) };
+    let message = answer.data(wire::known_message)?;
+    Ok(calls(&message).find(|call| source["id"] == *call.id).cloned())
+}
+
+fn calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
+    let step = if let Body::Assistant(step) = &message.body { Some(step) } else { None };
+    step.into_iter().flat_map(|step| step.calls())
+}
+
+/// An MCP server's question names no session. It is this session's, unless it can only be
+/// another one's tool that waits for the answer.
+async fn folder_forms(
+    http: &Http,
+    session: &SessionId,
+    directory: &str,
+) -> Result<Vec<Ask>, Error> {
+    let listed = http.get(&["session", FOLDER_SESSION, "form"], &[(LOCATION, directory)]).await;
+    let Some(listed) = or_absent(listed)? else { return Ok(Vec::new()) };
+    let forms = listed.list(|json| Some((wire::form(json)?, json["metadata"]["server"].text())))?;
+    if forms.is_empty() {
+        return Ok(Vec::new());
+    }
+    let running = running_tools(http, directory).await?;
+    let ours = forms.into_iter().filter(|(_, server)| {
+        // A tool is named after its server, with `_` for other signs, or is called by a script.
+        let plain = |name: &str| name.replace(|sign: char| !sign.is_ascii_alphanumeric(), "_");
+        let direct =
+            running.iter().find(|(_, tool)| plain(tool).starts_with(&(plain(server) + "_")));
+        let waiting = direct.or(running.iter().find(|(_, tool)| tool == "execute"));
+        waiting.is_none_or(|(owner, _)| owner == session)
+    });
+    let own =
+        |(ask, _): (Ask, _)| Ask::new(format!("{}@{directory}", ask.id), session.clone(), ask.kind);
+    Ok(ours.map(own).collect())
+}
+
+/// The names of the tools that run in a folder, each with its session.
+async fn running_tools(http: &Http, directory: &str) -> Result<Vec<(SessionId, String)>, Error> {
+    let mut running = Vec::new();
+    for session in active_sessions(http).await? {
+        let path = ["session", session.as_str(), "message"];
+        let newest = http.get(&path, &[("type", "assistant"), ("limit", "1")]);
+        let found = or_absent(try_join(directory_of(http, &session), newest).await)?;
+        let Some((_, newest)) = found.filter(|(folder, _)| folder == directory) else { continue };
+        for message in newest.list(wire::known_message)? {
+            let open = calls(&message).filter(|call| call.status == ToolStatus::Running);
+            running.extend(open.map(|call| (session.clone(), call.name.clone())));
+        }
+    }
+    Ok(running)
+}

@@ -1,0 +1,109 @@
+//! The project's checkouts. OpenCode lists those that it knows, and does not notice when git adds
+//! or removes one, so git's own record of them is watched.
+
+use std::collections::BTreeSet;
+
+use egui_agent_state::{
+    backend::{Error, ErrorKind},
+    model::Worktree,
+};
+use futures_util::future::{join_all, try_join_all};
+use reqwest::Method;
+use serde_json::json;
+
+use crate::{
+    connect::Server,
+    http::{Http, LOCATION, or_absent},
+    outlet::lock,
+    platform,
+    wire::Fields as _,
+};
+
+const WATCH_MILLIS: u32 = 2000;
+
+pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
+    let Server { http, project } = server;
+    let ids = project.ids(http).await?;
+    let mut folders = recorded(http, &ids).await?;
+    if !folders.is_empty() {
+        let before = lock(&project.linked).clone().unwrap_or_else(|| {
+            let linked = folders.iter().filter(|folder| **folder != project.main);
+            linked.map(|folder| last_name(folder)).collect()
+        });
+        let linked = linked_now(server, &before).await?;
+        if linked != before {
+            try_join_all(ids.iter().map(|id| refresh(http, id))).await?;
+            folders = recorded(http, &ids).await?;
+        }
+        *lock(&project.linked) = Some(linked);
+    }
+    project.add_folders(folders.iter().cloned());
+    Ok(join_all(folders.into_iter().map(|folder| worktree(http, folder))).await)
+}
+
+/// Returns once git has other worktrees than were last listed.
+pub(crate) async fn changed(server: &Server) {
+    loop {
+        platform::pause(WATCH_MILLIS).await;
+        let before = lock(&server.project.linked).clone();
+        if let Some(before) = before
+            && linked_now(server, &before).await.is_ok_and(|linked| linked != before)
+        {
+            return;
+        }
+    }
+}
+
+async fn recorded(http: &Http, ids: &[String]) -> Result<Vec<String>, Error> {
+    let mut folders = Vec::new();
+    for id in ids {
+        let Some(answer) = or_absent(http.get(&["worktree"], &[("projectID", id)]).await)? else {
+            continue;
+        };
+        for folder in answer.json()?.each(|entry| entry["directory"].owned()) {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+    }
+    Ok(folders)
+}
+
+async fn refresh(http: &Http, id: &str) -> Result<(), Error> {
+    let body = Some(json!({ "projectID": id }));
+    or_absent(http.call(Method::POST, &["worktree", "refresh"], &[], body).await).map(drop)
+}
+
+/// Git has a folder for each linked worktree, in one that is there only while there are any.
+async fn linked_now(server: &Server, before: &BTreeSet<String>) -> Result<BTreeSet<String>, Error> {
+    // A browser logs each 404 as an error, so what is expected to be missing is not asked for.
+    if before.is_empty() && !names_in(server, ".git").await?.contains("worktrees") {
+        return Ok(BTreeSet::new());
+    }
+    names_in(server, ".git/worktrees").await
+}
+
+async fn names_in(server: &Server, folder: &str) -> Result<BTreeSet<String>, Error> {
+    let path = format!("{}/{folder}", server.project.main);
+    let query = [(LOCATION, &*server.project.directory), ("path", &path)];
+    match server.http.get(&["fs", "list"], &query).await {
+        Ok(answer) => {
+            Ok(answer.list(|it| it["path"].as_str().map(last_name))?.into_iter().collect())
+        }
+        Err(error) if error.kind == ErrorKind::Lost => Err(error),
+        // It is missing, or `.git` is a file, as in a submodule.
+        Err(_) => Ok(BTreeSet::new()),
+    }
+}
+
+fn last_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or_default().to_owned()
+}
+
+/// A checkout whose branch cannot be read, as when its folder is gone, is still listed.
+async fn worktree(http: &Http, directory: String) -> Worktree {
+    let vcs = http.get(&["vcs"], &[(LOCATION, &directory)]).await;
+    let mut worktree = Worktree::new(directory);
+    worktree.branch = vcs.and_then(|vcs| vcs.data(|data| data["branch"]["current"].owned())).ok();
+    worktree
+}
