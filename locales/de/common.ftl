@@ -33,6 +33,9 @@ error-lost = Die Verbindung wurde unterbrochen. Prüfen Sie das Netzwerk und ob 
 error-server = Auf dem Server ist ein Fehler aufgetreten. Sein Protokoll nennt vielleicht den Grund.
 error-malformed = Die Antwort stammt nicht von OpenCode. Prüfen Sie die Adresse und einen etwaigen Proxy.
 error-too-large = Die Antwort des Servers ist größer als 256 MiB und wurde nicht geladen.
+error-no-environment = Die Umgebung des Servers ließ sich nicht lesen; mit Ihren Variablen wären PATH und alles Übrige verloren gegangen. Es wurde nichts gesendet. Entfernen Sie sie in den Einstellungen oder setzen Sie sie dort, wo der Server gestartet wird.
+error-missing-file = { $name } ist keine Datei des Projekts mehr. Entfernen Sie sie aus dem Prompt.
+error-unreadable-file = { $name } ist eine Art von Datei, die das Modell hier nicht erhalten kann. Entfernen Sie sie aus dem Prompt.
 
 action-new-session = Neue Sitzung
 action-search-sessions = Sitzungen suchen

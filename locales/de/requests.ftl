@@ -9,6 +9,7 @@ requests-always = Immer erlauben
 requests-deny = Ablehnen
 requests-feedback = Bei Ablehnung: was stattdessen? (optional)
 requests-saves = Dauerhaftes Erlauben speichert für dieses Projekt: { $patterns }
+requests-in-folder = In { $folder }
 requests-origin = Von { $title }
 requests-origin-in = Von { $title } in { $worktree }
 requests-place = { $place } von { $count }
@@ -16,6 +17,11 @@ requests-next = Nächste Anfrage
 requests-previous = Vorherige Anfrage
 requests-question = Der Agent hat eine Frage
 requests-submit = Absenden
+requests-more-questions =
+    { $count ->
+        [one] Noch eine Frage
+       *[other] Noch { $count } Fragen
+    }
 requests-dismiss = Verwerfen
 requests-required = Pflichtfeld
 requests-several = mehrere möglich

@@ -28,7 +28,6 @@ settings-environment-about = Wird vor jedem Prompt, Befehl und Shell-Aufruf für
 settings-environment-variables = Umgebungsvariablen
 settings-environment-example = NAME=Wert
 settings-environment-bad = Zeile { $line } wird ausgelassen: Schreiben Sie sie als NAME=Wert.
-settings-environment-replaces = Diese Liste ersetzt die gesamte Umgebung der Sitzung. Wenn Sie etwas setzen, nehmen Sie auch PATH und HOME auf.
 settings-shortcuts = Tastenkürzel
 settings-change-shortcut = Tastenkürzel für { $action }
 settings-remove-shortcut = Tastenkürzel für { $action } entfernen

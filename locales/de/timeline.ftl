@@ -81,6 +81,23 @@ timeline-revert-files =
         [one] Diese Datei wird zurückgesetzt:
        *[other] Diese { $count } Dateien werden zurückgesetzt:
     }
+timeline-revert-deleted =
+    { $count ->
+        [one] Diese Datei wird gelöscht:
+       *[other] Diese { $count } Dateien werden gelöscht:
+    }
+timeline-revert-other-edits = fremde Änderungen
+timeline-revert-maybe-other-edits = evtl. fremde Änderungen
+timeline-revert-loses-edits =
+    { $count ->
+        [one] Eine Datei enthält Änderungen von Ihnen oder einer anderen Sitzung. Diese gehen verloren.
+       *[other] { $count } Dateien enthalten Änderungen von Ihnen oder einer anderen Sitzung. Diese gehen verloren.
+    }
+timeline-revert-uncertain = Der Server hat nicht mitgeteilt, welche Dateien sich ändern.
+timeline-revert-outdated = Die Dateien haben sich inzwischen geändert. Prüfen Sie die Liste erneut.
+timeline-revert-keeping-is-final = Die zuvor rückgängig gemachten Nachrichten lassen sich dann nicht mehr wiederherstellen.
+timeline-redo-title = Rückgängig gemachte Nachrichten wiederherstellen?
+timeline-redo-confirm = Wiederherstellen
 timeline-revert-keep-files = Dateien unverändert lassen
 timeline-revert-waiting =
     { $count ->

@@ -33,6 +33,9 @@ error-lost = The connection was lost. Check the network and that the server is s
 error-server = The server ran into an error. Its log may say why.
 error-malformed = The answer was not one that OpenCode sends. Check the address and any proxy in between.
 error-too-large = The server's answer is larger than 256 MiB and was not loaded.
+error-no-environment = The server's own environment could not be read, so setting your variables would have removed PATH and the rest. Nothing was sent. Remove them in the settings, or set them where the server is started.
+error-missing-file = { $name } is not a file in the project any more. Remove it from the prompt.
+error-unreadable-file = { $name } is a kind of file that cannot be given to the model here. Remove it from the prompt.
 
 action-new-session = New session
 action-search-sessions = Search sessions

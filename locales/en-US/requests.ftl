@@ -9,6 +9,7 @@ requests-always = Always allow
 requests-deny = Deny
 requests-feedback = If you deny: what to do instead (optional)
 requests-saves = Allowing always saves for this project: { $patterns }
+requests-in-folder = In { $folder }
 requests-origin = From { $title }
 requests-origin-in = From { $title } in { $worktree }
 requests-place = { $place } of { $count }
@@ -16,6 +17,11 @@ requests-next = Next request
 requests-previous = Previous request
 requests-question = The agent has a question
 requests-submit = Submit
+requests-more-questions =
+    { $count ->
+        [one] One more question
+       *[other] { $count } more questions
+    }
 requests-dismiss = Dismiss
 requests-required = required
 requests-several = several possible

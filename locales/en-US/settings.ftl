@@ -28,7 +28,6 @@ settings-environment-about = Set for the session before each prompt, command or 
 settings-environment-variables = Environment variables
 settings-environment-example = NAME=value
 settings-environment-bad = Line { $line } is left out: write it as NAME=value.
-settings-environment-replaces = This list replaces the session's whole environment. If you set anything, include PATH and HOME.
 settings-shortcuts = Shortcuts
 settings-change-shortcut = Shortcut for { $action }
 settings-remove-shortcut = Remove the shortcut for { $action }

@@ -85,6 +85,23 @@ timeline-revert-files =
         [one] This file is restored:
        *[other] These { $count } files are restored:
     }
+timeline-revert-deleted =
+    { $count ->
+        [one] This file is deleted:
+       *[other] These { $count } files are deleted:
+    }
+timeline-revert-other-edits = has other edits
+timeline-revert-maybe-other-edits = may have other edits
+timeline-revert-loses-edits =
+    { $count ->
+        [one] One file has edits that you or another session made. They will be lost.
+       *[other] { $count } files have edits that you or another session made. They will be lost.
+    }
+timeline-revert-uncertain = The server did not say which files change.
+timeline-revert-outdated = The files have changed in the meantime. Check the list again.
+timeline-revert-keeping-is-final = The messages that you reverted before can then no longer be brought back.
+timeline-redo-title = Bring the reverted messages back?
+timeline-redo-confirm = Redo
 timeline-revert-keep-files = Keep the files as they are
 timeline-revert-waiting =
     { $count ->

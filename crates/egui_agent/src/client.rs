@@ -5,7 +5,9 @@ use std::{
 };
 
 use egui::{Context, ViewportId};
-use egui_agent_state::{HostEvent, RestoreError, State, backend::Backend, model::Timestamp};
+use egui_agent_state::{
+    HostEvent, RestoreError, State, Store, SyncError, backend::Backend, model::Timestamp,
+};
 use web_time::{SystemTime, UNIX_EPOCH};
 
 use crate::{Host, Texts, View, actions::Keymap, content::Lease, host::NoHost};
@@ -109,14 +111,42 @@ impl Client {
         self.host = Box::new(host);
     }
 
-    /// Sets the environment on top of which the variables from the settings go. The server replaces
-    /// a session's whole environment, so without a base the user has to list `PATH` and `HOME`.
+    /// Sets the environment on top of which the variables from the settings go. Without one they
+    /// go on top of the server's own.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.state.set_base_environment(variables);
     }
 
+    /// Saves what has changed, and takes in what other windows on the same store have saved. The
+    /// first call restores, and selects the last session in `view` unless that shows one.
+    ///
+    /// Call it at start-up and on exit, soon after [`needs_sync`](Self::needs_sync), at once on
+    /// [`waits_for_sync`](Self::waits_for_sync), and when the window gains the focus.
+    ///
+    /// # Errors
+    /// If the store fails, in which case the next call tries again, or holds a record that cannot
+    /// be used.
+    pub fn sync(&mut self, store: &mut dyn Store, view: &mut View) -> Result<(), SyncError> {
+        let mut selected = view.selected().cloned();
+        let outcome = self.state.sync(store, &mut selected);
+        if selected.as_ref() != view.selected() {
+            view.select(selected);
+        }
+        outcome
+    }
+
+    /// Whether [`sync`](Self::sync) has anything to save.
+    pub fn needs_sync(&self, view: &View) -> bool {
+        self.state.needs_sync(view.selected())
+    }
+
+    /// Whether a send waits for [`sync`](Self::sync), so that it is saved before it leaves.
+    pub fn waits_for_sync(&self) -> bool {
+        self.state.waits_for_sync()
+    }
+
     /// Preferences, drafts, unconfirmed sends and the view's session, as text for you to store.
-    /// It never holds the password.
+    /// It never holds the password. Where two windows may be open, use [`sync`](Self::sync).
     pub fn save(&self, view: &View) -> String {
         self.state.save(view.selected())
     }

@@ -42,7 +42,9 @@ pub use content::Highlighting;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
 pub use egui_agent_state::composer::{AttachError, PasteTooLarge};
-pub use egui_agent_state::{self as state, HostEvent, RestoreError, backend, model};
+pub use egui_agent_state::{
+    self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
+};
 pub use host::Host;
 pub use panel::AgentPanel;
 pub use pickers::{AgentPicker, ModelPicker, ThinkingPicker};

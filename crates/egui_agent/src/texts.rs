@@ -202,7 +202,7 @@ impl Texts {
 
     /// What went wrong and what to do about it, without the technical detail.
     pub fn error(&self, error: &Error) -> String {
-        self.get(match error.kind {
+        let id = match error.kind {
             ErrorKind::Unsupported => "error-unsupported",
             ErrorKind::BadAddress => "error-bad-address",
             ErrorKind::Unreachable => "error-unreachable",
@@ -216,8 +216,13 @@ impl Texts {
             ErrorKind::Server => "error-server",
             ErrorKind::Malformed => "error-malformed",
             ErrorKind::TooLarge => "error-too-large",
+            ErrorKind::NoModel => "pickers-connect-provider",
+            ErrorKind::NoEnvironment => "error-no-environment",
+            ErrorKind::MissingFile => "error-missing-file",
+            ErrorKind::UnreadableFile => "error-unreadable-file",
             _ => "error-refused",
-        })
+        };
+        self.with(id, &[("name", error.detail.as_str().into())])
     }
 
     pub(crate) fn number(&self, value: u64) -> String {

@@ -10,9 +10,12 @@
 
 mod address;
 mod asks;
+mod attachments;
 mod backend;
 mod connect;
+mod environment;
 mod file_uri;
+mod files;
 mod http;
 mod outlet;
 mod paging;
@@ -20,6 +23,7 @@ mod paging;
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;
 mod project;
+mod revert;
 mod routes;
 #[cfg(not(target_arch = "wasm32"))]
 mod service;

@@ -2,18 +2,19 @@
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, Reply, Request},
-    model::{AskId, Catalog, Decision, MessageId, Prompt, SessionId},
+    model::{AskId, Catalog, Decision, Delivery, MessageId, Prompt, SessionId},
 };
 use futures_util::future::{try_join, try_join3};
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    asks,
+    asks, attachments,
     connect::Server,
+    environment,
     http::{Answer, Http, LOCATION},
     paging::PageQuery,
-    shell_output, unfinished,
+    revert, shell_output, unfinished,
     wire::{self, Fields as _, encode},
     worktrees,
 };
@@ -67,7 +68,14 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             shell_output::read(http, directory, shell, *offset).await?
         }
         Request::Diff { session, from, .. } => diff(http, session, from).await?,
-        Request::SideQuestion { session, question, .. } => {
+        Request::RevertEffect { session, from, .. } => {
+            Reply::RevertEffect(revert::effect(http, session, from.as_ref()).await?)
+        }
+        Request::Environment { directory, .. } => {
+            Reply::Environment(environment::read(http, directory).await?)
+        }
+        Request::SideQuestion { session, question, files, .. } => {
+            let question = attachments::inline(http, session, question, files).await?;
             let answer = post(http, session, "generate", json!({ "prompt": question })).await?;
             Reply::Text(answer.data(|data| data["text"].owned())?)
         }
@@ -107,18 +115,22 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
                 variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
             (Method::PUT, session, &["environment"], json!({ "variables": variables }))
         }
-        Request::Prompt { session, id, prompt, delivery, .. } => (
-            Method::POST,
-            session,
-            &["prompt"],
-            encode::prompt(("id", id.as_str()), prompt, *delivery)?,
-        ),
+        Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
+            let mut body =
+                input(http, session, ("id", id.as_str()), prompt.clone(), *delivery).await?;
+            if *is_parked {
+                body["resume"] = false.into();
+            }
+            let sent = post(http, session, "prompt", body).await;
+            return sent.map_err(|error| attachments::explain(error, &prompt.files));
+        }
         Request::Command { session, name, arguments, files, agents, skills, delivery, .. } => {
-            let mut input = Prompt::new(arguments);
-            (input.files, input.agents, input.skills) =
+            let mut prompt = Prompt::new(arguments);
+            (prompt.files, prompt.agents, prompt.skills) =
                 (files.clone(), agents.clone(), skills.clone());
-            let body = encode::prompt(("name", name), &input, *delivery)?;
-            (Method::POST, session, &["command"], body)
+            let body = input(http, session, ("name", name), prompt, *delivery).await?;
+            let sent = post(http, session, "command", body).await;
+            return sent.map_err(|error| attachments::explain(error, files));
         }
         Request::Shell { session, id, command, .. } => {
             (Method::POST, session, &["shell"], json!({ "id": id, "command": command }))
@@ -137,8 +149,7 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
         Request::Interrupt { session, .. } => (Method::POST, session, &["interrupt"], Value::Null),
         Request::Compact { session, .. } => (Method::POST, session, &["compact"], json!({})),
         Request::StageRevert { session, from, files, .. } => {
-            let body = json!({ "messageID": from, "files": files });
-            (Method::POST, session, &["revert", "stage"], body)
+            return revert::stage(http, session, from, *files).await;
         }
         Request::ClearRevert { session, .. } => (Method::DELETE, session, &["revert"], Value::Null),
         Request::Decide { session, id, decision, .. } => {
@@ -160,6 +171,17 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
     };
     let path = [&["session", session.as_str()], path].concat();
     http.call(method, &path, &[], Some(body).filter(|body| !body.is_null())).await
+}
+
+async fn input(
+    http: &Http,
+    session: &SessionId,
+    name: (&str, &str),
+    mut prompt: Prompt,
+    delivery: Delivery,
+) -> Result<Value, Error> {
+    prompt.files = attachments::prepare(http, session, &prompt.files).await?;
+    encode::prompt(name, &prompt, delivery)
 }
 
 async fn post(http: &Http, session: &SessionId, route: &str, body: Value) -> Result<Answer, Error> {
@@ -210,6 +232,7 @@ async fn catalog(http: &Http, directory: &str) -> Result<Catalog, Error> {
     catalog.skills = skills.list(wire::skill)?;
     catalog.models = models.list(|entry| wire::model(entry, &providers))?;
     catalog.default_model = wire::model_ref(&default.json()?["data"]);
+    catalog.lacks_provider = catalog.models.is_empty() && catalog.default_model.is_none();
     Ok(catalog)
 }
 

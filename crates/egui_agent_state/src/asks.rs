@@ -1,14 +1,17 @@
 //! Permission requests and forms that wait for the user.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
     HostEvent, State,
     backend::{ErrorKind, Request, SessionEvent},
+    composer::OfferCause,
+    forms::FormDraft,
     link::{Happening, Need},
-    model::{Ask, AskId, Decision, SessionId},
+    model::{Ask, AskId, Decision, Prompt, SessionId},
     notices::{Operation, Problem},
 };
 
@@ -18,6 +21,28 @@ pub(crate) struct Asks {
     answering: HashSet<AskId>,
     /// Keeps a snapshot or a late event from showing a request again.
     settled: HashSet<AskId>,
+    pub answers: BTreeMap<AskId, Answers>,
+}
+
+/// What the user has entered for one request so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answers {
+    session: SessionId,
+    /// What the agent is to do instead, if a permission is denied.
+    pub feedback: String,
+    /// The entries of a form.
+    pub form: FormDraft,
+    /// It was entered in this window and has not been sent.
+    #[serde(skip)]
+    is_unsent: bool,
+}
+
+impl Answers {
+    pub(crate) fn typed_text(&self) -> String {
+        let texts = self.form.entries.iter().map(|entry| &entry.text).chain([&self.feedback]);
+        let texts: Vec<_> = texts.map(|text| text.trim()).filter(|it| !it.is_empty()).collect();
+        texts.join("\n")
+    }
 }
 
 impl Asks {
@@ -27,6 +52,11 @@ impl Asks {
 
     pub fn sessions(&self) -> impl Iterator<Item = &SessionId> {
         self.open.iter().map(|ask| &ask.session)
+    }
+
+    pub fn saved_answers(&self) -> impl Iterator<Item = (AskId, Answers)> {
+        let saved = |answers: &Answers| Answers { is_unsent: false, ..answers.clone() };
+        self.answers.iter().map(move |(ask, answers)| (ask.clone(), saved(answers)))
     }
 
     pub fn forget(&mut self, session: &SessionId) {
@@ -51,6 +81,43 @@ impl State {
         self.asks.answering.contains(id)
     }
 
+    /// What has been entered for a request; at first nothing.
+    #[doc(hidden)]
+    pub fn answers(&self, ask: &Ask) -> Answers {
+        self.asks.answers.get(&ask.id).cloned().unwrap_or_else(|| Answers {
+            session: ask.session.clone(),
+            feedback: String::new(),
+            form: FormDraft::default(),
+            is_unsent: false,
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn set_answers(&mut self, ask: &AskId, answers: Answers) {
+        self.asks.answers.insert(ask.clone(), Answers { is_unsent: true, ..answers });
+        self.touch_saved();
+    }
+
+    pub(crate) fn offer_answers(&mut self, answers: Answers, cause: OfferCause) {
+        // A subsession's request is answered in its root's window.
+        let root = self.sessions.root_of(&answers.session).clone();
+        self.offer(Some(root), Prompt::new(answers.typed_text()).into(), cause, None);
+    }
+
+    /// Typed text outlives a request that was withdrawn or answered elsewhere.
+    fn drop_answers_of_gone_asks(&mut self, session: &SessionId) {
+        let Asks { open, answers, .. } = &mut self.asks;
+        let is_gone = |id: &AskId, it: &mut Answers| {
+            it.session == *session && open.iter().all(|ask| ask.id != *id)
+        };
+        for (_, answers) in answers.extract_if(.., is_gone).collect::<Vec<_>>() {
+            self.touch_saved();
+            if answers.is_unsent {
+                self.offer_answers(answers, OfferCause::SetAside);
+            }
+        }
+    }
+
     /// Answers a permission request.
     pub fn decide(&mut self, id: &AskId, decision: Decision) {
         self.answer(id, |session, id| Request::Decide { session, id, decision });
@@ -71,7 +138,11 @@ impl State {
         if !self.asks.answering.insert(id.clone()) {
             return;
         }
-        let id = id.clone();
+        let (id, operation) = (id.clone(), Operation::Answer(id.clone()));
+        self.begin_attempt(&session, &operation);
+        if let Some(answers) = self.asks.answers.get_mut(&id) {
+            answers.is_unsent = false;
+        }
         self.call(request(session.clone(), id.clone()), move |state, outcome| {
             state.asks.answering.remove(&id);
             // "Not found" and "conflict" mean that another client answered first.
@@ -81,7 +152,7 @@ impl State {
             match failure {
                 None => state.settle_ask(&id),
                 Some(error) if state.ask(&id).is_some() => {
-                    state.notify(&session, Problem::Failed(Operation::Answer, error));
+                    state.notify(&session, Problem::Failed(operation, error));
                     state.need(Need::Asks(session));
                 }
                 Some(_) => {}
@@ -90,7 +161,10 @@ impl State {
     }
 
     fn settle_ask(&mut self, id: &AskId) {
-        self.asks.open.retain(|ask| ask.id != *id);
+        let settled = self.asks.open.extract_if(.., |ask| ask.id == *id).next();
+        if let Some(ask) = settled {
+            self.drop_answers_of_gone_asks(&ask.session);
+        }
         self.asks.settled.insert(id.clone());
         self.sessions.touch();
     }
@@ -112,7 +186,10 @@ impl State {
             SessionEvent::Asked(ask) => self.add_ask(ask.clone()),
             SessionEvent::Settled(id) => self.settle_ask(id),
             // Stopping drops open requests without an event for each.
-            SessionEvent::RunEnded(..) => self.asks.forget(session),
+            SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
+                self.asks.forget(session);
+                self.drop_answers_of_gone_asks(session);
+            }
             _ => {}
         }
     }
@@ -131,5 +208,6 @@ impl State {
         for ask in asks {
             self.add_ask(ask);
         }
+        self.drop_answers_of_gone_asks(id);
     }
 }

@@ -47,6 +47,7 @@ pub mod tree;
 
 mod asks;
 mod base64_bytes;
+mod hidden_steps;
 mod history;
 mod link;
 mod picks;
@@ -56,15 +57,19 @@ mod sending;
 mod sessions;
 mod state;
 
+#[doc(hidden)]
+pub use asks::Answers;
 pub use history::Transcript;
 #[doc(hidden)]
-pub use history::{Change, Gap, Position};
+pub use history::{Change, Gap, Position, Removed, Revert};
 pub use link::Link;
 #[doc(hidden)]
 pub use link::Ticket;
 #[doc(hidden)]
+pub use queue::Waiting;
+#[doc(hidden)]
 pub use saved::Preferences;
-pub use saved::RestoreError;
+pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};
 pub use sessions::{Sessions, Status};
 pub use state::{HostEvent, Load, State};

@@ -1,26 +1,28 @@
 //! Writes other than sends, and telling the user when one went wrong.
 
+use std::mem::discriminant;
+
 use crate::{
     State,
     backend::{Error, Reply, Request},
     link::Need,
-    model::SessionId,
+    model::{AskId, MessageId, SessionId},
 };
 
 const NOTICE_LIMIT: usize = 8;
 
 /// What the user had asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
     Stop,
-    Rename,
+    Rename(String),
     Delete,
     Compact,
     Fork,
-    Revert,
+    Revert(MessageId),
     Redo,
     ChangeQueue,
-    Answer,
+    Answer(AskId),
     KillShell,
 }
 
@@ -57,6 +59,49 @@ impl State {
         self.notices.list.retain(|notice| notice.id != id);
     }
 
+    /// The title that the user gave a session and that did not arrive.
+    #[doc(hidden)]
+    pub fn unsent_title(&self, session: &SessionId) -> Option<&str> {
+        self.notices().iter().rev().find_map(|notice| match &notice.problem {
+            Problem::Failed(Operation::Rename(title), _) if notice.session == *session => {
+                Some(&**title)
+            }
+            _ => None,
+        })
+    }
+
+    /// A new attempt takes the place of the last one's notice.
+    pub(crate) fn begin_attempt(&mut self, session: &SessionId, operation: &Operation) {
+        self.notices.list.retain(|notice| {
+            let is_same = match &notice.problem {
+                Problem::Failed(failed, _) => discriminant(failed) == discriminant(operation),
+                Problem::TooLate => *operation == Operation::ChangeQueue,
+            };
+            notice.session != *session || !is_same
+        });
+    }
+
+    pub(crate) fn drop_outdated_notices(&mut self) {
+        let mut list = std::mem::take(&mut self.notices.list);
+        list.retain(|notice| !self.is_outdated(notice));
+        self.notices.list = list;
+    }
+
+    /// Whether what the user wanted has come about after all, or can no longer be had.
+    fn is_outdated(&self, Notice { session: id, problem, .. }: &Notice) -> bool {
+        let Some(session) = self.sessions.get(id) else { return self.sessions.is_deleted(id) };
+        let Problem::Failed(operation, _) = problem else { return false };
+        match operation {
+            Operation::Rename(title) => session.title == *title,
+            Operation::Revert(from) => session.revert.as_ref() == Some(from),
+            Operation::Redo => session.revert.is_none(),
+            Operation::Answer(ask) => self.ask(ask).is_none(),
+            Operation::Stop => self.is_online() && !self.is_busy(id),
+            Operation::ChangeQueue => self.waiting(id).next().is_none(),
+            _ => false,
+        }
+    }
+
     pub(crate) fn notify(&mut self, session: &SessionId, problem: Problem) {
         let notices = &mut self.notices;
         notices.list.retain(|it| it.session != *session || it.problem != problem);
@@ -75,15 +120,24 @@ impl State {
         request: Request,
         then: impl FnOnce(&mut Self, Reply) + Send + 'static,
     ) {
+        self.begin_attempt(session, &operation);
         let session = session.clone();
-        self.call(request, move |state, outcome| match outcome {
-            Ok(reply) => then(state, reply),
-            Err(error) => {
-                if operation == Operation::Fork {
-                    state.need(Need::Sessions);
+        let is_revert = matches!(operation, Operation::Revert(_) | Operation::Redo);
+        self.reverts.in_flight.extend(is_revert.then(|| session.clone()));
+        self.call(request, move |state, outcome| {
+            let in_flight = &mut state.reverts.in_flight;
+            if let Some(at) = in_flight.iter().position(|it| is_revert && *it == session) {
+                in_flight.remove(at);
+            }
+            match outcome {
+                Ok(reply) => then(state, reply),
+                Err(error) => {
+                    if operation == Operation::Fork {
+                        state.need(Need::Sessions);
+                    }
+                    state.notify(&session, Problem::Failed(operation, error));
+                    state.reload(&session);
                 }
-                state.notify(&session, Problem::Failed(operation, error));
-                state.reload(&session);
             }
         });
     }

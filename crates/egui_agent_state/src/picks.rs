@@ -49,11 +49,34 @@ impl State {
     /// Chooses an agent. The server learns of it just before the next send.
     pub fn pick_agent(&mut self, session: Option<&SessionId>, agent: String) {
         self.picks.entry(session.cloned()).or_default().agent = Some(agent);
+        self.touch_saved();
     }
 
     /// Chooses a model and variant. The server learns of it just before the next send.
     pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
         self.picks.entry(session.cloned()).or_default().model = Some(model);
+        self.touch_saved();
+    }
+
+    /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
+    pub fn pick_directory(&mut self, directory: Option<String>) {
+        self.sessions.new_directory = directory;
+        if let Some(directory) = self.sessions.new_directory.clone() {
+            self.need_catalog(directory);
+        }
+    }
+
+    pub(crate) fn saved_picks(&self) -> impl Iterator<Item = (Option<SessionId>, Picks)> {
+        let is_alive = |id: &Option<SessionId>| !id.iter().any(|id| self.sessions.is_deleted(id));
+        let made =
+            self.picks.iter().filter(move |(id, it)| **it != Picks::default() && is_alive(id));
+        made.map(|(session, picks)| (session.clone(), picks.clone()))
+    }
+
+    /// The agent and model that a session runs with now.
+    pub(crate) fn picks_on_server(&self, session: &SessionId) -> Picks {
+        let agent = self.agent_on_server(Some(session));
+        Picks { model: self.model_on_server(Some(session), agent.clone()), agent }
     }
 
     pub(crate) fn agent_on_server(&self, session: Option<&SessionId>) -> Option<String> {

@@ -1,10 +1,11 @@
-//! The mirror of each session's inbox. The client holds no queue of its own.
+//! What waits to run in each session: the server's inbox, and then the sends that are held here.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use crate::{
-    Load, State, Transcript,
+    Load, Payload, State, Transcript,
     backend::{Error, ErrorKind, Request, SessionEvent},
+    composer::Content,
     link::{Happening, Need},
     model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
     notices::{Operation, Problem},
@@ -20,6 +21,38 @@ pub(crate) struct Inbox {
     /// A change failed, and the list has not been read since.
     in_doubt: bool,
     waking_until: Timestamp,
+    /// A prompt that was sent so as not to wake the session.
+    pub parked: Option<MessageId>,
+}
+
+/// One entry of the queue as users see it.
+pub struct Waiting<'a> {
+    /// The message that it becomes.
+    pub id: &'a MessageId,
+    /// When it is due.
+    pub delivery: Delivery,
+    /// It waits in this client, because it is for another agent or model than those before it.
+    pub is_held: bool,
+    input: Input<'a>,
+}
+
+enum Input<'a> {
+    OnServer(&'a Prompt),
+    Held(&'a Payload),
+}
+
+impl Waiting<'_> {
+    /// It as a prompt; a command is written out.
+    pub fn prompt(&self) -> Cow<'_, Prompt> {
+        match self.input {
+            Input::OnServer(prompt) | Input::Held(Payload::Prompt(prompt)) => Cow::Borrowed(prompt),
+            Input::Held(other) => Cow::Owned(Content::from(other.clone()).to_prompt("")),
+        }
+    }
+
+    pub(crate) fn content(&self) -> Content {
+        self.prompt().into_owned().into()
+    }
 }
 
 impl Inbox {
@@ -47,16 +80,39 @@ impl Inbox {
 }
 
 impl State {
-    /// The user prompts that wait in an [opened](Self::open) session, in the server's order.
+    /// The user prompts that wait in an [opened](Self::open) session, in the order in which they will run.
     pub fn queue<'a>(
         &'a self,
         id: &SessionId,
     ) -> impl Iterator<Item = (&'a InboxItem, &'a Prompt)> + use<'a> {
         let items = self.inboxes.get(id).into_iter().flat_map(|inbox| &inbox.items);
-        items.filter_map(|item| match &item.content {
+        let steers = items.clone().filter(|item| item.delivery == Delivery::Steer);
+        let in_order = steers.chain(items.filter(|item| item.delivery != Delivery::Steer));
+        in_order.filter_map(|item| match &item.content {
             InboxContent::User(prompt) => Some((item, prompt)),
             _ => None,
         })
+    }
+
+    /// The [`queue`](Self::queue), and after it the sends that are [held](crate::Sending::is_held).
+    #[doc(hidden)]
+    pub fn waiting<'a>(&'a self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
+        let on_server = self.queue(id).map(|(item, prompt)| Waiting {
+            id: &item.id,
+            delivery: item.delivery,
+            is_held: false,
+            input: Input::OnServer(prompt),
+        });
+        let inbox = self.inboxes.get(id);
+        let is_still_there = move |item| inbox.is_some_and(|inbox| inbox.item(item).is_some());
+        let held =
+            self.held_sends(id).filter(move |it| !it.replacing().is_some_and(is_still_there));
+        on_server.chain(held.map(|send| Waiting {
+            id: send.message(),
+            delivery: send.delivery(),
+            is_held: true,
+            input: Input::Held(send.payload()),
+        }))
     }
 
     /// Whether prompts wait while nothing runs, as after a stop.
@@ -64,8 +120,9 @@ impl State {
     pub fn queue_paused(&self, id: &SessionId) -> bool {
         self.is_online()
             && !self.is_busy(id)
-            && self.inboxes.get(id).is_some_and(|inbox| inbox.waking_until <= self.now)
-            && self.queue(id).next().is_some()
+            && self.inboxes.get(id).is_none_or(|inbox| inbox.waking_until <= self.now)
+            && !self.held_sends(id).any(|send| send.is_being_looked_at())
+            && self.waiting(id).next().is_some()
     }
 
     /// Whether the first waiting prompt is about to start a run, and so is not really waiting.
@@ -78,6 +135,7 @@ impl State {
         };
         self.is_online()
             && !self.queue_paused(id)
+            && self.queue(id).next().is_some()
             && self.transcript(id).is_some_and(is_between_runs)
     }
 
@@ -90,12 +148,18 @@ impl State {
 
     #[doc(hidden)]
     pub fn set_delivery(&mut self, id: &SessionId, item: &MessageId, delivery: Delivery) {
+        if delivery == Delivery::Steer && self.steer_held(item) {
+            return;
+        }
         let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
         self.change_queue(id, request, |_| {});
     }
 
     #[doc(hidden)]
     pub fn remove_queued(&mut self, id: &SessionId, item: &MessageId) {
+        if self.remove_held(item) {
+            return;
+        }
         let (session, id) = (id.clone(), item.clone());
         let cancel = Request::CancelInbox { session: session.clone(), id: id.clone() };
         self.change_queue(&session.clone(), cancel, move |state| {
@@ -111,6 +175,8 @@ impl State {
     /// Wakes a paused queue by steering its first prompt.
     #[doc(hidden)]
     pub fn resume_queue(&mut self, id: &SessionId) {
+        let are_held_next = self.queue(id).next().is_none();
+        self.resume_held(id, are_held_next);
         let Some((first, _)) = self.queue(id).next() else { return };
         let (session, item) = (id.clone(), first.id.clone());
         if first.delivery == Delivery::Queue {
@@ -133,6 +199,7 @@ impl State {
         if self.queue_locked(id) {
             return;
         }
+        self.begin_attempt(id, &Operation::ChangeQueue);
         self.inboxes.entry(id.clone()).or_default().changes_in_flight += 1;
         let session = id.clone();
         self.call(request, move |state, outcome| {
@@ -159,8 +226,9 @@ impl State {
     }
 
     pub(crate) fn apply_to_inbox(&mut self, Happening { session, event, .. }: &Happening) {
+        let parked = self.inboxes.get(session).and_then(|inbox| inbox.parked.as_ref());
         match event {
-            SessionEvent::Enqueued(_) if !self.is_busy(session) => {
+            SessionEvent::Enqueued(item) if !self.is_busy(session) && parked != Some(&item.id) => {
                 let until = self.now + WAKING_TIME;
                 self.inboxes.entry(session.clone()).or_default().waking_until = until;
                 self.wake_at(until);

@@ -1,5 +1,5 @@
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     task::Waker,
     time::Duration,
 };
@@ -8,14 +8,14 @@ use crate::{
     asks::Asks,
     backend::{Backend, Error, Event, Incoming, SessionEvent},
     composer::Drafts,
-    history::{LiveShells, Transcripts},
+    history::{LiveShells, Reverts, Transcripts},
     link::{Calls, Connection, Happening, Need, Needs},
-    model::{SessionId, Timestamp},
+    model::{MessageId, SessionId, Timestamp},
     notices::Notices,
     picks::{CatalogSlot, Picks},
     queue::Inbox,
-    saved::Preferences,
-    sending::Outbox,
+    saved::{Preferences, Synced},
+    sending::{Environments, Outbox},
     sessions::Sessions,
 };
 
@@ -40,12 +40,16 @@ pub struct State {
     pub(crate) sessions: Sessions,
     pub(crate) transcripts: Transcripts,
     pub(crate) live_shells: LiveShells,
+    pub(crate) reverts: Reverts,
     pub(crate) inboxes: HashMap<SessionId, Inbox>,
     pub(crate) asks: Asks,
     pub(crate) catalogs: BTreeMap<String, CatalogSlot>,
-    pub(crate) picks: HashMap<Option<SessionId>, Picks>,
+    pub(crate) picks: BTreeMap<Option<SessionId>, Picks>,
     pub(crate) outbox: Outbox,
+    pub(crate) environments: Environments,
+    pub(crate) hidden_steps: BTreeSet<(SessionId, MessageId)>,
     pub(crate) notices: Notices,
+    pub(crate) synced: Synced,
     pub(crate) saved_revision: u64,
     pub(crate) random: fastrand::Rng,
     /// How far the caller's clock has been set back in all; `now` never goes back.
@@ -127,12 +131,16 @@ impl State {
             sessions: Sessions::default(),
             transcripts: Transcripts::default(),
             live_shells: LiveShells::default(),
+            reverts: Reverts::default(),
             inboxes: HashMap::new(),
             asks: Asks::default(),
             catalogs: BTreeMap::new(),
-            picks: HashMap::new(),
+            picks: BTreeMap::new(),
             outbox: Outbox::default(),
+            environments: Environments::default(),
+            hidden_steps: BTreeSet::new(),
             notices: Notices::default(),
+            synced: Synced::default(),
             saved_revision: 0,
             random: fastrand::Rng::with_seed(seed),
             rewound: Duration::ZERO,
@@ -160,6 +168,7 @@ impl State {
             }
             self.expire_calls();
             self.connect_if_due();
+            self.advance_reverts();
             self.advance_sends();
             self.poll_live_shells();
             self.read_what_is_needed();
@@ -168,6 +177,7 @@ impl State {
             }
         }
         self.settle_drafts();
+        self.drop_outdated_notices();
         self.waker = waker;
     }
 

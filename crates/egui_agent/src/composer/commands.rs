@@ -4,9 +4,10 @@ use egui::{Context, os::OperatingSystem};
 use egui_agent_state::{
     backend::Capability,
     composer::{Content, SideQuestion, Submitted},
+    model::Attachment,
 };
 
-use super::{Composer, focus, intake, notices::Remark};
+use super::{Composer, chips::paste_label, focus, intake, notices::Remark};
 use crate::{Action, Client, View};
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -57,7 +58,7 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
         (Action::SendOtherWay, _) => composer.send(ctx, true),
         (Action::ResumeQueue, Some(session)) => composer.client.state.resume_queue(&session),
         (Action::StopSession, Some(session)) => composer.client.state.stop(&session),
-        (Action::SideQuestion, _) => composer.ask_aside(String::new()),
+        (Action::SideQuestion, _) => composer.ask_aside(String::new(), Vec::new()),
         _ => return,
     }
     ctx.request_repaint();
@@ -66,11 +67,19 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
 impl Composer<'_> {
     pub(super) fn send(&mut self, ctx: &Context, other_way: bool) {
         ctx.request_repaint();
-        if self.view.composer.intake.is_busy() {
-            self.view.composer.held_send = Some(other_way);
+        self.view.composer.held_send = Some(other_way);
+        self.find_mentions();
+        if self.view.composer.intake.is_busy() || self.view.composer.mentions.is_searching() {
             return;
         }
+        self.view.composer.held_send = None;
+        let empty_token =
+            self.draft().empty_token(|number| paste_label(&self.client.texts, number));
+        let remark = empty_token.map(Remark::EmptyToken).filter(|it| !self.has_remarked(it));
         self.forget_remarks();
+        if let Some(remark) = remark {
+            return self.remark(remark);
+        }
         match self.client.state.submit(self.session.as_ref(), other_way) {
             Submitted::Nothing => {}
             Submitted::Sent(session) => {
@@ -83,16 +92,16 @@ impl Composer<'_> {
                     crate::timeline::focus(self.view);
                 }
             }
-            Submitted::SideQuestion(question) => self.ask_aside(question),
+            Submitted::SideQuestion(question, files) => self.ask_aside(question, files),
             Submitted::NeedsSession => self.remark(Remark::NeedsSession),
             Submitted::ProjectUnknown => self.remark(Remark::ProjectUnknown),
             Submitted::RevertStaged => self.remark(Remark::RevertStaged),
         }
     }
 
-    fn ask_aside(&mut self, question: String) {
+    fn ask_aside(&mut self, question: String, files: Vec<Attachment>) {
         if let Some(session) = self.session.clone() {
-            let opened = SideQuestion::open(&mut self.client.state, session, question);
+            let opened = SideQuestion::open(&mut self.client.state, session, question, files);
             self.view.composer.side_question = Some(opened);
             self.view.composer.focus_side_question = true;
         }

@@ -108,6 +108,9 @@ impl Field {
             .event_filter(filter)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter))
             .show(ui);
+        if buffer.draft.moved_caret().is_some() {
+            ui.ctx().request_repaint();
+        }
         // The draft has the undo history.
         output.state.clear_undoer();
         if let Some(range) = output.state.cursor.char_range() {
@@ -225,7 +228,8 @@ impl TextBuffer for Buffer<'_> {
     }
 
     fn insert_text(&mut self, text: &str, index: CharIndex) -> usize {
-        let at = self.offset(index);
+        // The field does not know yet that a whole token has gone.
+        let at = self.draft.moved_caret().unwrap_or_else(|| self.offset(index));
         self.draft.type_over(at..at, text);
         text.chars().count()
     }

@@ -32,6 +32,13 @@ impl Composer<'_> {
         }
     }
 
+    /// The word at the caret is left to the list, unless it is about to be sent.
+    pub(super) fn find_mentions(&mut self) {
+        let composer = &mut self.view.composer;
+        let typing = composer.held_send.is_none().then_some(composer.field.selection.end);
+        composer.mentions.update(&mut self.client.state, self.session.as_ref(), typing);
+    }
+
     pub(super) fn take_in_files(&mut self, ui: &Ui) {
         #[cfg(target_arch = "wasm32")]
         {
@@ -63,7 +70,9 @@ impl Composer<'_> {
                 composer.remarks.push((session, remark));
             }
         }
-        if let Some(other_way) = composer.held_send.take_if(|_| !is_reading) {
+        if let Some(other_way) =
+            composer.held_send.take_if(|_| !is_reading && !composer.mentions.is_searching())
+        {
             self.send(ui.ctx(), other_way);
         }
     }

@@ -1,6 +1,6 @@
 //! The keys that mean more to the composer than to a text field.
 
-use std::{collections::VecDeque, mem, time::Duration};
+use std::{collections::VecDeque, mem, ops::Range, time::Duration};
 
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, composer::is_long_paste};
@@ -12,7 +12,7 @@ use super::{
     field_id, focus,
     notices::Remark,
 };
-use crate::{Action, actions};
+use crate::{Action, Client, actions};
 
 /// How long after one Escape a second one stops the session.
 const SECOND_ESCAPE: Duration = Duration::from_millis(1500);
@@ -121,14 +121,27 @@ impl Composer<'_> {
                 _ if IN_TYPING_ORDER.iter().any(|it| self.is_bound(*it, *key, *modifiers)) => true,
                 Key::Enter | Key::Escape | Key::ArrowUp | Key::ArrowDown => true,
                 Key::Tab => self.view.composer.popup.is_open(),
+                // One a frame, since deleting a whole token moves the caret.
+                Key::Backspace | Key::Delete if self.has_tokens() => true,
                 Key::Backspace => self.draft().is_shell(),
                 Key::Z | Key::Y => modifiers.command && !modifiers.alt,
                 _ => false,
             },
             Event::Text(text) => text.starts_with('!'),
             Event::Paste(_) | Event::PasteImage(_) => true,
+            Event::Copy | Event::Cut => self.has_tokens(),
             _ => false,
         }
+    }
+
+    fn has_tokens(&self) -> bool {
+        self.draft().chips().iter().any(|chip| chip.token().is_some())
+    }
+
+    /// Where the caret is, also if the field has not been drawn since the draft moved it.
+    fn selection(&self) -> Range<usize> {
+        let moved = self.draft().moved_caret();
+        moved.map_or(self.view.composer.field.selection.clone(), |caret| caret..caret)
     }
 
     fn is_bound(&self, action: Action, key: Key, modifiers: Modifiers) -> bool {
@@ -143,6 +156,18 @@ impl Composer<'_> {
             Event::Key { key, modifiers, repeat, physical_key, .. } => {
                 let modifiers = self.handle_key(ui, key, modifiers, repeat)?;
                 Some(Event::Key { key, modifiers, repeat, physical_key, pressed: true })
+            }
+            Event::Copy | Event::Cut => {
+                let selection = self.selection();
+                let drafts = &mut self.client.state.drafts;
+                let Some(text) = drafts.copy(self.session.as_ref(), selection.clone()) else {
+                    return Some(event);
+                };
+                ui.ctx().copy_text(text);
+                if event == Event::Cut {
+                    self.draft_mut().replace(selection, "", None);
+                }
+                None
             }
             Event::Text(text) if self.can_enter_shell() => {
                 self.draft_mut().set_shell(true);
@@ -179,9 +204,11 @@ impl Composer<'_> {
     }
 
     fn paste_text(&mut self, text: &str) {
-        let selection = self.view.composer.field.selection.clone();
-        let draft = self.client.state.draft_mut(self.session.as_ref());
-        if draft.paste(selection, text, |number| paste_label(&self.client.texts, number)).is_err() {
+        let selection = self.selection();
+        let Client { state, texts, .. } = &mut *self.client;
+        state.touch_saved();
+        let label = |number| paste_label(texts, number);
+        if state.drafts.paste(self.session.as_ref(), selection, text, label).is_err() {
             self.remark(Remark::PasteTooLarge);
         }
     }
@@ -246,9 +273,11 @@ impl Composer<'_> {
             false => at_end,
         };
         let state = &mut self.client.state;
+        if leaves_text {
+            state.touch_saved();
+        }
         let has_moved = leaves_text && state.drafts.recall(self.session.as_ref(), older);
         if has_moved {
-            state.touch_saved();
             self.view.composer.popup.dismiss();
         }
         has_moved

@@ -15,13 +15,14 @@ mod side_question;
 use egui::{Event, Id, Margin, Response, Stroke, Ui, vec2};
 use egui_agent_state::{
     SendStatus,
-    composer::{Draft, SideQuestion},
-    model::{Prompt, SessionId},
+    composer::{Draft, Mentions, SideQuestion},
+    model::SessionId,
 };
 
 pub(crate) use self::{
     chips::preview,
     commands::{IN_TYPING_ORDER, can, perform},
+    notices::{explain_error, remark_on_vanished_session},
 };
 use self::{
     completion::Popup,
@@ -57,6 +58,7 @@ pub(crate) struct ComposerView {
     shown: Option<Option<SessionId>>,
     field: Field,
     popup: Popup,
+    mentions: Mentions,
     intake: Intake,
     #[cfg(target_arch = "wasm32")]
     paste_listener: intake::PasteListener,
@@ -73,7 +75,7 @@ pub(crate) struct ComposerView {
     deferred: Vec<Event>,
     /// Until when a second Escape stops the session.
     stop_armed_until: Option<f64>,
-    /// A send that waits for files being read, and whether it takes the other delivery.
+    /// A send that waits for files being read or found, and whether it takes the other delivery.
     held_send: Option<bool>,
 }
 
@@ -91,6 +93,7 @@ impl<'a> Composer<'a> {
         ui.scope_builder(builder.layout(layout), |ui| {
             ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
             self.follow_selection(ui);
+            self.find_mentions();
             self.take_in_files(ui);
             self.handle_keys(ui);
             self.follow_selection(ui);
@@ -102,6 +105,7 @@ impl<'a> Composer<'a> {
     }
 
     fn follow_selection(&mut self, ui: &Ui) {
+        crate::sessions::follow(ui.ctx(), self.client, self.view);
         let state = &mut self.client.state;
         if let Some(session) = self.view.selected() {
             state.open(session);
@@ -123,6 +127,7 @@ impl<'a> Composer<'a> {
         }
         composer.field.reset(ui, id, self.client.state.drafts.get(self.session.as_ref()));
         composer.popup = Popup::default();
+        composer.mentions = Mentions::default();
         composer.side_question.take_if(|open| Some(open.session()) != self.session.as_ref());
         composer.stop_armed_until = None;
         composer.held_send = None;
@@ -162,7 +167,7 @@ impl<'a> Composer<'a> {
         let session = self.session.as_ref();
         let is_shell = state.drafts.get(session).is_shell();
         let is_sending = session.is_some_and(|session| {
-            state.sends(session).any(|send| matches!(send.status(), SendStatus::Underway))
+            state.sends(session).any(|it| *it.status() == SendStatus::Underway && !it.is_held())
         });
         let hint = match (is_shell, session.is_some_and(|session| state.is_busy(session))) {
             _ if is_drop_target => "composer-hint-drop",
@@ -210,9 +215,4 @@ pub(crate) fn field_id(view: &View) -> Id {
 /// Gives the text field the keyboard focus when it is next drawn.
 pub(crate) fn focus(view: &mut View) {
     view.composer.wants_focus = true;
-}
-
-/// Puts a prompt in a session's draft if that is empty, and else on offer beside it.
-pub(crate) fn put_prompt(client: &mut Client, session: &SessionId, prompt: Prompt) {
-    client.state.put_prompt(session, prompt);
 }

@@ -3,17 +3,18 @@
 use egui::{Color32, Label, RichText, ScrollArea, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
-    backend::Error,
+    backend::{Error, ErrorKind},
     composer::{AttachError, Content, OfferCause},
 };
 
 use super::{Composer, focus, preview};
 use crate::{
-    Texts,
+    Texts, View,
     look::{Icon, Tokens, controls},
 };
 
 /// Why something that the user just did had no effect.
+#[derive(PartialEq)]
 pub(super) enum Remark {
     Refused(String, AttachError),
     #[cfg(not(target_arch = "wasm32"))]
@@ -24,6 +25,8 @@ pub(super) enum Remark {
     NeedsSession,
     ProjectUnknown,
     RevertStaged,
+    EmptyToken(String),
+    SessionVanished,
 }
 
 impl Remark {
@@ -49,6 +52,10 @@ impl Remark {
             Self::NeedsSession => texts.get("aside-needs-session"),
             Self::ProjectUnknown => texts.get("composer-project-unknown"),
             Self::RevertStaged => texts.get("composer-shell-reverted"),
+            Self::EmptyToken(token) => {
+                texts.with("composer-empty-token", &[("token", token.as_str().into())])
+            }
+            Self::SessionVanished => texts.get("composer-session-vanished"),
         }
     }
 }
@@ -61,7 +68,19 @@ enum Choice {
     ForgetRemarks,
 }
 
+/// Says, with the new session, why that is shown.
+pub(crate) fn remark_on_vanished_session(view: &mut View) {
+    let remark = (None, Remark::SessionVanished);
+    if !view.composer.remarks.contains(&remark) {
+        view.composer.remarks.push(remark);
+    }
+}
+
 impl Composer<'_> {
+    pub(super) fn has_remarked(&self, remark: &Remark) -> bool {
+        self.view.composer.remarks.iter().any(|(of, made)| *of == self.session && made == remark)
+    }
+
     pub(super) fn remark(&mut self, remark: Remark) {
         self.view.composer.remarks.push((self.session.clone(), remark));
     }
@@ -134,15 +153,18 @@ impl Composer<'_> {
                 OfferCause::Failed => (Icon::Error, tokens.danger, "composer-send-failed"),
                 OfferCause::TooLate => (Icon::Alert, tokens.warning, "composer-too-late"),
                 OfferCause::SetAside => (Icon::Clipboard, tokens.muted, "composer-set-aside"),
+                OfferCause::OtherWindow => (Icon::Clipboard, tokens.muted, "composer-other-window"),
+                OfferCause::Incomplete => (Icon::Alert, tokens.warning, "composer-incomplete"),
             };
             notice(ui, icon, colour, &texts.get(title), |ui| {
                 if let Some(error) = &offer.error {
-                    explain(ui, &texts.error(error));
+                    explain_error(ui, texts, error);
                 } else if offer.cause == OfferCause::TooLate {
                     explain(ui, &texts.get("composer-too-late-advice"));
                 }
                 match &offer.content {
                     Some(content) => show_quote(ui, &summary(texts, content)),
+                    None if offer.cause == OfferCause::Incomplete => {}
                     None => explain(ui, &texts.get("composer-restored")),
                 }
                 ui.horizontal_wrapped(|ui| {
@@ -228,6 +250,14 @@ fn notice(ui: &mut Ui, icon: Icon, colour: Color32, title: &str, content: impl F
 
 fn explain(ui: &mut Ui, text: &str) {
     ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+}
+
+/// With the server's own words where the kind of error does not name the cause.
+pub(crate) fn explain_error(ui: &mut Ui, texts: &Texts, error: &Error) {
+    explain(ui, &texts.error(error));
+    if matches!(error.kind, ErrorKind::Refused | ErrorKind::Server) {
+        ui.add(Label::new(Tokens::of(ui).muted_text(preview(&error.detail))).wrap());
+    }
 }
 
 fn show_quote(ui: &mut Ui, text: &str) {

@@ -3,7 +3,10 @@
 use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
 use egui_agent_state::composer::{Answer, SideQuestion};
 
-use super::{Composer, focus, notices::copy_details};
+use super::{
+    Composer, focus,
+    notices::{copy_details, explain_error},
+};
 use crate::{
     Client,
     look::{
@@ -19,8 +22,8 @@ impl Composer<'_> {
         let id = self.view.id.with("side-question");
         let composer = &mut self.view.composer;
         let Some(aside) = &mut composer.side_question else { return };
-        aside.update();
         let client = &mut *self.client;
+        aside.update(&mut client.state);
         let title = client.texts.get("action-side-question");
         let shown = controls::dialog(ui.ctx(), id, &title, 560.0, |ui| {
             let about = Tokens::of(ui).muted_text(client.texts.get("aside-about"));
@@ -62,7 +65,16 @@ fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
         Answer::NotAsked => return,
         Answer::Waiting(_) => tokens.muted_text(texts.get("aside-waiting")),
         Answer::Empty => tokens.label_text(texts.get("aside-empty")),
-        Answer::Failed(error) => tokens.label_text(texts.error(error)).color(tokens.danger),
+        Answer::OtherModel(model) => {
+            let catalog = client.state.catalog(Some(aside.session()));
+            let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
+            let known = models.find(|it| {
+                (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id)
+            });
+            let name = known.map_or(&model.id, |known| &known.name);
+            tokens.label_text(texts.with("aside-other-model", &[("model", name.as_str().into())]))
+        }
+        Answer::Failed(error) => return explain_error(ui, texts, error),
         Answer::Text(text) => {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);

@@ -11,7 +11,7 @@ use egui_agent_state::Link;
 use crate::{
     Action, Client, Composer, QueuePanel, RequestDock, Settings, Timeline, View, actions,
     look::{Tokens, controls, keyboard::focus_by_default},
-    palette, sessions,
+    palette, requests, sessions,
 };
 
 /// Below this width the session tree is a drawer.
@@ -109,14 +109,19 @@ fn show_conversation(ui: &mut Ui, client: &mut Client, view: &mut View) {
     let column = body.with_min_y(input_top).shrink2(vec2((body.width() - width) / 2.0, 0.0));
     let input = &mut region(ui, column, salted("input"));
     input.spacing_mut().item_spacing.y = 6.0;
-    let dock_height = body.height() - margin - view.panel.composer_height - LEAST_TIMELINE_HEIGHT;
-    let dock_height = dock_height.max(body.height() / 4.0);
+    input.shrink_clip_rect(body);
+    // For a request the timeline gives way first, and then the composer.
+    let (least, roomy) = requests::needed_heights(&tokens, view).unwrap_or_default();
+    let above_composer = body.height() - margin - view.panel.composer_height;
+    let for_request = roomy.min(above_composer - input.spacing().item_spacing.y).max(least);
+    let dock_height = (above_composer - LEAST_TIMELINE_HEIGHT).max(body.height() / 4.0);
+    let dock_height = dock_height.max(for_request);
     ScrollArea::vertical().max_height(dock_height).min_scrolled_height(dock_height).show(
         input,
         |ui| {
-            notices::show(ui, client);
-            let room = dock_height - view.panel.beside_request;
+            let room = (dock_height - view.panel.beside_request).max(for_request);
             let request = RequestDock::new(client, view).max_height(room).show(ui).rect.height();
+            notices::show(ui, client);
             let share = if view.can(client, Action::FocusRequest) { QUEUE_SHARE } else { 1.0 };
             QueuePanel::new(client, view).max_list_height(share * dock_height).show(ui);
             let beside = ui.min_rect().height() - request.max(0.0);

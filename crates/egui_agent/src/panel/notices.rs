@@ -9,7 +9,9 @@ use egui_agent_state::{
 
 use crate::{
     Client, Texts,
+    composer::explain_error,
     look::{Icon, Tokens, controls},
+    sessions::title_or_untitled,
 };
 
 pub(super) fn show(ui: &mut Ui, client: &mut Client) {
@@ -17,29 +19,35 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
     if let Link::Offline { error, .. } = state.link() {
         let heading = texts.get("panel-offline");
         let button = texts.get("action-reconnect");
-        if card(ui, texts, Icon::Offline, &heading, &texts.error(error), Some(error), &button) {
+        if card(ui, texts, Icon::Offline, &heading, "", Some(error), &button) {
             state.reconnect();
         }
     }
     let mut dismissed = None;
     for notice in state.notices() {
-        let (heading, text, error) = match &notice.problem {
+        let title = state.sessions().get(&notice.session).map_or("", |session| &session.title);
+        let mut lines = vec![
+            texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())]),
+        ];
+        let (heading, error) = match &notice.problem {
             Problem::TooLate => {
-                (texts.get("panel-too-late"), texts.get("panel-too-late-why"), None)
+                lines.push(texts.get("panel-too-late-why"));
+                (texts.get("panel-too-late"), None)
             }
             Problem::Failed(operation, error) => {
-                let name = texts.get(operation_id(*operation));
-                let mut text = texts.error(error);
-                let id = if error.kind.is_uncertain() {
-                    text = format!("{text} {}", texts.get("panel-unconfirmed-why"));
-                    "panel-unconfirmed"
-                } else {
-                    "panel-failed"
+                let (id, outcome) = match error.kind.is_uncertain() {
+                    true => ("panel-unconfirmed", "panel-unconfirmed-why"),
+                    false => ("panel-failed", "panel-nothing-changed"),
                 };
-                (texts.with(id, &[("operation", name.into())]), text, Some(error))
+                lines.push(texts.get(outcome));
+                if let Operation::Rename(title) = operation {
+                    lines.push(texts.with("panel-title-kept", &[("title", title.as_str().into())]));
+                }
+                let name = texts.get(operation_id(operation));
+                (texts.with(id, &[("operation", name.into())]), Some(error))
             }
         };
-        let close = texts.get("common-close");
+        let (text, close) = (lines.join(" "), texts.get("common-close"));
         let show = |ui: &mut Ui| card(ui, texts, Icon::Alert, &heading, &text, error, &close);
         if ui.push_id(notice.id, show).inner {
             dismissed = Some(notice.id);
@@ -66,7 +74,12 @@ fn card(
             icon.show(ui, tokens.warning);
             ui.add(Label::new(tokens.strong_text(heading)).wrap());
         });
-        ui.add(Label::new(tokens.label_text(text)).wrap());
+        if !text.is_empty() {
+            ui.add(Label::new(tokens.label_text(text)).wrap());
+        }
+        if let Some(error) = error {
+            explain_error(ui, texts, error);
+        }
         let buttons = ui.horizontal_wrapped(|ui| {
             let clicked = controls::button(ui, button).clicked();
             if let Some(error) = error
@@ -81,17 +94,17 @@ fn card(
     shown.inner
 }
 
-fn operation_id(operation: Operation) -> &'static str {
+fn operation_id(operation: &Operation) -> &'static str {
     match operation {
         Operation::Stop => "action-stop-session",
-        Operation::Rename => "action-rename-session",
+        Operation::Rename(_) => "action-rename-session",
         Operation::Delete => "action-delete-session",
         Operation::Compact => "action-compact-session",
         Operation::Redo => "action-redo-last-message",
         Operation::Fork => "panel-operation-fork",
-        Operation::Revert => "panel-operation-revert",
+        Operation::Revert(_) => "panel-operation-revert",
         Operation::ChangeQueue => "panel-operation-queue",
-        Operation::Answer => "panel-operation-answer",
+        Operation::Answer(_) => "panel-operation-answer",
         Operation::KillShell => "panel-operation-kill",
     }
 }

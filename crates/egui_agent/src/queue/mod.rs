@@ -1,7 +1,10 @@
-//! The prompts that wait on the server.
+//! The prompts that wait to run.
 
 use egui::{Align, Label, Layout, Margin, Response, ScrollArea, Ui, UiBuilder, vec2};
-use egui_agent_state::model::{Delivery, InboxItem, MessageId, Prompt, SessionId};
+use egui_agent_state::{
+    Waiting,
+    model::{Delivery, MessageId, SessionId},
+};
 
 use crate::{
     Client, View, composer,
@@ -10,7 +13,7 @@ use crate::{
 
 const VISIBLE_ROWS: f32 = 4.5;
 
-/// The selected session's waiting prompts, in the server's order, to steer, edit or remove.
+/// The selected session's waiting prompts, in the order in which they will run, to steer, edit or remove.
 ///
 /// It takes no space while none is waiting. Editing happens in the [`Composer`](crate::Composer).
 ///
@@ -51,7 +54,7 @@ impl<'a> QueuePanel<'a> {
             self.client.state.open(session);
             // The timeline shows a prompt that starts a run; a card for it would only flash.
             let starting = usize::from(self.client.state.queue_starts_run(session));
-            self.client.state.queue(session).count() > starting
+            self.client.state.waiting(session).count() > starting
         });
         let Some(session) = session else {
             let nothing = egui::Rect::from_min_size(ui.next_widget_position(), egui::Vec2::ZERO);
@@ -87,7 +90,7 @@ impl<'a> QueuePanel<'a> {
             if state.queue_locked(session) {
                 ui.disable();
             }
-            let entries: Vec<_> = state.queue(session).collect();
+            let entries: Vec<_> = state.waiting(session).collect();
             if self.show_heading(ui, session, entries.len()) {
                 choice = Some(Choice::Resume);
             }
@@ -95,11 +98,10 @@ impl<'a> QueuePanel<'a> {
             let height = rows * tokens.control_height;
             let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
             area.show(ui, |ui| {
-                for (item, prompt) in entries {
+                for item in entries {
                     // A click must not land on the entry that has moved up in the meantime.
-                    let scope = UiBuilder::new().scope_id(self.view.id.with(("queued", &item.id)));
-                    let shown =
-                        ui.scope_builder(scope, |ui| self.show_entry(ui, session, item, prompt));
+                    let scope = UiBuilder::new().scope_id(self.view.id.with(("queued", item.id)));
+                    let shown = ui.scope_builder(scope, |ui| self.show_entry(ui, session, &item));
                     choice = choice.take().or(shown.inner);
                 }
             });
@@ -124,28 +126,23 @@ impl<'a> QueuePanel<'a> {
         shown.inner
     }
 
-    fn show_entry(
-        &self,
-        ui: &mut Ui,
-        session: &SessionId,
-        item: &InboxItem,
-        prompt: &Prompt,
-    ) -> Option<Choice> {
+    fn show_entry(&self, ui: &mut Ui, session: &SessionId, item: &Waiting<'_>) -> Option<Choice> {
         let (texts, tokens) = (&self.client.texts, Tokens::of(ui));
         let edited = self.client.state.drafts.get(Some(session)).editing().map(|edit| &edit.entry);
-        let is_edited = edited == Some(&item.id);
+        let is_edited = edited == Some(item.id);
         let (icon, due, other, other_icon, other_name) = match item.delivery {
             Delivery::Steer => {
                 (Icon::Steer, "queue-due-next-step", Delivery::Queue, Icon::Queue, "queue-move")
             }
             _ => (
                 Icon::Clock,
-                "queue-due-after-task",
+                if item.is_held { "queue-due-own-turn" } else { "queue-due-after-task" },
                 Delivery::Steer,
                 Icon::Steer,
                 "queue-steer-now",
             ),
         };
+        let prompt = item.prompt();
         let mut text = composer::preview(&prompt.text);
         let count = prompt.files.len() + prompt.skills.len();
         if count > 0 {

@@ -88,6 +88,8 @@ pub(super) fn show(
     let response = added(text_field(ui, ui.make_persistent_id("text"), edit, &name));
     if response.changed() {
         entry.typed(field);
+    } else if response.clicked() {
+        entry.return_to_text();
     }
     response.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
 }

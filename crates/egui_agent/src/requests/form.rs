@@ -1,72 +1,96 @@
-use egui::{Label, Ui};
+use egui::{Align, Label, Ui};
 use egui_agent_state::{
     forms::{FormDraft, Problem},
-    model::{AskId, Field, FieldKind, Form},
+    model::{Field, FieldKind, Form},
 };
 
-use super::{Draft, Scroller, clicked_once, field};
+use super::{Answer, Scroller, clicked_once, field};
 use crate::{
-    Client, Texts,
+    Texts,
     look::{
         Tokens,
         controls::{button, primary_button},
     },
 };
 
-/// Returns whether the user has answered or dismissed it.
+/// How far the user has come through one form.
+#[derive(Clone, Default)]
+struct Progress {
+    /// Problems are pointed out only after an attempt to submit.
+    is_attempted: bool,
+    /// The fields that have been in view.
+    seen: Vec<usize>,
+    /// The field to scroll to.
+    go_to: Option<usize>,
+}
+
 pub(super) fn show(
     ui: &mut Ui,
-    client: &mut Client,
-    ask: &AskId,
+    texts: &Texts,
     form: &Form,
-    draft: &mut Draft,
+    draft: &mut FormDraft,
     mut take_focus: bool,
     scroller: &mut Scroller,
-) -> bool {
-    let (tokens, texts) = (Tokens::of(ui), &client.texts);
-    let mark = texts.decimal_mark();
-    let entries = draft.form.get_or_insert_with(|| FormDraft::new(form, mark));
-    let asked = entries.review(form, mark).asked;
-    let reveal_id = ui.make_persistent_id("reveal-problem");
-    let mut reveal = ui.data_mut(|data| data.remove_temp(reveal_id)).unwrap_or(false);
-    let mut submit = false;
+) -> Option<Answer> {
+    let (tokens, mark) = (Tokens::of(ui), texts.decimal_mark());
+    let id = ui.make_persistent_id("progress");
+    let mut progress: Progress = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let (go_to, mut is_entered) = (progress.go_to.take(), false);
     scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;
-        for (index, problem) in asked {
+        if let Some(message) = &form.message {
+            ui.add(Label::new(tokens.body_text(message)).wrap());
+        }
+        for (index, problem) in draft.review(form, mark).asked {
             let field = &form.fields[index];
+            // Enter leads to the next question, and submits only after the last.
+            let take_focus = std::mem::take(&mut take_focus) || is_entered;
             let shown = ui.push_id(index, |ui| {
                 ui.spacing_mut().item_spacing.y = 4.0;
-                let take_focus = std::mem::take(&mut take_focus);
-                submit |= field::show(ui, texts, field, &mut entries.entries[index], take_focus);
-                if let Some(problem) = problem.filter(|_| draft.attempted) {
+                is_entered = field::show(ui, texts, field, &mut draft.entries[index], take_focus);
+                if let Some(problem) = problem.filter(|_| progress.is_attempted) {
                     let text = tokens.muted_text(describe(texts, field, problem));
                     ui.add(Label::new(text.color(tokens.danger)).wrap());
                 }
             });
-            if problem.is_some() && std::mem::take(&mut reveal) {
-                shown.response.scroll_to_me(None);
+            let rect = shown.response.rect;
+            if go_to == Some(index) || take_focus {
+                ui.scroll_to_rect(rect, Some(Align::Min));
+            }
+            let question = rect.top() + rect.height().min(1.5 * tokens.line_height);
+            if ui.clip_rect().y_range().expand(1.0).contains(question)
+                && !progress.seen.contains(&index)
+            {
+                progress.seen.push(index);
             }
         }
     });
 
-    let mut dismiss = false;
+    let review = draft.review(form, mark);
+    let is_unseen = |index: &usize| {
+        !progress.seen.contains(index) && !review.answers.contains_key(&form.fields[*index].key)
+    };
+    let unseen: Vec<_> = review.asked.iter().map(|(index, _)| *index).filter(is_unseen).collect();
+    let mut answer = None;
     ui.horizontal_wrapped(|ui| {
-        submit |= clicked_once(&primary_button(ui, &texts.get("requests-submit")));
-        dismiss = clicked_once(&button(ui, &texts.get("requests-dismiss")));
-    });
-    if dismiss {
-        client.state.dismiss_form(ask);
-    } else if submit {
-        let review = entries.review(form, mark);
-        if review.is_complete() {
-            client.state.answer_form(ask, review.answers);
-            return true;
+        let label = match unseen.len() {
+            0 => texts.get("requests-submit"),
+            count => texts.with("requests-more-questions", &[("count", count.into())]),
+        };
+        if clicked_once(&primary_button(ui, &label)) || is_entered {
+            let faulty = review.asked.iter().find(|(_, problem)| problem.is_some());
+            progress.is_attempted |= unseen.is_empty();
+            progress.go_to = unseen.first().copied().or(faulty.map(|(index, _)| *index));
+            progress.seen.extend(progress.go_to);
+            answer = progress.go_to.is_none().then_some(Answer::Submit(review.answers));
+            ui.ctx().request_repaint();
         }
-        draft.attempted = true;
-        ui.data_mut(|data| data.insert_temp(reveal_id, true));
-        ui.ctx().request_repaint();
-    }
-    dismiss
+        if clicked_once(&button(ui, &texts.get("requests-dismiss"))) {
+            answer = Some(Answer::Dismiss);
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(id, progress));
+    answer
 }
 
 fn describe(texts: &Texts, field: &Field, problem: Problem) -> String {

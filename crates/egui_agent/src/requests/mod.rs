@@ -4,14 +4,15 @@ mod field;
 mod form;
 mod permission;
 
-use std::collections::HashMap;
-
-use egui::{Align, Context, Label, Layout, Response, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Context, Label, Layout, Response, ScrollArea, Ui, UiBuilder, style::ScrollStyle, vec2,
+};
 use egui_agent_state::{
     forms::FormDraft,
-    model::{Ask, AskId, AskKind},
+    model::{Ask, AskId, AskKind, Decision},
     tree::worktree_name,
 };
+use serde_json::{Map, Value};
 
 use crate::{
     Action, Client, View, actions, composer,
@@ -23,28 +24,18 @@ use crate::{
     sessions::title_or_untitled,
 };
 
-/// Drafts outlive their requests until there are this many, as a reconnect may bring one back.
-const KEPT_DRAFTS: usize = 64;
+/// Below this height a request shows only what it must.
+const ROOMY_HEIGHT: f32 = 280.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct RequestsView {
     /// The request on show, which a newer one does not push aside.
     shown: Option<AskId>,
-    drafts: HashMap<AskId, Draft>,
     take_focus: bool,
     /// The requests of the last pass, and how often a new one has joined them.
     announced: (Vec<AskId>, u64),
     /// What the parts that do not scroll took on the last pass.
     fixed_height: f32,
-}
-
-/// What the user has entered for one request so far.
-#[derive(Debug, Default)]
-struct Draft {
-    feedback: String,
-    form: Option<FormDraft>,
-    /// Problems are pointed out only after an attempt to submit.
-    attempted: bool,
 }
 
 pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> {
@@ -101,12 +92,10 @@ impl<'a> RequestDock<'a> {
             view.requests.take_focus = false;
             return ui.new_child(scope).response();
         };
-        if view.requests.drafts.len() > KEPT_DRAFTS {
-            view.requests.drafts.retain(|id, _| client.state.ask(id).is_some());
-        }
         let max_height = max_height.unwrap_or(ui.ctx().content_rect().height() / 2.0);
         let limit = max_height - view.requests.fixed_height;
-        let mut scroller = Scroller { limit, used: 0.0, has_keys: false };
+        let is_tight = max_height < ROOMY_HEIGHT * Tokens::of(ui).scale;
+        let mut scroller = Scroller { limit, used: 0.0, has_keys: false, is_tight };
         let shown = ui.scope_builder(scope, |ui| {
             actions::handle_keys(ui, client, view, &[Action::FocusRequest]);
             scroller.has_keys = keyboard::focused_within(ui).is_some();
@@ -115,8 +104,21 @@ impl<'a> RequestDock<'a> {
             card_frame(&tokens).stroke(outline).show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
-                header(ui, client, view, &ask, &open, place);
-                origin(ui, client, view, &ask);
+                let origin = origin(client, view, &ask);
+                header(
+                    ui,
+                    client,
+                    view,
+                    &ask,
+                    origin.as_deref().filter(|_| is_tight),
+                    &open,
+                    place,
+                );
+                if let Some(text) = origin.filter(|_| !is_tight)
+                    && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
+                {
+                    view.select(Some(ask.session.clone()));
+                }
                 body(ui, client, view, &ask, &mut scroller);
             });
         });
@@ -142,7 +144,15 @@ fn announce(ui: &Ui, client: &Client, view: &mut View, open: &[AskId]) {
     }
 }
 
-fn header(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask, open: &[AskId], place: usize) {
+fn header(
+    ui: &mut Ui,
+    client: &Client,
+    view: &mut View,
+    ask: &Ask,
+    origin: Option<&str>,
+    open: &[AskId],
+    place: usize,
+) {
     let (tokens, texts) = (Tokens::of(ui), &client.texts);
     let (icon, title) = match &ask.kind {
         AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
@@ -173,45 +183,67 @@ fn header(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask, open: &[AskI
             ui.spacing_mut().item_spacing.x = 8.0;
             icon.show(ui, tokens.warning);
             ui.add(Label::new(tokens.strong_text(title)).truncate());
+            if let Some(origin) = origin {
+                ui.add(Label::new(tokens.muted_text(origin)).truncate());
+            }
         });
     });
 }
 
-/// Names the subsession that asks, and opens it on a click.
-fn origin(ui: &mut Ui, client: &Client, view: &mut View, ask: &Ask) {
+/// Names the subsession that asks.
+fn origin(client: &Client, view: &View, ask: &Ask) -> Option<String> {
     if view.selected() == Some(&ask.session) {
-        return;
+        return None;
     }
     let (state, texts) = (&client.state, &client.texts);
     let session = state.sessions().get(&ask.session);
     let title = ("title", title_or_untitled(texts, session.map_or("", |s| &s.title)).into());
     let worktree_of = |session| state.worktree_of(state.directory_of(session)?);
-    let text = match worktree_of(Some(&ask.session)) {
+    Some(match worktree_of(Some(&ask.session)) {
         Some(other) if Some(other) != worktree_of(view.selected()) => {
             texts.with("requests-origin-in", &[title, ("worktree", worktree_name(other).into())])
         }
         _ => texts.with("requests-origin", &[title]),
-    };
-    if ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked() {
-        view.select(Some(ask.session.clone()));
-    }
+    })
 }
 
 fn body(ui: &mut Ui, client: &mut Client, view: &mut View, ask: &Ask, scroller: &mut Scroller) {
-    let requests = &mut view.requests;
-    let take_focus = std::mem::take(&mut requests.take_focus);
-    let draft = requests.drafts.entry(ask.id.clone()).or_default();
+    let mut before = client.state.answers(ask);
+    if let AskKind::Form(form) = &ask.kind
+        && before.form.entries.len() != form.fields.len()
+    {
+        before.form = FormDraft::new(form, client.texts.decimal_mark());
+    }
+    let mut answers = before.clone();
+    let take_focus = std::mem::take(&mut view.requests.take_focus);
     let shown = ui.add_enabled_ui(!client.state.is_answering(&ask.id), |ui| match &ask.kind {
         AskKind::Permission(permission) => {
-            permission::show(ui, client, &ask.id, permission, draft, take_focus, scroller)
+            let feedback = &mut answers.feedback;
+            permission::show(ui, &client.texts, permission, feedback, take_focus, scroller)
+                .map(Answer::Decide)
         }
-        AskKind::Form(form) => form::show(ui, client, &ask.id, form, draft, take_focus, scroller),
-        _ => false,
+        AskKind::Form(form) => {
+            form::show(ui, &client.texts, form, &mut answers.form, take_focus, scroller)
+        }
+        _ => None,
     });
-    if shown.inner {
-        composer::focus(view);
-        ui.ctx().request_repaint();
+    if answers != before {
+        client.state.set_answers(&ask.id, answers);
     }
+    match shown.inner {
+        Some(Answer::Decide(decision)) => client.state.decide(&ask.id, decision),
+        Some(Answer::Submit(answers)) => client.state.answer_form(&ask.id, answers),
+        Some(Answer::Dismiss) => client.state.dismiss_form(&ask.id),
+        None => return,
+    }
+    composer::focus(view);
+    ui.ctx().request_repaint();
+}
+
+enum Answer {
+    Decide(Decision),
+    Submit(Map<String, Value>),
+    Dismiss,
 }
 
 /// Keeps a long request from pushing its buttons and the composer off the screen.
@@ -219,11 +251,15 @@ struct Scroller {
     limit: f32,
     used: f32,
     has_keys: bool,
+    /// There is room only for what is asked and the buttons, so everything else scrolls.
+    is_tight: bool,
 }
 
 impl Scroller {
     fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-        let height = self.limit.floor().max(2.0 * Tokens::of(ui).row_height);
+        let height = self.limit.floor().max(least_scrolled_height(&Tokens::of(ui)));
+        // A bar that shows only under the pointer would hide that there is more.
+        ui.spacing_mut().scroll = ScrollStyle::solid();
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         let shown = area.auto_shrink([false, true]).show(ui, |ui| {
             content(ui);
@@ -233,6 +269,16 @@ impl Scroller {
         });
         self.used = shown.inner_rect.height();
     }
+}
+
+fn least_scrolled_height(tokens: &Tokens) -> f32 {
+    2.0 * tokens.row_height
+}
+
+/// The height that the open request cannot do without, and the one that it is comfortable with.
+pub(crate) fn needed_heights(tokens: &Tokens, view: &View) -> Option<(f32, f32)> {
+    let least = view.requests.fixed_height + least_scrolled_height(tokens) + 1.0;
+    view.requests.shown.as_ref().map(|_| (least, ROOMY_HEIGHT * tokens.scale))
 }
 
 /// The second half of a double click would land on the next request, unread.

@@ -1,15 +1,18 @@
-use egui::{Frame, Key, Label, Margin, Modifiers, TextEdit, Ui};
-use egui_agent_state::model::{AskId, Decision, Permission};
+use egui::{Frame, Id, Key, Label, Margin, Modifiers, TextEdit, Ui};
+use egui_agent_state::model::{Decision, Permission};
 
-use super::{Draft, Scroller, clicked_once};
+use super::{Scroller, clicked_once};
 use crate::{
-    Client, Texts, content,
+    Texts, content,
     look::{
         Tokens,
         controls::{button, primary_button, text_field},
         list::take_key,
     },
 };
+
+/// A longer list of what "always" saves scrolls, so that it cannot push the buttons away.
+const LONGEST_FIXED_LINE: usize = 120;
 
 pub(super) fn title(texts: &Texts, permission: &Permission) -> String {
     let id = match permission.action.as_str() {
@@ -23,33 +26,36 @@ pub(super) fn title(texts: &Texts, permission: &Permission) -> String {
     texts.with(id, &[("action", permission.action.as_str().into())])
 }
 
-/// Returns whether the user has answered.
 pub(super) fn show(
     ui: &mut Ui,
-    client: &mut Client,
-    ask: &AskId,
+    texts: &Texts,
     permission: &Permission,
-    draft: &mut Draft,
+    feedback: &mut String,
     take_focus: bool,
     scroller: &mut Scroller,
-) -> bool {
-    let texts = &client.texts;
-    scroller.show(ui, |ui| details(ui, texts, permission));
-    if !permission.save.is_empty() {
-        let saved =
-            texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
-        ui.add(Label::new(Tokens::of(ui).muted_text(saved)).wrap());
+) -> Option<Decision> {
+    let saves = texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
+    let show_saves = |ui: &mut Ui| {
+        if !permission.save.is_empty() {
+            ui.add(Label::new(Tokens::of(ui).muted_text(&saves)).wrap());
+        }
+    };
+    let (is_tight, id) = (scroller.is_tight, ui.make_persistent_id("feedback"));
+    let saves_scroll = is_tight || saves.len() > LONGEST_FIXED_LINE;
+    let mut is_entered = false;
+    scroller.show(ui, |ui| {
+        details(ui, texts, permission);
+        if saves_scroll {
+            show_saves(ui);
+        }
+        is_entered = is_tight && show_feedback(ui, texts, id, feedback);
+    });
+    if !saves_scroll {
+        show_saves(ui);
     }
+    is_entered |= !is_tight && show_feedback(ui, texts, id, feedback);
 
-    let (id, hint) = (ui.make_persistent_id("feedback"), texts.get("requests-feedback"));
-    let edit = TextEdit::singleline(&mut draft.feedback)
-        .hint_text(Tokens::of(ui).muted_text(&hint))
-        .return_key(None);
-    let field = text_field(ui, id, edit, &hint);
-    let feedback = Some(draft.feedback.trim().to_owned()).filter(|text| !text.is_empty());
-    let entered =
-        field.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter) && feedback.is_some();
-
+    let feedback = Some(feedback.trim().to_owned()).filter(|text| !text.is_empty());
     let mut decision = None;
     ui.horizontal_wrapped(|ui| {
         let once = primary_button(ui, &texts.get("requests-allow-once"));
@@ -59,29 +65,64 @@ pub(super) fn show(
         if clicked_once(&once) {
             decision = Some(Decision::Once);
         }
-        if !permission.save.is_empty() && clicked_once(&button(ui, &texts.get("requests-always"))) {
+        if !permission.save.is_empty()
+            && clicked_once(&button(ui, &texts.get("requests-always")).on_hover_text(&saves))
+        {
             decision = Some(Decision::Always);
         }
-        if clicked_once(&button(ui, &texts.get("requests-deny"))) || entered {
+        if clicked_once(&button(ui, &texts.get("requests-deny")))
+            || is_entered && feedback.is_some()
+        {
             decision = Some(Decision::Deny(feedback));
         }
     });
-    decision.map(|decision| client.state.decide(ask, decision)).is_some()
+    decision
 }
 
+/// Returns whether Enter was pressed in it.
+fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> bool {
+    let hint = texts.get("requests-feedback");
+    let edit =
+        TextEdit::singleline(feedback).hint_text(Tokens::of(ui).muted_text(&hint)).return_key(None);
+    text_field(ui, id, edit, &hint).has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
+}
+
+/// All that would run comes first; the parts that need approval are only what a rule matched.
 fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     let tokens = Tokens::of(ui);
-    let has_diff = |resource: &str| permission.diffs.iter().any(|diff| diff.file == resource);
+    let is_shown_elsewhere = |resource: &str| {
+        permission.diffs.iter().any(|diff| diff.file == resource)
+            || permission.command.as_deref().is_some_and(|command| command.contains(resource))
+            || resource == "*" && permission.arguments.is_some()
+    };
     let resources = permission.resources.iter().map(String::as_str);
-    let resources: Vec<&str> = resources.filter(|resource| !has_diff(resource)).collect();
+    let resources: Vec<&str> = resources.filter(|it| !is_shown_elsewhere(it)).collect();
+    if let Some(command) = &permission.command {
+        show_code(ui, command);
+    }
+    if let Some(directory) = &permission.directory {
+        let text = texts.with("requests-in-folder", &[("folder", directory.as_str().into())]);
+        ui.add(Label::new(tokens.muted_text(text)).wrap());
+    }
+    if let Some(message) = &permission.message {
+        ui.add(Label::new(tokens.label_text(message)).wrap());
+    }
     if !resources.is_empty() {
-        let frame = Frame::new().fill(tokens.subtle).stroke(tokens.hairline());
-        frame.corner_radius(tokens.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.add(Label::new(tokens.code_text(resources.join("\n"))).wrap());
-        });
+        show_code(ui, &resources.join("\n"));
+    }
+    if let Some(arguments) = &permission.arguments {
+        show_code(ui, &format!("{arguments:#}"));
     }
     for (index, diff) in permission.diffs.iter().enumerate() {
         content::show_diff(ui, texts, ui.make_persistent_id(index), diff);
     }
+}
+
+fn show_code(ui: &mut Ui, text: &str) {
+    let tokens = Tokens::of(ui);
+    let frame = Frame::new().fill(tokens.subtle).stroke(tokens.hairline());
+    frame.corner_radius(tokens.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(tokens.code_text(text)).wrap());
+    });
 }

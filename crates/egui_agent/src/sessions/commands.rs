@@ -1,5 +1,9 @@
 use egui::Context;
-use egui_agent_state::{backend::Capability, model::SessionId, tree::Direction};
+use egui_agent_state::{
+    backend::Capability,
+    model::SessionId,
+    tree::{Direction, Level},
+};
 
 use super::dialogs::Dialog;
 use crate::{Action, Client, View, composer, panel};
@@ -29,6 +33,13 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, _ctx: &Context, acti
     tree.refresh(&client.state);
     match action {
         Action::NewSession => {
+            // The new session is to be listed, so only the worktree still narrows the list.
+            let mut listing = tree.listing().clone();
+            listing.search.clear();
+            if listing.level == Level::Sub {
+                listing.level = Level::All;
+            }
+            tree.set_listing(listing);
             view.select(None);
             composer::focus(view);
         }
@@ -58,8 +69,8 @@ pub(super) fn manage(client: &mut Client, view: &mut View, session: SessionId, a
     let state = &mut client.state;
     match action {
         Action::RenameSession => {
-            let title = state.sessions().get(&session).map(|session| session.title.clone());
-            let title = title.unwrap_or_default();
+            let present = state.sessions().get(&session).map(|session| &*session.title);
+            let title = state.unsent_title(&session).or(present).unwrap_or_default().to_owned();
             view.sessions.dialog = Some(Dialog::Rename { session, title, fresh: true });
         }
         Action::DeleteSession => view.sessions.dialog = Some(Dialog::Delete(session)),

@@ -12,7 +12,7 @@ use egui::{
 };
 use egui_agent_state::{
     Load,
-    model::SessionId,
+    model::{MessageId, SessionId},
     tree::{Direction, Tree},
 };
 pub(crate) use row::title_or_untitled;
@@ -44,6 +44,8 @@ pub(crate) struct SessionsView {
     dialog_pass: Option<u64>,
     /// The selection that the list has last scrolled to.
     scrolled_to: Option<SessionId>,
+    /// The session whose fork is to be opened.
+    forking: Option<SessionId>,
     focus_search: bool,
     focus_list: bool,
 }
@@ -96,19 +98,41 @@ impl<'a> SessionTree<'a> {
     }
 }
 
-/// What goes on while the list is hidden too: dialogs, and leaving a deleted session.
+/// What goes on while the list is hidden too: dialogs, and following the sessions.
 pub(crate) fn upkeep(ctx: &egui::Context, client: &mut Client, view: &mut View) {
-    if view.selected().is_some_and(|id| client.state.sessions().is_deleted(id)) {
+    follow(ctx, client, view);
+    dialogs::show(ctx, client, view);
+}
+
+/// Opens the fork that this view asked for, and leaves a session that is gone.
+pub(crate) fn follow(ctx: &egui::Context, client: &mut Client, view: &mut View) {
+    let state = &mut client.state;
+    let fork = view.sessions.forking.as_ref().and_then(|original| state.take_fork_of(original));
+    if fork.is_some() && view.sessions.forking.take().as_ref() == view.selected() {
+        view.select(fork);
+        composer::focus(view);
+    } else if view.selected().is_some_and(|id| state.sessions().has_vanished(id)) {
+        // Any other session would take the keys that are still being typed.
+        view.select(None);
+        composer::remark_on_vanished_session(view);
+    } else if view.selected().is_some_and(|id| state.sessions().is_deleted(id)) {
         let tree = &mut view.sessions.tree;
-        tree.refresh(&client.state);
-        if tree.can_go(Direction::Backward, &client.state) {
+        tree.refresh(state);
+        if tree.can_go(Direction::Backward, state) {
             tree.go(Direction::Backward);
         } else {
             tree.select(None);
         }
-        ctx.request_repaint();
+    } else {
+        return;
     }
-    dialogs::show(ctx, client, view);
+    ctx.request_repaint();
+}
+
+/// Forks a session after a message, and opens the fork once it exists.
+pub(crate) fn fork(client: &mut Client, view: &mut View, session: &SessionId, after: &MessageId) {
+    client.state.fork_after(session, after);
+    view.sessions.forking = Some(session.clone());
 }
 
 /// Gives the list the keyboard focus when it is next drawn.

@@ -44,6 +44,9 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
         });
         filter_menu(ui, client, &mut listing);
     });
+    if listing.worktree != view.sessions.tree.listing().worktree {
+        client.state.pick_directory(listing.worktree.clone());
+    }
     view.sessions.tree.set_listing(listing);
     if to_results {
         view.sessions.tree.select_row(0);

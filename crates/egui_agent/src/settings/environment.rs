@@ -26,9 +26,6 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
     if let Some(&line) = parsed.bad_lines.first() {
         note(ui, texts.with("settings-environment-bad", &[("line", line.into())]), tokens.danger);
     }
-    if !state.has_base_environment() {
-        note(ui, texts.get("settings-environment-replaces"), tokens.warning);
-    }
     if field.changed() {
         state.preferences.environment = parsed.variables;
         state.touch_saved();

@@ -2,14 +2,13 @@
 
 use egui::Context;
 use egui_agent_state::{
-    HostEvent,
+    HostEvent, Revert,
     backend::Capability,
     model::{MessageId, SessionId, ShellId},
 };
 
 use super::{
     export_dialog::ExportDialog,
-    revert_dialog::{RevertDialog, revert},
     rules::{RowId, Source, spoken_text},
 };
 use crate::{Action, Client, View};
@@ -69,9 +68,10 @@ impl Command {
                     timeline.speaking = Some(message.id.clone());
                 }
             }
-            Self::Fork(message) => client.state.fork_after(session, &message),
+            Self::Fork(message) => crate::sessions::fork(client, view, session, &message),
             Self::Revert(message) => {
-                timeline.revert = RevertDialog::new(&mut client.state, session, message)
+                let revert = Revert::ask(&mut client.state, session, message);
+                begin_revert(client, view, revert);
             }
             Self::Select(child) => view.select(Some(child)),
             Self::OpenFile(path, line) => client.state.emit(HostEvent::open_file(path, line)),
@@ -108,17 +108,15 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
     let timeline = &mut view.timeline;
     match action {
         Action::UndoLastMessage => {
-            if let Some(from) = client.state.last_prompt(&session).map(|(id, _)| id.clone()) {
-                timeline.readers.of(&session).go_to_latest();
-                // Waiting prompts would be dropped, which the user has to hear first.
-                if client.state.queue(&session).next().is_some() {
-                    timeline.revert = RevertDialog::new(&mut client.state, &session, from);
-                } else {
-                    revert(client, &session, &from, true);
-                }
+            timeline.readers.of(&session).go_to_latest();
+            if let Some(revert) = Revert::undo(&mut client.state, &session) {
+                begin_revert(client, view, revert);
             }
         }
-        Action::RedoLastMessage => client.state.clear_revert(&session),
+        Action::RedoLastMessage => {
+            let revert = Revert::redo(&mut client.state, &session);
+            begin_revert(client, view, revert);
+        }
         Action::SearchMessages => timeline.search.get_or_insert_default().wants_focus = true,
         Action::PreviousPrompt | Action::NextPrompt => {
             if let Some(source) = Source::new(&client.state, &session) {
@@ -132,4 +130,9 @@ pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, actio
         }
         _ => {}
     }
+}
+
+fn begin_revert(client: &mut Client, view: &mut View, revert: Revert) {
+    view.timeline.revert = Some(revert.session().clone());
+    client.state.pursue_revert(revert);
 }

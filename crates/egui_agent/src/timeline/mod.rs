@@ -28,7 +28,6 @@ use egui_agent_state::{
 use export_dialog::ExportDialog;
 use list::{List, Scene};
 use placeholder::{placeholder, welcome};
-use revert_dialog::RevertDialog;
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 pub(crate) use settings::content_settings;
@@ -45,7 +44,8 @@ pub(crate) struct TimelineView {
     shown: Option<SessionId>,
     list: List,
     search: Option<SearchBar>,
-    revert: Option<RevertDialog>,
+    /// The session whose revert this view has asked for.
+    revert: Option<SessionId>,
     export: Option<ExportDialog>,
     speaking: Option<MessageId>,
     wants_focus: bool,
@@ -105,7 +105,7 @@ impl<'a> Timeline<'a> {
             if timeline.speaking.take().is_some() {
                 self.client.host.stop_speaking();
             }
-            timeline.revert.take_if(|dialog| Some(&dialog.session) != session.as_ref());
+            timeline.revert.take_if(|asked| Some(&*asked) != session.as_ref());
         }
         match &session {
             Some(session) => self.session(ui, &surface, session, hit),
@@ -212,7 +212,7 @@ impl<'a> Timeline<'a> {
 
     fn dialogs(&mut self, ctx: &Context) {
         let (id, timeline) = (self.view.id, &mut self.view.timeline);
-        timeline.revert.take_if(|dialog| !dialog.show(ctx, id.with("revert"), self.client));
+        timeline.revert.take_if(|it| !revert_dialog::show(ctx, id.with("revert"), self.client, it));
         timeline.export.take_if(|dialog| !dialog.show(ctx, id.with("export"), self.client));
     }
 }

@@ -1,15 +1,14 @@
-//! Says what a revert would do, before it is staged.
+//! Says what a revert or a redo would do, before it happens.
 
-use egui::{Context, Id, Label, ScrollArea, Ui};
+use egui::{Align, Context, Id, Label, Layout, ScrollArea, Ui, vec2};
 use egui_agent_state::{
-    State, Ticket,
-    backend::{Reply, Request},
-    model::{Body, MessageId, Prompt, SessionId},
-    timeline::{RevertPreview, one_line, relative_path},
+    Revert,
+    model::{OtherEdits, RevertEffect, RevertedFile, SessionId},
+    timeline::{one_line, relative_path},
 };
 
 use crate::{
-    Client, composer,
+    Client, Texts,
     look::{
         Tokens,
         controls::{self, Button, Kind},
@@ -17,125 +16,147 @@ use crate::{
     },
 };
 
-pub(super) struct RevertDialog {
-    pub session: SessionId,
-    from: MessageId,
-    preview: RevertPreview,
-    /// The server's list of files, which also covers history that is not loaded.
-    diff: Option<Ticket>,
-    keep_files: bool,
+const VISIBLE_ROWS: usize = 6;
+
+/// False once it is over.
+pub(super) fn show(ctx: &Context, id: Id, client: &mut Client, session: &SessionId) -> bool {
+    let Some(mut revert) = client.state.take_revert(session) else { return false };
+    let is_open = !revert.needs_user() || ask(ctx, id, client, &mut revert);
+    if is_open {
+        client.state.pursue_revert(revert);
+    }
+    is_open
 }
 
-impl RevertDialog {
-    pub fn new(state: &mut State, session: &SessionId, from: MessageId) -> Option<Self> {
-        let preview = RevertPreview::new(state, session, &from)?;
-        let diff = state.fetch(Request::diff(session.clone(), from.clone()));
-        Some(Self { session: session.clone(), from, preview, diff: Some(diff), keep_files: false })
-    }
-
-    /// False once it is closed.
-    pub fn show(&mut self, ctx: &Context, id: Id, client: &mut Client) -> bool {
-        if let Some(reply) = self.diff.as_mut().and_then(|ticket| ticket.take()) {
-            self.diff = None;
-            // Without an answer, the files that the loaded steps name are the best there is.
-            if let Ok(Reply::Diffs(diffs)) = reply {
-                self.preview.files = diffs.into_iter().map(|diff| diff.file).collect();
+/// False if the user cancels.
+fn ask(ctx: &Context, id: Id, client: &mut Client, revert: &mut Revert) -> bool {
+    let (title, confirm) = match revert.is_redo() {
+        true => ("timeline-redo-title", "timeline-redo-confirm"),
+        false => ("timeline-revert-title", "timeline-revert-confirm"),
+    };
+    let shown = controls::dialog(ctx, id, &client.texts.get(title), 460.0, |ui| {
+        // The buttons stay in view however low the window is.
+        let height = (ctx.content_rect().height() - 150.0).max(60.0);
+        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        area.show(ui, |ui| describe(ui, client, revert));
+        let buttons = ui.horizontal_wrapped(|ui| {
+            let name = client.texts.get(confirm);
+            let button = Button::new(Kind::Danger, &name);
+            if ui.add_enabled(revert.can_confirm(&client.state), button).clicked() {
+                revert.confirm(&mut client.state);
             }
-        }
-        let title = client.texts.get("timeline-revert-title");
-        let shown = controls::dialog(ctx, id, &title, 440.0, |ui| {
-            self.describe(ui, client);
-            ui.horizontal_wrapped(|ui| {
-                let name = client.texts.get("timeline-revert-confirm");
-                let idle = !client.state.is_busy(&self.session);
-                let confirmed = ui.add_enabled(idle, Button::new(Kind::Danger, &name)).clicked();
-                let cancel = controls::button(ui, &client.texts.get("common-cancel"));
-                (confirmed, focus_by_default(cancel).clicked())
-            })
-            .inner
+            focus_by_default(controls::button(ui, &client.texts.get("common-cancel"))).clicked()
         });
-        let (confirmed, cancelled) = shown.inner;
-        if confirmed {
-            revert(client, &self.session, &self.from, !self.keep_files);
-        }
-        !(confirmed || cancelled || shown.dismissed)
-    }
-
-    fn describe(&mut self, ui: &mut Ui, client: &Client) {
-        let (tokens, texts, preview) = (Tokens::of(ui), &client.texts, &self.preview);
-        let say =
-            |ui: &mut Ui, text: String| _ = ui.add(Label::new(tokens.label_text(text)).wrap());
-        let count = |id, count: usize| texts.with(id, &[("count", count.into())]);
-        controls::card(ui, |ui| say(ui, preview.boundary.clone()));
-        let messages =
-            if preview.more { "timeline-revert-at-least" } else { "timeline-revert-messages" };
-        say(ui, count(messages, preview.messages));
-        if self.diff.is_some() && preview.files.is_empty() {
-            say(ui, texts.get("common-loading"));
-        } else {
-            say(ui, count("timeline-revert-files", preview.files.len()));
-        }
-        let directory = client.state.directory_of(Some(&self.session)).unwrap_or_default();
-        list(ui, "files", preview.files.len(), |index| {
-            tokens.code_text(
-                preview.files.get(index).map_or("", |file| relative_path(file, directory)),
-            )
-        });
-        if !preview.files.is_empty() || self.diff.is_some() {
-            let name = texts.get("timeline-revert-keep-files");
-            self.keep_files ^= controls::checkbox(ui, self.keep_files, &name, "").clicked();
-        }
-        if !preview.waiting.is_empty() {
-            say(ui, count("timeline-revert-waiting", preview.waiting.len()));
-            list(ui, "waiting", preview.waiting.len(), |index| {
-                tokens.muted_text(
-                    preview
-                        .waiting
-                        .get(index)
-                        .map_or_else(String::new, |it| one_line(&it.text, 120)),
-                )
-            });
-        }
-    }
-}
-
-fn list(ui: &mut Ui, name: &str, count: usize, text: impl Fn(usize) -> egui::RichText) {
-    if count > 0 {
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            let height = Tokens::of(ui).code_line_height;
-            ScrollArea::vertical().id_salt(name).max_height(6.0 * height).show_rows(
-                ui,
-                height,
-                count,
-                |ui, rows| {
-                    if count > 6 {
-                        scroll_by_pages(ui);
-                    }
-                    for index in rows {
-                        ui.horizontal(|ui| {
-                            ui.set_height(height);
-                            ui.add(Label::new(text(index)).truncate());
-                        });
-                    }
-                },
-            );
-        });
-    }
-}
-
-/// Stages a revert, and hands the prompt at its boundary and those that wait back to the user.
-pub(super) fn revert(client: &mut Client, session: &SessionId, from: &MessageId, files: bool) {
-    let state = &client.state;
-    let boundary = state.transcript(session).and_then(|loaded| loaded.get(loaded.position(from)?));
-    let undone = boundary.and_then(|message| match &message.body {
-        Body::User(prompt) => Some(prompt),
-        _ => None,
+        buttons.inner
     });
-    let waiting = state.queue(session).map(|(_, prompt)| prompt);
-    let prompts: Vec<Prompt> = undone.into_iter().chain(waiting).cloned().collect();
-    client.state.stage_revert(session, from, files);
-    for prompt in prompts {
-        composer::put_prompt(client, session, prompt);
+    !(shown.inner || shown.dismissed)
+}
+
+fn say(ui: &mut Ui, text: String) {
+    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+}
+
+fn warn(ui: &mut Ui, text: String) {
+    let tokens = Tokens::of(ui);
+    ui.add(Label::new(tokens.label_text(text).color(tokens.warning)).wrap());
+}
+
+fn count(texts: &Texts, id: &str, count: usize) -> String {
+    texts.with(id, &[("count", count.into())])
+}
+
+fn describe(ui: &mut Ui, client: &Client, revert: &mut Revert) {
+    let Client { state, texts, .. } = client;
+    if let Some(removed) = revert.removed(state) {
+        controls::card(ui, |ui| say(ui, removed.first));
+        let id =
+            if removed.has_more { "timeline-revert-at-least" } else { "timeline-revert-messages" };
+        say(ui, count(texts, id, removed.count));
     }
+    match revert.effect() {
+        Some(effect) => describe_files(ui, client, revert, effect),
+        None => say(ui, texts.get("common-loading")),
+    }
+    if revert.is_redo() {
+        return;
+    }
+    let name = texts.get("timeline-revert-keep-files");
+    revert.keeps_files ^= controls::checkbox(ui, revert.keeps_files, &name, "").clicked();
+    if revert.keeps_files && revert.effect().is_some_and(|effect| effect.keeping_is_final) {
+        warn(ui, texts.get("timeline-revert-keeping-is-final"));
+    }
+    let waiting: Vec<_> = state.queue(revert.session()).collect();
+    if !waiting.is_empty() {
+        say(ui, count(texts, "timeline-revert-waiting", waiting.len()));
+        list(ui, "waiting", &waiting, |ui, (_, prompt)| {
+            ui.add(Label::new(Tokens::of(ui).muted_text(one_line(&prompt.text, 120))).truncate());
+        });
+    }
+}
+
+fn describe_files(ui: &mut Ui, client: &Client, revert: &Revert, effect: &RevertEffect) {
+    let texts = &client.texts;
+    if revert.keeps_files {
+        return say(ui, count(texts, "timeline-revert-files", 0));
+    } else if revert.is_outdated() {
+        warn(ui, texts.get("timeline-revert-outdated"));
+    }
+    if !revert.is_effect_certain() {
+        warn(ui, texts.get("timeline-revert-uncertain"));
+    } else if effect.files.is_empty() {
+        say(ui, count(texts, "timeline-revert-files", 0));
+    }
+    let directory = client.state.directory_of(Some(revert.session())).unwrap_or_default();
+    for (id, is_deleted) in [("timeline-revert-deleted", true), ("timeline-revert-files", false)] {
+        let mut files: Vec<_> =
+            effect.files.iter().filter(|it| it.is_deleted == is_deleted).collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.other_edits));
+        if !files.is_empty() {
+            say(ui, count(texts, id, files.len()));
+            list(ui, id, &files, |ui, file| show_file(ui, texts, file, directory));
+        }
+    }
+    let edited = effect.files.iter().filter(|it| it.other_edits == OtherEdits::Present).count();
+    if edited > 0 {
+        warn(ui, count(texts, "timeline-revert-loses-edits", edited));
+    }
+}
+
+fn show_file(ui: &mut Ui, texts: &Texts, file: &RevertedFile, directory: &str) {
+    let tokens = Tokens::of(ui);
+    let note = match file.other_edits {
+        OtherEdits::Absent => None,
+        OtherEdits::Present => Some("timeline-revert-other-edits"),
+        _ => Some("timeline-revert-maybe-other-edits"),
+    };
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        if let Some(note) = note {
+            ui.label(tokens.muted_text(texts.get(note)).color(tokens.warning));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(tokens.code_text(relative_path(&file.file, directory))).truncate());
+        });
+    });
+}
+
+fn list<T>(ui: &mut Ui, name: &str, entries: &[T], show: impl Fn(&mut Ui, &T)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let height = Tokens::of(ui).code_line_height;
+        let most = VISIBLE_ROWS as f32 * (height + 2.0);
+        let area = ScrollArea::vertical().id_salt(name).max_height(most).min_scrolled_height(most);
+        area.show_rows(ui, height, entries.len(), |ui, rows| {
+            if entries.len() > VISIBLE_ROWS {
+                scroll_by_pages(ui);
+            }
+            for entry in entries.get(rows).unwrap_or_default() {
+                let (size, layout) =
+                    (vec2(ui.available_width(), height), Layout::left_to_right(Align::Center));
+                ui.allocate_ui_with_layout(size, layout, |ui| {
+                    ui.set_height(height);
+                    show(ui, entry);
+                });
+            }
+        });
+    });
 }

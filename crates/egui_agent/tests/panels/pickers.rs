@@ -130,7 +130,7 @@ fn a_busy_session_is_told_when_the_pick_applies() {
     send(&mut rig, "#slow");
     until_shown(&mut rig, "Stop session");
     press(&mut rig, MOD_SHIFT, Key::M);
-    assert!(shows(&rig, "from its next step"));
+    assert!(shows(&rig, "If you steer, the running task goes on with your pick"));
     press(&mut rig, Modifiers::NONE, Key::Escape);
     press(&mut rig, Modifiers::NONE, Key::Escape);
     assert!(shows(&rig, "Stop session"), "the Escape that closed the list does not count");

@@ -114,7 +114,7 @@ fn settings_change_the_saved_preferences() {
     type_text(&mut rig, "export A=\"b c\"");
     press(&mut rig, Modifiers::NONE, Key::Enter);
     type_text(&mut rig, "half");
-    assert!(shows(&rig, "Line 2 is left out") && shows(&rig, "include PATH and HOME"));
+    assert!(shows(&rig, "Line 2 is left out"));
     type_text(&mut rig, "=done");
     let client = &rig.state().client;
     let expected =

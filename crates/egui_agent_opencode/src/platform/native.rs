@@ -94,6 +94,14 @@ pub(crate) async fn explain_unreachable(_url: &Url, error: Error) -> Error {
     error
 }
 
+/// Does slow work without holding up the other requests.
+pub(crate) async fn aside<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|error| Error::new(ErrorKind::Refused, error.to_string()))
+}
+
 pub(crate) async fn pause(millis: u32) {
     tokio::time::sleep(Duration::from_millis(millis.into())).await;
 }

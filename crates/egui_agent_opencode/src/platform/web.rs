@@ -47,6 +47,11 @@ pub(crate) async fn explain_unreachable(url: &Url, _error: Error) -> Error {
     }
 }
 
+/// A page has no other thread for slow work.
+pub(crate) async fn aside<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
+    Ok(work())
+}
+
 pub(crate) async fn pause(millis: u32) {
     let scope: Window = js_sys::global().unchecked_into();
     let timer = js_sys::Promise::new(&mut |done, _| {

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, MessagePage, PageStart, SessionEvent},
-    model::{Body, Cursor, FileDiff, Message, MessageId, Session, SessionId, Step},
+    model::{
+        Body, Cursor, FileDiff, Message, MessageId, OtherEdits, RevertEffect, RevertedFile,
+        Session, SessionId, Step,
+    },
 };
 
 use super::{Record, Server, not_found};
@@ -118,6 +121,9 @@ impl Server {
     ) -> Result<(), Error> {
         self.require_idle(session)?;
         let boundary = self.record(session)?.index(&from)?;
+        if !files && !self.record(session)?.reverted_files.is_empty() {
+            self.commit_revert(session);
+        }
         self.restore_reverted_files(session);
         let Some(record) = self.records.get_mut(session) else { return Ok(()) };
         for edit in record.edits.iter().rev().filter(|edit| files && edit.message >= boundary) {
@@ -127,6 +133,46 @@ impl Server {
         record.info.revert = Some(from.clone());
         self.emit(session, SessionEvent::RevertStaged(from));
         Ok(())
+    }
+
+    pub(super) fn revert_effect(
+        &self,
+        session: &SessionId,
+        from: Option<&MessageId>,
+    ) -> Result<RevertEffect, Error> {
+        let record = self.records.get(session).ok_or_else(|| not_found("Session", session))?;
+        let staged = record.info.revert.as_ref().map(|id| record.index(id)).transpose()?;
+        let hidden_from = staged.unwrap_or(usize::MAX);
+        let start = from.map_or(Ok(hidden_from), |from| record.index(from))?;
+        let mut edits = BTreeMap::<_, Vec<_>>::new();
+        for edit in record.edits.iter().filter(|edit| edit.message >= start) {
+            edits.entry(&edit.path).or_default().push(edit);
+        }
+        let mut effect = RevertEffect::default();
+        effect.keeping_is_final = from.is_some() && !record.reverted_files.is_empty();
+        for (path, edits) in edits {
+            let target = match (from, record.reverted_files.get(path)) {
+                (Some(_), _) => edits[0].before.as_deref(),
+                (None, Some(taken)) => taken.as_deref(),
+                (None, None) => continue,
+            };
+            let now = self.project.read(&record.info.directory, path);
+            let (mut left, mut is_edited) = (edits[0].before.as_deref(), false);
+            for edit in edits.iter().filter(|edit| edit.message < hidden_from) {
+                is_edited |= edit.before.as_deref() != left;
+                left = Some(&edit.after);
+            }
+            if now != target {
+                let is_edited = is_edited || now != left;
+                let others = if is_edited { OtherEdits::Present } else { OtherEdits::Absent };
+                let mut file = RevertedFile::new(path, others);
+                file.is_deleted = target.is_none();
+                effect.files.push(file);
+                effect.changes_kept_files |= record.reverted_files.is_empty()
+                    && edits.iter().any(|edit| edit.message >= hidden_from);
+            }
+        }
+        Ok(effect)
     }
 
     /// Always starts a run, which takes up a parked inbox or else only adds an idle message.

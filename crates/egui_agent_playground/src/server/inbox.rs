@@ -17,6 +17,18 @@ impl Server {
         prompt: Prompt,
         delivery: Delivery,
     ) -> Result<(), Error> {
+        self.park(session, id, prompt, delivery)?;
+        self.wake(session);
+        Ok(())
+    }
+
+    pub(super) fn park(
+        &mut self,
+        session: &SessionId,
+        id: MessageId,
+        prompt: Prompt,
+        delivery: Delivery,
+    ) -> Result<(), Error> {
         let directory = self.record(session)?.info.directory.clone();
         if !self.project.has_folder(&directory) {
             return Err(Error::new(ErrorKind::MissingDirectory, directory));
@@ -32,7 +44,6 @@ impl Server {
                 self.enqueue(session, id, InboxContent::User(prompt), delivery);
             }
         }
-        self.wake(session);
         Ok(())
     }
 

@@ -68,6 +68,10 @@ impl Server {
             Request::Diff { session, from, .. } => {
                 Reply::Diffs(self.record(&session)?.diffs(&from)?)
             }
+            Request::RevertEffect { session, from, .. } => {
+                Reply::RevertEffect(self.revert_effect(&session, from.as_ref())?)
+            }
+            Request::Environment { .. } => Reply::Environment(vec![("PATH".into(), "/bin".into())]),
             _ => return Err(unsupported()),
         })
     }
@@ -101,8 +105,12 @@ impl Server {
             Request::SetEnvironment { session, variables, .. } => {
                 self.record(&session).map(|record| record.environment = variables)
             }
-            Request::Prompt { session, id, prompt, delivery, .. } => {
-                self.prompt(&session, id, prompt, delivery)
+            Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
+                self.park(&session, id, prompt, delivery)?;
+                if !is_parked {
+                    self.wake(&session);
+                }
+                Ok(())
             }
             Request::Command { session, name, arguments, delivery, .. } => {
                 self.command(&session, &name, &arguments, delivery)

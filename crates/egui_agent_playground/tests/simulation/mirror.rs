@@ -6,7 +6,7 @@ use egui_agent_playground::Playground;
 use egui_agent_state::{
     Change, Link, Load, Position, State, Transcript,
     backend::{Reply, Request},
-    model::{Body, InboxContent, Message, Part, Session, SessionId},
+    model::{Body, Delivery, InboxContent, Message, Part, Session, SessionId},
 };
 
 use crate::{checks::require, user::User};
@@ -69,8 +69,10 @@ fn comparable(ours: &Session, theirs: &Session, user: &User) -> Session {
 fn same_queue(state: &State, server: &Playground, id: &SessionId) -> Result<(), String> {
     let inbox = read!(server, Request::inbox(id.clone()), Reply::Inbox(it) => it);
     let theirs = inbox.iter().filter(|item| matches!(item.content, InboxContent::User(_)));
+    let mut theirs: Vec<_> = theirs.collect();
+    theirs.sort_by_key(|item| item.delivery != Delivery::Steer);
     require!(!state.queue_locked(id), "the queue of {id} is locked for ever");
-    same("the queue", id, state.queue(id).map(|it| it.0).collect::<Vec<_>>(), theirs.collect())
+    same("the queue", id, state.queue(id).map(|it| it.0).collect::<Vec<_>>(), theirs)
 }
 
 /// The loaded messages are the server's, with some left out exactly where a gap is shown.

@@ -209,7 +209,9 @@ impl User {
             1 if replaces.is_none() => Payload::Shell(format!("echo {mark}; sleep 2")),
             _ => Payload::Prompt(Prompt::new(text)),
         };
+        // Only a new session has no prompts whose picks could differ.
         match self.rng.u8(..12) {
+            _ if session.is_some() => {}
             0 => self.state.pick_agent(session, self.rng.choice(["plan", "build"]).unwrap().into()),
             1 => {
                 let model = self.rng.choice(["basic", "thinker"]).unwrap();

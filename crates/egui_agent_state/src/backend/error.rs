@@ -51,6 +51,14 @@ pub enum ErrorKind {
     Malformed,
     /// The answer is past the size limit.
     TooLarge,
+    /// No provider is connected, so no model could answer.
+    NoModel,
+    /// The server's own environment is unknown, so the user's variables cannot be added to it.
+    NoEnvironment,
+    /// An attached file does not exist. The detail is its name.
+    MissingFile,
+    /// An attached file cannot be given to the model. The detail is its name.
+    UnreadableFile,
 }
 
 impl ErrorKind {

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use crate::model::{
-    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, Session, SessionId, ShellId, Worktree,
+    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, RevertEffect, Session, SessionId, ShellId,
+    Worktree,
 };
 
 /// The answer to a [`Request`](super::Request).
@@ -39,6 +40,10 @@ pub enum Reply {
     ShellOutput(String, u64),
     /// Changed files.
     Diffs(Vec<FileDiff>),
+    /// What a revert would do.
+    RevertEffect(RevertEffect),
+    /// Names and values.
+    Environment(Vec<(String, String)>),
     /// A model's answer.
     Text(String),
 }

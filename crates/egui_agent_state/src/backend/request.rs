@@ -100,6 +100,20 @@ pub enum Request {
         /// The prompt.
         from: MessageId,
     },
+    /// What staging a revert, with its files, would do to them. `RevertEffect`.
+    #[non_exhaustive]
+    RevertEffect {
+        /// The session.
+        session: SessionId,
+        /// The first message to hide; `None` asks about taking the staged revert back.
+        from: Option<MessageId>,
+    },
+    /// The variables that commands get in a session whose environment was not set. `Environment`.
+    #[non_exhaustive]
+    Environment {
+        /// The folder on the server.
+        directory: String,
+    },
     /// One model request that leaves the history alone. `Text`.
     #[non_exhaustive]
     SideQuestion {
@@ -175,6 +189,8 @@ pub enum Request {
         prompt: Prompt,
         /// When a busy session is to take it.
         delivery: Delivery,
+        /// Whether an idle session is to stay idle, with the prompt waiting in its inbox.
+        is_parked: bool,
     },
     /// Runs a custom command.
     #[non_exhaustive]
@@ -257,7 +273,7 @@ pub enum Request {
         session: SessionId,
         /// The first message to hide.
         from: MessageId,
-        /// Whether changes to files are undone too.
+        /// Whether changes to files are undone too. If not, every file stays as it is now.
         files: bool,
     },
     /// Takes a staged revert back.
@@ -315,6 +331,8 @@ impl Request {
                 | Self::RunningShells { .. }
                 | Self::ShellOutput { .. }
                 | Self::Diff { .. }
+                | Self::RevertEffect { .. }
+                | Self::Environment { .. }
                 | Self::SideQuestion { .. }
         )
     }

@@ -30,6 +30,8 @@ constructors! {
     RunningShells = running_shells(directory: String);
     ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
     Diff = diff(session: SessionId, from: MessageId);
+    RevertEffect = revert_effect(session: SessionId, from: Option<MessageId>);
+    Environment = environment(directory: String);
     SideQuestion = side_question(session: SessionId, question: String) without files;
     CreateSession = create_session(session: SessionId, directory: String);
     Rename = rename(session: SessionId, title: String);
@@ -38,7 +40,8 @@ constructors! {
     SetAgent = set_agent(session: SessionId, agent: String);
     SetModel = set_model(session: SessionId, model: ModelRef);
     SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
-    Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery);
+    Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery)
+        without is_parked;
     Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery)
         without files, agents, skills;
     Shell = shell(session: SessionId, id: MessageId, command: String);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Something that goes with a draft's text.
 ///
 /// A chip with a token lives as long as that token stands in the text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Chip {
     /// A file from the device, or from a prompt that the server handed back.
@@ -51,14 +51,9 @@ impl Chip {
         }
     }
 
-    /// What is left of it when its text is sent without attachments.
-    pub(super) fn without_text(&self) -> Option<Self> {
-        let mut chip = self.clone();
-        if let Self::File { token, .. } = &mut chip {
-            *token = None;
-        }
-        let has_no_token = chip.token().is_none();
-        has_no_token.then_some(chip)
+    /// Whether it is a file that the text names.
+    pub(super) fn is_mention(&self) -> bool {
+        matches!(self, Self::Mention { .. } | Self::File { token: Some(_), .. })
     }
 
     pub(super) fn stands_in(&self, text: &str) -> bool {

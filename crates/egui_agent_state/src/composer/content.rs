@@ -1,16 +1,21 @@
+use std::{ops::Range, sync::Arc};
+
 use serde::{Deserialize, Serialize};
 
 use super::{
     MAX_EXPANDED_BYTES,
     chip::{Chip, occurrences},
 };
-use crate::model::{Attachment, Prompt};
+use crate::{
+    model::{Attachment, Prompt},
+    saved::Bulk,
+};
 
 /// Stands for the text of a returned prompt that is too long for the field.
 const LONG_TEXT_TOKEN: &str = "[…]";
 
 /// What a user has put in the composer.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {
     pub text: String,
@@ -29,6 +34,14 @@ impl Content {
 
     /// The text with every paste in the place of its token. Pasted text is not searched for tokens.
     pub fn expanded_text(&self) -> String {
+        self.text_with_pastes(Arc::clone)
+    }
+
+    /// The text with what `shown` makes of each paste in the place of its token.
+    pub(super) fn text_with_pastes<T: AsRef<str>>(
+        &self,
+        mut shown: impl FnMut(&Arc<str>) -> T,
+    ) -> String {
         let mut pastes = Vec::new();
         for chip in &self.chips {
             if let Chip::Paste { token, text, .. } = chip {
@@ -41,11 +54,55 @@ impl Content {
         for (at, length, text) in pastes {
             if let Some(between) = self.text.get(done..at) {
                 expanded.push_str(between);
-                expanded.push_str(text);
+                expanded.push_str(shown(text).as_ref());
                 done = at + length;
             }
         }
         expanded + &self.text[done..]
+    }
+
+    /// Widens `range` over the tokens that it cuts. A caret inside one moves to its end.
+    pub(super) fn with_whole_tokens(&self, mut range: Range<usize>) -> Range<usize> {
+        let is_caret = range.is_empty();
+        for token in self.chips.iter().filter_map(Chip::token) {
+            for start in occurrences(&self.text, &token) {
+                let inside = start + 1..start + token.len();
+                if inside.contains(&range.start) {
+                    range.start = if is_caret { inside.end } else { start };
+                }
+                if inside.contains(&range.end) {
+                    range.end = inside.end;
+                }
+            }
+        }
+        range
+    }
+
+    /// What stays in the draft when the text leaves by a route that takes no attachments, or
+    /// only mentions.
+    pub(super) fn left_behind(&self, takes_mentions: bool) -> Self {
+        let stays = |chip: &&Chip| chip.token().is_none() || chip.is_mention() && !takes_mentions;
+        let chips: Vec<_> = self.chips.iter().filter(stays).cloned().collect();
+        let text = chips.iter().filter_map(Chip::token).map(|token| token + " ").collect();
+        Self { text, chips, shell: false }
+    }
+
+    pub(crate) fn bulk(&mut self) -> Vec<Bulk<'_>> {
+        let places = self.chips.iter_mut().filter_map(|chip| match chip {
+            Chip::File { data, .. } => Some(Bulk::File(data)),
+            Chip::Paste { text, .. } => Some(Bulk::Paste(text)),
+            _ => None,
+        });
+        places.collect()
+    }
+
+    /// Removes the chips whose content could not be restored.
+    pub(crate) fn drop_empty_chips(&mut self) {
+        self.chips.retain(|chip| match chip {
+            Chip::File { data, path, .. } => data.is_some() || path.is_some(),
+            Chip::Paste { text, .. } => !text.is_empty(),
+            _ => true,
+        });
     }
 
     /// The prompt for a session that works in `directory`.

@@ -2,37 +2,13 @@ use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chip, Content, chip::occurrences};
+use super::{Chip, Content, MAX_EXPANDED_BYTES, PasteTooLarge, chip::occurrences};
 use crate::model::MessageId;
 
-/// The largest paste that is taken.
-pub const MAX_PASTE_BYTES: usize = 20 << 20;
-/// The largest paste that can be expanded into the text field.
-pub const MAX_EXPANDED_BYTES: usize = 100 << 10;
-const MAX_INLINE_CHARACTERS: usize = 150;
-const MAX_INLINE_LINES: usize = 3;
 const UNDO_STEPS: usize = 100;
 
-/// Text for a draft was larger than 20 MiB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PasteTooLarge;
-
-impl std::fmt::Display for PasteTooLarge {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("the text is larger than 20 MiB")
-    }
-}
-
-impl std::error::Error for PasteTooLarge {}
-
-/// Whether pasting `text` makes a chip.
-pub fn is_long_paste(text: &str) -> bool {
-    text.chars().nth(MAX_INLINE_CHARACTERS).is_some() || text.lines().count() > MAX_INLINE_LINES
-}
-
 /// One session's unsent input. Positions in its text are byte offsets.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Draft {
     #[serde(flatten)]
@@ -59,7 +35,7 @@ pub struct Draft {
 }
 
 /// A draft stands in for a waiting prompt.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Editing {
     /// The entry that sending replaces.
     pub entry: MessageId,
@@ -96,14 +72,43 @@ impl Draft {
         !self.is_vacant() || self.content.shell || self.before_recall.is_some()
     }
 
+    /// Itself without its undo history and caret.
+    pub(crate) fn as_saved(&self) -> Self {
+        let editing = self.editing.as_ref().map(|editing| {
+            Box::new(Editing { entry: editing.entry.clone(), aside: editing.aside.as_saved() })
+        });
+        let (content, before_recall) = (self.content.clone(), self.before_recall.clone());
+        Self { content, editing, before_recall, ..Self::default() }
+    }
+
+    /// What it shows, and what has been set aside for that.
+    pub(crate) fn contents_mut(&mut self) -> Vec<&mut Content> {
+        let aside = self.editing.iter_mut().flat_map(|editing| editing.aside.contents_mut());
+        [&mut self.content].into_iter().chain(&mut self.before_recall).chain(aside).collect()
+    }
+
+    /// Becomes what another window has made of it, as one undo step.
+    pub(crate) fn follow(&mut self, other: Self) {
+        self.set(other.content);
+        (self.editing, self.before_recall, self.recalled) = (other.editing, other.before_recall, 0);
+    }
+
+    /// The caret that [`take_caret`](Self::take_caret) would give.
+    pub fn moved_caret(&self) -> Option<usize> {
+        self.caret
+    }
+
     /// Where the caret belongs after a change that was not a keystroke.
     pub fn take_caret(&mut self) -> Option<usize> {
         self.caret.take()
     }
 
-    /// A keystroke: `text` takes the place of `range`.
-    pub fn type_over(&mut self, range: Range<usize>, text: &str) {
-        let Some(range) = self.checked(range) else { return };
+    /// A keystroke: `text` takes the place of `asked`, and of all of a token that this cuts.
+    pub fn type_over(&mut self, asked: Range<usize>, text: &str) {
+        let Some(range) = self.checked(asked.clone()) else { return };
+        if range != asked || self.caret.is_some() {
+            self.caret = Some(range.start + text.len());
+        }
         let goes_on = self.typed_to.is_some_and(|at| at == range.start || at == range.end);
         let is_sweeping = range.len() > 4 || text.starts_with(char::is_whitespace);
         if !goes_on || is_sweeping {
@@ -123,40 +128,6 @@ impl Draft {
         let chip = chip.filter(|chip| !self.content.chips.contains(chip));
         self.content.chips.extend(chip);
         self.match_chips_to_text();
-    }
-
-    /// Pastes over `range`. Long text becomes a chip, whose token `label` makes from its number.
-    pub fn paste(
-        &mut self,
-        range: Range<usize>,
-        text: &str,
-        label: impl Fn(usize) -> String,
-    ) -> Result<(), PasteTooLarge> {
-        if text.len() > MAX_PASTE_BYTES {
-            return Err(PasteTooLarge);
-        }
-        if !is_long_paste(text) {
-            self.replace(range, text, None);
-            return Ok(());
-        }
-        let known = || self.content.chips.iter().chain(&self.detached).filter_map(Chip::token);
-        let mut number = 1;
-        let token = loop {
-            // A translation may leave the number out, and tokens must still differ.
-            let suffix = if number > 1 && label(number) == label(1) { number } else { 0 };
-            let token = match suffix {
-                0 => format!("[{}]", label(number)),
-                _ => format!("[{} {suffix}]", label(number)),
-            };
-            if !self.content.text.contains(&token) && known().all(|other| other != token) {
-                break token;
-            }
-            number += 1;
-        };
-        let lines = text.lines().count();
-        let chip = Chip::Paste { token: token.clone(), text: Arc::from(text), lines };
-        self.replace(range, &token, Some(chip));
-        Ok(())
     }
 
     /// Pastes at the end, apart from the last word.
@@ -247,6 +218,17 @@ impl Draft {
         self.before_recall.is_some()
     }
 
+    /// Makes a recalled prompt that was changed the draft, and returns what it had set aside.
+    pub(super) fn keep_changed_recall(
+        &mut self,
+        recent: &VecDeque<Arc<Content>>,
+    ) -> Option<Content> {
+        let is_changed = !self.content.is_blank() && recent.iter().all(|it| **it != self.content);
+        let before = self.before_recall.take_if(|_| is_changed)?;
+        self.recalled = 0;
+        Some(before)
+    }
+
     /// Steps to an older or a newer one of `recent`, and from the newest back to the draft.
     pub(super) fn recall(&mut self, recent: &VecDeque<Arc<Content>>, older: bool) -> bool {
         let step = if older { self.recalled + 1 } else { self.recalled.saturating_sub(1) };
@@ -279,9 +261,41 @@ impl Draft {
         }
     }
 
-    /// Puts back chips that a send did not take along.
-    pub(super) fn keep_chips(&mut self, chips: Vec<Chip>) {
-        self.content.chips.extend(chips);
+    /// Brings back what an edit had set aside. Undo then leads to the edited text.
+    pub(super) fn cancel_editing(&mut self) {
+        if self.editing.is_some() {
+            let edited = self.take();
+            self.redo.clear();
+            self.undo.push_back(edited);
+        }
+    }
+
+    /// Puts back what a send did not take along.
+    pub(super) fn put_back(&mut self, left: Content) {
+        self.content.text.insert_str(0, &left.text);
+        self.caret = Some(self.content.text.len());
+        left.chips.into_iter().for_each(|chip| self.keep(chip));
+    }
+
+    /// Adds a chip without an undo step.
+    pub(super) fn keep(&mut self, chip: Chip) {
+        if chip.token().is_none() || !self.content.chips.contains(&chip) {
+            self.content.chips.push(chip);
+        }
+    }
+
+    /// Holds a chip ready for when its token enters the text.
+    pub(super) fn await_token(&mut self, chip: Chip) {
+        self.detached.push(chip);
+    }
+
+    pub(super) fn knows_token(&self, token: &str) -> bool {
+        self.content
+            .chips
+            .iter()
+            .chain(&self.detached)
+            .filter_map(Chip::token)
+            .any(|it| it == token)
     }
 
     /// Takes the content out. What had been set aside for it returns.
@@ -304,13 +318,13 @@ impl Draft {
     }
 
     fn checked(&self, range: Range<usize>) -> Option<Range<usize>> {
-        self.content.text.get(range.clone()).map(|_| range)
+        self.content.text.get(range.clone()).map(|_| self.content.with_whole_tokens(range))
     }
 
     fn checkpoint(&mut self) {
         self.typed_to = None;
         self.redo.clear();
-        if self.undo.len() == UNDO_STEPS {
+        if self.undo.len() >= UNDO_STEPS {
             self.undo.pop_front();
         }
         self.undo.push_back(self.content.clone());

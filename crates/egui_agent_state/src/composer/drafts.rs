@@ -5,7 +5,7 @@ use std::{
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Chip, Content, Draft, Offer, send::Departed};
+use super::{Chip, Content, Draft, Offer, OfferCause, send::Departed};
 use crate::model::SessionId;
 
 const RECENT_PROMPTS: usize = 100;
@@ -26,6 +26,9 @@ pub struct Drafts {
     pub(super) offers: Vec<Offer>,
     #[serde(skip)]
     pub(super) departed: Vec<Departed>,
+    /// What was last copied from a draft, if it had tokens.
+    #[serde(skip)]
+    pub(super) copied: Option<Content>,
 }
 
 impl Drafts {
@@ -47,7 +50,32 @@ impl Drafts {
     /// Shows an older or a newer sent prompt in a draft, if there is one.
     pub fn recall(&mut self, session: Option<&SessionId>, older: bool) -> bool {
         let recent = self.recent.clone();
+        if let Some(before) = self.get_mut(session).keep_changed_recall(&recent) {
+            self.offer(session.cloned(), before, OfferCause::SetAside, None);
+        }
         self.get_mut(session).recall(&recent, older)
+    }
+
+    /// The sessions that have something in their draft.
+    pub(crate) fn sessions(&self) -> impl Iterator<Item = &SessionId> {
+        self.sessions.iter().filter(|(_, draft)| draft.is_worth_saving()).map(|(id, _)| id)
+    }
+
+    pub(crate) fn saved(&self) -> impl Iterator<Item = (Option<SessionId>, Draft)> {
+        let of_sessions = self.sessions.iter().map(|(id, draft)| (Some(id), draft));
+        let all = of_sessions.chain([(None, &self.new)]).filter(|(_, it)| it.is_worth_saving());
+        all.map(|(id, draft)| (id.cloned(), draft.as_saved()))
+    }
+
+    pub(crate) fn saved_recent(&self) -> VecDeque<Arc<Content>> {
+        self.recent.iter().filter(|content| is_short(content)).cloned().collect()
+    }
+
+    /// Adds the prompts that another window has sent, as the newest.
+    pub(crate) fn add_recent(&mut self, theirs: VecDeque<Arc<Content>>) {
+        let unknown: Vec<_> = theirs.into_iter().filter(|it| !self.recent.contains(it)).collect();
+        unknown.into_iter().rev().for_each(|content| self.recent.push_front(content));
+        self.recent.truncate(RECENT_PROMPTS);
     }
 
     /// Removes some sessions' drafts, and returns what they held.
@@ -84,11 +112,13 @@ fn offers_with_content<S: Serializer>(offers: &[Offer], to: S) -> Result<S::Ok, 
 }
 
 fn short_prompts<S: Serializer>(recent: &VecDeque<Arc<Content>>, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(recent.iter().filter(|content| {
-        let pasted = content.chips.iter().map(|chip| match chip {
-            Chip::Paste { text, .. } => text.len(),
-            _ => 0,
-        });
-        content.text.len() + pasted.sum::<usize>() <= MAX_SAVED_RECENT_BYTES
-    }))
+    to.collect_seq(recent.iter().filter(|content| is_short(content)))
+}
+
+fn is_short(content: &Content) -> bool {
+    let pasted = content.chips.iter().map(|chip| match chip {
+        Chip::Paste { text, .. } => text.len(),
+        _ => 0,
+    });
+    content.text.len() + pasted.sum::<usize>() <= MAX_SAVED_RECENT_BYTES
 }

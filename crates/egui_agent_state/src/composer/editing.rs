@@ -1,6 +1,6 @@
 //! Editing a prompt that waits on the server.
 
-use super::{Content, OfferCause};
+use super::OfferCause;
 use crate::{
     State,
     model::{Delivery, MessageId, SessionId},
@@ -19,10 +19,8 @@ impl State {
     /// Puts a waiting prompt in the composer and sets the draft aside.
     #[doc(hidden)]
     pub fn edit_queued(&mut self, session: &SessionId, entry: &MessageId) {
-        let Some((_, prompt)) = self.queue(session).find(|(item, _)| item.id == *entry) else {
-            return;
-        };
-        let content = Content::from(prompt.clone());
+        let Some(waiting) = self.waiting(session).find(|it| it.id == entry) else { return };
+        let content = waiting.content();
         self.draft_mut(Some(session)).begin_editing(entry.clone(), content);
     }
 
@@ -30,19 +28,21 @@ impl State {
     #[doc(hidden)]
     pub fn edit_outlook(&self, session: &SessionId) -> Option<EditOutlook> {
         let entry = &self.drafts.get(Some(session)).editing()?.entry;
-        let from_entry = self.queue(session).skip_while(|(item, _)| item.id != *entry).count();
+        let mut from_entry = self.waiting(session).skip_while(|it| it.id != entry);
+        let (found, next) = (from_entry.next(), from_entry.next());
+        let is_on_its_way = self.sends(session).any(|send| send.message() == entry);
         Some(EditOutlook {
-            is_too_late: from_entry == 0 && self.inboxes.contains_key(session),
-            moves_to_end: from_entry > 1,
+            is_too_late: found.is_none() && !is_on_its_way && self.inboxes.contains_key(session),
+            moves_to_end: found
+                .zip(next)
+                .is_some_and(|(found, next)| !found.is_held && found.delivery == next.delivery),
         })
     }
 
     /// Leaves the entry as it is and brings the draft back.
     #[doc(hidden)]
     pub fn cancel_editing(&mut self, session: &SessionId) {
-        if self.drafts.get(Some(session)).editing().is_some() {
-            self.draft_mut(Some(session)).take();
-        }
+        self.draft_mut(Some(session)).cancel_editing();
     }
 
     /// Makes the edited text an ordinary draft. The one that was set aside goes on offer.
@@ -58,7 +58,7 @@ impl State {
     /// When the entry that is being edited is due.
     pub(super) fn edited_entry(&self, session: &SessionId) -> Option<Delivery> {
         let edit = self.drafts.get(Some(session)).editing()?;
-        let entry = self.queue(session).find(|(item, _)| item.id == edit.entry);
-        Some(entry.map_or(Delivery::Queue, |(item, _)| item.delivery))
+        let entry = self.waiting(session).find(|it| *it.id == edit.entry);
+        Some(entry.map_or(Delivery::Queue, |it| it.delivery))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Chip, Draft};
-use crate::model::Model;
+use crate::model::{Model, decode_text};
 
 /// The largest file.
 pub const MAX_FILE_BYTES: u64 = 5 << 20;
@@ -111,7 +111,7 @@ fn media_type(data: &[u8]) -> &'static str {
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
         [b'%', b'P', b'D', b'F', b'-', ..] => "application/pdf",
-        _ if data.iter().take(4096).any(|byte| *byte == 0) => BINARY,
-        _ => "text/plain",
+        _ if decode_text(&data[..data.len().min(4096)]).is_some() => "text/plain",
+        _ => BINARY,
     }
 }

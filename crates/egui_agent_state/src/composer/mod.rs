@@ -1,12 +1,14 @@
 //! Drafts, and the rules for what they turn into.
 
 mod chip;
+mod clipboard;
 mod completion;
 mod content;
 mod draft;
 mod drafts;
 mod editing;
 mod files;
+mod mentions;
 mod offers;
 mod send;
 mod side_question;
@@ -14,14 +16,14 @@ mod side_question;
 mod tests;
 
 pub use chip::Chip;
+pub use clipboard::{MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste};
 pub use completion::{Completions, Suggestion, Trigger};
 pub use content::Content;
-pub use draft::{
-    Draft, Editing, MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste,
-};
+pub use draft::{Draft, Editing};
 pub use drafts::Drafts;
 pub use editing::EditOutlook;
 pub use files::{AttachError, Budget, MAX_FILE_BYTES};
+pub use mentions::Mentions;
 pub use offers::{Offer, OfferCause};
 pub use send::Submitted;
 pub use side_question::{Answer, SideQuestion};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, send::Departed};
+use super::{Content, Drafts, send::Departed};
 use crate::{
     Load, SendId, SendStatus, Sending, State,
     backend::Error,
@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// Input that came back, and why.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
-    session: Option<SessionId>,
+    pub(crate) session: Option<SessionId>,
     /// `None` once it is back in the draft, and only the cause is left to tell.
     pub content: Option<Arc<Content>>,
     pub cause: OfferCause,
@@ -31,6 +31,38 @@ pub enum OfferCause {
     TooLate,
     /// It was taken out of the history or the queue, or made room for other input.
     SetAside,
+    /// Two windows changed the same input, and this is the version that is not shown.
+    OtherWindow,
+    /// The program ended before a file or a long text of it was saved.
+    Incomplete,
+}
+
+impl Drafts {
+    pub(super) fn offer(
+        &mut self,
+        session: Option<SessionId>,
+        content: Content,
+        cause: OfferCause,
+        error: Option<Error>,
+    ) {
+        if !content.is_blank() {
+            self.add_offer(Offer { session, content: Some(Arc::new(content)), cause, error });
+        }
+    }
+
+    pub(crate) fn add_offer(&mut self, offer: Offer) {
+        self.remove_offer(&offer);
+        self.offers.push(offer);
+    }
+
+    pub(crate) fn remove_offer(&mut self, offer: &Offer) {
+        self.offers.retain(|it| (&it.session, &it.content) != (&offer.session, &offer.content));
+    }
+
+    pub(crate) fn saved_offers(&self) -> impl Iterator<Item = Offer> {
+        let kept = self.offers.iter().filter(|offer| offer.content.is_some());
+        kept.map(|offer| Offer { error: None, ..offer.clone() })
+    }
 }
 
 impl State {
@@ -103,6 +135,12 @@ impl State {
         for send in self.drafts.departed.iter().map(|gone| gone.send).collect::<Vec<_>>() {
             self.take_back(send);
         }
+        let is_stranded =
+            |send: &&Sending| send.is_held() && self.sessions.is_deleted(send.session());
+        for send in self.all_sends().filter(is_stranded).cloned().collect::<Vec<_>>() {
+            self.remove_held(send.message());
+            self.offer(None, send.payload().clone().into(), OfferCause::SetAside, None);
+        }
         let is_gone = |session: &SessionId| {
             self.sessions.is_deleted(session)
                 || self.outbox.is_uncreated(session)
@@ -119,18 +157,15 @@ impl State {
         offers.retain(|offer| offer.content.is_some() || offer.session.as_ref() != session);
     }
 
-    pub(super) fn offer(
+    pub(crate) fn offer(
         &mut self,
         session: Option<SessionId>,
         content: Content,
         cause: OfferCause,
         error: Option<Error>,
     ) {
-        if !content.is_blank() {
-            let content = Some(Arc::new(content));
-            self.drafts.offers.push(Offer { session, content, cause, error });
-            self.touch_saved();
-        }
+        self.drafts.offer(session, content, cause, error);
+        self.touch_saved();
     }
 
     /// What belongs to a session that cannot be selected shows with the new session.
@@ -180,7 +215,7 @@ impl State {
         let now = draft.content();
         let is_untouched = *now == left && draft.editing().is_none();
         let holds_only_own_chips = draft.editing().is_none()
-            && now.text.is_empty()
+            && (now.text.is_empty() || *now == content.left_behind(false))
             && now.chips.iter().all(|chip| content.chips.contains(chip));
         match still_waiting {
             // As an ordinary draft it would be sent beside the entry that it was to replace.

@@ -4,19 +4,19 @@ use super::{Chip, Content, Draft};
 use crate::{
     Outgoing, Payload, SendId, State,
     backend::Capability,
-    model::{Delivery, MessageId, SessionId},
+    model::{Attachment, Delivery, MessageId, Prompt, SessionId},
 };
 
 pub(super) const SIDE_QUESTION: &str = "btw";
 
 /// What came of sending a draft.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Submitted {
     Nothing,
     /// It is on its way to this session.
     Sent(SessionId),
-    /// It is this side question, which the caller asks.
-    SideQuestion(String),
+    /// It is this side question about these files, which the caller asks.
+    SideQuestion(String, Vec<Attachment>),
     /// It is a side question, and there is no session to ask in. The draft stays.
     NeedsSession,
     /// It needs the project's commands or folder, which the server has not named yet. The draft stays.
@@ -86,20 +86,23 @@ impl State {
         let content = self.draft_mut(session).take();
         self.drafts.remember(&content);
         self.forget_causes(session);
-        // Only a prompt carries attachments; on the other routes they wait for the next one.
-        let staying: Vec<_> = match route {
-            Route::Prompt => Vec::new(),
-            _ => content.chips.iter().filter_map(Chip::without_text).collect(),
+        // What a route cannot carry waits for the next prompt.
+        let staying = match route {
+            Route::Prompt => Content::default(),
+            _ => content.left_behind(!matches!(route, Route::Shell)),
         };
+        let prompt = || content.to_prompt(self.directory_of(session).unwrap_or_default());
+        let mentioned = || prompt().files.into_iter().filter(|it| it.mention.is_some()).collect();
         let payload = match route {
-            Route::Prompt => {
-                Payload::Prompt(content.to_prompt(self.directory_of(session).unwrap_or_default()))
-            }
+            Route::Prompt => Payload::Prompt(prompt()),
             Route::Shell => Payload::Shell(content.expanded_text().trim().to_owned()),
-            Route::Command { name, arguments } => Payload::Command { name, arguments },
+            Route::Command { name, arguments } => {
+                Payload::Command { name, arguments, files: mentioned() }
+            }
             Route::SideQuestion(question) => {
-                self.draft_mut(session).keep_chips(staying);
-                return Submitted::SideQuestion(question);
+                let files = mentioned();
+                self.draft_mut(session).put_back(staying);
+                return Submitted::SideQuestion(question, files);
             }
         };
         let mut outgoing = Outgoing::new(payload, delivery);
@@ -108,7 +111,7 @@ impl State {
         }
         let (session, send) = self.send(session, outgoing);
         let draft = self.draft_mut(Some(&session));
-        draft.keep_chips(staying);
+        draft.put_back(staying);
         let left = draft.content().clone();
         self.drafts.departed.push(Departed { send, content, replaced, left });
         Submitted::Sent(session)
@@ -133,7 +136,12 @@ impl State {
             return Err(Submitted::ProjectUnknown);
         }
         let typed = draft.text().trim_start().strip_prefix('/');
-        let Some(typed) = typed.filter(|_| draft.editing().is_none()) else {
+        // A waiting prompt is text even if it starts with a slash, unlike a command that is held.
+        let edited = session.zip(draft.editing()).and_then(|(session, edit)| {
+            self.held_sends(session).find(|send| *send.message() == edit.entry)
+        });
+        let is_command = edited.is_some_and(|it| matches!(it.payload(), Payload::Command { .. }));
+        let Some(typed) = typed.filter(|_| draft.editing().is_none() || is_command) else {
             return Ok(Route::Prompt);
         };
         let name = typed.split(char::is_whitespace).next().unwrap_or_default();
@@ -160,8 +168,8 @@ impl From<Payload> for Content {
     fn from(payload: Payload) -> Self {
         match payload {
             Payload::Prompt(prompt) => prompt.into(),
-            Payload::Command { name, arguments } => {
-                Self { text: format!("/{name} {arguments}"), ..Self::default() }
+            Payload::Command { name, arguments, files } => {
+                Prompt { files, ..Prompt::new(format!("/{name} {arguments}")) }.into()
             }
             Payload::Shell(text) => Self { text, shell: true, ..Self::default() },
         }

@@ -204,3 +204,83 @@ fn any_edits_undo_to_nothing_and_keep_chips_with_their_tokens() {
         assert_eq!(*draft.content(), last, "seed {seed}");
     }
 }
+
+#[test]
+fn a_token_is_deleted_whole_and_never_split() {
+    let mut draft = typed("a ");
+    draft.append("1\n2\n3\n4", label).unwrap();
+    type_in(&mut draft, " ");
+    mention(&mut draft, "b.rs");
+    let whole = draft.content().clone();
+    for (range, typed, left) in [
+        (12..13, "", "a  @b.rs "),
+        (2..3, "", "a  @b.rs "),
+        (5..16, "x", "a x "),
+        (5..5, "x", "a [Pasted #1]x @b.rs "),
+    ] {
+        draft.take_caret();
+        draft.type_over(range, typed);
+        assert_eq!(draft.text(), left);
+        draft.undo();
+        assert_eq!(*draft.content(), whole);
+    }
+}
+
+#[test]
+fn copied_text_is_the_real_text_and_brings_its_chips_along() {
+    let (mut drafts, other) = (Drafts::default(), SessionId::from("other"));
+    let draft = drafts.get_mut(None);
+    draft.append("1\n2\n3\n4", label).unwrap();
+    type_in(draft, " and ");
+    mention(draft, "b.rs");
+    let length = draft.text().len();
+    let copied = drafts.copy(None, 3..length).unwrap();
+    assert_eq!(copied, "1\n2\n3\n4 and @b.rs ");
+
+    drafts.get_mut(Some(&other)).append("a\nb\nc\nd", label).unwrap();
+    drafts.paste(Some(&other), 0..0, &copied.replace('\n', "\r\n"), label).unwrap();
+    let prompt = drafts.get(Some(&other)).content().to_prompt("/p");
+    assert_eq!(prompt.text, "1\n2\n3\n4 and @b.rs a\nb\nc\nd");
+    assert_eq!(prompt.files[0].path.as_deref(), Some("/p/b.rs"));
+}
+
+#[test]
+fn a_token_without_its_text_is_found() {
+    let mut draft = typed("[1] [Pasted] ");
+    draft.append("1\n2\n3\n4", label).unwrap();
+    assert_eq!(draft.empty_token(label), None);
+    type_in(&mut draft, "[Pasted #7]");
+    assert_eq!(draft.empty_token(label).as_deref(), Some("[Pasted #7]"));
+}
+
+#[test]
+fn a_recalled_prompt_that_was_changed_stays() {
+    let mut drafts = Drafts::default();
+    drafts.remember(typed("sent").content());
+    type_in(drafts.get_mut(None), "unsent");
+    drafts.recall(None, true);
+    type_in(drafts.get_mut(None), " and more");
+    assert!(!drafts.recall(None, false));
+    assert_eq!(drafts.get(None).text(), "sent and more");
+    assert_eq!(drafts.offers[0].content.as_ref().unwrap().text, "unsent");
+    assert!(drafts.recall(None, true) && drafts.recall(None, false));
+    assert_eq!(drafts.get(None).text(), "sent and more");
+}
+
+#[test]
+fn undo_brings_back_an_edit_that_was_cancelled() {
+    let mut draft = typed("aside");
+    draft.begin_editing("entry".into(), typed("queued").content().clone());
+    type_in(&mut draft, " rewritten");
+    draft.cancel_editing();
+    assert_eq!(draft.text(), "aside");
+    draft.undo();
+    assert_eq!(draft.text(), "queued rewritten");
+}
+
+#[test]
+fn utf_16_is_text() {
+    let mut draft = Draft::default();
+    draft.attach("f".into(), Arc::from(&b"\xff\xfeh\0i\0"[..])).unwrap();
+    assert!(matches!(&draft.chips()[0], Chip::File { mime, .. } if mime == "text/plain"));
+}

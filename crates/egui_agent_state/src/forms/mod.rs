@@ -4,6 +4,7 @@ mod number;
 #[cfg(test)]
 mod tests;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::model::{Condition, Field, FieldKind, Form};
@@ -12,10 +13,13 @@ use crate::model::{Condition, Field, FieldKind, Form};
 const LARGEST_INTEGER: f64 = (1_u64 << 53) as f64;
 
 /// What the user has entered for one field.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entry {
     /// Typed text: the answer itself, or a custom one beside the options.
     pub text: String,
+    /// Typed text that has made way for an option, and returns when that is taken back.
+    displaced: String,
     /// The values of the chosen options.
     pub chosen: Vec<String>,
     /// Yes or no, or whether an external step is done.
@@ -64,14 +68,26 @@ impl Entry {
         entry
     }
 
-    /// Chooses an option, or takes the choice back. Typed text stays, though it may lose out.
+    /// Chooses an option, or takes the choice back. Where only one answer counts, only one shows.
     pub fn toggle(&mut self, field: &Field, value: &str) {
         if self.chosen.iter().any(|chosen| chosen == value) {
             self.chosen.retain(|chosen| chosen != value);
+            self.return_to_text();
         } else if field.kind == FieldKind::MultiSelect {
             self.chosen.push(value.to_owned());
         } else {
             self.chosen = vec![value.to_owned()];
+            if !self.text.is_empty() {
+                self.displaced = std::mem::take(&mut self.text);
+            }
+        }
+    }
+
+    /// Makes the text that had made way for an option the answer again.
+    pub fn return_to_text(&mut self) {
+        if self.text.is_empty() && !self.displaced.is_empty() {
+            self.text = std::mem::take(&mut self.displaced);
+            self.chosen.clear();
         }
     }
 
@@ -136,7 +152,7 @@ impl Review {
 }
 
 /// The entries for a form, in the order of its fields.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FormDraft {
     pub entries: Vec<Entry>,
 }

@@ -68,7 +68,9 @@ fn a_custom_answer_replaces_a_single_choice_and_joins_several() {
     assert_eq!(answers, json!({"one": "blue", "many": ["red", "green", "blue"]}));
     draft.entries[0].toggle(&form.fields[0], "red");
     assert_eq!(draft.review(&form, '.').answers["one"], "red");
-    assert_eq!(draft.entries[0].text, "blue");
+    assert_eq!(draft.entries[0].text, "", "only what is sent looks chosen");
+    draft.entries[0].toggle(&form.fields[0], "red");
+    assert_eq!(draft.review(&form, '.').answers["one"], "blue");
 }
 
 #[test]

@@ -13,6 +13,7 @@ impl State {
     /// Makes a session with the history up to and including a message.
     #[doc(hidden)]
     pub fn fork_after(&mut self, session: &SessionId, message: &MessageId) {
+        self.sessions.last_fork = None;
         let Some(transcript) = self.transcript(session) else { return };
         let Some(position) = transcript.position(message) else { return };
         let Some(cursor) = self.cursor_after(session, position) else {
@@ -59,7 +60,7 @@ impl State {
     #[doc(hidden)]
     pub fn stage_revert(&mut self, session: &SessionId, from: &MessageId, files: bool) {
         let request = Request::StageRevert { session: session.clone(), from: from.clone(), files };
-        self.write(Operation::Revert, session, request, |_, _| {});
+        self.write(Operation::Revert(from.clone()), session, request, |_, _| {});
     }
 
     #[doc(hidden)]

@@ -5,10 +5,13 @@ mod fold;
 mod live_shells;
 mod mirror;
 mod paging;
+mod revert;
 mod streamed;
 mod transcript;
 
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
 pub use paging::Gap;
+pub(crate) use revert::Reverts;
+pub use revert::{Removed, Revert};
 pub use transcript::{Change, Position, Transcript};

@@ -156,6 +156,7 @@ impl State {
 
     /// The stream cannot resume, so everything that is mirrored is read again.
     pub(crate) fn resync(&mut self) {
+        self.environments.from_server = None;
         self.need(Need::Active);
         self.reread_project();
         self.reread_catalogs();

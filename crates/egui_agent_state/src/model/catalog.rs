@@ -10,6 +10,8 @@ pub struct Catalog {
     pub models: Vec<Model>,
     /// The model for a session and an agent that name none.
     pub default_model: Option<ModelRef>,
+    /// Whether no prompt can run until the user connects a provider.
+    pub lacks_provider: bool,
     /// Custom commands.
     pub commands: Vec<Command>,
     /// Skills.

@@ -8,6 +8,7 @@ mod interruption;
 mod message;
 mod prompt;
 mod request;
+mod revert;
 mod session;
 mod tool;
 
@@ -16,5 +17,6 @@ pub use ids::*;
 pub use message::*;
 pub use prompt::*;
 pub use request::*;
+pub use revert::*;
 pub use session::*;
 pub use tool::*;

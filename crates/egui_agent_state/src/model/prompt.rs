@@ -1,5 +1,6 @@
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serde::{Deserialize, Serialize};
 
 use super::{MessageId, Timestamp};
@@ -94,4 +95,12 @@ pub enum InboxContent {
     Synthetic(String),
     /// Something that becomes no message by being delivered, such as a compaction.
     Other,
+}
+
+/// The text in a file of any common encoding; `None` if it is not text.
+pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
+    detector.feed(bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    (!text.contains('\0')).then_some(text)
 }

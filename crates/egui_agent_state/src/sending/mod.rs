@@ -1,18 +1,22 @@
 //! Input on its way to the server. It stays here until the server is known to have it, and
 //! leaves once unless the user asks again.
 
+mod environment;
 mod ids;
+mod restoring;
 mod steps;
+mod turns;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::environment::Environments;
 use crate::{
     State,
-    backend::{Error, ErrorKind, SessionEvent},
+    backend::{Error, SessionEvent},
     link::{Happening, Need},
-    model::{Delivery, MessageId, Prompt, SessionId},
+    model::{Attachment, Delivery, MessageId, Prompt, SessionId, Timestamp},
     picks::Picks,
 };
 
@@ -29,6 +33,9 @@ pub enum Payload {
         name: String,
         /// The text after the name.
         arguments: String,
+        /// The files that the text mentions.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<Attachment>,
     },
     /// A command line to run on the server's host.
     Shell(String),
@@ -37,7 +44,7 @@ pub enum Payload {
 impl Payload {
     /// The custom command `/name arguments`.
     pub fn command(name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        Self::Command { name: name.into(), arguments: arguments.into() }
+        Self::Command { name: name.into(), arguments: arguments.into(), files: Vec::new() }
     }
 }
 
@@ -68,10 +75,11 @@ impl Outgoing {
 pub struct SendId(u64);
 
 /// Where a send stands that the server is not known to have.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SendStatus {
-    /// It is on its way.
+    /// It is on its way, or [held](Sending::is_held) until its turn.
+    #[default]
     Underway,
     /// The server does not have it.
     Failed(Error),
@@ -82,7 +90,7 @@ pub enum SendStatus {
 }
 
 /// A send that the server is not known to have.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sending {
     id: SendId,
     session: SessionId,
@@ -91,23 +99,37 @@ pub struct Sending {
     delivery: Delivery,
     replacing: Option<MessageId>,
     picks: Picks,
-    /// Whatever was saved may have left after the saving.
-    #[serde(skip, default = "interrupted")]
+    /// Where its session is to be made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    directory: Option<String>,
+    /// Sends that are restored one by one are put in order by this.
+    #[serde(default)]
+    order: u64,
+    #[serde(default)]
+    is_held: bool,
+    /// It replaces an entry of a paused queue, which is to stay paused.
+    #[serde(default)]
+    is_parked: bool,
+    #[serde(skip)]
+    progress: Progress,
+}
+
+/// How far this run of the program has brought a send.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Progress {
     status: SendStatus,
-    #[serde(skip, default = "yes")]
     may_have_arrived: bool,
-    #[serde(skip)]
     in_flight: bool,
-    #[serde(skip)]
+    is_stored: bool,
+    /// When it leaves even if it has not been stored.
+    waits_until: Option<Timestamp>,
+    /// Something has happened that may end its being held.
+    is_due: bool,
+    /// It is held until the user resumes the queue.
+    is_paused: bool,
+    /// Its picks can be applied without changing what other prompts run with.
+    has_turn: bool,
     has_environment: bool,
-}
-
-fn interrupted() -> SendStatus {
-    SendStatus::Unconfirmed(Error::new(ErrorKind::Lost, "the program ended before the answer"))
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl Sending {
@@ -133,7 +155,29 @@ impl Sending {
 
     /// Where it stands.
     pub fn status(&self) -> &SendStatus {
-        &self.status
+        &self.progress.status
+    }
+
+    /// Whether it waits in this client until the prompts before it have run, because it is for
+    /// another agent or model than they are.
+    pub fn is_held(&self) -> bool {
+        self.is_held
+    }
+
+    pub(crate) fn directory(&self) -> Option<&str> {
+        self.directory.as_deref()
+    }
+
+    pub(crate) fn replacing(&self) -> Option<&MessageId> {
+        self.replacing.as_ref()
+    }
+
+    pub(crate) fn is_being_looked_at(&self) -> bool {
+        self.progress.is_due || self.progress.in_flight
+    }
+
+    fn can_advance(&self) -> bool {
+        self.progress.status == SendStatus::Underway && (!self.is_held || self.progress.is_due)
     }
 
     /// The id of the message that it becomes.
@@ -148,9 +192,6 @@ pub(crate) struct Outbox {
     pub sends: Vec<Sending>,
     /// Sessions that were named here and that the server is not known to have.
     pub uncreated: BTreeSet<SessionId>,
-    base_environment: Vec<(String, String)>,
-    /// Sessions whose environment this client has replaced.
-    with_environment: HashSet<SessionId>,
 }
 
 impl Outbox {
@@ -161,13 +202,22 @@ impl Outbox {
     fn get_mut(&mut self, id: SendId) -> Option<&mut Sending> {
         self.sends.iter_mut().find(|send| send.id == id)
     }
+
+    fn held_mut(&mut self, message: &MessageId) -> Option<&mut Sending> {
+        self.sends.iter_mut().find(|send| send.is_held && send.message == *message)
+    }
+
+    fn of(&mut self, session: &SessionId) -> impl Iterator<Item = &mut Sending> {
+        self.sends.iter_mut().filter(move |send| send.session == *session)
+    }
 }
 
 impl State {
     /// Sends input to a session, or with `None` to a new one, whose id is returned at once.
     ///
     /// The picked agent and model and the environment are applied first. Sends to one session
-    /// leave in order.
+    /// leave in order. A queued one with other picks than the running task is
+    /// [held](Sending::is_held) until its turn.
     pub fn send(&mut self, session: Option<&SessionId>, outgoing: Outgoing) -> (SessionId, SendId) {
         let session = session.cloned().unwrap_or_else(|| {
             let id = self.new_session_id();
@@ -176,24 +226,54 @@ impl State {
             self.picks.insert(Some(id.clone()), picks);
             id
         });
-        let id = SendId(self.random.u64(..));
-        let send = Sending {
-            id,
-            message: self.new_message_id(),
-            picks: self.picks.get(&Some(session.clone())).cloned().unwrap_or_default(),
-            session: session.clone(),
-            payload: outgoing.payload,
-            delivery: outgoing.delivery,
-            replacing: outgoing.replacing,
-            status: SendStatus::Underway,
-            may_have_arrived: false,
-            in_flight: false,
-            has_environment: false,
+        let Outgoing { payload, delivery, replacing } = outgoing;
+        let mut send = self.new_send(session.clone(), payload, delivery);
+        // A shell command runs without the model, and must not change that of a running task.
+        let is_shell = matches!(send.payload, Payload::Shell(_));
+        if !is_shell {
+            send.picks = self.picks.get(&Some(session.clone())).cloned().unwrap_or_default();
+        }
+        send.directory =
+            self.sessions.new_directory.clone().filter(|_| self.is_uncreated(&session));
+        let is_paused = self.queue_paused(&session);
+        let id = match replacing.as_ref().and_then(|entry| self.outbox.held_mut(entry)) {
+            Some(held) => {
+                held.payload = send.payload;
+                held.picks.agent = send.picks.agent.or(held.picks.agent.take());
+                held.picks.model = send.picks.model.or(held.picks.model.take());
+                held.id
+            }
+            None => {
+                if replacing.is_none() && !is_shell {
+                    self.resume_held(&session, false);
+                }
+                let id = send.id;
+                let is_parked = is_paused && replacing.is_some();
+                self.outbox.sends.push(Sending { replacing, is_parked, ..send });
+                id
+            }
         };
-        self.outbox.sends.push(send);
         self.touch_saved();
         self.wake();
         (session, id)
+    }
+
+    fn new_send(&mut self, session: SessionId, payload: Payload, delivery: Delivery) -> Sending {
+        let after_last = self.outbox.sends.last().map_or(0, |last| last.order.saturating_add(1));
+        Sending {
+            id: SendId(self.random.u64(..)),
+            message: self.new_message_id(),
+            session,
+            payload,
+            delivery,
+            replacing: None,
+            picks: Picks::default(),
+            directory: None,
+            order: self.now.as_millis().max(after_last),
+            is_held: false,
+            is_parked: false,
+            progress: Progress::default(),
+        }
     }
 
     /// A session's sends that the server is not known to have, oldest first.
@@ -223,38 +303,28 @@ impl State {
     pub fn retry_send(&mut self, id: SendId) {
         let fresh_id = self.new_message_id();
         let Some(send) = self.outbox.get_mut(id) else { return };
-        if send.status == SendStatus::Underway {
+        if send.progress.status == SendStatus::Underway {
             return;
         }
-        if send.status == SendStatus::TooLate {
+        if send.progress.status == SendStatus::TooLate {
             send.replacing = None;
         }
         // With a used id the server runs the command and then reports a failure.
         if matches!(send.payload, Payload::Shell(_)) {
             send.message = fresh_id;
         }
-        send.status = SendStatus::Underway;
-        send.has_environment = false;
+        let may_have_arrived = send.progress.may_have_arrived;
+        send.progress = Progress { may_have_arrived, ..Progress::default() };
         self.touch_saved();
         self.wake();
     }
 
     /// Gives up a send that is not underway, and returns what it held.
     pub fn take_send(&mut self, id: SendId) -> Option<Payload> {
-        let is_it = |send: &Sending| send.id == id && send.status != SendStatus::Underway;
+        let is_it = |send: &Sending| send.id == id && send.progress.status != SendStatus::Underway;
         let index = self.outbox.sends.iter().position(is_it)?;
         self.touch_saved();
         Some(self.outbox.sends.remove(index).payload)
-    }
-
-    #[doc(hidden)]
-    pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
-        self.outbox.base_environment = variables;
-    }
-
-    #[doc(hidden)]
-    pub fn has_base_environment(&self) -> bool {
-        !self.outbox.base_environment.is_empty()
     }
 
     pub(crate) fn confirm_send(&mut self, message: &MessageId) {
@@ -275,13 +345,18 @@ impl State {
         match &happening.event {
             SessionEvent::Enqueued(item) => self.confirm_send(&item.id),
             SessionEvent::Appended(message) => self.confirm_send(&message.id),
-            SessionEvent::Delivered(id) | SessionEvent::Cancelled(id) => self.confirm_send(id),
+            SessionEvent::Delivered(id) => {
+                self.confirm_send(id);
+                self.drop_held_copy(id);
+            }
+            SessionEvent::Cancelled(id) => self.confirm_send(id),
+            SessionEvent::RunEnded(end, _) => self.on_run_ended(&happening.session, end.outcome),
             _ => {}
         }
     }
 
     fn unconfirmed(&self) -> impl Iterator<Item = &Sending> {
-        self.all_sends().filter(|send| matches!(send.status, SendStatus::Unconfirmed(_)))
+        self.all_sends().filter(|send| matches!(send.progress.status, SendStatus::Unconfirmed(_)))
     }
 
     /// Reads the inbox first and then the history, which is the way a prompt moves.

@@ -1,63 +1,86 @@
-//! The requests of one send, in order: create the session, apply the picks and the environment,
-//! remove the prompt that is replaced, send.
+//! The requests of one send, in order: create the session, remove the prompt that is replaced,
+//! wait for its turn, apply the picks and the environment, send.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::{Payload, SendId, SendStatus, Sending};
 use crate::{
     Link, State,
     backend::{Error, ErrorKind, Reply, Request},
     link::Need,
-    model::{MessageId, ModelRef, SessionId},
+    model::{Delivery, MessageId, ModelRef, SessionId},
+    picks::Picks,
 };
 
 impl State {
-    /// Starts the next request of each session's oldest send that is underway.
+    /// Starts the next request of each session's oldest send that can go on.
     pub(crate) fn advance_sends(&mut self) {
-        let mut seen = HashSet::new();
-        let underway = self.all_sends().filter(|send| send.status == SendStatus::Underway);
-        let first = underway.filter(|send| seen.insert(&send.session) && !send.in_flight);
-        for send in first.cloned().collect::<Vec<_>>() {
+        let mut waiting = HashSet::new();
+        while let Some(send) = self.next_send(&waiting) {
             match self.link().clone() {
-                Link::Online => self.take_step(send),
-                Link::Connecting => {}
-                Link::Offline { error, .. } => {
-                    self.fail_send(send.id, error);
-                    // The sends behind it fail the same way.
-                    self.advance_sends();
+                Link::Offline { error, .. } => self.fail_send(send.id, error),
+                Link::Online if self.is_free_to_leave(send.id) && self.knows_catalog(&send) => {
+                    self.take_step(send);
                 }
+                _ => _ = waiting.insert(send.session),
             }
         }
     }
 
+    fn next_send(&self, waiting: &HashSet<SessionId>) -> Option<Sending> {
+        let is_free = |session| {
+            !waiting.contains(session)
+                && !self.reverts.holds_up(session)
+                && self.sends(session).all(|it| !it.progress.in_flight)
+        };
+        self.all_sends().find(|send| send.can_advance() && is_free(&send.session)).cloned()
+    }
+
+    /// A session is not made before it is known whether a model could answer in it.
+    fn knows_catalog(&mut self, send: &Sending) -> bool {
+        let session = Some(&send.session);
+        if let Some(directory) = send.directory.clone() {
+            self.need_catalog(directory);
+        }
+        !self.is_uncreated(&send.session)
+            || self.catalog(session).is_some()
+            || self.catalog_error(session).is_some()
+    }
+
     fn take_step(&mut self, send: Sending) {
         let (id, session) = (send.id, send.session.clone());
-        let agent_now = self.agent_on_server(Some(&session));
-        let model_now = self.model_on_server(Some(&session), agent_now.clone());
-        if self.outbox.is_uncreated(&session) {
+        let lacks_provider = self.catalog(Some(&session)).is_some_and(|it| it.lacks_provider);
+        let Picks { agent, model } = self.pending_picks(&send);
+        if lacks_provider && !matches!(send.payload, Payload::Shell(_)) {
+            self.fail_send(id, Error::new(ErrorKind::NoModel, "no provider is connected"));
+        } else if self.outbox.is_uncreated(&session) {
             self.create_session(id, session);
-        } else if let Some(agent) =
-            send.picks.agent.clone().filter(|it| Some(it) != agent_now.as_ref())
-        {
-            self.set_agent(id, session, agent);
-        } else if let Some(model) =
-            send.picks.model.clone().filter(|it| Some(it) != model_now.as_ref())
-        {
-            self.set_model(id, session, model);
-        } else if let Some(variables) = self.environment_for(&send) {
-            self.outbox.with_environment.insert(session.clone());
-            self.prepare(id, Request::SetEnvironment { session, variables }, move |state, _| {
-                state.edit_send(id, |send| send.has_environment = true);
-            });
         } else if let Some(item) = send.replacing.clone() {
             self.remove_replaced(id, session, item);
+        } else if !send.progress.has_turn {
+            self.find_turn(&send);
+        } else if let Some(agent) = agent {
+            self.set_agent(id, session, agent);
+        } else if let Some(model) = model {
+            self.set_model(id, session, model);
+        } else if self.lacks_environment(&send) {
+            self.apply_environment(id, session);
         } else {
             self.deliver(send);
         }
     }
 
+    /// Those of a send's picks that the server does not have.
+    pub(super) fn pending_picks(&self, send: &Sending) -> Picks {
+        let present = self.picks_on_server(&send.session);
+        Picks {
+            agent: send.picks.agent.clone().filter(|it| Some(it) != present.agent.as_ref()),
+            model: send.picks.model.clone().filter(|it| Some(it) != present.model.as_ref()),
+        }
+    }
+
     fn create_session(&mut self, id: SendId, session: SessionId) {
-        let directory = self.directory_of(None).unwrap_or_default().to_owned();
+        let directory = self.directory_of(Some(&session)).unwrap_or_default().to_owned();
         let request = Request::CreateSession { session: session.clone(), directory };
         self.prepare(id, request, move |state, reply| {
             if let Reply::Session(created) = reply {
@@ -67,6 +90,7 @@ impl State {
                 }
                 state.add_session(*created);
             }
+            state.edit_send(id, |send| send.progress.has_turn = true);
             state.on_session_exists(&session);
         });
     }
@@ -90,69 +114,75 @@ impl State {
         });
     }
 
-    fn environment_for(&self, send: &Sending) -> Option<Vec<(String, String)>> {
-        let base = &self.outbox.base_environment;
-        let own = self.preferences.environment.iter().filter(|(name, _)| !name.trim().is_empty());
-        let own: Vec<_> =
-            own.map(|(name, value)| (name.trim().to_owned(), value.clone())).collect();
-        // Once the list is emptied, the base takes the removed variables out of the session.
-        let must_reset = !base.is_empty() && self.outbox.with_environment.contains(&send.session);
-        (!send.has_environment && (!own.is_empty() || must_reset)).then(|| {
-            base.iter().cloned().chain(own).collect::<BTreeMap<_, _>>().into_iter().collect()
-        })
-    }
-
     /// Cancelling succeeds after delivery too; only the history tells which it was.
     fn remove_replaced(&mut self, id: SendId, session: SessionId, item: MessageId) {
         let cancel = Request::CancelInbox { session: session.clone(), id: item.clone() };
         self.prepare(id, cancel, move |state, _| {
-            state.step(
-                id,
-                Request::Message { session, id: item },
-                move |state, found| match found {
-                    Ok(_) => state.edit_send(id, |send| send.status = SendStatus::TooLate),
-                    Err(error) if error.kind == ErrorKind::NotFound => {
-                        state.edit_send(id, |send| send.replacing = None);
-                    }
-                    Err(error) => state.fail_send(id, error),
-                },
-            );
+            let look = Request::Message { session, id: item.clone() };
+            state.step(id, look, move |state, found| match found {
+                Ok(_) => {
+                    state.drop_held_copy(&item);
+                    state.edit_send(id, |send| send.progress.status = SendStatus::TooLate);
+                }
+                Err(error) if error.kind == ErrorKind::NotFound => state.on_replaced_removed(id),
+                Err(error) => state.fail_send(id, error),
+            });
         });
     }
 
+    fn on_replaced_removed(&mut self, id: SendId) {
+        let Some(session) = self.sending(id).map(|send| send.session.clone()) else { return };
+        // A prompt that was called back makes way for the send that it was called back for.
+        let makes_way =
+            self.sends(&session).any(|it| it.can_advance() && it.delivery == Delivery::Steer);
+        self.edit_send(id, |send| {
+            send.replacing = None;
+            send.progress.is_due &= !makes_way;
+        });
+        self.touch_saved();
+    }
+
     fn deliver(&mut self, send: Sending) {
-        let Sending { id, session, message, payload, delivery, .. } = send;
+        let Sending { id, session, message, payload, delivery, is_parked, .. } = send;
         self.drop_applied_picks(&session);
+        if is_parked {
+            self.inboxes.entry(session.clone()).or_default().parked = Some(message.clone());
+        }
         let request = match payload {
             Payload::Prompt(prompt) => {
-                Request::Prompt { session, id: message.clone(), prompt, delivery }
+                Request::Prompt { session, id: message.clone(), prompt, delivery, is_parked }
             }
-            Payload::Command { name, arguments } => {
-                Request::command(session, name, arguments, delivery)
+            Payload::Command { name, arguments, files } => {
+                let (agents, skills) = (Vec::new(), Vec::new());
+                Request::Command { session, name, arguments, files, agents, skills, delivery }
             }
             Payload::Shell(command) => Request::Shell { session, id: message.clone(), command },
         };
         self.step(id, request, move |state, outcome| match outcome {
             Ok(_) => state.confirm_send(&message),
             Err(error) => {
-                state.edit_send(id, |send| send.may_have_arrived |= error.kind.is_uncertain());
+                let is_uncertain = error.kind.is_uncertain();
+                state.edit_send(id, |send| send.progress.may_have_arrived |= is_uncertain);
                 state.fail_send(id, error);
             }
         });
     }
 
-    /// From here on the pickers follow the session again, unless the user has picked anew.
+    /// From here on the pickers follow the session again, unless the user has picked anew or a
+    /// held send will change the session once more.
     fn drop_applied_picks(&mut self, session: &SessionId) {
-        let agent = self.agent_on_server(Some(session));
-        let model = self.model_on_server(Some(session), agent.clone());
-        if let Some(picks) = self.picks.get_mut(&Some(session.clone())) {
+        let Picks { agent, model } = self.picks_on_server(session);
+        if self.held_sends(session).next().is_none()
+            && let Some(picks) = self.picks.get_mut(&Some(session.clone()))
+        {
             picks.agent.take_if(|picked| Some(&*picked) == agent.as_ref());
             picks.model.take_if(|picked| Some(&*picked) == model.as_ref());
+            self.touch_saved();
         }
     }
 
     /// A request before the payload's own. If it fails, the payload stays here.
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         id: SendId,
         request: Request,
@@ -164,35 +194,38 @@ impl State {
         });
     }
 
-    fn step(
+    pub(super) fn step(
         &mut self,
         id: SendId,
         request: Request,
         then: impl FnOnce(&mut Self, Result<Reply, Error>) + Send + 'static,
     ) {
-        self.edit_send(id, |send| send.in_flight = true);
+        self.edit_send(id, |send| send.progress.in_flight = true);
         self.call(request, move |state, outcome| {
-            state.edit_send(id, |send| send.in_flight = false);
+            state.edit_send(id, |send| send.progress.in_flight = false);
             then(state, outcome);
         });
     }
 
-    fn fail_send(&mut self, id: SendId, error: Error) {
+    pub(super) fn fail_send(&mut self, id: SendId, error: Error) {
         let Some(send) = self.outbox.get_mut(id) else { return };
+        if send.is_held {
+            return self.pause_held(id, error);
+        }
         let session = send.session.clone();
         let was_edit = send.replacing.is_some();
-        if send.may_have_arrived {
-            send.status = SendStatus::Unconfirmed(error);
+        if send.progress.may_have_arrived {
+            send.progress.status = SendStatus::Unconfirmed(error);
             self.need(Need::Inbox(session.clone()));
         } else {
-            send.status = SendStatus::Failed(error);
+            send.progress.status = SendStatus::Failed(error);
         }
         if was_edit {
             self.doubt_queue(&session);
         }
     }
 
-    fn edit_send(&mut self, id: SendId, change: impl FnOnce(&mut Sending)) {
+    pub(super) fn edit_send(&mut self, id: SendId, change: impl FnOnce(&mut Sending)) {
         if let Some(send) = self.outbox.get_mut(id) {
             change(send);
         }

@@ -23,14 +23,16 @@ impl State {
     pub fn rename(&mut self, id: &SessionId, title: impl Into<String>) {
         let title = title.into().trim().to_owned();
         if !title.is_empty() && self.sessions.get(id).is_some_and(|it| it.title != title) {
-            let request = Request::Rename { session: id.clone(), title };
-            self.write(Operation::Rename, id, request, |_, _| {});
+            let request = Request::Rename { session: id.clone(), title: title.clone() };
+            self.write(Operation::Rename(title), id, request, |_, _| {});
         }
     }
 
     #[doc(hidden)]
     pub fn delete(&mut self, id: &SessionId) {
         let session = id.clone();
+        let family = self.sessions.descendants(id).into_iter().chain([id.clone()]);
+        self.sessions.deleted_here.extend(family);
         let request = Request::Delete { session: id.clone() };
         self.write(Operation::Delete, id, request, move |state, _| {
             if state.sessions.get(&session).is_some() {

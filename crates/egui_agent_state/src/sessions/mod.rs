@@ -29,6 +29,10 @@ pub struct Sessions {
     deleted: HashSet<SessionId>,
     /// Sessions that the listing under way has shown to exist.
     listed: HashSet<SessionId>,
+    /// Where new sessions start, unless that is the project's folder.
+    pub(crate) new_directory: Option<String>,
+    /// Sessions that this client has asked to delete.
+    deleted_here: HashSet<SessionId>,
     pub(crate) last_fork: Option<(SessionId, SessionId)>,
 }
 
@@ -62,10 +66,20 @@ impl Sessions {
         self.deleted.contains(id)
     }
 
+    /// Whether it is gone although this client did not ask for that.
+    #[doc(hidden)]
+    pub fn has_vanished(&self, id: &SessionId) -> bool {
+        self.is_deleted(id) && !self.deleted_here.contains(id)
+    }
+
     /// Whether `id` is `ancestor` or one of its descendants.
     #[doc(hidden)]
     pub fn is_within(&self, id: &SessionId, ancestor: &SessionId) -> bool {
         self.lineage(id).any(|id| id == ancestor)
+    }
+
+    pub(crate) fn root_of<'a>(&'a self, id: &'a SessionId) -> &'a SessionId {
+        self.lineage(id).last().unwrap_or(id)
     }
 
     fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
@@ -131,12 +145,16 @@ impl State {
         self.worktrees().iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
     }
 
-    /// The folder of a session; for one that does not exist yet, the project's.
+    /// The folder of a session; for one that does not exist yet, the one that it will have.
     #[doc(hidden)]
     pub fn directory_of(&self, session: Option<&SessionId>) -> Option<&str> {
         match session.and_then(|id| self.sessions.get(id)) {
             Some(session) => Some(&session.directory),
-            None => Some(&self.server()?.directory),
+            None => {
+                let first = session.and_then(|id| self.sends(id).find_map(|it| it.directory()));
+                let picked = self.sessions.new_directory.as_deref().filter(|_| session.is_none());
+                first.or(picked).or(self.server().map(|server| &*server.directory))
+            }
         }
     }
 }

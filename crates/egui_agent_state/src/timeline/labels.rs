@@ -1,7 +1,5 @@
 //! Short forms of paths and texts.
 
-use crate::model::{Body, Message};
-
 /// `path` without the session's folder in front. Both are the server's, so either separator counts.
 pub fn relative_path<'a>(path: &'a str, directory: &str) -> &'a str {
     let directory = directory.trim_end_matches(['/', '\\']);
@@ -22,15 +20,6 @@ pub fn one_line(text: &str, limit: usize) -> String {
         line.push('…');
     }
     line
-}
-
-/// The start of a prompt or a command.
-pub(super) fn preview(message: &Message) -> String {
-    match &message.body {
-        Body::User(prompt) => one_line(&prompt.text, 160),
-        Body::Shell(run) => one_line(&run.command, 160),
-        _ => String::new(),
-    }
 }
 
 #[cfg(test)]

@@ -57,6 +57,7 @@ pub fn folder_name(directory: &str) -> &str {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub needs_input: usize,
+    pub failed: usize,
     pub working: usize,
     pub finished: usize,
 }
@@ -70,6 +71,7 @@ impl Counts {
     pub fn by_urgency(self) -> impl Iterator<Item = (Status, usize)> {
         let all = [
             (Status::NeedsInput, self.needs_input),
+            (Status::Failed, self.failed),
             (Status::Working, self.working),
             (Status::Finished, self.finished),
         ];
@@ -78,6 +80,7 @@ impl Counts {
 
     fn add(&mut self, status: Status, below: Self) {
         self.needs_input += below.needs_input + usize::from(status == Status::NeedsInput);
+        self.failed += below.failed + usize::from(status == Status::Failed);
         self.working +=
             below.working + usize::from(matches!(status, Status::Working | Status::Retrying));
         self.finished += below.finished + usize::from(status == Status::Finished);

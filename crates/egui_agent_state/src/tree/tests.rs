@@ -49,7 +49,7 @@ fn a_folded_branch_counts_descendants_at_any_depth() {
     ]));
     assert_eq!(shown(&tree), "a b");
     let below = tree.row(0).unwrap().below;
-    assert_eq!(below, Counts { needs_input: 1, working: 1, finished: 1 });
+    assert_eq!(below, Counts { needs_input: 1, failed: 0, working: 1, finished: 1 });
     assert_eq!(below.most_urgent(), Some(Status::NeedsInput));
     assert_eq!(tree.row(1).unwrap().below.most_urgent(), None);
 }

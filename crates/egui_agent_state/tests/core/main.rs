@@ -2,7 +2,9 @@
 
 mod connection;
 mod history;
+mod notices;
 mod requests;
 mod saved;
 mod sending;
+mod store;
 mod wire;

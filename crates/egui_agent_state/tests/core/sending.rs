@@ -65,6 +65,11 @@ fn nothing_is_sent_if_the_environment_cannot_be_set() {
     let mut rig = Rig::new();
     rig.state.preferences.environment = vec![("KEY".into(), "value".into())];
     let (_, id) = rig.state.send(Some(&a()), prompt("hi"));
+    rig.answer("Environment", error(ErrorKind::Unsupported));
+    let lacks_base = |it: &SendStatus| matches!(it, SendStatus::Failed(it) if it.kind == ErrorKind::NoEnvironment);
+    assert!(status(&rig, id).is_some_and(lacks_base));
+    rig.state.retry_send(id);
+    rig.answer("Environment", Ok(Reply::Environment(vec![("PATH".into(), "/bin".into())])));
     rig.answer("SetEnvironment", error(ErrorKind::Lost));
     assert!(matches!(status(&rig, id), Some(SendStatus::Failed(_))));
     assert_eq!(rig.writes(), ["SetEnvironment"]);

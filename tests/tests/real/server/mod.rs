@@ -1,11 +1,14 @@
 //! The state and the OpenCode backend against a real server, judged by what the server stores and
 //! by what reaches the model.
 
+mod attachments;
 mod client;
 mod conversation;
 mod faults;
 mod history;
+mod picks;
 mod proxy;
+mod reverts;
 mod routes;
 
 use std::{

@@ -27,10 +27,8 @@ fn device_files_arrive_byte_for_byte() {
     let sandbox = sandbox();
     let mut client = Client::connect(&sandbox);
     let large: Vec<u8> = (0..=255).cycle().take(5 << 20).collect();
-    let files: [(&str, &[u8]); 6] = [
+    let files: [(&str, &[u8]); 4] = [
         ("Größe (alt).TXT", b"device-file-marker\r\nsecond line\r\n"),
-        ("latin-1", b"Gr\xf6\xdfe"),
-        ("utf-16.txt", b"\xff\xfeh\0i\0"),
         ("empty", b""),
         ("logo.PNG", LOGO.1),
         ("large.bin", &large),

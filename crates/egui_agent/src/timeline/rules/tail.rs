@@ -20,7 +20,9 @@ pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind,
     let newest = transcript.messages().next_back();
     let accepted = accepted.filter(|_| state.queue_starts_run(session));
     let underway = state.sends(session).filter_map(|send| match (send.status(), send.payload()) {
-        (SendStatus::Underway, Payload::Prompt(prompt)) => Some((send.message(), prompt)),
+        (SendStatus::Underway, Payload::Prompt(prompt)) if !send.is_held() => {
+            Some((send.message(), prompt))
+        }
         _ => None,
     });
     let mut echoes = accepted.chain(underway.filter(|(id, _)| !busy || is_echoed(*id)));

@@ -27,7 +27,7 @@ fn the_setting_chooses_the_delivery_and_the_menu_has_the_other() {
     desk.rig.state_mut().client.state_mut().preferences.queue_prompts = true;
     desk.send("queued");
     desk.enqueue("other");
-    let expected = [("steered", Steer), ("by menu", Queue), ("queued", Queue), ("other", Steer)];
+    let expected = [("steered", Steer), ("other", Steer), ("by menu", Queue), ("queued", Queue)];
     assert_eq!(desk.waiting(), entries(expected));
 }
 
@@ -37,8 +37,8 @@ fn entries_can_be_steered_moved_and_removed() {
     ["eins", "zwei", "drei"].into_iter().for_each(|text| desk.enqueue(text));
     assert!(desk.shows("3 prompts waiting"));
     desk.click_nth("Steer now", 2);
-    desk.click_nth("Remove prompt", 1);
-    assert_eq!(desk.waiting(), entries([("eins", Queue), ("drei", Steer)]));
+    desk.click_nth("Remove prompt", 2);
+    assert_eq!(desk.waiting(), entries([("drei", Steer), ("eins", Queue)]));
     desk.click("Move to queue");
     assert_eq!(desk.waiting(), entries([("eins", Queue), ("drei", Queue)]));
 }

@@ -1,54 +1,35 @@
-//! What the client owns, as one versioned value that the host stores.
+//! What the client owns: saved as one versioned text, or item by item in a [`Store`].
+
+mod item;
+mod mirror;
+mod preferences;
+mod record;
+mod store;
+mod sync;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use self::{
+    preferences::Preferences,
+    store::{Store, SyncError},
+};
+pub(crate) use self::{record::Bulk, sync::Synced};
 use crate::{
     State,
+    asks::Answers,
     composer::Drafts,
-    model::{ModelRef, SessionId},
+    model::{AskId, MessageId, SessionId},
+    picks::Picks,
     sending::Sending,
 };
 
 /// Raise it, and migrate, when an older release would misread what a newer one saves.
 const FORMAT_VERSION: u64 = 1;
-
-#[doc(hidden)]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Preferences {
-    /// Sending to a busy session queues instead of steering.
-    pub queue_prompts: bool,
-    /// Enter breaks the line and Shift+Enter sends.
-    pub enter_breaks_line: bool,
-    /// Drafts and the selected session are saved and restored.
-    pub restore: bool,
-    pub environment: Vec<(String, String)>,
-    pub favourite_models: Vec<ModelRef>,
-    pub hidden_models: Vec<ModelRef>,
-    /// By action; `None` removes the default.
-    pub shortcuts: BTreeMap<String, Option<String>>,
-    pub content: crate::timeline::ContentSettings,
-}
-
-impl Default for Preferences {
-    fn default() -> Self {
-        Self {
-            queue_prompts: false,
-            enter_breaks_line: false,
-            restore: true,
-            environment: Vec::new(),
-            favourite_models: Vec::new(),
-            hidden_models: Vec::new(),
-            shortcuts: BTreeMap::new(),
-            content: Default::default(),
-        }
-    }
-}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,6 +40,10 @@ struct Saved {
     drafts: Drafts,
     sends: Vec<Sending>,
     uncreated: BTreeSet<SessionId>,
+    picks: Vec<(Option<SessionId>, Picks)>,
+    answers: BTreeMap<AskId, Answers>,
+    hidden_steps: BTreeSet<(SessionId, MessageId)>,
+    changed_environments: BTreeSet<SessionId>,
 }
 
 /// Why saved state could not be restored. Keep such a text aside; do not overwrite it.
@@ -84,12 +69,30 @@ impl fmt::Display for RestoreError {
 
 impl std::error::Error for RestoreError {}
 
+/// Reads JSON whose `version` this release knows.
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, RestoreError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    let damaged = |error: serde_json::Error| RestoreError::Damaged(error.to_string());
+    let text = text.trim_start_matches('\u{feff}');
+    let Header { version } = serde_json::from_str(text).map_err(damaged)?;
+    if version > FORMAT_VERSION {
+        return Err(RestoreError::Newer(version));
+    }
+    serde_json::from_str(text).map_err(damaged)
+}
+
 impl State {
-    /// Preferences, drafts, unconfirmed sends and the selected session, as JSON.
+    /// Preferences, drafts, picks, unconfirmed sends and the selected session, as JSON.
+    ///
+    /// Where two windows may be open on one project, use [`sync`](Self::sync) instead.
     pub fn save(&self, selected: Option<&SessionId>) -> String {
         let mut saved = Saved {
             version: FORMAT_VERSION,
             preferences: self.preferences.clone(),
+            changed_environments: self.environments.changed.clone(),
             ..Saved::default()
         };
         if self.preferences.restore {
@@ -97,6 +100,9 @@ impl State {
             saved.drafts = self.drafts.clone();
             saved.sends = self.outbox.sends.clone();
             saved.uncreated = self.outbox.uncreated.clone();
+            saved.picks = self.saved_picks().collect();
+            saved.answers = self.asks.saved_answers().collect();
+            saved.hidden_steps = self.hidden_steps.clone();
         }
         serde_json::to_string(&saved).expect("saved state has only text keys")
     }
@@ -108,25 +114,32 @@ impl State {
     /// # Errors
     /// If the text is damaged or from a newer release. The state is then left as it was.
     pub fn restore(&mut self, text: &str) -> Result<Option<SessionId>, RestoreError> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u64,
-        }
-        let damaged = |error: serde_json::Error| RestoreError::Damaged(error.to_string());
-        let text = text.trim_start_matches('\u{feff}');
-        let Header { version } = serde_json::from_str(text).map_err(damaged)?;
-        if version > FORMAT_VERSION {
-            return Err(RestoreError::Newer(version));
-        }
-        let mut saved: Saved = serde_json::from_str(text).map_err(damaged)?;
+        let saved: Saved = parse(text)?;
         self.preferences = saved.preferences;
         self.drafts = saved.drafts;
-        saved.sends.retain(|send| self.sending(send.id()).is_none());
-        self.outbox.sends.extend(saved.sends);
-        saved.uncreated.retain(|id| self.sessions.get(id).is_none());
-        self.outbox.uncreated.extend(saved.uncreated);
-        self.look_for_unconfirmed();
+        self.picks.extend(saved.picks);
+        self.asks.answers.extend(saved.answers);
+        self.hidden_steps.extend(saved.hidden_steps);
+        self.environments.changed.extend(saved.changed_environments);
+        for send in saved.sends {
+            let creates_session = saved.uncreated.contains(send.session());
+            self.reopen_send(send, creates_session);
+        }
+        self.synced.forget_what_is_stored();
+        self.look_for_restored(true);
         Ok(saved.selected)
+    }
+
+    fn look_for_restored(&mut self, is_start: bool) {
+        self.look_for_unconfirmed();
+        // Input whose session was deleted in the meantime could otherwise never be reached.
+        if is_start {
+            let held = self.all_sends().filter(|send| send.is_held()).map(Sending::session);
+            for session in self.drafts.sessions().chain(held).cloned().collect::<Vec<_>>() {
+                self.look_up_session(&session);
+            }
+        }
+        self.wake();
     }
 
     /// Changes whenever [`save`](Self::save) has something new, the selection aside.

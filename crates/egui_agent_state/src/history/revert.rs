@@ -1,0 +1,223 @@
+//! Reverting, undoing and redoing. Nothing changes a file before the user has seen that it will.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Position;
+use crate::{
+    State, Ticket,
+    backend::{Reply, Request},
+    model::{Body, MessageId, OtherEdits, Prompt, RevertEffect, RevertedFile, SessionId},
+};
+
+/// A revert or a redo, from the user's wish until it is sent.
+pub struct Revert {
+    session: SessionId,
+    /// The first message that goes; `None` for a redo.
+    from: Option<MessageId>,
+    /// `None` until the server has answered.
+    effect: Option<RevertEffect>,
+    is_effect_certain: bool,
+    reading: Option<Ticket>,
+    /// The user has agreed to this effect, so it happens once the server confirms it.
+    agreed: Option<RevertEffect>,
+    is_outdated: bool,
+    /// Whether only messages go, and every file stays as it is.
+    pub keeps_files: bool,
+}
+
+/// The messages that a revert removes, as far as they are loaded.
+pub struct Removed {
+    /// The text of the first.
+    pub first: String,
+    /// How many prompts, responses and commands.
+    pub count: usize,
+    /// Whether more go that are not loaded.
+    pub has_more: bool,
+}
+
+/// The reverts that have not reached the server yet.
+#[derive(Default)]
+pub(crate) struct Reverts {
+    open: BTreeMap<SessionId, Revert>,
+    /// A session for each revert or redo that is on its way.
+    pub in_flight: Vec<SessionId>,
+}
+
+impl Reverts {
+    /// Whether a prompt must wait, so that it does not overtake a revert asked for before it.
+    pub fn holds_up(&self, session: &SessionId) -> bool {
+        self.open.get(session).is_some_and(|it| it.agreed.is_some())
+            || self.in_flight.contains(session)
+    }
+}
+
+impl State {
+    /// Takes care of a revert from here on: it is sent as soon as it may be.
+    #[doc(hidden)]
+    pub fn pursue_revert(&mut self, revert: Revert) {
+        self.reverts.open.insert(revert.session.clone(), revert);
+    }
+
+    /// Takes a session's revert out, to show it to the user or to cancel it.
+    #[doc(hidden)]
+    pub fn take_revert(&mut self, session: &SessionId) -> Option<Revert> {
+        self.reverts.open.remove(session)
+    }
+
+    pub(crate) fn advance_reverts(&mut self) {
+        let mut open = std::mem::take(&mut self.reverts.open);
+        open.retain(|_, revert| !revert.update(self));
+        self.reverts.open = open;
+    }
+}
+
+impl Revert {
+    /// A revert that waits for [`confirm`](Self::confirm).
+    pub fn ask(state: &mut State, session: &SessionId, from: MessageId) -> Self {
+        Self::new(state, session, Some(from), None)
+    }
+
+    /// Reverts the last prompt, without asking if no file changes and no waiting prompt goes.
+    pub fn undo(state: &mut State, session: &SessionId) -> Option<Self> {
+        let from = state.last_prompt(session)?.0.clone();
+        let agreed = state.queue(session).next().is_none().then(RevertEffect::default);
+        Some(Self::new(state, session, Some(from), agreed))
+    }
+
+    /// Takes the staged revert back, without asking if no file changes.
+    pub fn redo(state: &mut State, session: &SessionId) -> Self {
+        Self::new(state, session, None, Some(RevertEffect::default()))
+    }
+
+    fn new(
+        state: &mut State,
+        session: &SessionId,
+        from: Option<MessageId>,
+        agreed: Option<RevertEffect>,
+    ) -> Self {
+        Self {
+            reading: Some(state.fetch(Request::revert_effect(session.clone(), from.clone()))),
+            session: session.clone(),
+            from,
+            effect: None,
+            is_effect_certain: true,
+            agreed,
+            is_outdated: false,
+            keeps_files: false,
+        }
+    }
+
+    /// The session that it is for.
+    pub fn session(&self) -> &SessionId {
+        &self.session
+    }
+
+    /// Whether it takes a staged revert back.
+    pub fn is_redo(&self) -> bool {
+        self.from.is_none()
+    }
+
+    /// Whether the user has to be asked. Until then it may turn out that nothing is at stake.
+    pub fn needs_user(&self) -> bool {
+        self.effect.is_some() || self.agreed.is_none()
+    }
+
+    /// What would happen to the files, once that is known.
+    pub fn effect(&self) -> Option<&RevertEffect> {
+        self.effect.as_ref()
+    }
+
+    /// If not, the server gave no answer, and the effect is guessed from the loaded messages.
+    pub fn is_effect_certain(&self) -> bool {
+        self.is_effect_certain
+    }
+
+    /// Whether the files have changed since the user agreed, who is therefore asked again.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    /// What would happen to the messages; `None` for a redo.
+    pub fn removed(&self, state: &State) -> Option<Removed> {
+        let transcript = state.transcript(&self.session)?;
+        let start = transcript.position(self.from.as_ref()?)?;
+        let first = match &transcript.get(start)?.body {
+            Body::User(prompt) => crate::timeline::one_line(&prompt.text, 160),
+            Body::Shell(run) => crate::timeline::one_line(&run.command, 160),
+            _ => String::new(),
+        };
+        let counts =
+            |body: &Body| matches!(body, Body::User(_) | Body::Assistant(_) | Body::Shell(_));
+        let count = transcript.range(start..).filter(|(_, it)| counts(&it.body)).count();
+        Some(Removed { first, count, has_more: transcript.gaps().any(|gap| gap.before > start) })
+    }
+
+    /// Whether the effect is known and the session is idle.
+    pub fn can_confirm(&self, state: &State) -> bool {
+        !state.is_busy(&self.session) && self.reading.is_none()
+    }
+
+    /// Goes ahead, unless the files are no longer as the user saw them.
+    pub fn confirm(&mut self, state: &mut State) {
+        if self.can_confirm(state) {
+            self.agreed.clone_from(&self.effect);
+            let request = Request::revert_effect(self.session.clone(), self.from.clone());
+            self.reading = Some(state.fetch(request));
+        }
+    }
+
+    /// Takes in the server's answer. Returns whether the revert has been sent, and so is over.
+    pub fn update(&mut self, state: &mut State) -> bool {
+        let Some(reply) = self.reading.as_ref().and_then(Ticket::take) else { return false };
+        self.reading = None;
+        let was_certain = self.is_effect_certain;
+        self.is_effect_certain = matches!(reply, Ok(Reply::RevertEffect(_)));
+        let effect = match reply {
+            Ok(Reply::RevertEffect(effect)) => effect,
+            _ => self.guess(state),
+        };
+        let agreed = self.agreed.take();
+        let is_as_agreed = |agreed: RevertEffect| {
+            self.keeps_files
+                || agreed.files == effect.files && was_certain == self.is_effect_certain
+        };
+        if agreed.is_some_and(is_as_agreed) {
+            self.send(state);
+            return true;
+        }
+        self.is_outdated = self.effect.is_some();
+        self.keeps_files |= self.effect.is_none() && effect.changes_kept_files;
+        self.effect = Some(effect);
+        false
+    }
+
+    fn guess(&self, state: &State) -> RevertEffect {
+        let staged = state.sessions().get(&self.session).and_then(|it| it.revert.as_ref());
+        let mut files = BTreeSet::new();
+        if let Some(transcript) = state.transcript(&self.session) {
+            let start = self.from.as_ref().or(staged).and_then(|from| transcript.position(from));
+            for (_, message) in transcript.range(start.unwrap_or(Position(i64::MIN))..) {
+                if let Body::Assistant(step) = &message.body {
+                    files.extend(&step.changed_files);
+                }
+            }
+        }
+        let files = files.into_iter().map(|file| RevertedFile::new(file, OtherEdits::Possible));
+        RevertEffect { files: files.collect(), ..RevertEffect::default() }
+    }
+
+    /// The prompt at the boundary, and those that wait, go back to the user.
+    fn send(&self, state: &mut State) {
+        let session = &self.session;
+        let Some(from) = &self.from else { return state.clear_revert(session) };
+        let boundary = state.transcript(session).and_then(|it| it.get(it.position(from)?));
+        let undone = boundary.and_then(|message| match &message.body {
+            Body::User(prompt) => Some(prompt),
+            _ => None,
+        });
+        let waiting = state.queue(session).map(|(_, prompt)| prompt);
+        let prompts: Vec<Prompt> = undone.into_iter().chain(waiting).cloned().collect();
+        state.stage_revert(session, from, !self.keeps_files);
+        prompts.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
+    }
+}

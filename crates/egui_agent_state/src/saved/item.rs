@@ -1,0 +1,221 @@
+//! The pieces of the state that are saved apart, so that windows do not overwrite each other.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bulk, preferences::Setting};
+use crate::{
+    SendId, Sending, State,
+    asks::Answers,
+    composer::{Content, Draft, Offer, OfferCause},
+    model::{AskId, MessageId, SessionId},
+    picks::Picks,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Item {
+    Setting(Setting),
+    Environment(Vec<(String, String)>),
+    ChangedEnvironment(SessionId),
+    Selected(Option<SessionId>),
+    Send { send: Sending, creates_session: bool },
+    Offer(Offer),
+    Draft { session: Option<SessionId>, draft: Draft },
+    Picks { session: Option<SessionId>, picks: Picks },
+    Answers { ask: AskId, answers: Answers },
+    HiddenStep { session: SessionId, step: MessageId },
+    Recent(VecDeque<Arc<Content>>),
+}
+
+/// What the versions of one item have in common.
+///
+/// Items are read and written in this order. Settings decide whether the rest is restored, and
+/// what leaves a draft must be stored as a send or an offer before the draft is replaced.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Key {
+    Setting(Vec<String>, Option<String>),
+    Environment,
+    ChangedEnvironment(SessionId),
+    Selected,
+    Send(SendId),
+    Offer(Option<SessionId>, Option<Arc<Content>>),
+    Draft(Option<SessionId>),
+    Picks(Option<SessionId>),
+    Answers(AskId),
+    HiddenStep(SessionId, MessageId),
+    Recent,
+}
+
+impl Key {
+    /// Whether it is saved only while restoring is switched on.
+    pub fn is_optional(&self) -> bool {
+        *self >= Self::Selected
+    }
+
+    /// The start of its records' names.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Setting(..) => "setting",
+            Self::Environment | Self::ChangedEnvironment(_) => "environment",
+            Self::Selected | Self::HiddenStep(..) => "view",
+            Self::Send(_) => "send",
+            Self::Offer(..) | Self::Draft(_) | Self::Picks(_) | Self::Answers(_) => "draft",
+            Self::Recent => "recent",
+        }
+    }
+}
+
+impl Item {
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Setting(Setting { path, value, is_entry }) => {
+                Key::Setting(path.clone(), is_entry.then(|| value.to_string()))
+            }
+            Self::Environment(_) => Key::Environment,
+            Self::ChangedEnvironment(session) => Key::ChangedEnvironment(session.clone()),
+            Self::Selected(_) => Key::Selected,
+            Self::Send { send, .. } => Key::Send(send.id()),
+            Self::Offer(offer) => Key::Offer(offer.session.clone(), offer.content.clone()),
+            Self::Draft { session, .. } => Key::Draft(session.clone()),
+            Self::Picks { session, .. } => Key::Picks(session.clone()),
+            Self::Answers { ask, .. } => Key::Answers(ask.clone()),
+            Self::HiddenStep { session, step } => Key::HiddenStep(session.clone(), step.clone()),
+            Self::Recent(_) => Key::Recent,
+        }
+    }
+
+    /// The places that may hold megabytes, always in the same order.
+    pub fn bulk(&mut self) -> Vec<Bulk<'_>> {
+        match self {
+            Self::Send { send, .. } => send.bulk(),
+            Self::Offer(Offer { content: Some(content), .. }) => Arc::make_mut(content).bulk(),
+            Self::Draft { draft, .. } => {
+                draft.contents_mut().into_iter().flat_map(Content::bulk).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl State {
+    pub(super) fn items(&self, selected: Option<&SessionId>) -> BTreeMap<Key, Item> {
+        let environment = Some(&self.preferences.environment).filter(|it| !it.is_empty());
+        let mut items: Vec<_> =
+            self.preferences.settings().into_iter().map(Item::Setting).collect();
+        items.extend(environment.cloned().map(Item::Environment));
+        items.extend(self.environments.changed.iter().cloned().map(Item::ChangedEnvironment));
+        if self.preferences.restore {
+            items.push(Item::Selected(selected.cloned()));
+            items.extend(self.all_sends().map(|send| Item::Send {
+                send: send.as_saved(),
+                creates_session: self.is_uncreated(send.session()),
+            }));
+            items.extend(self.drafts.saved_offers().map(Item::Offer));
+            items
+                .extend(self.drafts.saved().map(|(session, draft)| Item::Draft { session, draft }));
+            items.extend(self.saved_picks().map(|(session, picks)| Item::Picks { session, picks }));
+            let answers = self.asks.saved_answers();
+            items.extend(answers.map(|(ask, answers)| Item::Answers { ask, answers }));
+            let hidden = self.hidden_steps.iter().cloned();
+            items.extend(hidden.map(|(session, step)| Item::HiddenStep { session, step }));
+            items.extend(
+                Some(self.drafts.saved_recent()).filter(|it| !it.is_empty()).map(Item::Recent),
+            );
+        }
+        items.into_iter().map(|item| (item.key(), item)).collect()
+    }
+
+    /// Takes over another window's version of an item, or at start-up an earlier run's.
+    pub(super) fn adopt(&mut self, item: Item, is_start: bool) {
+        match item {
+            Item::Setting(setting) => self.preferences.apply(&setting, true),
+            Item::Environment(variables) => self.preferences.environment = variables,
+            Item::ChangedEnvironment(session) => _ = self.environments.changed.insert(session),
+            Item::Selected(_) => {}
+            // A window that is still open sees its own sends through.
+            Item::Send { send, creates_session } => {
+                if is_start || self.sending(send.id()).is_some() {
+                    self.reopen_send(send, creates_session);
+                }
+            }
+            Item::Offer(offer) => self.drafts.add_offer(offer),
+            Item::Draft { session, draft } => self.drafts.get_mut(session.as_ref()).follow(draft),
+            Item::Picks { session, picks } => _ = self.picks.insert(session, picks),
+            Item::Answers { ask, answers } => _ = self.asks.answers.insert(ask, answers),
+            Item::HiddenStep { session, step } => _ = self.hidden_steps.insert((session, step)),
+            Item::Recent(recent) => self.drafts.add_recent(recent),
+        }
+    }
+
+    /// Follows another window that has removed an item.
+    pub(super) fn give_up(&mut self, item: &Item) {
+        match item {
+            Item::Setting(setting) => self.preferences.apply(setting, false),
+            Item::Environment(_) => self.preferences.environment.clear(),
+            Item::ChangedEnvironment(session) => _ = self.environments.changed.remove(session),
+            Item::Selected(_) | Item::Recent(_) => {}
+            Item::Send { send, .. } => self.forget_resting_send(send.id()),
+            Item::Offer(offer) => self.drafts.remove_offer(offer),
+            Item::Draft { session, .. } => {
+                self.drafts.get_mut(session.as_ref()).follow(Draft::default());
+            }
+            Item::Picks { session, .. } => _ = self.picks.remove(session),
+            Item::Answers { ask, .. } => _ = self.asks.answers.remove(ask),
+            Item::HiddenStep { session, step } => {
+                self.hidden_steps.remove(&(session.clone(), step.clone()));
+            }
+        }
+    }
+
+    /// Keeps what a user wrote in a version that lost to another.
+    pub(super) fn keep_aside(&mut self, item: Item) {
+        match item {
+            Item::Draft { session, mut draft } => {
+                let mut shown = self.drafts.get(session.as_ref()).as_saved();
+                let shown = shown.contents_mut();
+                for content in draft.contents_mut().into_iter().filter(|it| !shown.contains(it)) {
+                    self.offer(session.clone(), content.clone(), OfferCause::OtherWindow, None);
+                }
+            }
+            Item::Answers { ask, answers }
+                if self.asks.answers.get(&ask).map(Answers::typed_text)
+                    != Some(answers.typed_text()) =>
+            {
+                self.offer_answers(answers, OfferCause::OtherWindow);
+            }
+            Item::Recent(recent) => self.drafts.add_recent(recent),
+            _ => {}
+        }
+    }
+
+    /// Takes over what is left of an item whose files never reached the store, and says so.
+    pub(super) fn salvage(&mut self, item: Item) {
+        let (session, mut rest) = match item {
+            Item::Draft { session, mut draft } => {
+                draft.contents_mut().into_iter().for_each(Content::drop_empty_chips);
+                self.drafts.get_mut(session.as_ref()).follow(draft);
+                (session, Content::default())
+            }
+            Item::Offer(Offer { session, content, .. }) => {
+                (session, content.map(Arc::unwrap_or_clone).unwrap_or_default())
+            }
+            Item::Send { send, .. } => {
+                (Some(send.session().clone()), send.payload().clone().into())
+            }
+            _ => return,
+        };
+        rest.drop_empty_chips();
+        let content = (!rest.is_blank()).then(|| Arc::new(rest));
+        self.drafts.add_offer(Offer {
+            session,
+            content,
+            cause: OfferCause::Incomplete,
+            error: None,
+        });
+    }
+}

@@ -1,0 +1,215 @@
+//! Brings the state and a store that other windows also write into agreement, item by item.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io, mem,
+};
+
+use super::{
+    Store, SyncError,
+    item::{Item, Key},
+    mirror::StoreMirror,
+};
+use crate::{State, model::SessionId};
+
+#[derive(Default)]
+pub(crate) struct Synced {
+    store: StoreMirror,
+    agreed: BTreeMap<Key, Agreed>,
+    has_restored: bool,
+    /// The revision and the selection that are wholly stored.
+    stored: Option<(u64, Option<SessionId>)>,
+    /// Whether the host syncs at all, so that sends have something to wait for.
+    pub is_in_use: bool,
+}
+
+/// How an item stood when the state and the store last agreed on it.
+#[derive(Default)]
+struct Agreed {
+    records: Vec<String>,
+    item: Option<Item>,
+    /// The records must be replaced even if the item stays as it is.
+    is_stale: bool,
+}
+
+impl State {
+    /// Saves what has changed, and takes in what other windows have saved. The first call
+    /// restores, and sets `selected` unless that names a session already.
+    ///
+    /// If two windows have changed one draft, one version stays in it and the other is offered
+    /// beside it. Once this has been called, each send waits for the next call before it leaves;
+    /// see [`waits_for_sync`](Self::waits_for_sync). Always pass the same store.
+    ///
+    /// # Errors
+    /// If the store fails, or holds a record that cannot be used.
+    pub fn sync(
+        &mut self,
+        store: &mut dyn Store,
+        selected: &mut Option<SessionId>,
+    ) -> Result<(), SyncError> {
+        let mut synced = mem::take(&mut self.synced);
+        let outcome = synced.run(self, store, selected);
+        synced.is_in_use = true;
+        synced.stored = outcome.is_ok().then(|| (self.saved_revision, selected.clone()));
+        self.synced = synced;
+        // Also after a failure: a full disk must not keep the user from working.
+        if !outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+            self.release_stored_sends();
+        }
+        outcome?;
+        let unreadable = mem::take(&mut self.synced.store.unreported).into_iter().next();
+        unreadable.map_or(Ok(()), |(name, error)| Err(SyncError::Unreadable(name, error)))
+    }
+
+    /// Whether [`sync`](Self::sync) has anything to save.
+    pub fn needs_sync(&self, selected: Option<&SessionId>) -> bool {
+        let stored = self.synced.stored.as_ref();
+        stored.is_none_or(|(revision, it)| {
+            (*revision, it.as_ref()) != (self.saved_revision, selected)
+        })
+    }
+}
+
+impl Synced {
+    pub(super) fn forget_what_is_stored(&mut self) {
+        self.stored = None;
+    }
+
+    fn run(
+        &mut self,
+        state: &mut State,
+        store: &mut dyn Store,
+        selected: &mut Option<SessionId>,
+    ) -> io::Result<()> {
+        self.store.refresh(store, !self.has_restored)?;
+        let is_start = !mem::replace(&mut self.has_restored, true);
+        let mut ours = state.items(selected.as_ref());
+        let adopted = self.take_in(state, &ours, selected, is_start);
+        if let Some(adopted) = adopted {
+            state.touch_saved();
+            state.look_for_restored(is_start);
+            ours = state.items(selected.as_ref());
+            for key in adopted {
+                let item = ours.get(&key).cloned();
+                self.agreed.entry(key).or_default().item = item;
+            }
+        }
+        let written = self.write_out(state, store, ours);
+        let swept = self.store.remove_unused_files(store, is_start);
+        written.and(swept).and(self.store.write_missing_files(store))
+    }
+
+    /// Returns the items that now follow the store; `None` if nobody else has changed it.
+    fn take_in(
+        &mut self,
+        state: &mut State,
+        ours: &BTreeMap<Key, Item>,
+        selected: &mut Option<SessionId>,
+        is_start: bool,
+    ) -> Option<Vec<Key>> {
+        let mut versions = self.store.versions();
+        // No window removes the selection while it restores. So somebody has emptied the store,
+        // which is no reason to empty the drafts.
+        let is_wiped =
+            self.agreed.contains_key(&Key::Selected) && !versions.contains_key(&Key::Selected);
+        if is_wiped {
+            self.agreed.retain(|key, _| !key.is_optional() || versions.contains_key(key));
+        }
+        for key in self.agreed.keys() {
+            versions.entry(key.clone()).or_default();
+        }
+        let mut adopted = None::<Vec<Key>>;
+        for (key, records) in versions {
+            let agreed = self.agreed.entry(key.clone()).or_default();
+            let is_whole = |name: &&String| self.store.is_whole(name);
+            let new: Vec<_> = records.iter().filter(|it| !agreed.records.contains(it)).collect();
+            let is_arriving = !is_start && !new.iter().all(is_whole);
+            let is_unwanted = key.is_optional() && !state.preferences.restore;
+            if is_unwanted {
+                *agreed = Agreed { is_stale: !records.is_empty(), records, item: None };
+                continue;
+            } else if records == agreed.records || is_arriving {
+                continue;
+            }
+            let adopted = adopted.get_or_insert_default();
+            let (whole, parts): (Vec<_>, Vec<_>) = new.iter().copied().partition(is_whole);
+            let mut theirs: Vec<_> = whole.iter().filter_map(|it| self.store.item(it)).collect();
+            let own = ours.get(&key);
+            let is_own_current = own != agreed.item.as_ref() || new.len() < records.len();
+            if let (true, Some(Item::Selected(session))) = (is_start, theirs.last()) {
+                *selected = selected.take().or(session.clone());
+            }
+            if !(is_own_current && own.is_some()) {
+                match (theirs.pop(), own) {
+                    (Some(newest), _) => state.adopt(newest, is_start),
+                    (None, Some(own)) => state.give_up(own),
+                    (None, None) => {}
+                }
+                if !is_own_current || !whole.is_empty() {
+                    adopted.push(key);
+                }
+            }
+            agreed.is_stale = !theirs.is_empty() || !parts.is_empty();
+            theirs.into_iter().for_each(|item| state.keep_aside(item));
+            parts.iter().filter_map(|it| self.store.item(it)).for_each(|it| state.salvage(it));
+            agreed.records = records;
+        }
+        adopted
+    }
+
+    fn write_out(
+        &mut self,
+        state: &mut State,
+        store: &mut dyn Store,
+        mut ours: BTreeMap<Key, Item>,
+    ) -> io::Result<()> {
+        let is_changed = |agreed: &Agreed, item: Option<&Item>| {
+            agreed.is_stale || agreed.records.is_empty() || agreed.item.as_ref() != item
+        };
+        let is_removed =
+            |(key, it): &(&Key, &Agreed)| !ours.contains_key(key) && is_changed(it, None);
+        let removed: BTreeSet<Key> =
+            self.agreed.iter().filter(is_removed).map(|(key, _)| key.clone()).collect();
+        let mut obsolete: Vec<String> =
+            removed.iter().flat_map(|key| self.agreed[key].records.clone()).collect();
+        ours.retain(|key, item| self.agreed.get(key).is_none_or(|it| is_changed(it, Some(item))));
+
+        let mut outcome = Ok(());
+        // Text that has moved, as from a draft to a send, keeps its old place until it has the new.
+        let mut is_move_unfinished = false;
+        let last = ours.keys().rfind(|key| may_hold_moved_text(key)).cloned();
+        for (key, item) in ours {
+            let mut replaces = self.agreed.get(&key).map_or(Vec::new(), |it| it.records.clone());
+            if is_move_unfinished && may_hold_moved_text(&key) {
+                continue;
+            } else if last.as_ref() == Some(&key) && outcome.is_ok() {
+                replaces.extend(obsolete.iter().cloned());
+            }
+            match self.store.write(store, item.clone(), replaces, &mut state.random) {
+                Ok(name) => {
+                    let agreed = Agreed { records: vec![name], item: Some(item), is_stale: false };
+                    self.agreed.insert(key, agreed);
+                }
+                Err(error) => {
+                    is_move_unfinished |= matches!(key, Key::Send(_) | Key::Offer(..));
+                    if may_hold_moved_text(&key) {
+                        obsolete.clear();
+                    }
+                    outcome = outcome.and(Err(error));
+                }
+            }
+        }
+        for name in self.store.replaced().into_iter().chain(obsolete) {
+            self.store.remove(store, &name)?;
+            for agreed in self.agreed.values_mut() {
+                agreed.records.retain(|record| *record != name);
+            }
+        }
+        self.agreed.retain(|_, agreed| !agreed.records.is_empty());
+        outcome
+    }
+}
+
+fn may_hold_moved_text(key: &Key) -> bool {
+    matches!(key, Key::Send(_) | Key::Offer(..) | Key::Draft(_))
+}

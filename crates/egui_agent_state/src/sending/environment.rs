@@ -1,0 +1,74 @@
+//! The user's environment variables. The server replaces a session's whole environment, so they
+//! always go on top of a base.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{SendId, Sending};
+use crate::{
+    State,
+    backend::{Error, ErrorKind, Reply, Request},
+    model::SessionId,
+};
+
+type Variables = Vec<(String, String)>;
+
+#[derive(Default)]
+pub(crate) struct Environments {
+    from_host: Option<Variables>,
+    /// What the server gives its commands, as read on this connection.
+    pub from_server: Option<Variables>,
+    /// Sessions that have the user's variables, and so must be reset once there are none.
+    pub changed: BTreeSet<SessionId>,
+}
+
+impl State {
+    #[doc(hidden)]
+    pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
+        self.environments.from_host = Some(variables).filter(|it| !it.is_empty());
+    }
+
+    fn own_variables(&self) -> impl Iterator<Item = (String, String)> {
+        let named = self.preferences.environment.iter().filter(|(name, _)| !name.trim().is_empty());
+        named.map(|(name, value)| (name.trim().to_owned(), value.clone()))
+    }
+
+    pub(super) fn lacks_environment(&self, send: &Sending) -> bool {
+        let is_wanted = self.own_variables().next().is_some()
+            || self.environments.changed.contains(&send.session);
+        is_wanted && !send.progress.has_environment
+    }
+
+    pub(super) fn apply_environment(&mut self, id: SendId, session: SessionId) {
+        let Environments { from_host, from_server, .. } = &self.environments;
+        let Some(base) = from_host.as_ref().or(from_server.as_ref()) else {
+            return self.read_base_environment(id, &session);
+        };
+        let is_reset = self.own_variables().next().is_none();
+        let all: BTreeMap<_, _> = base.iter().cloned().chain(self.own_variables()).collect();
+        self.environments.changed.insert(session.clone());
+        self.touch_saved();
+        let variables = all.into_iter().collect();
+        let request = Request::SetEnvironment { session: session.clone(), variables };
+        self.prepare(id, request, move |state, _| {
+            state.edit_send(id, |send| send.progress.has_environment = true);
+            if is_reset {
+                state.environments.changed.remove(&session);
+                state.touch_saved();
+            }
+        });
+    }
+
+    fn read_base_environment(&mut self, id: SendId, session: &SessionId) {
+        let directory = self.directory_of(Some(session)).unwrap_or_default().to_owned();
+        self.step(id, Request::Environment { directory }, move |state, outcome| match outcome {
+            Ok(Reply::Environment(variables)) => state.environments.from_server = Some(variables),
+            Err(error) if matches!(error.kind, ErrorKind::Lost | ErrorKind::Unreachable) => {
+                state.fail_send(id, error);
+            }
+            other => {
+                let detail = other.err().map(|error| error.detail).unwrap_or_default();
+                state.fail_send(id, Error::new(ErrorKind::NoEnvironment, detail));
+            }
+        });
+    }
+}

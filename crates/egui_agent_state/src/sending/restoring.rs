@@ -1,0 +1,85 @@
+//! A send is saved before it leaves, and never leaves again unasked after it was restored.
+
+use std::time::Duration;
+
+use super::{Payload, Progress, SendId, SendStatus, Sending};
+use crate::{
+    State,
+    backend::{Error, ErrorKind},
+    saved::Bulk,
+};
+
+/// How long a send waits for a host that has stopped syncing.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+
+impl Sending {
+    pub(crate) fn as_saved(&self) -> Self {
+        Self { progress: Progress::default(), ..self.clone() }
+    }
+
+    pub(crate) fn bulk(&mut self) -> Vec<Bulk<'_>> {
+        let (text, files) = match &mut self.payload {
+            Payload::Prompt(prompt) => (&mut prompt.text, prompt.files.as_mut_slice()),
+            Payload::Command { arguments, files, .. } => (arguments, files.as_mut_slice()),
+            Payload::Shell(command) => (command, &mut [][..]),
+        };
+        let files = files.iter_mut().map(|file| Bulk::File(&mut file.data));
+        [Bulk::Text(text)].into_iter().chain(files).collect()
+    }
+
+    /// Whether this client is about to send it, or waits for the answer.
+    fn is_in_hand(&self) -> bool {
+        self.progress.status == SendStatus::Underway && !self.is_held
+    }
+}
+
+impl State {
+    /// Whether a send waits to be saved. Call [`sync`](Self::sync) at once, so that a crash can
+    /// neither lose it nor bring it back as a draft.
+    pub fn waits_for_sync(&self) -> bool {
+        let is_waiting = |send: &Sending| send.can_advance() && !send.progress.is_stored;
+        self.synced.is_in_use && self.all_sends().any(is_waiting)
+    }
+
+    pub(super) fn is_free_to_leave(&mut self, id: SendId) -> bool {
+        let (now, is_synced) = (self.now, self.synced.is_in_use);
+        let Some(Sending { progress, .. }) = self.outbox.get_mut(id) else { return false };
+        let until = *progress.waits_until.get_or_insert(now + LONGEST_WAIT);
+        progress.is_stored |= !is_synced || until <= now;
+        let is_free = progress.is_stored;
+        if !is_free {
+            self.wake_at(until);
+        }
+        is_free
+    }
+
+    pub(crate) fn release_stored_sends(&mut self) {
+        if self.waits_for_sync() {
+            self.wake();
+        }
+        self.outbox.sends.iter_mut().for_each(|send| send.progress.is_stored = true);
+    }
+
+    /// A held send comes back paused. Any other may have left after it was saved.
+    pub(crate) fn reopen_send(&mut self, mut send: Sending, creates_session: bool) {
+        if self.sending(send.id).is_some_and(Sending::is_in_hand) {
+            return;
+        }
+        send.progress.is_paused = send.is_held;
+        if !send.is_held {
+            let error = Error::new(ErrorKind::Lost, "the program ended before the answer");
+            send.progress.status = SendStatus::Unconfirmed(error);
+            send.progress.may_have_arrived = true;
+        }
+        if creates_session && self.sessions.get(&send.session).is_none() {
+            self.outbox.uncreated.insert(send.session.clone());
+        }
+        let sends = &mut self.outbox.sends;
+        sends.retain(|other| other.id != send.id);
+        sends.insert(sends.partition_point(|other| other.order <= send.order), send);
+    }
+
+    pub(crate) fn forget_resting_send(&mut self, id: SendId) {
+        self.outbox.sends.retain(|send| send.id != id || send.is_in_hand());
+    }
+}
