@@ -5,6 +5,8 @@ mod files;
 mod keyboard;
 mod queue;
 mod routes;
+mod sessions;
+mod tokens;
 
 use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 

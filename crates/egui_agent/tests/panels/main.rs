@@ -3,6 +3,7 @@
 
 mod access;
 mod composer;
+mod consent;
 mod cramped;
 mod guest;
 mod messages;

@@ -55,6 +55,13 @@ fn a_folded_branch_counts_descendants_at_any_depth() {
 }
 
 #[test]
+fn a_failure_below_is_more_urgent_than_work_or_an_unread_answer() {
+    let below = [("a1", Status::Working), ("a11", Status::Failed), ("a2", Status::Finished)];
+    let tree = tree_of(families(&below));
+    assert_eq!(tree.row(0).unwrap().below.most_urgent(), Some(Status::Failed));
+}
+
+#[test]
 fn results_are_flat_and_each_row_is_itself() {
     let mut tree = tree_of(families(&[]));
     let all = Listing::default;

@@ -1,0 +1,137 @@
+//! What the user agrees to is in view, and so is the button with which they do.
+
+use egui::{Key, Modifiers, Rect, accesskit::Role};
+use egui_agent::{
+    AgentPanel,
+    backend::Request,
+    model::{AskKind, Field, FieldKind, FieldOption, Form, Permission},
+};
+use egui_agent_playground::Playground;
+use egui_kittest::kittest::Queryable;
+use serde_json::{Value, json};
+
+use crate::{
+    sessions::{click, family, press},
+    support::{Rig, showing, shows, type_text, until_shown},
+};
+
+const COMMAND: &str = r#"cd docs && for f in *.md; do touch "$f.bak"; done"#;
+
+fn permission() -> Permission {
+    let mut permission = Permission::new("shell");
+    permission.resources.push(r#"touch "$f.bak""#.into());
+    permission.command = Some(COMMAND.into());
+    permission.directory = Some("/project/docs".into());
+    permission.save = (0..60).map(|number| format!("program-{number} *")).collect();
+    permission
+}
+
+fn asked(size: [f32; 2], in_window: bool, session: &str, kind: AskKind) -> (Rig, Playground) {
+    let server = family();
+    let mut rig = showing(server.second_client(), size, move |ui, app| {
+        let mut panel =
+            |ui: &mut egui::Ui| _ = AgentPanel::new(&mut app.client, &mut app.view).show(ui);
+        if in_window {
+            egui::Window::new("Agent").show(ui.ctx(), panel);
+        } else {
+            panel(ui);
+        }
+    });
+    rig.state_mut().view.select(Some("Root".into()));
+    server.ask(&session.into(), kind);
+    rig.run_steps(20);
+    (rig, server)
+}
+
+#[test]
+fn the_whole_command_and_the_buttons_are_in_view_in_any_room() {
+    let rooms = [
+        ([1000.0, 700.0], false),
+        ([640.0, 330.0], false),
+        ([390.0, 300.0], false),
+        ([1000.0, 700.0], true),
+    ];
+    for ((size, in_window), session) in
+        rooms.into_iter().flat_map(|it| [(it, "Root"), (it, "Child")])
+    {
+        let (mut rig, server) = asked(size, in_window, session, AskKind::Permission(permission()));
+        let screen = Rect::from_min_size(egui::Pos2::ZERO, size.into());
+        let (command, allow) =
+            (rig.get_by_label(COMMAND).rect(), rig.get_by_label("Allow once").rect());
+        let case = format!("{size:?} {in_window} {session}: {command:?} {allow:?}");
+        assert!(screen.contains_rect(command) && command.bottom() <= allow.top(), "{case}");
+        let (deny, field) = (rig.get_by_label("Deny").rect(), rig.get_by_label("Prompt").rect());
+        assert!(screen.contains_rect(deny) && deny.bottom() <= field.top(), "{case}");
+        assert!(shows(&rig, "In /project/docs") && shows(&rig, "program-59"), "{case}");
+        click(&mut rig, "Deny");
+        assert!(server.requests().iter().any(|it| matches!(it, Request::Decide { .. })), "{case}");
+    }
+}
+
+#[test]
+fn a_tool_of_a_plugin_shows_its_message_and_its_arguments() {
+    let mut permission = Permission::new("demo_echo");
+    permission.resources.push("*".into());
+    permission.message = Some("It reaches production.".into());
+    permission.arguments = Some(json!({ "text": "drop everything" }));
+    let (rig, _) = asked([1000.0, 700.0], false, "Root", AskKind::Permission(permission));
+    assert!(shows(&rig, r#""text": "drop everything""#) && shows(&rig, "It reaches production."));
+    assert!(rig.query_by_label("*").is_none());
+}
+
+fn four_questions() -> AskKind {
+    let question = |number| {
+        let mut field = Field::new(format!("q{number}"), FieldKind::Text);
+        field.options =
+            ["a", "b", "c"].map(|it| FieldOption::new(it, format!("{it}{number}"))).into();
+        field.custom = true;
+        field
+    };
+    AskKind::Form(Form::new("Four", (1..=4).map(question).collect()))
+}
+
+fn answers(server: &Playground) -> Vec<Value> {
+    let answered = server.requests().into_iter().filter_map(|request| match request {
+        Request::AnswerForm { answers, .. } => Some(answers.into()),
+        _ => None,
+    });
+    answered.collect()
+}
+
+#[test]
+fn enter_leads_to_the_next_question_and_none_is_sent_unseen() {
+    let (mut rig, server) = asked([1200.0, 800.0], false, "Root", four_questions());
+    assert!(shows(&rig, "more question") && !shows(&rig, "Submit"));
+    click(&mut rig, "Your own answer: q1");
+    type_text(&mut rig, "mine");
+    press(&mut rig, Modifiers::NONE, Key::Enter);
+    assert!(rig.get_by_label("a2").is_focused() && answers(&server).is_empty());
+    while let Some(more) = rig.query_by_label_contains("more question") {
+        more.click();
+        rig.run_steps(14);
+    }
+    until_shown(&mut rig, "Submit");
+    click(&mut rig, "c4");
+    click(&mut rig, "Submit");
+    assert_eq!(answers(&server), [json!({ "q1": "mine", "q4": "c" })]);
+}
+
+#[test]
+fn only_one_answer_looks_chosen_and_it_comes_back_after_a_restart() {
+    let (mut rig, server) = asked([1200.0, 800.0], false, "Root", four_questions());
+    let typed =
+        |rig: &Rig| rig.get_by_role_and_label(Role::TextInput, "Your own answer: q1").value();
+    click(&mut rig, "Your own answer: q1");
+    type_text(&mut rig, "mine");
+    click(&mut rig, "b1");
+    assert_eq!(typed(&rig).as_deref(), Some(""));
+    click(&mut rig, "Your own answer: q1");
+    assert_eq!(typed(&rig).as_deref(), Some("mine"));
+
+    let saved = rig.state().client.save(&rig.state().view);
+    let mut rig = crate::support::panel(server.second_client());
+    let app = rig.state_mut();
+    app.client.restore(&saved, &mut app.view).unwrap();
+    until_shown(&mut rig, "Four");
+    assert_eq!(typed(&rig).as_deref(), Some("mine"));
+}
