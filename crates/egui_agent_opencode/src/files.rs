@@ -2,7 +2,7 @@
 
 use egui_agent_state::backend::{Error, ErrorKind};
 
-use crate::http::{Http, LOCATION, SIZE_LIMIT, describe, too_large};
+use crate::http::{Http, LOCATION};
 
 /// `None` if `directory` holds no such file.
 pub(crate) async fn read(
@@ -15,12 +15,7 @@ pub(crate) async fn read(
         Err(error) if error.kind == ErrorKind::NotFound => return Ok(None),
         other => other?,
     };
-    if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
-        return Err(too_large());
-    }
-    let bytes =
-        response.bytes().await.map_err(|error| Error::new(ErrorKind::Lost, describe(&error)))?;
-    Ok(Some(bytes.into()))
+    http.bytes(response).await.map(Some)
 }
 
 /// The failure of a read that prepares a write: whatever went wrong, the write has not left.

@@ -252,12 +252,14 @@ fn explain(ui: &mut Ui, text: &str) {
     ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
 }
 
-/// With the server's own words where the kind of error does not name the cause.
+/// With the server's own words, if it gave any.
 pub(crate) fn explain_error(ui: &mut Ui, texts: &Texts, error: &Error) {
-    explain(ui, &texts.error(error));
-    if matches!(error.kind, ErrorKind::Refused | ErrorKind::Server) {
-        ui.add(Label::new(Tokens::of(ui).muted_text(preview(&error.detail))).wrap());
+    let reason = error.reason.as_deref().map(preview);
+    // A refusal has no cause of its own to add.
+    if reason.is_none() || error.kind != ErrorKind::Refused {
+        explain(ui, &texts.error(error));
     }
+    reason.into_iter().for_each(|reason| explain(ui, &reason));
 }
 
 fn show_quote(ui: &mut Ui, text: &str) {

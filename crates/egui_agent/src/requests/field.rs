@@ -83,6 +83,7 @@ pub(super) fn show(
         _ => "requests-answer",
     });
     let name = format!("{hint}: {question}");
+    let hint = if field.placeholder.is_empty() { &hint } else { &field.placeholder };
     let edit =
         TextEdit::singleline(&mut entry.text).hint_text(tokens.muted_text(hint)).return_key(None);
     let response = added(text_field(ui, ui.make_persistent_id("text"), edit, &name));

@@ -18,7 +18,7 @@ use crate::{
 struct Progress {
     /// Problems are pointed out only after an attempt to submit.
     is_attempted: bool,
-    /// The fields that have been in view.
+    /// The fields whose end has been in view.
     seen: Vec<usize>,
     /// The field to scroll to.
     go_to: Option<usize>,
@@ -57,8 +57,7 @@ pub(super) fn show(
             if go_to == Some(index) || take_focus {
                 ui.scroll_to_rect(rect, Some(Align::Min));
             }
-            let question = rect.top() + rect.height().min(1.5 * tokens.line_height);
-            if ui.clip_rect().y_range().expand(1.0).contains(question)
+            if ui.clip_rect().y_range().expand(1.0).contains(rect.bottom())
                 && !progress.seen.contains(&index)
             {
                 progress.seen.push(index);

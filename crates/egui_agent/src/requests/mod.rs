@@ -259,7 +259,7 @@ impl Scroller {
     fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
         let height = self.limit.floor().max(least_scrolled_height(&Tokens::of(ui)));
         // A bar that shows only under the pointer would hide that there is more.
-        ui.spacing_mut().scroll = ScrollStyle::solid();
+        ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         let shown = area.auto_shrink([false, true]).show(ui, |ui| {
             content(ui);

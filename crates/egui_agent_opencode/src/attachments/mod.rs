@@ -10,7 +10,7 @@ use egui_agent_state::{
     model::{Attachment, SessionId, decode_text},
 };
 
-use crate::{file_uri, files, http::Http, platform, wire::Fields as _};
+use crate::{file_uri, files, http::Http, platform, routes::directory_of};
 
 /// The files as they are to be sent. One that the server would read well stays a path.
 pub(crate) async fn prepare(
@@ -72,9 +72,7 @@ async fn with_content(
 ) -> Result<Vec<Attachment>, Error> {
     let mut files = files.to_vec();
     if files.iter().any(|file| file.data.is_none()) {
-        let info = http.get(&["session", session.as_str()], &[]).await;
-        let directory = info.and_then(|it| it.data(|data| data["location"]["directory"].owned()));
-        let directory = directory.map_err(files::unsent)?;
+        let directory = directory_of(http, session).await.map_err(files::unsent)?;
         for file in files.iter_mut().filter(|file| file.data.is_none()) {
             let Some(path) = &file.path else { continue };
             let content = files::read(http, &directory, path).await.map_err(files::unsent)?;

@@ -129,7 +129,11 @@ fn undo_asks_before_it_takes_a_hand_edit_and_says_what_is_deleted() {
 #[test]
 fn a_failed_side_question_gives_its_cause() {
     let mut desk = idle_after("hi");
-    desk.plant(Fault::Refuse, |request| matches!(request, Request::SideQuestion { .. }));
+    desk.plant(Fault::Hold, |request| matches!(request, Request::SideQuestion { .. }));
     desk.send("/btw why");
-    desk.until_shown("planted");
+    let mut error = Error::new(ErrorKind::Refused, "POST generate: 503");
+    error.reason = Some("The key has expired.".into());
+    let (request, _) = desk.heal().remove(0);
+    desk.answer(Incoming::Reply(request, Err(error)));
+    assert!(desk.shows("The key has expired."));
 }
