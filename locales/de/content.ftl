@@ -2,6 +2,7 @@ content-copy-code = Code kopieren
 content-copied = Kopiert
 content-task-done = Erledigt
 content-task-open = Nicht erledigt
+content-scroll-table = Tabelle seitlich verschieben
 content-link-blocked = Links dieser Art werden nicht geöffnet: { $target }
 
 content-image = Bild

@@ -2,6 +2,7 @@ content-copy-code = Copy code
 content-copied = Copied
 content-task-done = Done
 content-task-open = Not done
+content-scroll-table = Scroll the table sideways
 content-link-blocked = Links of this kind are not opened: { $target }
 
 content-image = Image

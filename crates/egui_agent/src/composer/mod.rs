@@ -88,6 +88,7 @@ impl<'a> Composer<'a> {
 
     /// Draws it.
     pub fn show(mut self, ui: &mut Ui) -> Response {
+        controls::bound(ui);
         let builder = egui::UiBuilder::new().scope_id(self.view.id.with("composer"));
         let layout = egui::Layout::top_down(egui::Align::Min);
         ui.scope_builder(builder.layout(layout), |ui| {

@@ -117,10 +117,10 @@ impl Rows {
             if ui.clip_rect().intersects(rect) || (height.is_none() && index < MEASURED_ROWS) {
                 let sheet = kept.remove(&index).filter(|sheet| sheet.fits(ui, width));
                 let mut sheet = sheet.unwrap_or_else(|| build(ui, index, width));
-                let id = id.with(index);
-                let selected = self.selection.track(ui, id, &index, &sheet, origin);
+                let ids = [id, id.with(index)];
+                let selected = self.selection.track(ui, ids[1], &index, &sheet, origin);
                 let marks = Marks { selected, ..Marks::default() };
-                event = sheet.show(ui, origin, id, texts, &marks).map(|e| (index, e)).or(event);
+                event = sheet.show(ui, origin, ids, texts, &marks).map(|e| (index, e)).or(event);
                 *height = Some(sheet.height);
                 self.visible.insert(index, sheet);
             }

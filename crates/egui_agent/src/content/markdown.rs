@@ -18,6 +18,10 @@ use crate::look::Tokens;
 
 const CODE_PADDING: f32 = 3.0;
 const INDENT: f32 = 26.0;
+/// The share of the width that indentation approaches and never exceeds.
+const MOST_INDENTED: f32 = 0.6;
+/// A level takes at most this share of what is left of that.
+const LEVEL_SHARE: f32 = 0.2;
 
 impl Sheet {
     /// Block `index`, with the gap above it. On [`SheetEvent::CopyCode`](super::SheetEvent), copy
@@ -27,13 +31,19 @@ impl Sheet {
         let Some(block) = blocks.get(index) else { return sheet };
         let tokens = sheet.basis.tokens.clone();
         let indents = indents(&block.nesting, &tokens, width);
-        let at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &tokens));
+        let mut at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &tokens));
+        if let Some(Level::Item(Some(Marker::Task { number: Some(_), .. }))) = block.nesting.last()
+        {
+            at.x += tokens.icon_size + 6.0;
+        }
         let quoted = block.nesting.iter().any(|level| matches!(level, Level::Quote { .. }));
         let tone = if quoted { Tone::Muted } else { tone };
         let mut voice = Voice { tone, size: 1.0, strong: false };
         sheet.lead = lead(block);
         // Below this, the indents are squeezed.
-        let unsqueezed = 2.0 * INDENT * tokens.scale * block.nesting.len() as f32;
+        let unsqueezed = block.nesting.len().checked_sub(1).map_or(0.0, |outer| {
+            INDENT * tokens.scale * (outer as f32 + 1.0 / LEVEL_SHARE) / MOST_INDENTED
+        });
         sheet.keep_within(
             unsqueezed.min(width),
             if width < unsqueezed { width } else { f32::INFINITY },
@@ -54,7 +64,7 @@ impl Sheet {
                 let before = (first..index).rev().filter_map(|part| blocks.code(part));
                 sheet.add_fence(ui, at, code, before.map(|code| code.text.as_str()));
             }
-            Kind::Table(table) => sheet.add_table(ui, at, table, tone),
+            Kind::Table(table) => sheet.add_table(ui, at, table, block.source.start, tone),
             Kind::Rule => {
                 sheet.keep_width();
                 sheet.height = at.y + tokens.paragraph_gap + 1.0;
@@ -106,7 +116,7 @@ impl Sheet {
         let tokens = self.basis.tokens.clone();
         let middle = top + tokens.line_height / 2.0;
         for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
-            let centre = pos2((indent.start + indent.end) / 2.0 - 2.0, middle);
+            let centre = pos2((indent.end - INDENT * tokens.scale / 2.0 - 2.0).max(2.0), middle);
             match *level {
                 Level::Quote { first } => {
                     let corner = pos2(indent.start, if first { top } else { 0.0 });
@@ -120,7 +130,9 @@ impl Sheet {
                         _ => Shape::circle_stroke(centre, radius, (1.0, tokens.muted)),
                     });
                 }
-                Level::Item(Some(Marker::Number(number))) => {
+                Level::Item(Some(
+                    Marker::Number(number) | Marker::Task { number: Some(number), .. },
+                )) => {
                     let format = TextFormat { color: ink, ..tokens.body_format() };
                     let mut label = glyphs::unwrapped(ui, &format!("{number}."), format.clone());
                     let room = indent.end - 3.0;
@@ -132,11 +144,13 @@ impl Sheet {
                     }
                     self.add_label(pos2((indent.end - 7.0 - label.size().x).max(0.0), top), label);
                 }
-                Level::Item(Some(Marker::Task { done })) => {
-                    let size = Vec2::splat(tokens.icon_size);
-                    self.task = Some((Rect::from_center_size(centre, size), done));
-                }
-                Level::Item(None) => {}
+                Level::Item(_) => {}
+            }
+            if let Level::Item(Some(Marker::Task { number, done })) = *level {
+                let after_number = pos2(indent.end + tokens.icon_size / 2.0, middle);
+                let centre = if number.is_some() { after_number } else { centre };
+                let size = Vec2::splat(tokens.icon_size);
+                self.task = Some((Rect::from_center_size(centre, size), done));
             }
         }
     }
@@ -170,6 +184,10 @@ impl Voice {
             }
             format.font_id.size *= self.size;
             format.line_height = Some((tokens.line_height * self.size.powf(0.7)).round());
+            if span.style.raised {
+                format.font_id.size *= 0.75;
+                (format.color, format.valign) = (tokens.muted, egui::Align::TOP);
+            }
             format.italics = span.style.emphasis;
             if span.link.as_ref().is_some_and(|link| Target::of(link) != Target::Inert) {
                 format.color = tokens.accent;
@@ -195,13 +213,13 @@ fn char_ranges(inline: &Inline) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The horizontal space of each level. Deep nesting is squeezed into half the width.
+/// The horizontal space of each level. Deep levels get less, whatever lies within them.
 fn indents(nesting: &[Level], tokens: &Tokens, width: f32) -> Vec<Range<f32>> {
-    let most = width.max(0.0) / 2.0 / nesting.len() as f32;
+    let most = width.max(0.0) * MOST_INDENTED;
     let step = |end: &mut f32, level: &Level| {
         let start = *end;
         let size = if matches!(level, Level::Quote { .. }) { 14.0 } else { INDENT };
-        *end += (size * tokens.scale).min(most).floor();
+        *end += (size * tokens.scale).min((most - start) * LEVEL_SHARE).floor();
         Some(start..*end)
     };
     nesting.iter().scan(0.0, step).collect()
@@ -231,8 +249,9 @@ fn lead(block: &Block) -> String {
     match marker {
         Marker::Bullet => format!("{separator}{indent}- "),
         Marker::Number(number) => format!("{separator}{indent}{number}. "),
-        Marker::Task { done } => {
-            format!("{separator}{indent}- [{}] ", if *done { 'x' } else { ' ' })
+        Marker::Task { number, done } => {
+            let marker = number.map_or("-".to_owned(), |number| format!("{number}."));
+            format!("{separator}{indent}{marker} [{}] ", if *done { 'x' } else { ' ' })
         }
     }
 }

@@ -18,6 +18,7 @@ pub(crate) mod parse;
 mod selection;
 mod sheet;
 mod show;
+mod sideways;
 mod table;
 #[cfg(test)]
 mod tests;

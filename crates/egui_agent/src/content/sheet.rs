@@ -8,7 +8,7 @@ use egui::{
 };
 use egui_agent_state::content::code::Snippet;
 
-use super::glyphs;
+use super::{glyphs, sideways::Sideways};
 use crate::look::{Icon, Tokens};
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.
@@ -31,6 +31,7 @@ pub(crate) struct Sheet {
     pub(super) task: Option<(Rect, bool)>,
     /// The top and the size of the copy button, which keeps to the right edge.
     pub(super) copy_button: Option<(f32, f32)>,
+    pub(super) sideways: Option<Sideways>,
     /// The other widths at which its lines would break as they do.
     widths: Rangef,
     /// Code that still waits for its colours.
@@ -127,6 +128,7 @@ impl Sheet {
             icons: Vec::new(),
             task: None,
             copy_button: None,
+            sideways: None,
             widths: Rangef::EVERYTHING,
             uncoloured: Vec::new(),
         }

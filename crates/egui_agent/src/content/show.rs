@@ -43,12 +43,13 @@ pub(crate) enum SheetEvent {
 }
 
 impl Sheet {
-    /// Draws it with its top left corner at `origin`. It takes no space in `ui`'s layout.
+    /// Draws it with its top left corner at `origin`. It takes no space in `ui`'s layout. `text`
+    /// names the text that it is a row of.
     pub(crate) fn show(
         &mut self,
         ui: &Ui,
         origin: Pos2,
-        id: Id,
+        [text, id]: [Id; 2],
         texts: &Texts,
         marks: &Marks<'_>,
     ) -> Option<SheetEvent> {
@@ -58,9 +59,14 @@ impl Sheet {
             let label = || WidgetInfo::labeled(Role::Label, true, self.text.trim_end_matches('\n'));
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
+        if self.sideways.is_some() {
+            let hit = marks.current.and_then(|nth| self.matches(marks.query).into_iter().nth(nth));
+            self.scroll_sideways(ui, origin, text, texts, hit);
+        }
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
             self.paint(ui, offset, marks);
+            self.paint_sideways(ui, origin);
         }
         if let Some((rect, done)) = self.task {
             let name = || texts.get(if done { "content-task-done" } else { "content-task-open" });
@@ -149,7 +155,11 @@ impl Sheet {
             painter.add(fills);
             painter.rect_stroke(whole, corners, tokens.hairline(), StrokeKind::Inside);
         }
-        painter.extend(self.shapes.iter().map(moved));
+        let scrolling = self.sideways.as_ref().map_or(0..0, |table| table.shapes.clone());
+        let fixed = self.shapes[..scrolling.start].iter().chain(&self.shapes[scrolling.end..]);
+        painter.extend(fixed.map(moved));
+        let painter = &painter.with_clip_rect(self.text_area(offset));
+        painter.extend(self.shapes[scrolling].iter().map(moved));
         let mark = |chars, colour| {
             for rect in self.rects(chars) {
                 painter.rect_filled(rect.translate(offset), 2, colour);
@@ -170,8 +180,14 @@ impl Sheet {
             false => (Icon::Checkbox, rect, tokens.muted),
         });
         for (icon, rect, colour) in self.icons.iter().chain(&task) {
-            icon.paint(painter, rect.translate(offset), *colour);
+            icon.paint(ui.painter(), rect.translate(offset), *colour);
         }
+    }
+
+    /// Where its text can be seen.
+    fn text_area(&self, offset: Vec2) -> Rect {
+        let window = self.window(offset.to_pos2());
+        window.map_or(Rect::EVERYTHING, |window| window.shrink2(vec2(1.0, 0.0)))
     }
 
     fn show_link(
@@ -182,9 +198,12 @@ impl Sheet {
         id: Id,
         texts: &Texts,
     ) -> Option<SheetEvent> {
-        let pieces = link.rects.iter().enumerate().map(|(index, rect)| {
+        let area = self.text_area(by);
+        let rects = link.rects.iter().map(|rect| rect.translate(by).intersect(area));
+        let rects = rects.filter(Rect::is_positive);
+        let pieces = rects.clone().enumerate().map(|(index, rect)| {
             let sense = if index == 0 { Sense::click() } else { Sense::CLICK };
-            let response = ui.interact(rect.translate(by), id.with(index), sense);
+            let response = ui.interact(rect, id.with(index), sense);
             response.widget_info(|| match index {
                 0 => WidgetInfo::labeled(Role::Link, true, &link.label),
                 _ => WidgetInfo::labeled(Role::Link, true, &link.destination),
@@ -203,7 +222,7 @@ impl Sheet {
             response.on_hover_text(texts.with("content-link-blocked", &[("target", shown.into())]));
             return None;
         }
-        for rect in link.rects.iter().map(|rect| rect.translate(by)) {
+        for rect in rects {
             ui.painter().hline(
                 rect.x_range(),
                 rect.bottom() - 2.5,

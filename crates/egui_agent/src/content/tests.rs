@@ -122,6 +122,89 @@ fn long_cells_lines_and_deep_nesting_stay_within_the_width() {
     });
 }
 
+fn wide_table() -> String {
+    let row = |cell: fn(usize) -> String| {
+        format!("|{}|\n", (0..12).map(cell).collect::<Vec<_>>().join("|"))
+    };
+    let body = row(|at| ["1234567", "1999.99", "two-part words"][at % 3].to_owned()).repeat(20);
+    let last =
+        row(|at| if at == 11 { "[`WWW_MAXIMUM`](src/a.rs)".to_owned() } else { "1".to_owned() });
+    row(|at| format!("Column{at}")) + &row(|_| "-".to_owned()) + &body + &last
+}
+
+#[test]
+fn a_wide_table_breaks_no_word_or_number() {
+    let blocks = Blocks::new(&wide_table());
+    in_ui(|ui| {
+        for (index, width) in [(0, 200.0), (1, 200.0), (0, 700.0), (1, 700.0), (1, 1100.0)] {
+            let sheet = Sheet::markdown(ui, &blocks, index, width, Tone::Normal);
+            for run in &sheet.runs {
+                let lines: Vec<_> = run.galley.rows.iter().map(|row| row.text()).collect();
+                let words = lines.iter().flat_map(|line| line.split_whitespace());
+                assert!(words.eq(run.galley.text().split_whitespace()), "{lines:?} at {width}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_wide_table_scrolls_sideways_by_wheel_bar_and_keys() {
+    let mut harness = page(&wide_table());
+    harness.set_size(vec2(400.0, 2000.0)).run();
+    let shows_link = |harness: &Harness<'_, Page>| harness.query_by_label("WWW_MAXIMUM").is_some();
+    assert!(!shows_link(&harness));
+    harness.hover_at(Pos2::new(100.0, 50.0));
+    harness.event(Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(-5000.0, 0.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Trackpad,
+        modifiers: Modifiers::NONE,
+    });
+    harness.run_steps(8);
+    harness.get_by_label("WWW_MAXIMUM").click();
+    harness.run_steps(2);
+    assert_eq!(harness.state().opened, [("src/a.rs".to_owned(), None)]);
+
+    let bar = harness.get_by_label("Scroll the table sideways").rect();
+    drag(&mut harness, bar.right_center() - vec2(5.0, 0.0), bar.left_center() + vec2(5.0, 0.0));
+    assert!(!shows_link(&harness));
+    harness.get_by_label("Scroll the table sideways").focus();
+    harness.run_steps(2);
+    for _ in 0..12 {
+        harness.key_press(Key::ArrowRight);
+        harness.run_steps(2);
+    }
+    assert!(shows_link(&harness));
+}
+
+#[test]
+fn the_indentation_of_a_deep_list_never_decreases() {
+    let text: String = (0..40).map(|depth| format!("{}- item\n", "  ".repeat(depth))).collect();
+    let blocks = Blocks::new(&text);
+    in_ui(|ui| {
+        for width in [120.0, 360.0, 720.0] {
+            let left =
+                |index| Sheet::markdown(ui, &blocks, index, width, Tone::Normal).runs[0].at.x;
+            let lefts: Vec<_> = (0..40).map(left).collect();
+            assert!(lefts.is_sorted() && lefts[39] <= 0.6 * width, "{lefts:?}");
+            assert!(width < 300.0 || lefts[..16].is_sorted_by(|a, b| a < b), "{lefts:?}");
+        }
+    });
+}
+
+#[test]
+fn a_numbered_task_has_its_number_and_its_box() {
+    let mut harness = page("Plan\n\n1. [x] a\n2. [ ] b");
+    let (first, last) = (harness.get_by_label("Plan").rect(), harness.get_by_label("b").rect());
+    assert!(harness.get_by_label("Done").rect().left() > first.left() + 20.0);
+    drag(&mut harness, first.left_center() + Vec2::X, last.right_center() - Vec2::X);
+    harness.event(Event::Copy);
+    harness.step();
+    let copied = OutputCommand::CopyText("Plan\n\n1. [x] a\n2. [ ] b".to_owned());
+    assert_eq!(harness.state().commands, [copied]);
+}
+
 #[test]
 fn any_text_can_be_laid_out_at_any_width() {
     let pieces = [

@@ -17,7 +17,7 @@ use super::{
 };
 pub(crate) use super::{
     row::{Row, menu_item},
-    surfaces::{card, card_frame, dialog, menu, placeholder, popup_frame},
+    surfaces::{bound, card, card_frame, dialog, menu, placeholder, popup_frame},
     toggles::{checkbox, radio},
 };
 

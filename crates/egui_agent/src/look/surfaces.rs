@@ -74,3 +74,14 @@ pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
     let centred = |ui: &mut Ui| ui.vertical_centered(|ui| ui.add(Label::new(text).wrap())).inner;
     Frame::new().inner_margin(12).show(ui, centred).inner
 }
+
+/// A panel fills what it is given, so an endless `ui` is made to end at the window's size.
+pub(crate) fn bound(ui: &mut Ui) {
+    let (room, window) = (ui.available_size_before_wrap(), ui.ctx().content_rect().size());
+    if !room.x.is_finite() {
+        ui.set_max_width(window.x);
+    }
+    if !room.y.is_finite() {
+        ui.set_max_height(window.y);
+    }
+}

@@ -64,6 +64,7 @@ impl<'a> AgentPanel<'a> {
 
     /// Fills the available space.
     pub fn show(self, ui: &mut Ui) -> Response {
+        controls::bound(ui);
         let Self { client, view, own_settings } = self;
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::hover());

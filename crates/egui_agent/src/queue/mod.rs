@@ -49,6 +49,7 @@ impl<'a> QueuePanel<'a> {
 
     /// Draws it.
     pub fn show(self, ui: &mut Ui) -> Response {
+        controls::bound(ui);
         let id = self.view.id.with("queue");
         let session = self.view.selected().cloned().filter(|session| {
             self.client.state.open(session);

@@ -77,6 +77,7 @@ impl<'a> RequestDock<'a> {
 
     /// Draws it.
     pub fn show(self, ui: &mut Ui) -> Response {
+        crate::look::controls::bound(ui);
         let Self { client, view, max_height } = self;
         let within = view.selected().into_iter().flat_map(|id| client.state.asks_within(id));
         let open: Vec<AskId> = within.map(|ask| ask.id.clone()).collect();

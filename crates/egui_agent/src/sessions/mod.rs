@@ -81,6 +81,7 @@ impl<'a> SessionTree<'a> {
 
     /// Draws it.
     pub fn show(self, ui: &mut Ui) -> Response {
+        crate::look::controls::bound(ui);
         let Self { client, view } = self;
         let scope = UiBuilder::new()
             .scope_id(view.id.with("sessions"))

@@ -35,6 +35,7 @@ impl<'a> Settings<'a> {
 
     /// Draws them.
     pub fn show(self, ui: &mut Ui) -> Response {
+        crate::look::controls::bound(ui);
         let Self { client, view } = self;
         let id = view.id.with("preferences");
         let scope = UiBuilder::new().scope_id(id).layout(Layout::top_down(Align::Min));

@@ -103,7 +103,7 @@ impl Canvas<'_> {
     }
 
     fn text(&mut self, ui: &mut Ui, rect: Rect, id: RowId, section: &Section) {
-        let widget = self.widget_id(id);
+        let (whole, widget) = (self.id.with((id.place, id.key)), self.widget_id(id));
         let Some(laid) = self.sheets.get(ui, self.column, id, section) else {
             return self.show_all(ui, rect, id);
         };
@@ -123,7 +123,7 @@ impl Canvas<'_> {
             query: self.query,
             current: self.current_hit.filter(|(row, _)| *row == id).map(|(_, nth)| nth),
         };
-        match laid.sheet.show(ui, origin, widget, self.texts, &marks) {
+        match laid.sheet.show(ui, origin, [whole, widget], self.texts, &marks) {
             Some(SheetEvent::CopyCode) => {
                 if let Some(Parsed::Markdown(blocks)) =
                     section.text.as_ref().map(|text| &text.parsed)

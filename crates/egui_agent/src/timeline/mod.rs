@@ -87,6 +87,7 @@ impl<'a> Timeline<'a> {
 
     /// Draws it.
     pub fn show(mut self, ui: &mut Ui) -> Response {
+        crate::look::controls::bound(ui);
         let (area, response) =
             ui.allocate_exact_size(ui.available_size_before_wrap(), Sense::hover());
         let builder = UiBuilder::new().scope_id(self.view.id.with("timeline")).max_rect(area);

@@ -103,6 +103,24 @@ fn the_whole_panel_fits_any_rectangle() {
     assert!(shows(&squeeze("overflow", WHOLE, drawer), "Session menu"));
 }
 
+#[test]
+fn panels_fit_containers_that_have_no_size_of_their_own() {
+    let containers: [fn(&mut Ui, &mut App, Draw); 5] = [
+        |ui, app, draw| _ = egui::ScrollArea::both().show(ui, |ui| draw(ui, app)),
+        |ui, app, draw| _ = ui.horizontal_wrapped(|ui| draw(ui, app)),
+        |ui, app, draw| _ = egui::Grid::new("grid").show(ui, |ui| draw(ui, app)),
+        |ui, app, draw| _ = Window::new("Agent").auto_sized().show(ui.ctx(), |ui| draw(ui, app)),
+        |ui, app, draw| _ = ui.allocate_ui(egui::Vec2::INFINITY, |ui| draw(ui, app)),
+    ];
+    for container in containers {
+        let rig = rig_on("permission", move |ui, app| {
+            let panels = [WHOLE, TIMELINE, COMPOSER, REQUESTS, QUEUE, TREE, SETTINGS, PICKERS];
+            container(ui, app, panels[ui.ctx().cumulative_frame_nr() as usize % panels.len()]);
+        });
+        assert!(rig.ctx.cumulative_frame_nr() > 8);
+    }
+}
+
 /// Shrinks the window to nothing, and back.
 fn shrink_window(rig: &mut Rig) {
     for size in [(150.0, 90.0), (40.0, 500.0), (700.0, 20.0), (1.0, 1.0), (700.0, 500.0)] {

@@ -3,6 +3,7 @@
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 #[cfg_attr(target_arch = "wasm32", path = "web.rs")]
 mod decoder;
+mod ground;
 
 use std::sync::Arc;
 
@@ -75,7 +76,7 @@ fn load(
         decoder::start(bytes.clone(), side, move |decoded| {
             let upload =
                 |pixels| ctx.load_texture("egui_agent image", pixels, TextureOptions::LINEAR);
-            let texture = decoded.map(upload);
+            let texture = decoded.map(ground::add_ground).map(upload);
             let mut images = cache.lock();
             images.decoding = false;
             if let Some(entry) = images.entries.iter_mut().find(|e| Arc::ptr_eq(&e.bytes, &bytes)) {

@@ -2,6 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
+use super::address::bare_address;
+
 /// Text without its markup, and the spans that cover it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inline {
@@ -23,6 +25,8 @@ pub struct Style {
     pub emphasis: bool,
     pub struck: bool,
     pub code: bool,
+    /// Small and high, as a footnote's mark.
+    pub raised: bool,
 }
 
 impl Inline {
@@ -39,7 +43,7 @@ impl Inline {
         }
     }
 
-    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+    pub fn slice(&self, range: Range<usize>) -> Self {
         let mut part = Self::default();
         let first = self.spans.partition_point(|span| span.range.end <= range.start);
         for span in self.spans[first..].iter().take_while(|span| span.range.start < range.end) {
@@ -69,21 +73,5 @@ impl Inline {
             linked.push(rest, span.style, span.link.as_ref());
         }
         linked
-    }
-}
-
-fn bare_address(text: &str) -> Option<Range<usize>> {
-    let (start, _) = text.match_indices("http").find(|(at, _)| {
-        text[*at..].starts_with("http://") || text[*at..].starts_with("https://")
-    })?;
-    let ends = |c: char| c.is_whitespace() || "<>\"“”«»。，）".contains(c);
-    let mut address = text[start..].split(ends).next()?;
-    let mut unopened = address.matches(')').count().saturating_sub(address.matches('(').count());
-    loop {
-        address = address.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ']', '*']);
-        match address.strip_suffix(')') {
-            Some(shorter) if unopened > 0 => (address, unopened) = (shorter, unopened - 1),
-            _ => return Some(start..start + address.len()),
-        }
     }
 }

@@ -1,14 +1,23 @@
 //! Markdown as a flat list of blocks, each one row of bounded size, kept up to date as text streams.
 
+mod address;
+mod formula;
 mod inline;
+mod mask;
+mod prose;
+mod references;
+mod signs;
 mod split;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 pub use inline::{Inline, Style};
+use references::References;
 use split::{Restart, split};
+pub use table::{Align, Column, Table};
 
 /// Quotes and lists nested deeper than this show as plain text.
 pub const MAX_NESTING: usize = 64;
@@ -19,12 +28,9 @@ pub struct Blocks {
     blocks: Vec<Block>,
     /// The last place that no appended text can affect anything before.
     restart: Restart,
-    definitions: Definitions,
+    references: References,
     length: usize,
 }
-
-/// Link definitions by folded label: where each stands, and its destination.
-type Definitions = BTreeMap<String, (usize, Arc<str>)>;
 
 impl Blocks {
     pub fn new(text: &str) -> Self {
@@ -41,11 +47,13 @@ impl Blocks {
             self.restart = Restart::default();
         }
         self.length = text.len();
-        let mut tail = split(text, &self.restart, &self.definitions);
-        if tail.definitions != self.definitions && self.restart.offset > 0 {
-            // A definition reaches back to links anywhere before it.
-            self.restart = Restart::default();
-            tail = split(text, &self.restart, &self.definitions);
+        let mut tail = split(text, &self.restart, &self.references);
+        // A definition reaches links anywhere, and they decide whether it shows: two more rounds.
+        for _ in 0..2 {
+            if tail.references != self.references {
+                (self.restart, self.references) = (Restart::default(), tail.references);
+                tail = split(text, &self.restart, &self.references);
+            }
         }
         let kept = self.restart.block;
         let old = self.blocks.iter().skip(kept);
@@ -53,7 +61,7 @@ impl Blocks {
         self.blocks.truncate(kept);
         self.blocks.append(&mut tail.blocks);
         self.restart = tail.restart;
-        self.definitions = tail.definitions;
+        self.references = tail.references;
         kept + same
     }
 
@@ -138,7 +146,7 @@ pub enum Level {
 pub enum Marker {
     Bullet,
     Number(u64),
-    Task { done: bool },
+    Task { number: Option<u64>, done: bool },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -161,27 +169,4 @@ pub struct Code {
     /// How many parts come before it.
     pub part: usize,
     pub last: bool,
-}
-
-/// A part of a table. The first part's first row is the head.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table {
-    pub columns: Arc<[Column]>,
-    pub rows: Vec<Vec<Inline>>,
-    pub first: bool,
-    pub last: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Column {
-    pub align: Align,
-    /// The characters of its longest cell in the first part, so that all parts line up.
-    pub chars: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Align {
-    Left,
-    Center,
-    Right,
 }

@@ -2,21 +2,21 @@
 
 use std::{borrow::Cow, mem::take, ops::Range, sync::Arc};
 
-use pulldown_cmark::{
-    Alignment, BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd,
-};
+use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{
-    Align, Block, Code, Column, Definitions, Gap, Inline, Kind, Level, MAX_NESTING, Marker, Style,
-    Table,
+    Block, Code, Gap, Inline, Kind, Level, MAX_NESTING, Marker,
+    mask::Masked,
+    prose::Prose,
+    references::{References, label_of_link},
+    table::OpenTable,
 };
 use crate::content::parse::plain_chunks;
 
 pub(super) const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 const CODE_LINES: usize = 16;
-const PART_BYTES: usize = 2048;
-const TABLE_ROWS: usize = 16;
+pub(super) const PART_BYTES: usize = 2048;
 
 /// A line from which parsing gives the same blocks as parsing from the top.
 #[derive(Clone, Debug, Default)]
@@ -31,8 +31,8 @@ pub(super) struct Restart {
 enum Within {
     #[default]
     Document,
-    /// At a later item of an outermost list, with that item's number.
-    List(Option<u64>),
+    /// At a later item of an outermost list.
+    List(Option<Numbering>),
     /// At a later part of an outermost fence, whose opening line is parsed again in front of it.
     Fence { opening: Range<usize>, part: usize },
 }
@@ -40,14 +40,17 @@ enum Within {
 pub(super) struct Tail {
     pub blocks: Vec<Block>,
     pub restart: Restart,
-    pub definitions: Definitions,
+    pub references: References,
 }
 
-fn fold(label: &str) -> String {
-    label.to_lowercase().to_uppercase()
+/// The first number of an ordered list, and the next one.
+#[derive(Clone, Copy, Debug)]
+struct Numbering {
+    first: u64,
+    next: u64,
 }
 
-pub(super) fn split(text: &str, from: &Restart, known: &Definitions) -> Tail {
+pub(super) fn split(text: &str, from: &Restart, known: &References) -> Tail {
     let rest = &text[from.offset..];
     let input = match &from.within {
         Within::Fence { opening, .. } => {
@@ -57,59 +60,70 @@ pub(super) fn split(text: &str, from: &Restart, known: &Definitions) -> Tail {
     };
     let shift = text.len().saturating_sub(input.len());
 
-    let mut definitions = known.clone();
-    definitions.retain(|_, (at, _)| *at < from.offset);
-    let earlier = |link: BrokenLink<'_>| {
-        let (at, _) = known.get(&fold(&link.reference))?;
-        (*at < from.offset).then(|| ("".into(), "".into()))
+    let masked = Masked::new(&input);
+    let is_defined = |link: BrokenLink<'_>| {
+        known.destination(label_of_link(input.get(link.span)?)).map(|_| ("".into(), "".into()))
     };
-    let parser = Parser::new_with_broken_link_callback(&input, OPTIONS, Some(earlier));
-    for (label, definition) in parser.reference_definitions().iter() {
-        let found = (definition.span.start + shift, Arc::from(&*definition.dest));
-        definitions.entry(fold(label)).or_insert(found);
-    }
-
+    let parser = Parser::new_with_broken_link_callback(&masked.text, OPTIONS, Some(is_defined));
+    let shifted = |range: &Range<usize>| range.start + shift..range.end + shift;
     let mut splitter = Splitter {
         text,
         complete: rest.rfind('\n').map_or(0, |at| from.offset + at + 1),
+        formulas: masked.formulas.iter().map(shifted).collect(),
         before: from.block,
         resumed: from.within.clone(),
         restart: from.clone(),
-        definitions,
-        ..Splitter::default()
+        blocks: Vec::new(),
+        nesting: Vec::new(),
+        lists: Vec::new(),
+        list_has_block: false,
+        skipped: 0,
+        prose: Prose::new(text, known, known.before(from.offset)),
+        heading: None,
+        code: None,
+        table: None,
     };
     for (event, range) in parser.into_offset_iter() {
-        splitter.event(event, range.start + shift..range.end + shift);
+        splitter.event(restored(event, &masked, range.clone()), shifted(&range));
     }
-    Tail { blocks: splitter.blocks, restart: splitter.restart, definitions: splitter.definitions }
+    Tail { blocks: splitter.blocks, restart: splitter.restart, references: splitter.prose.found }
 }
 
-#[derive(Default)]
+fn restored<'a>(mut event: Event<'a>, masked: &Masked<'_>, mut range: Range<usize>) -> Event<'a> {
+    let text = match &mut event {
+        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => text,
+        Event::Start(
+            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+        ) => {
+            if *link_type == LinkType::Inline {
+                range.start += masked.text[range.clone()].rfind("](").unwrap_or(0);
+            }
+            dest_url
+        }
+        _ => return event,
+    };
+    *text = masked.restore(std::mem::replace(text, "".into()), range);
+    event
+}
+
 struct Splitter<'a> {
     text: &'a str,
     /// Lines that start before this offset have their line end.
     complete: usize,
+    formulas: Vec<Range<usize>>,
     before: usize,
     resumed: Within,
     restart: Restart,
-    definitions: Definitions,
     blocks: Vec<Block>,
 
     nesting: Vec<Level>,
-    /// The next number of each open list.
-    lists: Vec<Option<u64>>,
+    lists: Vec<Option<Numbering>>,
     list_has_block: bool,
-    /// Open tags within a container that is nested too deeply.
+    /// Open tags within something that is shown as it was written.
     skipped: usize,
 
-    inline: Inline,
-    source: Option<Range<usize>>,
+    prose: Prose<'a>,
     heading: Option<u8>,
-    strong: usize,
-    emphasis: usize,
-    struck: usize,
-    /// Open links and images, with the length of the text before each.
-    links: Vec<(Arc<str>, usize)>,
     code: Option<OpenCode>,
     table: Option<OpenTable>,
 }
@@ -120,12 +134,6 @@ struct OpenCode {
     start: usize,
     /// The opening line, if parsing can restart within this block.
     opening: Option<Range<usize>>,
-}
-
-struct OpenTable {
-    aligns: Vec<Alignment>,
-    rows: Vec<Vec<Inline>>,
-    cell_end: usize,
 }
 
 impl Splitter<'_> {
@@ -139,56 +147,37 @@ impl Splitter<'_> {
             return;
         }
         match event {
-            Event::Start(tag) => self.start(tag, range),
-            Event::End(tag) => self.end(tag, range),
+            Event::Start(tag) if self.prose.is_false_link(&tag, range.start) => {
+                self.as_written(range)
+            }
+            Event::Start(Tag::TableHead | Tag::TableRow) => {
+                self.table.iter_mut().for_each(OpenTable::start_row)
+            }
+            Event::Start(Tag::TableCell) => {}
+            Event::Start(tag) if !is_inline(tag.to_end()) => self.start_block(tag, range),
+            Event::End(tag) if !is_inline(tag) => self.end_block(tag, range),
             Event::Text(text) if self.code.is_some() => self.code_text(&text, range),
-            Event::Code(text) => self.write(&text, true, range),
-            Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
-                self.write("\n", false, range);
-            }
-            Event::Html(text) | Event::InlineHtml(text) => {
-                self.write(&text.replace('\r', ""), false, range);
-            }
-            Event::Text(text)
-            | Event::InlineMath(text)
-            | Event::DisplayMath(text)
-            | Event::FootnoteReference(text) => self.write(&text, false, range),
-            // Models write one line under another and mean it.
-            Event::SoftBreak | Event::HardBreak => self.write("\n", false, range),
             Event::Rule => {
                 self.flush();
                 self.emit(Kind::Rule, range, false);
             }
             Event::TaskListMarker(done) => {
                 if let Some(Level::Item(marker)) = self.nesting.last_mut() {
-                    *marker = Some(Marker::Task { done });
+                    let number = match marker {
+                        Some(Marker::Number(number)) => Some(*number),
+                        _ => None,
+                    };
+                    *marker = Some(Marker::Task { number, done });
                 }
             }
+            event => self.prose.event(event, range),
         }
     }
 
-    fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
-        match tag {
-            Tag::Strong => self.strong += 1,
-            Tag::Emphasis => self.emphasis += 1,
-            Tag::Strikethrough => self.struck += 1,
-            Tag::Link { link_type, dest_url, id, .. }
-            | Tag::Image { link_type, dest_url, id, .. } => {
-                let destination = match (link_type, self.definitions.get(&fold(&id))) {
-                    (LinkType::Email, _) => format!("mailto:{dest_url}").into(),
-                    (_, Some((_, defined))) => defined.clone(),
-                    _ => Arc::from(&*dest_url),
-                };
-                self.links.push((destination, self.inline.text.len()));
-            }
-            Tag::TableHead | Tag::TableRow => {
-                if let Some(table) = &mut self.table {
-                    table.rows.push(Vec::new());
-                }
-            }
-            Tag::TableCell => {}
-            tag => self.start_block(tag, range),
-        }
+    /// Shows the source of the tag that starts here, and skips its events.
+    fn as_written(&mut self, range: Range<usize>) {
+        self.prose.write(self.text.get(range.clone()).unwrap_or_default(), range);
+        self.skipped = 1;
     }
 
     fn start_block(&mut self, tag: Tag<'_>, range: Range<usize>) {
@@ -205,10 +194,8 @@ impl Splitter<'_> {
         }
         match tag {
             Tag::BlockQuote(_) | Tag::List(_) if self.nesting.len() >= MAX_NESTING => {
-                let source = self.text.get(range.clone()).unwrap_or_default();
-                self.write(source, false, range);
+                self.as_written(range);
                 self.flush();
-                self.skipped = 1;
             }
             Tag::BlockQuote(_) => self.nesting.push(Level::Quote { first: true }),
             Tag::List(first) => match take(&mut self.resumed) {
@@ -216,48 +203,48 @@ impl Splitter<'_> {
                     self.lists.push(next);
                     self.list_has_block = true;
                 }
-                _ => self.lists.push(first),
+                _ => self.lists.push(first.map(|first| Numbering { first, next: first })),
             },
             Tag::Item => {
                 let marker = match self.lists.last_mut() {
-                    Some(Some(next)) => Marker::Number(std::mem::replace(next, *next + 1)),
+                    Some(Some(Numbering { first, next })) => {
+                        // Only a list that repeats its first number asks to be counted.
+                        let mut words = self.text[range].trim_start().split(['.', ')']);
+                        let written = words.next().and_then(|digits| digits.parse().ok());
+                        let number = written.filter(|number| number != first).unwrap_or(*next);
+                        *next = number + 1;
+                        Marker::Number(number)
+                    }
                     _ => Marker::Bullet,
                 };
                 self.nesting.push(Level::Item(Some(marker)));
             }
             Tag::Heading { level, .. } => self.heading = Some(level as u8),
             Tag::CodeBlock(kind) => self.start_code(&kind, range.start, line),
-            Tag::Table(aligns) => {
-                self.table = Some(OpenTable { aligns, rows: Vec::new(), cell_end: 0 });
-            }
+            Tag::Table(aligns) => self.table = Some(OpenTable::new(aligns)),
             _ => {}
         }
     }
 
-    fn end(&mut self, tag: TagEnd, range: Range<usize>) {
+    fn end_block(&mut self, tag: TagEnd, range: Range<usize>) {
         match tag {
-            TagEnd::Strong => self.strong = self.strong.saturating_sub(1),
-            TagEnd::Emphasis => self.emphasis = self.emphasis.saturating_sub(1),
-            TagEnd::Strikethrough => self.struck = self.struck.saturating_sub(1),
-            TagEnd::Link | TagEnd::Image => {
-                if let Some((destination, start)) = self.links.last().cloned()
-                    && start == self.inline.text.len()
-                {
-                    self.write(&destination, false, range);
-                }
-                self.links.pop();
-            }
             TagEnd::TableCell => {
-                self.source = None;
-                if let Some(table) = &mut self.table
-                    && let Some(row) = table.rows.last_mut()
-                {
-                    row.push(take(&mut self.inline).with_bare_links());
-                    table.cell_end = range.end;
+                let cell = self.prose.take().map(|(cell, _)| cell).unwrap_or_default();
+                if let Some(table) = &mut self.table {
+                    table.add_cell(cell, range.end);
                 }
             }
-            TagEnd::TableRow => self.keep_surplus_cells(range.end),
-            TagEnd::Table => self.end_table(range),
+            TagEnd::TableRow => {
+                if let Some(table) = &mut self.table {
+                    table.end_row(self.text, range.end);
+                }
+            }
+            TagEnd::Table => {
+                for part in self.table.take().into_iter().flat_map(OpenTable::into_parts) {
+                    let joined = !part.first;
+                    self.emit(Kind::Table(part), range.clone(), joined);
+                }
+            }
             TagEnd::CodeBlock => {
                 if let Some(OpenCode { code, start, .. }) = self.code.take() {
                     let joined = code.part > 0;
@@ -296,22 +283,17 @@ impl Splitter<'_> {
     }
 
     fn may_restart(&mut self, offset: usize, within: Within) {
-        if offset < self.complete && offset > self.restart.offset {
+        let last_begun =
+            self.formulas.partition_point(|formula| formula.start < offset).checked_sub(1);
+        let in_formula = last_begun.is_some_and(|index| offset < self.formulas[index].end)
+            && !matches!(within, Within::Fence { .. });
+        if offset < self.complete && offset > self.restart.offset && !in_formula {
             self.restart = Restart { offset, block: self.before + self.blocks.len(), within };
         }
     }
 
-    fn write(&mut self, text: &str, code: bool, range: Range<usize>) {
-        let (strong, emphasis, struck) = (self.strong > 0, self.emphasis > 0, self.struck > 0);
-        // An image within a link leads where the link does.
-        let link = self.links.first().map(|(destination, _)| destination);
-        self.inline.push(text, Style { strong, emphasis, struck, code }, link);
-        self.source.get_or_insert(range.clone()).end = range.end;
-    }
-
     fn flush(&mut self) {
-        let Some(source) = self.source.take() else { return };
-        let inline = take(&mut self.inline).with_bare_links();
+        let Some((inline, source)) = self.prose.take() else { return };
         let chunks = plain_chunks(inline.text.trim_end_matches('\n'));
         for (index, chunk) in chunks.into_iter().enumerate() {
             let part = inline.slice(chunk);
@@ -387,61 +369,9 @@ impl Splitter<'_> {
         }
         self.code = Some(open);
     }
-
-    /// The parser drops cells beyond the head's, which an unescaped `|` in a cell makes.
-    fn keep_surplus_cells(&mut self, row_end: usize) {
-        let Some(table) = &mut self.table else { return };
-        let surplus = self.text.get(table.cell_end..row_end).unwrap_or_default();
-        let surplus = surplus.trim_end().trim_end_matches('|').trim_end();
-        if let Some(cell) = table.rows.last_mut().and_then(|row| row.last_mut()) {
-            cell.push(surplus, Style::default(), None);
-        }
-    }
-
-    fn end_table(&mut self, source: Range<usize>) {
-        let Some(table) = self.table.take() else { return };
-        let mut parts: Vec<Vec<Vec<Inline>>> = Vec::new();
-        let mut bytes = 0;
-        for row in table.rows.into_iter().flat_map(bounded_rows) {
-            let size: usize = row.iter().map(|cell| cell.text.len()).sum();
-            match parts.last_mut() {
-                Some(part) if part.len() < TABLE_ROWS && bytes < 2 * PART_BYTES => part.push(row),
-                _ => {
-                    parts.push(vec![row]);
-                    bytes = 0;
-                }
-            }
-            bytes += size;
-        }
-        let column = |(index, align): (usize, &Alignment)| {
-            let cells = parts.iter().take(1).flatten().filter_map(|row| row.get(index));
-            let chars = cells.map(|cell| cell.text.chars().count()).max().unwrap_or(0);
-            let align = match align {
-                Alignment::Center => Align::Center,
-                Alignment::Right => Align::Right,
-                Alignment::Left | Alignment::None => Align::Left,
-            };
-            Column { align, chars }
-        };
-        let columns: Arc<[Column]> = table.aligns.iter().enumerate().map(column).collect();
-        let count = parts.len();
-        for (index, rows) in parts.into_iter().enumerate() {
-            let (first, last) = (index == 0, index + 1 == count);
-            let table = Table { columns: columns.clone(), rows, first, last };
-            self.emit(Kind::Table(table), source.clone(), !first);
-        }
-    }
 }
 
-/// Continues huge cells in further rows.
-fn bounded_rows(row: Vec<Inline>) -> Vec<Vec<Inline>> {
-    if row.iter().all(|cell| cell.text.len() <= PART_BYTES) {
-        return vec![row];
-    }
-    let chunks: Vec<_> = row.iter().map(|cell| plain_chunks(&cell.text)).collect();
-    let part = |index: usize| {
-        let cells = row.iter().zip(&chunks);
-        cells.map(|(cell, cuts)| cell.slice(cuts.get(index).cloned().unwrap_or(0..0))).collect()
-    };
-    (0..chunks.iter().map(Vec::len).max().unwrap_or(0)).map(part).collect()
+fn is_inline(tag: TagEnd) -> bool {
+    use TagEnd::{Emphasis, Image, Link, Strikethrough, Strong};
+    matches!(tag, Emphasis | Strong | Strikethrough | Link | Image)
 }

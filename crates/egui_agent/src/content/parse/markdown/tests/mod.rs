@@ -1,3 +1,6 @@
+mod as_written;
+mod commonmark;
+
 use pulldown_cmark::{Event, Parser};
 
 use super::*;
@@ -52,6 +55,19 @@ const PIECES: &[&str] = &[
     "<!--",
     "-->",
     "&amp;",
+    "$$\n",
+    "$$",
+    "\\[\n",
+    "\\]",
+    "$a_1^*$ ",
+    "[^1]",
+    "[^1]: note\n",
+    "[ERROR]: timeout\n",
+    "src/*.rs ",
+    "C:\\_a\\",
+    "**注意：**这",
+    "Q%",
+    "3. [ ] task\n",
     "\\",
     "see https://example.org/x. ",
     "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl\nm\nn\no\np\nq\n",
@@ -88,11 +104,13 @@ fn streaming_in_any_pieces_gives_the_blocks_of_the_whole_text() {
 fn splitting_keeps_every_character_that_the_parser_shows_in_order() {
     for seed in 0..1500 {
         let text = document(&mut fastrand::Rng::with_seed(seed));
+        // A footnote's `^` and `:` are markup, and so is a definition that a link uses.
+        let text = text.replace("[^1]", "[1]").replace("[ref]:", "ref:").replace("[REF]:", "REF:");
         let shown: String = Blocks::new(&text).iter().map(Block::plain_text).collect();
         let mut shown = shown.chars();
-        for event in Parser::new_ext(&text, split::OPTIONS) {
+        for event in Parser::new_ext(&mask::Masked::new(&text).text, split::OPTIONS) {
             if let Event::Text(part) | Event::Code(part) | Event::Html(part) = event {
-                for wanted in part.chars().filter(|c| !c.is_whitespace()) {
+                for wanted in part.chars().filter(|c| !c.is_whitespace() && !"Q%".contains(*c)) {
                     assert!(shown.any(|c| c == wanted), "{part:?} of {text:?}");
                 }
             }

@@ -1,0 +1,79 @@
+//! Finds TeX formulas, so that they are shown as they were written.
+
+use super::mask::Line;
+
+/// A formula that goes on in the next line.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    closer: &'static str,
+    /// Whether its lines begin with the `>` of a quote.
+    quoted: bool,
+}
+
+/// Hides the formulas of a line. `open` and the result are those that cross its start and its end.
+pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
+    let text = line.text;
+    let mut at = 0;
+    if let Some(open) = open {
+        let margin = |c: char| c == ' ' || c == '\t' || c == '>' && open.quoted;
+        let start = text.len() - text.trim_start_matches(margin).len();
+        let Some(end) = text.find(open.closer) else {
+            line.hide(start..text.len());
+            return Some(open);
+        };
+        at = end + open.closer.len();
+        line.hide(start..at);
+    }
+    let content = line.content_start();
+    while let Some(start) = text[at..].find(['$', '\\']).map(|found| at + found) {
+        let rest = &text[start..];
+        let introduced = start == content || text[..start].trim_end().ends_with([':', '：']);
+        if let Some(closer) = introduced.then(|| unclosed_block(rest)).flatten() {
+            line.hide(start..text.len());
+            return Some(Open { closer, quoted: text[..content].contains('>') });
+        }
+        let is_whole_line = |length| start == content && length == rest.len();
+        let found = inline_length(rest).filter(|length| {
+            let formula = &rest[..*length];
+            let splits_cells = line.is_table_row() && formula.matches('|').count() % 2 == 1;
+            let is_citation = is_escaped_brackets(formula) && !is_whole_line(*length);
+            !(formula.contains('`') || formula.contains("**") || splits_cells || is_citation)
+        });
+        if let Some(length) = found {
+            line.hide(start..start + length);
+        }
+        let escapes = rest.starts_with("\\$") || rest.starts_with("\\\\");
+        at = start + found.unwrap_or(1 + usize::from(escapes));
+    }
+    None
+}
+
+/// What will close the display formula that `text` opens and leaves open.
+fn unclosed_block(text: &str) -> Option<&'static str> {
+    let pairs = [("$$", "$$"), ("\\[", "\\]"), ("\\begin{", "\\end{")];
+    let (opener, closer) = pairs.into_iter().find(|(opener, _)| text.starts_with(opener))?;
+    (!text[opener.len()..].contains(closer)).then_some(closer)
+}
+
+/// The length of the formula that `text` begins with.
+fn inline_length(text: &str) -> Option<usize> {
+    for (opener, closer) in [("$$", "$$"), ("\\(", "\\)"), ("\\[", "\\]")] {
+        if let Some(rest) = text.strip_prefix(opener) {
+            // Looking no further than the next opener keeps a line of openers linear.
+            let reach = rest.find(opener).map_or(rest.len(), |next| next + opener.len());
+            return rest[..reach].find(closer).map(|end| opener.len() + end + closer.len());
+        }
+    }
+    // Pandoc's rule, which tells `$x$` from `$5 and $10` and from `$HOME/$USER`.
+    let (body, after) = text.strip_prefix('$')?.split_once('$')?;
+    let is_tight = !body.is_empty() && body.trim().len() == body.len();
+    (is_tight && !after.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(body.len() + 2)
+}
+
+/// Whether it is like `\[1\]` or `\[see above\]`.
+fn is_escaped_brackets(text: &str) -> bool {
+    let body = text.strip_prefix("\\[").and_then(|rest| rest.strip_suffix("\\]"));
+    body.is_some_and(|body| {
+        !body.starts_with(' ') && body.chars().all(|c| c.is_alphanumeric() || " ,.:".contains(c))
+    })
+}

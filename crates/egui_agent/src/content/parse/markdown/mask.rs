@@ -1,0 +1,127 @@
+//! Hides from the parser the signs that a model does not mean as markup.
+//!
+//! CommonMark eats characters of paths, globs, sums and formulas. So the parser reads a copy in
+//! which each such byte is replaced by a stand-in, and what it returns is restored from the
+//! original. Both have the same length, so offsets hold for either.
+
+use std::ops::Range;
+
+use pulldown_cmark::CowStr;
+
+use super::{address::bare_address, formula, references, signs};
+
+/// The stand-ins: a letter, and a punctuation mark that means nothing in Markdown.
+const LETTER: u8 = b'Q';
+const MARK: u8 = b'%';
+
+pub(super) struct Masked<'a> {
+    original: &'a str,
+    pub text: String,
+    /// The formulas of several lines, which may hold blank ones.
+    pub formulas: Vec<Range<usize>>,
+}
+
+impl<'a> Masked<'a> {
+    pub fn new(original: &'a str) -> Self {
+        let mut bytes = original.as_bytes().to_vec();
+        let mut formulas: Vec<Range<usize>> = Vec::new();
+        let (mut open, mut start) = (None, 0);
+        for text in original.split_inclusive(['\n', '\r']) {
+            let range = start..start + text.len();
+            start = range.end;
+            let mut line = Line { text: text.trim_end(), bytes: &mut bytes[range.clone()] };
+            let content = &line.text[line.content_start()..];
+            if content.starts_with("```") || content.starts_with("~~~") {
+                open = None;
+                continue;
+            }
+            if let Some(formula) = formulas.last_mut().filter(|_| open.is_some()) {
+                formula.end = range.end;
+            }
+            let was_open = open.is_some();
+            open = formula::hide(&mut line, open);
+            if open.is_some() && !was_open {
+                formulas.push(range);
+            }
+            if text.contains(['*', '_', '\\', '~', '[', ']', '>']) {
+                references::hide(&mut line);
+                hide_addresses(&mut line);
+                signs::hide(&mut line);
+            }
+        }
+        let text = String::from_utf8(bytes).unwrap_or_else(|_| original.to_owned());
+        Self { original, text, formulas }
+    }
+
+    /// What the parser read from `range`, with the characters that the stand-ins replaced.
+    pub fn restore<'b>(&self, parsed: CowStr<'b>, range: Range<usize>) -> CowStr<'b> {
+        let (masked, original) = (&self.text.as_bytes()[range.clone()], self.original.as_bytes());
+        if *masked == original[range.clone()] {
+            return parsed;
+        }
+        let stands_in = |byte: u8| byte == LETTER || byte == MARK;
+        let pairs = masked.iter().zip(&original[range]);
+        let mut hidden = pairs.filter(|(byte, _)| stands_in(**byte)).map(|(_, byte)| *byte);
+        let restore = |byte| if stands_in(byte) { hidden.next().unwrap_or(byte) } else { byte };
+        let bytes: Vec<u8> = parsed.bytes().map(restore).collect();
+        String::from_utf8_lossy(&bytes).into_owned().into()
+    }
+}
+
+/// One line as it was written, and as the parser will read it.
+pub(super) struct Line<'a> {
+    pub text: &'a str,
+    bytes: &'a mut [u8],
+}
+
+impl Line<'_> {
+    /// Makes the punctuation in `range` count as letters.
+    pub fn hide(&mut self, range: Range<usize>) {
+        let signs = self.bytes[range].iter_mut().filter(|byte| byte.is_ascii_punctuation());
+        signs.for_each(|byte| *byte = LETTER);
+    }
+
+    /// Makes whole characters count as punctuation.
+    pub fn make_punctuation(&mut self, range: Range<usize>) {
+        self.bytes[range].fill(MARK);
+    }
+
+    /// Whether the sign at this offset is hidden.
+    pub fn is_hidden(&self, at: usize) -> bool {
+        self.bytes[at] != self.text.as_bytes()[at]
+    }
+
+    /// The offset after the indentation and the markers of quotes, lists and tasks.
+    pub fn content_start(&self) -> usize {
+        let mut rest = self.text.trim_start();
+        while let Some(after) = strip_marker(rest) {
+            rest = after.trim_start();
+        }
+        self.text.len() - rest.len()
+    }
+
+    pub fn is_table_row(&self) -> bool {
+        self.text.trim_start_matches([' ', '>']).starts_with('|')
+    }
+}
+
+fn strip_marker(text: &str) -> Option<&str> {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[&str] = match after_digits.len() < text.len() {
+        true => &[". ", ") "],
+        false => &[">", "- ", "* ", "+ ", "[ ] ", "[x] "],
+    };
+    markers.iter().find_map(|marker| after_digits.strip_prefix(marker))
+}
+
+fn hide_addresses(line: &mut Line<'_>) {
+    let mut from = 0;
+    while let Some(address) = bare_address(&line.text[from..]) {
+        for at in from + address.start..from + address.end {
+            if matches!(line.text.as_bytes()[at], b'*' | b'_' | b'~') {
+                line.hide(at..at + 1);
+            }
+        }
+        from += address.end;
+    }
+}
