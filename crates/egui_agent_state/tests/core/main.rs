@@ -7,4 +7,5 @@ mod requests;
 mod saved;
 mod sending;
 mod store;
+mod transfers;
 mod wire;

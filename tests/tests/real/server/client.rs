@@ -12,8 +12,12 @@ use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Link, Load, Outgoing, Payload, SendId, State,
     backend::{Error, PageStart, Reply, Request},
-    model::{Ask, Body, Delivery, Message, MessageId, Part, Prompt, SessionId, Timestamp},
+    model::{
+        Ask, Body, Delivery, Message, MessageId, Part, Prompt, RunError, SessionId, ShellRun,
+        Timestamp, ToolCall,
+    },
 };
+use serde_json::Value;
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -43,6 +47,30 @@ pub fn text(text: &str) -> Payload {
     Payload::Prompt(Prompt::new(text))
 }
 
+/// A prompt that makes the model call a tool.
+pub fn tool(name: &str, input: Value) -> String {
+    format!("#tool {name} {input}")
+}
+
+/// Leaves out what a command had printed when it was cut off, which only the client keeps.
+fn as_stored(mut messages: Vec<Message>) -> Vec<Message> {
+    let is_cut_off = |error: &Option<RunError>| error.as_ref().is_some_and(|it| !it.is_fault());
+    for message in &mut messages {
+        match &mut message.body {
+            Body::Shell(run) if is_cut_off(&run.error) => {
+                (run.output, run.cut) = Default::default()
+            }
+            Body::Assistant(step) => {
+                for call in step.calls_mut().filter(|call| is_cut_off(&call.error)) {
+                    (call.output, call.details.cut) = Default::default();
+                }
+            }
+            _ => {}
+        }
+    }
+    messages
+}
+
 impl Client {
     pub fn new(backend: OpenCode) -> Self {
         let state = State::new(RandomState::new().hash_one(0));
@@ -59,6 +87,13 @@ impl Client {
             *it.sessions().load() == Load::Ready
                 && it.catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
         });
+        client
+    }
+
+    /// A client that knows nothing but what the server lists, with a session on screen.
+    pub fn fresh(sandbox: &Sandbox, session: &SessionId) -> Self {
+        let mut client = Self::connect(sandbox);
+        client.show(session);
         client
     }
 
@@ -167,8 +202,9 @@ impl Client {
             self.until(|it| *it.link() == Link::Online);
             let request = Request::messages(session.clone(), PageStart::Newest, 200);
             let Ok(Reply::Messages(listed)) = self.request(request) else { panic!("no listing") };
-            if listed.messages == self.messages(session) || started.elapsed() > PATIENCE / 6 {
-                return assert_eq!(self.messages(session), listed.messages);
+            let [ours, listed] = [self.messages(session), listed.messages].map(as_stored);
+            if ours == listed || started.elapsed() > PATIENCE / 6 {
+                return assert_eq!(ours, listed);
             }
             thread::sleep(Duration::from_millis(100));
         }
@@ -197,6 +233,17 @@ impl Client {
             _ => Vec::new(),
         });
         parts.flatten().collect()
+    }
+
+    pub fn last_call(&self, session: &SessionId) -> Option<ToolCall> {
+        let mut parts = self.parts(session).into_iter().rev();
+        parts.find_map(|part| if let Part::Tool(call) = part { Some(*call) } else { None })
+    }
+
+    /// The last command that the user ran.
+    pub fn last_command(&self, session: &SessionId) -> Option<ShellRun> {
+        let mut bodies = self.messages(session).into_iter().rev().map(|message| message.body);
+        bodies.find_map(|body| if let Body::Shell(run) = body { Some(*run) } else { None })
     }
 
     /// All that the agent has written.

@@ -1,15 +1,21 @@
 //! The state and the OpenCode backend against a real server, judged by what the server stores and
 //! by what reaches the model.
 
+mod asks;
 mod attachments;
 mod client;
+mod commands;
 mod conversation;
+mod crashes;
 mod faults;
 mod history;
 mod picks;
+mod projects;
 mod proxy;
 mod reverts;
 mod routes;
+mod tools;
+mod transfers;
 
 use std::{
     fs,
@@ -31,19 +37,35 @@ fn sandbox() -> Arc<Sandbox> {
     sandbox
 }
 
-/// A git project beside the sandbox's, for a test that changes files or counts sessions.
-fn own_project(sandbox: &Sandbox, name: &str) -> String {
+/// A folder beside the sandbox's project, with these files and no git.
+fn own_folder(sandbox: &Sandbox, name: &str, files: &[(&str, &str)]) -> String {
     let folder = Path::new(sandbox.directory()).with_file_name(name);
-    fs::create_dir(&folder).unwrap();
     // The first commit is the project's id.
-    fs::write(folder.join("README.md"), name).unwrap();
-    for step in [&["init"][..], &["add", "-A"], &["commit", "-m", name]] {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
-        git.args(["-c", "commit.gpgsign=false"]).args(step).current_dir(&folder);
-        assert!(git.output().unwrap().status.success());
+    for (path, text) in [("README.md", name)].iter().chain(files) {
+        fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        fs::write(folder.join(path), text).unwrap();
     }
     folder.into_os_string().into_string().unwrap()
+}
+
+/// A git project beside the sandbox's, for a test that changes files or counts sessions.
+fn own_project(sandbox: &Sandbox, name: &str) -> String {
+    let folder = own_folder(sandbox, name, &[]);
+    git(&folder, &["init"]);
+    commit(&folder);
+    folder
+}
+
+fn commit(folder: &str) {
+    git(folder, &["add", "-A"]);
+    git(folder, &["commit", "-m", folder]);
+}
+
+fn git(folder: &str, arguments: &[&str]) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
+    git.args(["-c", "commit.gpgsign=false"]).args(arguments).current_dir(folder);
+    assert!(git.output().unwrap().status.success());
 }
 
 /// A session's messages of one type as the server stores them, oldest first.

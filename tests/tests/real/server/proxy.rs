@@ -8,6 +8,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
+    time::Duration,
 };
 
 use egui_agent_sandbox::Sandbox;
@@ -20,6 +21,8 @@ pub enum Fault {
     LoseRequest,
     /// The connection stays open and silent, and the server hears nothing.
     Hang,
+    /// The request and its answer pass at one piece for each [`Proxy::trickle`].
+    Slow,
     /// The proxy answers with this status and body itself.
     Answer(u16, &'static str),
 }
@@ -36,6 +39,8 @@ struct Shared {
     rules: Vec<Rule>,
     /// The first line of each request.
     requests: Vec<String>,
+    /// How many bytes a slow transfer may still move.
+    allowance: usize,
     streams: Vec<(TcpStream, Arc<AtomicBool>)>,
 }
 
@@ -97,12 +102,31 @@ impl Proxy {
         }
     }
 
+    /// Lets slow transfers move this many bytes. `false` if they have not used the last ones yet.
+    pub fn trickle(&self, bytes: usize) -> bool {
+        let allowance = &mut self.shared.lock().unwrap().allowance;
+        let is_used_up = *allowance == 0;
+        *allowance = if is_used_up { bytes } else { *allowance };
+        is_used_up
+    }
+
     pub fn count(&self, method: &str, path: &str) -> usize {
         self.shared.lock().unwrap().requests.iter().filter(|it| is_for(it, method, path)).count()
     }
 
     pub fn writes(&self) -> usize {
         self.shared.lock().unwrap().requests.iter().filter(|it| !it.starts_with("GET")).count()
+    }
+}
+
+/// Waits until a slow transfer may move these bytes.
+fn pace(shared: &Mutex<Shared>, mut bytes: usize) {
+    while bytes > 0 {
+        let mut shared = shared.lock().unwrap();
+        let moved = shared.allowance.min(bytes);
+        (shared.allowance, bytes) = (shared.allowance - moved, bytes - moved);
+        drop(shared);
+        thread::sleep(Duration::from_millis((moved == 0).into()));
     }
 }
 
@@ -135,6 +159,8 @@ fn relay(mut client: &TcpStream, server: &str, shared: &Mutex<Shared>) -> io::Re
         Some(Fault::Answer(status, text)) => {
             return write!(client, "HTTP/1.1 {status} Fault\r\nConnection: close\r\n\r\n{text}");
         }
+        // The client has long since handed it all over, as to a large buffer.
+        Some(Fault::Slow) => pace(shared, body.len()),
         Some(Fault::LoseReply) | None => {}
     }
 
@@ -144,7 +170,7 @@ fn relay(mut client: &TcpStream, server: &str, shared: &Mutex<Shared>) -> io::Re
     let mut answer = BufReader::new(server);
     let head: Vec<_> =
         (&mut answer).lines().map_while(|line| line.ok().filter(|line| !line.is_empty())).collect();
-    if fault.is_some() || head.is_empty() {
+    if matches!(fault, Some(Fault::LoseReply)) || head.is_empty() {
         return Ok(());
     }
     client.write_all(format!("{}\r\nConnection: close\r\n\r\n", head.join("\r\n")).as_bytes())?;
@@ -153,6 +179,9 @@ fn relay(mut client: &TcpStream, server: &str, shared: &Mutex<Shared>) -> io::Re
         let length = bytes.len();
         if length == 0 {
             return Ok(());
+        }
+        if fault.is_some() {
+            pace(shared, length);
         }
         if !silent.load(Ordering::SeqCst) {
             client.write_all(bytes)?;
