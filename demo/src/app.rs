@@ -1,30 +1,37 @@
 //! The window: the library's panel, under a bar for what the demo itself has to say.
 
-use std::rc::Rc;
+use std::mem;
 
-use egui::{
-    Align, CentralPanel, Context, Frame, Label, Layout, Margin, Panel, RichText, Ui, Visuals,
-};
+use egui::{CentralPanel, Context, Event, RichText, Ui, ViewportCommand, Visuals};
 use egui_agent::state::Link;
 use egui_agent::state::backend::ErrorKind;
-use egui_agent::{AgentPanel, Texts};
+use egui_agent::{Action, AgentPanel};
 
+use crate::bars::{bar, connection_hint};
 use crate::connect_form::{ConnectForm, Outcome};
 use crate::connection::Connection;
 use crate::launch::{Launch, Target};
-use crate::saved::{Problem, Slot, Store};
+use crate::platform::{self, Storage};
+use crate::saved::Saver;
 use crate::settings::Settings;
 use crate::settings_window::{Choice, SettingsWindow};
 use crate::style;
 
 pub struct Demo {
     pub connection: Connection,
-    store: Rc<dyn Store>,
+    saver: Saver,
     settings: Settings,
-    noted_settings: Settings,
-    settings_slot: Slot,
-    /// From the flag or the page's address. It holds for this run, until the user picks another.
+    /// These are from the flags or the page's address, and hold until the user picks another.
     launch_language: Option<String>,
+    launch_session: Option<String>,
+    /// The last frame's, to notice egui's own zoom keys.
+    zoom_factor: f32,
+    /// The demo started on a server without a password, and has not asked for one yet.
+    may_ask_password: bool,
+    /// The user tried to close the window, and was told that work would be lost.
+    has_warned_of_closing: bool,
+    /// A dialog has replaced the view, whose prompt can take the focus only when that is gone.
+    owes_focus: bool,
     dialog: Option<Dialog>,
 }
 
@@ -34,44 +41,66 @@ enum Dialog {
 }
 
 impl Demo {
-    pub fn new(ctx: &Context, launch: Launch, store: Rc<dyn Store>) -> Self {
-        let mut settings = Settings::default();
-        let settings_slot = Slot::open(Rc::clone(&store), "settings".into(), |text| {
-            Settings::parse(text).map(|parsed| settings = parsed).is_some()
-        });
+    pub fn new(ctx: &Context, launch: Launch, storage: Storage) -> Self {
+        let (saver, settings) = Saver::open(storage);
         style::install(ctx);
         settings.apply_look(ctx);
-        let mut connection = Connection::open(launch.target, Rc::clone(&store), &settings);
-        if let Some(session) = launch.session {
-            connection.view.select(Some(session.as_str().into()));
-        }
+        let target = launch.target.unwrap_or_else(|| settings.connection.target());
         let mut demo = Self {
-            connection,
-            store,
-            noted_settings: settings.clone(),
+            may_ask_password: matches!(&target, Target::Server(it) if it.password.is_empty()),
+            connection: Connection::new(target),
+            saver,
             settings,
-            settings_slot,
             launch_language: launch.language,
+            launch_session: launch.session,
+            zoom_factor: ctx.zoom_factor(),
+            has_warned_of_closing: false,
+            owes_focus: false,
             dialog: None,
         };
-        demo.apply_language();
+        demo.connection.first_session = demo.launch_session.as_deref().map(Into::into);
+        demo.start_connection(ctx);
         demo
+    }
+
+    /// Goes on in another context. What the view has laid out belongs to the old one's textures.
+    #[cfg(target_arch = "wasm32")]
+    pub fn move_to(&mut self, ctx: &Context) {
+        style::install(ctx);
+        self.settings.apply_look(ctx);
+        let old = mem::take(&mut self.connection.view);
+        self.connection.view.select(old.selected().cloned());
     }
 
     pub fn update(&mut self, ctx: &Context) {
         self.connection.client.update(ctx);
         // The demo has no editor to open files in, and the panels show the rest.
         while self.connection.client.poll_event().is_some() {}
-        self.save_when_due(ctx);
+        self.sync_when_due(ctx);
+        if ctx.input(|input| input.viewport().close_requested()) {
+            self.sync(ctx);
+            if self.has_unsaved() && !mem::replace(&mut self.has_warned_of_closing, true) {
+                ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        // Follows egui's own zoom keys.
-        self.settings.text_size = ui.zoom_factor();
+        if mem::replace(&mut self.zoom_factor, ui.zoom_factor()) != self.zoom_factor {
+            self.settings.text_size = self.zoom_factor;
+        }
         style::rest_caret(ui);
         self.show_bars(ui);
+        if self.connection.is_restoring() {
+            ui.centered_and_justified(Ui::spinner);
+            return;
+        }
 
         let Connection { client, view, .. } = &mut self.connection;
+        if ui.memory(|memory| memory.top_modal_layer().is_none()) && mem::take(&mut self.owes_focus)
+        {
+            view.perform(client, ui.ctx(), Action::FocusComposer);
+        }
         let mut open_settings = false;
         CentralPanel::no_frame().show(ui, |ui| {
             AgentPanel::new(client, view).own_settings(&mut open_settings).show(ui);
@@ -79,8 +108,64 @@ impl Demo {
         if open_settings {
             self.dialog = Some(Dialog::Settings(SettingsWindow::default()));
         }
+        let selected = view.selected().map(|session| session.as_str());
+        if self.launch_session.take_if(|session| Some(session.as_str()) != selected).is_some() {
+            self.note_launch();
+        }
+        if self.owes_focus && self.dialog.is_none() {
+            ui.request_repaint();
+        }
+        self.ask_for_password();
         self.show_dialog(ui.ctx());
-        self.save_when_due(ui.ctx());
+
+        // The user may come from another window, or be on the way to one.
+        if ui.input(|input| input.events.iter().any(|it| matches!(it, Event::WindowFocused(_)))) {
+            self.sync(ui.ctx());
+        }
+        self.sync_when_due(ui.ctx());
+    }
+
+    fn sync_when_due(&mut self, ctx: &Context) {
+        if self.saver.is_due(&self.settings, &self.connection) {
+            self.sync(ctx);
+        } else {
+            self.saver.wake_when_due(ctx, &self.settings, &self.connection);
+        }
+    }
+
+    /// Saves, and shows what other windows have saved.
+    pub fn sync(&mut self, ctx: &Context) {
+        let before = self.settings.clone();
+        let shown =
+            |demo: &Self| (demo.saver.problem().cloned(), demo.connection.client.saved_revision());
+        let shown_before = shown(self);
+        self.save();
+        if self.settings != before {
+            self.settings.apply_look(ctx);
+        }
+        if self.settings.language != before.language {
+            self.set_language(self.settings.language.clone());
+        }
+        if self.settings != before || shown(self) != shown_before {
+            ctx.request_repaint();
+        }
+        self.saver.wake_when_due(ctx, &self.settings, &self.connection);
+    }
+
+    pub fn save(&mut self) {
+        self.saver.sync(&mut self.settings, &mut self.connection);
+        self.has_warned_of_closing &= self.has_unsaved();
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        self.saver.has_unsaved(&self.connection)
+    }
+
+    fn set_language(&mut self, language: Option<String>) {
+        self.launch_language = None;
+        self.settings.language = language;
+        self.apply_language();
+        self.note_launch();
     }
 
     fn apply_language(&mut self) {
@@ -91,122 +176,79 @@ impl Demo {
         }
     }
 
-    fn connect(&mut self, target: Target) {
-        self.save_now();
-        let mut connection = Connection::open(target, Rc::clone(&self.store), &self.settings);
-        // Correcting a password must not cost a draft that the store would not take.
-        if connection.slot.name() == self.connection.slot.name() {
-            let unsaved = self.connection.client.save(&self.connection.view);
-            let _ = connection.client.restore(&unsaved, &mut connection.view);
-        }
-        self.connection = connection;
+    fn note_launch(&self) {
+        platform::note_launch(&Launch {
+            target: Some(self.connection.target.clone()),
+            session: self.launch_session.clone(),
+            language: self.launch_language.clone(),
+        });
+    }
+
+    fn start_connection(&mut self, ctx: &Context) {
+        platform::equip(&mut self.connection.client);
+        self.saver.prepare(&mut self.connection);
         self.apply_language();
+        self.note_launch();
+        self.sync(ctx);
+        ctx.request_repaint();
+    }
+
+    fn switch_to(&mut self, ctx: &Context, mut connection: Connection) {
+        self.settings.connection.set(&connection.target);
+        self.sync(ctx);
+        if connection.target.state_name() == self.connection.target.state_name() {
+            connection.first_session = self.connection.view.selected().cloned();
+        }
+        self.may_ask_password = false;
+        self.owes_focus = true;
+        self.saver.leave(mem::replace(&mut self.connection, connection));
+        self.start_connection(ctx);
     }
 
     fn clear_saved_state(&mut self, ctx: &Context) {
-        if let Err(detail) = self.store.clear() {
-            return self.report(Problem::NotCleared { detail });
-        }
-        self.settings = Settings::default();
-        self.noted_settings = Settings::default();
-        self.settings_slot.set_changed(false);
-        self.settings.apply_look(ctx);
-        self.connection = Connection::open(
-            self.connection.target.clone(),
-            Rc::clone(&self.store),
-            &self.settings,
-        );
-        self.apply_language();
-    }
-
-    fn note_changes(&mut self) {
-        if self.connection.note_changes(&mut self.settings) {
-            self.settings_slot.retry();
-        }
-        if self.settings != self.noted_settings {
-            self.noted_settings = self.settings.clone();
-            self.settings_slot.set_changed(true);
-            self.connection.slot.retry();
+        if self.saver.clear() {
+            self.settings = Settings::default();
+            self.settings.apply_look(ctx);
+            self.connection = Connection::new(self.connection.target.clone());
+            self.owes_focus = true;
+            self.start_connection(ctx);
         }
     }
 
-    fn save_when_due(&mut self, ctx: &Context) {
-        self.note_changes();
-        self.settings_slot.save_when_due(ctx, || self.settings.to_json());
-        self.connection
-            .slot
-            .save_when_due(ctx, || self.connection.client.save(&self.connection.view));
+    fn connect_form(&self) -> ConnectForm {
+        ConnectForm::new(&self.connection.target, &self.settings.connection)
     }
 
-    pub fn save_now(&mut self) {
-        self.note_changes();
-        self.settings_slot.save(|| self.settings.to_json());
-        self.connection.slot.save(|| self.connection.client.save(&self.connection.view));
-    }
-
-    #[cfg(target_arch = "wasm32")]
-    pub fn has_unsaved(&self) -> bool {
-        matches!(self.connection.slot.problem, Some(Problem::NotSaved { .. }))
-    }
-
-    /// Goes on in another context. What the view has laid out belongs to the old one's textures.
-    #[cfg(target_arch = "wasm32")]
-    pub fn move_to(&mut self, ctx: &Context) {
-        style::install(ctx);
-        self.settings.apply_look(ctx);
-        let old = std::mem::take(&mut self.connection.view);
-        self.connection.view.select(old.selected().cloned());
-    }
-
-    pub fn report(&mut self, problem: Problem) {
-        self.settings_slot.problem = Some(problem);
-    }
-
-    fn open_connect_form(&mut self) {
-        self.dialog = Some(Dialog::Connect(Box::new(ConnectForm::new(
-            &self.connection.target,
-            &self.settings,
-        ))));
+    /// The password is never saved, so a connection that comes back has none.
+    fn ask_for_password(&mut self) {
+        if let Link::Offline { error, .. } = self.connection.client.state().link()
+            && error.kind == ErrorKind::Unauthorized
+            && self.dialog.is_none()
+            && mem::take(&mut self.may_ask_password)
+        {
+            self.dialog = Some(Dialog::Connect(Box::new(self.connect_form().at_password())));
+        }
     }
 
     fn show_bars(&mut self, ui: &mut Ui) {
         let texts = self.connection.client.texts();
-        // A store that fails does so for both.
-        let problems = [&mut self.connection.slot.problem, &mut self.settings_slot.problem];
-        if let Some(problem) = problems.into_iter().find(|problem| problem.is_some()) {
-            let message =
-                problem.as_ref().map(|problem| problem.message(texts)).unwrap_or_default();
-            if bar(
-                ui,
-                "problem",
-                RichText::new(message).color(ui.visuals().warn_fg_color),
-                texts.get("demo-dismiss"),
-            ) {
-                *problem = None;
-            }
-        }
-        if self
-            .connection_hint(texts)
-            .is_some_and(|hint| bar(ui, "connection", hint.into(), texts.get("demo-connect-open")))
+        let colour = ui.visuals().warn_fg_color;
+        let warning = |message: String| RichText::new(message).color(colour);
+        if let Some(problem) = self.saver.problem()
+            && bar(ui, "problem", warning(problem.message(texts)), texts.get("demo-dismiss"))
         {
-            self.open_connect_form();
+            self.saver.dismiss_problem();
         }
-    }
-
-    /// What to say beside the Connect button, while that is likely to be the next step.
-    fn connection_hint(&self, texts: &Texts) -> Option<String> {
-        let state = self.connection.client.state();
-        match (&self.connection.target, state.link()) {
-            (Target::Playground, _) => Some(texts.get("demo-playground-label")),
-            (Target::Server(server), Link::Offline { error, .. })
-                if state.server().is_none() || error.kind == ErrorKind::Unauthorized =>
-            {
-                Some(
-                    texts
-                        .with("demo-not-connected", &[("address", server.address.as_str().into())]),
-                )
+        if self.has_warned_of_closing {
+            let message = warning(texts.get("demo-close-unsaved"));
+            if bar(ui, "closing", message, texts.get("demo-close-anyway")) {
+                ui.send_viewport_cmd(ViewportCommand::Close);
             }
-            _ => None,
+        }
+        if let Some(hint) = connection_hint(&self.connection)
+            && bar(ui, "connection", hint.into(), texts.get("demo-connect-open"))
+        {
+            self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())));
         }
     }
 
@@ -217,15 +259,7 @@ impl Demo {
             {
                 Outcome::Open => self.dialog = Some(Dialog::Connect(form)),
                 Outcome::Cancelled => {}
-                Outcome::Connect(target) => {
-                    if let Target::Server(server) = &target {
-                        self.settings.directory.clone_from(&server.directory);
-                        if server.service.is_none() {
-                            self.settings.address.clone_from(&server.address);
-                        }
-                    }
-                    self.connect(target);
-                }
+                Outcome::Connected(connection) => self.switch_to(ctx, *connection),
             },
             Some(Dialog::Settings(mut window)) => {
                 let choice = window.show(
@@ -238,13 +272,11 @@ impl Demo {
                 match choice {
                     None => {}
                     Some(Choice::Close) => self.dialog = None,
-                    Some(Choice::Connect) => self.open_connect_form(),
-                    Some(Choice::ClearSavedState) => self.clear_saved_state(ctx),
-                    Some(Choice::Language(language)) => {
-                        self.launch_language = None;
-                        self.settings.language = language;
-                        self.apply_language();
+                    Some(Choice::Connect) => {
+                        self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())));
                     }
+                    Some(Choice::ClearSavedState) => self.clear_saved_state(ctx),
+                    Some(Choice::Language(language)) => self.set_language(language),
                 }
             }
         }
@@ -266,24 +298,6 @@ impl eframe::App for Demo {
     }
 
     fn on_exit(&mut self, _gl: Option<&eframe::glow::Context>) {
-        self.save_now();
+        self.save();
     }
-}
-
-/// A line across the top of the window. Returns whether its button was clicked.
-fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
-    let frame =
-        Frame::new().fill(ui.visuals().faint_bg_color).inner_margin(Margin::symmetric(12, 6));
-    let contents = |ui: &mut Ui| {
-        let size = [ui.available_width(), 26.0].into();
-        let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-            let clicked = ui.button(button).clicked();
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(message).wrap())
-            });
-            clicked
-        });
-        row.inner
-    };
-    Panel::top(id).frame(frame).show(ui, contents).inner
 }

@@ -1,72 +1,69 @@
-//! One client with its view and its saved state.
+//! One client with its view.
 
-use std::rc::Rc;
-
-use egui_agent::state::model::SessionId;
+use egui_agent::model::SessionId;
 use egui_agent::{Client, View};
 use egui_agent_playground::Playground;
 
 use crate::launch::Target;
 use crate::platform;
-use crate::saved::{Slot, Store};
-use crate::settings::Settings;
 
 pub struct Connection {
     pub target: Target,
     pub client: Client,
     pub view: View,
-    pub slot: Slot,
-    noted: (u64, Option<SessionId>),
+    /// Entries in the old format that the client has taken over.
+    pub old_entries: Vec<String>,
+    /// The session to show in place of the saved one.
+    pub first_session: Option<SessionId>,
+    is_restoring: bool,
+    /// The client's revision when it last had nothing to lose.
+    safe_revision: Option<u64>,
 }
 
 impl Connection {
-    pub fn open(target: Target, store: Rc<dyn Store>, settings: &Settings) -> Self {
-        let mut client = match &target {
+    pub fn new(target: Target) -> Self {
+        let client = match &target {
             Target::Playground => Client::new(Playground::new()),
             Target::Server(server) => platform::client(server),
         };
-        platform::equip(&mut client);
-        let mut view = View::default();
-        let slot =
-            Slot::open(store, target.state_name(), |text| client.restore(text, &mut view).is_ok());
-
-        let state = client.state_mut();
-        if let Some(shared) = &settings.preferences {
-            let environment = std::mem::take(&mut state.preferences.environment);
-            state.preferences.clone_from(shared);
-            state.preferences.environment = environment;
-        }
-        // Restoring may have been switched off in another project since this one was saved.
-        if !state.preferences.restore {
-            state.drafts = Default::default();
-        }
-        // The playground forgets its sessions when it closes.
-        if !state.preferences.restore || matches!(target, Target::Playground) {
-            view = View::default();
-        }
         Self {
             target,
-            noted: (client.saved_revision(), view.selected().cloned()),
+            safe_revision: Some(client.saved_revision()),
             client,
-            view,
-            slot,
+            view: View::default(),
+            old_entries: Vec::new(),
+            first_session: None,
+            is_restoring: true,
         }
     }
 
-    /// Marks the slot if there is something new to save, and copies over what the settings keep.
-    /// Says whether there was.
-    pub fn note_changes(&mut self, settings: &mut Settings) -> bool {
-        let current = (self.client.saved_revision(), self.view.selected().cloned());
-        let has_changed = self.noted != current;
-        if has_changed {
-            self.noted = current;
-            self.slot.set_changed(true);
-            settings
-                .preferences
-                .insert(self.client.state().preferences.clone())
-                .environment
-                .clear();
+    /// Whether the saved drafts are still being read.
+    pub fn is_restoring(&self) -> bool {
+        self.is_restoring
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        self.safe_revision
+            .is_none_or(|safe| !self.is_restoring && safe != self.client.saved_revision())
+    }
+
+    /// Takes over the work of an earlier connection to this project that could not be saved.
+    pub fn take_over(&mut self, earlier: &Self) {
+        _ = self.client.restore(&earlier.client.save(&earlier.view), &mut self.view);
+        self.safe_revision = None;
+    }
+
+    pub fn note_sync(&mut self, has_succeeded: bool, is_pending: bool) {
+        if has_succeeded {
+            self.safe_revision = Some(self.client.saved_revision());
         }
-        has_changed
+        if is_pending || !std::mem::take(&mut self.is_restoring) {
+            return;
+        }
+        // The playground forgets its sessions when it closes.
+        if self.first_session.is_some() || matches!(self.target, Target::Playground) {
+            self.view = View::default();
+            self.view.select(self.first_session.take());
+        }
     }
 }

@@ -6,7 +6,8 @@ use crate::platform::Service;
 
 /// How the demo starts.
 pub struct Launch {
-    pub target: Target,
+    /// None opens the connection that was chosen last.
+    pub target: Option<Target>,
     pub session: Option<String>,
     pub language: Option<String>,
 }
@@ -96,13 +97,35 @@ impl Launch {
         let password = fragment.split_once("password=").map_or("", |(_, password)| password);
         let password = percent_encoding::percent_decode_str(password).decode_utf8_lossy();
         let directory = value("directory").unwrap_or_default();
+        let server = value("url").map(|url| Server::new(&url, &directory, &password));
+        let playground = parameter(query, "playground").map(|_| Target::Playground);
         Self {
-            target: value("url").map_or(Target::Playground, |url| {
-                Target::Server(Server::new(&url, &directory, &password))
-            }),
+            target: server.map(Target::Server).or(playground),
             session: value("session"),
             language: value("lang"),
         }
+    }
+
+    /// The `?query` that asks for this launch, with the other parameters of the present one.
+    pub fn page_query(&self, present: &str) -> String {
+        let server = match &self.target {
+            Some(Target::Server(server)) => Some(server),
+            _ => None,
+        };
+        let ours = [
+            ("url", server.map(|server| server.address.as_str())),
+            ("directory", server.map(|it| it.directory.as_str()).filter(|it| !it.is_empty())),
+            ("playground", matches!(self.target, Some(Target::Playground)).then_some("")),
+            ("session", self.session.as_deref()),
+            ("lang", self.language.as_deref()),
+        ];
+        let others = url::form_urlencoded::parse(present.trim_start_matches('?').as_bytes())
+            .filter(|(key, _)| !ours.iter().any(|(name, _)| key.trim().eq_ignore_ascii_case(name)));
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(others)
+            .extend_pairs(ours.iter().filter_map(|(name, value)| Some((name, (*value)?))))
+            .finish();
+        format!("?{query}")
     }
 }
 
@@ -124,6 +147,7 @@ mod tests {
     #[test]
     fn spellings_of_one_project_share_their_state() {
         let name = state_name("http://localhost:4096", "/project");
+        assert_eq!(name, "project-05bb5ea8d4fa68ee", "saved state is found by this name");
         assert_eq!(state_name(" LOCALHOST:4096/ ", "\"/project/\""), name);
         assert_eq!(state_name("opencode:secret@localhost:4096", "/project"), name);
         assert_ne!(state_name("localhost:4097", "/project"), name);
@@ -143,10 +167,25 @@ mod tests {
             "?URL=localhost:4096&directory=/Meine%20Entw%C3%BCrfe&session=&lang=+de",
             "#password=a+b&c%21",
         );
-        let Target::Server(server) = launch.target else { panic!("not a server") };
+        let Some(Target::Server(server)) = launch.target else { panic!("not a server") };
         assert_eq!((&*server.address, &*server.directory), ("localhost:4096", "/Meine Entwürfe"));
         assert_eq!(server.password, "a+b&c!");
         assert_eq!((launch.session, launch.language.as_deref()), (None, Some("de")));
-        assert!(matches!(Launch::from_page("?url=", "").target, Target::Playground));
+        assert!(Launch::from_page("?url=", "").target.is_none());
+    }
+
+    #[test]
+    fn the_page_address_follows_the_connection_and_never_holds_the_password() {
+        let server = Server::new("u:secret@example.org", "/a b&c", "");
+        let mut launch =
+            Launch { target: Some(Target::Server(server)), session: None, language: None };
+        let query = launch.page_query("?probe&playground&LANG=de&session=old");
+        assert_eq!(query, "?probe=&url=example.org&directory=%2Fa+b%26c");
+
+        launch.target = Some(Target::Playground);
+        launch.language = Some("en".into());
+        let reloaded = Launch::from_page(&launch.page_query(&query), "");
+        assert!(matches!(reloaded.target, Some(Target::Playground)));
+        assert_eq!(reloaded.language, launch.language);
     }
 }

@@ -1,6 +1,7 @@
 //! A client for OpenCode made of `egui_agent`'s panels, as a native program and as a web page.
 
 mod app;
+mod bars;
 mod connect_form;
 mod connection;
 mod launch;

@@ -1,27 +1,26 @@
 //! What the demo remembers across all servers and projects.
 
+use std::io;
 use std::ops::RangeInclusive;
 
 use egui::{Context, ThemePreference};
-use egui_agent::state::Preferences;
+use egui_agent::Store;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
-pub const TEXT_SIZES: RangeInclusive<f32> = 0.5..=3.0;
+use crate::launch::{Server, Target};
+use crate::platform;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+const TEXT_SIZES: RangeInclusive<f32> = 0.5..=3.0;
+
+#[derive(Clone, PartialEq)]
 pub struct Settings {
-    version: u32,
     /// None follows the system.
     pub language: Option<String>,
     pub theme: Theme,
     /// The factor for all sizes.
     pub text_size: f32,
-    /// What the Connect form was last sent with.
-    pub address: String,
-    pub directory: String,
-    /// The library's preferences, less the environment variables: those stay with their project.
-    pub preferences: Option<Preferences>,
+    pub connection: LastConnection,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -32,28 +31,70 @@ pub enum Theme {
     Dark,
 }
 
+/// What was last chosen in the Connect form. It has no place for a password.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LastConnection {
+    pub kind: Option<ConnectionKind>,
+    /// These two stay for the form, also while something else is open.
+    pub address: String,
+    pub directory: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ConnectionKind {
+    Playground,
+    Server,
+    Service,
+}
+
+impl LastConnection {
+    pub fn set(&mut self, target: &Target) {
+        self.kind = Some(match target {
+            Target::Playground => ConnectionKind::Playground,
+            Target::Server(server) => {
+                self.directory.clone_from(&server.directory);
+                if server.service.is_some() {
+                    ConnectionKind::Service
+                } else {
+                    self.address.clone_from(&server.address);
+                    ConnectionKind::Server
+                }
+            }
+        });
+    }
+
+    /// What to open when the launch names nothing.
+    pub fn target(&self) -> Target {
+        let server = match self.kind {
+            None => platform::service(""),
+            Some(ConnectionKind::Playground) => None,
+            Some(ConnectionKind::Server) => Some(Server::new(&self.address, &self.directory, "")),
+            Some(ConnectionKind::Service) => platform::service(&self.directory),
+        };
+        server.map_or(Target::Playground, Target::Server)
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            version: VERSION,
-            language: None,
-            theme: Theme::System,
-            text_size: 1.0,
-            address: String::new(),
-            directory: String::new(),
-            preferences: None,
-        }
+        let connection = LastConnection::default();
+        Self { language: None, theme: Theme::System, text_size: 1.0, connection }
     }
 }
 
 impl Settings {
-    /// None if the text is damaged or from a newer version.
-    pub fn parse(text: &str) -> Option<Self> {
-        serde_json::from_str(text).ok().filter(|settings: &Self| settings.version <= VERSION)
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default()
+    /// Saves each setting that differs from `stored`, and reads the others, which another window
+    /// may have changed.
+    pub fn sync(&mut self, stored: &mut Self, store: &mut impl Store) -> io::Result<()> {
+        let Self { language, theme, text_size, connection } = Self::default();
+        let outcomes = [
+            sync_one(store, "language", &mut self.language, &mut stored.language, language),
+            sync_one(store, "theme", &mut self.theme, &mut stored.theme, theme),
+            sync_one(store, "text-size", &mut self.text_size, &mut stored.text_size, text_size),
+            sync_one(store, "connection", &mut self.connection, &mut stored.connection, connection),
+        ];
+        outcomes.into_iter().collect()
     }
 
     pub fn apply_look(&self, ctx: &Context) {
@@ -64,4 +105,24 @@ impl Settings {
         });
         ctx.set_zoom_factor(self.text_size.clamp(*TEXT_SIZES.start(), *TEXT_SIZES.end()));
     }
+}
+
+fn sync_one<T: Clone + PartialEq + Serialize + DeserializeOwned>(
+    store: &mut impl Store,
+    key: &str,
+    own: &mut T,
+    stored: &mut T,
+    default: T,
+) -> io::Result<()> {
+    let name = format!("demo.{key}");
+    if own != stored {
+        store.write(&name, &serde_json::to_vec(own)?)?;
+    } else {
+        match store.read(&name)?.map_or(Ok(default), |bytes| serde_json::from_slice(&bytes)) {
+            Ok(value) => *own = value,
+            Err(error) => log::warn!("the setting {key} is ignored: {error}"),
+        }
+    }
+    stored.clone_from(own);
+    Ok(())
 }

@@ -1,33 +1,35 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
 mod glyphs;
+mod migration;
+mod saving;
 #[cfg(feature = "snapshots")]
 mod snapshots;
 
 use std::fs;
 use std::path::Path;
-use std::rc::Rc;
 
 use egui::{Event, Key, Modifiers, Theme, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 use crate::app::Demo;
-use crate::launch::{Launch, Target};
-use crate::platform::Folder;
+use crate::launch::{Launch, Server, Target};
+use crate::platform::Storage;
 
 type Window = Harness<'static, Option<Demo>>;
 
-const SETTINGS: &str = "settings.egui_agent.json";
-const PLAYGROUND: &str = "playground.egui_agent.json";
-
 fn start(folder: &Path, language: Option<&str>) -> Window {
-    let (store, language) = (Rc::new(Folder(folder.into())), language.map(String::from));
+    start_on(folder, Some(Target::Playground), language)
+}
+
+fn start_on(folder: &Path, target: Option<Target>, language: Option<&str>) -> Window {
+    let (folder, language) = (folder.to_owned(), language.map(String::from));
     let frame = move |ui: &mut Ui, demo: &mut Option<Demo>| {
         let demo = demo.get_or_insert_with(|| {
             let launch =
-                Launch { target: Target::Playground, session: None, language: language.clone() };
-            Demo::new(ui.ctx(), launch, store.clone())
+                Launch { target: target.clone(), session: None, language: language.clone() };
+            Demo::new(ui.ctx(), launch, Storage(folder.clone()))
         });
         demo.update(ui.ctx());
         demo.show(ui);
@@ -42,10 +44,22 @@ fn click(harness: &mut Window, label: &str) {
     harness.run_steps(4);
 }
 
-fn type_and_quit(mut harness: Window, text: &str) {
+fn demo(harness: &mut Window) -> &mut Demo {
+    harness.state_mut().as_mut().unwrap()
+}
+
+fn has_draft(harness: &Window, text: &str) -> bool {
+    harness.get_by_label("Prompt").value().is_some_and(|value| value == text)
+}
+
+fn type_text(harness: &mut Window, text: &str) {
     harness.event(Event::Text(text.into()));
     harness.run_steps(2);
-    harness.state_mut().as_mut().unwrap().save_now();
+}
+
+fn type_and_quit(mut harness: Window, text: &str) {
+    type_text(&mut harness, text);
+    demo(&mut harness).save();
 }
 
 fn file_names(folder: &Path) -> Vec<String> {
@@ -62,18 +76,22 @@ fn settings_last_until_the_saved_state_is_cleared() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("notes.json"), "mine").unwrap();
     let mut harness = start(folder.path(), Some("en"));
+    type_text(&mut harness, "a draft");
     for label in ["Settings", "Light", "Deutsch", "Schließen"] {
         click(&mut harness, label);
     }
-    harness.state_mut().as_mut().unwrap().save_now();
+    demo(&mut harness).save();
 
     let mut harness = start(folder.path(), None);
     assert_eq!(harness.ctx.theme(), Theme::Light);
     for label in ["Einstellungen", "Gespeicherten Zustand löschen", "Jetzt löschen"] {
         click(&mut harness, label);
     }
-    harness.state_mut().as_mut().unwrap().save_now();
-    assert_eq!(file_names(folder.path()), ["notes.json"]);
+    demo(&mut harness).save();
+    let mut names = file_names(folder.path());
+    // The running demo has saved its selection anew.
+    names.retain(|name| !name.starts_with("playground.view."));
+    assert_eq!(names, ["notes.json"]);
 }
 
 #[test]
@@ -115,48 +133,40 @@ fn words_typed_within_one_frame_after_sending_keep_their_spaces() {
 }
 
 #[test]
-fn damaged_and_newer_state_is_kept_aside() {
-    let folder = tempfile::tempdir().unwrap();
-    let contents: [&[u8]; 3] = [b"{\"version\":1,\"dra", b"{\"version\":999}", b"\xff\xfe"];
-    for (number, content) in (1..).zip(contents) {
-        for name in [SETTINGS, PLAYGROUND] {
-            fs::write(folder.path().join(name), content).unwrap();
-        }
-        let harness = start(folder.path(), Some("en"));
-        harness.get_by_label_contains(&format!("kept-{number}.json"));
-        type_and_quit(harness, "new");
-    }
-    for (number, content) in (1..).zip(contents) {
-        for name in [SETTINGS, PLAYGROUND] {
-            let kept = folder.path().join(name).with_extension(format!("kept-{number}.json"));
-            assert_eq!(fs::read(kept).unwrap(), content);
-        }
-    }
-}
-
-#[test]
-fn a_state_folder_that_cannot_be_used_is_reported() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let harness = start(file.path(), Some("en"));
-    harness.get_by_label_contains("changes will not be saved");
-    type_and_quit(harness, "new");
-    assert_eq!(fs::read(file.path()).unwrap(), b"");
-}
-
-#[test]
-fn a_bad_address_shows_its_cause_and_not_the_playground() {
+fn a_bad_address_shows_its_cause_in_the_form_and_is_not_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let mut harness = start(folder.path(), Some("en"));
     click(&mut harness, "Connect…");
-    harness.event(Event::Text("ftp://localhost".into()));
-    harness.run_steps(2);
+    type_text(&mut harness, "ftp://localhost");
     click(&mut harness, "Connect");
-    while harness.query_by_label("Not connected to ftp://localhost.").is_none() {
+    while harness.query_by_label_contains("ftp://localhost. That is not a server address").is_none()
+    {
         assert!(harness.ctx.cumulative_frame_nr() < 1000, "the failure never showed");
         harness.step();
     }
-    assert!(harness.query_all_by_label_contains("That is not a server address").next().is_some());
-    assert!(harness.query_by_label_contains("replies are scripted").is_none());
+    click(&mut harness, "Cancel");
+    harness.get_by_label_contains("replies are scripted");
+    demo(&mut harness).save();
+    assert!(!file_names(folder.path()).iter().any(|name| name.starts_with("demo.connection")));
+}
+
+#[test]
+fn a_draft_that_cannot_be_saved_outlasts_a_change_of_connection() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("state");
+    fs::write(&folder, "").unwrap();
+    let server = Target::Server(Server::new("ftp://localhost", "", ""));
+    let mut harness = start_on(&folder, Some(server.clone()), Some("en"));
+    type_text(&mut harness, "left behind");
+    for label in ["Settings", "Change connection…", "Open playground"] {
+        click(&mut harness, label);
+    }
+    assert!(!has_draft(&harness, "left behind"));
+    assert!(harness.get_by_label("Prompt").is_focused());
+
+    fs::remove_file(&folder).unwrap();
+    demo(&mut harness).save();
+    assert!(has_draft(&start_on(&folder, Some(server), Some("en")), "left behind"));
 }
 
 #[test]

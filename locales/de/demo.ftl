@@ -1,10 +1,12 @@
 demo-playground = Spielwiese
 demo-playground-label = Spielwiese: Die Antworten folgen einem Skript. Probieren Sie #markdown, #work, #permission oder #question im Prompt.
 demo-not-connected = Nicht mit { $address } verbunden.
+demo-no-directory = Auf dem Server gibt es den Ordner { $directory } nicht. Geben Sie den Pfad des Projekts so ein, wie der Server ihn sieht.
 demo-dismiss = Ausblenden
 
 demo-connect-open = Verbinden…
 demo-connect = Verbinden
+demo-connecting = Verbindung wird hergestellt…
 demo-connect-title = Mit OpenCode verbinden
 demo-connect-help = Starten Sie „opencode serve“ in Ihrem Projekt und geben Sie dessen Adresse und Passwort ein.
 demo-connect-address = Serveradresse
@@ -33,6 +35,9 @@ demo-state-clear = Gespeicherten Zustand löschen
 demo-state-clear-confirm = Jetzt löschen
 demo-state-clear-warning = Das entfernt Entwürfe, nicht gesendete Prompts und Einstellungen aller Projekte von diesem Gerät. Die Sitzungen bleiben auf ihrem Server.
 demo-state-kept-aside = Der gespeicherte Zustand war beschädigt oder stammt aus einer neueren Version. Er wurde als { $place } aufbewahrt.
-demo-state-unreadable = Der gespeicherte Zustand ließ sich nicht lesen. Er bleibt unberührt, und Änderungen werden nicht gespeichert ({ $detail }).
-demo-state-not-saved = Entwürfe und Einstellungen konnten nicht gespeichert werden, vielleicht aus Platzmangel ({ $detail }). Senden oder entfernen Sie große Anhänge.
+demo-state-unreadable = Ein Teil des gespeicherten Zustands ließ sich nicht lesen und bleibt unberührt ({ $detail }).
+demo-state-newer = Ein Teil des gespeicherten Zustands stammt aus einer neueren Version und bleibt unberührt.
+demo-state-not-saved = Entwürfe und Einstellungen konnten nicht gespeichert werden ({ $detail }). Das wird nachgeholt, sobald es wieder möglich ist.
 demo-state-not-cleared = Der gespeicherte Zustand konnte nicht gelöscht werden ({ $detail }).
+demo-close-unsaved = Beim Schließen gehen Entwürfe verloren, die nicht gespeichert werden konnten.
+demo-close-anyway = Trotzdem schließen

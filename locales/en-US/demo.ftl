@@ -1,10 +1,12 @@
 demo-playground = Playground
 demo-playground-label = Playground: replies are scripted. Try #markdown, #work, #permission or #question in a prompt.
 demo-not-connected = Not connected to { $address }.
+demo-no-directory = The server has no folder { $directory }. Enter the project’s path as the server sees it.
 demo-dismiss = Dismiss
 
 demo-connect-open = Connect…
 demo-connect = Connect
+demo-connecting = Connecting…
 demo-connect-title = Connect to OpenCode
 demo-connect-help = Run “opencode serve” in your project, and enter the address and password that it uses.
 demo-connect-address = Server address
@@ -33,6 +35,9 @@ demo-state-clear = Clear saved state
 demo-state-clear-confirm = Clear now
 demo-state-clear-warning = This removes the drafts, unsent prompts and settings of all projects from this device. Sessions stay on their server.
 demo-state-kept-aside = Saved state was damaged or comes from a newer version. It was kept as { $place }.
-demo-state-unreadable = Saved state could not be read, so it is left alone and changes will not be saved ({ $detail }).
-demo-state-not-saved = Drafts and settings could not be saved, perhaps for lack of space ({ $detail }). Send or remove large attachments.
+demo-state-unreadable = Some saved state could not be read, and is left alone ({ $detail }).
+demo-state-newer = Some saved state comes from a newer version, and is left alone.
+demo-state-not-saved = Drafts and settings could not be saved ({ $detail }). They are saved as soon as that works again.
 demo-state-not-cleared = Saved state could not be cleared ({ $detail }).
+demo-close-unsaved = Closing now loses drafts that could not be saved.
+demo-close-anyway = Close anyway

@@ -53,6 +53,8 @@ function newCanvas() {
  */
 async function showUntilLost(page, canvas) {
   const lost = new Promise((done) => canvas.addEventListener("webglcontextlost", done));
+  // eframe would not know where a mouse is that rests since the page loaded.
+  canvas.addEventListener("wheel", (event) => canvas.dispatchEvent(new MouseEvent("mousemove", event)), { once: true });
   status.before(canvas);
   await page.show(canvas);
   status.hidden = true;

@@ -3,10 +3,9 @@
 mod host;
 mod store;
 
-use std::env;
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
-use std::rc::Rc;
+use std::{env, fs};
 
 use clap::Parser;
 use egui::ViewportBuilder;
@@ -18,12 +17,13 @@ use crate::launch::{Launch, Server, Target, given};
 use crate::probe::Probe;
 
 pub use egui_agent::opencode::Service;
-pub use store::Folder;
+pub use store::Storage;
 
 /// A client for OpenCode 2.
 ///
-/// It connects to --url, else to your running OpenCode service, else it opens a scripted
-/// playground. The password comes from OPENCODE_PASSWORD or the Connect form.
+/// It connects to --url, else to what you last chose in the Connect form, else to your running
+/// OpenCode service, else it opens a scripted playground. The password comes from
+/// OPENCODE_PASSWORD or the Connect form.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 struct Flags {
@@ -51,15 +51,16 @@ struct Flags {
 }
 
 impl Flags {
-    fn target(&self) -> Target {
-        let directory = given(self.directory.as_ref()).unwrap_or_default();
+    fn target(&self) -> Option<Target> {
+        let directory = given(self.directory.as_ref());
         match &self.url {
             Some(url) => {
+                let directory = resolve_directory(&directory.unwrap_or_default());
                 let password = env::var("OPENCODE_PASSWORD").unwrap_or_default();
-                Target::Server(Server::new(url, &resolve_directory(&directory), &password))
+                Some(Target::Server(Server::new(url, &directory, &password)))
             }
-            None if self.playground => Target::Playground,
-            None => service(&directory).map_or(Target::Playground, Target::Server),
+            None if self.playground => Some(Target::Playground),
+            None => Some(service(&directory?).map_or(Target::Playground, Target::Server)),
         }
     }
 }
@@ -84,14 +85,12 @@ pub fn run() -> ExitCode {
         Box::new(|creation| {
             if let Some(path) = flags.probe {
                 Probe::install(&creation.egui_ctx, move |screen| {
-                    _ = store::write_whole(&path, screen)
+                    // A reader must never find half of it.
+                    let next = path.with_extension("next");
+                    _ = fs::write(&next, screen).and_then(|()| fs::rename(&next, &path));
                 });
             }
-            Ok(Box::new(Demo::new(
-                &creation.egui_ctx,
-                launch,
-                Rc::new(Folder(expand_home(&state))),
-            )))
+            Ok(Box::new(Demo::new(&creation.egui_ctx, launch, Storage(expand_home(&state)))))
         }),
     );
     match result {
@@ -110,6 +109,9 @@ pub fn service(directory: &str) -> Option<Server> {
     let server = Server::new(service.url(), &directory, "");
     Some(Server { service: Some(service), ..server })
 }
+
+/// Only a page has an address to keep up to date.
+pub fn note_launch(_launch: &Launch) {}
 
 pub fn equip(client: &mut Client) {
     client.set_host(host::Host::default());

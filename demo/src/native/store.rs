@@ -1,62 +1,115 @@
-use std::fs;
+//! The folder with the saved state.
+
+use std::fs::{self, DirEntry};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crate::saved::Store;
+use egui_agent::Store;
 
-const SUFFIX: &str = ".egui_agent.json";
+use crate::saved::is_file;
 
-/// One file for each entry.
-pub struct Folder(pub PathBuf);
+/// The folder may be one with the user's other files in it, so ours have these endings.
+const JSON: &str = ".egui_agent.json";
+const BYTES: &str = ".egui_agent.bin";
+const UNFINISHED: &str = ".egui_agent.tmp";
+/// No write takes this long, so an older unfinished file is that of a program that was killed.
+const LONGEST_WRITE: Duration = Duration::from_secs(600);
 
-impl Folder {
+/// One file for each record.
+pub struct Storage(pub PathBuf);
+
+impl Storage {
+    /// Between two saves, and so the most typing that a crash can lose.
+    pub const PAUSE: Duration = Duration::from_secs(1);
+
     fn path(&self, name: &str) -> PathBuf {
-        self.0.join(format!("{name}{SUFFIX}"))
-    }
-}
-
-impl Store for Folder {
-    fn read(&self, name: &str) -> Result<Option<Vec<u8>>, String> {
-        let path = self.path(name);
-        match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            result => result.map(Some).map_err(|error| describe(&path, &error)),
-        }
+        self.0.join(format!("{name}{}", if is_file(name) { BYTES } else { JSON }))
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<(), String> {
-        write_whole(&self.path(name), text).map_err(|error| describe(&self.0, &error))
+    /// A folder tells nobody of changes, so a window looks when it gets the focus.
+    pub fn take_news(&mut self) -> bool {
+        false
     }
 
-    fn keep_aside(&self, name: &str) -> Result<String, String> {
+    /// Moves the record to a name that nothing reads or clears, and says where it is now.
+    pub fn keep_aside(&mut self, name: &str) -> io::Result<String> {
         let path = self.path(name);
         let mut places = (1..).map(|number| path.with_extension(format!("kept-{number}.json")));
         let place = places.find(|place| !place.exists()).unwrap_or_default();
-        fs::rename(&path, &place).map_err(|error| describe(&path, &error))?;
+        fs::rename(&path, &place).map_err(at(&path))?;
         Ok(place.display().to_string())
     }
 
-    fn clear(&self) -> Result<(), String> {
-        // The folder may be one with the user's other files in it.
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        entries
-            .map(|entry| entry.path())
-            .filter(|path| path.to_string_lossy().ends_with(SUFFIX))
-            .try_for_each(|path| fs::remove_file(&path).map_err(|error| describe(&path, &error)))
+    pub fn clear(&mut self) -> io::Result<()> {
+        let is_ours = |entry: &&DirEntry| {
+            let name = entry.file_name();
+            [JSON, BYTES, UNFINISHED].iter().any(|end| name.to_string_lossy().ends_with(end))
+        };
+        self.entries()?.iter().filter(is_ours).try_for_each(|entry| remove(&entry.path()))
+    }
+
+    fn entries(&self) -> io::Result<Vec<DirEntry>> {
+        let entries = fs::read_dir(&self.0).and_then(Iterator::collect);
+        Ok(unless_missing(entries).map_err(at(&self.0))?.unwrap_or_default())
+    }
+
+    fn write_durably(&self, path: &Path, value: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(&self.0)?;
+        // Readable by its owner alone.
+        let mut file = tempfile::Builder::new().suffix(UNFINISHED).tempfile_in(&self.0)?;
+        file.write_all(value)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        // The new name must be on the disk before the record that it replaces is removed.
+        #[cfg(unix)]
+        fs::File::open(&self.0)?.sync_all()?;
+        Ok(())
     }
 }
 
-/// Replaces the file in one step, readable by its owner alone.
-pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(&path)?;
-    Ok(())
+impl Store for Storage {
+    fn names(&mut self) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in self.entries()? {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            names.extend(
+                [JSON, BYTES].iter().find_map(|end| name.strip_suffix(end)).map(Into::into),
+            );
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            if name.ends_with(UNFINISHED) && age().is_some_and(|age| age > LONGEST_WRITE) {
+                _ = remove(&entry.path());
+            }
+        }
+        Ok(names)
+    }
+
+    fn read(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
+        let path = self.path(name);
+        unless_missing(fs::read(&path)).map_err(at(&path))
+    }
+
+    fn write(&mut self, name: &str, value: &[u8]) -> io::Result<()> {
+        self.write_durably(&self.path(name), value).map_err(at(&self.0))
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        remove(&self.path(name))
+    }
 }
 
-fn describe(path: &Path, error: &io::Error) -> String {
-    format!("{}: {error}", path.display())
+fn remove(path: &Path) -> io::Result<()> {
+    unless_missing(fs::remove_file(path)).map(drop).map_err(at(path))
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

@@ -1,6 +1,5 @@
 //! Pictures of the whole app. `docs/demo.md` says how to update them.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use egui::{Shape, Theme, Ui, UiBuilder};
@@ -10,7 +9,7 @@ use egui_kittest::Harness;
 use super::Window;
 use crate::app::Demo;
 use crate::launch::{Launch, Target};
-use crate::platform::Folder;
+use crate::platform::Storage;
 
 const NOW: Timestamp = Timestamp::from_millis(1_798_000_000_000);
 const DESKTOP: [f32; 2] = [1100.0, 760.0];
@@ -41,12 +40,12 @@ const PERMISSION: Scene = Scene { session: "ses_permission", code: &["0.4.0\""],
 
 fn compare(name: &str, scene: Scene) {
     let folder = tempfile::tempdir().unwrap();
-    let store = Rc::new(Folder(folder.path().into()));
+    let path = folder.path().to_owned();
     let frame = move |ui: &mut Ui, demo: &mut Option<Demo>| {
         let demo = demo.get_or_insert_with(|| {
             let (session, language) = (Some(scene.session.into()), Some(scene.language.into()));
-            let launch = Launch { target: Target::Playground, session, language };
-            let mut demo = Demo::new(ui.ctx(), launch, store.clone());
+            let launch = Launch { target: Some(Target::Playground), session, language };
+            let mut demo = Demo::new(ui.ctx(), launch, Storage(path.clone()));
             demo.connection.client.set_host(Mute);
             ui.ctx().set_theme(scene.theme);
             demo

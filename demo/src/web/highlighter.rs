@@ -20,13 +20,10 @@ enum Turn {
 
 thread_local! {
     static TURN: RefCell<Turn> = const { RefCell::new(Turn::NotStarted) };
-    /// The latest, since the page gets a new one with each canvas.
-    static CONTEXT: RefCell<Context> = RefCell::default();
 }
 
 /// The worker is fetched when the first code shows.
 pub fn install(ctx: &Context) {
-    CONTEXT.set(ctx.clone());
     Highlighting::of(ctx).set_engine(|ctx| {
         TURN.set(match TURN.replace(Turn::Loading) {
             Turn::NotStarted => {
@@ -45,7 +42,7 @@ fn start() -> Result<(), JsValue> {
     let worker = Worker::new_with_options("highlighter.js", &options)?;
     let sender = worker.clone();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
-        let ctx = CONTEXT.with_borrow(Context::clone);
+        let ctx = super::context();
         if let Turn::Reading(snippet) = TURN.replace(Turn::Loading) {
             let bytes = Uint8Array::new(&message.data()).to_vec();
             Highlighting::of(&ctx)

@@ -1,5 +1,6 @@
 //! The demo as a web page.
 
+mod database;
 mod highlighter;
 mod host;
 mod keys;
@@ -17,11 +18,21 @@ use log::LevelFilter;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, Window};
 
+pub use self::store::Storage;
 use crate::app::Demo;
 use crate::launch::{Launch, Server, parameter};
 
 /// The composer acts on one of its own keys in a pass, so a few passes may be owed.
 const PASSES_BEFORE_LEAVING: usize = 8;
+
+thread_local! {
+    static CONTEXT: RefCell<Context> = RefCell::default();
+}
+
+/// The present one: the page gets a new context with each canvas.
+fn context() -> Context {
+    CONTEXT.with_borrow(Context::clone)
+}
 
 /// The demo, which outlives its canvas: one that loses its WebGL context is replaced.
 #[wasm_bindgen]
@@ -53,13 +64,14 @@ impl Page {
                 Some(_) => probe::report_changes(ctx),
                 None => {}
             }
+            CONTEXT.set(ctx.clone());
             highlighter::install(ctx);
             let mut demo = demo.borrow_mut();
             if let Some(Shared(running)) = &*demo {
                 running.borrow_mut().move_to(ctx);
             }
             let new = || {
-                let demo = Demo::new(ctx, launch, Rc::new(store::LocalStorage));
+                let demo = Demo::new(ctx, launch, Storage::open());
                 let demo = Shared(Rc::new(demo.into()));
                 keys::keep_shortcuts(demo.clone());
                 demo
@@ -79,7 +91,7 @@ impl Page {
     /// Saves, and lets go of the canvas.
     pub fn stop(&self) {
         if let Some(Shared(demo)) = &*self.demo.borrow() {
-            demo.borrow_mut().save_now();
+            demo.borrow_mut().sync(&context());
         }
         self.runner.destroy();
     }
@@ -96,7 +108,7 @@ impl Page {
                     (0..PASSES_BEFORE_LEAVING).for_each(|_| runner.logic());
                     runner.egui_ctx().request_repaint();
                     let mut demo = demo.borrow_mut();
-                    demo.save_now();
+                    demo.sync(runner.egui_ctx());
                     if demo.has_unsaved() {
                         event.prevent_default();
                     }
@@ -157,6 +169,17 @@ pub fn service(_directory: &str) -> Option<Server> {
 
 pub fn resolve_directory(directory: &str) -> String {
     directory.into()
+}
+
+/// Keeps the page's address true, so that a reload comes back to the same place.
+pub fn note_launch(launch: &Launch) {
+    let replace = || {
+        let query = launch.page_query(&window().location().search()?);
+        window().history()?.replace_state_with_url(&JsValue::NULL, "", Some(&query))
+    };
+    if let Err(error) = replace() {
+        log::warn!("the page's address stays as it is: {error:?}");
+    }
 }
 
 pub fn equip(client: &mut Client) {

@@ -109,7 +109,7 @@ impl Display {
     }
 
     /// Blue, green and red.
-    fn pixels(&self, [left, top, right, bottom]: [usize; 4]) -> Result<Vec<[u8; 3]>> {
+    pub fn pixels(&self, [left, top, right, bottom]: [usize; 4]) -> Result<Vec<[u8; 3]>> {
         // Xvfb keeps its frame buffer in the XWD format.
         let dump = fs::read(self.folder.path().join("Xvfb_screen0"))?;
         let field = |index: usize| {
@@ -196,6 +196,31 @@ pub trait Demo {
         self.display().xdotool(&["mousemove", &x, &y, "click", "1"]).map(drop)
     }
 
+    /// Replaces the text of the field with this accessible name.
+    fn fill(&self, name: &str, text: &str) -> Result<()> {
+        self.click(name)?;
+        eventually(|| self.find("focus", name))?;
+        self.press("ctrl+a")?;
+        self.type_text(text)
+    }
+
+    /// Sends the Connect form, which must be open.
+    fn connect_by_form(&self, sandbox: &Sandbox) -> Result<()> {
+        self.fill("Server address", sandbox.url())?;
+        self.fill("Project folder", sandbox.directory())?;
+        self.click("Password")?;
+        self.give_password(sandbox)
+    }
+
+    /// Types it once its field has the focus, and waits until the form has closed.
+    fn give_password(&self, sandbox: &Sandbox) -> Result<()> {
+        eventually(|| self.find("focus", "Password"))?;
+        self.type_text(sandbox.password())?;
+        self.press("Return")?;
+        self.see_no("Connect to OpenCode")?;
+        eventually(|| self.find("focus", "Prompt")).map(drop)
+    }
+
     /// Types a prompt with no click first, and watches the reply arrive bit by bit.
     fn converse(&self, sandbox: &Sandbox) -> Result<()> {
         self.type_text("count #slow:80")?;
@@ -245,7 +270,7 @@ pub fn sent_files(sandbox: &Sandbox) -> Result<Vec<Vec<u8>>> {
 }
 
 /// The user's messages in the newest session.
-fn sent_prompts(sandbox: &Sandbox) -> Result<Vec<Value>> {
+pub fn sent_prompts(sandbox: &Sandbox) -> Result<Vec<Value>> {
     let sessions = sandbox.get("/api/session")?;
     let id = sessions["data"][0]["id"].as_str().context("no session")?;
     let messages = sandbox.get(&format!("/api/session/{id}/message"))?;

@@ -1,5 +1,7 @@
 //! The native demo in a real window.
 
+mod saving;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -71,7 +73,7 @@ impl Demo for Window<'_> {
 
 fn saved_text(display: &Display) -> Result<String> {
     fs::read_dir(display.folder.path().join("saved"))?
-        .map(|entry| Ok(fs::read_to_string(entry?.path())?))
+        .map(|entry| Ok(String::from_utf8_lossy(&fs::read(entry?.path())?).into_owned()))
         .collect()
 }
 

@@ -4,8 +4,10 @@
 mod embedded;
 mod files;
 mod input;
+mod migration;
 mod page;
 mod storage;
+mod tabs;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -102,6 +104,18 @@ impl Browser {
     fn play(&self) -> Result<()> {
         self.visit("lang=en")?;
         self.see("replies are scripted")
+    }
+
+    /// Opens a page of the demo's origin that does not run it.
+    fn visit_idle_page(&self) -> Result<()> {
+        self.post("url", json!({ "url": format!("{}main.js", self.site.url()) })).map(drop)
+    }
+
+    /// Reloads as a user does, who would be asked to confirm if the page had unsaved work.
+    fn reload(&self) -> Result<()> {
+        self.evaluate("window.isOld = true")?;
+        self.press("F5")?;
+        self.wait_until("!window.isOld")
     }
 
     /// WebDriver stands in for the system's dialog, which `open` must ask for.

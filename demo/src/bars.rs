@@ -1,0 +1,50 @@
+//! The lines across the top of the window, for what the demo itself has to say.
+
+use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, Ui};
+use egui_agent::Texts;
+use egui_agent::state::Link;
+use egui_agent::state::backend::{Error, ErrorKind};
+
+use crate::connection::Connection;
+use crate::launch::{Server, Target};
+
+/// What to say beside the Connect button, while that is likely to be the next step.
+pub fn connection_hint(Connection { target, client, .. }: &Connection) -> Option<String> {
+    let (state, texts) = (client.state(), client.texts());
+    match (target, state.link()) {
+        (Target::Playground, _) => Some(texts.get("demo-playground-label")),
+        (Target::Server(server), Link::Offline { error, .. })
+            if state.server().is_none() || error.kind == ErrorKind::Unauthorized =>
+        {
+            Some(failure(texts, server, error))
+        }
+        _ => None,
+    }
+}
+
+/// Names what could not be reached: the project's folder, or else the server.
+pub fn failure(texts: &Texts, server: &Server, error: &Error) -> String {
+    if error.kind == ErrorKind::MissingDirectory {
+        texts.with("demo-no-directory", &[("directory", server.directory.as_str().into())])
+    } else {
+        texts.with("demo-not-connected", &[("address", server.address.as_str().into())])
+    }
+}
+
+/// Returns whether its button was clicked.
+pub fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
+    let frame =
+        Frame::new().fill(ui.visuals().faint_bg_color).inner_margin(Margin::symmetric(12, 6));
+    let contents = |ui: &mut Ui| {
+        let size = [ui.available_width(), 26.0].into();
+        let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            let clicked = ui.button(button).clicked();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(message).wrap())
+            });
+            clicked
+        });
+        row.inner
+    };
+    Panel::top(id).frame(frame).show(ui, contents).inner
+}

@@ -1,0 +1,170 @@
+//! Keeps the settings and each connection's work in a storage that other windows use too.
+
+mod migration;
+mod problem;
+mod project;
+
+use std::time::Duration;
+use std::{io, mem};
+
+use egui::Context;
+use egui_agent::{RestoreError, SyncError};
+use web_time::Instant;
+
+use self::problem::Problem;
+pub use self::project::{Project, is_file};
+use crate::connection::Connection;
+use crate::platform::Storage;
+use crate::settings::Settings;
+
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+pub struct Saver {
+    storage: Storage,
+    /// As the storage last had them.
+    stored_settings: Settings,
+    /// Connections that the user has left, until their work is saved.
+    left: Vec<Connection>,
+    pauses_until: Instant,
+    /// Why the last sync failed, and whether the user has dismissed that.
+    failure: Option<(Problem, bool)>,
+    notice: Option<Problem>,
+}
+
+impl Saver {
+    /// Also returns the saved settings.
+    pub fn open(storage: Storage) -> (Self, Settings) {
+        let mut saver = Self {
+            storage,
+            stored_settings: Settings::default(),
+            left: Vec::new(),
+            pauses_until: Instant::now(),
+            failure: None,
+            notice: None,
+        };
+        let mut settings = saver.old_settings().unwrap_or_default();
+        // The first sync meets the same failure, and reports it.
+        _ = settings.sync(&mut saver.stored_settings, &mut saver.storage);
+        (saver, settings)
+    }
+
+    /// Gives a new connection the work that is not yet among its project's records.
+    pub fn prepare(&mut self, connection: &mut Connection) {
+        self.restore_old_state(connection);
+        let name = connection.target.state_name();
+        for left in self.left.extract_if(.., |left| left.target.state_name() == name) {
+            connection.take_over(&left);
+        }
+    }
+
+    /// Goes on trying to save a connection that is no longer shown.
+    pub fn leave(&mut self, connection: Connection) {
+        self.left.extend(Some(connection).filter(Connection::has_unsaved));
+    }
+
+    pub fn has_unsaved(&self, connection: &Connection) -> bool {
+        connection.has_unsaved() || !self.left.is_empty()
+    }
+
+    /// A change is saved at once after a quiet spell, and else when the pause is over.
+    pub fn is_due(&mut self, settings: &Settings, connection: &Connection) -> bool {
+        self.storage.take_news()
+            || connection.client.waits_for_sync()
+            || self.has_work(settings, connection) && self.pauses_until <= Instant::now()
+    }
+
+    pub fn wake_when_due(&self, ctx: &Context, settings: &Settings, connection: &Connection) {
+        if self.has_work(settings, connection) {
+            ctx.request_repaint_after(self.pauses_until.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    fn has_work(&self, settings: &Settings, connection: &Connection) -> bool {
+        self.failure.is_some()
+            || !self.left.is_empty()
+            || *settings != self.stored_settings
+            || connection.client.needs_sync(&connection.view)
+    }
+
+    /// Saves what has changed, and takes in what other windows have saved.
+    pub fn sync(&mut self, settings: &mut Settings, connection: &mut Connection) {
+        let mut outcomes = vec![settings.sync(&mut self.stored_settings, &mut self.storage)];
+        for mut left in mem::take(&mut self.left) {
+            outcomes.push(self.sync_connection(&mut left));
+            self.leave(left);
+        }
+        outcomes.push(self.sync_connection(connection));
+        if outcomes.iter().all(Result::is_ok) {
+            outcomes.push(self.remove_old_state(connection));
+        }
+
+        let mut errors = outcomes.into_iter().filter_map(Result::err).peekable();
+        if errors.peek().is_none() {
+            self.failure = None;
+        } else if let Some(error) = errors.find(|error| !is_pending(error)) {
+            log::warn!("saving failed: {error}");
+            let is_dismissed = self.failure.as_ref().is_some_and(|(_, dismissed)| *dismissed);
+            self.failure = Some((Problem::NotSaved(error.to_string()), is_dismissed));
+        }
+        let pause = if self.failure.is_some() { RETRY_PAUSE } else { Storage::PAUSE };
+        self.pauses_until = Instant::now() + pause;
+    }
+
+    fn sync_connection(&mut self, connection: &mut Connection) -> io::Result<()> {
+        let mut project = Project::new(&mut self.storage, &connection.target);
+        let outcome = match connection.client.sync(&mut project, &mut connection.view) {
+            Ok(()) => Ok(()),
+            Err(SyncError::Store(error)) => Err(error),
+            Err(SyncError::Unreadable(name, error)) => {
+                let name = project.full_name(&name);
+                match error {
+                    // A newer version may be running beside this one.
+                    RestoreError::Newer(_) => self.notice = Some(Problem::Newer),
+                    _ => self.keep_aside(&name),
+                }
+                // One is reported at a time.
+                return self.sync_connection(connection);
+            }
+            Err(error) => Err(io::Error::other(error)),
+        };
+        connection.note_sync(outcome.is_ok(), outcome.as_ref().is_err_and(is_pending));
+        outcome
+    }
+
+    fn keep_aside(&mut self, name: &str) {
+        self.notice = Some(match self.storage.keep_aside(name) {
+            Ok(place) => Problem::KeptAside(place),
+            Err(error) => Problem::Unreadable(error.to_string()),
+        });
+    }
+
+    /// Removes the work and the settings of all projects, and says whether it could.
+    pub fn clear(&mut self) -> bool {
+        let outcome = self.storage.clear();
+        if outcome.is_ok() {
+            self.left.clear();
+            self.stored_settings = Settings::default();
+        }
+        self.notice = outcome.err().map(|error| Problem::NotCleared(error.to_string()));
+        self.notice.is_none()
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        match &self.failure {
+            Some((failure, false)) => Some(failure),
+            _ => self.notice.as_ref(),
+        }
+    }
+
+    pub fn dismiss_problem(&mut self) {
+        match &mut self.failure {
+            Some((_, is_dismissed @ false)) => *is_dismissed = true,
+            _ => self.notice = None,
+        }
+    }
+}
+
+/// The storage is still at work in the background, and has news when it is done.
+fn is_pending(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::WouldBlock
+}

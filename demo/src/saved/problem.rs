@@ -1,0 +1,24 @@
+use egui_agent::Texts;
+
+/// What the user should know about the saved state. The texts are details to show.
+#[derive(Clone, PartialEq)]
+pub enum Problem {
+    KeptAside(String),
+    Unreadable(String),
+    Newer,
+    NotSaved(String),
+    NotCleared(String),
+}
+
+impl Problem {
+    pub fn message(&self, texts: &Texts) -> String {
+        let (id, variable, value) = match self {
+            Self::KeptAside(place) => ("demo-state-kept-aside", "place", place),
+            Self::Unreadable(detail) => ("demo-state-unreadable", "detail", detail),
+            Self::Newer => return texts.get("demo-state-newer"),
+            Self::NotSaved(detail) => ("demo-state-not-saved", "detail", detail),
+            Self::NotCleared(detail) => ("demo-state-not-cleared", "detail", detail),
+        };
+        texts.with(id, &[(variable, value.as_str().into())])
+    }
+}

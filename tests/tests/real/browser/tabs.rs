@@ -1,0 +1,111 @@
+//! Two tabs on one storage, and what a reload comes back to.
+
+use anyhow::Result;
+use egui_agent_sandbox::Sandbox;
+use serde_json::{Value, json};
+
+use super::Browser;
+use crate::screen::{Demo, eventually, sent_prompts};
+
+impl Browser {
+    /// Goes to a new tab, and returns the one before.
+    fn open_tab(&self) -> Result<Value> {
+        let before = self.call("GET", "window", None)?;
+        self.switch_to(&self.post("window/new", json!({ "type": "tab" }))?["handle"])?;
+        Ok(before)
+    }
+
+    fn switch_to(&self, tab: &Value) -> Result<()> {
+        self.post("window", json!({ "handle": tab }))?;
+        self.devtools("Page.bringToFront", json!({})).map(drop)
+    }
+
+    fn change_setting(&self, name: &str) -> Result<()> {
+        self.press("ctrl+comma")?;
+        self.click(name)?;
+        self.press("Escape")?;
+        self.see_no("Text size")
+    }
+}
+
+#[test]
+fn two_tabs_keep_each_others_drafts() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let sandbox = Sandbox::start()?;
+    browser.connect(&sandbox, "en")?;
+    browser.type_text("hello")?;
+    browser.press("Return")?;
+    browser.see("You said: hello")?;
+
+    let first = browser.open_tab()?;
+    browser.connect(&sandbox, "en")?;
+    browser.see("You said: hello")?;
+    browser.click("New session")?;
+    browser.see_no("You said: hello")?;
+    browser.type_text("from the second")?;
+    browser.see("from the second")?;
+    let second = browser.call("GET", "window", None)?;
+    browser.switch_to(&first)?;
+    browser.type_text("from the first")?;
+    browser.see("from the first")?;
+    browser.visit_idle_page()?;
+    browser.switch_to(&second)?;
+
+    browser.connect(&sandbox, "en")?;
+    browser.click("New session")?;
+    browser.see("from the second")?;
+    browser.press("alt+Next")?;
+    browser.see("from the first")
+}
+
+#[test]
+fn each_tab_follows_the_setting_that_the_other_changed() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let is_dark_and_large = || {
+        eventually(|| {
+            let label @ [_, top, _, bottom] = browser.find("text", "replies are scripted")?;
+            let [_, green, _] = browser.display.pixels(label)?[0];
+            anyhow::ensure!(green < 80 && bottom - top > 21, "green {green}, {label:?}");
+            Ok(())
+        })
+    };
+    browser.play()?;
+    let first = browser.open_tab()?;
+    browser.play()?;
+    browser.change_setting("Dark")?;
+    let second = browser.call("GET", "window", None)?;
+    browser.switch_to(&first)?;
+    browser.change_setting("150")?;
+    is_dark_and_large()?;
+    browser.switch_to(&second)?;
+    is_dark_and_large()?;
+    browser.reload()?;
+    is_dark_and_large()
+}
+
+#[test]
+fn a_reload_comes_back_to_the_connection_and_the_language_chosen_since() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let sandbox = Sandbox::start()?;
+    browser.visit("lang=de")?;
+    browser.see("Spielwiese")?;
+    browser.change_setting("English")?;
+    browser.click("Connect…")?;
+    browser.connect_by_form(&sandbox)?;
+    browser.type_text("half a thought")?;
+
+    browser.reload()?;
+    browser.give_password(&sandbox)?;
+    browser.see("half a thought")?;
+    let kept =
+        browser.evaluate("location.href + JSON.stringify([localStorage, sessionStorage])")?;
+    assert!(!kept.to_string().contains(sandbox.password()));
+
+    // An address that names no server opens the last one too.
+    browser.visit("")?;
+    browser.give_password(&sandbox)?;
+    browser.press("Return")?;
+    browser.see("You said: half a thought")?;
+    assert_eq!(sent_prompts(&sandbox)?.len(), 1);
+    Ok(())
+}
