@@ -3,6 +3,9 @@ content-copied = Kopiert
 content-task-done = Erledigt
 content-task-open = Nicht erledigt
 content-scroll-table = Tabelle seitlich verschieben
+content-file-added = neu
+content-file-deleted = gelöscht
+content-file-renamed = umbenannt, vorher { $from }
 content-link-blocked = Links dieser Art werden nicht geöffnet: { $target }
 
 content-image = Bild

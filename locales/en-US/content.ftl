@@ -3,6 +3,9 @@ content-copied = Copied
 content-task-done = Done
 content-task-open = Not done
 content-scroll-table = Scroll the table sideways
+content-file-added = new
+content-file-deleted = deleted
+content-file-renamed = renamed from { $from }
 content-link-blocked = Links of this kind are not opened: { $target }
 
 content-image = Image

@@ -3,7 +3,10 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
-use egui_agent_state::{content::code::Snippet, model::FileDiff};
+use egui_agent_state::{
+    content::code::Snippet,
+    model::{FileDiff, FileStatus},
+};
 
 use super::{
     glyphs,
@@ -14,6 +17,18 @@ use crate::{
     Texts,
     look::{Icon, Tokens},
 };
+
+/// What happened to a file besides its changed lines.
+pub(crate) fn file_note(texts: &Texts, file: &FileDiff) -> Option<String> {
+    match (&file.from, file.status) {
+        (Some(from), _) => {
+            Some(texts.with("content-file-renamed", &[("from", from.as_str().into())]))
+        }
+        (_, FileStatus::Added) => Some(texts.get("content-file-added")),
+        (_, FileStatus::Deleted) => Some(texts.get("content-file-deleted")),
+        _ => None,
+    }
+}
 
 impl Sheet {
     /// The file's name and counts, as the top of the frame that its chunks continue. `reserved`
@@ -32,16 +47,18 @@ impl Sheet {
         let small =
             |color| TextFormat { color, font_id: tokens.small.clone(), ..tokens.code_format() };
         let mut counts = LayoutJob::default();
-        counts.append(
-            &format!("+{}", texts.number(file.additions.into())),
-            0.0,
-            small(tokens.success),
-        );
-        counts.append(
-            &format!(" -{}", texts.number(file.deletions.into())),
-            2.0,
-            small(tokens.danger),
-        );
+        if file.from.is_none() || file.additions > 0 || file.deletions > 0 {
+            counts.append(
+                &format!("+{}", texts.number(file.additions.into())),
+                0.0,
+                small(tokens.success),
+            );
+            counts.append(
+                &format!(" -{}", texts.number(file.deletions.into())),
+                2.0,
+                small(tokens.danger),
+            );
+        }
         let counts = ui.painter().layout_job(counts);
         let counts_at = pos2(width - reserved - 2.0 * inset - counts.size().x, inset);
 
@@ -51,6 +68,9 @@ impl Sheet {
         let mut job = LayoutJob::default();
         job.append(folder, 0.0, label(tokens.muted));
         job.append(name, 0.0, label(tokens.strong));
+        if let Some(note) = file_note(texts, file) {
+            job.append(&format!(" {note}"), 4.0, small(tokens.muted));
+        }
         let left = 3.0 * inset + tokens.icon_size;
         let galley = glyphs::layout(ui, job, counts_at.x - inset - left);
         sheet.height = galley.size().y.max(tokens.code_line_height) + 2.0 * inset;

@@ -61,7 +61,7 @@ pub(super) fn nearest(rect: Rect, position: Pos2) -> Pos2 {
 }
 
 /// The boxes around a range of characters of a galley drawn `at`, one for each line.
-pub(super) fn rects(galley: &Galley, at: Pos2, chars: Range<usize>) -> Vec<Rect> {
+pub(crate) fn rects(galley: &Galley, at: Pos2, chars: Range<usize>) -> Vec<Rect> {
     let mut rects = Vec::new();
     let mut start = 0;
     for row in galley.rows.iter().take(if chars.is_empty() { 0 } else { usize::MAX }) {

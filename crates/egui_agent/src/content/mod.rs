@@ -23,7 +23,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use diff::file_note;
 pub(crate) use document::{show_diff, show_markdown};
+pub(crate) use glyphs::rects as char_rects;
 pub use highlight::Highlighting;
 pub(crate) use highlight::Lease;
 pub(crate) use images::{image_height, show_image};

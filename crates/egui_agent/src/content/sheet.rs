@@ -186,7 +186,7 @@ impl Sheet {
     }
 
     /// All its selectable text.
-    pub(crate) fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.text
     }
 

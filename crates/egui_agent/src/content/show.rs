@@ -25,9 +25,9 @@ const COPIED_FOR: f64 = 1.5;
 pub(crate) struct Marks<'a> {
     /// From [`Selection::track`](super::Selection::track).
     pub selected: Option<Range<usize>>,
-    /// Marked wherever it occurs, ignoring case.
-    pub query: &'a str,
-    /// Which of this sheet's matches is the current hit.
+    /// The characters of each match of a search.
+    pub hits: &'a [Range<usize>],
+    /// Which of them is the current one.
     pub current: Option<usize>,
 }
 
@@ -59,10 +59,8 @@ impl Sheet {
             let label = || WidgetInfo::labeled(Role::Label, true, self.text.trim_end_matches('\n'));
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
-        if self.sideways.is_some() {
-            let hit = marks.current.and_then(|nth| self.matches(marks.query).into_iter().nth(nth));
-            self.scroll_sideways(ui, origin, text, texts, hit);
-        }
+        let hit = marks.current.and_then(|nth| marks.hits.get(nth).cloned());
+        self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
             self.paint(ui, offset, marks);
@@ -88,27 +86,9 @@ impl Sheet {
         event
     }
 
-    /// The characters of each match of `query`, ignoring case.
-    pub(crate) fn matches(&self, query: &str) -> Vec<Range<usize>> {
-        if query.is_empty() {
-            return Vec::new();
-        }
-        // One character for one, so that positions stay as they are.
-        let lower = |c: char| c.to_lowercase().next().map_or(c, |c| if c == 'ς' { 'σ' } else { c });
-        let fold = |text: &str| text.chars().map(lower).collect::<String>();
-        let (text, query) = (fold(&self.text), fold(query));
-        let (length, mut byte, mut start) = (query.chars().count(), 0, 0);
-        let range = |(at, _)| {
-            start += text[byte..at].chars().count();
-            byte = at;
-            start..start + length
-        };
-        text.match_indices(&query).map(range).collect()
-    }
-
-    /// How far below the top match `index` of `query` is.
-    pub(crate) fn match_offset(&self, query: &str, index: usize) -> Option<f32> {
-        Some(self.rects(self.matches(query).get(index)?.clone()).next()?.top())
+    /// How far below the top a range of characters begins.
+    pub(crate) fn offset_of(&self, chars: Range<usize>) -> Option<f32> {
+        Some(self.rects(chars).next()?.top())
     }
 
     fn take_colours(&mut self, ui: &Ui) {
@@ -165,7 +145,7 @@ impl Sheet {
                 painter.rect_filled(rect.translate(offset), 2, colour);
             }
         };
-        for (index, chars) in self.matches(marks.query).into_iter().enumerate() {
+        for (index, chars) in marks.hits.iter().cloned().enumerate() {
             mark(chars, if marks.current == Some(index) { tokens.current_hit } else { tokens.hit });
         }
         if let Some(chars) = marks.selected.clone() {

@@ -5,7 +5,7 @@ use egui_agent_state::model::{Attachment, FileDiff};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use super::{
-    parse::{diff::Diff, markdown::Blocks, terminal::Terminal},
+    parse::{diff::Diff, markdown::Blocks, needle::Needle, terminal::Terminal},
     *,
 };
 use crate::Texts;
@@ -249,8 +249,8 @@ fn any_text_can_be_laid_out_at_any_width() {
 fn matches_ignore_case_and_count_characters() {
     in_ui(|ui| {
         let sheet = Sheet::plain(ui, "İ GRÖSSE\nund grösse", 400.0, Tone::Normal);
-        assert_eq!(sheet.matches("Grösse"), [2..8, 13..19]);
-        assert_eq!(sheet.match_offset("grösse", 1), Some(sheet.height / 2.0));
+        assert_eq!(Needle::new("Grösse").find(sheet.text()), [2..8, 13..19]);
+        assert_eq!(sheet.offset_of(13..19), Some(sheet.height / 2.0));
     });
 }
 
@@ -305,7 +305,9 @@ fn side_by_side_has_each_line_once_and_changes_on_one_row() {
     in_ui(|ui| {
         let sheet = Sheet::diff(ui, &diff, 0, "a.rs", true, 600.0, Edges::of(0, 1));
         assert_eq!(sheet.text(), "@@ -1,2 +1,2 @@\nsame\na old\na new\n");
-        assert_eq!(sheet.match_offset("old", 0), sheet.match_offset("new", 0));
+        assert_eq!(sheet.text(), diff.chunk_text(0, true));
+        let offset = |word| sheet.offset_of(Needle::new(word).find(sheet.text()).remove(0));
+        assert_eq!(offset("old"), offset("new"));
     });
 }
 

@@ -5,7 +5,8 @@ use egui_agent_state::model::{Body, MessageId};
 
 use super::{
     Command,
-    rules::{Kind, Parsed, Place, RowId, Rows, Section, Source, tool_at},
+    highlights::Sought,
+    rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
     sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, SIDE_BY_SIDE_WIDTH, Sheets, file_at},
 };
 use crate::{
@@ -23,7 +24,7 @@ pub(super) struct Canvas<'a> {
     pub host: &'a mut dyn Host,
     pub sheets: &'a mut Sheets,
     pub selection: &'a mut Selection<RowId>,
-    pub query: &'a str,
+    pub sought: Option<Sought<'a>>,
     /// The row of the current search hit, and which of its matches that is.
     pub current_hit: Option<(RowId, usize)>,
     pub speaking: Option<&'a MessageId>,
@@ -57,9 +58,15 @@ impl Canvas<'_> {
             (Kind::Footer, Some(message)) => {
                 self.footer(ui, rect, id, message, rows.is_hidden(&message.id))
             }
-            (Kind::Switch, Some(message)) => self.switch(ui, rect, id, message),
-            (Kind::Stopped, _) => self.status(ui, rect, id, Icon::Pause, "timeline-stopped"),
-            (Kind::Working, _) => self.status(ui, rect, id, Icon::CircleDot, "timeline-working"),
+            (Kind::Switch, Some(message)) => {
+                self.status(ui, rect, id, &self.column.words().heading(message, 0))
+            }
+            (&Kind::Note(note), _) => self.status(ui, rect, id, &self.column.words().note(note)),
+            (Kind::Cause(error), _) => self.cause(ui, rect, id, error),
+            (Kind::Working, _) => {
+                let line = Heading::new(Icon::CircleDot, self.texts.get("timeline-working"));
+                self.status(ui, rect, id, &Heading { running: true, ..line });
+            }
             _ => self.widgets(ui, rect, id, &section.kind),
         }
     }
@@ -71,7 +78,7 @@ impl Canvas<'_> {
         ui.spacing_mut().item_spacing.y = 0.0;
         match (kind, self.source.message(id)) {
             (Kind::Gap(_), _) => self.gap(ui),
-            (Kind::Error(source, error), _) => self.error(ui, *source, error),
+            (Kind::Error(source, error), _) => self.error(ui, id, *source, error),
             (Kind::Retrying, _) => self.retrying(ui),
             (Kind::Reverted, _) => self.reverted(ui),
             (&Kind::Tokens { usage, open }, _) => self.token_line(ui, id, usage, open),
@@ -104,6 +111,8 @@ impl Canvas<'_> {
 
     fn text(&mut self, ui: &mut Ui, rect: Rect, id: RowId, section: &Section) {
         let (whole, widget) = (self.id.with((id.place, id.key)), self.widget_id(id));
+        let current = self.current_match(id);
+        let in_title = section.text.is_none().then(|| self.highlights(id).matches);
         let Some(laid) = self.sheets.get(ui, self.column, id, section) else {
             return self.show_all(ui, rect, id);
         };
@@ -118,10 +127,14 @@ impl Canvas<'_> {
             let fill = self.tokens.bubble.gamma_multiply(strength);
             ui.painter().rect_filled(Rect::from_min_max(corner, rect.max), corners, fill);
         }
+        let sought = self.sought.filter(|sought| sought.covers(self.source, id));
+        let hits = in_title.unwrap_or_else(|| {
+            sought.map_or(Vec::new(), |it| laid.marks(self.column, id, section, it.needle).to_vec())
+        });
         let marks = Marks {
             selected: self.selection.track(ui, widget, &id, &laid.sheet, origin),
-            query: self.query,
-            current: self.current_hit.filter(|(row, _)| *row == id).map(|(_, nth)| nth),
+            hits: &hits,
+            current,
         };
         match laid.sheet.show(ui, origin, [whole, widget], self.texts, &marks) {
             Some(SheetEvent::CopyCode) => {
@@ -136,7 +149,9 @@ impl Canvas<'_> {
             }
             None => {}
         }
-        if matches!(section.kind, Kind::DiffTitle { .. }) && rect.width() >= SIDE_BY_SIDE_WIDTH {
+        let has_lines = matches!(section.kind, Kind::DiffTitle { .. })
+            && self.column.diff_at(id).is_some_and(has_lines);
+        if has_lines && rect.width() >= SIDE_BY_SIDE_WIDTH {
             let (icon, name) = match self.column.side_by_side() {
                 true => (Icon::Rows, "timeline-unified"),
                 false => (Icon::Columns, "timeline-side-by-side"),

@@ -49,7 +49,7 @@ impl Command {
         let reader = timeline.readers.of(session);
         match self {
             Self::Toggle(row) => reader.toggle(source, row),
-            Self::ToggleSteps(row) => reader.toggle_steps(source, row),
+            Self::ToggleSteps(row) => reader.toggle_steps(&mut client.state, session, row),
             Self::ToggleHostBody(row) => {
                 if let Some(message) = source.message(row) {
                     reader.rows.toggle_host_body(&message.id, row.key.part);

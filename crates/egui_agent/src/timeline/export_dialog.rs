@@ -1,7 +1,7 @@
 //! Copies or saves a whole session, with progress while its history is read.
 
 use egui::{Context, Id, Label};
-use egui_agent_state::{backend::Error, model::SessionId, timeline::Preset};
+use egui_agent_state::{backend::Error, model::SessionId};
 
 use super::rules::Export;
 use crate::{
@@ -24,17 +24,14 @@ impl ExportDialog {
     pub fn new(ctx: &Context, client: &mut Client, session: SessionId, action: Action) -> Self {
         let title = client.state.sessions().get(&session).map(|session| session.title.clone());
         let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| session.to_string());
-        let details = client.state.preferences.content.preset() != Some(Preset::Nothing);
-        let export = Export::new(&mut client.state, session, details);
+        let export = Export::new(&mut client.state, session);
         Self { export, title, action, started: ctx.input(|input| input.time), error: None }
     }
 
     /// False once it is done or cancelled.
     pub fn show(&mut self, ctx: &Context, id: Id, client: &mut Client) -> bool {
-        let speakers =
-            ["timeline-export-user", "timeline-export-agent"].map(|id| client.texts.get(id));
         if self.error.is_none() {
-            match self.export.poll(&mut client.state, &self.title, [&speakers[0], &speakers[1]]) {
+            match self.export.poll(&mut client.state, &client.texts, &self.title) {
                 Ok(Some(document)) => {
                     match self.action {
                         Action::CopySession => ctx.copy_text(document),

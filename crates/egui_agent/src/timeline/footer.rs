@@ -5,13 +5,13 @@ use egui::{
 };
 use egui_agent_state::{
     backend::Capability,
-    model::{Body, Message, ModelRef, Part},
+    model::{Body, Message, Part},
 };
 
 use super::{
     Command,
     canvas::Canvas,
-    rules::{Place, RowId, Usage, message_text},
+    rules::{Place, RowId, Usage, detailed_text, said_text},
 };
 use crate::look::{Icon, controls};
 
@@ -65,7 +65,7 @@ impl Canvas<'_> {
             Some(response)
         });
         if copy.as_ref().is_some_and(Response::clicked) {
-            ui.ctx().copy_text(message_text(message, false));
+            ui.ctx().copy_text(said_text(message));
         }
         if speak.as_ref().is_some_and(Response::clicked) {
             self.commands.push(Command::Speak(id));
@@ -78,8 +78,8 @@ impl Canvas<'_> {
             let author = || {
                 let model = step.model.as_ref();
                 let facts = [
-                    Some(self.agent_name(&step.agent)),
-                    model.map(|model| self.model_name(model)),
+                    Some(self.column.words().agent_name(&step.agent)),
+                    model.map(|model| self.column.words().model_name(model)),
                     model.and_then(|model| model.variant.clone()),
                     hidden.then(|| self.texts.get("timeline-steps-hidden")),
                 ];
@@ -103,23 +103,6 @@ impl Canvas<'_> {
         !self.busy && answer.is_some_and(|(position, _)| Place::Message(position) == place)
     }
 
-    pub(super) fn agent_name(&self, id: &str) -> String {
-        let catalog = self.source.state.catalog(Some(self.source.session));
-        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.agents);
-        known
-            .find(|agent| agent.id == id && !agent.name.is_empty())
-            .map_or(id, |agent| &agent.name)
-            .to_owned()
-    }
-
-    pub(super) fn model_name(&self, model: &ModelRef) -> String {
-        let catalog = self.source.state.catalog(Some(self.source.session));
-        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.models);
-        let found =
-            known.find(|it| it.reference.id == model.id && it.reference.provider == model.provider);
-        found.map_or(&model.id, |known| &known.name).clone()
-    }
-
     fn menu(&mut self, ui: &mut Ui, id: RowId, message: &Message, hidden: bool) {
         let state = self.source.state;
         let texts = self.texts;
@@ -131,7 +114,7 @@ impl Canvas<'_> {
         if let Body::Assistant(step) = &message.body {
             let has_details = step.parts.iter().any(|part| !matches!(part, Part::Text(_)));
             if has_details && item(ui, true, Icon::Copy, "timeline-copy-details") {
-                ui.ctx().copy_text(message_text(message, true));
+                ui.ctx().copy_text(detailed_text(self.column.words(), message));
             }
             let (icon, name) = match hidden {
                 true => (Icon::Eye, "timeline-show-steps"),

@@ -168,6 +168,7 @@ impl Gutters<'_> {
 fn error_of(message: &Message) -> Option<String> {
     let error = match &message.body {
         Body::Idle(end) => end.error.as_ref(),
+        Body::Shell(run) => run.error.as_ref(),
         Body::Assistant(step) => step.error.as_ref().or_else(|| {
             step.parts.iter().find_map(|part| match part {
                 Part::Tool(call) => call.failure(),
@@ -176,5 +177,5 @@ fn error_of(message: &Message) -> Option<String> {
         }),
         _ => None,
     };
-    error.map(|error| one_line(&error.message, 160))
+    error.filter(|error| error.is_fault()).map(|error| one_line(&error.message, 160))
 }

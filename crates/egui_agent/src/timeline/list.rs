@@ -9,8 +9,9 @@ use super::{
     Command,
     canvas::Canvas,
     gutters::{Gutters, Thumb},
+    highlights::Sought,
     input,
-    rules::{Place, Reader, RowId, Source},
+    rules::{Hit, Place, Reader, RowId, Source},
     sheets::{Column, Sheets},
 };
 use crate::{
@@ -38,7 +39,7 @@ pub(super) struct List {
     velocity: f32,
     pub current_hit: Option<(RowId, usize)>,
     /// Whether the current hit's line, within its row, has yet to be brought into view.
-    pub hit_is_new: bool,
+    hit_is_new: bool,
 }
 
 /// What the list reads and writes besides its own state.
@@ -47,7 +48,7 @@ pub(super) struct Scene<'a> {
     pub source: Source<'a>,
     pub texts: &'a Texts,
     pub host: &'a mut dyn Host,
-    pub query: &'a str,
+    pub sought: Option<Sought<'a>>,
     pub speaking: Option<&'a egui_agent_state::model::MessageId>,
     pub commands: &'a mut Vec<Command>,
 }
@@ -80,8 +81,20 @@ impl List {
         }
     }
 
+    /// Unfolds a hit and scrolls to it.
+    pub fn reveal(
+        &mut self,
+        source: Source<'_>,
+        reader: &mut Reader,
+        hit: &Hit,
+        sought: Sought<'_>,
+    ) {
+        self.current_hit = reader.reveal(source, hit, sought.needle, self.sheets.side_by_side());
+        self.hit_is_new = true;
+    }
+
     pub fn show(&mut self, ui: &mut Ui, surface: &Response, reader: &mut Reader, scene: Scene<'_>) {
-        let Scene { id, source, texts, host, query, speaking, commands } = scene;
+        let Scene { id, source, texts, host, sought, speaking, commands } = scene;
         let (tokens, area) = (&Tokens::of(ui), surface.rect);
         let bounds = column_of(area, tokens);
         let column = &Column { source, texts, tokens, width: bounds.width() };
@@ -96,7 +109,7 @@ impl List {
         if self.selection.begin(ui) && !ui.ctx().text_edit_focused() {
             self.copy_selection(ui, column, reader);
         }
-        self.aim_at_hit(ui, column, reader, query);
+        self.aim_at_hit(ui, column, reader, sought);
         reader.place(source, (area.height(), MARGIN), |rows, row| {
             self.sheets.height(ui, column, rows, row)
         });
@@ -115,7 +128,7 @@ impl List {
             host,
             sheets: &mut self.sheets,
             selection: &mut self.selection,
-            query,
+            sought,
             current_hit: self.current_hit,
             speaking,
             busy: source.state.is_busy(source.session),
@@ -146,12 +159,20 @@ impl List {
     }
 
     /// A row can be higher than the viewport, so the match itself is scrolled to.
-    fn aim_at_hit(&mut self, ui: &Ui, column: &Column<'_>, reader: &mut Reader, query: &str) {
+    fn aim_at_hit(
+        &mut self,
+        ui: &Ui,
+        column: &Column<'_>,
+        reader: &mut Reader,
+        sought: Option<Sought<'_>>,
+    ) {
         if std::mem::take(&mut self.hit_is_new)
             && let Some((id, nth)) = self.current_hit
             && let Some(section) = reader.rows.section(id)
             && let Some(laid) = self.sheets.get(ui, column, id, section)
-            && let Some(offset) = laid.sheet.match_offset(query, nth)
+            && let Some(sought) = sought
+            && let Some(chars) = laid.marks(column, id, section, sought.needle).get(nth).cloned()
+            && let Some(offset) = laid.sheet.offset_of(chars)
         {
             reader.scroll_by(offset);
         }

@@ -6,6 +6,7 @@ mod export_dialog;
 mod footer;
 mod gutters;
 mod header;
+mod highlights;
 mod input;
 mod list;
 mod notices;
@@ -166,10 +167,10 @@ impl<'a> Timeline<'a> {
         };
 
         let (list, reader) = (&mut timeline.list, timeline.readers.of(session));
-        let query = timeline.search.as_ref().map_or("", SearchBar::text);
+        let sought = timeline.search.as_ref().and_then(|search| search.sought(state));
         list.sync(source, reader);
-        if let Some(hit) = hit {
-            (list.current_hit, list.hit_is_new) = (reader.reveal(source, &hit, query), true);
+        if let Some((hit, sought)) = hit.zip(sought) {
+            list.reveal(source, reader, &hit, sought);
         }
         let mut commands = Vec::new();
         let speaking = timeline.speaking.as_ref();
@@ -178,7 +179,7 @@ impl<'a> Timeline<'a> {
             source,
             texts,
             host: host.as_mut(),
-            query,
+            sought,
             speaking,
             commands: &mut commands,
         };

@@ -2,25 +2,25 @@
 
 use std::time::Duration;
 
-use egui::{Align, Color32, Frame, Label, Layout, Rect, Stroke, Ui};
+use egui::{
+    Align, Color32, Frame, Label, Layout, Rect, RichText, Shape, Stroke, TextStyle, TextWrapMode,
+    Ui, WidgetText,
+};
 use egui_agent_state::{
     backend::Capability,
     model::{Body, Message, RunError},
-    timeline::one_line,
 };
 
 use super::{
     Command,
     canvas::Canvas,
+    highlights::Highlights,
     rules::{ErrorSource, RowId, tool_at},
 };
 use crate::{
     Action,
     look::{Icon, controls},
 };
-
-/// The rest of a long message is in the details that can be copied.
-const MESSAGE_CHARS: usize = 600;
 
 impl Canvas<'_> {
     /// A tinted card with a title, lines of text and at most one button; true if that was clicked.
@@ -32,7 +32,27 @@ impl Canvas<'_> {
         lines: &[String],
         button: Option<(&str, bool)>,
     ) -> bool {
+        self.marked_notice(ui, (icon, colour), title, lines, button, &Highlights::default())
+    }
+
+    fn marked_notice(
+        &self,
+        ui: &mut Ui,
+        (icon, colour): (Icon, Color32),
+        title: &str,
+        lines: &[String],
+        button: Option<(&str, bool)>,
+        highlights: &Highlights,
+    ) -> bool {
         let tokens = self.tokens;
+        let say = |ui: &mut Ui, phrase: usize, text: RichText| {
+            let wrap = Some(TextWrapMode::Wrap);
+            let galley =
+                WidgetText::from(text).into_galley(ui, wrap, ui.available_width(), TextStyle::Body);
+            let slot = ui.painter().add(Shape::Noop);
+            let at = ui.add(Label::new(galley.clone())).rect.min;
+            ui.painter().set(slot, highlights.behind(phrase, &galley, at));
+        };
         let frame = Frame::new()
             .fill(colour.gamma_multiply(0.06))
             .stroke(Stroke::new(1.0, colour.gamma_multiply(0.3)))
@@ -45,10 +65,10 @@ impl Canvas<'_> {
             ui.horizontal(|ui| {
                 icon.show(ui, colour);
                 let title = tokens.strong_text(title).size(tokens.label.size).color(colour);
-                ui.add(Label::new(title).wrap());
+                say(ui, 0, title);
             });
-            for line in lines.iter().filter(|line| !line.is_empty()) {
-                ui.add(Label::new(tokens.label_text(line)).wrap());
+            for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
+                say(ui, index + 1, tokens.label_text(line));
             }
             button.is_some_and(|(name, enabled)| {
                 ui.add_enabled(enabled, controls::Button::new(controls::Kind::Outlined, name))
@@ -58,18 +78,22 @@ impl Canvas<'_> {
         shown.inner
     }
 
-    pub(super) fn error(&self, ui: &mut Ui, source: ErrorSource, error: &RunError) {
-        let title = self.texts.get(match source {
-            ErrorSource::Tool => "timeline-tool-error",
-            ErrorSource::Response => "timeline-response-error",
-            ErrorSource::Session { .. } => "timeline-session-error",
-        });
-        let mut lines = vec![one_line(&error.message, MESSAGE_CHARS)];
+    pub(super) fn error(&self, ui: &mut Ui, id: RowId, source: ErrorSource, error: &RunError) {
+        let ([title, text], highlights) =
+            (self.column.words().error(source, error), self.highlights(id));
+        let mut lines = vec![text];
         if source == (ErrorSource::Session { ran_tools: true }) {
             lines.push(self.texts.get("timeline-ran-tools"));
         }
         let copy = self.texts.get("timeline-copy-error");
-        if self.notice(ui, (Icon::Error, self.tokens.danger), &title, &lines, Some((&copy, true))) {
+        let look = match error.is_denial() {
+            true => (Icon::Shield, self.tokens.warning),
+            false => (Icon::Error, self.tokens.danger),
+        };
+        // Short feedback is all there is to a denial.
+        let has_details = !error.is_denial() || lines[0].ends_with('…');
+        let button = has_details.then_some((copy.as_str(), true));
+        if self.marked_notice(ui, look, &title, &lines, button, &highlights) {
             let status = error.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
             ui.ctx().copy_text(format!("{title}: {}{status}\n{}", error.kind, error.message));
         }
@@ -90,7 +114,8 @@ impl Canvas<'_> {
                 &[attempt, ("time", self.texts.duration(seconds).into())],
             )
         };
-        let lines = [one_line(&retry.error.message, MESSAGE_CHARS), countdown];
+        let [_, cause] = self.column.words().error(ErrorSource::Response, &retry.error);
+        let lines = [cause, countdown];
         let stop = self.texts.get("timeline-stop-retrying");
         let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
         let title = self.texts.get("timeline-retrying");
@@ -149,12 +174,23 @@ impl Canvas<'_> {
             Some(_) => Layout::right_to_left(Align::Min),
             None => Layout::left_to_right(Align::Min),
         };
+        let highlights = self.highlights(id);
         ui.add_space(6.0);
         let size = egui::vec2(ui.available_width(), 0.0);
         ui.allocate_ui_with_layout(size, layout.with_main_wrap(true), |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
-            for (icon, name, path) in labels {
-                if controls::chip(ui, icon, name, None).response.clicked() {
+            for (index, (icon, name, path)) in labels.into_iter().enumerate() {
+                let chip = controls::chip(ui, icon, name, None).response;
+                for (_, colour) in highlights.within(index) {
+                    let stroke = (3.0, colour);
+                    ui.painter().rect_stroke(
+                        chip.rect,
+                        self.tokens.radius,
+                        stroke,
+                        egui::StrokeKind::Middle,
+                    );
+                }
+                if chip.clicked() {
                     self.commands.extend(path.map(|path| Command::OpenFile(path.clone(), None)));
                 }
             }

@@ -5,7 +5,10 @@ use std::time::Duration;
 use egui::{Align, Id, Key, Label, Layout, Modifiers, Ui};
 use egui_agent_state::{State, model::SessionId};
 
-use super::rules::{Hit, Query, Search};
+use super::{
+    highlights::Sought,
+    rules::{Hit, Query, Search},
+};
 use crate::{
     Texts,
     look::{
@@ -38,8 +41,9 @@ pub(super) enum Outcome {
 
 impl SearchBar {
     /// What to highlight.
-    pub fn text(&self) -> &str {
-        self.search.as_ref().map_or("", |search| search.query().text.trim())
+    pub fn sought<'a>(&'a self, state: &'a State) -> Option<Sought<'a>> {
+        let search = self.search.as_ref().filter(|search| !search.needle().is_empty())?;
+        Some(Sought { needle: search.needle(), scope: search.query().scope(state) })
     }
 
     pub fn show(
@@ -100,8 +104,7 @@ impl SearchBar {
                     .add(Button::new(Kind::Quiet, &texts.get(name)).icon(icon).selected(*on))
                     .clicked();
             }
-            if let Some(search) =
-                self.search.as_mut().filter(|search| !search.query().text.trim().is_empty())
+            if let Some(search) = self.search.as_mut().filter(|search| !search.needle().is_empty())
             {
                 ui.add_space(4.0);
                 ui.add(Label::new(tokens.muted_text(progress(search, texts))).wrap());
@@ -119,6 +122,7 @@ impl SearchBar {
         if self.query.text != before.text {
             self.due = Some(now + TYPING_PAUSE.as_secs_f64());
         } else if self.query != before
+            || self.search.as_ref().is_some_and(|search| search.is_outdated(state))
             || !self.query.whole_project && self.session.as_ref() != Some(session)
         {
             self.due = Some(now);
@@ -137,9 +141,10 @@ impl SearchBar {
         if let Some(older) = step {
             search.step(older);
         }
-        let seen = (search.messages_read(), search.is_running());
-        let hit = search.poll(state);
-        if step.is_some() || seen != (search.messages_read(), search.is_running()) {
+        let status = |it: &Search| (it.messages_read(), it.is_running(), it.hits().len());
+        let seen = status(search);
+        let hit = search.poll(state, texts, session);
+        if step.is_some() || seen != status(search) {
             ui.ctx().request_repaint();
         }
         hit.map_or(Outcome::Nothing, |hit| {

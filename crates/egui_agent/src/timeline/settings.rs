@@ -3,7 +3,7 @@
 use egui::{Align, Label, Layout, Ui};
 use egui_agent_state::timeline::{ContentKind, Preset, Visibility};
 
-use super::header::tool_look;
+use super::rules::tool_look;
 use crate::{
     Client,
     look::{

@@ -1,17 +1,16 @@
 //! The layouts and heights of the rows near the viewport.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use egui::Ui;
-use egui_agent_state::{
-    model::{Attachment, Body, FileDiff, Message},
-    timeline::relative_path,
-};
+use egui_agent_state::model::{Attachment, Body, FileDiff, Message};
 
-use super::rules::{Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, tool_at};
+use super::rules::{
+    Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, Words, has_lines, tool_at,
+};
 use crate::{
     Texts,
-    content::{self, Edges, Sheet, Tone},
+    content::{self, Edges, Sheet, Tone, parse::needle::Needle},
     look::Tokens,
 };
 
@@ -38,6 +37,26 @@ pub(super) struct Laid {
     pub below: f32,
     pub indent: f32,
     pub in_bubble: bool,
+    /// What a search marks in it, and the needle and the next row's revision for which that holds.
+    marks: (Vec<Range<usize>>, Needle, u64),
+}
+
+impl Laid {
+    pub fn marks(
+        &mut self,
+        column: &Column<'_>,
+        id: RowId,
+        section: &Section,
+        needle: &Needle,
+    ) -> &[Range<usize>] {
+        let Some(text) = &section.text else { return &[] };
+        let next = text.revision(id.index + 1);
+        if (&self.marks.1, self.marks.2) != (needle, next) {
+            let marks = text.parsed.marks(id.index, needle, column.side_by_side());
+            self.marks = (marks, needle.clone(), next);
+        }
+        &self.marks.0
+    }
 }
 
 struct Cached {
@@ -113,7 +132,8 @@ impl Sheets {
         let guess = match section.kind {
             Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
             Kind::Run { .. } | Kind::Header { .. } | Kind::Footer => return line,
-            Kind::Switch | Kind::Stopped | Kind::Working | Kind::DiffTitle { .. } => return line,
+            Kind::Cause(_) => return column.tokens.code_line_height,
+            Kind::Switch | Kind::Note(_) | Kind::Working | Kind::DiffTitle { .. } => return line,
             Kind::Image(index) => {
                 let file =
                     column.source.message(id).and_then(|message| file_at(message, id, index));
@@ -123,6 +143,11 @@ impl Sheets {
             Kind::Error(..) | Kind::Reverted | Kind::Retrying | Kind::HostBody => 4.0 * line,
         };
         self.drawn_heights.get(&id).map_or(guess, |(height, _)| *height)
+    }
+
+    /// Whether diffs were side by side in the last frame.
+    pub fn side_by_side(&self) -> bool {
+        self.options.0
     }
 
     pub fn set_drawn_height(&mut self, id: RowId, height: f32) {
@@ -138,11 +163,16 @@ fn version(id: RowId, section: &Section) -> Option<(u64, Edges)> {
             Edges { top: true, bottom: false },
         ));
     }
-    let text = section.text.as_ref().filter(|text| text.cut_at() != Some(id.index))?;
-    Some((
-        text.revision(id.index),
-        Edges::of(id.index, text.cut_at().unwrap_or(text.parsed.rows())),
-    ))
+    let text = section.text.as_ref()?;
+    let mut edges = Edges::of(id.index, text.parsed.rows());
+    if let Some(folded) = text.folded() {
+        edges.top |= id.index == folded.end;
+        edges.bottom |= id.index + 1 == folded.start;
+        if folded.contains(&id.index) {
+            return None;
+        }
+    }
+    Some((text.revision(id.index), edges))
 }
 
 impl Column<'_> {
@@ -150,11 +180,11 @@ impl Column<'_> {
         self.source.state.preferences.content.side_by_side && self.width >= SIDE_BY_SIDE_WIDTH
     }
 
-    pub fn directory(&self) -> &str {
-        self.source.state.directory_of(Some(self.source.session)).unwrap_or_default()
+    pub fn words(&self) -> Words<'_> {
+        Words { state: self.source.state, session: self.source.session, texts: self.texts }
     }
 
-    fn diff_at(&self, id: RowId) -> Option<&FileDiff> {
+    pub fn diff_at(&self, id: RowId) -> Option<&FileDiff> {
         let Key { part, slot: Slot::Diff(index, _) } = id.key else { return None };
         tool_at(self.source.message(id)?, part)?.details.diffs.get(index)
     }
@@ -169,18 +199,15 @@ impl Column<'_> {
             below: space(below, edges.bottom),
             indent: 0.0,
             in_bubble: false,
+            marks: Default::default(),
         };
         let Some(text) = &section.text else {
             let diff = self.diff_at(id)?;
-            let mut title = FileDiff::new(relative_path(&diff.file, self.directory()), "");
-            (title.additions, title.deletions) = (diff.additions, diff.deletions);
-            let frame = Edges { top: true, bottom: diff.patch.is_empty() };
+            let title = self.words().title_of(diff);
+            let frame = Edges { top: true, bottom: !has_lines(diff) };
             let reserved = self.tokens.control_height;
-            return Some(laid(
-                Sheet::diff_header(ui, self.texts, &title, self.width, reserved, frame),
-                2.0,
-                0.0,
-            ));
+            let sheet = Sheet::diff_header(ui, self.texts, &title, self.width, reserved, frame);
+            return Some(Laid { below: space(8.0, frame.bottom), ..laid(sheet, 2.0, 0.0) });
         };
         let voice = match section.kind {
             Kind::Text(voice) => voice,

@@ -13,4 +13,5 @@ mod sessions;
 mod shortcuts;
 mod support;
 mod timeline;
+mod timeline_rows;
 mod whole_panel;

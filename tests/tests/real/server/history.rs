@@ -81,7 +81,7 @@ fn compacting_adds_a_summary() {
 }
 
 #[test]
-fn ten_thousand_messages_are_searched_and_paged_from_either_end() {
+fn ten_thousand_messages_are_paged_from_either_end() {
     const COUNT: usize = 10_000;
     let sandbox = sandbox();
     let project = own_project(&sandbox, "long");

@@ -14,6 +14,7 @@ mod projects;
 mod proxy;
 mod reverts;
 mod routes;
+mod timeline;
 mod tools;
 mod transfers;
 

@@ -140,6 +140,19 @@ impl Diff {
         pairs.iter().map(|pair| pair.map(|line| self.lines.get(line?)))
     }
 
+    /// The lines of a chunk in reading order, each once.
+    pub fn chunk_text(&self, chunk: usize, side_by_side: bool) -> String {
+        let lines: Vec<&Line> = match side_by_side {
+            true => {
+                let once = |[old, new]: [_; 2]| if old == new { [old, None] } else { [old, new] };
+                self.side_by_side(chunk).flat_map(once).flatten().collect()
+            }
+            false => self.unified(chunk).iter().collect(),
+        };
+        let ended = |line| [self.text(line), if line.continues { "" } else { "\n" }];
+        lines.into_iter().flat_map(ended).collect()
+    }
+
     /// A line's text, without its sign.
     pub fn text(&self, line: &Line) -> &str {
         self.text.get(line.range.clone()).unwrap_or_default()

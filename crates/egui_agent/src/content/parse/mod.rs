@@ -6,6 +6,7 @@
 pub mod diff;
 pub mod link;
 pub mod markdown;
+pub mod needle;
 pub mod terminal;
 
 use std::ops::Range;

@@ -1,55 +1,156 @@
-//! A whole session as Markdown.
+//! A message or a whole session as Markdown that reads as the timeline does.
 
 use egui_agent_state::{
     State,
     backend::Error,
-    model::{Body, SessionId},
+    model::{Body, Message, Part, RunError, SessionId},
 };
+use pulldown_cmark::{Event, Parser, Tag};
 
-use super::{message_text, walk::Walk};
+use super::{
+    Around, ErrorSource, Heading, Key, Kind, Scope, Slot, Words, ending, one_line,
+    pieces::{Format, is_blank, labels, live_output, piece},
+    span::step_of,
+    tools::fenced,
+    walk::Walk,
+};
+use crate::{Texts, content::parse::terminal::Terminal};
 
 /// Collects the stored history, loaded or not. Dropping it cancels.
 pub struct Export {
     walk: Walk,
     /// Newest first, each with whether the user wrote it.
     texts: Vec<(bool, String)>,
-    details: bool,
 }
 
 impl Export {
-    pub fn new(state: &mut State, session: SessionId, details: bool) -> Self {
-        Self { walk: Walk::new(state, session), texts: Vec::new(), details }
+    pub fn new(state: &mut State, session: SessionId) -> Self {
+        Self { walk: Walk::new(state, session), texts: Vec::new() }
     }
 
     pub fn messages_read(&self) -> usize {
         self.texts.len()
     }
 
-    /// The document, once all is read. `user` and `agent` head the turns.
+    /// The document, once all is read.
     pub fn poll(
         &mut self,
         state: &mut State,
+        texts: &Texts,
         title: &str,
-        [user, agent]: [&str; 2],
     ) -> Result<Option<String>, Error> {
-        self.walk.poll(state, |message, _| {
-            let mut text = message_text(message, self.details);
-            if let Body::User(prompt) = &message.body {
-                text.extend(prompt.files.iter().map(|file| format!("\n\n`{}`", file.name)));
-            }
+        self.walk.poll(state, texts, |words, around, _| {
+            let message = around.message;
+            let hidden = words.state.hidden_steps(words.session).any(|step| *step == message.id);
+            let text =
+                markdown(words, around, Scope::Shown(&words.state.preferences.content, hidden));
             self.texts.push((matches!(message.body, Body::User(_) | Body::Shell(_)), text));
         })?;
         if !self.walk.is_done() {
             return Ok(None);
         }
-        let mut document = format!("# {title}\n");
+        let mut document = format!("# {}\n", one_line(title, usize::MAX));
         let mut speaker = None;
         for (by_user, text) in self.texts.iter().rev().filter(|(_, text)| !text.is_empty()) {
             if speaker.replace(*by_user) != Some(*by_user) {
-                document += &format!("\n## {}\n", if *by_user { user } else { agent });
+                let name = if *by_user { "timeline-export-user" } else { "timeline-export-agent" };
+                document += &format!("\n## {}\n", texts.get(name));
             }
             document += &format!("\n{text}\n");
         }
         Ok(Some(document))
+    }
+}
+
+/// A message with its tools and reasoning.
+pub fn detailed_text(words: Words<'_>, message: &Message) -> String {
+    let around = Around { before: None, message, after: None };
+    markdown(words, around, Scope::Details(&words.state.preferences.content))
+}
+
+fn markdown(words: Words<'_>, around: Around<'_>, scope: Scope<'_>) -> String {
+    let keys = scope.keys(around.message).into_iter();
+    let sections = keys.filter_map(|key| section(words, around, scope, key));
+    sections.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn section(words: Words<'_>, around: Around<'_>, scope: Scope<'_>, key: Key) -> Option<String> {
+    let message = around.message;
+    let card = |source, error: &RunError| {
+        let [title, _] = words.error(source, error);
+        quoted(&format!("**{title}**\n\n{}", error.message))
+    };
+    Some(match key.slot {
+        _ if key == Key::ENDING => match around.ending()? {
+            Kind::Error(source, error) => card(source, &error),
+            Kind::Note(note) => format!("*{}*", words.note(note).title),
+            _ => return None,
+        },
+        Slot::Error => card(ErrorSource::Tool, ending::cause(message, key.part)?),
+        Slot::Header => {
+            let Heading { title, subject, facts, .. } = words.heading(message, key.part);
+            let mut line = format!("**{title}**");
+            if !subject.is_empty() && !scope.repeats_subject(message, key.part) {
+                line += &format!(" {}", code_span(&subject));
+            }
+            facts.iter().fold(line, |line, (fact, _)| format!("{line} · {fact}"))
+        }
+        Slot::Labels => {
+            let names = labels(message, key.part).into_iter().filter(|name| !name.is_empty());
+            names.map(|name| code_span(&name)).collect::<Vec<_>>().join(" ")
+        }
+        Slot::Diff(index, false) => {
+            let mut title = words.diff_title(message, key.part, index).into_iter();
+            let path = code_span(&title.next()?);
+            title.fold(path, |line, note| format!("{line} · {note}"))
+        }
+        _ => {
+            let live = live_output(words.state, words.session, message, key);
+            let piece = piece(message, key, live).filter(|piece| !is_blank(&piece.text))?;
+            let is_said = matches!(message.body, Body::User(_))
+                || step_of(message)
+                    .is_some_and(|step| matches!(step.parts[key.part], Part::Text(_)));
+            match piece.format {
+                Format::Markdown | Format::Plain if is_said => sealed(piece.text.trim_end()),
+                Format::Markdown | Format::Plain => quoted(&piece.text),
+                Format::Code => fenced(piece.language, &piece.text),
+                Format::Diff => fenced("diff", &piece.text),
+                Format::Terminal => fenced("", &Terminal::new(&piece.text).plain_text()),
+            }
+        }
+    })
+}
+
+/// Whatever is left open in a quote ends with it.
+fn quoted(text: &str) -> String {
+    let line = |line: &str| if line.is_empty() { ">".to_owned() } else { format!("> {line}") };
+    text.trim_end().lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn code_span(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (marks, space) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{marks}{space}{text}{space}{marks}")
+}
+
+/// `text` with nothing left open that would swallow what follows: a fence, or HTML like `<!--`.
+fn sealed(text: &str) -> String {
+    let followed = format!("{text}\n\nnext");
+    let open = Parser::new(&followed).into_offset_iter().find(|(event, range)| {
+        matches!(event, Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock))
+            && range.end == followed.len()
+    });
+    match open {
+        Some((Event::Start(Tag::CodeBlock(_)), range)) => {
+            let opening = followed[range].trim_start();
+            let rest = opening.trim_start_matches(opening.chars().next().unwrap_or('`'));
+            format!("{text}\n{}", &opening[..opening.len() - rest.len()])
+        }
+        Some((_, range)) => format!(
+            "{}{}",
+            &text[..range.start].trim_end_matches(' '),
+            fenced("", &text[range.start..])
+        ),
+        None => text.to_owned(),
     }
 }

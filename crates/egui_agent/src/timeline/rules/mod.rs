@@ -1,5 +1,6 @@
 //! The timeline's rules: which rows a session has, where the view stands, and search.
 
+mod ending;
 mod export;
 mod overview;
 mod pieces;
@@ -8,6 +9,7 @@ mod reader;
 mod readers;
 mod row;
 mod rows;
+mod scope;
 mod scroll;
 mod search;
 mod span;
@@ -17,19 +19,23 @@ mod tests;
 mod text;
 mod tools;
 mod walk;
+mod words;
 
 use egui_agent_state::timeline::{ContentKind, ContentSettings, ToolKind, Visibility, one_line};
-pub use export::Export;
+pub use ending::Around;
+pub use export::{Export, detailed_text};
 use overview::Marker;
 pub use overview::MarkerKind;
-pub use pieces::{message_text, spoken_text, tool_at};
+pub use pieces::{has_lines, preview, said_text, spoken_text, tool_at};
 pub use reader::Reader;
 pub use readers::Readers;
-pub use row::{ErrorSource, Key, Kind, Place, RowId, Slot, Voice};
+pub use row::{ErrorSource, Key, Kind, Note, Place, RowId, Slot, Voice};
 pub use rows::{Rows, Section, Source};
+pub use scope::Scope;
 use scroll::{List, Placed, Scroll};
-pub use search::{Hit, Query, Search, preview};
+pub use search::{Hit, Query, Search, phrases};
 pub use span::{Usage, context_use};
 pub use text::Parsed;
 use text::Text;
 pub use tools::{is_running, tool_path, tool_subject};
+pub use words::{Heading, Mood, Words, tool_look};

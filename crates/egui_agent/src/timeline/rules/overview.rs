@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use egui_agent_state::{
     Position, Transcript,
-    model::{Body, Message, Outcome, Part},
+    model::{Body, Message, Outcome, Part, RunError},
 };
 
 /// How many messages are looked at for one marker, which keeps long sessions as cheap as short ones.
@@ -90,9 +90,17 @@ impl Overview {
 fn kind_of(message: &Message) -> Option<MarkerKind> {
     match &message.body {
         Body::User(_) => Some(MarkerKind::Prompt),
+        Body::Shell(run) if run.error.as_ref().is_some_and(RunError::is_fault) => {
+            Some(MarkerKind::Error)
+        }
         Body::Shell(_) => Some(MarkerKind::Tool),
-        Body::Idle(end) if end.outcome == Outcome::Failed => Some(MarkerKind::Error),
-        Body::Assistant(step) if step.error.as_ref().is_some_and(|error| !error.is_stop()) => {
+        Body::Idle(end)
+            if end.outcome == Outcome::Failed
+                && end.error.as_ref().is_none_or(RunError::is_fault) =>
+        {
+            Some(MarkerKind::Error)
+        }
+        Body::Assistant(step) if step.error.as_ref().is_some_and(RunError::is_fault) => {
             Some(MarkerKind::Error)
         }
         Body::Assistant(step) => (step.parts.iter())

@@ -2,15 +2,19 @@
 
 use std::borrow::Cow;
 
+use egui_agent_state::{
+    State,
+    model::{Body, Cut, FileDiff, Message, Part, SessionId, TextPart, Todo, TodoStatus, ToolCall},
+};
 use serde_json::Value;
 
-use egui_agent_state::model::{Body, Message, Part, ToolCall};
-
 use super::{
-    Key, Parsed, Slot, ToolKind,
-    tools::{argument, fenced, language_of, questions, tool_path, tool_subject},
+    Key, Parsed, Slot, ToolKind, is_running, one_line,
+    tools::{argument, language_of, questions, tool_path, tool_subject},
 };
-use crate::content::parse::terminal::Terminal;
+
+/// Stands where text is missing. A line nearby says why, in the user's language.
+const OMISSION: &str = "[…]";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Format {
@@ -23,28 +27,18 @@ pub(super) enum Format {
 
 /// One text of a message. It never holds the bytes of an attachment.
 pub(super) struct Piece<'a> {
-    pub key: Key,
     pub format: Format,
     pub language: &'a str,
     pub text: Cow<'a, str>,
 }
 
 impl<'a> Piece<'a> {
-    fn new(key: Key, format: Format, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { key, format, language: "", text: text.into() }
+    pub fn new(format: Format, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { format, language: "", text: text.into() }
     }
 
-    fn code(key: Key, language: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { language, ..Self::new(key, Format::Code, text) }
-    }
-
-    fn markdown(&self) -> Cow<'_, str> {
-        match self.format {
-            Format::Markdown | Format::Plain => Cow::Borrowed(self.text.trim_end()),
-            Format::Code => fenced(self.language, &self.text).into(),
-            Format::Diff => fenced("diff", &self.text).into(),
-            Format::Terminal => fenced("", &Terminal::new(&self.text).plain_text()).into(),
-        }
+    fn code(language: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { language, ..Self::new(Format::Code, text) }
     }
 }
 
@@ -56,21 +50,41 @@ pub fn tool_at(message: &Message, part: usize) -> Option<&ToolCall> {
     }
 }
 
-/// The text at `key`, if the message has one there.
-pub(super) fn piece(message: &Message, key: Key) -> Option<Piece<'_>> {
-    let new = |format, text| Some(Piece::new(key, format, text));
+/// What the command whose output is at `key` has printed so far, if it is running.
+pub(super) fn live_output<'a>(
+    state: &'a State,
+    session: &SessionId,
+    message: &Message,
+    key: Key,
+) -> Option<&'a str> {
+    let shell = match &message.body {
+        _ if key.slot != Slot::Output => None,
+        Body::Shell(run) => run.running.then_some(&run.shell),
+        _ => tool_at(message, key.part).filter(|call| is_running(call))?.details.shell.as_ref(),
+    };
+    Some(state.live_output(session, shell?).unwrap_or_default())
+}
+
+/// The text at `key`, if the message has one there. `live` replaces the stored output.
+pub(super) fn piece<'a>(
+    message: &'a Message,
+    key: Key,
+    live: Option<&'a str>,
+) -> Option<Piece<'a>> {
+    let new = |format, text| Some(Piece::new(format, text));
     match (&message.body, key.slot) {
         (Body::Assistant(step), _) => match (step.parts.get(key.part)?, key.slot) {
             (Part::Text(part) | Part::Reasoning(part), Slot::Text) => {
-                new(Format::Markdown, &part.text)
+                Some(Piece::new(Format::Markdown, with_gaps(part)))
             }
-            (Part::Tool(call), _) => tool_piece(call, key),
+            (Part::Tool(call), _) => tool_piece(call, key.slot, live),
             _ => None,
         },
         (Body::User(prompt), Slot::Text) => new(Format::Plain, &prompt.text),
-        (Body::Shell(run), Slot::Header) => new(Format::Plain, &run.command),
-        (Body::Shell(run), Slot::Command) => Some(Piece::code(key, "sh", &run.command)),
-        (Body::Shell(run), Slot::Output) => new(Format::Terminal, &run.output),
+        (Body::Shell(run), Slot::Command) => Some(Piece::code("sh", &run.command)),
+        (Body::Shell(run), Slot::Output) => {
+            Some(Piece::new(Format::Terminal, with_cut(live.unwrap_or(&run.output), run.cut)))
+        }
         (Body::System(text), Slot::Text) => new(Format::Plain, text),
         (Body::Compaction(compaction), Slot::Text) => new(Format::Markdown, &compaction.summary),
         (Body::Unknown(unknown), Slot::Text) => new(Format::Plain, &unknown.text),
@@ -78,101 +92,161 @@ pub(super) fn piece(message: &Message, key: Key) -> Option<Piece<'_>> {
     }
 }
 
-fn tool_piece(call: &ToolCall, key: Key) -> Option<Piece<'_>> {
+fn with_gaps(part: &TextPart) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(part.text.as_str());
+    for gap in part.gaps.iter().rev() {
+        let at = text.floor_char_boundary(*gap);
+        text.to_mut().insert_str(at, &format!(" {OMISSION} "));
+    }
+    text
+}
+
+/// Whether the text at `key` is an output that lacks a part.
+pub(super) fn has_cut(message: &Message, key: Key) -> bool {
+    match &message.body {
+        _ if key.slot != Slot::Output => false,
+        Body::Shell(run) => run.cut.is_some(),
+        _ => tool_at(message, key.part).is_some_and(|call| call.details.cut.is_some()),
+    }
+}
+
+fn with_cut(output: &str, cut: Option<Cut>) -> Cow<'_, str> {
+    let Some(cut) = cut else { return output.into() };
+    let (before, after) = output.split_at(output.floor_char_boundary(cut.at));
+    let line_end = if before.is_empty() || before.ends_with('\n') { "" } else { "\n" };
+    format!("{before}{line_end}{OMISSION}\n{after}").into()
+}
+
+fn task_list(todos: &[Todo]) -> String {
+    let item = |todo: &Todo| {
+        let text = one_line(&todo.text, usize::MAX);
+        match todo.status {
+            TodoStatus::Completed => format!("- [x] {text}\n"),
+            TodoStatus::InProgress => format!("- [ ] **{text}**\n"),
+            TodoStatus::Cancelled => format!("- [ ] ~~{text}~~\n"),
+            _ => format!("- [ ] {text}\n"),
+        }
+    };
+    todos.iter().map(item).collect()
+}
+
+fn tool_piece<'a>(call: &'a ToolCall, slot: Slot, live: Option<&'a str>) -> Option<Piece<'a>> {
     let language = || language_of(tool_path(call).unwrap_or_default());
-    Some(match (key.slot, ToolKind::of(call)) {
-        (Slot::Header, _) => Piece::new(key, Format::Plain, tool_subject(call)),
-        (Slot::Command, _) => Piece::code(key, "sh", tool_subject(call)),
+    let output = || with_cut(live.unwrap_or(&call.output), call.details.cut);
+    Some(match (slot, ToolKind::of(call)) {
+        (Slot::Command, ToolKind::Shell) => Piece::code("sh", tool_subject(call)),
+        (Slot::Command, _) => Piece::code("js", call.details.script.as_ref()?),
+        (Slot::Text, _) if !call.details.todos.is_empty() => {
+            Piece::new(Format::Markdown, task_list(&call.details.todos))
+        }
         (Slot::Input, _) => match &call.input {
-            Value::String(partial) => Piece::code(key, "json", partial),
-            input => Piece::code(key, "json", format!("{input:#}")),
+            Value::String(partial) => Piece::code("json", partial),
+            input => Piece::code("json", format!("{input:#}")),
         },
         (Slot::Diff(index, true), _) => {
-            Piece::new(key, Format::Diff, &call.details.diffs.get(index)?.patch)
+            Piece::new(Format::Diff, &call.details.diffs.get(index)?.patch)
         }
-        (Slot::Text, ToolKind::Write) => {
-            Piece::code(key, language(), argument(call, &["content"])?)
-        }
+        (Slot::Text, ToolKind::Write) => Piece::code(language(), argument(call, &["content"])?),
         (Slot::Text, ToolKind::Question) => {
             let lines = questions(call).enumerate().map(|(index, question)| {
                 let answers = call.details.answers.get(index).into_iter().flatten();
                 answers.fold(question.to_owned(), |text, answer| format!("{text}\n– {answer}"))
             });
-            Piece::new(key, Format::Plain, lines.collect::<Vec<_>>().join("\n"))
+            Piece::new(Format::Plain, lines.collect::<Vec<_>>().join("\n"))
         }
-        (Slot::Output, ToolKind::Read) => Piece::code(key, language(), &call.output),
+        (Slot::Output, ToolKind::Read) => Piece::code(language(), output()),
         (Slot::Output, ToolKind::Subagent | ToolKind::Skill) => {
-            Piece::new(key, Format::Markdown, &call.output)
+            Piece::new(Format::Markdown, output())
         }
-        (Slot::Output, _) => Piece::new(key, Format::Terminal, &call.output),
+        (Slot::Output, _) => Piece::new(Format::Terminal, output()),
         _ => return None,
     })
 }
 
 /// Whether a command is too long to be read in its header.
-pub(super) fn needs_block(command: &str) -> bool {
+fn needs_block(command: &str) -> bool {
     command.len() > 72 || command.trim().contains('\n')
 }
 
-/// The slots that make up a tool's body.
-pub(super) fn tool_body(call: &ToolCall) -> Vec<Slot> {
-    if !call.details.diffs.is_empty() {
-        return (0..call.details.diffs.len()).map(|index| Slot::Diff(index, true)).collect();
+/// Whether a changed file has lines to show. One that was only renamed has none.
+pub fn has_lines(file: &FileDiff) -> bool {
+    !file.patch.is_empty() && (file.from.is_none() || file.additions > 0 || file.deletions > 0)
+}
+
+/// The slots that make up the body of a tool or a command.
+pub(super) fn body(message: &Message, part: usize) -> Vec<Slot> {
+    let command = |command| match needs_block(command) {
+        true => vec![Slot::Command, Slot::Output],
+        false => vec![Slot::Output],
+    };
+    if let Body::Shell(run) = &message.body {
+        return command(&run.command);
     }
+    let Some(call) = tool_at(message, part) else { return vec![Slot::Text] };
     match ToolKind::of(call) {
-        ToolKind::Shell if needs_block(tool_subject(call)) => vec![Slot::Command, Slot::Output],
+        _ if !call.details.diffs.is_empty() => {
+            let slots = |(index, file)| {
+                [Some(Slot::Diff(index, false)), has_lines(file).then_some(Slot::Diff(index, true))]
+            };
+            call.details.diffs.iter().enumerate().flat_map(slots).flatten().collect()
+        }
+        _ if call.details.script.is_some() => vec![Slot::Command, Slot::Output],
+        _ if !call.details.todos.is_empty() => vec![Slot::Text],
+        ToolKind::Shell => command(tool_subject(call)),
         ToolKind::Write if argument(call, &["content"]).is_some() => vec![Slot::Text],
         ToolKind::Question if questions(call).next().is_some() => vec![Slot::Text],
         _ => vec![Slot::Output],
     }
 }
 
-/// What user and agent said; with `details` also reasoning, tools and the server's notes.
-pub(super) fn pieces(message: &Message, details: bool) -> impl Iterator<Item = Piece<'_>> {
-    let mut keys = Vec::new();
-    match &message.body {
-        Body::Assistant(step) => {
-            for (index, part) in step.parts.iter().enumerate() {
-                match part {
-                    Part::Text(_) => keys.push(Key::new(index, Slot::Text)),
-                    Part::Reasoning(_) if details => keys.push(Key::new(index, Slot::Text)),
-                    Part::Tool(call) if details => {
-                        let body = tool_body(call);
-                        if !body.contains(&Slot::Command) {
-                            keys.push(Key::new(index, Slot::Header));
-                        }
-                        keys.extend(body.into_iter().map(|slot| Key::new(index, slot)));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Body::Shell(run) => {
-            let command = if needs_block(&run.command) { Slot::Command } else { Slot::Header };
-            keys.extend([Key::new(0, command), Key::new(0, Slot::Output)]);
-        }
-        Body::User(_) => keys.push(Key::new(0, Slot::Text)),
-        _ if details => keys.push(Key::new(0, Slot::Text)),
-        _ => {}
-    }
-    keys.into_iter().filter_map(|key| piece(message, key)).filter(|piece| !is_blank(&piece.text))
+/// The names on the labels of a prompt, or of a tool's result.
+pub fn labels(message: &Message, part: usize) -> Vec<String> {
+    let (files, others) = match &message.body {
+        Body::User(prompt) => (&prompt.files[..], [&prompt.agents[..], &prompt.skills].concat()),
+        _ => (tool_at(message, part).map_or(&[][..], |call| &call.files), Vec::new()),
+    };
+    files.iter().map(|file| file.name.clone()).chain(others).collect()
 }
 
 pub(super) fn is_blank(text: &str) -> bool {
     text.trim_start().is_empty()
 }
 
-/// A message as Markdown.
-pub fn message_text(message: &Message, details: bool) -> String {
-    let texts = pieces(message, details).map(|piece| piece.markdown().into_owned());
-    texts.collect::<Vec<_>>().join("\n\n")
+/// What the user or the agent said.
+fn said(message: &Message) -> Vec<Piece<'_>> {
+    let parts = match &message.body {
+        Body::User(_) => vec![0],
+        Body::Assistant(step) => {
+            (0..step.parts.len()).filter(|at| matches!(step.parts[*at], Part::Text(_))).collect()
+        }
+        _ => Vec::new(),
+    };
+    let pieces = parts.into_iter().filter_map(|at| piece(message, Key::new(at, Slot::Text), None));
+    pieces.filter(|piece| !is_blank(&piece.text)).collect()
 }
 
-/// A message without its markup, for a voice.
+/// What was said, as it was written.
+pub fn said_text(message: &Message) -> String {
+    said(message).iter().map(|piece| piece.text.trim_end()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// What was said, without its markup, for a voice.
 pub fn spoken_text(message: &Message) -> String {
-    let rows = pieces(message, false).flat_map(|piece| {
+    let rows = said(message).into_iter().flat_map(|piece| {
         let parsed = Parsed::new(&piece);
         (0..parsed.rows()).map(move |index| parsed.plain_text(index))
     });
     rows.collect::<Vec<_>>().join("\n")
+}
+
+/// A line that tells a message from its neighbours.
+pub fn preview(message: &Message) -> String {
+    let subject = match &message.body {
+        Body::Shell(run) => Some(run.command.as_str()),
+        Body::Assistant(step) => {
+            (0..step.parts.len()).find_map(|part| tool_at(message, part)).map(tool_subject)
+        }
+        _ => None,
+    };
+    one_line(said(message).first().map_or(subject.unwrap_or_default(), |piece| &piece.text), 160)
 }

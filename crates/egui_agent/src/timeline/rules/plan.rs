@@ -4,16 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use egui_agent_state::{
     Position, Transcript,
-    model::{
-        Attachment, Body, FileDiff, Message, MessageId, Outcome, Part, RunError, Step, ToolCall,
-    },
+    model::{Attachment, Body, Message, MessageId, Part, Step, ToolCall},
 };
 
 use super::{
-    ContentKind, ContentSettings, ErrorSource, Key, Kind, Slot, ToolKind, Visibility, Voice,
-    is_running,
-    pieces::{is_blank, needs_block, tool_body},
-    span,
+    Around, ContentKind, ContentSettings, ErrorSource, Key, Kind, Note, Slot, ToolKind, Usage,
+    Visibility, Voice, ending, is_running,
+    pieces::{body, is_blank},
+    span, tool_at,
+    tools::is_opaque,
 };
 
 /// Fewer calls than this are quicker to read than to unfold.
@@ -61,6 +60,7 @@ pub(super) struct Planner<'a> {
     pub transcript: &'a Transcript,
     pub settings: &'a ContentSettings,
     pub folds: &'a Folds,
+    pub busy: bool,
 }
 
 type Plan = Vec<(Key, Kind)>;
@@ -84,46 +84,70 @@ impl<'a> Planner<'a> {
                 plan.push((key(Slot::Footer), Kind::Footer));
             }
             Body::Assistant(step) => self.step(&mut plan, position, message, step),
-            Body::Idle(end) => {
-                let last = span::run_before(self.transcript, position).next();
-                let step_error = last.and_then(|step| step.error.as_ref());
-                if end.outcome == Outcome::Failed {
-                    let ran_tools = span::run_before(self.transcript, position)
-                        .any(|step| step.parts.iter().any(|part| matches!(part, Part::Tool(_))));
-                    let error = end.error.as_ref().or(step_error).cloned();
-                    let error = error.unwrap_or_else(|| RunError::new("", ""));
-                    let source = ErrorSource::Session { ran_tools };
-                    plan.push((key(Slot::Error), Kind::Error(source, error)));
-                } else if end.outcome == Outcome::Interrupted
-                    && !step_error.is_some_and(RunError::is_stop)
-                {
-                    plan.push((key(Slot::Error), Kind::Stopped));
+            Body::Shell(_) => {
+                let open = self.header(&mut plan, message, 0, Visibility::Expanded);
+                if open {
+                    plan.extend(body_sections(message, 0));
                 }
+                cause(&mut plan, message, 0, open);
             }
-            Body::Shell(run) => {
-                if self.header(&mut plan, message, 0, Visibility::Expanded) {
-                    if needs_block(&run.command) {
-                        plan.push((key(Slot::Command), Kind::Text(Voice::Aside)));
-                    }
-                    plan.push((key(Slot::Output), Kind::Text(Voice::Aside)));
-                }
+            Body::System(_) if message.summary.is_some() => {
+                self.aside(&mut plan, message, 0, at_least_collapsed(system));
             }
             Body::System(_) => self.aside(&mut plan, message, 0, system),
             Body::Compaction(compaction) => {
                 self.aside(&mut plan, message, 0, at_least_collapsed(system));
-                if let Some(error) = &compaction.error {
-                    plan.push((key(Slot::Error), Kind::Error(ErrorSource::Tool, error.clone())));
+                cause(&mut plan, message, 0, true);
+                let usage =
+                    Usage { tokens: compaction.tokens.unwrap_or_default(), cost: compaction.cost };
+                if usage != Usage::default() {
+                    self.tokens(&mut plan, message, 0, || Some(usage));
                 }
             }
             Body::Unknown(_) => self.aside(&mut plan, message, 0, at_least_collapsed(system)),
             Body::AgentSwitched(_) | Body::ModelSwitched(_) | Body::Moved(_) => {
-                if system != Visibility::Hidden {
+                if system != Visibility::Hidden || self.folds.revealed_key(&message.id, 0).is_some()
+                {
                     plan.push((key(Slot::Header), Kind::Switch));
                 }
             }
             _ => {}
         }
+        self.ending(&mut plan, position);
+        if span::step_of(message).is_some_and(|step| span::last_text(step).is_none()) {
+            self.tokens(&mut plan, message, usize::MAX, || {
+                let is_last = span::ends_without_text(self.transcript, position, self.busy);
+                is_last
+                    .then(|| span::usage(self.transcript, position))
+                    .filter(|it| *it != Usage::default())
+            });
+        }
         plan
+    }
+
+    fn ending(&self, plan: &mut Plan, position: Position) {
+        let mut ending = Around::at(self.transcript, position).and_then(Around::ending);
+        if let Some(Kind::Error(ErrorSource::Session { ran_tools }, _)) = &mut ending {
+            *ran_tools = span::run_before(self.transcript, position)
+                .any(|step| step.parts.iter().any(|part| matches!(part, Part::Tool(_))));
+        }
+        plan.extend(ending.map(|kind| (Key::ENDING, kind)));
+    }
+
+    fn tokens(
+        &self,
+        plan: &mut Plan,
+        message: &Message,
+        part: usize,
+        usage: impl FnOnce() -> Option<Usage>,
+    ) {
+        let (setting, key) = (self.settings.get(ContentKind::Tokens), Key::new(part, Slot::Tokens));
+        if setting != Visibility::Hidden
+            && let Some(usage) = usage()
+        {
+            let open = self.folds.get(&message.id, key).unwrap_or(setting == Visibility::Expanded);
+            plan.push((key, Kind::Tokens { usage, open }));
+        }
     }
 
     fn step(&self, plan: &mut Plan, position: Position, message: &'a Message, step: &Step) {
@@ -148,33 +172,22 @@ impl<'a> Planner<'a> {
                 Part::Tool(call) => self.tool(plan, message, index, call, visibility),
                 _ => {}
             }
+            if matches!(part, Part::Text(text) | Part::Reasoning(text) if !text.gaps.is_empty())
+                && plan.last().is_some_and(|(last, _)| *last == key(Slot::Text))
+            {
+                plan.push((key(Slot::Missing), Kind::Note(Note::Missing)));
+            }
             if last_text == Some(index) {
                 plan.push((key(Slot::Footer), Kind::Footer));
-                let tokens = self.settings.get(ContentKind::Tokens);
-                if tokens != Visibility::Hidden && step.tokens.is_some() {
-                    let chosen = self.folds.get(&message.id, key(Slot::Tokens));
-                    let open = chosen.unwrap_or(tokens == Visibility::Expanded);
+                // A step that was stopped has no count, but those that led up to it have.
+                let has_ended = !self.busy || step.completed.is_some();
+                self.tokens(plan, message, index, || {
                     let usage = span::usage(self.transcript, position);
-                    plan.push((key(Slot::Tokens), Kind::Tokens { usage, open }));
-                }
+                    (step.tokens.is_some() || has_ended && usage != Usage::default())
+                        .then_some(usage)
+                });
             }
         }
-        let key = Key::new(usize::MAX, Slot::Error);
-        match &step.error {
-            Some(error) if error.is_stop() => plan.push((key, Kind::Stopped)),
-            Some(error) if !self.ends_run_with(position, error) => {
-                plan.push((key, Kind::Error(ErrorSource::Response, error.clone())));
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether the session's error, right below, already says the same.
-    fn ends_run_with(&self, position: Position, error: &RunError) -> bool {
-        span::after(self.transcript, position).next().is_some_and(|(_, next)| {
-            matches!(&next.body, Body::Idle(end) if end.outcome == Outcome::Failed
-                && end.error.as_ref().is_none_or(|last| last == error))
-        })
     }
 
     fn tool(
@@ -186,36 +199,27 @@ impl<'a> Planner<'a> {
         visibility: Visibility,
     ) {
         if !self.header(plan, message, part, visibility) {
-            return;
+            return cause(plan, message, part, false);
         }
         let key = |slot| Key::new(part, slot);
         let inputs = self.settings.get(ContentKind::ToolInputs);
         // Collapsed inputs come with a tool that is opened by hand. An unknown tool has little else to show.
         let by_hand = self.folds.get(&message.id, key(Slot::Header)) == Some(true);
-        let on_request = inputs == Visibility::Collapsed || ToolKind::of(call) == ToolKind::Other;
-        if !call.input.is_null() && (inputs == Visibility::Expanded || by_hand && on_request) {
+        let on_request = inputs == Visibility::Collapsed || is_opaque(call);
+        let revealed = self.folds.revealed_key(&message.id, part) == Some(key(Slot::Input));
+        if !call.input.is_null()
+            && (inputs == Visibility::Expanded || by_hand && on_request || revealed)
+        {
             plan.push((key(Slot::Input), Kind::Text(Voice::Aside)));
         }
         if self.folds.hosted.contains(&(message.id.clone(), part)) {
             plan.push((key(Slot::Text), Kind::HostBody));
         } else {
-            for slot in tool_body(call) {
-                if let Slot::Diff(index, _) = slot
-                    && let Some(&FileDiff { additions, deletions, .. }) =
-                        call.details.diffs.get(index)
-                {
-                    plan.push((
-                        key(Slot::Diff(index, false)),
-                        Kind::DiffTitle { additions, deletions },
-                    ));
-                }
-                plan.push((key(slot), Kind::Text(Voice::Aside)));
-            }
-            files(plan, part, &call.files, !call.files.iter().all(is_image));
+            plan.extend(body_sections(message, part));
+            let revealed = self.folds.revealed_key(&message.id, part) == Some(key(Slot::Labels));
+            files(plan, part, &call.files, revealed || !call.files.iter().all(is_image));
         }
-        if let Some(error) = call.failure() {
-            plan.push((key(Slot::Error), Kind::Error(ErrorSource::Tool, error.clone())));
-        }
+        cause(plan, message, part, true);
     }
 
     fn aside(&self, plan: &mut Plan, message: &Message, part: usize, visibility: Visibility) {
@@ -261,7 +265,9 @@ impl<'a> Planner<'a> {
         match (self.visibility(message, index, part), part) {
             (Visibility::Hidden, _) => Role::Unseen,
             (Visibility::Collapsed, Part::Tool(call))
-                if !is_running(call) && call.error.is_none() =>
+                if !is_running(call)
+                    && call.error.is_none()
+                    && call.details.exit.unwrap_or(0) == 0 =>
             {
                 Role::Call
             }
@@ -328,6 +334,27 @@ impl<'a> Planner<'a> {
 }
 
 type Member<'a> = (&'a Message, usize, Role);
+
+fn body_sections(message: &Message, part: usize) -> impl Iterator<Item = (Key, Kind)> {
+    body(message, part).into_iter().filter_map(move |slot| {
+        let kind = match slot {
+            Slot::Diff(index, false) => {
+                let file = tool_at(message, part)?.details.diffs.get(index)?;
+                Kind::DiffTitle { additions: file.additions, deletions: file.deletions }
+            }
+            _ => Kind::Text(Voice::Aside),
+        };
+        Some((Key::new(part, slot), kind))
+    })
+}
+
+/// Why something failed or was denied shows even while it is closed.
+fn cause(plan: &mut Plan, message: &Message, part: usize, open: bool) {
+    if let Some(error) = ending::cause(message, part).cloned() {
+        let kind = if open { Kind::Error(ErrorSource::Tool, error) } else { Kind::Cause(error) };
+        plan.push((Key::new(part, Slot::Error), kind));
+    }
+}
 
 fn at_least_collapsed(visibility: Visibility) -> Visibility {
     if visibility == Visibility::Hidden { Visibility::Collapsed } else { visibility }

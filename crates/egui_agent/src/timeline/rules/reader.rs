@@ -9,8 +9,9 @@ use egui_agent_state::{
 
 use super::{
     Hit, Key, Kind, List, Marker, Place, Placed, RowId, Rows, Scroll, Slot, Source,
-    overview::Overview, search::fold_case, span,
+    overview::Overview, span,
 };
+use crate::content::parse::needle::Needle;
 
 /// A gap is filled when it is this many messages from the viewport.
 const PREFETCH: usize = 12;
@@ -277,14 +278,14 @@ impl Reader {
     }
 
     /// Hides or shows the tools and reasoning of the steps that a response's token line sums.
-    pub fn toggle_steps(&mut self, source: Source<'_>, id: RowId) {
-        let Some((position, message)) = id.position().zip(source.message(id)) else { return };
-        let hide = !self.rows.is_hidden(&message.id);
-        for (step, _) in span::span(source.transcript, position) {
-            match hide {
-                true => self.rows.folds.hidden.insert(step.id.clone()),
-                false => self.rows.folds.hidden.remove(&step.id),
-            };
+    pub fn toggle_steps(&mut self, state: &mut State, session: &SessionId, id: RowId) {
+        let Some((transcript, position)) = state.transcript(session).zip(id.position()) else {
+            return;
+        };
+        let steps: Vec<_> = span::span(transcript, position).map(|(it, _)| it.id.clone()).collect();
+        let hide = steps.first().is_some_and(|response| !self.rows.is_hidden(response));
+        for step in &steps {
+            state.set_step_hidden(session, step, hide);
         }
         self.hold(id);
     }
@@ -298,14 +299,20 @@ impl Reader {
     }
 
     /// Unfolds a hit and scrolls to its row. Returns that, and which match within the row it is.
-    pub fn reveal(&mut self, source: Source<'_>, hit: &Hit, query: &str) -> Option<(RowId, usize)> {
+    pub fn reveal(
+        &mut self,
+        source: Source<'_>,
+        hit: &Hit,
+        needle: &Needle,
+        side_by_side: bool,
+    ) -> Option<(RowId, usize)> {
         let place = Place::Message(source.transcript.position(&hit.message)?);
         self.rows.folds.revealed = Some((hit.message.clone(), hit.key));
         self.rows.invalidate();
         let mut id = self.rows.at_or_after(source, RowId { place, key: hit.key, index: 0 })?;
         let mut nth = hit.nth;
         if let Some(text) = self.rows.section(id).and_then(|section| section.text.as_ref()) {
-            for (index, count) in text.parsed.match_counts(&fold_case(query.trim())).enumerate() {
+            for (index, count) in text.parsed.match_counts(needle, side_by_side).enumerate() {
                 if nth < count {
                     id.index = index;
                     break;

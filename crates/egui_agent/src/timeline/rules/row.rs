@@ -45,6 +45,9 @@ pub struct Key {
 }
 
 impl Key {
+    /// Where it says how a response or a run ended.
+    pub const ENDING: Self = Self::new(usize::MAX, Slot::Error);
+
     pub const fn new(part: usize, slot: Slot) -> Self {
         Self { part, slot }
     }
@@ -62,6 +65,8 @@ pub enum Slot {
     Diff(usize, bool),
     Text,
     Output,
+    /// Says that streamed text did not arrive.
+    Missing,
     File(usize),
     Labels,
     Error,
@@ -94,7 +99,9 @@ pub enum Kind {
     /// The files, agents and skills of a prompt, or the files of a tool's result.
     Labels,
     Error(ErrorSource, RunError),
-    Stopped,
+    /// An error in one line, below a header that is closed.
+    Cause(RunError),
+    Note(Note),
     /// A switch of agent, model or folder.
     Switch,
     /// Who wrote a message, and what can be done with it.
@@ -125,4 +132,15 @@ pub enum ErrorSource {
     Tool,
     Response,
     Session { ran_tools: bool },
+}
+
+/// A line about something that is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    Stopped,
+    Denied,
+    Interrupted,
+    NoAnswer,
+    RanOut,
+    Missing,
 }

@@ -4,12 +4,12 @@ use std::{collections::BTreeMap, ops::Bound};
 
 use egui_agent_state::{
     Change, Position, State, Transcript,
-    model::{Body, Message, MessageId, SessionId, ShellId},
+    model::{Body, Message, MessageId, SessionId, ToolCall},
 };
 
 use super::{
-    ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice, is_running,
-    pieces::{Format, Piece, piece, tool_at},
+    ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice,
+    pieces::{Format, Piece, has_cut, live_output, piece, tool_at},
     plan::{Folds, Planner},
     span, tail,
 };
@@ -26,7 +26,17 @@ pub struct Section {
 
 impl Section {
     fn rows(&self) -> usize {
-        self.text.as_ref().map_or(1, Text::shown_rows)
+        self.rank(usize::MAX)
+    }
+
+    /// How many of the rows before this index show.
+    fn rank(&self, index: usize) -> usize {
+        self.text.as_ref().map_or(index.min(1), |text| text.rank(index))
+    }
+
+    fn row(&self, place: Place, rank: usize) -> RowId {
+        let index = self.text.as_ref().map_or(rank, |text| text.index(rank));
+        RowId { place, key: self.key, index }
     }
 }
 
@@ -59,18 +69,8 @@ impl<'a> Source<'a> {
         self.transcript.get(id.position()?)
     }
 
-    fn live_piece(&self, message: &'a Message, key: Key) -> Option<Piece<'a>> {
-        let output = self.state.live_output(self.session, running_shell(message, key)?);
-        let text = output.unwrap_or_default().into();
-        Some(Piece { key, format: Format::Terminal, language: "", text })
-    }
-}
-
-fn running_shell(message: &Message, key: Key) -> Option<&ShellId> {
-    match &message.body {
-        _ if key.slot != Slot::Output => None,
-        Body::Shell(run) => run.running.then_some(&run.shell),
-        _ => tool_at(message, key.part).filter(|call| is_running(call))?.details.shell.as_ref(),
+    fn live_output(&self, message: &Message, key: Key) -> Option<&'a str> {
+        live_output(self.state, self.session, message, key)
     }
 }
 
@@ -79,7 +79,7 @@ pub struct Rows {
     entries: BTreeMap<Place, Entry>,
     pub(super) folds: Folds,
     settings: ContentSettings,
-
+    busy: bool,
     /// The first position that a staged revert hides.
     end: Option<Position>,
     /// The transcript's revision at the last sync.
@@ -115,8 +115,15 @@ impl Rows {
             self.grow(transcript, position, part);
         }
         let end = span::reverted_from(state, session);
-        if self.end != end || self.settings != state.preferences.content {
-            self.end = end;
+        let hidden = || state.hidden_steps(session);
+        let known = &self.folds.hidden;
+        if hidden().count() != known.len() || !hidden().all(|step| known.contains(step)) {
+            self.folds.hidden = hidden().cloned().collect();
+            self.invalidate();
+        }
+        let busy = state.is_busy(session);
+        if (self.end, self.busy) != (end, busy) || self.settings != state.preferences.content {
+            (self.end, self.busy) = (end, busy);
             self.settings = state.preferences.content.clone();
             self.invalidate();
         }
@@ -168,7 +175,7 @@ impl Rows {
         let entry = self.entries.get_mut(&Place::Message(position)).filter(|entry| !entry.changed);
         let section = entry.and_then(|entry| entry.sections.iter_mut().find(|it| it.key == key));
         let text = section.and_then(|section| section.text.as_mut());
-        match text.zip(transcript.get(position).and_then(|message| piece(message, key))) {
+        match text.zip(transcript.get(position).and_then(|message| piece(message, key, None))) {
             Some((text, piece)) => text.grow(&piece, self.clock),
             // Its first characters may give it a section.
             None => self.mark_changed(position, position),
@@ -185,12 +192,7 @@ impl Rows {
         self.invalidate();
         self.clock += 1;
         let sections = plan.into_iter().map(|(key, kind, text)| {
-            let piece = text.map(|text| Piece {
-                key,
-                format: Format::Plain,
-                language: "",
-                text: text.into(),
-            });
+            let piece = text.map(|text| Piece::new(Format::Plain, text));
             Section { key, kind, text: piece.map(|piece| Text::new(&piece, self.clock)) }
         });
         let tail = Entry { sections: sections.collect(), ..Entry::default() };
@@ -207,7 +209,7 @@ impl Rows {
     }
 
     pub(super) fn planner<'a>(&'a self, transcript: &'a Transcript) -> Planner<'a> {
-        Planner { transcript, settings: &self.settings, folds: &self.folds }
+        Planner { transcript, settings: &self.settings, folds: &self.folds, busy: self.busy }
     }
 
     /// The up-to-date sections at a place; none if there is nothing to show.
@@ -229,8 +231,10 @@ impl Rows {
         entry.used = self.clock;
         for section in &mut entry.sections {
             if let Some(text) = section.text.as_mut().filter(|text| text.live.is_some())
-                && let Some(piece) = message.and_then(|(_, it)| source.live_piece(it, section.key))
-                && text.live.replace(piece.text.len()) != Some(piece.text.len())
+                && let Some((_, message)) = message
+                && let Some(output) = source.live_output(message, section.key)
+                && text.live.replace(output.len()) != Some(output.len())
+                && let Some(piece) = piece(message, section.key, Some(output))
             {
                 text.grow(&piece, self.clock);
             }
@@ -249,18 +253,19 @@ impl Rows {
                 };
                 let kept = old.sections.binary_search_by_key(&key, |section| section.key).ok();
                 let kept = kept.and_then(|index| old.sections.get_mut(index)?.text.take());
-                let live = source.live_piece(message, key);
-                let live_length = live.as_ref().map(|piece| piece.text.len());
+                let live = source.live_output(message, key);
                 let mut text = match kept {
                     Some(text) if !old.changed && live.is_none() => text,
                     Some(mut text) => {
-                        text.replace(&live.or_else(|| piece(message, key))?, self.clock);
+                        text.replace(&piece(message, key, live)?, self.clock);
                         text
                     }
-                    None => Text::new(&live.or_else(|| piece(message, key))?, self.clock),
+                    None => Text::new(&piece(message, key, live)?, self.clock),
                 };
-                text.live = live_length;
-                // Output that the user watched growing does not shrink when it ends.
+                text.live = live.map(str::len);
+                // Output that the user watched growing does not shrink when it ends, unless a part
+                // of it goes: the header has to come into view to say so.
+                text.whole &= !has_cut(message, key);
                 text.whole |= text.live.is_some() || self.shows_whole(message, key, voice);
                 Some(Section { key, kind, text: Some(text) })
             })
@@ -272,7 +277,10 @@ impl Rows {
 
     fn shows_whole(&self, message: &Message, key: Key, voice: Voice) -> bool {
         let prose = match message.body {
-            Body::Assistant(_) => voice == Voice::Agent || tool_at(message, key.part).is_none(),
+            Body::Assistant(_) => {
+                let is_task_list = |call: &ToolCall| !call.details.todos.is_empty();
+                voice == Voice::Agent || tool_at(message, key.part).is_none_or(is_task_list)
+            }
             _ => matches!(message.body, Body::Compaction(_)),
         };
         prose
@@ -295,8 +303,8 @@ impl Rows {
         let sections = &self.entry(source, place)?.sections;
         let start = sections.partition_point(|section| section.key < from.0);
         sections.iter().skip(start).find_map(|section| {
-            let index = if section.key == from.0 { from.1 } else { 0 };
-            (index < section.rows()).then_some(RowId { place, key: section.key, index })
+            let rank = if section.key == from.0 { section.rank(from.1) } else { 0 };
+            (rank < section.rows()).then(|| section.row(place, rank))
         })
     }
 
@@ -306,8 +314,7 @@ impl Rows {
         let end = sections.partition_point(|section| section.key <= until.0);
         sections.iter().take(end).rev().find_map(|section| {
             let limit = if section.key == until.0 { until.1 } else { usize::MAX };
-            let index = section.rows().min(limit).checked_sub(1)?;
-            Some(RowId { place, key: section.key, index })
+            Some(section.row(place, section.rank(limit).checked_sub(1)?))
         })
     }
 
@@ -372,8 +379,9 @@ impl Rows {
     pub(super) fn count_in(&mut self, source: Source<'_>, id: RowId) -> (usize, usize) {
         let sections = self.entry(source, id.place).map_or(&[][..], |entry| &entry.sections);
         let earlier = sections.iter().take_while(|section| section.key < id.key);
+        let within = sections.iter().find(|it| it.key == id.key).map_or(0, |it| it.rank(id.index));
         (
-            earlier.map(Section::rows).sum::<usize>() + id.index,
+            earlier.map(Section::rows).sum::<usize>() + within,
             sections.iter().map(Section::rows).sum(),
         )
     }
@@ -386,7 +394,7 @@ impl Rows {
         let mut index = exact as usize;
         for section in sections {
             if index < section.rows() {
-                return (RowId { key: section.key, index, ..start }, exact.fract() as f32);
+                return (section.row(start.place, index), exact.fract() as f32);
             }
             index -= section.rows();
         }

@@ -1,19 +1,26 @@
 //! Finds text in stored history, loaded or not.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use egui_agent_state::{
-    State, Ticket,
+    Change, Position, State, Ticket, Transcript,
     backend::{Error, ErrorKind, PageStart},
     model::{Message, MessageId, SessionId},
 };
 
 use super::{
-    Key, Parsed, one_line,
-    pieces::pieces,
+    Around, ErrorSource, Heading, Key, Kind, Parsed, Scope, Slot, Words, ending,
+    pieces::{labels, live_output, piece},
+    span,
     walk::{Walk, fetch_page, take_page},
 };
+use crate::{Texts, content::parse::needle::Needle};
 
+/// New messages that come in a page, as after a reconnect, are among this many newest ones.
+const RECENT: usize = 50;
 /// The search stops here; nobody steps through more.
 const MOST_HITS: usize = 10_000;
 
@@ -23,6 +30,12 @@ pub struct Query {
     /// Also look in tools and reasoning.
     pub details: bool,
     pub whole_project: bool,
+}
+
+impl Query {
+    pub fn scope<'a>(&self, state: &'a State) -> Scope<'a> {
+        if self.details { Scope::Details(&state.preferences.content) } else { Scope::Said }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +52,7 @@ pub struct Hit {
 /// A running or finished search. Hits are listed newest first. Dropping it cancels.
 pub struct Search {
     query: Query,
-    needle: String,
+    needle: Needle,
     walk: Option<Walk>,
     waiting: Vec<SessionId>,
     hits: Vec<Hit>,
@@ -50,11 +63,31 @@ pub struct Search {
     messages_read: usize,
     complete: bool,
     error: Option<Error>,
+    watched: Watched,
+    /// The messages with running commands, and how much those had printed when they were read.
+    printing: HashMap<MessageId, usize>,
+}
+
+/// The session in view, as the hits reflect it.
+struct Watched {
+    session: SessionId,
+    revision: u64,
+    revert: Option<MessageId>,
+}
+
+impl Watched {
+    fn new(state: &State, session: &SessionId) -> Self {
+        Self {
+            session: session.clone(),
+            revision: state.transcript(session).map_or(0, Transcript::revision),
+            revert: state.sessions().get(session).and_then(|it| it.revert.clone()),
+        }
+    }
 }
 
 impl Search {
     pub fn new(state: &mut State, session: &SessionId, query: Query) -> Self {
-        let needle = fold_case(query.text.trim());
+        let needle = Needle::new(&query.text);
         let mut others: Vec<_> = (state.sessions().iter())
             .filter(|other| query.whole_project && other.id != *session)
             .map(|other| (other.updated, other.id.clone()))
@@ -72,11 +105,23 @@ impl Search {
             messages_read: 0,
             complete: false,
             error: None,
+            watched: Watched::new(state, session),
+            printing: HashMap::new(),
         }
     }
 
     pub fn query(&self) -> &Query {
         &self.query
+    }
+
+    pub fn needle(&self) -> &Needle {
+        &self.needle
+    }
+
+    /// Whether a revert has hidden or brought back messages, so that it has to start over.
+    pub fn is_outdated(&self, state: &State) -> bool {
+        let session = state.sessions().get(&self.watched.session);
+        session.is_some_and(|session| session.revert != self.watched.revert)
     }
 
     pub fn is_running(&self) -> bool {
@@ -117,8 +162,16 @@ impl Search {
     }
 
     /// Takes in what has arrived. Returns the current hit once, as soon as its message is loaded.
-    pub fn poll(&mut self, state: &mut State) -> Option<Hit> {
-        self.read(state);
+    pub fn poll(&mut self, state: &mut State, texts: &Texts, shown: &SessionId) -> Option<Hit> {
+        self.read(state, texts);
+        if self.watched.session != *shown {
+            self.watched = Watched::new(state, shown);
+        }
+        if self.walk.is_none() && !self.needle.is_empty() {
+            // A hit that comes later does not pull the view away.
+            self.moved &= !self.hits.is_empty();
+            self.follow(Words { state, session: shown, texts });
+        }
         let hit = self.hits.get(self.current).filter(|_| self.moved)?.clone();
         state.open(&hit.session);
         let is_loaded = |state: &State| {
@@ -148,61 +201,128 @@ impl Search {
         Some(hit)
     }
 
-    fn read(&mut self, state: &mut State) {
-        let Some(walk) = &mut self.walk else { return };
-        let session = walk.session.clone();
-        let result = walk.poll(state, |message, page| {
+    fn read(&mut self, state: &mut State, texts: &Texts) {
+        let Some(mut walk) = self.walk.take() else { return };
+        let result = walk.poll(state, texts, |words, around, page| {
             self.messages_read += 1;
-            let texts = matches(message, &self.needle, self.query.details);
-            for (key, count) in texts.into_iter().rev() {
-                let page = Arc::new(page.clone());
-                let room = MOST_HITS - self.hits.len();
-                self.hits.extend((0..count).rev().take(room).map(|nth| Hit {
-                    session: session.clone(),
-                    message: message.id.clone(),
-                    key,
-                    nth,
-                    page: page.clone(),
-                }));
-            }
+            let hits = self.scan(words, around, page);
+            self.hits.extend(hits);
         });
         // A session that was deleted meanwhile has nothing to find.
         self.error = result.err().filter(|error| error.kind != ErrorKind::NotFound);
         if self.error.is_some() || self.hits.len() >= MOST_HITS {
-            self.walk = None;
-        } else if walk.is_done() {
-            self.walk = self.waiting.pop().map(|session| Walk::new(state, session));
-            self.complete = self.walk.is_none();
+            return;
+        }
+        self.walk = match walk.is_done() {
+            true => self.waiting.pop().map(|session| Walk::new(state, session)),
+            false => Some(walk),
+        };
+        self.complete = self.walk.is_none();
+    }
+
+    /// Reads again the messages that are new or have changed.
+    fn follow(&mut self, words: Words<'_>) {
+        let Some(transcript) = words.state.transcript(words.session) else { return };
+        let recent = || transcript.range(..).rev().take(RECENT).map(|(position, _)| position);
+        let mut changed = BTreeSet::<Position>::new();
+        let seen = std::mem::replace(&mut self.watched.revision, transcript.revision());
+        match transcript.changes_since(seen) {
+            None => changed.extend(recent()),
+            Some(changes) => changes.for_each(|change| match change {
+                Change::TextGrew(at, _) => changed.extend([at]),
+                Change::Inserted(range) => changed.extend(recent().filter(|at| range.contains(at))),
+                // How the message before it ended may now be said by this one.
+                Change::Updated(at) => {
+                    changed.extend(transcript.range(..=*at).rev().take(2).map(|it| it.0))
+                }
+            }),
+        }
+        changed.extend(self.printing.iter().filter_map(|(id, length)| {
+            let position = transcript.position(id)?;
+            (printed(words, transcript.get(position)?) != Some(*length)).then_some(position)
+        }));
+        let end = span::reverted_from(words.state, words.session);
+        for position in changed.into_iter().filter(|at| end.is_none_or(|end| *at < end)) {
+            let Some(around) = Around::at(transcript, position) else { continue };
+            let in_session = |hit: &Hit| hit.session == *words.session;
+            let is_own = |hit: &Hit| in_session(hit) && hit.message == around.message.id;
+            let is_older =
+                |hit: &Hit| in_session(hit) && transcript.position(&hit.message) < Some(position);
+            let start = (self.hits.iter().position(is_own))
+                .or_else(|| self.hits.iter().position(is_older))
+                .unwrap_or_else(|| {
+                    self.hits.iter().rposition(in_session).map_or(0, |last| last + 1)
+                });
+            let old = self.hits[start..].iter().take_while(|hit| is_own(hit)).count();
+            let current = self.hits.get(self.current).cloned();
+            let page = self.hits.drain(start..start + old).next().map(|hit| hit.page);
+            let new = self.scan(words, around, &page.unwrap_or(Arc::new(PageStart::Newest)));
+            self.hits.splice(start..start, new);
+            let same = self.hits.iter().position(|hit| Some(hit) == current.as_ref());
+            self.current = same.unwrap_or(self.current).min(self.hits.len().saturating_sub(1));
         }
     }
-}
 
-/// How often each text of a message shows `needle`.
-fn matches(message: &Message, needle: &str, details: bool) -> Vec<(Key, usize)> {
-    let word = needle.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
-    // Parsing is the slow part, and a text that lacks the longest word cannot match.
-    let may_match = |text: &str| {
-        let mut text = fold_case(text);
-        text.retain(|letter| !matches!(letter, '*' | '~' | '`' | '[' | ']'));
-        text.contains(word.unwrap_or_default()) || text.contains('\x1b')
-    };
-    pieces(message, details)
-        .filter(|piece| may_match(&piece.text))
-        .map(|piece| (piece.key, Parsed::new(&piece).match_counts(needle).sum()))
-        .collect()
-}
-
-/// Lower case that does not depend on a letter's place in its word.
-pub(super) fn fold_case(text: &str) -> String {
-    if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.to_lowercase().replace('ς', "σ")
+    /// The hits in a message, last first, as far as there is room for them.
+    fn scan(&mut self, words: Words<'_>, around: Around<'_>, page: &Arc<PageStart>) -> Vec<Hit> {
+        let (message, needle, scope) =
+            (around.message, &self.needle, self.query.scope(words.state));
+        match printed(words, message) {
+            Some(length) => self.printing.insert(message.id.clone(), length),
+            None => self.printing.remove(&message.id),
+        };
+        let count = |key| match piece(
+            message,
+            key,
+            live_output(words.state, words.session, message, key),
+        ) {
+            Some(piece) if !needle.may_be_in(&piece.text) => 0,
+            Some(piece) => Parsed::new(&piece).match_counts(needle, false).sum(),
+            None => needle.find(&phrases(words, around, scope, key).join(" ")).len(),
+        };
+        let hits = scope.keys(message).into_iter().rev().flat_map(|key| {
+            (0..count(key)).rev().map(move |nth| Hit {
+                session: words.session.clone(),
+                message: message.id.clone(),
+                key,
+                nth,
+                page: page.clone(),
+            })
+        });
+        hits.take(MOST_HITS - self.hits.len()).collect()
     }
 }
 
-/// A line that tells a message from its neighbours.
-pub fn preview(message: &Message) -> String {
-    let first = |details| pieces(message, details).next().map(|piece| one_line(&piece.text, 160));
-    first(false).or_else(|| first(true)).unwrap_or_default()
+/// How much the running commands of a message have printed, if it has any.
+fn printed(words: Words<'_>, message: &Message) -> Option<usize> {
+    let parts = span::step_of(message).map_or(1, |step| step.parts.len());
+    let output =
+        |part| live_output(words.state, words.session, message, Key::new(part, Slot::Output));
+    (0..parts).filter_map(output).map(str::len).reduce(|sum, length| sum + length)
+}
+
+/// What is searched of a header, a card or labels, in the order in which it is drawn.
+pub fn phrases(words: Words<'_>, around: Around<'_>, scope: Scope<'_>, key: Key) -> Vec<String> {
+    let message = around.message;
+    match key.slot {
+        _ if key == Key::ENDING => match around.ending() {
+            Some(Kind::Error(source, error)) => words.error(source, &error).into(),
+            Some(Kind::Note(note)) => vec![words.note(note).title],
+            _ => Vec::new(),
+        },
+        Slot::Error => {
+            let cause = ending::cause(message, key.part);
+            cause.map_or(Vec::new(), |error| words.error(ErrorSource::Tool, error).into())
+        }
+        Slot::Header => {
+            let Heading { title, mut subject, facts, .. } = words.heading(message, key.part);
+            if scope.repeats_subject(message, key.part) {
+                subject.clear();
+            }
+            [title, subject].into_iter().chain(facts.into_iter().map(|(fact, _)| fact)).collect()
+        }
+        Slot::Labels => labels(message, key.part),
+        Slot::Diff(index, false) => words.diff_title(message, key.part, index),
+        _ => Vec::new(),
+    }
 }

@@ -66,6 +66,15 @@ pub(super) fn span(
     messages.filter_map(|message| Some((message, step_of(message)?)))
 }
 
+/// Whether no step follows that would count this one, which has no text, in its own line.
+pub(super) fn ends_without_text(transcript: &Transcript, position: Position, busy: bool) -> bool {
+    let mut later = after(transcript, position).map(|(_, message)| &message.body);
+    match later.find(|body| matches!(body, Body::User(_) | Body::Assistant(_))) {
+        Some(next) => matches!(next, Body::User(_)),
+        None => !busy || transcript.gaps().any(|gap| gap.before > position),
+    }
+}
+
 pub(super) fn usage(transcript: &Transcript, position: Position) -> Usage {
     let mut sum = Usage::default();
     for (_, step) in span(transcript, position) {

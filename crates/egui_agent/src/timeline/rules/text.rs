@@ -1,16 +1,24 @@
 //! A text cut into rows, and which of them have changed.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
+};
 
 use super::{
     pieces::{Format, Piece},
-    search::fold_case,
     tools::fenced,
 };
-use crate::content::parse::{diff::Diff, markdown::Blocks, plain_chunks, terminal::Terminal};
+use crate::content::parse::{
+    diff::Diff,
+    markdown::{Blocks, Gap, Kind},
+    needle::Needle,
+    plain_chunks,
+    terminal::Terminal,
+};
 
-/// How many rows of a long output show before "Show all".
-const ROWS_WHEN_CUT: usize = 2;
+/// How many rows after its first a match may reach into.
+const SPANNED_ROWS: usize = 8;
 
 #[derive(Debug)]
 pub enum Parsed {
@@ -51,17 +59,66 @@ impl Parsed {
             Self::Markdown(blocks) => blocks.get(row).map(|block| block.plain_text()),
             Self::Plain(chunks) => chunks.get(row).cloned(),
             Self::Terminal(terminal) => terminal.chunks().get(row).map(|chunk| chunk.text.clone()),
-            Self::Diff(diff) => {
-                let lines = diff.unified(row).iter().map(|line| diff.text(line));
-                Some(lines.collect::<Vec<_>>().join("\n"))
-            }
+            Self::Diff(diff) => Some(diff.chunk_text(row, false)),
         };
         text.unwrap_or_default()
     }
 
-    /// How often each row shows `needle`, whose case is folded.
-    pub(super) fn match_counts(&self, needle: &str) -> impl Iterator<Item = usize> {
-        (0..self.rows()).map(move |row| fold_case(&self.plain_text(row)).matches(needle).count())
+    /// A row's characters as its layout counts them, and what parts it from the next row.
+    fn searched_text(&self, row: usize, side_by_side: bool) -> String {
+        match self {
+            Self::Diff(diff) => diff.chunk_text(row, side_by_side),
+            Self::Markdown(blocks) => {
+                let next = blocks.get(row + 1).filter(|next| !matches!(next.kind, Kind::Table(_)));
+                let is_joined = next.is_some_and(|next| next.gap == Gap::Joined);
+                self.plain_text(row) + if is_joined { "" } else { "\n" }
+            }
+            _ => self.plain_text(row),
+        }
+    }
+
+    /// The length of a row, and the matches that begin in it. The last may end in a later row.
+    fn matches(
+        &self,
+        row: usize,
+        needle: &Needle,
+        side_by_side: bool,
+    ) -> (usize, Vec<Range<usize>>) {
+        let mut text = self.searched_text(row, side_by_side);
+        let (length, end) = (text.chars().count(), text.len() + needle.reach());
+        for next in (row + 1..self.rows()).take(SPANNED_ROWS) {
+            if text.len() < end {
+                text += &self.searched_text(next, side_by_side);
+            }
+        }
+        let mut matches = needle.find(&text[..text.floor_char_boundary(end)]);
+        matches.retain(|chars| chars.start < length);
+        (length, matches)
+    }
+
+    /// How many matches begin in each row.
+    pub(super) fn match_counts(
+        &self,
+        needle: &Needle,
+        side_by_side: bool,
+    ) -> impl Iterator<Item = usize> {
+        (0..self.rows()).map(move |row| self.matches(row, needle, side_by_side).1.len())
+    }
+
+    /// The characters to mark in a row: its own matches, then the end of one that began above it.
+    pub fn marks(&self, row: usize, needle: &Needle, side_by_side: bool) -> Vec<Range<usize>> {
+        let (_, mut marks) = self.matches(row, needle, side_by_side);
+        let mut distance = 0;
+        for above in (0..row).rev().take(SPANNED_ROWS) {
+            let (length, matches) = self.matches(above, needle, side_by_side);
+            distance += length;
+            let reaching = matches.last().filter(|chars| chars.end > distance);
+            marks.extend(reaching.map(|chars| 0..chars.end - distance));
+            if distance > needle.reach() {
+                break;
+            }
+        }
+        marks
     }
 }
 
@@ -133,13 +190,23 @@ impl Text {
         self.revisions.get(row).copied().unwrap_or(0)
     }
 
-    /// The index of the "Show all" row, if the text is cut.
-    pub fn cut_at(&self) -> Option<usize> {
-        (!self.whole && self.parsed.rows() > ROWS_WHEN_CUT + 1).then_some(ROWS_WHEN_CUT)
+    /// The rows that are left out, in the first of which "Show all" stands. A command's output
+    /// keeps its end, which has the result.
+    pub fn folded(&self) -> Option<Range<usize>> {
+        let (head, tail) = if self.format == Format::Terminal { (1, 2) } else { (2, 0) };
+        let rows = self.parsed.rows();
+        (!self.whole && rows > head + tail + 1).then(|| head..rows - tail)
     }
 
-    pub(super) fn shown_rows(&self) -> usize {
-        self.cut_at().map_or(self.parsed.rows(), |cut| cut + 1)
+    /// How many of the rows before this index show.
+    pub(super) fn rank(&self, index: usize) -> usize {
+        let index = index.min(self.parsed.rows());
+        index - self.folded().map_or(0, |rows| index.min(rows.end).saturating_sub(rows.start + 1))
+    }
+
+    /// The index of the row that has this rank.
+    pub(super) fn index(&self, rank: usize) -> usize {
+        rank + self.folded().filter(|rows| rank > rows.start).map_or(0, |rows| rows.len() - 1)
     }
 }
 

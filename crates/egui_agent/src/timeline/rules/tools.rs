@@ -16,9 +16,11 @@ pub(super) fn argument<'a>(call: &'a ToolCall, names: &[&str]) -> Option<&'a str
     names.iter().find_map(|name| call.input.get(name)?.as_str())
 }
 
-/// The file that a call reads or changes.
+/// The file that a call reads or changes, if it is only one.
 pub fn tool_path(call: &ToolCall) -> Option<&str> {
-    matches!(ToolKind::of(call), ToolKind::Read | ToolKind::Edit | ToolKind::Write)
+    let is_about_files =
+        matches!(ToolKind::of(call), ToolKind::Read | ToolKind::Edit | ToolKind::Write);
+    (is_about_files && call.details.diffs.len() < 2)
         .then(|| {
             let changed = || call.details.diffs.first().map(|diff| diff.file.as_str());
             argument(call, &["path", "filePath"]).or_else(changed)
@@ -36,11 +38,18 @@ pub fn tool_subject(call: &ToolCall) -> &str {
         ToolKind::Skill => argument(call, &["name", "id"]),
         ToolKind::Subagent => argument(call, &["description", "agent"]),
         ToolKind::Question => questions(call).next(),
+        ToolKind::Other if call.details.script.is_some() => call.details.script.as_deref(),
         ToolKind::Other => {
             call.input.as_object().and_then(|input| input.values().find_map(Value::as_str))
         }
     };
     subject.unwrap_or_default()
+}
+
+/// Whether a call's input is all that tells what it was asked to do.
+pub(super) fn is_opaque(call: &ToolCall) -> bool {
+    let has_own_body = call.details.script.is_some() || !call.details.todos.is_empty();
+    ToolKind::of(call) == ToolKind::Other && !has_own_body
 }
 
 pub(super) fn questions(call: &ToolCall) -> impl Iterator<Item = &str> {

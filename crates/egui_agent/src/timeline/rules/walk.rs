@@ -1,10 +1,15 @@
 //! Reads a session's stored history page by page without keeping it.
 
+use std::sync::Arc;
+
 use egui_agent_state::{
     State, Ticket,
     backend::{Error, ErrorKind, MessagePage, PageStart, Reply, Request},
     model::{Message, MessageId, SessionId},
 };
+
+use super::{Around, Words};
+use crate::Texts;
 
 const PAGE: usize = 200;
 
@@ -25,13 +30,23 @@ pub(super) struct Walk {
     pending: Option<(PageStart, Ticket)>,
     /// The boundary of a staged revert, until it has been passed.
     hidden_from: Option<MessageId>,
+    /// The oldest message so far, with its page. It is visited once the one before it is known.
+    held: Option<(Message, Arc<PageStart>)>,
+    /// The message after that.
+    visited: Option<Message>,
 }
 
 impl Walk {
     pub fn new(state: &mut State, session: SessionId) -> Self {
         let hidden_from = state.sessions().get(&session).and_then(|session| session.revert.clone());
         let ticket = fetch_page(state, &session, PageStart::Newest);
-        Self { session, pending: Some((PageStart::Newest, ticket)), hidden_from }
+        Self {
+            session,
+            pending: Some((PageStart::Newest, ticket)),
+            hidden_from,
+            held: None,
+            visited: None,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -42,7 +57,8 @@ impl Walk {
     pub fn poll(
         &mut self,
         state: &mut State,
-        mut visit: impl FnMut(&Message, &PageStart),
+        texts: &Texts,
+        mut visit: impl FnMut(Words<'_>, Around<'_>, &Arc<PageStart>),
     ) -> Result<(), Error> {
         let Some(page) = self.pending.as_mut().and_then(|(_, ticket)| take_page(ticket)) else {
             return Ok(());
@@ -53,15 +69,23 @@ impl Walk {
             let start = PageStart::Before(cursor);
             self.pending = Some((start.clone(), fetch_page(state, &self.session, start)));
         }
-        let transcript = state.transcript(&self.session);
-        for message in page.messages.iter().rev() {
-            if self.hidden_from.is_some() {
+        let (transcript, start) = (state.transcript(&self.session), Arc::new(start));
+        let words = Words { state, session: &self.session, texts };
+        let end = self.pending.is_none().then_some(None);
+        for older in page.messages.into_iter().rev().map(Some).chain(end) {
+            if let Some(message) = older.as_ref().filter(|_| self.hidden_from.is_some()) {
                 self.hidden_from.take_if(|boundary| *boundary == message.id);
                 continue;
             }
             // A page lacks text that is still streaming.
-            let loaded = transcript.and_then(|loaded| loaded.get(loaded.position(&message.id)?));
-            visit(loaded.unwrap_or(message), &start);
+            let loaded = |id| transcript.and_then(|loaded| loaded.get(loaded.position(id)?));
+            let older = older.as_ref().and_then(|it| loaded(&it.id).cloned()).or(older);
+            if let Some((message, page)) = self.held.take() {
+                let (before, after) = (older.as_ref(), self.visited.as_ref());
+                visit(words, Around { before, message: &message, after }, &page);
+                self.visited = Some(message);
+            }
+            self.held = older.map(|message| (message, start.clone()));
         }
         Ok(())
     }

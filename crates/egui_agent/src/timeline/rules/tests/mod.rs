@@ -1,3 +1,6 @@
+mod endings;
+mod exports;
+mod searches;
 mod server;
 
 use egui_agent_state::{Position, backend::*, model::*, timeline::*};
@@ -5,8 +8,15 @@ use serde_json::json;
 use server::{Rig, START, a};
 
 use super::*;
+use crate::{Texts, content::parse::needle::Needle};
 
 const ROW: f32 = 20.0;
+
+fn english() -> Texts {
+    let mut texts = Texts::default();
+    texts.set_language("en-US");
+    texts
+}
 
 fn user(id: &str) -> Message {
     Message::new(id, START, Body::User(Prompt::new(id)))
@@ -91,9 +101,10 @@ impl Stage {
     fn search(&mut self, text: &str, details: bool) -> (Search, Option<Hit>) {
         let query = Query { text: text.into(), details, whole_project: false };
         let (mut search, mut shown) = (Search::new(&mut self.rig.state, &a(), query), None);
+        let texts = english();
         for _ in 0..100 {
             self.rig.pump();
-            shown = search.poll(&mut self.rig.state).or(shown);
+            shown = search.poll(&mut self.rig.state, &texts, &a()).or(shown);
         }
         assert!(search.is_complete());
         (search, shown)
@@ -132,9 +143,9 @@ fn a_token_line_sums_the_steps_that_led_up_to_its_text_and_none_twice() {
 fn hiding_covers_exactly_the_steps_of_the_token_line() {
     let mut stage = Stage::new(two_answers());
     let footer = stage.find(|kind| *kind == Kind::Footer).pop().unwrap().2;
-    stage.with(|reader, source| reader.toggle_steps(source, footer));
+    stage.reader.toggle_steps(&mut stage.rig.state, &a(), footer);
     assert_eq!(stage.headers(), ["look", "first"]);
-    stage.with(|reader, source| reader.toggle_steps(source, footer));
+    stage.reader.toggle_steps(&mut stage.rig.state, &a(), footer);
     assert_eq!(stage.headers(), ["look", "first", "more", "again"]);
 }
 
@@ -161,8 +172,8 @@ fn long_output_is_not_read_while_collapsed_and_is_cut_when_opened() {
     let header = stage.rows()[0].2;
     stage.toggle(header);
     let cut = stage.find(is_text);
-    assert_eq!(cut.len(), 3);
-    stage.toggle(cut[2].2);
+    assert_eq!(cut.iter().map(|row| row.2.index).collect::<Vec<_>>(), [0, 1, 1248, 1249]);
+    stage.toggle(cut[1].2);
     assert_eq!(stage.find(is_text).len(), 19);
 }
 
@@ -258,7 +269,9 @@ fn search_reaches_history_that_is_not_loaded_and_unfolds_the_hit() {
 
     let hit = stage.search("grösste", true).1.unwrap();
     stage.frame();
-    let (row, _) = stage.with(|reader, source| reader.reveal(source, &hit, "grösste")).unwrap();
+    let (row, _) = stage
+        .with(|reader, source| reader.reveal(source, &hit, &Needle::new("grösste"), false))
+        .unwrap();
     assert!(stage.rows().iter().any(|shown| shown.2 == row));
     let text = stage.reader.rows.section(row).unwrap().text.as_ref().unwrap();
     assert!(text.parsed.plain_text(row.index).contains("GRÖSSTE"));
@@ -272,7 +285,7 @@ fn a_failed_search_says_so_instead_of_finding_nothing() {
     let mut search = Search::new(&mut stage.rig.state, &a(), query);
     stage.rig.server.is_broken = true;
     stage.rig.pump();
-    search.poll(&mut stage.rig.state);
+    search.poll(&mut stage.rig.state, &english(), &a());
     assert!(search.error().is_some() && !search.is_running() && !search.is_complete());
 }
 
@@ -285,16 +298,17 @@ fn an_export_holds_the_whole_history_in_order_and_no_image_bytes() {
     history.push(Message::new("p", START, Body::User(prompt)));
     history.push(step("s", vec![tool("shell", "\x1b[31mred\x1b[0m"), text("Done.")]));
     let mut stage = Stage::new(history);
-    let mut export = Export::new(&mut stage.rig.state, a(), true);
+    let mut export = Export::new(&mut stage.rig.state, a());
     let document = (0..10).find_map(|_| {
         stage.rig.pump();
-        export.poll(&mut stage.rig.state, "Title", ["You", "Agent"]).unwrap()
+        export.poll(&mut stage.rig.state, &english(), "Title").unwrap()
     });
     let document = document.unwrap();
-    assert!(document.starts_with("# Title\n\n## You\n\nm0\n\nm1\n"));
+    assert!(document.starts_with("# Title\n\n## User\n\nm0\n\nm1\n"));
     assert!(
-        document
-            .ends_with("m449\n\nsee\n\n`shot.png`\n\n## Agent\n\nls\n\n```\nred\n```\n\nDone.\n"),
+        document.ends_with(
+            "m449\n\nsee\n\n`shot.png`\n\n## Agent\n\n**Shell** `ls`\n\n```\nred\n```\n\nDone.\n"
+        ),
         "{document}"
     );
 }

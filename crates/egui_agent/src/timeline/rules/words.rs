@@ -1,0 +1,283 @@
+//! The wording of headers, notes and errors. Showing, searching and exporting all start from it.
+
+use egui_agent_state::{
+    State,
+    model::{
+        Body, Compaction, Cut, FileDiff, Message, ModelRef, Part, RunError, SessionId, Timestamp,
+        TodoStatus, ToolCall,
+    },
+    timeline::relative_path,
+};
+
+use super::{
+    ErrorSource, Note, ToolKind, ending, is_running, one_line, tool_at, tool_path, tool_subject,
+};
+use crate::{Texts, content::file_note, look::Icon};
+
+const SUBJECT_CHARS: usize = 200;
+/// The rest of a long error is in the details that can be copied.
+const ERROR_CHARS: usize = 600;
+
+/// One quiet line.
+pub struct Heading {
+    pub icon: Icon,
+    pub title: String,
+    pub subject: String,
+    /// Short results, such as an exit code.
+    pub facts: Vec<(String, Mood)>,
+    pub running: bool,
+    pub failed: bool,
+    /// When its work began and ended, if its duration is worth showing.
+    pub times: [Option<Timestamp>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    Plain,
+    Good,
+    Wary,
+    Bad,
+}
+
+impl Heading {
+    pub fn new(icon: Icon, title: String) -> Self {
+        let (subject, facts) = Default::default();
+        Self { icon, title, subject, facts, running: false, failed: false, times: [None; 2] }
+    }
+
+    fn about(self, subject: &str) -> Self {
+        Self { subject: one_line(subject, SUBJECT_CHARS), ..self }
+    }
+}
+
+/// The icon and the Fluent id of a kind of tool.
+pub fn tool_look(kind: ToolKind) -> (Icon, &'static str) {
+    match kind {
+        ToolKind::Shell => (Icon::Terminal, "timeline-tool-shell"),
+        ToolKind::Read => (Icon::FileText, "timeline-tool-read"),
+        ToolKind::Edit => (Icon::Edit, "timeline-tool-edit"),
+        ToolKind::Write => (Icon::File, "timeline-tool-write"),
+        ToolKind::Grep => (Icon::Search, "timeline-tool-grep"),
+        ToolKind::Glob => (Icon::Folder, "timeline-tool-glob"),
+        ToolKind::Web => (Icon::Globe, "timeline-tool-web"),
+        ToolKind::Skill => (Icon::Skill, "timeline-tool-skill"),
+        ToolKind::Subagent => (Icon::Agent, "timeline-tool-subagent"),
+        ToolKind::Question => (Icon::Question, "timeline-tool-question"),
+        ToolKind::Other => (Icon::Tool, "timeline-tool-other"),
+    }
+}
+
+/// What the wording in one session depends on.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    pub state: &'a State,
+    pub session: &'a SessionId,
+    pub texts: &'a Texts,
+}
+
+impl Words<'_> {
+    pub fn heading(self, message: &Message, part: usize) -> Heading {
+        let line = |icon, title| Heading::new(icon, self.texts.get(title));
+        match &message.body {
+            Body::Assistant(step) => match step.parts.get(part) {
+                Some(Part::Tool(call)) => self.tool(call),
+                Some(Part::Reasoning(part)) => Heading {
+                    running: part.streaming && self.state.is_busy(self.session),
+                    times: [part.started, part.completed],
+                    ..line(Icon::Thinking, "timeline-reasoning")
+                },
+                _ => Heading::new(Icon::Info, String::new()),
+            },
+            Body::Shell(run) => {
+                let mut line = line(Icon::Terminal, "timeline-tool-shell").about(&run.command);
+                (line.running, line.times) = (run.running, [Some(message.created), None]);
+                self.add_outcome(&mut line, run.error.as_ref(), run.exit, run.cut);
+                line
+            }
+            Body::Compaction(compaction) => self.compaction(compaction),
+            Body::Unknown(unknown) => line(Icon::Info, "timeline-unknown").about(&unknown.kind),
+            Body::AgentSwitched(agent) => {
+                line(Icon::Agent, "timeline-agent-switched").about(&self.agent_name(agent))
+            }
+            Body::ModelSwitched(model) => {
+                line(Icon::Sliders, "timeline-model-switched").about(&self.model_name(model))
+            }
+            Body::Moved(folder) => line(Icon::Folder, "timeline-moved").about(folder),
+            _ => match &message.summary {
+                Some(summary) => line(Icon::Info, "timeline-note").about(summary),
+                None => line(Icon::Info, "timeline-system"),
+            },
+        }
+    }
+
+    fn compaction(self, compaction: &Compaction) -> Heading {
+        let running = compaction.running && self.state.is_busy(self.session);
+        let title = match &compaction.error {
+            None if running => "timeline-compacting",
+            None => "timeline-compacted",
+            Some(_) => "timeline-compaction",
+        };
+        let mut line = Heading { running, ..Heading::new(Icon::Compact, self.texts.get(title)) };
+        self.add_outcome(&mut line, compaction.error.as_ref(), None, None);
+        line
+    }
+
+    fn tool(self, call: &ToolCall) -> Heading {
+        let (texts, details) = (self.texts, &call.details);
+        let mut line = self.name_tool(call);
+        line.running = is_running(call) && (details.background || self.state.is_busy(self.session));
+        line.times = [call.started, call.completed];
+        let mut say = |fact, mood| line.facts.push((fact, mood));
+        if details.background {
+            say(texts.get("timeline-in-background"), Mood::Plain);
+        }
+        if let Some(count) = details.matches {
+            let id = if details.capped { "timeline-matches-at-least" } else { "timeline-matches" };
+            say(texts.with(id, &[("count", count.into())]), Mood::Plain);
+        }
+        if let Some((first, last)) = details.lines.filter(|lines| lines.0 > 1 || details.capped) {
+            let lines = [("first", first.into()), ("last", last.into())];
+            let id = if first == last { "timeline-line" } else { "timeline-lines" };
+            say(texts.with(id, &lines), Mood::Plain);
+        }
+        if details.capped && details.matches.is_none() && details.lines.is_none() {
+            say(texts.get("timeline-cut"), Mood::Wary);
+        }
+        if !details.todos.is_empty() {
+            let count = |status| details.todos.iter().filter(|it| it.status == status).count();
+            let all = details.todos.len() - count(TodoStatus::Cancelled);
+            let counts = [("done", count(TodoStatus::Completed).into()), ("count", all.into())];
+            say(texts.with("timeline-tasks-done", &counts), Mood::Plain);
+        }
+        if let [file] = &details.diffs[..]
+            && let Some(note) = file_note(texts, &self.title_of(file))
+        {
+            say(note, Mood::Plain);
+        }
+        let added = details.diffs.iter().map(|diff| u64::from(diff.additions)).sum();
+        let removed = details.diffs.iter().map(|diff| u64::from(diff.deletions)).sum();
+        if added > 0 || removed > 0 {
+            say(format!("+{}", texts.number(added)), Mood::Good);
+            say(format!("-{}", texts.number(removed)), Mood::Bad);
+        }
+        self.add_outcome(&mut line, call.error.as_ref(), details.exit, details.cut);
+        line
+    }
+
+    fn name_tool(self, call: &ToolCall) -> Heading {
+        let line = |icon, title| Heading::new(icon, self.texts.get(title));
+        let kind = ToolKind::of(call);
+        let (icon, title) = tool_look(kind);
+        match call.details.diffs.len() {
+            _ if !call.details.todos.is_empty() => {
+                line(Icon::CheckboxChecked, "timeline-tool-tasks")
+            }
+            _ if call.details.script.is_some() => {
+                line(Icon::Play, "timeline-tool-script").about(tool_subject(call))
+            }
+            _ if kind == ToolKind::Other => {
+                Heading::new(icon, one_line(&call.name, 40)).about(tool_subject(call))
+            }
+            count @ 2.. => line(icon, title)
+                .about(&self.texts.with("timeline-files", &[("count", count.into())])),
+            _ => line(icon, title)
+                .about(tool_path(call).map_or(tool_subject(call), |it| self.path(it))),
+        }
+    }
+
+    fn add_outcome(
+        self,
+        line: &mut Heading,
+        error: Option<&RunError>,
+        exit: Option<i64>,
+        cut: Option<Cut>,
+    ) {
+        let texts = self.texts;
+        if let Some(error) = error {
+            let note = ending::note(error);
+            let (id, mood) = match note {
+                None => ("timeline-failed", Mood::Bad),
+                Some(Note::Denied) => ("timeline-call-denied", Mood::Wary),
+                Some(Note::Interrupted) => ("timeline-call-interrupted", Mood::Wary),
+                Some(_) => ("timeline-call-stopped", Mood::Plain),
+            };
+            line.facts.insert(0, (texts.get(id), mood));
+            line.failed = note.is_none();
+            // It never ran, or nobody knows for how long.
+            if mood == Mood::Wary {
+                line.times = [None; 2];
+            }
+        }
+        if let Some(code) = exit {
+            let text = texts.with("timeline-exit-code", &[("code", code.to_string().into())]);
+            line.facts.push((text, if code == 0 { Mood::Plain } else { Mood::Bad }));
+        }
+        if let Some(cut) = cut {
+            let sized =
+                |bytes| texts.with("timeline-cut-by", &[("size", texts.bytes(bytes).into())]);
+            line.facts
+                .push((cut.bytes.map_or_else(|| texts.get("timeline-cut"), sized), Mood::Wary));
+        }
+    }
+
+    pub fn note(self, note: Note) -> Heading {
+        let (icon, title) = match note {
+            Note::Stopped => (Icon::Pause, "timeline-stopped"),
+            Note::Denied => (Icon::Shield, "timeline-denied"),
+            Note::Interrupted => (Icon::Alert, "timeline-interrupted"),
+            Note::NoAnswer => (Icon::Info, "timeline-no-answer"),
+            Note::RanOut => (Icon::Alert, "timeline-ran-out"),
+            Note::Missing => (Icon::Offline, "timeline-text-missing"),
+        };
+        Heading::new(icon, self.texts.get(title))
+    }
+
+    /// The title and the text of an error's card.
+    pub fn error(self, source: ErrorSource, error: &RunError) -> [String; 2] {
+        let title = self.texts.get(match source {
+            _ if error.is_denial() => "timeline-denied",
+            ErrorSource::Tool => "timeline-tool-error",
+            ErrorSource::Response => "timeline-response-error",
+            ErrorSource::Session { .. } => "timeline-session-error",
+        });
+        [title, one_line(&error.message, ERROR_CHARS)]
+    }
+
+    /// A changed file without its lines, and with the short paths that its title shows.
+    pub fn title_of(self, file: &FileDiff) -> FileDiff {
+        let mut title = FileDiff::new(self.path(&file.file), "");
+        title.from = file.from.as_deref().map(|from| self.path(from).to_owned());
+        (title.additions, title.deletions) = (file.additions, file.deletions);
+        title.status = file.status;
+        title
+    }
+
+    /// The path in the title of a changed file, and what is noted about it.
+    pub fn diff_title(self, message: &Message, part: usize, index: usize) -> Vec<String> {
+        let file = tool_at(message, part).and_then(|call| call.details.diffs.get(index));
+        let Some(title) = file.map(|file| self.title_of(file)) else { return Vec::new() };
+        let note = file_note(self.texts, &title);
+        [title.file].into_iter().chain(note).collect()
+    }
+
+    fn path(self, path: &str) -> &str {
+        relative_path(path, self.state.directory_of(Some(self.session)).unwrap_or_default())
+    }
+
+    pub fn agent_name(self, id: &str) -> String {
+        let catalog = self.state.catalog(Some(self.session));
+        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.agents);
+        known
+            .find(|agent| agent.id == id && !agent.name.is_empty())
+            .map_or(id, |agent| &agent.name)
+            .to_owned()
+    }
+
+    pub fn model_name(self, model: &ModelRef) -> String {
+        let catalog = self.state.catalog(Some(self.session));
+        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.models);
+        let found =
+            known.find(|it| it.reference.id == model.id && it.reference.provider == model.provider);
+        found.map_or(&model.id, |known| &known.name).clone()
+    }
+}
