@@ -15,8 +15,9 @@ use crate::{
 
 pub(crate) async fn list(http: &Http, session: &SessionId) -> Result<Vec<Ask>, Error> {
     let get = |kind| async move { http.get(&["session", session.as_str(), kind], &[]).await };
-    let (permissions, forms, directory) =
-        try_join3(get("permission"), get("form"), directory_of(http, session)).await?;
+    let listed = try_join3(get("permission"), get("form"), directory_of(http, session)).await;
+    // Nothing asks in a folder that is gone.
+    let Some((permissions, forms, directory)) = or_absent(listed)? else { return Ok(Vec::new()) };
     let mut asks = Vec::new();
     for json in permissions.list(|json| Some(json.clone()))? {
         let Some(mut ask) = wire::permission(&json) else { continue };

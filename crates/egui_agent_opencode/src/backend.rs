@@ -95,6 +95,7 @@ impl Backend for OpenCode {
                     let (server, info) = connector.connect().await?;
                     return Err::<_, Error>(stream::follow(&server, info, &mut outlet).await);
                 }
+                // A copy, so that its transfers count as this request's progress.
                 let mut server = Server::clone(&*connector.server().await?);
                 server.http.progress = Some(outlet.progress());
                 routes::perform(&server, request).await

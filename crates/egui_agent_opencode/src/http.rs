@@ -4,7 +4,7 @@ use std::{pin::pin, time::Duration};
 
 use egui_agent_state::backend::{Error, ErrorKind};
 use futures_util::StreamExt as _;
-use reqwest::{Method, Response, StatusCode, header};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
 use serde_json::Value;
 use url::Url;
 
@@ -94,13 +94,21 @@ pub(crate) struct Http {
     client: reqwest::Client,
     address: Address,
     pub(crate) progress: Option<Progress>,
+    #[cfg(target_arch = "wasm32")]
+    traffic: std::sync::Arc<crate::once::Traffic>,
 }
 
 impl Http {
     pub(crate) fn new(address: Address) -> Result<Self, Error> {
         let client = platform::client(&address.url)
             .map_err(|error| Error::new(ErrorKind::Unreachable, describe(&*error)))?;
-        Ok(Self { client, address, progress: None })
+        Ok(Self {
+            client,
+            address,
+            progress: None,
+            #[cfg(target_arch = "wasm32")]
+            traffic: Default::default(),
+        })
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -118,6 +126,8 @@ impl Http {
         query: Query<'_>,
         body: Option<Value>,
     ) -> Result<Answer, Error> {
+        #[cfg(target_arch = "wasm32")]
+        let _under_way = self.traffic.admit(self, &method, path).await?;
         self.read(self.open(method, path, query, body).await?).await
     }
 
@@ -129,7 +139,19 @@ impl Http {
         query: Query<'_>,
         body: Option<Value>,
     ) -> Result<Response, Error> {
-        self.send(method, self.address.route(&[&["api"], path].concat(), query)?, body).await
+        self.send(method, self.route(path, query)?, body).await
+    }
+
+    pub(crate) fn route(&self, path: &[&str], query: Query<'_>) -> Result<Url, Error> {
+        self.address.route(&[&["api"], path].concat(), query)
+    }
+
+    pub(crate) fn request(&self, method: Method, url: Url) -> RequestBuilder {
+        let request = self.client.request(method, url);
+        match &self.address.password {
+            Some(password) => request.basic_auth("opencode", Some(password)),
+            None => request,
+        }
     }
 
     /// The version, if the server answers OpenCode 1's health check.
@@ -142,10 +164,7 @@ impl Http {
     async fn send(&self, method: Method, url: Url, body: Option<Value>) -> Result<Response, Error> {
         let route = format!("{method} {}", url.path());
         let reads = method == Method::GET;
-        let mut request = self.client.request(method, url);
-        if let Some(password) = &self.address.password {
-            request = request.basic_auth("opencode", Some(password));
-        }
+        let mut request = self.request(method, url);
         if let Some(body) = body {
             let body = body.to_string();
             request = request.header(header::CONTENT_TYPE, "application/json");

@@ -17,6 +17,8 @@ mod environment;
 mod file_uri;
 mod files;
 mod http;
+#[cfg(target_arch = "wasm32")]
+mod once;
 mod outlet;
 mod paging;
 #[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]

@@ -1,7 +1,7 @@
 //! Which of OpenCode's routes serve each request.
 
 use egui_agent_state::{
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, PageStart, Reply, Request},
     model::{AskId, Catalog, Decision, Delivery, MessageId, Prompt, SessionId},
 };
 use futures_util::future::{try_join, try_join3};
@@ -36,6 +36,9 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             let answer = http.get(&["session", session.as_str(), "message"], &query).await?;
             let mut page = page.read(answer.text())?;
             unfinished::complete(http, session, &mut page.messages).await?;
+            if *start == PageStart::Newest {
+                unfinished::end_silent_run(http, session, &mut page.messages).await?;
+            }
             Reply::Messages(page)
         }
         Request::Message { session, id, .. } => {

@@ -7,7 +7,9 @@ use std::collections::HashMap;
 
 use egui_agent_state::{
     backend::Error,
-    model::{Body, Cut, Message, SessionId, ShellId, Timestamp, ToolCall},
+    model::{
+        Body, Cut, Message, Outcome, RunEnd, RunError, SessionId, ShellId, Timestamp, ToolCall,
+    },
 };
 use serde_json::Value;
 
@@ -31,6 +33,37 @@ pub(crate) async fn complete(
     reader.end_dead_runs(messages).await?;
     reader.end_dead_commands(messages).await?;
     reader.add_endings(messages).await
+}
+
+/// Adds the end of a run whose server was killed while it waited for the model, so that no response
+/// was open. `messages` must end the history.
+pub(crate) async fn end_silent_run(
+    http: &Http,
+    session: &SessionId,
+    messages: &mut Vec<Message>,
+) -> Result<(), Error> {
+    let is_of_run =
+        |it: &Message| matches!(it.body, Body::User(_) | Body::Assistant(_) | Body::Idle(_));
+    let Some(at) = messages.iter().rposition(is_of_run) else { return Ok(()) };
+    let last = &messages[at];
+    let is_open = match &last.body {
+        Body::Assistant(step) => step.error.is_none(),
+        other => matches!(other, Body::User(_)),
+    };
+    if !is_open || active_sessions(http).await?.contains(session) {
+        return Ok(());
+    }
+    let times =
+        http.get(&["session", session.as_str()], &[]).await?.data(|it| it.get("time").cloned())?;
+    // `busy` is the start of the last run, which may be newer than these messages.
+    let started = times["busy"].time().filter(|busy| *busy <= last.created);
+    if started > times["idle"].time() {
+        let mut end = RunEnd::new(Outcome::Interrupted);
+        end.error = Some(RunError::interruption());
+        let end = Message::new(format!("{}_interrupted", last.id), last.created, Body::Idle(end));
+        messages.insert(at + 1, end);
+    }
+    Ok(())
 }
 
 struct Reader<'a> {

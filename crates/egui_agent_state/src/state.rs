@@ -267,6 +267,7 @@ impl State {
         }
         self.apply_to_run(&happening);
         self.apply_to_asks(&happening);
+        self.hang_up_on_started_command(&happening.event);
         self.apply_to_outbox(&happening);
         // The history takes a delivered item from the inbox, so it goes first.
         if let Some(delivered) = self.apply_to_history(&happening) {

@@ -3,6 +3,7 @@
 //!
 //! Everything listens on loopback, and OpenCode gets an empty home and no reason to use the
 //! network. Keywords in a prompt choose what the model does: see `egui_agent_playground::scripts`.
+//! A prompt that ends in `#silent` is never answered, nor is a request to sum up `#silent-summary`.
 
 mod history;
 mod install;

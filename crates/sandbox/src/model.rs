@@ -80,6 +80,7 @@ fn serve(stream: &TcpStream, log: &Mutex<Log>) -> Result<()> {
     let fails = |failure: &&Failure| {
         failure.times == u64::MAX || lock(log).should_fail(session, failure.times)
     };
+    let wants_summary = prompt.starts_with("You MUST") && prompt.contains("## Objective");
     let sent = if messages
         .first()
         .is_some_and(|first| text_of(first).starts_with("You name conversations"))
@@ -87,7 +88,12 @@ fn serve(stream: &TcpStream, log: &Mutex<Log>) -> Result<()> {
         let quoted =
             prompt.split("<message>").nth(1).and_then(|rest| rest.split("</message>").next());
         send_step(stream, &Step::say(scripts::title(quoted.unwrap_or_default())))
-    } else if prompt.starts_with("You MUST") && prompt.contains("## Objective") {
+    } else if prompt.ends_with("#silent")
+        || (wants_summary && request.to_string().contains("#silent-summary"))
+    {
+        // No byte of an answer, until OpenCode hangs up.
+        io::copy(&mut &*stream, &mut io::sink()).map(drop)
+    } else if wants_summary {
         send_step(stream, &Step::say(scripts::COMPACTION))
     } else if let Some(failure) = plan.failure.as_ref().filter(fails) {
         send_failure(stream, failure)

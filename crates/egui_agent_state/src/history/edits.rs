@@ -17,8 +17,9 @@ impl State {
         let Some(transcript) = self.transcript(session) else { return };
         let Some(position) = transcript.position(message) else { return };
         let Some(cursor) = self.cursor_after(session, position) else {
-            let next = transcript.range(Position(position.0 + 1)..).next();
-            return self.fork_before(session, next.map(|(_, message)| message.id.clone()));
+            let next = (transcript.range(Position(position.0 + 1)..))
+                .find_map(|(_, message)| message.is_stored().then(|| message.id.clone()));
+            return self.fork_before(session, next);
         };
         // The server forks before a message, and the next one is not loaded.
         let session = session.clone();

@@ -7,7 +7,7 @@ use std::{
 use crate::{
     Link, State,
     backend::{Backend, Error, ErrorKind, Reply, Request, RequestId, SessionEvent},
-    model::{SessionId, Timestamp},
+    model::{MessageId, SessionId, Timestamp},
 };
 
 /// Both count from the last sign of progress.
@@ -47,6 +47,8 @@ struct Call {
     expires: Option<Timestamp>,
     /// Why it was never handed to the backend.
     refusal: Option<Error>,
+    /// The message that a shell request makes.
+    command: Option<MessageId>,
     ticket: Option<Weak<Slot>>,
     /// For a snapshot, the number of the first journal entry that it may have missed.
     journal_start: Option<usize>,
@@ -189,8 +191,19 @@ impl State {
             None => ((!waits_for_model).then_some(self.now + timeout), false),
         };
         let outlives_stream = waits_for_model || request.is_write();
+        let command =
+            if let Request::Shell { id, .. } = &request { Some(id.clone()) } else { None };
         let id = if is_refused { self.calls.next_id() } else { self.calls.start(request) };
-        let call = Call { then, outlives_stream, timeout, expires, refusal, ticket, journal_start };
+        let call = Call {
+            then,
+            outlives_stream,
+            timeout,
+            expires,
+            refusal,
+            command,
+            ticket,
+            journal_start,
+        };
         self.calls.pending.insert(id, call);
         self.wake();
     }
@@ -202,6 +215,18 @@ impl State {
         });
         self.calls.trim_journal();
         (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
+    }
+
+    /// The reply to a shell request waits for the exit, and has no news by then. Until then it
+    /// would hold a connection, and a browser may send the request again if that one breaks.
+    pub(crate) fn hang_up_on_started_command(&mut self, event: &SessionEvent) {
+        if let SessionEvent::Appended(message) = event
+            && let Some((&id, _)) =
+                self.calls.pending.iter().find(|(_, it)| it.command.as_ref() == Some(&message.id))
+        {
+            self.calls.cancel(id);
+            self.finish_call(id, Ok(Reply::Done));
+        }
     }
 
     pub(crate) fn expire_calls(&mut self) {

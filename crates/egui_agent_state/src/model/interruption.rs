@@ -15,6 +15,11 @@ impl Message {
         }
     }
 
+    /// Whether the server has it. It cannot have the end of a run that it did not live to see.
+    pub(crate) fn is_stored(&self) -> bool {
+        !matches!(&self.body, Body::Idle(end) if end.error.as_ref().is_some_and(RunError::is_interruption))
+    }
+
     /// Ends a response, a command or a compaction as [interrupted](RunError::interruption).
     /// A background command is not touched, since it does not depend on its response.
     pub fn interrupt(&mut self) {

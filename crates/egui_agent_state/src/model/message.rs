@@ -229,7 +229,8 @@ impl Retry {
 pub struct RunEnd {
     /// The result.
     pub outcome: Outcome,
-    /// The cause of a failure.
+    /// The cause of a failure. With an [interruption](RunError::interruption) the server could
+    /// not store this end, so no request may name its message.
     pub error: Option<RunError>,
 }
 

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use egui_agent_state::{
     Load,
-    backend::{ErrorKind, Event, Incoming, Request},
+    backend::{ErrorKind, Event, Incoming, Reply, Request, SessionEvent},
+    model::{Body, Message, ShellRun},
 };
 
 use crate::wire::{Rig, a};
@@ -52,4 +53,15 @@ fn a_write_while_offline_does_not_leave_and_certainly_failed() {
     rig.pump();
     assert_eq!(ticket.take().unwrap().unwrap_err().kind, ErrorKind::Unreachable);
     assert_eq!(rig.count("Compact"), 0);
+}
+
+#[test]
+fn a_shell_request_is_dropped_once_its_command_runs() {
+    let mut rig = Rig::new();
+    let ticket = rig.state.fetch(Request::shell(a(), "m".into(), "sleep 600".into()));
+    rig.pump();
+    let run = Body::Shell(ShellRun::new("sh", "sleep 600").into());
+    rig.event(SessionEvent::Appended(Message::new("m", rig.now, run)));
+    assert_eq!(ticket.take(), Some(Ok(Reply::Done)));
+    assert!(rig.wire.open.iter().all(|(_, request)| !request.is_write()));
 }

@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod migration;
 mod page;
+mod resending;
 mod storage;
 mod tabs;
 

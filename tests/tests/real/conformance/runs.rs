@@ -64,7 +64,9 @@ fn tools_report_their_results(probe: &mut Probe) {
         probe.turn(prompt);
         probe.last_call()
     };
-    assert!(call("#read").output.contains("\n1: mod util;\n"));
+    let read = call("#read");
+    assert!(read.output.starts_with("mod util;\n") && read.output.ends_with("\n}"));
+    assert_eq!(read.details.lines, Some((1, 5)));
     assert_eq!(call("#image").files[0].data.as_deref(), Some(scripts::LOGO.1));
     assert_eq!(call("#toolerror").error.unwrap().message, "File not found: missing.txt");
     let skill = call("#skill").output;
@@ -176,7 +178,8 @@ fn a_side_question_leaves_a_busy_session_alone(probe: &mut Probe) {
     let ask = |question: &str| Request::side_question(session.clone(), question.into());
     assert_eq!(reply!(probe, ask("why?"), Reply::Text(text) => text), "You said: why?");
     assert_eq!(reply!(probe, ask("#read"), Reply::Text(text) => text), "");
-    assert_eq!(probe.refused(ask("#fatal")), ErrorKind::Server);
+    let refusal = probe.ask(ask("#fatal")).unwrap_err();
+    assert!(refusal.kind == ErrorKind::Refused && refusal.reason.unwrap().contains("refuses"));
     assert_eq!(probe.messages(), before);
     probe.stop();
 }

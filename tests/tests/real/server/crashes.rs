@@ -7,7 +7,10 @@ use egui_agent_state::{
 };
 use serde_json::json;
 
-use super::client::{Client, text, tool};
+use super::{
+    client::{Client, text, tool},
+    model_saw,
+};
 
 fn first_step_is_interrupted(client: &Client, session: &SessionId) -> bool {
     let step = client.messages(session).into_iter().find_map(|message| match message.body {
@@ -65,4 +68,22 @@ fn runs_tools_and_commands_of_a_killed_server_are_interrupted_in_any_client() {
     client.wait_for_runs(&writing, 1);
     assert!(all_interrupted(&mut client));
     check_fresh_client();
+}
+
+#[test]
+fn a_run_that_waited_for_its_model_is_interrupted_and_can_be_forked() {
+    let mut sandbox = Sandbox::start().unwrap();
+    let mut client = Client::connect(&sandbox);
+    let session = client.begin(text("#silent"));
+    client.until(|_| !model_saw(&sandbox, "#silent").is_empty());
+    assert_eq!(Client::fresh(&sandbox, &session).messages(&session).len(), 1);
+
+    sandbox.restart().unwrap();
+    client.until(|it| it.messages(&session).len() == 2);
+    let [prompt, end] = &client.messages(&session)[..] else { panic!() };
+    assert!(matches!(&end.body, Body::Idle(end) if end.error == Some(RunError::interruption())));
+    assert_eq!(Client::fresh(&sandbox, &session).messages(&session)[1], *end);
+
+    client.fork_after(&session, &prompt.id);
+    client.until(|it| it.sessions().iter().count() == 2);
 }

@@ -7,7 +7,7 @@ use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Link, Load, Outgoing, Payload, SendId, SendStatus,
     backend::ErrorKind,
-    model::{Body, Delivery, Part, Prompt},
+    model::{Delivery, Part, Prompt},
     notices::{Operation, Problem},
 };
 use serde_json::json;
@@ -239,9 +239,7 @@ fn a_server_that_is_killed_in_mid_run_shows_as_offline_and_is_mirrored_after_its
     let Part::Text(cut_off) = client.parts(&session).remove(0) else { panic!() };
     assert!(!cut_off.streaming);
     client.reload(&session);
-    let ended = stored(&sandbox, &session, "assistant")[0]["time"]["completed"].as_u64();
-    client.until(|it| {
-        matches!(&it.messages(&session)[1].body, Body::Assistant(step) if step.completed.map(|at| at.as_millis()) == ended)
-    });
+    client.post(&session, text("after the reload"), Delivery::Steer);
+    client.wait_for_runs(&session, 2);
     assert_eq!(client.parts(&session)[0], Part::Text(cut_off));
 }

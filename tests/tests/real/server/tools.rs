@@ -125,6 +125,24 @@ fn a_denial_has_the_users_feedback_and_nothing_else() {
 }
 
 #[test]
+fn a_stopped_compaction_is_stopped_and_has_not_failed() {
+    let sandbox = sandbox();
+    let mut client = Client::connect(&sandbox);
+    let session = client.converse("#silent-summary");
+    client.compact(&session);
+    let compaction = |client: &mut Client| {
+        client.messages(&session).into_iter().find_map(|message| match message.body {
+            Body::Compaction(compaction) => Some(compaction),
+            _ => None,
+        })
+    };
+    assert!(client.wait_for(compaction).running);
+    client.stop(&session);
+    client.finish(&session, 2);
+    assert!(compaction(&mut client).unwrap().error.unwrap().is_stop());
+}
+
+#[test]
 fn a_goal_and_a_background_subagent_leave_a_line_and_no_tags() {
     let sandbox = sandbox();
     let mut client = Client::connect(&sandbox);
