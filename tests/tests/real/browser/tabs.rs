@@ -1,11 +1,12 @@
 //! Two tabs on one storage, and what a reload comes back to.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use egui_agent_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use super::Browser;
 use crate::screen::{Demo, eventually, sent_prompts};
+use crate::server::proxy::{Fault, Proxy};
 
 impl Browser {
     /// Goes to a new tab, and returns the one before.
@@ -59,13 +60,47 @@ fn two_tabs_keep_each_others_drafts() -> Result<()> {
 }
 
 #[test]
+fn a_tab_keeps_the_unconfirmed_prompt_of_one_that_was_closed() -> Result<()> {
+    let browser = Browser::start(&[])?;
+    let sandbox = Sandbox::start()?;
+    let proxy = Proxy::to(&sandbox);
+    let connect = || {
+        let (url, directory, password) = (proxy.url(), sandbox.directory(), sandbox.password());
+        browser.visit(&format!("url={url}&directory={directory}&lang=en#password={password}"))?;
+        browser.see("Scripted Basic")
+    };
+    connect()?;
+    let first = browser.open_tab()?;
+    connect()?;
+    proxy.once("POST", "/prompt", Fault::Hang);
+    browser.type_text("did it arrive")?;
+    browser.press("Return")?;
+    eventually(|| {
+        ensure!(proxy.count("POST", "/prompt") == 1, "the prompt has not left");
+        Ok(())
+    })?;
+    browser.call("DELETE", "window", None)?;
+    browser.switch_to(&first)?;
+    browser.click("Prompt")?;
+    browser.type_text("saved later")?;
+    browser.see("saved later")?;
+
+    connect()?;
+    browser.click("New session")?;
+    browser.see("saved later")?;
+    browser.press("alt+Next")?;
+    browser.see("Could not confirm")?;
+    browser.see("did it arrive")
+}
+
+#[test]
 fn each_tab_follows_the_setting_that_the_other_changed() -> Result<()> {
     let browser = Browser::start(&[])?;
     let is_dark_and_large = || {
         eventually(|| {
             let label @ [_, top, _, bottom] = browser.find("text", "replies are scripted")?;
             let [_, green, _] = browser.display.pixels(label)?[0];
-            anyhow::ensure!(green < 80 && bottom - top > 21, "green {green}, {label:?}");
+            ensure!(green < 80 && bottom - top > 21, "green {green}, {label:?}");
             Ok(())
         })
     };

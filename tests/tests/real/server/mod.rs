@@ -11,7 +11,7 @@ mod faults;
 mod history;
 mod picks;
 mod projects;
-mod proxy;
+pub mod proxy;
 mod reverts;
 mod routes;
 mod timeline;

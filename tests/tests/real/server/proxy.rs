@@ -136,7 +136,9 @@ fn relay(mut client: &TcpStream, server: &str, shared: &Mutex<Shared>) -> io::Re
     let head: Vec<_> =
         (&mut reader).lines().map_while(|line| line.ok().filter(|line| !line.is_empty())).collect();
     let Some(line) = head.first() else { return Ok(()) };
-    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let length = head
+        .iter()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
 

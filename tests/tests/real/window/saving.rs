@@ -5,6 +5,7 @@ use egui_agent_sandbox::Sandbox;
 
 use super::{Window, saved_text};
 use crate::screen::{Demo, Display, eventually, sent_prompts};
+use crate::server::proxy::{Fault, Proxy};
 
 fn wait_until_saved(display: &Display, text: &str) -> Result<()> {
     eventually(|| {
@@ -14,30 +15,31 @@ fn wait_until_saved(display: &Display, text: &str) -> Result<()> {
 }
 
 #[test]
-fn a_prompt_that_has_left_does_not_come_back_as_a_draft() -> Result<()> {
+fn a_prompt_is_saved_as_a_send_before_it_leaves() -> Result<()> {
     let display = Display::start()?;
     let sandbox = Sandbox::start()?;
-    let window = Window::connect(&display, &sandbox, "en")?;
+    let proxy = Proxy::to(&sandbox);
+    let flags = ["--url", proxy.url(), "--directory", sandbox.directory()];
+    let window = Window::open(&display, &flags, sandbox.password())?;
+    window.see("Scripted Basic")?;
     window.type_text("only once")?;
     wait_until_saved(&display, "only once")?;
-    // A save has just happened, so no timer brings the next one in time.
+    proxy.once("POST", "/prompt", Fault::Hang);
     window.press("Return")?;
     eventually(|| {
-        ensure!(!sent_prompts(&sandbox)?.is_empty(), "the prompt has not arrived");
+        ensure!(proxy.count("POST", "/prompt") == 1, "the prompt has not left");
         Ok(())
     })?;
     drop(window);
 
-    let window = Window::connect(&display, &sandbox, "en")?;
-    window.see("You said: only once")?;
-    window.press("Return")?;
+    let window = Window::open(&display, &flags, sandbox.password())?;
+    window.see("Could not confirm")?;
+    window.see("only once")?;
+    // A draft would go along with this.
     window.type_text("next")?;
     window.press("Return")?;
     window.see("You said: next")?;
-    let mut texts: Vec<_> =
-        sent_prompts(&sandbox)?.iter().map(|it| it["text"].to_string()).collect();
-    texts.sort();
-    assert_eq!(texts, [r#""next""#, r#""only once""#]);
+    assert_eq!(sent_prompts(&sandbox)?.iter().map(|it| &it["text"]).collect::<Vec<_>>(), ["next"]);
     Ok(())
 }
 
