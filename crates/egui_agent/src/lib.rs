@@ -17,26 +17,17 @@
 
 #![warn(missing_docs)]
 
-mod actions;
-mod client;
+mod asks;
 mod composer;
 mod content;
-mod host;
 mod look;
-mod palette;
-mod panel;
 mod pickers;
 mod queue;
-mod requests;
 mod sessions;
 mod settings;
-mod texts;
+mod shell;
 mod timeline;
-mod view;
 
-pub use actions::Action;
-pub use client::Client;
-pub use composer::Composer;
 #[doc(hidden)]
 pub use content::Highlighting;
 #[cfg(feature = "opencode")]
@@ -45,15 +36,8 @@ pub use egui_agent_state::composer::{AttachError, PasteTooLarge};
 pub use egui_agent_state::{
     self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
 };
-pub use host::Host;
-pub use panel::AgentPanel;
-pub use pickers::{AgentPicker, ModelPicker, ThinkingPicker};
-pub use queue::QueuePanel;
-pub use requests::RequestDock;
-pub use sessions::SessionTree;
-pub use settings::Settings;
-#[doc(hidden)]
-pub use texts::Arg;
-pub use texts::{Texts, TextsError};
-pub use timeline::Timeline;
-pub use view::View;
+pub use look::{Action, Arg, Host, Texts, TextsError};
+pub use shell::{
+    AgentPanel, AgentPicker, Client, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree,
+    Settings, ThinkingPicker, Timeline, View,
+};

@@ -9,7 +9,6 @@ use crate::{
     HostEvent, State,
     backend::{ErrorKind, Request, SessionEvent},
     composer::OfferCause,
-    forms::FormDraft,
     link::{Happening, Need},
     model::{Ask, AskId, Decision, Prompt, SessionId},
     notices::{Operation, Problem},
@@ -30,16 +29,31 @@ pub struct Answers {
     session: SessionId,
     /// What the agent is to do instead, if a permission is denied.
     pub feedback: String,
-    /// The entries of a form.
-    pub form: FormDraft,
+    /// The entries of a form, in the order of its fields.
+    pub entries: Vec<FieldEntry>,
     /// It was entered in this window and has not been sent.
     #[serde(skip)]
     is_unsent: bool,
 }
 
+/// What the user has entered for one field.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FieldEntry {
+    /// Typed text: the answer itself, or a custom one beside the options.
+    pub text: String,
+    /// Typed text that has made way for an option, and returns when that is taken back.
+    pub displaced: String,
+    /// The values of the chosen options.
+    pub chosen: Vec<String>,
+    /// Yes or no, or whether an external step is done.
+    pub flag: Option<bool>,
+}
+
 impl Answers {
     pub(crate) fn typed_text(&self) -> String {
-        let texts = self.form.entries.iter().map(|entry| &entry.text).chain([&self.feedback]);
+        let texts = self.entries.iter().map(|entry| &entry.text).chain([&self.feedback]);
         let texts: Vec<_> = texts.map(|text| text.trim()).filter(|it| !it.is_empty()).collect();
         texts.join("\n")
     }
@@ -87,7 +101,7 @@ impl State {
         self.asks.answers.get(&ask.id).cloned().unwrap_or_else(|| Answers {
             session: ask.session.clone(),
             feedback: String::new(),
-            form: FormDraft::default(),
+            entries: Vec::new(),
             is_unsent: false,
         })
     }

@@ -27,23 +27,13 @@ pub mod backend;
 pub mod model;
 
 #[doc(hidden)]
-pub mod collate;
-#[doc(hidden)]
 pub mod composer;
 #[doc(hidden)]
 pub mod content;
 #[doc(hidden)]
-pub mod environment;
-#[doc(hidden)]
-pub mod forms;
-#[doc(hidden)]
-pub mod model_list;
-#[doc(hidden)]
 pub mod notices;
 #[doc(hidden)]
 pub mod timeline;
-#[doc(hidden)]
-pub mod tree;
 
 mod asks;
 mod base64_bytes;
@@ -58,7 +48,7 @@ mod sessions;
 mod state;
 
 #[doc(hidden)]
-pub use asks::Answers;
+pub use asks::{Answers, FieldEntry};
 pub use history::Transcript;
 #[doc(hidden)]
 pub use history::{Change, Gap, Position, Removed, Revert};

@@ -3,17 +3,15 @@
 use egui::{Label, Ui};
 use egui_agent_state::composer::{Chip, MAX_EXPANDED_BYTES};
 
-use super::{Composer, focus};
+use super::Editor;
 use crate::{
     Texts,
-    look::{Icon, Tokens, controls},
+    look::{Icon, Tokens, controls, wording::preview},
 };
 
-const PREVIEW_CHARACTERS: usize = 240;
-
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn show_chips(&mut self, ui: &mut Ui) {
-        let (chips, texts) = (self.draft().chips(), &self.client.texts);
+        let (chips, texts) = (self.draft().chips(), self.cx.texts);
         if chips.is_empty() {
             return;
         }
@@ -39,7 +37,7 @@ impl Composer<'_> {
             (_, Some(index)) => self.draft_mut().expand(index),
             _ => return,
         }
-        focus(self.view);
+        self.view.focus();
         ui.ctx().request_repaint();
     }
 
@@ -48,7 +46,7 @@ impl Composer<'_> {
         if !chips.iter().any(|chip| matches!(chip, Chip::File { .. })) {
             return;
         }
-        let (state, session) = (&self.client.state, self.session.as_ref());
+        let (state, session) = (&*self.cx.state, self.session.as_ref());
         let (Some(catalog), Some(chosen)) = (state.catalog(session), state.model(session)) else {
             return;
         };
@@ -59,9 +57,9 @@ impl Composer<'_> {
         };
         let tokens = Tokens::of(ui);
         for chip in chips.iter().filter(|chip| chip.is_unreadable_for(model)) {
-            let (_, name) = describe(&self.client.texts, chip);
+            let (_, name) = describe(self.cx.texts, chip);
             let args = [("model", model.name.as_str().into()), ("name", name.into())];
-            let text = self.client.texts.with("composer-model-cannot-read", &args);
+            let text = self.cx.texts.with("composer-model-cannot-read", &args);
             ui.add(Label::new(tokens.muted_text(text).color(tokens.warning)).wrap());
         }
     }
@@ -101,7 +99,7 @@ fn details(texts: &Texts, chip: &Chip) -> Option<String> {
     }
 }
 
-pub(super) fn paste_label(texts: &Texts, number: usize) -> String {
+pub(crate) fn paste_label(texts: &Texts, number: usize) -> String {
     texts.with("composer-paste-token", &[("number", number.into())])
 }
 
@@ -109,12 +107,4 @@ pub(super) fn paste_label(texts: &Texts, number: usize) -> String {
 pub(super) fn split_path(path: &str) -> (&str, &str) {
     let separator = path.trim_end_matches('/').rfind(['/', '\\']);
     path.split_at(separator.map_or(0, |at| at + 1))
-}
-
-/// The start of a text of any length, on one line.
-pub(crate) fn preview(text: &str) -> String {
-    let mut characters = text.trim_start().chars();
-    let start: String = characters.by_ref().take(PREVIEW_CHARACTERS).collect();
-    let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
-    if characters.next().is_some() { line + "…" } else { line }
 }

@@ -7,10 +7,13 @@ use egui_agent_state::{
     model::Attachment,
 };
 
-use super::{Composer, chips::paste_label, focus, intake, notices::Remark};
-use crate::{Action, Client, View};
+use super::{ComposerView, Editor, chips::paste_label, intake, notices::Remark};
+use crate::{
+    Action,
+    look::{Command, PanelContext, Situation},
+};
 
-pub(super) const ACTIONS: &[Action] = &[
+pub(crate) const ACTIONS: &[Action] = &[
     Action::FocusComposer,
     Action::ClearPrompt,
     Action::AttachFile,
@@ -23,10 +26,10 @@ pub(super) const ACTIONS: &[Action] = &[
 /// These act on the text typed up to their key, so only the composer may take that key.
 pub(crate) const IN_TYPING_ORDER: &[Action] = &[Action::SendOtherWay, Action::ClearPrompt];
 
-pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> {
-    let (state, session) = (&client.state, view.selected());
+pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
+    let (state, session) = (now.state, now.selected);
     let draft = state.drafts.get(session);
-    Some(match action {
+    match action {
         // Clearing an empty draft keeps its key from the text field and from the browser.
         Action::FocusComposer | Action::ClearPrompt => true,
         Action::AttachFile => state.supports(Capability::Attachments),
@@ -40,56 +43,59 @@ pub(crate) fn can(client: &Client, view: &View, action: Action) -> Option<bool> 
         Action::StopSession => {
             session.is_some_and(|id| state.is_busy(id)) && state.supports(Capability::Stop)
         }
-        _ => return None,
-    })
-}
-
-pub(crate) fn perform(client: &mut Client, view: &mut View, ctx: &Context, action: Action) {
-    let mut composer = Composer::new(client, view);
-    match (action, composer.session.clone()) {
-        (Action::FocusComposer, _) => focus(composer.view),
-        (Action::ClearPrompt, _) => {
-            composer.draft_mut().set(Content::default());
-            composer.forget_remarks();
-            focus(composer.view);
-        }
-        (Action::AttachFile, _) if composer.client.host.choose_files() => focus(composer.view),
-        (Action::AttachFile, _) => intake::choose_files(composer.target(ctx)),
-        (Action::SendOtherWay, _) => composer.send(ctx, true),
-        (Action::ResumeQueue, Some(session)) => composer.client.state.resume_queue(&session),
-        (Action::StopSession, Some(session)) => composer.client.state.stop(&session),
-        (Action::SideQuestion, _) => composer.ask_aside(String::new(), Vec::new()),
-        _ => return,
+        _ => false,
     }
-    ctx.request_repaint();
 }
 
-impl Composer<'_> {
+impl ComposerView {
+    pub fn perform(&mut self, ctx: &Context, cx: &mut PanelContext<'_>, action: Action) {
+        Editor::new(cx, self).perform(ctx, action);
+    }
+}
+
+impl Editor<'_, '_> {
+    pub(super) fn perform(&mut self, ctx: &Context, action: Action) {
+        match (action, self.session.clone()) {
+            (Action::FocusComposer, _) => self.view.focus(),
+            (Action::ClearPrompt, _) => {
+                self.draft_mut().set(Content::default());
+                self.forget_remarks();
+                self.view.focus();
+            }
+            (Action::AttachFile, _) if self.cx.host.choose_files() => self.view.focus(),
+            (Action::AttachFile, _) => intake::choose_files(self.target(ctx)),
+            (Action::SendOtherWay, _) => self.send(ctx, true),
+            (Action::ResumeQueue, Some(session)) => self.cx.state.resume_queue(&session),
+            (Action::StopSession, Some(session)) => self.cx.state.stop(&session),
+            (Action::SideQuestion, _) => self.ask_aside(String::new(), Vec::new()),
+            _ => return,
+        }
+        ctx.request_repaint();
+    }
+
     pub(super) fn send(&mut self, ctx: &Context, other_way: bool) {
         ctx.request_repaint();
-        self.view.composer.held_send = Some(other_way);
+        self.view.held_send = Some(other_way);
         self.find_mentions();
-        if self.view.composer.intake.is_busy() || self.view.composer.mentions.is_searching() {
+        if self.view.intake.is_busy() || self.view.mentions.is_searching() {
             return;
         }
-        self.view.composer.held_send = None;
-        let empty_token =
-            self.draft().empty_token(|number| paste_label(&self.client.texts, number));
+        self.view.held_send = None;
+        let empty_token = self.draft().empty_token(|number| paste_label(self.cx.texts, number));
         let remark = empty_token.map(Remark::EmptyToken).filter(|it| !self.has_remarked(it));
         self.forget_remarks();
         if let Some(remark) = remark {
             return self.remark(remark);
         }
-        match self.client.state.submit(self.session.as_ref(), other_way) {
+        match self.cx.state.submit(self.session.as_ref(), other_way) {
             Submitted::Nothing => {}
             Submitted::Sent(session) => {
                 if self.session.is_none() {
-                    self.session = Some(session);
-                    self.view.select(self.session.clone());
+                    self.select(Some(session));
                 }
                 // On a phone the keyboard would close, with no key to bring it back.
                 if !matches!(ctx.os(), OperatingSystem::Android | OperatingSystem::IOS) {
-                    crate::timeline::focus(self.view);
+                    self.cx.push(Command::FocusTimeline);
                 }
             }
             Submitted::SideQuestion(question, files) => self.ask_aside(question, files),
@@ -101,9 +107,9 @@ impl Composer<'_> {
 
     fn ask_aside(&mut self, question: String, files: Vec<Attachment>) {
         if let Some(session) = self.session.clone() {
-            let opened = SideQuestion::open(&mut self.client.state, session, question, files);
-            self.view.composer.side_question = Some(opened);
-            self.view.composer.focus_side_question = true;
+            let opened = SideQuestion::open(&mut *self.cx.state, session, question, files);
+            self.view.side_question = Some(opened);
+            self.view.focus_side_question = true;
         }
     }
 }

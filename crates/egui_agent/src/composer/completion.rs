@@ -1,9 +1,11 @@
 //! The list that `@` and `/` open above the card.
 
 use egui::{Align2, Area, Key, Order, Rect, Response, Ui, vec2};
-use egui_agent_state::composer::{Completions, Suggestion, Trigger};
 
-use super::{Composer, field_id, focus};
+use super::{
+    Editor,
+    suggestions::{Completions, Suggestion, Trigger},
+};
 use crate::{
     Texts,
     look::{
@@ -47,10 +49,10 @@ impl Popup {
     }
 }
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     /// Returns whether the list took the key.
     pub(super) fn handle_popup_key(&mut self, key: Key) -> bool {
-        let popup = &mut self.view.composer.popup;
+        let popup = &mut self.view.popup;
         let Some(trigger) = &popup.trigger else { return false };
         let (items, row) = (popup.completions.items(), popup.list.highlighted());
         let is_file = |item: &Suggestion| matches!(item, Suggestion::File { .. });
@@ -73,30 +75,30 @@ impl Composer<'_> {
     }
 
     fn accept(&mut self, row: usize) {
-        let popup = std::mem::take(&mut self.view.composer.popup);
+        let popup = std::mem::take(&mut self.view.popup);
         if let (Some(trigger), Some(item)) = (&popup.trigger, popup.completions.items().get(row)) {
-            self.draft_mut().complete(trigger, item.clone());
+            trigger.complete(self.draft_mut(), item.clone());
         }
-        focus(self.view);
+        self.view.focus();
     }
 
     /// Follows the word at the caret.
     fn update_popup(&mut self, ui: &Ui) {
-        let composer = &self.view.composer;
+        let composer = &*self.view;
         let is_active =
-            ui.memory(|memory| memory.has_focus(field_id(self.view))) || composer.popup.has_pointer;
+            ui.memory(|memory| memory.has_focus(self.field_id())) || composer.popup.has_pointer;
         let selection = &composer.field.selection;
         let trigger = (is_active && selection.is_empty())
-            .then(|| self.draft().trigger(selection.end))
+            .then(|| Trigger::at(self.draft(), selection.end))
             .flatten();
-        let popup = &mut self.view.composer.popup;
+        let popup = &mut self.view.popup;
         popup.dismissal = match (popup.dismissal, &trigger) {
             (Dismissal::Asked, Some(trigger)) => Dismissal::At(trigger.range.start),
             (Dismissal::At(at), Some(trigger)) if at == trigger.range.start => Dismissal::At(at),
             _ => Dismissal::None,
         };
         let trigger = trigger.filter(|_| popup.dismissal == Dismissal::None);
-        let state = &mut self.client.state;
+        let state = &mut *self.cx.state;
         if popup.completions.update(state, self.session.as_ref(), trigger.as_ref()) {
             popup.list.reset();
             popup.accepts_when_found = false;
@@ -119,8 +121,8 @@ impl Composer<'_> {
 
     pub(super) fn show_completions(&mut self, ui: &Ui, card: Rect) {
         self.update_popup(ui);
-        let id = self.view.id.with("composer-completions");
-        let (popup, texts) = (&mut self.view.composer.popup, &self.client.texts);
+        let id = self.cx.view_id.with("composer-completions");
+        let (popup, texts) = (&mut self.view.popup, self.cx.texts);
         if !popup.is_open() {
             return;
         }

@@ -4,39 +4,35 @@ use egui::{Context, Ui};
 use egui_agent_state::backend::Capability;
 
 use super::{
-    Composer,
+    Editor,
     intake::{self, Arrival, Target},
     notices::Remark,
 };
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn target(&self, ctx: &Context) -> Target {
-        self.view.composer.intake.target(ctx, self.session.as_ref(), self.draft().budget())
+        self.view.intake.target(ctx, self.session.as_ref(), self.draft().budget())
     }
 
     pub(super) fn takes_files(&self) -> bool {
         // Before the server has said what it can do, a file is kept rather than ignored.
-        let state = &self.client.state;
+        let state = &*self.cx.state;
         state.server().is_none() || state.supports(Capability::Attachments)
     }
 
-    pub(super) fn take_dropped(&mut self, ui: &Ui, is_under_pointer: bool) {
-        // Some platforms do not say where a file is dropped, so the focus decides too.
-        if ui.input(|input| !input.raw.dropped_files.is_empty())
-            && self.takes_files()
-            && (is_under_pointer || self.view.owns_focus(ui.ctx()))
-        {
+    pub(super) fn take_dropped(&mut self, ui: &Ui, is_ours: bool) {
+        if ui.input(|input| !input.raw.dropped_files.is_empty()) && self.takes_files() && is_ours {
             let files = ui.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
             intake::read_dropped(self.target(ui.ctx()), files);
-            super::focus(self.view);
+            self.view.focus();
         }
     }
 
     /// The word at the caret is left to the list, unless it is about to be sent.
     pub(super) fn find_mentions(&mut self) {
-        let composer = &mut self.view.composer;
+        let composer = &mut *self.view;
         let typing = composer.held_send.is_none().then_some(composer.field.selection.end);
-        composer.mentions.update(&mut self.client.state, self.session.as_ref(), typing);
+        composer.mentions.update(&mut *self.cx.state, self.session.as_ref(), typing);
     }
 
     pub(super) fn take_in_files(&mut self, ui: &Ui) {
@@ -44,20 +40,20 @@ impl Composer<'_> {
         {
             let focused = ui.memory(|memory| memory.focused());
             let focused = focused.filter(|_| self.has_keys(ui) && self.takes_files());
-            self.view.composer.paste_listener.set(focused.map(|id| (id, self.target(ui.ctx()))));
+            self.view.paste_listener.set(focused.map(|id| (id, self.target(ui.ctx()))));
         }
         #[cfg(not(target_arch = "wasm32"))]
-        if ui.input(|input| self.view.composer.paste_watch.has_failed(&input.raw.events))
+        if ui.input(|input| self.view.paste_watch.has_failed(&input.raw.events))
             && self.has_keys(ui)
         {
             self.remark(Remark::NothingPasted);
         }
-        let composer = &mut self.view.composer;
+        let composer = &mut *self.view;
         let (arrivals, is_reading) = composer.intake.take();
         for (session, arrival) in arrivals {
             let remark = match arrival {
                 Arrival::File(name, data) => {
-                    let draft = self.client.state.draft_mut(session.as_ref());
+                    let draft = self.cx.state.draft_mut(session.as_ref());
                     let attached = data.and_then(|data| draft.attach(name.clone(), data));
                     attached.err().map(|error| Remark::Refused(name, error))
                 }

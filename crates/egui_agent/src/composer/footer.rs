@@ -8,18 +8,18 @@ use egui_agent_state::{
     model::{Delivery, SessionId},
 };
 
-use super::{Composer, commands, focus, notices::banner};
+use super::{Editor, Pickers, commands, notices::banner};
 use crate::{
-    Action, AgentPicker, ModelPicker, ThinkingPicker,
+    Action,
     look::{
         Icon, Tokens,
         controls::{self, Button, Kind},
     },
 };
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn show_mode(&mut self, ui: &mut Ui) {
-        let (state, texts) = (&self.client.state, &self.client.texts);
+        let (state, texts) = (&*self.cx.state, self.cx.texts);
         let tokens = Tokens::of(ui);
         let edit = self.session.as_ref().and_then(|session| state.edit_outlook(session));
         let (icon, colour, text, leave) = match edit {
@@ -40,18 +40,18 @@ impl Composer<'_> {
         let keeps = edit.is_some_and(|edit| edit.is_too_late)
             && controls::button(ui, &texts.get("composer-keep-edit")).clicked();
         match &self.session {
-            Some(session) if keeps => self.client.state.keep_edit_as_draft(session),
+            Some(session) if keeps => self.cx.state.keep_edit_as_draft(session),
             Some(session) if is_left && edit.is_some() => {
-                self.client.state.cancel_editing(session);
+                self.cx.state.cancel_editing(session);
             }
             _ if is_left => self.draft_mut().set_shell(false),
             _ => return,
         }
-        focus(self.view);
+        self.view.focus();
         ui.ctx().request_repaint();
     }
 
-    pub(super) fn show_footer(&mut self, ui: &mut Ui) {
+    pub(super) fn show_footer(&mut self, ui: &mut Ui, pickers: Pickers<'_>) {
         let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
         let stoppable = self.stoppable();
         let has_send = stoppable.is_none() || !self.draft().content().is_blank();
@@ -65,20 +65,17 @@ impl Composer<'_> {
                 ui.spacing_mut().item_spacing.x = 0.0;
                 self.show_more_actions(ui);
                 if !self.show_activity(ui) && !self.draft().is_shell() {
-                    AgentPicker::new(self.client, self.view).show(ui);
-                    ModelPicker::new(self.client, self.view).show(ui);
-                    ThinkingPicker::new(self.client, self.view).show(ui);
+                    pickers(ui, self.cx);
                 }
             });
             if let Some(session) = stoppable {
-                let name = self.client.texts.get("action-stop-session");
+                let name = self.cx.texts.get("action-stop-session");
                 let kind = if has_send { Kind::Outlined } else { Kind::Primary };
                 let button =
                     ui.push_id("stop", |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
-                if button.inner.on_hover_text(self.client.texts.get("composer-stop-tip")).clicked()
-                {
-                    self.client.state.stop(&session);
-                    focus(self.view);
+                if button.inner.on_hover_text(self.cx.texts.get("composer-stop-tip")).clicked() {
+                    self.cx.state.stop(&session);
+                    self.view.focus();
                 }
             }
             if has_send {
@@ -88,14 +85,14 @@ impl Composer<'_> {
     }
 
     pub(super) fn stoppable(&self) -> Option<SessionId> {
-        let state = &self.client.state;
+        let state = &*self.cx.state;
         self.session.clone().filter(|id| state.is_busy(id) && state.supports(Capability::Stop))
     }
 
     /// Says what the composer is waiting for, if anything.
     fn show_activity(&mut self, ui: &mut Ui) -> bool {
         let now = ui.input(|input| input.time);
-        let composer = &self.view.composer;
+        let composer = &*self.view;
         let armed = composer.stop_armed_until.filter(|until| now < *until);
         let text = if let Some(until) = armed.filter(|_| self.stoppable().is_some()) {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(until - now));
@@ -106,19 +103,19 @@ impl Composer<'_> {
             return false;
         };
         ui.add_space(8.0);
-        ui.add(Label::new(Tokens::of(ui).muted_text(self.client.texts.get(text))).truncate());
+        ui.add(Label::new(Tokens::of(ui).muted_text(self.cx.texts.get(text))).truncate());
         true
     }
 
     fn show_send(&mut self, ui: &mut Ui) {
-        let (state, session) = (&self.client.state, self.session.as_ref());
+        let (state, session) = (&*self.cx.state, self.session.as_ref());
         let (icon, name) = match state.other_delivery(session) {
             _ if self.draft().is_shell() => (Icon::Play, "composer-run"),
             _ if self.draft().editing().is_some() => (Icon::Check, "composer-replace"),
             Some(Delivery::Steer) => (Icon::Queue, "composer-send-queued"),
             _ => (Icon::ArrowUp, "composer-send"),
         };
-        let name = self.client.texts.get(name);
+        let name = self.cx.texts.get(name);
         let button = Button::icon_only(Kind::Primary, icon, &name);
         if ui.add_enabled(state.can_submit(session), button).on_hover_text(&name).clicked() {
             self.send(ui.ctx(), false);
@@ -126,29 +123,29 @@ impl Composer<'_> {
     }
 
     fn show_more_actions(&mut self, ui: &mut Ui) {
-        let name = self.client.texts.get("composer-more-actions");
+        let name = self.cx.texts.get("composer-more-actions");
         let button = controls::icon_button(ui, Icon::Plus, &name);
         controls::menu(&button, |ui| {
-            if self.client.state.supports(Capability::Attachments) {
+            if self.cx.state.supports(Capability::Attachments) {
                 self.show_action(ui, Icon::Attach, Action::AttachFile.id(), Action::AttachFile);
             }
-            if self.client.state.supports(Capability::Queue) {
-                let (icon, label) = match self.client.state.other_delivery(self.session.as_ref()) {
+            if self.cx.state.supports(Capability::Queue) {
+                let (icon, label) = match self.cx.state.other_delivery(self.session.as_ref()) {
                     Some(Delivery::Steer) => (Icon::Steer, "queue-steer-now"),
                     _ => (Icon::Queue, "composer-queue-message"),
                 };
                 self.show_action(ui, icon, label, Action::SendOtherWay);
             }
-            if self.client.state.supports(Capability::SideQuestion) {
+            if self.cx.state.supports(Capability::SideQuestion) {
                 let action = Action::SideQuestion;
                 self.show_action(ui, Icon::Question, action.id(), action);
             }
-            if self.client.state.supports(Capability::Shell) {
-                let label = self.client.texts.get("composer-enter-shell");
+            if self.cx.state.supports(Capability::Shell) {
+                let label = self.cx.texts.get("composer-enter-shell");
                 let item = |ui: &mut Ui| controls::menu_item(ui, Some(Icon::Terminal), &label, "!");
                 if ui.add_enabled(self.can_enter_shell(), item).clicked() {
                     self.draft_mut().set_shell(true);
-                    focus(self.view);
+                    self.view.focus();
                 }
             }
             self.show_action(ui, Icon::Trash, Action::ClearPrompt.id(), Action::ClearPrompt);
@@ -156,12 +153,12 @@ impl Composer<'_> {
     }
 
     fn show_action(&mut self, ui: &mut Ui, icon: Icon, label: &str, action: Action) {
-        let label = self.client.texts.get(label);
-        let keys = self.client.shortcut_text(action);
-        let is_enabled = commands::can(self.client, self.view, action) == Some(true);
+        let label = self.cx.texts.get(label);
+        let keys = self.cx.shortcuts().text(action);
+        let is_enabled = commands::can(self.cx.situation(), action);
         let item = |ui: &mut Ui| controls::menu_item(ui, Some(icon), &label, &keys);
         if ui.add_enabled(is_enabled, item).clicked() {
-            commands::perform(self.client, self.view, ui.ctx(), action);
+            self.perform(ui.ctx(), action);
         }
     }
 }

@@ -5,22 +5,16 @@ use std::{collections::VecDeque, mem, ops::Range, time::Duration};
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, composer::is_long_paste};
 
-use super::{
-    Composer,
-    chips::paste_label,
-    commands::{ACTIONS, IN_TYPING_ORDER},
-    field_id, focus,
-    notices::Remark,
-};
-use crate::{Action, Client, actions};
+use super::{Editor, chips::paste_label, commands::IN_TYPING_ORDER, notices::Remark};
+use crate::{Action, look::PanelContext};
 
 /// How long after one Escape a second one stops the session.
 const SECOND_ESCAPE: Duration = Duration::from_millis(1500);
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn handle_keys(&mut self, ui: &mut Ui) {
-        let id = field_id(self.view);
-        let deferred = mem::take(&mut self.view.composer.deferred);
+        let id = self.field_id();
+        let deferred = mem::take(&mut self.view.deferred);
         if !deferred.is_empty() {
             ui.input_mut(|input| drop(input.events.splice(..0, deferred)));
         }
@@ -32,33 +26,28 @@ impl Composer<'_> {
         if has_focus(ui) {
             self.handle_in_order(ui);
         } else {
-            self.view.composer.is_composing = false;
+            self.view.is_composing = false;
         }
-        actions::handle_keys(ui, self.client, self.view, ACTIONS);
     }
 
     /// The text field would put text of any length where the pointer is.
     fn take_middle_click_paste(&mut self, ui: &Ui) {
         let is_long = |event: &Event| matches!(event, Event::MiddleClickPaste { text, .. } if is_long_paste(text));
         if let Some(index) = ui.input(|input| input.events.iter().position(is_long))
-            && ui
-                .ctx()
-                .read_response(field_id(self.view))
-                .is_some_and(|field| field.contains_pointer())
+            && ui.ctx().read_response(self.field_id()).is_some_and(|field| field.contains_pointer())
             && let Event::MiddleClickPaste { text, .. } =
                 ui.input_mut(|input| input.events.remove(index))
         {
             self.paste_text(&text);
-            focus(self.view);
+            self.view.focus();
         }
     }
 
     /// Whether the field is to take the focus before it reads this frame's input.
     fn is_called_back(&mut self, ui: &Ui) -> bool {
-        let in_timeline = crate::timeline::has_focus(self.view, ui.ctx());
+        let in_timeline = self.is_in_timeline(ui);
         // egui drops the focus on Escape before any widget sees the key.
-        let was_dropped =
-            self.view.composer.had_keys && ui.memory(|memory| memory.focused().is_none());
+        let was_dropped = self.view.had_keys && ui.memory(|memory| memory.focused().is_none());
         let is_typed = |event: &Event| match event {
             Event::Text(text) => in_timeline && !text.trim().is_empty(),
             Event::Ime(ImeEvent::Commit(text)) => in_timeline && !text.is_empty(),
@@ -68,11 +57,11 @@ impl Composer<'_> {
         };
         let is_typed = ui.input(|input| input.events.iter().any(is_typed));
         // The field would give the focus up again in the frame of a click elsewhere.
-        if self.view.composer.wants_focus && ui.input(|input| input.pointer.any_click()) {
+        if self.view.wants_focus && ui.input(|input| input.pointer.any_click()) {
             ui.ctx().request_repaint();
             return is_typed;
         }
-        mem::take(&mut self.view.composer.wants_focus) || is_typed
+        mem::take(&mut self.view.wants_focus) || is_typed
     }
 
     /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
@@ -80,7 +69,7 @@ impl Composer<'_> {
     fn handle_in_order(&mut self, ui: &mut Ui) {
         let mut events: VecDeque<Event> =
             ui.input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
-        let composer = &mut self.view.composer;
+        let composer = &mut *self.view;
         let mut is_composing = composer.is_composing;
         for event in &events {
             match event {
@@ -111,7 +100,7 @@ impl Composer<'_> {
         if !events.is_empty() {
             ui.ctx().request_repaint();
         }
-        self.view.composer.deferred = events.into();
+        self.view.deferred = events.into();
         ui.input_mut(|input| input.events.extend(for_field));
     }
 
@@ -120,7 +109,7 @@ impl Composer<'_> {
             Event::Key { key, modifiers, .. } => match key {
                 _ if IN_TYPING_ORDER.iter().any(|it| self.is_bound(*it, *key, *modifiers)) => true,
                 Key::Enter | Key::Escape | Key::ArrowUp | Key::ArrowDown => true,
-                Key::Tab => self.view.composer.popup.is_open(),
+                Key::Tab => self.view.popup.is_open(),
                 // One a frame, since deleting a whole token moves the caret.
                 Key::Backspace | Key::Delete if self.has_tokens() => true,
                 Key::Backspace => self.draft().is_shell(),
@@ -141,11 +130,11 @@ impl Composer<'_> {
     /// Where the caret is, also if the field has not been drawn since the draft moved it.
     fn selection(&self) -> Range<usize> {
         let moved = self.draft().moved_caret();
-        moved.map_or(self.view.composer.field.selection.clone(), |caret| caret..caret)
+        moved.map_or(self.view.field.selection.clone(), |caret| caret..caret)
     }
 
     fn is_bound(&self, action: Action, key: Key, modifiers: Modifiers) -> bool {
-        self.client.shortcut(action).is_some_and(|shortcut| {
+        self.cx.shortcuts().keys(action).is_some_and(|shortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         })
     }
@@ -159,7 +148,7 @@ impl Composer<'_> {
             }
             Event::Copy | Event::Cut => {
                 let selection = self.selection();
-                let drafts = &mut self.client.state.drafts;
+                let drafts = &mut self.cx.state.drafts;
                 let Some(text) = drafts.copy(self.session.as_ref(), selection.clone()) else {
                     return Some(event);
                 };
@@ -187,7 +176,7 @@ impl Composer<'_> {
             }
             #[cfg(not(target_arch = "wasm32"))]
             Event::PasteImage(image) if self.takes_files() => {
-                let name = format!("{}.png", self.client.texts.get("composer-pasted-image"));
+                let name = format!("{}.png", self.cx.texts.get("composer-pasted-image"));
                 super::intake::read_image(self.target(ui.ctx()), name, image);
                 None
             }
@@ -196,7 +185,7 @@ impl Composer<'_> {
     }
 
     pub(super) fn can_enter_shell(&self) -> bool {
-        let (draft, state) = (self.draft(), &self.client.state);
+        let (draft, state) = (self.draft(), &*self.cx.state);
         draft.text().is_empty()
             && !draft.is_shell()
             && draft.editing().is_none()
@@ -205,7 +194,7 @@ impl Composer<'_> {
 
     fn paste_text(&mut self, text: &str) {
         let selection = self.selection();
-        let Client { state, texts, .. } = &mut *self.client;
+        let PanelContext { state, texts, .. } = &mut *self.cx;
         state.touch_saved();
         let label = |number| paste_label(texts, number);
         if state.drafts.paste(self.session.as_ref(), selection, text, label).is_err() {
@@ -230,7 +219,7 @@ impl Composer<'_> {
             return None;
         }
         if is_bound(Action::ClearPrompt) {
-            super::perform(self.client, self.view, ui.ctx(), Action::ClearPrompt);
+            self.perform(ui.ctx(), Action::ClearPrompt);
             return None;
         }
         if Action::ALL.iter().any(|action| is_bound(*action)) {
@@ -243,8 +232,7 @@ impl Composer<'_> {
         match key {
             Key::Enter if modifiers.alt => return Some(modifiers),
             Key::Enter => {
-                let breaks_line =
-                    modifiers.shift != self.client.state.preferences.enter_breaks_line;
+                let breaks_line = modifiers.shift != self.cx.state.preferences.enter_breaks_line;
                 if breaks_line && !modifiers.command {
                     return Some(Modifiers::SHIFT);
                 }
@@ -264,7 +252,7 @@ impl Composer<'_> {
     }
 
     fn recall(&mut self, older: bool) -> bool {
-        let (draft, selection) = (self.draft(), &self.view.composer.field.selection);
+        let (draft, selection) = (self.draft(), &self.view.field.selection);
         let (at_start, at_end) = (selection.end == 0, selection.start == draft.text().len());
         let is_one_line = draft.is_recalling() && !draft.text().contains('\n');
         let leaves_text = match older {
@@ -272,30 +260,30 @@ impl Composer<'_> {
             true => at_start,
             false => at_end,
         };
-        let state = &mut self.client.state;
+        let state = &mut *self.cx.state;
         if leaves_text {
             state.touch_saved();
         }
         let has_moved = leaves_text && state.drafts.recall(self.session.as_ref(), older);
         if has_moved {
-            self.view.composer.popup.dismiss();
+            self.view.popup.dismiss();
         }
         has_moved
     }
 
     fn escape(&mut self, ui: &Ui) {
         let now = ui.input(|input| input.time);
-        let is_armed = self.view.composer.stop_armed_until.take().is_some_and(|until| now < until);
+        let is_armed = self.view.stop_armed_until.take().is_some_and(|until| now < until);
         if self.draft().is_shell() {
             self.draft_mut().set_shell(false);
         } else if let Some(session) = self.stoppable() {
             if is_armed {
-                self.client.state.stop(&session);
+                self.cx.state.stop(&session);
             } else {
-                self.view.composer.stop_armed_until = Some(now + SECOND_ESCAPE.as_secs_f64());
+                self.view.stop_armed_until = Some(now + SECOND_ESCAPE.as_secs_f64());
             }
         }
-        focus(self.view);
+        self.view.focus();
     }
 }
 

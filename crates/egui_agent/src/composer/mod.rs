@@ -6,11 +6,11 @@ mod completion;
 mod field;
 mod files;
 mod footer;
-mod host_input;
 mod intake;
 mod keys;
 mod notices;
 mod side_question;
+mod suggestions;
 
 use egui::{Event, Id, Margin, Response, Stroke, Ui, vec2};
 use egui_agent_state::{
@@ -20,9 +20,8 @@ use egui_agent_state::{
 };
 
 pub(crate) use self::{
-    chips::preview,
-    commands::{IN_TYPING_ORDER, can, perform},
-    notices::{explain_error, remark_on_vanished_session},
+    chips::paste_label,
+    commands::{ACTIONS, IN_TYPING_ORDER, can},
 };
 use self::{
     completion::Popup,
@@ -30,26 +29,17 @@ use self::{
     intake::Intake,
     notices::Remark,
 };
-use crate::{
-    Client, View,
-    look::{Tokens, controls},
-};
+use crate::look::{Command, PanelContext, Tokens, controls};
 
-/// Where the user writes prompts and commands to the selected session, and attaches files.
-///
-/// It takes the width that it is given, and the height that it needs.
-///
-/// ```no_run
-/// # fn ui(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
-/// egui_agent::Composer::new(client, view).show(ui);
-/// # }
-/// ```
-#[must_use = "call `show`"]
-pub struct Composer<'a> {
-    client: &'a mut Client,
-    view: &'a mut View,
+/// The composer of one view, for one frame.
+struct Editor<'a, 'b> {
+    cx: &'a mut PanelContext<'b>,
+    view: &'a mut ComposerView,
     session: Option<SessionId>,
 }
+
+/// Draws what the footer has between its menu and its buttons.
+type Pickers<'a> = &'a mut dyn FnMut(&mut Ui, &mut PanelContext<'_>);
 
 /// What one view's composer holds beside the draft, which all views share.
 #[derive(Default)]
@@ -79,54 +69,74 @@ pub(crate) struct ComposerView {
     held_send: Option<bool>,
 }
 
-impl<'a> Composer<'a> {
-    /// A composer for the session that `view` has selected.
-    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        let session = view.selected().cloned();
-        Self { client, view, session }
+impl ComposerView {
+    /// Gives the text field the keyboard focus when it is next drawn.
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
     }
 
-    /// Draws it.
-    pub fn show(mut self, ui: &mut Ui) -> Response {
-        controls::bound(ui);
-        let builder = egui::UiBuilder::new().scope_id(self.view.id.with("composer"));
+    /// Takes the keys and the files that are meant for the composer.
+    pub fn take_input(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let mut editor = Editor::new(cx, self);
+        editor.follow_selection(ui);
+        editor.find_mentions();
+        editor.take_in_files(ui);
+        editor.handle_keys(ui);
+    }
+
+    /// With `takes_any_drop`, a dropped file is attached wherever the pointer is.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        takes_any_drop: bool,
+        pickers: Pickers<'_>,
+    ) -> Response {
+        let builder = egui::UiBuilder::new().scope_id(cx.view_id.with("composer"));
         let layout = egui::Layout::top_down(egui::Align::Min);
-        ui.scope_builder(builder.layout(layout), |ui| {
+        let shown = ui.scope_builder(builder.layout(layout), |ui| {
             ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
-            self.follow_selection(ui);
-            self.find_mentions();
-            self.take_in_files(ui);
-            self.handle_keys(ui);
-            self.follow_selection(ui);
-            self.show_notices(ui);
-            self.show_card(ui);
-            self.show_side_question(ui);
-        })
-        .response
+            cx.claim(ui);
+            let mut editor = Editor::new(cx, self);
+            editor.follow_selection(ui);
+            editor.show_notices(ui);
+            editor.show_card(ui, takes_any_drop, pickers);
+            editor.show_side_question(ui);
+        });
+        shown.response
+    }
+}
+
+impl<'a, 'b> Editor<'a, 'b> {
+    fn new(cx: &'a mut PanelContext<'b>, view: &'a mut ComposerView) -> Self {
+        Self { session: cx.selected.cloned(), cx, view }
+    }
+
+    fn select(&mut self, session: Option<SessionId>) {
+        self.session.clone_from(&session);
+        self.cx.push(Command::Select(session));
     }
 
     fn follow_selection(&mut self, ui: &Ui) {
-        crate::sessions::follow(ui.ctx(), self.client, self.view);
-        let state = &mut self.client.state;
-        if let Some(session) = self.view.selected() {
+        let state = &mut *self.cx.state;
+        if let Some(session) = &self.session {
             state.open(session);
             state.take_back_sends(session);
             // Its first prompt is back in the new session's draft.
             if state.is_abandoned(session) {
-                self.view.select(None);
-                focus(self.view);
+                self.select(None);
+                self.view.focus();
             }
         }
-        self.session = self.view.selected().cloned();
-        let id = field_id(self.view);
-        let composer = &mut self.view.composer;
+        let id = self.field_id();
+        let composer = &mut *self.view;
         if composer.shown.as_ref() == Some(&self.session) {
             return;
         }
         if composer.shown.replace(self.session.clone()).is_none() {
             composer.wants_focus |= ui.memory(|memory| memory.focused().is_none());
         }
-        composer.field.reset(ui, id, self.client.state.drafts.get(self.session.as_ref()));
+        composer.field.reset(ui, id, self.cx.state.drafts.get(self.session.as_ref()));
         composer.popup = Popup::default();
         composer.mentions = Mentions::default();
         composer.side_question.take_if(|open| Some(open.session()) != self.session.as_ref());
@@ -134,7 +144,7 @@ impl<'a> Composer<'a> {
         composer.held_send = None;
     }
 
-    fn show_card(&mut self, ui: &mut Ui) {
+    fn show_card(&mut self, ui: &mut Ui, takes_any_drop: bool, pickers: Pickers<'_>) {
         let tokens = Tokens::of(ui);
         let is_drop_target = ui.input(|input| !input.raw.hovered_files.is_empty());
         let outline = if is_drop_target {
@@ -156,15 +166,16 @@ impl<'a> Composer<'a> {
             egui::Frame::new().inner_margin(Margin::symmetric(6, 4)).show(ui, |ui| {
                 self.show_field(ui, &tokens, is_drop_target);
             });
-            self.show_footer(ui);
+            self.show_footer(ui, pickers);
         });
-        self.take_dropped(ui, card.response.contains_pointer());
+        self.take_dropped(ui, card.response.contains_pointer() || takes_any_drop);
         self.show_completions(ui, card.response.rect);
-        self.view.composer.had_keys = self.has_keys(ui);
+        self.view.had_keys = self.has_keys(ui);
     }
 
     fn show_field(&mut self, ui: &mut Ui, tokens: &Tokens, is_drop_target: bool) {
-        let Client { state, texts, .. } = &mut *self.client;
+        let id = self.field_id();
+        let PanelContext { state, texts, .. } = &mut *self.cx;
         let session = self.session.as_ref();
         let is_shell = state.drafts.get(session).is_shell();
         let is_sending = session.is_some_and(|session| {
@@ -179,15 +190,15 @@ impl<'a> Composer<'a> {
             _ => "composer-hint",
         };
         let look = Look {
-            id: field_id(self.view),
+            id,
             name: texts.get(if is_shell { "composer-shell-command" } else { "composer-prompt" }),
             hint: texts.get(hint),
             font: if is_shell { tokens.code.clone() } else { tokens.body.clone() },
-            takes_tab: self.view.composer.popup.is_open(),
+            takes_tab: self.view.popup.is_open(),
         };
         ui.visuals_mut().override_text_color = Some(tokens.text);
         ui.visuals_mut().weak_text_color = Some(tokens.muted);
-        let composer = &mut self.view.composer;
+        let composer = &mut *self.view;
         if composer.field.show(ui, state.drafts.get_mut(session), look).changed() {
             composer.stop_armed_until = None;
             state.touch_saved();
@@ -195,25 +206,23 @@ impl<'a> Composer<'a> {
     }
 
     fn draft(&self) -> &Draft {
-        self.client.state.drafts.get(self.session.as_ref())
+        self.cx.state.drafts.get(self.session.as_ref())
     }
 
     fn draft_mut(&mut self) -> &mut Draft {
-        self.client.state.draft_mut(self.session.as_ref())
+        self.cx.state.draft_mut(self.session.as_ref())
+    }
+
+    fn field_id(&self) -> Id {
+        self.cx.view_id.with("composer-field")
+    }
+
+    fn is_in_timeline(&self, ui: &Ui) -> bool {
+        ui.memory(|memory| memory.has_focus(self.cx.timeline_id()))
     }
 
     /// Whether what is typed or pasted now is meant for the composer.
     fn has_keys(&self, ui: &Ui) -> bool {
-        ui.memory(|memory| memory.has_focus(field_id(self.view)))
-            || crate::timeline::has_focus(self.view, ui.ctx())
+        ui.memory(|memory| memory.has_focus(self.field_id())) || self.is_in_timeline(ui)
     }
-}
-
-pub(crate) fn field_id(view: &View) -> Id {
-    view.id.with("composer-field")
-}
-
-/// Gives the text field the keyboard focus when it is next drawn.
-pub(crate) fn focus(view: &mut View) {
-    view.composer.wants_focus = true;
 }

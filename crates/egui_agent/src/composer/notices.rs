@@ -3,14 +3,17 @@
 use egui::{Color32, Label, RichText, ScrollArea, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
-    backend::{Error, ErrorKind},
+    backend::Error,
     composer::{AttachError, Content, OfferCause},
 };
 
-use super::{Composer, focus, preview};
+use super::{ComposerView, Editor};
 use crate::{
-    Texts, View,
-    look::{Icon, Tokens, controls},
+    Texts,
+    look::{
+        Icon, Tokens, controls,
+        wording::{explain, explain_error, preview},
+    },
 };
 
 /// Why something that the user just did had no effect.
@@ -68,32 +71,34 @@ enum Choice {
     ForgetRemarks,
 }
 
-/// Says, with the new session, why that is shown.
-pub(crate) fn remark_on_vanished_session(view: &mut View) {
-    let remark = (None, Remark::SessionVanished);
-    if !view.composer.remarks.contains(&remark) {
-        view.composer.remarks.push(remark);
+impl ComposerView {
+    /// Says, with the new session, why that is shown.
+    pub fn report_vanished_session(&mut self) {
+        let remark = (None, Remark::SessionVanished);
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
     }
 }
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn has_remarked(&self, remark: &Remark) -> bool {
-        self.view.composer.remarks.iter().any(|(of, made)| *of == self.session && made == remark)
+        self.view.remarks.iter().any(|(of, made)| *of == self.session && made == remark)
     }
 
     pub(super) fn remark(&mut self, remark: Remark) {
-        self.view.composer.remarks.push((self.session.clone(), remark));
+        self.view.remarks.push((self.session.clone(), remark));
     }
 
     pub(super) fn forget_remarks(&mut self) {
-        self.view.composer.remarks.retain(|(session, _)| *session != self.session);
+        self.view.remarks.retain(|(session, _)| *session != self.session);
     }
 
     pub(super) fn show_notices(&mut self, ui: &mut Ui) {
-        let (state, session) = (&self.client.state, self.session.as_ref());
+        let (state, session) = (&*self.cx.state, self.session.as_ref());
         if state.offers(session).next().is_none()
             && state.unconfirmed_sends(session).next().is_none()
-            && self.view.composer.remarks.iter().all(|(of, _)| of.as_ref() != session)
+            && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
         {
             return;
         }
@@ -103,7 +108,7 @@ impl Composer<'_> {
             self.show_unconfirmed(ui).or(self.show_offers(ui)).or(self.show_remarks(ui))
         });
         let Some(choice) = shown.inner else { return };
-        let state = &mut self.client.state;
+        let state = &mut *self.cx.state;
         match choice {
             Choice::Retry(send) => state.retry_send(send),
             Choice::DiscardSend(send) => drop(state.take_send(send)),
@@ -111,14 +116,14 @@ impl Composer<'_> {
             Choice::DiscardOffer(offer) => state.discard_offer(offer),
             Choice::ForgetRemarks => self.forget_remarks(),
         }
-        focus(self.view);
+        self.view.focus();
         ui.ctx().request_repaint();
     }
 
     fn show_unconfirmed(&self, ui: &mut Ui) -> Option<Choice> {
-        let texts = &self.client.texts;
+        let texts = self.cx.texts;
         let mut choice = None;
-        for send in self.client.state.unconfirmed_sends(self.session.as_ref()) {
+        for send in self.cx.state.unconfirmed_sends(self.session.as_ref()) {
             let SendStatus::Unconfirmed(error) = send.status() else { continue };
             let (quote, advice) = match send.payload() {
                 Payload::Prompt(prompt) => (preview(&prompt.text), "composer-unconfirmed-prompt"),
@@ -146,9 +151,9 @@ impl Composer<'_> {
     }
 
     fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
-        let (texts, tokens) = (&self.client.texts, Tokens::of(ui));
+        let (texts, tokens) = (self.cx.texts, Tokens::of(ui));
         let mut choice = None;
-        for (index, offer) in self.client.state.offers(self.session.as_ref()) {
+        for (index, offer) in self.cx.state.offers(self.session.as_ref()) {
             let (icon, colour, title) = match offer.cause {
                 OfferCause::Failed => (Icon::Error, tokens.danger, "composer-send-failed"),
                 OfferCause::TooLate => (Icon::Alert, tokens.warning, "composer-too-late"),
@@ -186,8 +191,8 @@ impl Composer<'_> {
     }
 
     fn show_remarks(&self, ui: &mut Ui) -> Option<Choice> {
-        let (texts, tokens) = (&self.client.texts, Tokens::of(ui));
-        let remarks = self.view.composer.remarks.iter().filter(|(of, _)| *of == self.session);
+        let (texts, tokens) = (self.cx.texts, Tokens::of(ui));
+        let remarks = self.view.remarks.iter().filter(|(of, _)| *of == self.session);
         let lines: Vec<String> = remarks.map(|(_, remark)| remark.text(texts)).collect();
         if lines.is_empty() {
             return None;
@@ -246,20 +251,6 @@ fn notice(ui: &mut Ui, icon: Icon, colour: Color32, title: &str, content: impl F
         });
         content(ui);
     });
-}
-
-fn explain(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
-}
-
-/// With the server's own words, if it gave any.
-pub(crate) fn explain_error(ui: &mut Ui, texts: &Texts, error: &Error) {
-    let reason = error.reason.as_deref().map(preview);
-    // A refusal has no cause of its own to add.
-    if reason.is_none() || error.kind != ErrorKind::Refused {
-        explain(ui, &texts.error(error));
-    }
-    reason.into_iter().for_each(|reason| explain(ui, &reason));
 }
 
 fn show_quote(ui: &mut Ui, text: &str) {

@@ -3,49 +3,44 @@
 use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
 use egui_agent_state::composer::{Answer, SideQuestion};
 
-use super::{
-    Composer, focus,
-    notices::{copy_details, explain_error},
-};
-use crate::{
-    Client,
-    look::{
-        Tokens,
-        controls::{self, Button, Kind},
-        keyboard::{focus_by_default, scroll_by_pages},
-        list::take_key,
-    },
+use super::{Editor, notices::copy_details};
+use crate::look::{
+    PanelContext, Tokens,
+    controls::{self, Button, Kind},
+    keyboard::{focus_by_default, scroll_by_pages},
+    list::take_key,
+    wording::explain_error,
 };
 
-impl Composer<'_> {
+impl Editor<'_, '_> {
     pub(super) fn show_side_question(&mut self, ui: &Ui) {
-        let id = self.view.id.with("side-question");
-        let composer = &mut self.view.composer;
+        let id = self.cx.view_id.with("side-question");
+        let composer = &mut *self.view;
         let Some(aside) = &mut composer.side_question else { return };
-        let client = &mut *self.client;
-        aside.update(&mut client.state);
-        let title = client.texts.get("action-side-question");
+        let cx = &mut *self.cx;
+        aside.update(&mut *cx.state);
+        let title = cx.texts.get("action-side-question");
         let shown = controls::dialog(ui.ctx(), id, &title, 560.0, |ui| {
-            let about = Tokens::of(ui).muted_text(client.texts.get("aside-about"));
+            let about = Tokens::of(ui).muted_text(cx.texts.get("aside-about"));
             ui.add(Label::new(about).wrap());
             let field = id.with("question");
             if !ui.is_sizing_pass() && std::mem::take(&mut composer.focus_side_question) {
                 ui.memory_mut(|memory| memory.request_focus(field));
             }
-            let is_entered = show_question(ui, client, aside, field);
-            show_answer(ui, client, aside, id.with("answer"));
-            ui.horizontal_wrapped(|ui| show_buttons(ui, client, aside, is_entered)).inner
+            let is_entered = show_question(ui, cx, aside, field);
+            show_answer(ui, cx, aside, id.with("answer"));
+            ui.horizontal_wrapped(|ui| show_buttons(ui, cx, aside, is_entered)).inner
         });
         if shown.inner || shown.dismissed {
             composer.side_question = None;
-            focus(self.view);
+            composer.focus();
             ui.ctx().request_repaint();
         }
     }
 }
 
 /// Returns whether Enter was pressed in it.
-fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id) -> bool {
+fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, id: Id) -> bool {
     let is_composing =
         ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));
     let is_entered =
@@ -54,19 +49,19 @@ fn show_question(ui: &mut Ui, client: &Client, aside: &mut SideQuestion, id: Id)
         let edit = TextEdit::multiline(&mut aside.question)
             .desired_rows(2)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
-        focus_by_default(controls::text_field(ui, id, edit, &client.texts.get("aside-question")));
+        focus_by_default(controls::text_field(ui, id, edit, &cx.texts.get("aside-question")));
     });
     is_entered && !is_composing
 }
 
-fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
-    let (texts, tokens) = (&client.texts, Tokens::of(ui));
+fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id: Id) {
+    let (texts, tokens) = (cx.texts, Tokens::of(ui));
     let line = match aside.answer() {
         Answer::NotAsked => return,
         Answer::Waiting(_) => tokens.muted_text(texts.get("aside-waiting")),
         Answer::Empty => tokens.label_text(texts.get("aside-empty")),
         Answer::OtherModel(model) => {
-            let catalog = client.state.catalog(Some(aside.session()));
+            let catalog = cx.state.catalog(Some(aside.session()));
             let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
             let known = models.find(|it| {
                 (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id)
@@ -81,7 +76,7 @@ fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
             area.min_scrolled_height(height).show(ui, |ui| {
                 scroll_by_pages(ui);
                 if let Some((path, line)) = crate::content::show_markdown(ui, texts, id, text) {
-                    client.state.emit(egui_agent_state::HostEvent::open_file(path, line));
+                    cx.state.emit(egui_agent_state::HostEvent::open_file(path, line));
                 }
             });
             return;
@@ -91,8 +86,13 @@ fn show_answer(ui: &mut Ui, client: &mut Client, aside: &SideQuestion, id: Id) {
 }
 
 /// Returns whether the window is to close.
-fn show_buttons(ui: &mut Ui, client: &mut Client, aside: &mut SideQuestion, asks: bool) -> bool {
-    let texts = &client.texts;
+fn show_buttons(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    aside: &mut SideQuestion,
+    asks: bool,
+) -> bool {
+    let texts = cx.texts;
     if matches!(aside.answer(), Answer::Waiting(_)) {
         if controls::button(ui, &texts.get("aside-cancel")).clicked() {
             aside.cancel();
@@ -101,7 +101,7 @@ fn show_buttons(ui: &mut Ui, client: &mut Client, aside: &mut SideQuestion, asks
         let label = texts.get("aside-ask");
         let is_written = !aside.question.trim().is_empty();
         if ui.add_enabled(is_written, Button::new(Kind::Primary, &label)).clicked() || asks {
-            aside.ask(&mut client.state);
+            aside.ask(&mut *cx.state);
             ui.ctx().request_repaint();
         }
     }

@@ -89,7 +89,7 @@ impl ChoiceList {
         let field = ui.memory(|memory| memory.focused()).filter(|_| ui.ctx().text_edit_focused());
         let area =
             ScrollArea::vertical().id_salt(id).max_height(height).min_scrolled_height(height);
-        virtual_rows(ui, area, id, len, reveal, |ui, index| {
+        virtual_rows(ui, area, id, (len, row_height), reveal, |ui, index| {
             let response = row(ui, index, index == self.highlighted);
             if response.clicked() {
                 clicked = Some(index);
@@ -102,16 +102,15 @@ impl ChoiceList {
     }
 }
 
-/// Draws the visible ones of `len` rows of `Tokens::row_height`, and scrolls to row `reveal`.
+/// Draws the visible ones of `len` rows of one `height`, and scrolls to row `reveal`.
 pub(crate) fn virtual_rows(
     ui: &mut Ui,
     area: ScrollArea,
     id: Id,
-    len: usize,
+    (len, height): (usize, f32),
     reveal: Option<usize>,
     mut row: impl FnMut(&mut Ui, usize),
 ) {
-    let height = Tokens::of(ui).row_height;
     area.animated(false).show_viewport(ui, |ui, viewport| {
         let (_, all) = ui.allocate_space(vec2(ui.available_width(), len as f32 * height));
         let place = |index: usize| {

@@ -1,14 +1,26 @@
-//! The colours, icons and controls that all panels share.
+//! What all features build on: theme, texts, keys, commands and controls.
 
+mod actions;
+pub(crate) mod collate;
+mod context;
 pub(crate) mod controls;
+mod host;
 mod icon;
 mod icon_paths;
 pub(crate) mod keyboard;
+pub(crate) mod keymap;
 pub(crate) mod list;
 mod row;
 mod surfaces;
+mod texts;
 mod toggles;
 mod tokens;
+pub(crate) mod wording;
 
+pub use actions::Action;
+pub(crate) use context::{Command, PanelContext, Situation};
+pub use host::Host;
+pub(crate) use host::NoHost;
 pub(crate) use icon_paths::Icon;
+pub use texts::{Arg, Texts, TextsError};
 pub(crate) use tokens::Tokens;

@@ -6,14 +6,17 @@ use egui::{Rect, Response, Ui, Vec2, vec2};
 use egui_agent_state::{
     Preferences,
     model::{Catalog, Model, ModelRef},
-    model_list::{Group, ModelFilter, ModelRow, model_name, provider_name, same_model},
 };
 
-use super::popup::{self, ListContext, Picker};
+use super::{
+    PickersView,
+    model_list::{Group, ModelFilter, ModelRow, model_name, provider_name, same_model},
+    popup::{self, ListContext, Picker},
+};
 use crate::{
-    Action, Client, Texts, View,
+    Action, Texts,
     look::{
-        Icon,
+        Icon, PanelContext, Situation,
         controls::{Row, icon_button_at, placeholder},
     },
 };
@@ -28,11 +31,11 @@ pub(super) struct Listed {
 }
 
 impl Listed {
-    fn refresh(&mut self, catalog: &Arc<Catalog>, client: &Client, search: &str) {
+    fn refresh(&mut self, catalog: &Arc<Catalog>, cx: &PanelContext<'_>, search: &str) {
         let filter = ModelFilter {
             search: search.to_owned(),
-            favourites: client.state.preferences.favourite_models.clone(),
-            hidden: client.state.preferences.hidden_models.clone(),
+            favourites: cx.state.preferences.favourite_models.clone(),
+            hidden: cx.state.preferences.hidden_models.clone(),
             show_hidden: self.show_hidden,
         };
         if filter != self.filter || !Arc::ptr_eq(catalog, &self.catalog) {
@@ -50,14 +53,14 @@ impl Listed {
 }
 
 /// The catalogue's entry for the model that the next prompt would use.
-pub(super) fn current<'a>(client: &'a Client, view: &View) -> Option<&'a Model> {
-    let wanted = client.state.model(view.selected())?;
-    let models = &client.state.catalog(view.selected())?.models;
+pub(super) fn current(now: Situation<'_>) -> Option<&Model> {
+    let wanted = now.state.model(now.selected)?;
+    let models = &now.state.catalog(now.selected)?.models;
     models.iter().find(|model| same_model(&model.reference, &wanted))
 }
 
-pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) -> Response {
-    let value = match (current(client, view), client.state.catalog(view.selected())) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut PickersView) -> Response {
+    let value = match (current(cx.situation()), cx.state.catalog(cx.selected)) {
         (Some(model), Some(catalog)) => {
             let namesakes = catalog.models.iter().filter(|other| other.name == model.name).count();
             match namesakes {
@@ -65,28 +68,33 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) -> Respons
                 _ => format!("{} · {}", model_name(model), provider_name(model)),
             }
         }
-        (_, Some(catalog)) if catalog.models.is_empty() => client.texts.get("pickers-no-model"),
-        _ => match client.state.model(view.selected()) {
+        (_, Some(catalog)) if catalog.models.is_empty() => cx.texts.get("pickers-no-model"),
+        _ => match cx.state.model(cx.selected) {
             Some(unlisted) => unlisted.id,
-            None => client.texts.get("pickers-default"),
+            None => cx.texts.get("pickers-default"),
         },
     };
     let (name, hint) = ("pickers-model", "pickers-search-models");
     let picker = Picker { action: Action::PickModel, name, hint, value: &value, width: 440.0 };
-    popup::show(ui, client, view, &picker, list)
+    popup::show(ui, cx, view, &picker, list)
 }
 
-fn list(ui: &mut Ui, client: &mut Client, view: &mut View, context: ListContext) -> bool {
-    let Some(catalog) = client.state.catalog(view.selected()).cloned() else { return false };
+fn list(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    view: &mut PickersView,
+    context: ListContext,
+) -> bool {
+    let Some(catalog) = cx.state.catalog(cx.selected).cloned() else { return false };
     if catalog.models.is_empty() {
-        placeholder(ui, &client.texts.get("pickers-connect-provider"));
+        placeholder(ui, &cx.texts.get("pickers-connect-provider"));
         return false;
     }
-    let current = client.state.model(view.selected());
+    let current = cx.state.model(cx.selected);
     let is_current =
         |model: &Model| current.as_ref().is_some_and(|c| same_model(c, &model.reference));
-    let pickers = &mut view.pickers;
-    pickers.models.refresh(&catalog, client, &pickers.search);
+    let pickers = view;
+    pickers.models.refresh(&catalog, cx, &pickers.search);
     let (listed, list) = (&pickers.models, &mut pickers.list);
     let len = listed.rows.len();
     if context.just_opened {
@@ -97,28 +105,28 @@ fn list(ui: &mut Ui, client: &mut Client, view: &mut View, context: ListContext)
     let is_model = |row| listed.model(row).is_some();
     let entered = context.has_keys.then(|| list.keys(ui.ctx(), len, is_model)).flatten();
     if len == 0 {
-        placeholder(ui, &client.texts.get("pickers-no-match"));
+        placeholder(ui, &cx.texts.get("pickers-no-match"));
     }
     let clicked = list.show(ui, context.id, len, context.max_height, |ui, row, lit| match &listed
         .rows[row]
     {
-        ModelRow::Heading(group) => ui.add(Row::heading(&heading(&client.texts, group))),
+        ModelRow::Heading(group) => ui.add(Row::heading(&heading(cx.texts, group))),
         ModelRow::Model(index) => {
             let model = &catalog.models[*index];
-            model_row(ui, client, model, is_current(model), lit)
+            model_row(ui, cx, model, is_current(model), lit)
         }
     });
     let picked = entered.or(clicked).and_then(|row| listed.model(row)).cloned();
 
     let hidden = listed.filter.hidden.len();
     if hidden > 0 {
-        let label = client.texts.with("pickers-show-hidden", &[("count", hidden.into())]);
+        let label = cx.texts.with("pickers-show-hidden", &[("count", hidden.into())]);
         pickers.models.show_hidden ^=
             ui.add(Row::new(&label).checked(listed.show_hidden)).clicked();
     }
     let Some(Model { mut reference, variants, .. }) = picked else { return false };
     reference.variant = current.and_then(|c| c.variant).filter(|kept| variants.contains(kept));
-    client.state.pick_model(view.selected(), reference);
+    cx.state.pick_model(cx.selected, reference);
     true
 }
 
@@ -153,12 +161,12 @@ fn facts(texts: &Texts, model: &Model) -> String {
 
 fn model_row(
     ui: &mut Ui,
-    client: &mut Client,
+    cx: &mut PanelContext<'_>,
     model: &Model,
     current: bool,
     lit: bool,
 ) -> Response {
-    let (texts, preferences) = (&client.texts, &mut client.state.preferences);
+    let (texts, preferences) = (cx.texts, &mut cx.state.preferences);
     let favourite = preferences.favourite_models.contains(&model.reference);
     let hidden = preferences.hidden_models.contains(&model.reference);
     let (label, provider, facts) = (model_name(model), provider_name(model), facts(texts, model));
@@ -189,13 +197,13 @@ fn model_row(
         if starred || eyed {
             let Preferences { favourite_models, hidden_models, .. } = preferences;
             toggle(if starred { favourite_models } else { hidden_models }, &model.reference);
-            client.state.touch_saved();
+            cx.state.touch_saved();
             ui.ctx().request_repaint();
         }
     }
     response.on_hover_ui(|ui| {
         ui.label(format!("{}/{}", model.reference.provider, model.reference.id));
-        ui.label(client.texts.get("pickers-facts"));
+        ui.label(cx.texts.get("pickers-facts"));
     })
 }
 

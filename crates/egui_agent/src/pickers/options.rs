@@ -1,15 +1,19 @@
 //! The two short lists: agents and thinking variants.
 
 use egui::{Response, Ui, UiBuilder};
-use egui_agent_state::{collate::Query, model::Agent};
+use egui_agent_state::model::Agent;
 
 use super::{
     PickersView, models,
     popup::{self, ListContext, Picker},
 };
 use crate::{
-    Action, Client, Texts, View,
-    look::controls::{Row, placeholder},
+    Action, Texts,
+    look::{
+        PanelContext,
+        collate::Query,
+        controls::{Row, placeholder},
+    },
 };
 
 struct Choice<'a, T> {
@@ -22,45 +26,53 @@ fn agent_name(agent: &Agent) -> &str {
     if agent.name.is_empty() { &agent.id } else { &agent.name }
 }
 
-pub(super) fn show_agents(ui: &mut Ui, client: &mut Client, view: &mut View) -> Response {
-    let catalog = client.state.catalog(view.selected()).cloned();
+pub(super) fn show_agents(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    view: &mut PickersView,
+) -> Response {
+    let catalog = cx.state.catalog(cx.selected).cloned();
     let agents = catalog.as_ref().map_or(&[][..], |catalog| &catalog.agents);
-    let current = client.state.agent(view.selected());
+    let current = cx.state.agent(cx.selected);
     let known = agents.iter().find(|agent| Some(&agent.id) == current.as_ref());
-    let unknown = client.texts.get("pickers-default");
+    let unknown = cx.texts.get("pickers-default");
     let value = known.map(agent_name).or(current.as_deref()).unwrap_or(&unknown);
     let (name, hint) = ("pickers-agent", "pickers-search-agents");
     let picker = Picker { action: Action::PickAgent, name, hint, value, width: 380.0 };
-    popup::show(ui, client, view, &picker, |ui, client, view, context| {
+    popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
         let choices = agents.iter().filter(|agent| agent.selectable).map(|agent| Choice {
             value: Some(&agent.id),
             label: agent_name(agent),
             detail: &agent.description,
         });
-        let picked = list(ui, &client.texts, &mut view.pickers, context, choices, current.as_ref());
-        picked.flatten().map(|id| client.state.pick_agent(view.selected(), id.clone())).is_some()
+        let picked = list(ui, cx.texts, view, context, choices, current.as_ref());
+        picked.flatten().map(|id| cx.state.pick_agent(cx.selected, id.clone())).is_some()
     })
 }
 
-pub(super) fn show_variants(ui: &mut Ui, client: &mut Client, view: &mut View) -> Response {
-    let variants = models::current(client, view).map(|model| model.variants.clone());
+pub(super) fn show_variants(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    view: &mut PickersView,
+) -> Response {
+    let variants = models::current(cx.situation()).map(|model| model.variants.clone());
     let variants = variants.filter(|variants| !variants.is_empty());
-    let Some((variants, mut model)) = variants.zip(client.state.model(view.selected())) else {
+    let Some((variants, mut model)) = variants.zip(cx.state.model(cx.selected)) else {
         return ui.new_child(UiBuilder::new()).response();
     };
     let current = model.variant.take();
-    let default = client.texts.get("pickers-default");
+    let default = cx.texts.get("pickers-default");
     let value = current.as_deref().unwrap_or(&default);
     let (name, hint) = ("pickers-thinking", "pickers-search-thinking");
     let picker = Picker { action: Action::PickThinking, name, hint, value, width: 240.0 };
-    popup::show(ui, client, view, &picker, |ui, client, view, context| {
+    popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
         let choices = [None].into_iter().chain(variants.iter().map(Some));
         let choices =
             choices.map(|value| Choice { value, label: value.unwrap_or(&default), detail: "" });
-        let picked = list(ui, &client.texts, &mut view.pickers, context, choices, current.as_ref());
+        let picked = list(ui, cx.texts, view, context, choices, current.as_ref());
         let Some(variant) = picked else { return false };
         model.variant = variant.cloned();
-        client.state.pick_model(view.selected(), model);
+        cx.state.pick_model(cx.selected, model);
         true
     })
 }

@@ -2,10 +2,11 @@
 
 use egui::{Frame, Id, Label, Popup, PopupCloseBehavior, RectAlign, Response, Ui, UiBuilder};
 
+use super::PickersView;
 use crate::{
-    Action, Client, View, actions, composer,
+    Action,
     look::{
-        Tokens,
+        Command, PanelContext, Tokens,
         controls::{picker_button, placeholder, popup_frame, search_field},
         keyboard::close_when_left,
     },
@@ -30,30 +31,30 @@ pub(super) struct ListContext {
     pub max_height: f32,
 }
 
-pub(super) fn id(view: &View, action: Action) -> Id {
-    view.id.with(("picker", action))
+pub(super) fn id(cx: &PanelContext<'_>, action: Action) -> Id {
+    cx.view_id.with(("picker", action))
 }
 
 /// Draws the button and, while the popup is open, `list`, which returns whether it picked.
 pub(super) fn show(
     ui: &mut Ui,
-    client: &mut Client,
-    view: &mut View,
+    cx: &mut PanelContext<'_>,
+    view: &mut PickersView,
     picker: &Picker<'_>,
-    list: impl FnOnce(&mut Ui, &mut Client, &mut View, ListContext) -> bool,
+    list: impl FnOnce(&mut Ui, &mut PanelContext<'_>, &mut PickersView, ListContext) -> bool,
 ) -> Response {
-    let (action, id, tokens) = (picker.action, id(view, picker.action), Tokens::of(ui));
+    let (action, id, tokens) = (picker.action, id(cx, picker.action), Tokens::of(ui));
     let scope = ui.scope_builder(UiBuilder::new().scope_id(ui.scope_id().with(id)), |ui| {
-        actions::handle_keys(ui, client, view, &[action]);
-        picker_button(ui, &client.texts.get(picker.name), picker.value)
+        cx.claim(ui);
+        picker_button(ui, &cx.texts.get(picker.name), picker.value)
     });
     let button = scope.inner.on_hover_ui(|ui| {
-        ui.label(client.action_tooltip(action));
+        ui.label(cx.shortcuts().tooltip(action));
     });
-    if button.clicked() || view.pickers.button.is_none() && Popup::is_id_open(ui.ctx(), id) {
-        view.pickers.button = Some(button.id);
+    if button.clicked() || view.button.is_none() && Popup::is_id_open(ui.ctx(), id) {
+        view.button = Some(button.id);
     }
-    if view.pickers.button != Some(button.id) {
+    if view.button != Some(button.id) {
         return button;
     }
 
@@ -61,29 +62,27 @@ pub(super) fn show(
     let width = (picker.width * tokens.scale).min(screen.x - 24.0).max(0.0);
     let popup = Popup::from_toggle_button_response(&button)
         .id(id)
-        .accessible_name(client.texts.get(action.id()))
+        .accessible_name(cx.texts.get(action.id()))
         .align(RectAlign::TOP_START)
         .gap(6.0)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
         .frame(popup_frame(&tokens));
-    let was_open = view.pickers.open == Some(action);
+    let was_open = view.open == Some(action);
     let shown = popup.show(|ui| {
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 4.0;
         let field = id.with("search");
         if !was_open {
-            view.pickers.open = Some(action);
-            view.pickers.search.clear();
+            view.open = Some(action);
+            view.search.clear();
         }
         if !was_open || ui.memory(|memory| memory.focused().is_none()) {
             ui.memory_mut(|memory| memory.request_focus(field));
         }
         // Read first: the field gives up the focus on Enter.
         let has_keys = ui.memory(|memory| memory.has_focus(field));
-        if search_field(ui, field, &mut view.pickers.search, &client.texts.get(picker.hint))
-            .changed()
-        {
-            view.pickers.list.reset();
+        if search_field(ui, field, &mut view.search, &cx.texts.get(picker.hint)).changed() {
+            view.list.reset();
         }
         let context = ListContext {
             id: id.with("list"),
@@ -91,9 +90,9 @@ pub(super) fn show(
             has_keys,
             max_height: (10.5 * tokens.row_height).min(screen.y * 0.5),
         };
-        let picked = has_catalog(ui, client, view) && list(ui, client, view, context);
-        if view.selected().is_some_and(|session| client.state.is_busy(session)) {
-            let note = tokens.muted_text(client.texts.get("pickers-busy"));
+        let picked = has_catalog(ui, cx) && list(ui, cx, view, context);
+        if cx.selected.is_some_and(|session| cx.state.is_busy(session)) {
+            let note = tokens.muted_text(cx.texts.get("pickers-busy"));
             Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
         }
         picked
@@ -102,12 +101,12 @@ pub(super) fn show(
     if shown.is_some_and(|shown| shown.inner) {
         Popup::close_id(ui.ctx(), id);
     }
-    if view.pickers.open == Some(action) && !Popup::is_id_open(ui.ctx(), id) {
-        view.pickers.open = None;
+    if view.open == Some(action) && !Popup::is_id_open(ui.ctx(), id) {
+        view.open = None;
         // After a click elsewhere, the focus belongs to what was clicked.
         let focused = ui.memory(|memory| memory.focused());
         if focused.is_none_or(|focused| focused == id.with("search")) {
-            composer::focus(view);
+            cx.push(Command::FocusComposer);
         }
         ui.ctx().request_repaint();
     }
@@ -115,11 +114,11 @@ pub(super) fn show(
 }
 
 /// Whether there is anything to list; if not, says why.
-fn has_catalog(ui: &mut Ui, client: &Client, view: &View) -> bool {
-    if client.state.catalog(view.selected()).is_some() {
+fn has_catalog(ui: &mut Ui, cx: &PanelContext<'_>) -> bool {
+    if cx.state.catalog(cx.selected).is_some() {
         return true;
     }
-    let error = client.state.catalog_error(view.selected()).map(|error| client.texts.error(error));
-    placeholder(ui, &error.unwrap_or_else(|| client.texts.get("common-loading")));
+    let error = cx.state.catalog_error(cx.selected).map(|error| cx.texts.error(error));
+    placeholder(ui, &error.unwrap_or_else(|| cx.texts.get("common-loading")));
     false
 }

@@ -7,14 +7,15 @@ use egui::{
 };
 use egui_agent_state::model::SessionId;
 
-use super::title_or_untitled;
+use super::SessionsView;
 use crate::{
-    Action, Client, View,
+    Action,
     look::{
-        Tokens,
+        PanelContext, Tokens,
         controls::{Button, Kind, button, dialog, text_field},
         keyboard::focus_by_default,
         list::take_key,
+        wording::title_or_untitled,
     },
 };
 
@@ -24,37 +25,38 @@ pub(super) enum Dialog {
     Delete(SessionId),
 }
 
-/// Shows the open dialog, once in a pass however many panels ask for it.
-pub(super) fn show(ctx: &Context, client: &mut Client, view: &mut View) {
-    let sessions = &mut view.sessions;
-    let Some(open) = &mut sessions.dialog else { return };
-    let pass = ctx.cumulative_pass_nr();
-    if sessions.dialog_pass.replace(pass) == Some(pass) {
-        return;
-    }
-    let id = view.id.with("session-dialog");
-    let (Dialog::Rename { session, .. } | Dialog::Delete(session)) = &*open;
-    let gone = client.state.sessions().get(session).is_none();
-    let action = match open {
-        Dialog::Rename { .. } => Action::RenameSession,
-        Dialog::Delete(_) => Action::DeleteSession,
-    };
-    let shown = dialog(ctx, id, &client.texts.get(action.id()), 380.0, |ui| match open {
-        Dialog::Rename { session, title, fresh } => {
-            rename(ui, client, id.with("title"), session, title, fresh)
+impl SessionsView {
+    /// Shows the open dialog, once in a pass however many panels ask for it.
+    pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        let Some(open) = &mut self.dialog else { return };
+        let pass = ctx.cumulative_pass_nr();
+        if self.dialog_pass.replace(pass) == Some(pass) {
+            return;
         }
-        Dialog::Delete(session) => delete(ui, client, session),
-    });
-    if shown.inner || shown.dismissed || gone {
-        sessions.dialog = None;
-        ctx.request_repaint();
+        let id = cx.view_id.with("session-dialog");
+        let (Dialog::Rename { session, .. } | Dialog::Delete(session)) = &*open;
+        let gone = cx.state.sessions().get(session).is_none();
+        let action = match open {
+            Dialog::Rename { .. } => Action::RenameSession,
+            Dialog::Delete(_) => Action::DeleteSession,
+        };
+        let shown = dialog(ctx, id, &cx.texts.get(action.id()), 380.0, |ui| match open {
+            Dialog::Rename { session, title, fresh } => {
+                rename(ui, cx, id.with("title"), session, title, fresh)
+            }
+            Dialog::Delete(session) => delete(ui, cx, session),
+        });
+        if shown.inner || shown.dismissed || gone {
+            self.dialog = None;
+            ctx.request_repaint();
+        }
     }
 }
 
 /// Returns whether the dialog is done.
 fn rename(
     ui: &mut Ui,
-    client: &mut Client,
+    cx: &mut PanelContext<'_>,
     id: Id,
     session: &SessionId,
     title: &mut String,
@@ -68,37 +70,37 @@ fn rename(
         ui.memory_mut(|memory| memory.request_focus(id));
     }
     let edit = TextEdit::singleline(title).return_key(None);
-    let field = text_field(ui, id, edit, &client.texts.get("sessions-name"));
+    let field = text_field(ui, id, edit, &cx.texts.get("sessions-name"));
     let entered = field.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
     let title = title.trim();
-    let label = client.texts.get("sessions-rename");
-    let answer = answer(ui, client, Button::new(Kind::Primary, &label), !title.is_empty());
+    let label = cx.texts.get("sessions-rename");
+    let answer = answer(ui, cx, Button::new(Kind::Primary, &label), !title.is_empty());
     let confirmed = answer == Some(true) || (entered && !title.is_empty());
     if confirmed {
-        client.state.rename(session, title.to_owned());
+        cx.state.rename(session, title.to_owned());
     }
     confirmed || answer.is_some()
 }
 
-fn delete(ui: &mut Ui, client: &mut Client, session: &SessionId) -> bool {
-    let (sessions, texts) = (client.state.sessions(), &client.texts);
+fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
+    let (sessions, texts) = (cx.state.sessions(), cx.texts);
     let title = title_or_untitled(texts, sessions.get(session).map_or("", |found| &found.title));
     let count = sessions.descendants(session).len();
     let question =
         texts.with("sessions-delete-question", &[("title", title.into()), ("count", count.into())]);
     ui.add(Label::new(Tokens::of(ui).body_text(question)).wrap());
     let label = texts.get("sessions-delete");
-    let answer = answer(ui, client, Button::new(Kind::Danger, &label), true);
+    let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {
-        client.state.delete(session);
+        cx.state.delete(session);
     }
     answer.is_some()
 }
 
-fn answer(ui: &mut Ui, client: &Client, confirm: Button<'_>, enabled: bool) -> Option<bool> {
+fn answer(ui: &mut Ui, cx: &PanelContext<'_>, confirm: Button<'_>, enabled: bool) -> Option<bool> {
     let row = ui.horizontal(|ui| {
         let confirmed = ui.add_enabled(enabled, confirm).clicked();
-        let cancelled = focus_by_default(button(ui, &client.texts.get("common-cancel"))).clicked();
+        let cancelled = focus_by_default(button(ui, &cx.texts.get("common-cancel"))).clicked();
         (confirmed || cancelled).then_some(confirmed)
     });
     row.inner

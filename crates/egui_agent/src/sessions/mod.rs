@@ -4,38 +4,27 @@ mod commands;
 mod dialogs;
 mod row;
 mod toolbar;
+mod tree;
 
-pub(crate) use commands::{can, perform};
+pub(crate) use commands::ACTIONS;
 use egui::{
     Event, EventFilter, Key, Modifiers, Response, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo,
     accesskit::Role,
 };
 use egui_agent_state::{
-    Load,
+    Load, State,
     model::{MessageId, SessionId},
-    tree::{Direction, Tree},
 };
-pub(crate) use row::title_or_untitled;
+use tree::{Direction, Tree};
 
 use crate::{
-    Action, Client, View, actions, composer,
+    Action,
     look::{
+        Command, PanelContext, Tokens,
         controls::{button, focus_ring, placeholder},
         list::{take_key, virtual_rows},
     },
 };
-
-const ACTIONS: &[Action] = &[
-    Action::NewSession,
-    Action::SearchSessions,
-    Action::Back,
-    Action::Forward,
-    Action::PreviousSession,
-    Action::NextSession,
-    Action::NextNeedingAttention,
-    Action::RenameSession,
-    Action::DeleteSession,
-];
 
 #[derive(Debug, Default)]
 pub(crate) struct SessionsView {
@@ -51,107 +40,74 @@ pub(crate) struct SessionsView {
 }
 
 impl SessionsView {
-    pub(crate) fn selected(&self) -> Option<&SessionId> {
+    pub fn selected(&self) -> Option<&SessionId> {
         self.tree.selected()
     }
 
-    pub(crate) fn select(&mut self, session: Option<SessionId>) {
+    pub fn select(&mut self, session: Option<SessionId>) {
         self.tree.select(session);
     }
-}
 
-/// The project's sessions, with delegated work under its parent. It fills the space it is given.
-///
-/// ```no_run
-/// # fn show(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
-/// egui_agent::SessionTree::new(client, view).show(ui);
-/// # }
-/// ```
-#[must_use = "call `show`"]
-pub struct SessionTree<'a> {
-    client: &'a mut Client,
-    view: &'a mut View,
-}
-
-impl<'a> SessionTree<'a> {
-    /// A tree that changes the selection of `view`.
-    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        Self { client, view }
+    /// Gives the list the keyboard focus when it is next drawn.
+    pub fn focus(&mut self) {
+        self.focus_list = true;
     }
 
-    /// Draws it.
-    pub fn show(self, ui: &mut Ui) -> Response {
-        crate::look::controls::bound(ui);
-        let Self { client, view } = self;
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
         let scope = UiBuilder::new()
-            .scope_id(view.id.with("sessions"))
+            .scope_id(cx.view_id.with("sessions"))
             .layout(egui::Layout::top_down(egui::Align::Min));
         let shown = ui.scope_builder(scope, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(2.0, 6.0);
-            view.sessions.tree.refresh(&client.state);
-            actions::handle_keys(ui, client, view, ACTIONS);
-            toolbar::show(ui, client, view);
-            load_state(ui, client, &view.sessions.tree);
-            list(ui, client, view);
-            upkeep(ui.ctx(), client, view);
+            cx.claim(ui);
+            self.tree.refresh(cx.state);
+            toolbar::show(ui, cx, self);
+            load_state(ui, cx, &self.tree);
+            list(ui, cx, self);
+            self.show_dialog(ui.ctx(), cx);
         });
         shown.response
     }
-}
 
-/// What goes on while the list is hidden too: dialogs, and following the sessions.
-pub(crate) fn upkeep(ctx: &egui::Context, client: &mut Client, view: &mut View) {
-    follow(ctx, client, view);
-    dialogs::show(ctx, client, view);
-}
-
-/// Opens the fork that this view asked for, and leaves a session that is gone.
-pub(crate) fn follow(ctx: &egui::Context, client: &mut Client, view: &mut View) {
-    let state = &mut client.state;
-    let fork = view.sessions.forking.as_ref().and_then(|original| state.take_fork_of(original));
-    if fork.is_some() && view.sessions.forking.take().as_ref() == view.selected() {
-        view.select(fork);
-        composer::focus(view);
-    } else if view.selected().is_some_and(|id| state.sessions().has_vanished(id)) {
-        // Any other session would take the keys that are still being typed.
-        view.select(None);
-        composer::remark_on_vanished_session(view);
-    } else if view.selected().is_some_and(|id| state.sessions().is_deleted(id)) {
-        let tree = &mut view.sessions.tree;
-        tree.refresh(state);
-        if tree.can_go(Direction::Backward, state) {
-            tree.go(Direction::Backward);
-        } else {
-            tree.select(None);
-        }
-    } else {
-        return;
+    /// Forks a session after a message, and opens the fork once it exists.
+    pub fn fork(&mut self, state: &mut State, session: &SessionId, after: &MessageId) {
+        state.fork_after(session, after);
+        self.forking = Some(session.clone());
     }
-    ctx.request_repaint();
+
+    /// Opens the fork that this view asked for, and leaves a session that is gone.
+    pub fn follow(&mut self, cx: &mut PanelContext<'_>) {
+        let state = &mut *cx.state;
+        let fork = self.forking.as_ref().and_then(|original| state.take_fork_of(original));
+        if fork.is_some() && self.forking.take().as_ref() == cx.selected {
+            cx.push(Command::Select(fork));
+            cx.push(Command::FocusComposer);
+        } else if cx.selected.is_some_and(|id| state.sessions().has_vanished(id)) {
+            // Any other session would take the keys that are still being typed.
+            cx.push(Command::Select(None));
+            cx.push(Command::ReportVanishedSession);
+        } else if cx.selected.is_some_and(|id| state.sessions().is_deleted(id)) {
+            let can_go_back = self.tree.can_go(Direction::Backward, state);
+            cx.push(if can_go_back {
+                Command::Perform(Action::Back)
+            } else {
+                Command::Select(None)
+            });
+        }
+    }
 }
 
-/// Forks a session after a message, and opens the fork once it exists.
-pub(crate) fn fork(client: &mut Client, view: &mut View, session: &SessionId, after: &MessageId) {
-    client.state.fork_after(session, after);
-    view.sessions.forking = Some(session.clone());
+fn list_id(cx: &PanelContext<'_>) -> egui::Id {
+    cx.view_id.with("session-list")
 }
 
-/// Gives the list the keyboard focus when it is next drawn.
-pub(crate) fn focus(view: &mut View) {
-    view.sessions.focus_list = true;
-}
-
-fn list_id(view: &View) -> egui::Id {
-    view.id.with("session-list")
-}
-
-fn load_state(ui: &mut Ui, client: &mut Client, tree: &Tree) {
-    let message = match client.state.sessions().load() {
+fn load_state(ui: &mut Ui, cx: &mut PanelContext<'_>, tree: &Tree) {
+    let message = match cx.state.sessions().load() {
         Load::Failed(error) => {
-            placeholder(ui, &client.texts.error(error));
-            let retry = client.texts.get("common-retry");
+            placeholder(ui, &cx.texts.error(error));
+            let retry = cx.texts.get("common-retry");
             if ui.vertical_centered(|ui| button(ui, &retry)).inner.clicked() {
-                client.state.reconnect();
+                cx.state.reconnect();
             }
             return;
         }
@@ -160,26 +116,26 @@ fn load_state(ui: &mut Ui, client: &mut Client, tree: &Tree) {
         _ if tree.listing().is_flat() => "sessions-no-match",
         _ => "sessions-empty",
     };
-    placeholder(ui, &client.texts.get(message));
+    placeholder(ui, &cx.texts.get(message));
 }
 
 /// The list is one stop for Tab; the arrows move the selection inside it.
-fn list(ui: &mut Ui, client: &mut Client, view: &mut View) {
-    let id = list_id(view);
+fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
+    let id = list_id(cx);
     let area = ui.interact(ui.available_rect_before_wrap(), id, Sense::focusable_noninteractive());
-    area.widget_info(|| WidgetInfo::labeled(Role::Tree, true, client.texts.get("sessions-title")));
-    if ui.is_enabled() && std::mem::take(&mut view.sessions.focus_list) {
+    area.widget_info(|| WidgetInfo::labeled(Role::Tree, true, cx.texts.get("sessions-title")));
+    if ui.is_enabled() && std::mem::take(&mut view.focus_list) {
         area.request_focus();
     }
     if area.has_focus() {
         let arrows =
             EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(id, arrows));
-        list_keys(ui, client, view);
+        list_keys(ui, cx, view);
     }
 
-    let sessions = &mut view.sessions;
-    let listed = sessions.tree.selected().filter(|id| client.state.sessions().get(id).is_some());
+    let sessions = &mut *view;
+    let listed = sessions.tree.selected().filter(|id| cx.state.sessions().get(id).is_some());
     let moved = listed != sessions.scrolled_to.as_ref();
     sessions.scrolled_to = listed.cloned();
     let reveal = moved.then(|| sessions.tree.selected_row()).flatten();
@@ -188,13 +144,20 @@ fn list(ui: &mut Ui, client: &mut Client, view: &mut View) {
     let (mut request, mut shows_selection) = (None, false);
     let scroll = ScrollArea::vertical().auto_shrink(false);
     ui.scope_builder(UiBuilder::new().accessibility_parent(id), |ui| {
-        virtual_rows(ui, scroll, id, tree.len(), reveal, |ui, index| {
-            let Some(row) = tree.row(index) else { return };
-            shows_selection |= tree.selected() == Some(&row.node.id);
-            if let Some(wish) = row::show(ui, client, tree, row, id, focused) {
-                request = Some((row.node.id.clone(), wish));
-            }
-        });
+        virtual_rows(
+            ui,
+            scroll,
+            id,
+            (tree.len(), Tokens::of(ui).row_height),
+            reveal,
+            |ui, index| {
+                let Some(row) = tree.row(index) else { return };
+                shows_selection |= tree.selected() == Some(&row.node.id);
+                if let Some(wish) = row::show(ui, cx, tree, row, id, focused) {
+                    request = Some((row.node.id.clone(), wish));
+                }
+            },
+        );
     });
     // Otherwise the selected row has the ring.
     if !shows_selection {
@@ -206,15 +169,15 @@ fn list(ui: &mut Ui, client: &mut Client, view: &mut View) {
             view.select(Some(session));
             area.request_focus();
         }
-        row::Wish::Toggle => view.sessions.tree.toggle(&session),
-        row::Wish::Perform(action) => commands::manage(client, view, session, action),
+        row::Wish::Toggle => view.tree.toggle(&session),
+        row::Wish::Perform(action) => view.manage(cx, session, action),
     }
     ui.ctx().request_repaint();
 }
 
-fn list_keys(ui: &Ui, client: &mut Client, view: &mut View) {
+fn list_keys(ui: &Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     let pressed = |key| take_key(ui.ctx(), Modifiers::NONE, key);
-    let tree = &mut view.sessions.tree;
+    let tree = &mut view.tree;
     let moves = [
         (Key::ArrowUp, (|tree| tree.step(Direction::Backward)) as fn(&mut Tree)),
         (Key::ArrowDown, |tree| tree.step(Direction::Forward)),
@@ -231,10 +194,10 @@ fn list_keys(ui: &Ui, client: &mut Client, view: &mut View) {
         }
     }
     if pressed(Key::Delete) {
-        view.perform(client, ui.ctx(), Action::DeleteSession);
+        cx.push(Command::Perform(Action::DeleteSession));
     }
     let typed = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(_))));
     if pressed(Key::Enter) || typed {
-        composer::focus(view);
+        cx.push(Command::FocusComposer);
     }
 }

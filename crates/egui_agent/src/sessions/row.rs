@@ -4,19 +4,16 @@ use egui::{
     Id, Popup, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
     accesskit::Role, pos2,
 };
-use egui_agent_state::{
-    Status,
-    backend::Capability,
-    tree::{Row, Sort, Tree},
-};
+use egui_agent_state::{Status, backend::Capability};
 
+use super::tree::{Row, Sort, Tree};
 use crate::{
-    Action, Client, Texts,
-    actions::menu_entry,
+    Action, Texts,
     look::{
-        Icon, Tokens,
+        Icon, PanelContext, Tokens,
         controls::{icon_button_at, one_line, paint_line, popup_frame},
         keyboard::point_at,
+        wording::title_or_untitled,
     },
 };
 
@@ -27,11 +24,6 @@ pub(super) enum Wish {
     Select,
     Toggle,
     Perform(Action),
-}
-
-pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
-    let title: String = title.trim().chars().take(200).collect();
-    if title.is_empty() { texts.get("sessions-untitled") } else { title }
 }
 
 fn status_name(texts: &Texts, status: Status) -> String {
@@ -74,19 +66,19 @@ fn paint_status(ui: &Ui, tokens: &Tokens, centre: Pos2, status: Status) {
 
 pub(super) fn show(
     ui: &Ui,
-    client: &Client,
+    cx: &PanelContext<'_>,
     tree: &Tree,
     row: Row<'_>,
     list: Id,
     list_focused: bool,
 ) -> Option<Wish> {
-    let (tokens, texts, node) = (Tokens::of(ui), &client.texts, row.node);
+    let (tokens, texts, node) = (Tokens::of(ui), cx.texts, row.node);
     let (rect, id) = (ui.max_rect(), list.with(&node.id));
     let selected = tree.selected() == Some(&node.id);
     let title = title_or_untitled(texts, &node.title);
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &title));
-    let age = || texts.age(client.state.server_now().since(row.activity));
+    let age = || texts.age(cx.state.server_now().since(row.activity));
     ui.ctx().accesskit_node_builder(id, |item| {
         item.set_selected(selected);
         let status = status_name(texts, node.status);
@@ -123,7 +115,7 @@ pub(super) fn show(
 
     let mut right = rect.right() - 8.0;
     let menu_id = id.with("menu");
-    let manageable = client.state.supports(Capability::ManageSessions);
+    let manageable = cx.state.supports(Capability::ManageSessions);
     if manageable && (hovered || Popup::is_id_open(ui.ctx(), menu_id)) {
         let place = rect.with_min_x(rect.right() - rect.height());
         let name = texts.get("sessions-menu");
@@ -131,7 +123,7 @@ pub(super) fn show(
         if response.secondary_clicked() {
             Popup::open_id(ui.ctx(), menu_id);
         }
-        wish = menu(ui, client, &button, menu_id).map(Wish::Perform).or(wish);
+        wish = menu(ui, cx, &button, menu_id).map(Wish::Perform).or(wish);
         right = place.left();
     } else {
         let galley = one_line(ui, &age(), &tokens.small, f32::INFINITY);
@@ -197,11 +189,11 @@ fn arrow(
     })
 }
 
-fn menu(ui: &Ui, client: &Client, button: &Response, id: Id) -> Option<Action> {
+fn menu(ui: &Ui, cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
     let shown = Popup::menu(button).id(id).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let rename = menu_entry(ui, client, Icon::Edit, Action::RenameSession);
-        let delete = menu_entry(ui, client, Icon::Trash, Action::DeleteSession);
+        let rename = cx.shortcuts().menu_entry(ui, Icon::Edit, Action::RenameSession);
+        let delete = cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);
         rename.then_some(Action::RenameSession).or(delete.then_some(Action::DeleteSession))
     });
     shown?.inner

@@ -1,35 +1,39 @@
 //! What stands above the list: new session, history, search and filters.
 
 use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
-use egui_agent_state::tree::{Level, Listing, Sort, worktree_name};
 
+use super::{
+    SessionsView,
+    tree::{Level, Listing, Sort},
+};
 use crate::{
-    Action, Client, View,
+    Action,
     look::{
-        Icon, Tokens,
+        Icon, PanelContext, Tokens,
         controls::{Button, Kind, Row, popup_frame, search_field},
         keyboard::close_when_left,
         list::take_key,
+        wording::worktree_name,
     },
 };
 
-pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         let history = 2.0 * (size.y + ui.spacing().item_spacing.x);
         ui.allocate_ui(vec2((size.x - history).max(0.0), size.y), |ui| {
             ui.set_min_width(ui.available_width());
-            action_button(ui, client, view, Icon::NewSession, Action::NewSession);
+            action_button(ui, cx, view, Icon::NewSession, Action::NewSession);
         });
-        action_button(ui, client, view, Icon::ArrowLeft, Action::Back);
-        action_button(ui, client, view, Icon::ArrowRight, Action::Forward);
+        action_button(ui, cx, view, Icon::ArrowLeft, Action::Back);
+        action_button(ui, cx, view, Icon::ArrowRight, Action::Forward);
     });
 
-    let mut listing = view.sessions.tree.listing().clone();
+    let mut listing = view.tree.listing().clone();
     let mut to_results = false;
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-        let id = view.id.with("session-search");
-        if ui.is_enabled() && std::mem::take(&mut view.sessions.focus_search) {
+        let id = cx.view_id.with("session-search");
+        if ui.is_enabled() && std::mem::take(&mut view.focus_search) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let pressed = |key| take_key(ui.ctx(), Modifiers::NONE, key);
@@ -40,36 +44,43 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, view: &mut View) {
         }
         let width = (size.x - size.y - ui.spacing().item_spacing.x).max(0.0);
         ui.allocate_ui(vec2(width, size.y), |ui| {
-            search_field(ui, id, &mut listing.search, &client.texts.get("sessions-search"));
+            search_field(ui, id, &mut listing.search, &cx.texts.get("sessions-search"));
         });
-        filter_menu(ui, client, &mut listing);
+        filter_menu(ui, cx, &mut listing);
     });
-    if listing.worktree != view.sessions.tree.listing().worktree {
-        client.state.pick_directory(listing.worktree.clone());
+    if listing.worktree != view.tree.listing().worktree {
+        cx.state.pick_directory(listing.worktree.clone());
     }
-    view.sessions.tree.set_listing(listing);
+    view.tree.set_listing(listing);
     if to_results {
-        view.sessions.tree.select_row(0);
-        ui.memory_mut(|memory| memory.request_focus(super::list_id(view)));
+        view.tree.select_row(0);
+        ui.memory_mut(|memory| memory.request_focus(super::list_id(cx)));
     }
 }
 
-fn action_button(ui: &mut Ui, client: &mut Client, view: &mut View, icon: Icon, action: Action) {
-    let label = client.texts.get(action.id());
+fn action_button(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    view: &mut SessionsView,
+    icon: Icon,
+    action: Action,
+) {
+    let label = cx.texts.get(action.id());
     let button = match action {
         Action::NewSession => Button::new(Kind::Quiet, &label).icon(icon),
         _ => Button::icon_only(Kind::Quiet, icon, &label),
     };
-    let response = ui.add_enabled(view.can(client, action), button).on_hover_ui(|ui| {
-        ui.label(client.action_tooltip(action));
+    let response = ui.add_enabled(view.can(cx.situation(), action), button).on_hover_ui(|ui| {
+        ui.label(cx.shortcuts().tooltip(action));
     });
     if response.clicked() {
-        view.perform(client, ui.ctx(), action);
+        view.perform(cx, action);
+        ui.ctx().request_repaint();
     }
 }
 
-fn filter_menu(ui: &mut Ui, client: &Client, listing: &mut Listing) {
-    let texts = &client.texts;
+fn filter_menu(ui: &mut Ui, cx: &PanelContext<'_>, listing: &mut Listing) {
+    let texts = cx.texts;
     let name = texts.get("sessions-filter");
     let narrowed = listing.level != Level::All || listing.worktree.is_some();
     let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
@@ -86,7 +97,7 @@ fn filter_menu(ui: &mut Ui, client: &Client, listing: &mut Listing) {
             ] {
                 option(ui, &mut listing.level, level, &texts.get(id));
             }
-            let worktrees = client.state.worktrees();
+            let worktrees = cx.state.worktrees();
             if worktrees.len() > 1 || listing.worktree.is_some() {
                 ui.add(Row::heading(&texts.get("sessions-worktrees")));
                 option(ui, &mut listing.worktree, None, &texts.get("sessions-all-worktrees"));

@@ -1,13 +1,10 @@
 use egui::{Id, Label, TextEdit, Ui};
-use egui_agent_state::environment::{format, parse};
 
-use crate::{
-    Client,
-    look::{Tokens, controls::text_field},
-};
+use super::variables::{format, parse};
+use crate::look::{PanelContext, Tokens, controls::text_field};
 
-pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
-    let (tokens, texts, state) = (Tokens::of(ui), &client.texts, &mut client.state);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
+    let (tokens, texts, state) = (Tokens::of(ui), cx.texts, &mut *cx.state);
     let note = |ui: &mut Ui, text: String, colour| {
         ui.add(Label::new(tokens.muted_text(text).color(colour)).wrap());
     };

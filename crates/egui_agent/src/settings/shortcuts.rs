@@ -6,9 +6,9 @@ use egui::{
 };
 
 use crate::{
-    Action, Client,
+    Action,
     look::{
-        Icon, Tokens,
+        Icon, PanelContext, Tokens,
         controls::{Button, Kind},
     },
 };
@@ -21,7 +21,7 @@ struct Editor {
     note: Option<(Action, String)>,
 }
 
-pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
     let tokens = Tokens::of(ui);
     let mut editor: Editor = ui.data_mut(|data| data.get_temp(id)).unwrap_or_default();
     ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
         let size = vec2(ui.available_width(), tokens.control_height);
         ui.push_id(action, |ui| {
             ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-                row(ui, client, &mut editor, action);
+                row(ui, cx, &mut editor, action);
             });
             if let Some((_, note)) = editor.note.as_ref().filter(|note| note.0 == action) {
                 ui.add(Label::new(tokens.muted_text(note).color(tokens.warning)).wrap());
@@ -39,28 +39,28 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client, id: Id) {
     ui.data_mut(|data| data.insert_temp(id, editor));
 }
 
-fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
-    let label = client.texts.get(action.id());
-    let named = |client: &Client, id| client.texts.with(id, &[("action", label.as_str().into())]);
+fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Action) {
+    let label = cx.texts.get(action.id());
+    let named = |cx: &PanelContext<'_>, id| cx.texts.with(id, &[("action", label.as_str().into())]);
     // Before the button is drawn, which would take Enter and Space for a click.
     if editor.recording == Some(action)
         && let Some(shortcut) = take_keys(ui)
     {
-        record(client, editor, action, shortcut);
+        record(cx, editor, action, shortcut);
     }
 
-    let (bound, default) = (client.shortcut(action), client.default_shortcut(action));
+    let (bound, default) = (cx.shortcuts().keys(action), cx.shortcuts().default_keys(action));
     // Filled last, since Tab takes controls in the order in which they are added.
     let size = Tokens::of(ui).control_height;
     let (_, side) = ui.allocate_space(vec2(2.0 * size + 2.0, size));
 
     let recording = editor.recording == Some(action);
     let keys = match bound {
-        _ if recording => client.texts.get("settings-press-keys"),
-        Some(_) => client.shortcut_text(action),
-        None => client.texts.get("settings-no-shortcut"),
+        _ if recording => cx.texts.get("settings-press-keys"),
+        Some(_) => cx.shortcuts().text(action),
+        None => cx.texts.get("settings-no-shortcut"),
     };
-    let name = format!("{}: {keys}", named(client, "settings-change-shortcut"));
+    let name = format!("{}: {keys}", named(cx, "settings-change-shortcut"));
     let kind = if bound.is_some() || recording { Kind::Outlined } else { Kind::Quiet };
     let button = ui.add(Button::new(kind, &keys).name(&name).selected(recording));
     if button.clicked() {
@@ -75,11 +75,11 @@ fn row(ui: &mut Ui, client: &mut Client, editor: &mut Editor, action: Action) {
         (Icon::Undo, "settings-reset-shortcut", default),
         (Icon::Close, "settings-remove-shortcut", None),
     ] {
-        let name = named(client, id);
+        let name = named(cx, id);
         let setter = Button::icon_only(Kind::Quiet, icon, &name);
         let setter = side.add_enabled(bound != target, setter).on_hover_text(&name);
         if setter.clicked() {
-            bind(client, editor, action, target);
+            bind(cx, editor, action, target);
             // It is disabled from now on.
             if setter.has_focus() {
                 button.request_focus();
@@ -116,23 +116,33 @@ fn take_keys(ui: &Ui) -> Option<KeyboardShortcut> {
     })
 }
 
-fn record(client: &mut Client, editor: &mut Editor, action: Action, shortcut: KeyboardShortcut) {
+fn record(
+    cx: &mut PanelContext<'_>,
+    editor: &mut Editor,
+    action: Action,
+    shortcut: KeyboardShortcut,
+) {
     let KeyboardShortcut { modifiers: held, logical_key: key } = shortcut;
     let is_function_key = key.name().strip_prefix('F').is_some_and(|rest| !rest.is_empty());
     let plain = held.is_none() || held == Modifiers::SHIFT;
     if plain && matches!(key, Key::Escape | Key::Tab) {
         *editor = Editor::default();
     } else if plain && !is_function_key {
-        editor.note = Some((action, client.texts.get("settings-needs-modifier")));
+        editor.note = Some((action, cx.texts.get("settings-needs-modifier")));
     } else {
-        bind(client, editor, action, Some(shortcut));
+        bind(cx, editor, action, Some(shortcut));
     }
 }
 
-fn bind(client: &mut Client, editor: &mut Editor, action: Action, keys: Option<KeyboardShortcut>) {
-    let note = client.bind(action, keys).map(|rival| {
-        let rival = client.texts.get(rival.id());
-        (action, client.texts.with("settings-shortcut-taken", &[("action", rival.into())]))
+fn bind(
+    cx: &mut PanelContext<'_>,
+    editor: &mut Editor,
+    action: Action,
+    keys: Option<KeyboardShortcut>,
+) {
+    let note = cx.keymap.bind(cx.state, cx.texts, action, keys).map(|rival| {
+        let rival = cx.texts.get(rival.id());
+        (action, cx.texts.with("settings-shortcut-taken", &[("action", rival.into())]))
     });
     *editor = Editor { recording: None, note };
 }

@@ -4,7 +4,7 @@ use egui::{Align, CornerRadius, Id, Layout, Rect, Ui, UiBuilder, vec2};
 use egui_agent_state::model::{Body, MessageId};
 
 use super::{
-    Command,
+    Click,
     highlights::Sought,
     rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
     sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, SIDE_BY_SIDE_WIDTH, Sheets, file_at},
@@ -32,7 +32,7 @@ pub(super) struct Canvas<'a> {
     pub busy: bool,
     /// The message under the pointer.
     pub hovered: Option<Place>,
-    pub commands: &'a mut Vec<Command>,
+    pub commands: &'a mut Vec<Click>,
 }
 
 impl Canvas<'_> {
@@ -50,7 +50,7 @@ impl Canvas<'_> {
                 if let Some(call) = tool_at(message, id.key.part).filter(|_| open)
                     && self.host.draws_tool(call) != rows.is_left_to_host(&message.id, id.key.part)
                 {
-                    self.commands.push(Command::ToggleHostBody(id));
+                    self.commands.push(Click::ToggleHostBody(id));
                 }
                 self.header(ui, rect, id, message, open);
             }
@@ -145,7 +145,7 @@ impl Canvas<'_> {
                 }
             }
             Some(SheetEvent::OpenFile { path, line }) => {
-                self.commands.push(Command::OpenFile(path, line))
+                self.commands.push(Click::OpenFile(path, line))
             }
             None => {}
         }
@@ -168,7 +168,7 @@ impl Canvas<'_> {
             )
             .clicked()
             {
-                self.commands.push(Command::ToggleSideBySide);
+                self.commands.push(Click::ToggleSideBySide);
             }
         }
     }

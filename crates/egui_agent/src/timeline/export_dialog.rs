@@ -5,8 +5,8 @@ use egui_agent_state::{backend::Error, model::SessionId};
 
 use super::rules::Export;
 use crate::{
-    Action, Client,
-    look::{Tokens, controls, keyboard::focus_by_default},
+    Action,
+    look::{PanelContext, Tokens, controls, keyboard::focus_by_default},
 };
 
 /// A short session is done before a dialog would be worth showing.
@@ -21,21 +21,26 @@ pub(super) struct ExportDialog {
 }
 
 impl ExportDialog {
-    pub fn new(ctx: &Context, client: &mut Client, session: SessionId, action: Action) -> Self {
-        let title = client.state.sessions().get(&session).map(|session| session.title.clone());
+    pub fn new(
+        ctx: &Context,
+        cx: &mut PanelContext<'_>,
+        session: SessionId,
+        action: Action,
+    ) -> Self {
+        let title = cx.state.sessions().get(&session).map(|session| session.title.clone());
         let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| session.to_string());
-        let export = Export::new(&mut client.state, session);
+        let export = Export::new(&mut *cx.state, session);
         Self { export, title, action, started: ctx.input(|input| input.time), error: None }
     }
 
     /// False once it is done or cancelled.
-    pub fn show(&mut self, ctx: &Context, id: Id, client: &mut Client) -> bool {
+    pub fn show(&mut self, ctx: &Context, id: Id, cx: &mut PanelContext<'_>) -> bool {
         if self.error.is_none() {
-            match self.export.poll(&mut client.state, &client.texts, &self.title) {
+            match self.export.poll(&mut *cx.state, cx.texts, &self.title) {
                 Ok(Some(document)) => {
                     match self.action {
                         Action::CopySession => ctx.copy_text(document),
-                        _ => client.host.save_file(&file_name(&self.title), &document),
+                        _ => cx.host.save_file(&file_name(&self.title), &document),
                     }
                     return false;
                 }
@@ -48,7 +53,7 @@ impl ExportDialog {
             ctx.request_repaint_after_secs(wait as f32);
             return true;
         }
-        let texts = &client.texts;
+        let texts = cx.texts;
         let shown = controls::dialog(ctx, id, &texts.get(self.action.id()), 340.0, |ui| {
             let text = match &self.error {
                 Some(error) => texts.error(error),

@@ -9,7 +9,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    Command,
+    Click,
     canvas::Canvas,
     rules::{Place, RowId, Usage, detailed_text, said_text},
 };
@@ -68,7 +68,7 @@ impl Canvas<'_> {
             ui.ctx().copy_text(said_text(message));
         }
         if speak.as_ref().is_some_and(Response::clicked) {
-            self.commands.push(Command::Speak(id));
+            self.commands.push(Click::Speak(id));
         }
         if let Some(more) = more.filter(|more| shown || more.clicked()) {
             controls::menu(&more, |ui| self.menu(ui, id, message, hidden));
@@ -121,20 +121,20 @@ impl Canvas<'_> {
                 false => (Icon::EyeOff, "timeline-hide-steps"),
             };
             if item(ui, true, icon, name) {
-                self.commands.push(Command::ToggleSteps(id));
+                self.commands.push(Click::ToggleSteps(id));
             }
         }
         // A fork leaves out a step that is still being written.
         let unfinished =
             self.busy && matches!(&message.body, Body::Assistant(step) if step.completed.is_none());
         if state.supports(Capability::Fork) && item(ui, !unfinished, Icon::Fork, "timeline-fork") {
-            self.commands.push(Command::Fork(message.id.clone()));
+            self.commands.push(Click::Fork(message.id.clone()));
         }
         if matches!(message.body, Body::User(_))
             && state.supports(Capability::Revert)
             && item(ui, !self.busy, Icon::Undo, "timeline-revert")
         {
-            self.commands.push(Command::Revert(message.id.clone()));
+            self.commands.push(Click::Revert(message.id.clone()));
         }
     }
 
@@ -173,7 +173,7 @@ impl Canvas<'_> {
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(open));
             controls::focus_ring(ui, &response);
             if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
-                self.commands.push(Command::Toggle(id));
+                self.commands.push(Click::Toggle(id));
             }
             ui.add_space(4.0);
         });

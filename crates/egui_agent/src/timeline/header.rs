@@ -9,7 +9,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    Command,
+    Click,
     canvas::Canvas,
     rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path},
 };
@@ -54,14 +54,14 @@ impl Canvas<'_> {
         let near =
             header || ui.rect_contains_pointer(rect) || ui.memory(|it| it.has_focus(button_id));
         if let Some(child) = child.filter(|_| clicked(Icon::ArrowRight, "timeline-open-session")) {
-            self.commands.push(Command::Select(child));
+            self.commands.push(Click::Select(child));
         } else if let Some(shell) = process.filter(|_| clicked(Icon::Stop, "timeline-stop-command"))
         {
-            self.commands.push(Command::KillShell(shell.clone()));
+            self.commands.push(Click::KillShell(shell.clone()));
         } else if let Some(path) =
             path.filter(|_| near && clicked(Icon::ExternalLink, "timeline-open-file"))
         {
-            self.commands.push(Command::OpenFile(path.to_owned(), None));
+            self.commands.push(Click::OpenFile(path.to_owned(), None));
         }
     }
 
@@ -138,7 +138,7 @@ impl Canvas<'_> {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }
         if response.clicked() {
-            self.commands.push(Command::Toggle(id));
+            self.commands.push(Click::Toggle(id));
         }
 
         let painter = ui.painter();

@@ -6,7 +6,7 @@ use egui::{
 };
 
 use super::{
-    Command,
+    Click,
     canvas::Canvas,
     gutters::{Gutters, Thumb},
     highlights::Sought,
@@ -50,7 +50,7 @@ pub(super) struct Scene<'a> {
     pub host: &'a mut dyn Host,
     pub sought: Option<Sought<'a>>,
     pub speaking: Option<&'a egui_agent_state::model::MessageId>,
-    pub commands: &'a mut Vec<Command>,
+    pub commands: &'a mut Vec<Click>,
 }
 
 pub(super) fn column_of(area: Rect, tokens: &Tokens) -> Rect {
@@ -154,7 +154,7 @@ impl List {
             gutters.scroll_bar(ui, track, extent, &mut self.thumb, reader);
         }
         if !reader.is_following() && jump_button(ui, id, area, texts, tokens) {
-            commands.push(Command::Perform(Action::JumpToLatest));
+            commands.push(Click::Perform(Action::JumpToLatest));
         }
     }
 

@@ -14,14 +14,13 @@ mod placeholder;
 mod revert_dialog;
 mod rules;
 mod search_bar;
-mod settings;
 mod sheets;
 
 use std::time::Duration;
 
-use commands::Command;
-pub(crate) use commands::{can, perform};
-use egui::{Align, Context, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, vec2};
+use commands::Click;
+pub(crate) use commands::{ACTIONS, can};
+use egui::{Align, Context, Layout, Rect, Response, Sense, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     Load,
     model::{MessageId, SessionId},
@@ -31,9 +30,8 @@ use list::{List, Scene};
 use placeholder::{placeholder, welcome};
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
-pub(crate) use settings::content_settings;
 
-use crate::{Client, View, actions, look::Tokens};
+use crate::look::{Command, PanelContext, Tokens};
 
 /// A voice does not say when it is done, so it is asked this often.
 const SPEECH_POLL: Duration = Duration::from_millis(500);
@@ -67,98 +65,92 @@ impl TimelineView {
     }
 }
 
-/// The messages of the selected session, with search. It fills the space that it is given.
-///
-/// ```no_run
-/// # fn ui(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
-/// egui_agent::Timeline::new(client, view).show(ui);
-/// # }
-/// ```
-#[must_use = "call `show` to draw it"]
-pub struct Timeline<'a> {
-    client: &'a mut Client,
-    view: &'a mut View,
-}
-
-impl<'a> Timeline<'a> {
-    /// The timeline of the session that `view` has selected.
-    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
-        Self { client, view }
+impl TimelineView {
+    /// Gives the timeline the keyboard focus when it is next drawn.
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
     }
 
-    /// Draws it.
-    pub fn show(mut self, ui: &mut Ui) -> Response {
-        crate::look::controls::bound(ui);
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
         let (area, response) =
             ui.allocate_exact_size(ui.available_size_before_wrap(), Sense::hover());
-        let builder = UiBuilder::new().scope_id(self.view.id.with("timeline")).max_rect(area);
+        let builder = UiBuilder::new().scope_id(cx.view_id.with("timeline")).max_rect(area);
         let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
         ui.shrink_clip_rect(area);
-        actions::handle_keys(ui, self.client, self.view, commands::ACTIONS);
+        cx.claim(ui);
 
-        let (area, hit) = self.search_bar(ui, area);
+        let (area, hit) = self.search_bar(ui, cx, area);
         ui.shrink_clip_rect(area);
-        let surface = list::surface(ui, area, focus_id(self.view), &self.client.texts);
-        self.view.timeline.take_focus(ui, &surface);
-        let session = self.view.selected().cloned();
-        let timeline = &mut self.view.timeline;
-        if timeline.shown != session {
-            (timeline.shown, timeline.list) = (session.clone(), List::default());
-            if timeline.speaking.take().is_some() {
-                self.client.host.stop_speaking();
+        let surface = list::surface(ui, area, cx.timeline_id(), cx.texts);
+        self.take_focus(ui, &surface);
+        let session = cx.selected.cloned();
+        if self.shown != session {
+            (self.shown, self.list) = (session.clone(), List::default());
+            if self.speaking.take().is_some() {
+                cx.host.stop_speaking();
             }
-            timeline.revert.take_if(|asked| Some(&*asked) != session.as_ref());
+            self.revert.take_if(|asked| Some(&*asked) != session.as_ref());
         }
         match &session {
-            Some(session) => self.session(ui, &surface, session, hit),
-            None => welcome(ui, area, &self.client.texts, self.client.state.directory_of(None)),
+            Some(session) => self.session(ui, cx, &surface, session, hit),
+            None => welcome(ui, area, cx.texts, cx.state.directory_of(None)),
         }
-        self.dialogs(ui.ctx());
+        self.dialogs(ui.ctx(), cx);
         response
     }
 
     /// Draws the search bar if it is open. Returns the room below it and a hit to go to.
-    fn search_bar(&mut self, ui: &mut Ui, area: Rect) -> (Rect, Option<Hit>) {
-        let (id, session) = (self.view.id.with("search"), self.view.selected().cloned());
-        let timeline = &mut self.view.timeline;
-        let Some((search, session)) = timeline.search.as_mut().zip(session) else {
-            timeline.search = None;
+    fn search_bar(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        area: Rect,
+    ) -> (Rect, Option<Hit>) {
+        let (id, session) = (cx.view_id.with("search"), cx.selected.cloned());
+        let Some((search, session)) = self.search.as_mut().zip(session) else {
+            self.search = None;
             return (area, None);
         };
         let tokens = Tokens::of(ui);
         let room = list::column_of(area, &tokens).shrink2(vec2(0.0, 6.0));
         let bar = &mut ui.new_child(UiBuilder::new().id_salt("search").max_rect(room));
-        let outcome = search.show(bar, id, &mut self.client.state, &self.client.texts, &session);
+        let outcome = search.show(bar, id, cx.state, cx.texts, &session);
         let bottom = (bar.min_rect().bottom() + 6.0).round().min(area.bottom());
         ui.painter().hline(area.x_range(), bottom - 0.5, tokens.hairline());
         let below = area.with_min_y(bottom);
         match outcome {
             Outcome::Nothing => return (below, None),
             Outcome::Show(hit) => {
-                self.view.select(Some(hit.session.clone()));
+                cx.push(Command::Select(Some(hit.session.clone())));
                 return (below, Some(hit));
             }
             Outcome::Restarted => {}
             Outcome::Closed => {
-                (timeline.search, timeline.wants_focus) = (None, true);
+                (self.search, self.wants_focus) = (None, true);
                 ui.ctx().request_repaint();
             }
         }
-        timeline.list.current_hit = None;
-        timeline.readers.end_search();
+        self.list.current_hit = None;
+        self.readers.end_search();
         (below, None)
     }
 
-    fn session(&mut self, ui: &mut Ui, surface: &Response, session: &SessionId, hit: Option<Hit>) {
-        let id = focus_id(self.view);
-        let (Client { state, texts, host, .. }, timeline) =
-            (&mut *self.client, &mut self.view.timeline);
+    fn session(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        surface: &Response,
+        session: &SessionId,
+        hit: Option<Hit>,
+    ) {
+        let id = cx.timeline_id();
+        let PanelContext { state, texts, host, .. } = cx;
         state.open(session);
         if ui.input(|input| input.focused) {
             state.mark_viewed(session);
         }
-        if timeline.speaking.is_some() {
-            timeline.speaking.take_if(|_| !host.is_speaking());
+        if self.speaking.is_some() {
+            self.speaking.take_if(|_| !host.is_speaking());
             wake_after(ui.ctx(), SPEECH_POLL);
         }
         let Some(source) = Source::new(state, session) else {
@@ -166,23 +158,16 @@ impl<'a> Timeline<'a> {
             return;
         };
 
-        let (list, reader) = (&mut timeline.list, timeline.readers.of(session));
-        let sought = timeline.search.as_ref().and_then(|search| search.sought(state));
+        let (list, reader) = (&mut self.list, self.readers.of(session));
+        let sought = self.search.as_ref().and_then(|search| search.sought(state));
         list.sync(source, reader);
         if let Some((hit, sought)) = hit.zip(sought) {
             list.reveal(source, reader, &hit, sought);
         }
         let mut commands = Vec::new();
-        let speaking = timeline.speaking.as_ref();
-        let scene = Scene {
-            id,
-            source,
-            texts,
-            host: host.as_mut(),
-            sought,
-            speaking,
-            commands: &mut commands,
-        };
+        let speaking = self.speaking.as_ref();
+        let scene =
+            Scene { id, source, texts, host: *host, sought, speaking, commands: &mut commands };
         list.show(ui, surface, reader, scene);
 
         let transcript = source.transcript;
@@ -208,14 +193,14 @@ impl<'a> Timeline<'a> {
             need.load(state, session);
         }
         for command in commands {
-            command.run(self.client, self.view, ui.ctx(), session);
+            command.run(cx, self, ui.ctx(), session);
         }
     }
 
-    fn dialogs(&mut self, ctx: &Context) {
-        let (id, timeline) = (self.view.id, &mut self.view.timeline);
-        timeline.revert.take_if(|it| !revert_dialog::show(ctx, id.with("revert"), self.client, it));
-        timeline.export.take_if(|dialog| !dialog.show(ctx, id.with("export"), self.client));
+    fn dialogs(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        let id = cx.view_id;
+        self.revert.take_if(|it| !revert_dialog::show(ctx, id.with("revert"), cx, it));
+        self.export.take_if(|dialog| !dialog.show(ctx, id.with("export"), cx));
     }
 }
 
@@ -223,17 +208,4 @@ impl<'a> Timeline<'a> {
 fn wake_after(ctx: &Context, delay: Duration) {
     let frame = Duration::from_secs_f32(ctx.input(|input| input.predicted_dt).clamp(0.0, 1.0));
     ctx.request_repaint_after(delay + frame + Duration::from_millis(2));
-}
-
-fn focus_id(view: &View) -> Id {
-    view.id.with("messages")
-}
-
-/// Gives the timeline the keyboard focus when it is next drawn.
-pub(crate) fn focus(view: &mut View) {
-    view.timeline.wants_focus = true;
-}
-
-pub(crate) fn has_focus(view: &View, ctx: &Context) -> bool {
-    ctx.memory(|memory| memory.has_focus(focus_id(view)))
 }

@@ -12,7 +12,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    Command,
+    Click,
     canvas::Canvas,
     highlights::Highlights,
     rules::{ErrorSource, RowId, tool_at},
@@ -120,7 +120,7 @@ impl Canvas<'_> {
         let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
         let title = self.texts.get("timeline-retrying");
         if self.notice(ui, (Icon::Reload, self.tokens.warning), &title, &lines, button) {
-            self.commands.push(Command::Perform(Action::StopSession));
+            self.commands.push(Click::Perform(Action::StopSession));
         }
     }
 
@@ -135,7 +135,7 @@ impl Canvas<'_> {
             &lines,
             Some((&redo, !self.busy)),
         ) {
-            self.commands.push(Command::Perform(Action::RedoLastMessage));
+            self.commands.push(Click::Perform(Action::RedoLastMessage));
         }
     }
 
@@ -148,7 +148,7 @@ impl Canvas<'_> {
         let (lines, retry) = ([self.texts.error(error)], self.texts.get("common-retry"));
         if self.notice(ui, (Icon::Error, self.tokens.danger), &title, &lines, Some((&retry, true)))
         {
-            self.commands.push(Command::RetryPage);
+            self.commands.push(Click::RetryPage);
         }
     }
 
@@ -191,7 +191,7 @@ impl Canvas<'_> {
                     );
                 }
                 if chip.clicked() {
-                    self.commands.extend(path.map(|path| Command::OpenFile(path.clone(), None)));
+                    self.commands.extend(path.map(|path| Click::OpenFile(path.clone(), None)));
                 }
             }
         });
@@ -202,7 +202,7 @@ impl Canvas<'_> {
         let button = controls::Button::new(controls::Kind::Quiet, &name).icon(Icon::ChevronDown);
         let builder = egui::UiBuilder::new().scope_id(self.widget_id(id)).max_rect(rect);
         if ui.new_child(builder.layout(Layout::top_down(Align::Center))).add(button).clicked() {
-            self.commands.push(Command::Toggle(id));
+            self.commands.push(Click::Toggle(id));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Says what a revert or a redo would do, before it happens.
 
-use egui::{Align, Context, Id, Label, Layout, ScrollArea, Ui, vec2};
+use egui::{Align, Context, Id, Label, Layout, ScrollArea, Ui};
 use egui_agent_state::{
     Revert,
     model::{OtherEdits, RevertEffect, RevertedFile, SessionId},
@@ -8,44 +8,45 @@ use egui_agent_state::{
 };
 
 use crate::{
-    Client, Texts,
+    Texts,
     look::{
-        Tokens,
+        PanelContext, Tokens,
         controls::{self, Button, Kind},
         keyboard::{focus_by_default, scroll_by_pages},
+        list::virtual_rows,
     },
 };
 
 const VISIBLE_ROWS: usize = 6;
 
 /// False once it is over.
-pub(super) fn show(ctx: &Context, id: Id, client: &mut Client, session: &SessionId) -> bool {
-    let Some(mut revert) = client.state.take_revert(session) else { return false };
-    let is_open = !revert.needs_user() || ask(ctx, id, client, &mut revert);
+pub(super) fn show(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
+    let Some(mut revert) = cx.state.take_revert(session) else { return false };
+    let is_open = !revert.needs_user() || ask(ctx, id, cx, &mut revert);
     if is_open {
-        client.state.pursue_revert(revert);
+        cx.state.pursue_revert(revert);
     }
     is_open
 }
 
 /// False if the user cancels.
-fn ask(ctx: &Context, id: Id, client: &mut Client, revert: &mut Revert) -> bool {
+fn ask(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, revert: &mut Revert) -> bool {
     let (title, confirm) = match revert.is_redo() {
         true => ("timeline-redo-title", "timeline-redo-confirm"),
         false => ("timeline-revert-title", "timeline-revert-confirm"),
     };
-    let shown = controls::dialog(ctx, id, &client.texts.get(title), 460.0, |ui| {
+    let shown = controls::dialog(ctx, id, &cx.texts.get(title), 460.0, |ui| {
         // The buttons stay in view however low the window is.
         let height = (ctx.content_rect().height() - 150.0).max(60.0);
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        area.show(ui, |ui| describe(ui, client, revert));
+        area.show(ui, |ui| describe(ui, cx, revert));
         let buttons = ui.horizontal_wrapped(|ui| {
-            let name = client.texts.get(confirm);
+            let name = cx.texts.get(confirm);
             let button = Button::new(Kind::Danger, &name);
-            if ui.add_enabled(revert.can_confirm(&client.state), button).clicked() {
-                revert.confirm(&mut client.state);
+            if ui.add_enabled(revert.can_confirm(&*cx.state), button).clicked() {
+                revert.confirm(&mut *cx.state);
             }
-            focus_by_default(controls::button(ui, &client.texts.get("common-cancel"))).clicked()
+            focus_by_default(controls::button(ui, &cx.texts.get("common-cancel"))).clicked()
         });
         buttons.inner
     });
@@ -65,8 +66,8 @@ fn count(texts: &Texts, id: &str, count: usize) -> String {
     texts.with(id, &[("count", count.into())])
 }
 
-fn describe(ui: &mut Ui, client: &Client, revert: &mut Revert) {
-    let Client { state, texts, .. } = client;
+fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
+    let (state, texts) = (&*cx.state, cx.texts);
     if let Some(removed) = revert.removed(state) {
         controls::card(ui, |ui| say(ui, removed.first));
         let id =
@@ -74,7 +75,7 @@ fn describe(ui: &mut Ui, client: &Client, revert: &mut Revert) {
         say(ui, count(texts, id, removed.count));
     }
     match revert.effect() {
-        Some(effect) => describe_files(ui, client, revert, effect),
+        Some(effect) => describe_files(ui, cx, revert, effect),
         None => say(ui, texts.get("common-loading")),
     }
     if revert.is_redo() {
@@ -94,8 +95,8 @@ fn describe(ui: &mut Ui, client: &Client, revert: &mut Revert) {
     }
 }
 
-fn describe_files(ui: &mut Ui, client: &Client, revert: &Revert, effect: &RevertEffect) {
-    let texts = &client.texts;
+fn describe_files(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &RevertEffect) {
+    let texts = cx.texts;
     if revert.keeps_files {
         return say(ui, count(texts, "timeline-revert-files", 0));
     } else if revert.is_outdated() {
@@ -106,7 +107,7 @@ fn describe_files(ui: &mut Ui, client: &Client, revert: &Revert, effect: &Revert
     } else if effect.files.is_empty() {
         say(ui, count(texts, "timeline-revert-files", 0));
     }
-    let directory = client.state.directory_of(Some(revert.session())).unwrap_or_default();
+    let directory = cx.state.directory_of(Some(revert.session())).unwrap_or_default();
     for (id, is_deleted) in [("timeline-revert-deleted", true), ("timeline-revert-files", false)] {
         let mut files: Vec<_> =
             effect.files.iter().filter(|it| it.is_deleted == is_deleted).collect();
@@ -140,23 +141,14 @@ fn show_file(ui: &mut Ui, texts: &Texts, file: &RevertedFile, directory: &str) {
 }
 
 fn list<T>(ui: &mut Ui, name: &str, entries: &[T], show: impl Fn(&mut Ui, &T)) {
-    ui.scope(|ui| {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let height = Tokens::of(ui).code_line_height;
-        let most = VISIBLE_ROWS as f32 * (height + 2.0);
-        let area = ScrollArea::vertical().id_salt(name).max_height(most).min_scrolled_height(most);
-        area.show_rows(ui, height, entries.len(), |ui, rows| {
-            if entries.len() > VISIBLE_ROWS {
-                scroll_by_pages(ui);
-            }
-            for entry in entries.get(rows).unwrap_or_default() {
-                let (size, layout) =
-                    (vec2(ui.available_width(), height), Layout::left_to_right(Align::Center));
-                ui.allocate_ui_with_layout(size, layout, |ui| {
-                    ui.set_height(height);
-                    show(ui, entry);
-                });
-            }
-        });
+    let (id, height) = (ui.make_persistent_id(name), Tokens::of(ui).code_line_height + 2.0);
+    let most = VISIBLE_ROWS as f32 * height;
+    let area = ScrollArea::vertical().id_salt(id).max_height(most).min_scrolled_height(most);
+    let mut takes_keys = entries.len() > VISIBLE_ROWS;
+    virtual_rows(ui, area, id, (entries.len(), height), None, |ui, index| {
+        if std::mem::take(&mut takes_keys) {
+            scroll_by_pages(ui);
+        }
+        ui.horizontal_centered(|ui| show(ui, &entries[index]));
     });
 }

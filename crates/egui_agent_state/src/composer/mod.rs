@@ -2,7 +2,6 @@
 
 mod chip;
 mod clipboard;
-mod completion;
 mod content;
 mod draft;
 mod drafts;
@@ -17,7 +16,6 @@ mod tests;
 
 pub use chip::Chip;
 pub use clipboard::{MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste};
-pub use completion::{Completions, Suggestion, Trigger};
 pub use content::Content;
 pub use draft::{Draft, Editing};
 pub use drafts::Drafts;
@@ -25,5 +23,5 @@ pub use editing::EditOutlook;
 pub use files::{AttachError, Budget, MAX_FILE_BYTES};
 pub use mentions::Mentions;
 pub use offers::{Offer, OfferCause};
-pub use send::Submitted;
+pub use send::{SIDE_QUESTION, Submitted};
 pub use side_question::{Answer, SideQuestion};

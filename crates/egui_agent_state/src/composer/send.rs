@@ -7,7 +7,8 @@ use crate::{
     model::{Attachment, Delivery, MessageId, Prompt, SessionId},
 };
 
-pub(super) const SIDE_QUESTION: &str = "btw";
+/// The word after the slash that asks a side question.
+pub const SIDE_QUESTION: &str = "btw";
 
 /// What came of sending a draft.
 #[derive(Clone, Debug, PartialEq)]

@@ -20,13 +20,9 @@ fn type_in(draft: &mut Draft, text: &str) {
     }
 }
 
-fn trigger(draft: &Draft) -> Option<Trigger> {
-    draft.trigger(draft.text().len())
-}
-
 fn mention(draft: &mut Draft, path: &str) {
-    type_in(draft, "@x");
-    draft.complete(&trigger(draft).unwrap(), Suggestion::File { path: path.into() });
+    let end = draft.text().len();
+    draft.replace(end..end, &format!("@{path} "), Some(Chip::Mention { path: path.into() }));
 }
 
 fn bytes(size: u64) -> Arc<[u8]> {
@@ -117,16 +113,6 @@ fn a_longer_name_does_not_keep_a_mention() {
 }
 
 #[test]
-fn only_a_word_that_starts_with_its_sign_is_a_trigger() {
-    for text in ["name@example.org", "/usr/bin/env is", "wow!", "a /b", "@a ", "Jörgä@x"] {
-        assert_eq!(trigger(&typed(text)), None, "{text}");
-    }
-    for (text, query) in [("@", ""), ("see (@ma", "ma"), ("見て@src", "src"), (" /gr", "gr")] {
-        assert_eq!(trigger(&typed(text)).unwrap().query, query);
-    }
-}
-
-#[test]
 fn the_budget_allows_exactly_its_limits() {
     let mut draft = Draft::default();
     let mut attach = |size| draft.attach("f".into(), bytes(size));
@@ -195,7 +181,6 @@ fn any_edits_undo_to_nothing_and_keep_chips_with_their_tokens() {
                 _ => draft.type_over(range, ["é", " ", "", "]"][random.usize(..4)]),
             }
             assert!(draft.chips().iter().all(|chip| chip.stands_in(draft.text())), "seed {seed}");
-            draft.trigger(start);
         }
         let last = draft.content().clone();
         (0..30).for_each(|_| draft.undo());

@@ -38,4 +38,4 @@ pub use span::{Usage, context_use};
 pub use text::Parsed;
 use text::Text;
 pub use tools::{is_running, tool_path, tool_subject};
-pub use words::{Heading, Mood, Words, tool_look};
+pub use words::{Heading, Mood, Words};

@@ -12,7 +12,11 @@ use egui_agent_state::{
 use super::{
     ErrorSource, Note, ToolKind, ending, is_running, one_line, tool_at, tool_path, tool_subject,
 };
-use crate::{Texts, content::file_note, look::Icon};
+use crate::{
+    Texts,
+    content::file_note,
+    look::{Icon, wording::tool_look},
+};
 
 const SUBJECT_CHARS: usize = 200;
 /// The rest of a long error is in the details that can be copied.
@@ -47,23 +51,6 @@ impl Heading {
 
     fn about(self, subject: &str) -> Self {
         Self { subject: one_line(subject, SUBJECT_CHARS), ..self }
-    }
-}
-
-/// The icon and the Fluent id of a kind of tool.
-pub fn tool_look(kind: ToolKind) -> (Icon, &'static str) {
-    match kind {
-        ToolKind::Shell => (Icon::Terminal, "timeline-tool-shell"),
-        ToolKind::Read => (Icon::FileText, "timeline-tool-read"),
-        ToolKind::Edit => (Icon::Edit, "timeline-tool-edit"),
-        ToolKind::Write => (Icon::File, "timeline-tool-write"),
-        ToolKind::Grep => (Icon::Search, "timeline-tool-grep"),
-        ToolKind::Glob => (Icon::Folder, "timeline-tool-glob"),
-        ToolKind::Web => (Icon::Globe, "timeline-tool-web"),
-        ToolKind::Skill => (Icon::Skill, "timeline-tool-skill"),
-        ToolKind::Subagent => (Icon::Agent, "timeline-tool-subagent"),
-        ToolKind::Question => (Icon::Question, "timeline-tool-question"),
-        ToolKind::Other => (Icon::Tool, "timeline-tool-other"),
     }
 }
 

@@ -1,0 +1,97 @@
+//! One question of a form.
+
+use egui::{Key, Label, Modifiers, OpenUrl, Response, TextEdit, Ui};
+use egui_agent_state::{
+    FieldEntry,
+    model::{Field, FieldKind},
+};
+
+use super::entries::{return_to_text, takes_text, toggle, typed};
+use crate::{
+    Texts,
+    content::parse::link::Target,
+    look::{
+        Tokens,
+        controls::{button, checkbox, radio, text_field},
+        list::take_key,
+    },
+};
+
+/// Returns whether Enter was pressed in its text field.
+pub(super) fn show(
+    ui: &mut Ui,
+    texts: &Texts,
+    field: &Field,
+    entry: &mut FieldEntry,
+    mut take_focus: bool,
+) -> bool {
+    let tokens = Tokens::of(ui);
+    let mut names = [&field.description, &field.title, &field.key].into_iter();
+    let question = names.find(|name| !name.trim().is_empty()).unwrap_or(&field.key);
+    let mut notes = Vec::new();
+    notes.extend(Some(field.title.clone()).filter(|title| title != question && !title.is_empty()));
+    notes.extend(field.required.then(|| texts.get("requests-required")));
+    notes.extend((field.kind == FieldKind::MultiSelect).then(|| texts.get("requests-several")));
+    if !notes.is_empty() {
+        ui.add(Label::new(tokens.muted_text(notes.join(" · "))).wrap());
+    }
+    ui.add(Label::new(tokens.body_text(question)).wrap());
+
+    let mut added = |response: Response| {
+        if std::mem::take(&mut take_focus) {
+            response.request_focus();
+            response.scroll_to_me(None);
+        }
+        response
+    };
+    match &field.kind {
+        FieldKind::Boolean => {
+            for (flag, id) in [(true, "requests-yes"), (false, "requests-no")] {
+                if added(radio(ui, entry.flag == Some(flag), &texts.get(id), "")).clicked() {
+                    entry.flag = Some(flag);
+                }
+            }
+        }
+        FieldKind::External(url) => {
+            ui.add(Label::new(tokens.code_text(url)).wrap());
+            if let Target::Web(url) = Target::of(url)
+                && added(button(ui, &texts.get("requests-open-link"))).clicked()
+            {
+                ui.ctx().open_url(OpenUrl::new_tab(url));
+            }
+            let done = entry.flag == Some(true);
+            if added(checkbox(ui, done, &texts.get("requests-done"), "")).clicked() {
+                entry.flag = Some(!done);
+            }
+        }
+        kind => {
+            let control = if *kind == FieldKind::MultiSelect { checkbox } else { radio };
+            for option in &field.options {
+                let label = if option.label.is_empty() { &option.value } else { &option.label };
+                let chosen = entry.chosen.contains(&option.value);
+                if added(control(ui, chosen, label, &option.description)).clicked() {
+                    toggle(entry, field, &option.value);
+                }
+            }
+        }
+    }
+    if !takes_text(field) {
+        return false;
+    }
+    let hint = texts.get(match field.kind {
+        _ if !field.options.is_empty() => "requests-own-answer",
+        FieldKind::Number | FieldKind::Integer => "requests-number",
+        _ => "requests-answer",
+    });
+    let name = format!("{hint}: {question}");
+    let hint = if field.placeholder.is_empty() { &hint } else { &field.placeholder };
+    let edit =
+        TextEdit::singleline(&mut entry.text).hint_text(tokens.muted_text(hint)).return_key(None);
+    let response = added(text_field(ui, ui.make_persistent_id("text"), edit, &name));
+    if response.changed() {
+        typed(entry, field);
+    } else if response.clicked() {
+        return_to_text(entry);
+    }
+    response.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
+}

@@ -1,0 +1,114 @@
+use egui::{Align, Label, Ui};
+use egui_agent_state::{
+    FieldEntry,
+    model::{Field, FieldKind, Form},
+};
+
+use super::{
+    Answer, Scroller, clicked_once,
+    entries::{Problem, review},
+    field,
+};
+use crate::{
+    Texts,
+    look::{
+        Tokens,
+        controls::{button, primary_button},
+    },
+};
+
+/// How far the user has come through one form.
+#[derive(Clone, Default)]
+struct Progress {
+    /// Problems are pointed out only after an attempt to submit.
+    is_attempted: bool,
+    /// The fields whose end has been in view.
+    seen: Vec<usize>,
+    /// The field to scroll to.
+    go_to: Option<usize>,
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    texts: &Texts,
+    form: &Form,
+    entries: &mut [FieldEntry],
+    mut take_focus: bool,
+    scroller: &mut Scroller,
+) -> Option<Answer> {
+    let (tokens, mark) = (Tokens::of(ui), texts.decimal_mark());
+    let id = ui.make_persistent_id("progress");
+    let mut progress: Progress = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let (go_to, mut is_entered) = (progress.go_to.take(), false);
+    scroller.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 14.0;
+        if let Some(message) = &form.message {
+            ui.add(Label::new(tokens.body_text(message)).wrap());
+        }
+        for (index, problem) in review(entries, form, mark).asked {
+            let field = &form.fields[index];
+            // Enter leads to the next question, and submits only after the last.
+            let take_focus = std::mem::take(&mut take_focus) || is_entered;
+            let shown = ui.push_id(index, |ui| {
+                ui.spacing_mut().item_spacing.y = 4.0;
+                is_entered = field::show(ui, texts, field, &mut entries[index], take_focus);
+                if let Some(problem) = problem.filter(|_| progress.is_attempted) {
+                    let text = tokens.muted_text(describe(texts, field, problem));
+                    ui.add(Label::new(text.color(tokens.danger)).wrap());
+                }
+            });
+            let rect = shown.response.rect;
+            if go_to == Some(index) || take_focus {
+                ui.scroll_to_rect(rect, Some(Align::Min));
+            }
+            if ui.clip_rect().y_range().expand(1.0).contains(rect.bottom())
+                && !progress.seen.contains(&index)
+            {
+                progress.seen.push(index);
+            }
+        }
+    });
+
+    let review = review(entries, form, mark);
+    let is_unseen = |index: &usize| {
+        !progress.seen.contains(index) && !review.answers.contains_key(&form.fields[*index].key)
+    };
+    let unseen: Vec<_> = review.asked.iter().map(|(index, _)| *index).filter(is_unseen).collect();
+    let mut answer = None;
+    ui.horizontal_wrapped(|ui| {
+        let label = match unseen.len() {
+            0 => texts.get("requests-submit"),
+            count => texts.with("requests-more-questions", &[("count", count.into())]),
+        };
+        if clicked_once(&primary_button(ui, &label)) || is_entered {
+            let faulty = review.asked.iter().find(|(_, problem)| problem.is_some());
+            progress.is_attempted |= unseen.is_empty();
+            progress.go_to = unseen.first().copied().or(faulty.map(|(index, _)| *index));
+            progress.seen.extend(progress.go_to);
+            answer = progress.go_to.is_none().then_some(Answer::Submit(review.answers));
+            ui.ctx().request_repaint();
+        }
+        if clicked_once(&button(ui, &texts.get("requests-dismiss"))) {
+            answer = Some(Answer::Dismiss);
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(id, progress));
+    answer
+}
+
+fn describe(texts: &Texts, field: &Field, problem: Problem) -> String {
+    let (id, limit) = match (problem, &field.kind) {
+        (Problem::Missing, _) => ("requests-missing", 0.0),
+        (Problem::NotANumber, _) => ("requests-not-a-number", 0.0),
+        (Problem::NotWhole, _) => ("requests-not-whole", 0.0),
+        (Problem::Below(least), FieldKind::Text) => ("requests-too-short", least),
+        (Problem::Above(most), FieldKind::Text) => ("requests-too-long", most),
+        (Problem::Below(least), FieldKind::MultiSelect) => ("requests-too-few", least),
+        (Problem::Above(most), FieldKind::MultiSelect) => ("requests-too-many", most),
+        (Problem::Below(least), _) => ("requests-too-small", least),
+        (Problem::Above(most), _) => ("requests-too-large", most),
+    };
+    let digits = limit.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let count = ("count", (limit as u64).into());
+    texts.with(id, &[("limit", texts.decimal(limit, digits).into()), count])
+}

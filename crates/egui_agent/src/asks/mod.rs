@@ -1,0 +1,254 @@
+//! The dock for what an agent needs from the user: permissions and forms.
+
+mod entries;
+mod field;
+mod form;
+mod permission;
+
+use egui::{Align, Label, Layout, Response, ScrollArea, Ui, UiBuilder, style::ScrollStyle, vec2};
+use egui_agent_state::model::{Ask, AskId, AskKind, Decision};
+use serde_json::{Map, Value};
+
+use crate::{
+    Action,
+    look::{
+        Command, Icon, PanelContext, Situation, Tokens,
+        controls::{Button, Kind, card_frame, icon_button},
+        keyboard,
+        wording::{title_or_untitled, worktree_name},
+    },
+};
+
+/// Below this height a request shows only what it must.
+const ROOMY_HEIGHT: f32 = 280.0;
+
+#[derive(Debug, Default)]
+pub(crate) struct AsksView {
+    /// The request on show, which a newer one does not push aside.
+    shown: Option<AskId>,
+    take_focus: bool,
+    /// The requests of the last pass, and how often a new one has joined them.
+    announced: (Vec<AskId>, u64),
+    /// What the parts that do not scroll took on the last pass.
+    fixed_height: f32,
+}
+
+pub(crate) const ACTIONS: &[Action] = &[Action::FocusRequest];
+
+pub(crate) fn can(now: Situation<'_>) -> bool {
+    now.selected.is_some_and(|id| now.state.asks_within(id).next().is_some())
+}
+
+impl AsksView {
+    /// Gives the open request's first control the keyboard focus when it is next drawn.
+    pub fn focus(&mut self) {
+        self.take_focus = true;
+    }
+
+    /// The height that the open request cannot do without, and the one that it is comfortable with.
+    pub fn needed_heights(&self, tokens: &Tokens) -> Option<(f32, f32)> {
+        let least = self.fixed_height + least_scrolled_height(tokens) + 1.0;
+        self.shown.as_ref().map(|_| (least, ROOMY_HEIGHT * tokens.scale))
+    }
+
+    /// Past `max_height` a request scrolls, with its buttons staying in view.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, max_height: f32) -> Response {
+        let view = self;
+        let within = cx.selected.into_iter().flat_map(|id| cx.state.asks_within(id));
+        let open: Vec<AskId> = within.map(|ask| ask.id.clone()).collect();
+        let place = open.iter().position(|id| Some(id) == view.shown.as_ref());
+        let place = place.unwrap_or(0);
+        view.shown = open.get(place).cloned();
+        announce(ui, cx, view, &open);
+        // Ids depend on the request, so that focus and presses never carry over to the next one.
+        let scope = UiBuilder::new()
+            .scope_id(cx.view_id.with(("requests", &view.shown)))
+            .layout(Layout::top_down(Align::Min));
+        let Some(ask) = open.get(place).and_then(|id| cx.state.ask(id)).cloned() else {
+            view.take_focus = false;
+            return ui.new_child(scope).response();
+        };
+        let limit = max_height - view.fixed_height;
+        let is_tight = max_height < ROOMY_HEIGHT * Tokens::of(ui).scale;
+        let mut scroller = Scroller { limit, used: 0.0, has_keys: false, is_tight };
+        let shown = ui.scope_builder(scope, |ui| {
+            cx.claim(ui);
+            scroller.has_keys = keyboard::focused_within(ui).is_some();
+            let tokens = Tokens::of(ui);
+            let outline = egui::Stroke::new(1.0, tokens.warning.gamma_multiply(0.55));
+            card_frame(&tokens).stroke(outline).show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
+                let origin = origin(cx, &ask);
+                header(ui, cx, view, &ask, origin.as_deref().filter(|_| is_tight), &open, place);
+                if let Some(text) = origin.filter(|_| !is_tight)
+                    && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
+                {
+                    cx.push(Command::Select(Some(ask.session.clone())));
+                }
+                body(ui, cx, view, &ask, &mut scroller);
+            });
+        });
+        let fixed_height = shown.response.rect.height() - scroller.used;
+        if (fixed_height - view.fixed_height).abs() > 0.5 {
+            view.fixed_height = fixed_height;
+            ui.ctx().request_repaint();
+        }
+        shown.response
+    }
+}
+
+/// Tells a screen reader of each new request, once.
+fn announce(ui: &Ui, cx: &PanelContext<'_>, view: &mut AsksView, open: &[AskId]) {
+    let (known, count) = &mut view.announced;
+    if known != open {
+        *count += u64::from(open.iter().any(|id| !known.contains(id)));
+        *known = open.to_vec();
+    }
+    if !open.is_empty() {
+        let id = cx.view_id.with(("asked", *count));
+        keyboard::announce(ui, id, || cx.texts.get("panel-announce-input"));
+    }
+}
+
+fn header(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    view: &mut AsksView,
+    ask: &Ask,
+    origin: Option<&str>,
+    open: &[AskId],
+    place: usize,
+) {
+    let (tokens, texts) = (Tokens::of(ui), cx.texts);
+    let (icon, title) = match &ask.kind {
+        AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
+        AskKind::Form(form) if !form.title.trim().is_empty() => {
+            (Icon::Question, form.title.clone())
+        }
+        _ => (Icon::Question, texts.get("requests-question")),
+    };
+    let size = vec2(ui.available_width(), tokens.line_height);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        if open.len() > 1 {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let mut turn = |ui: &mut Ui, icon, name, by: usize| {
+                if icon_button(ui, icon, &texts.get(name)).clicked() {
+                    view.shown = open.get((place + by) % open.len()).cloned();
+                }
+            };
+            let args = [("place", (place + 1).into()), ("count", open.len().into())];
+            // Added from the left, since Tab takes them in that order.
+            let buttons = vec2(2.0 * tokens.control_height + 2.0, tokens.control_height);
+            ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
+                turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
+                turn(ui, Icon::ChevronRight, "requests-next", 1);
+            });
+            ui.label(tokens.muted_text(texts.with("requests-place", &args)));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 8.0;
+            icon.show(ui, tokens.warning);
+            ui.add(Label::new(tokens.strong_text(title)).truncate());
+            if let Some(origin) = origin {
+                ui.add(Label::new(tokens.muted_text(origin)).truncate());
+            }
+        });
+    });
+}
+
+/// Names the subsession that asks.
+fn origin(cx: &PanelContext<'_>, ask: &Ask) -> Option<String> {
+    if cx.selected == Some(&ask.session) {
+        return None;
+    }
+    let (state, texts) = (&*cx.state, cx.texts);
+    let session = state.sessions().get(&ask.session);
+    let title = ("title", title_or_untitled(texts, session.map_or("", |s| &s.title)).into());
+    let worktree_of = |session| state.worktree_of(state.directory_of(session)?);
+    Some(match worktree_of(Some(&ask.session)) {
+        Some(other) if Some(other) != worktree_of(cx.selected) => {
+            texts.with("requests-origin-in", &[title, ("worktree", worktree_name(other).into())])
+        }
+        _ => texts.with("requests-origin", &[title]),
+    })
+}
+
+fn body(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    view: &mut AsksView,
+    ask: &Ask,
+    scroller: &mut Scroller,
+) {
+    let mut before = cx.state.answers(ask);
+    if let AskKind::Form(form) = &ask.kind
+        && before.entries.len() != form.fields.len()
+    {
+        before.entries = entries::first_entries(form, cx.texts.decimal_mark());
+    }
+    let mut answers = before.clone();
+    let take_focus = std::mem::take(&mut view.take_focus);
+    let shown = ui.add_enabled_ui(!cx.state.is_answering(&ask.id), |ui| match &ask.kind {
+        AskKind::Permission(permission) => {
+            let feedback = &mut answers.feedback;
+            permission::show(ui, cx.texts, permission, feedback, take_focus, scroller)
+                .map(Answer::Decide)
+        }
+        AskKind::Form(form) => {
+            form::show(ui, cx.texts, form, &mut answers.entries, take_focus, scroller)
+        }
+        _ => None,
+    });
+    if answers != before {
+        cx.state.set_answers(&ask.id, answers);
+    }
+    match shown.inner {
+        Some(Answer::Decide(decision)) => cx.state.decide(&ask.id, decision),
+        Some(Answer::Submit(answers)) => cx.state.answer_form(&ask.id, answers),
+        Some(Answer::Dismiss) => cx.state.dismiss_form(&ask.id),
+        None => return,
+    }
+    cx.push(Command::FocusComposer);
+    ui.ctx().request_repaint();
+}
+
+enum Answer {
+    Decide(Decision),
+    Submit(Map<String, Value>),
+    Dismiss,
+}
+
+/// Keeps a long request from pushing its buttons and the composer off the screen.
+struct Scroller {
+    limit: f32,
+    used: f32,
+    has_keys: bool,
+    /// There is room only for what is asked and the buttons, so everything else scrolls.
+    is_tight: bool,
+}
+
+impl Scroller {
+    fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+        let height = self.limit.floor().max(least_scrolled_height(&Tokens::of(ui)));
+        // A bar that shows only under the pointer would hide that there is more.
+        ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
+        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let shown = area.auto_shrink([false, true]).show(ui, |ui| {
+            content(ui);
+            if self.has_keys {
+                keyboard::scroll_by_pages(ui);
+            }
+        });
+        self.used = shown.inner_rect.height();
+    }
+}
+
+fn least_scrolled_height(tokens: &Tokens) -> f32 {
+    2.0 * tokens.row_height
+}
+
+/// The second half of a double click would land on the next request, unread.
+fn clicked_once(response: &Response) -> bool {
+    response.clicked() && !response.double_clicked() && !response.triple_clicked()
+}

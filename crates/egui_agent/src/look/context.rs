@@ -1,0 +1,69 @@
+//! What a feature gets for one frame, and how it asks for what lies outside it.
+
+use egui::{Id, Ui};
+use egui_agent_state::{
+    State,
+    model::{MessageId, SessionId},
+};
+
+use super::keymap::{Keymap, Shortcuts};
+use crate::{Action, Host, Texts};
+
+/// Everything that a feature may use besides its own state.
+pub(crate) struct PanelContext<'a> {
+    pub state: &'a mut State,
+    pub texts: &'a Texts,
+    pub keymap: &'a Keymap,
+    pub host: &'a mut dyn Host,
+    /// The root of the view's widget ids.
+    pub view_id: Id,
+    pub selected: Option<&'a SessionId>,
+    pub commands: &'a mut Vec<Command>,
+}
+
+/// What `can` decides an action's availability from.
+#[derive(Clone, Copy)]
+pub(crate) struct Situation<'a> {
+    pub state: &'a State,
+    pub host: &'a dyn Host,
+    pub selected: Option<&'a SessionId>,
+}
+
+/// Something that concerns another feature. The dispatcher runs it once the feature returns.
+pub(crate) enum Command {
+    Perform(Action),
+    Select(Option<SessionId>),
+    /// Forks a session after a message, and opens the fork.
+    Fork(SessionId, MessageId),
+    FocusComposer,
+    FocusTimeline,
+    RevealSidebar,
+    /// Tells the user that the session which was shown is gone.
+    ReportVanishedSession,
+    /// Marks the widgets inside the `Ui` with this id as ours, not the host's.
+    Claim(Id),
+}
+
+impl PanelContext<'_> {
+    pub fn push(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    /// Lets shortcuts work while a widget inside `ui` has the focus.
+    pub fn claim(&mut self, ui: &Ui) {
+        self.push(Command::Claim(ui.unique_id()));
+    }
+
+    pub fn situation(&self) -> Situation<'_> {
+        Situation { state: self.state, host: self.host, selected: self.selected }
+    }
+
+    pub fn shortcuts(&self) -> Shortcuts<'_> {
+        self.keymap.shortcuts(self.state, self.texts)
+    }
+
+    /// The id of the timeline's surface, from which typing leads back to the composer.
+    pub fn timeline_id(&self) -> Id {
+        self.view_id.with("messages")
+    }
+}

@@ -1,0 +1,176 @@
+//! Which keys are bound: the user's choice, else the host's, else the table's.
+
+use std::collections::{BTreeMap, HashMap};
+
+use egui::{Key, KeyboardShortcut, ModifierNames, Modifiers, Ui};
+use egui_agent_state::State;
+
+use super::{Action, Icon, Texts, controls::menu_item};
+
+#[derive(Debug, Default)]
+pub(crate) struct Keymap {
+    /// Known only at run time in a browser.
+    pub mac: bool,
+    pub host: HashMap<Action, Option<KeyboardShortcut>>,
+}
+
+/// The keys that are in force.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcuts<'a> {
+    keymap: &'a Keymap,
+    chosen: &'a BTreeMap<String, Option<String>>,
+    texts: &'a Texts,
+}
+
+/// The saved form, such as `Mod+Shift+K`, which means the same on every system.
+fn encode(shortcut: KeyboardShortcut) -> String {
+    let held = shortcut.modifiers;
+    let parts = [
+        (held.command || held.mac_cmd, "Mod"),
+        (held.ctrl && (held.mac_cmd || !held.command), "Ctrl"),
+        (held.alt, "Alt"),
+        (held.shift, "Shift"),
+        (true, shortcut.logical_key.name()),
+    ];
+    parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join("+")
+}
+
+fn decode(text: &str) -> Option<KeyboardShortcut> {
+    let mut parts = text.rsplit('+');
+    let key = Key::from_name(parts.next()?)?;
+    let modifiers = parts.try_fold(Modifiers::NONE, |held, part| match part {
+        "Mod" => Some(held | Modifiers::COMMAND),
+        "Ctrl" => Some(held | Modifiers::CTRL),
+        "Alt" => Some(held | Modifiers::ALT),
+        "Shift" => Some(held | Modifiers::SHIFT),
+        _ => None,
+    })?;
+    Some(KeyboardShortcut::new(modifiers, key))
+}
+
+impl Keymap {
+    pub fn shortcuts<'a>(&'a self, state: &'a State, texts: &'a Texts) -> Shortcuts<'a> {
+        Shortcuts { keymap: self, chosen: &state.preferences.shortcuts, texts }
+    }
+
+    /// Saves the user's choice. Returns the action that had these keys, which loses them.
+    pub fn bind(
+        &self,
+        state: &mut State,
+        texts: &Texts,
+        action: Action,
+        shortcut: Option<KeyboardShortcut>,
+    ) -> Option<Action> {
+        let (keys, present) = (shortcut.map(encode), self.shortcuts(state, texts));
+        let rival = Action::ALL.iter().copied().find(|&other| {
+            other != action && keys.is_some() && present.keys(other).map(encode) == keys
+        });
+        let is_default = keys == present.default_keys(action).map(encode);
+        let chosen = &mut state.preferences.shortcuts;
+        chosen.extend(rival.map(|rival| (rival.id().to_owned(), None)));
+        if is_default {
+            chosen.remove(action.id());
+        } else {
+            chosen.insert(action.id().to_owned(), keys);
+        }
+        state.touch_saved();
+        rival
+    }
+}
+
+impl Shortcuts<'_> {
+    pub fn keys(self, action: Action) -> Option<KeyboardShortcut> {
+        match self.chosen.get(action.id()) {
+            Some(chosen) => decode(chosen.as_deref()?),
+            None => self.default_keys(action),
+        }
+    }
+
+    pub fn default_keys(self, action: Action) -> Option<KeyboardShortcut> {
+        let Keymap { mac, host } = self.keymap;
+        let is_free = |keys: &KeyboardShortcut| {
+            !host.values().flatten().any(|taken| encode(*taken) == encode(*keys))
+        };
+        host.get(&action).copied().unwrap_or_else(|| action.default_shortcut(*mac).filter(is_free))
+    }
+
+    /// A menu entry with the action's label and keys. Returns whether it was chosen.
+    pub fn menu_entry(self, ui: &mut Ui, icon: Icon, action: Action) -> bool {
+        menu_item(ui, Some(icon), &self.texts.get(action.id()), &self.text(action)).clicked()
+    }
+
+    /// The bound keys as the user's keyboard names them; empty if there are none.
+    pub fn text(self, action: Action) -> String {
+        let Some(KeyboardShortcut { modifiers, logical_key }) = self.keys(action) else {
+            return String::new();
+        };
+        let texts = self.texts;
+        let (ctrl, shift) = (texts.get("key-ctrl"), texts.get("key-shift"));
+        let names = ModifierNames { ctrl: &ctrl, shift: &shift, ..ModifierNames::NAMES };
+        // Arrows are named in words, as a host's fonts may lack their symbols.
+        let key = match logical_key {
+            Key::ArrowUp => texts.get("key-up"),
+            Key::ArrowDown => texts.get("key-down"),
+            Key::ArrowLeft => texts.get("key-left"),
+            Key::ArrowRight => texts.get("key-right"),
+            Key::PageUp => texts.get("key-page-up"),
+            Key::PageDown => texts.get("key-page-down"),
+            Key::Home => texts.get("key-home"),
+            Key::End => texts.get("key-end"),
+            Key::Enter => texts.get("key-enter"),
+            Key::Space => texts.get("key-space"),
+            Key::Backspace => texts.get("key-backspace"),
+            Key::Insert => texts.get("key-insert"),
+            Key::Delete => texts.get("key-delete"),
+            key if key.symbol_or_name().is_ascii() => key.symbol_or_name().to_owned(),
+            key => key.name().to_owned(),
+        };
+        let held = names.format(&modifiers, self.keymap.mac);
+        if held.is_empty() { key } else { format!("{held}+{key}") }
+    }
+
+    /// The action's label, and its shortcut if it has one.
+    pub fn tooltip(self, action: Action) -> String {
+        let (label, keys) = (self.texts.get(action.id()), self.text(action));
+        if keys.is_empty() { label } else { format!("{label} ({keys})") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn defaults_are_distinct_and_never_collide_with_alt_gr() {
+        for mac in [false, true] {
+            let mut seen = HashSet::new();
+            for shortcut in Action::ALL.iter().filter_map(|action| action.default_shortcut(mac)) {
+                let held = shortcut.modifiers;
+                assert!(!(held.alt && (held.command || held.ctrl)), "{shortcut:?}");
+                assert!(seen.insert(encode(shortcut)), "{shortcut:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_hosts_keys_leave_the_action_that_had_them() {
+        let mut client = crate::Client::new(egui_agent_playground::Playground::new());
+        let keys = client.shortcut(Action::RenameSession);
+        client.set_shortcut(Action::AttachFile, keys);
+        assert!(keys.is_some());
+        assert_eq!(client.shortcut(Action::AttachFile), keys);
+        assert_eq!(client.shortcut(Action::RenameSession), None);
+    }
+
+    #[test]
+    fn every_key_survives_saving() {
+        for &key in Key::ALL {
+            let shortcut = KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
+            assert_eq!(decode(&encode(shortcut)), Some(shortcut));
+        }
+        assert_eq!(decode("Hyper+K"), None);
+        assert_eq!(decode(""), None);
+    }
+}

@@ -1,0 +1,32 @@
+//! What a user is told about a backend's error.
+
+use egui_agent_state::backend::{Error, ErrorKind};
+
+use super::Texts;
+
+impl Texts {
+    /// What went wrong and what to do about it, without the technical detail.
+    pub fn error(&self, error: &Error) -> String {
+        let id = match error.kind {
+            ErrorKind::Unsupported => "error-unsupported",
+            ErrorKind::BadAddress => "error-bad-address",
+            ErrorKind::Unreachable => "error-unreachable",
+            ErrorKind::Cors => "error-cors",
+            ErrorKind::Unauthorized => "error-unauthorized",
+            ErrorKind::OldServer => "error-old-server",
+            ErrorKind::MissingDirectory => "error-missing-directory",
+            ErrorKind::NotFound => "error-not-found",
+            ErrorKind::Conflict => "error-conflict",
+            ErrorKind::Lost => "error-lost",
+            ErrorKind::Server => "error-server",
+            ErrorKind::Malformed => "error-malformed",
+            ErrorKind::TooLarge => "error-too-large",
+            ErrorKind::NoModel => "pickers-connect-provider",
+            ErrorKind::NoEnvironment => "error-no-environment",
+            ErrorKind::MissingFile => "error-missing-file",
+            ErrorKind::UnreadableFile => "error-unreadable-file",
+            _ => "error-refused",
+        };
+        self.with(id, &[("name", error.detail.as_str().into())])
+    }
+}

@@ -1,0 +1,65 @@
+//! How several features name and explain the same things.
+
+use egui::{Label, Ui};
+use egui_agent_state::{
+    backend::{Error, ErrorKind},
+    model::Worktree,
+    timeline::ToolKind,
+};
+
+use super::{Icon, Tokens};
+use crate::Texts;
+
+const PREVIEW_CHARACTERS: usize = 240;
+const TITLE_CHARACTERS: usize = 200;
+
+/// The start of a text of any length, on one line.
+pub(crate) fn preview(text: &str) -> String {
+    egui_agent_state::timeline::one_line(text, PREVIEW_CHARACTERS)
+}
+
+pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
+    let title: String = title.trim().chars().take(TITLE_CHARACTERS).collect();
+    if title.is_empty() { texts.get("sessions-untitled") } else { title }
+}
+
+/// Its branch, else its folder's name.
+pub(crate) fn worktree_name(worktree: &Worktree) -> &str {
+    worktree.branch.as_deref().unwrap_or_else(|| folder_name(&worktree.directory))
+}
+
+/// The last part of a path, whichever system the server runs on.
+pub(crate) fn folder_name(directory: &str) -> &str {
+    directory.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(directory)
+}
+
+pub(crate) fn explain(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+}
+
+/// With the server's own words, if it gave any.
+pub(crate) fn explain_error(ui: &mut Ui, texts: &Texts, error: &Error) {
+    let reason = error.reason.as_deref().map(preview);
+    // A refusal has no cause of its own to add.
+    if reason.is_none() || error.kind != ErrorKind::Refused {
+        explain(ui, &texts.error(error));
+    }
+    reason.into_iter().for_each(|reason| explain(ui, &reason));
+}
+
+/// A kind of tool's icon, and the Fluent id of its name.
+pub(crate) fn tool_look(kind: ToolKind) -> (Icon, &'static str) {
+    match kind {
+        ToolKind::Shell => (Icon::Terminal, "timeline-tool-shell"),
+        ToolKind::Read => (Icon::FileText, "timeline-tool-read"),
+        ToolKind::Edit => (Icon::Edit, "timeline-tool-edit"),
+        ToolKind::Write => (Icon::File, "timeline-tool-write"),
+        ToolKind::Grep => (Icon::Search, "timeline-tool-grep"),
+        ToolKind::Glob => (Icon::Folder, "timeline-tool-glob"),
+        ToolKind::Web => (Icon::Globe, "timeline-tool-web"),
+        ToolKind::Skill => (Icon::Skill, "timeline-tool-skill"),
+        ToolKind::Subagent => (Icon::Agent, "timeline-tool-subagent"),
+        ToolKind::Question => (Icon::Question, "timeline-tool-question"),
+        ToolKind::Other => (Icon::Tool, "timeline-tool-other"),
+    }
+}

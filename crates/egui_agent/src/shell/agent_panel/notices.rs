@@ -1,0 +1,111 @@
+//! A lost connection and failed operations, above the composer.
+
+use egui::{Label, Ui};
+use egui_agent_state::{
+    Link,
+    backend::Error,
+    notices::{Operation, Problem},
+};
+
+use crate::{
+    Client, Texts,
+    look::{
+        Icon, Tokens, controls,
+        wording::{explain_error, title_or_untitled},
+    },
+};
+
+pub(super) fn show(ui: &mut Ui, client: &mut Client) {
+    let Client { state, texts, .. } = client;
+    if let Link::Offline { error, .. } = state.link() {
+        let heading = texts.get("panel-offline");
+        let button = texts.get("action-reconnect");
+        if card(ui, texts, Icon::Offline, &heading, "", Some(error), &button) {
+            state.reconnect();
+        }
+    }
+    let mut dismissed = None;
+    for notice in state.notices() {
+        let title = state.sessions().get(&notice.session).map_or("", |session| &session.title);
+        let mut lines = vec![
+            texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())]),
+        ];
+        let (heading, error) = match &notice.problem {
+            Problem::TooLate => {
+                lines.push(texts.get("panel-too-late-why"));
+                (texts.get("panel-too-late"), None)
+            }
+            Problem::Failed(operation, error) => {
+                let (id, outcome) = match error.kind.is_uncertain() {
+                    true => ("panel-unconfirmed", "panel-unconfirmed-why"),
+                    false => ("panel-failed", "panel-nothing-changed"),
+                };
+                lines.push(texts.get(outcome));
+                if let Operation::Rename(title) = operation {
+                    lines.push(texts.with("panel-title-kept", &[("title", title.as_str().into())]));
+                }
+                let name = texts.get(operation_id(operation));
+                (texts.with(id, &[("operation", name.into())]), Some(error))
+            }
+        };
+        let (text, close) = (lines.join(" "), texts.get("common-close"));
+        let show = |ui: &mut Ui| card(ui, texts, Icon::Alert, &heading, &text, error, &close);
+        if ui.push_id(notice.id, show).inner {
+            dismissed = Some(notice.id);
+        }
+    }
+    if let Some(id) = dismissed {
+        state.dismiss_notice(id);
+    }
+}
+
+/// Returns whether `button` was clicked.
+fn card(
+    ui: &mut Ui,
+    texts: &Texts,
+    icon: Icon,
+    heading: &str,
+    text: &str,
+    error: Option<&Error>,
+    button: &str,
+) -> bool {
+    let tokens = Tokens::of(ui);
+    let shown = controls::card(ui, |ui| {
+        ui.horizontal(|ui| {
+            icon.show(ui, tokens.warning);
+            ui.add(Label::new(tokens.strong_text(heading)).wrap());
+        });
+        if !text.is_empty() {
+            ui.add(Label::new(tokens.label_text(text)).wrap());
+        }
+        if let Some(error) = error {
+            explain_error(ui, texts, error);
+        }
+        let buttons = ui.horizontal_wrapped(|ui| {
+            let clicked = controls::button(ui, button).clicked();
+            if let Some(error) = error
+                && controls::quiet_button(ui, &texts.get("panel-copy-details")).clicked()
+            {
+                ui.ctx().copy_text(error.to_string());
+            }
+            clicked
+        });
+        buttons.inner
+    });
+    shown.inner
+}
+
+fn operation_id(operation: &Operation) -> &'static str {
+    match operation {
+        Operation::Stop => "action-stop-session",
+        Operation::Rename(_) => "action-rename-session",
+        Operation::Delete => "action-delete-session",
+        Operation::Compact => "action-compact-session",
+        Operation::Redo => "action-redo-last-message",
+        Operation::Fork => "panel-operation-fork",
+        Operation::Revert(_) => "panel-operation-revert",
+        Operation::ChangeQueue => "panel-operation-queue",
+        Operation::Answer(_) => "panel-operation-answer",
+        Operation::KillShell => "panel-operation-kill",
+    }
+}

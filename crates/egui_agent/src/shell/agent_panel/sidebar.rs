@@ -1,0 +1,78 @@
+//! The session tree beside the conversation, or over it where the panel is narrow.
+
+use egui::{Area, Color32, Key, Modifiers, Order, Popup, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+
+use super::{Dispatcher, region, salted};
+use crate::{
+    Action,
+    look::{Icon, Tokens, controls, keyboard::focused_layer, list::take_key},
+};
+
+const WIDTH: f32 = 272.0;
+
+/// Returns the space that is left for the conversation.
+pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) -> Rect {
+    let whole = ui.max_rect();
+    let width = (WIDTH * Tokens::of(ui).scale).min(whole.width() * 0.85).round();
+    let (side, rest) = whole.split_left_right_at_x(whole.left() + width);
+    panel.view.frame.drawer_open &= panel.view.frame.is_narrow;
+    panel.view.frame.drawer_had_focus &= panel.view.frame.drawer_open;
+    if panel.view.frame.drawer_open {
+        show_drawer(ui, side, panel);
+        return whole;
+    }
+    if panel.view.frame.is_narrow || panel.view.frame.sidebar_hidden {
+        return whole;
+    }
+    show_contents(ui, side, panel);
+    rest
+}
+
+fn show_drawer(ui: &Ui, side: Rect, panel: &mut Dispatcher<'_>) {
+    let whole = ui.max_rect();
+    let selected = panel.view.selected().cloned();
+    let area = Area::new(panel.view.id.with("drawer")).order(Order::Middle).fixed_pos(whole.min);
+    let has_menu = Popup::is_any_open(ui.ctx());
+    let shown = area.constrain(false).fade_in(false).show(ui.ctx(), |ui| {
+        panel.view.focus_scopes.claim(ui.ctx(), ui.unique_id());
+        ui.allocate_space(whole.size());
+        let beside = whole.with_min_x(side.right());
+        ui.painter().rect_filled(beside, 0, Color32::from_black_alpha(90));
+        let backdrop = ui.interact(beside, ui.scope_id().with("backdrop"), Sense::CLICK);
+        let name = panel.client.texts.get("common-close");
+        backdrop.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
+        show_contents(ui, side, panel);
+        backdrop.clicked() || !has_menu && take_key(ui.ctx(), Modifiers::NONE, Key::Escape)
+    });
+    let focus = focused_layer(ui.ctx());
+    let has_focus = focus == Some(shown.response.layer_id);
+    let is_key = |event: &egui::Event| matches!(event, egui::Event::Key { .. });
+    // The arrows select each session that they pass, so with them it closes once the focus leaves.
+    let is_browsing = has_focus && ui.input(|input| input.raw.events.iter().any(is_key));
+    let has_chosen = panel.view.selected() != selected.as_ref() && !is_browsing;
+    let is_left = panel.view.frame.drawer_had_focus && focus == Some(ui.layer_id());
+    panel.view.frame.drawer_had_focus |= has_focus;
+    if shown.inner || has_chosen || is_left {
+        panel.view.frame.drawer_open = false;
+        ui.ctx().request_repaint();
+    }
+}
+
+fn show_contents(ui: &mut Ui, side: Rect, panel: &mut Dispatcher<'_>) {
+    let tokens = Tokens::of(ui);
+    ui.painter().rect_filled(side, 0, tokens.subtle);
+    ui.painter().vline(side.right() - 0.5, side.y_range(), tokens.hairline());
+    let inner = side.shrink2(vec2(8.0, 8.0));
+    let (tree, bottom) = inner.split_top_bottom_at_y(inner.bottom() - tokens.control_height);
+    let tree = tree.with_max_y(tree.bottom() - 6.0);
+    panel.show_sessions(&mut region(ui, tree, salted("tree")));
+    region(ui, bottom, salted("footer")).horizontal_centered(|ui| {
+        let name = panel.client.texts.get("action-open-settings");
+        if ui
+            .add(controls::Button::new(controls::Kind::Quiet, &name).icon(Icon::Settings))
+            .clicked()
+        {
+            panel.perform(ui.ctx(), Action::OpenSettings);
+        }
+    });
+}

@@ -1,0 +1,165 @@
+//! Lends each feature its context, and runs the commands and actions that come of it.
+
+use egui::{Context, Ui};
+
+use super::{Client, View, agent_panel};
+use crate::{
+    Action, Host, asks, composer,
+    look::{Command, PanelContext, Situation, list::take_key},
+    pickers, sessions, timeline,
+};
+
+pub(super) struct Dispatcher<'a> {
+    pub client: &'a mut Client,
+    pub view: &'a mut View,
+    /// Takes the place of the client's own for this frame.
+    pub host: Option<&'a mut dyn Host>,
+}
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Timeline,
+    Composer,
+    Sessions,
+    Pickers,
+    Asks,
+    AgentPanel,
+}
+
+const OWNERS: [(Owner, &[Action]); 6] = [
+    (Owner::Timeline, timeline::ACTIONS),
+    (Owner::Composer, composer::ACTIONS),
+    (Owner::Sessions, sessions::ACTIONS),
+    (Owner::Pickers, pickers::ACTIONS),
+    (Owner::Asks, asks::ACTIONS),
+    (Owner::AgentPanel, agent_panel::ACTIONS),
+];
+
+fn owner_of(action: Action) -> Option<Owner> {
+    OWNERS.iter().find(|(_, actions)| actions.contains(&action)).map(|(owner, _)| *owner)
+}
+
+impl View {
+    /// Whether `action` would do anything now.
+    pub fn can(&self, client: &Client, action: Action) -> bool {
+        self.can_with(client, &*client.host, action)
+    }
+
+    /// Does what the action's shortcut does, or nothing if [`View::can`] says no.
+    pub fn perform(&mut self, client: &mut Client, ctx: &Context, action: Action) {
+        Dispatcher::new(client, self).perform(ctx, action);
+    }
+
+    fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
+        let now = Situation { state: &client.state, host, selected: self.selected() };
+        owner_of(action).is_some_and(|owner| match owner {
+            Owner::Timeline => timeline::can(now, action),
+            Owner::Composer => composer::can(now, action),
+            Owner::Sessions => self.sessions.can(now, action),
+            Owner::Pickers => pickers::can(now, action),
+            Owner::Asks => asks::can(now),
+            Owner::AgentPanel => agent_panel::can(now, action),
+        })
+    }
+}
+
+impl<'a> Dispatcher<'a> {
+    pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
+        Self { client, view, host: None }
+    }
+
+    /// Calls a feature, and then runs the commands that it has pushed.
+    pub fn run<R>(
+        &mut self,
+        ctx: &Context,
+        feature: impl FnOnce(&mut PanelContext<'_>, &mut View) -> R,
+    ) -> R {
+        let Client { state, texts, keymap, host, .. } = &mut *self.client;
+        let (selected, mut commands) = (self.view.selected().cloned(), Vec::new());
+        let host: &mut dyn Host = match &mut self.host {
+            Some(lent) => *lent,
+            None => &mut **host,
+        };
+        let (view_id, selected) = (self.view.id, selected.as_ref());
+        let cx = &mut PanelContext {
+            state,
+            texts,
+            keymap,
+            host,
+            view_id,
+            selected,
+            commands: &mut commands,
+        };
+        let result = feature(cx, self.view);
+        commands.into_iter().for_each(|command| self.dispatch(ctx, command));
+        result
+    }
+
+    fn dispatch(&mut self, ctx: &Context, command: Command) {
+        let view = &mut *self.view;
+        match command {
+            Command::Claim(scope) => return view.focus_scopes.claim(ctx, scope),
+            Command::Perform(action) => self.perform(ctx, action),
+            Command::Select(session) => view.select(session),
+            Command::Fork(session, after) => {
+                view.sessions.fork(&mut self.client.state, &session, &after)
+            }
+            Command::FocusComposer => view.composer.focus(),
+            Command::FocusTimeline => view.timeline.focus(),
+            Command::RevealSidebar => view.frame.reveal_sidebar(),
+            Command::ReportVanishedSession => view.composer.report_vanished_session(),
+        }
+        ctx.request_repaint();
+    }
+
+    pub fn can(&self, action: Action) -> bool {
+        let host = self.host.as_deref().unwrap_or(&*self.client.host);
+        self.view.can_with(self.client, host, action)
+    }
+
+    pub fn perform(&mut self, ctx: &Context, action: Action) {
+        let Some(owner) = owner_of(action).filter(|_| self.can(action)) else { return };
+        self.run(ctx, |cx, view| match owner {
+            Owner::Timeline => view.timeline.perform(ctx, cx, action),
+            Owner::Composer => view.composer.perform(ctx, cx, action),
+            Owner::Sessions => view.sessions.perform(cx, action),
+            Owner::Pickers => view.pickers.open(ctx, cx, action),
+            Owner::Asks => view.asks.focus(),
+            Owner::AgentPanel => agent_panel::perform(ctx, cx, view, action),
+        });
+        ctx.request_repaint();
+    }
+
+    /// Performs those of `actions` whose shortcuts were pressed, unless a host's widget has the focus.
+    pub fn take_shortcuts(&mut self, ui: &Ui, actions: &[Action]) {
+        self.view.keep_focus(ui.ctx());
+        let any_key = ui.input(|input| {
+            input.events.iter().any(|event| matches!(event, egui::Event::Key { pressed: true, .. }))
+        });
+        let reachable =
+            ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()));
+        if !(any_key && reachable && self.view.owns_focus(ui.ctx())) {
+            return;
+        }
+        for &action in actions {
+            if let Some(shortcut) = self.client.shortcut(action)
+                && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
+            {
+                self.perform(ui.ctx(), action);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_action_has_exactly_one_owner() {
+        for action in Action::ALL {
+            let owners = OWNERS.iter().filter(|(_, actions)| actions.contains(action));
+            assert_eq!(owners.count(), 1, "{action:?}");
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! What a host holds and calls. This is the only place that knows all features.
+
+mod agent_panel;
+mod client;
+mod dispatcher;
+mod draft;
+mod focus;
+mod palette;
+mod panels;
+mod view;
+
+pub use self::{
+    agent_panel::AgentPanel,
+    client::Client,
+    panels::{
+        AgentPicker, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree, Settings,
+        ThinkingPicker, Timeline,
+    },
+    view::View,
+};

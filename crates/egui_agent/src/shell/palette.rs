@@ -1,0 +1,98 @@
+//! The command palette: every action, by name.
+
+use egui::{Align2, Context, Id, Modal, Role, Ui, vec2};
+
+use super::dispatcher::Dispatcher;
+use crate::{
+    Action,
+    look::{
+        Tokens,
+        collate::Query,
+        controls::{Row, placeholder, popup_frame, search_field},
+        list::ChoiceList,
+    },
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct PaletteView {
+    open: Option<Open>,
+    /// Waits for the modal layer to go: until then, widgets below it refuse the focus.
+    closed: Option<(Option<Id>, Option<Action>)>,
+}
+
+#[derive(Debug)]
+struct Open {
+    search: String,
+    list: ChoiceList,
+    /// What had the focus before, and gets it back.
+    came_from: Option<Id>,
+}
+
+impl PaletteView {
+    pub fn open(&mut self, ctx: &Context) {
+        let came_from = ctx.memory(|memory| memory.focused());
+        self.open = Some(Open { search: String::new(), list: ChoiceList::default(), came_from });
+    }
+}
+
+/// Shows the palette if it is open, and the dialogs that its actions open.
+pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
+    let ctx = ui.ctx();
+    if let Some((came_from, chosen)) = panel.view.palette.closed.take() {
+        if let Some(id) = came_from {
+            ctx.memory_mut(|memory| memory.request_focus(id));
+        }
+        if let Some(action) = chosen {
+            panel.perform(ctx, action);
+        }
+    }
+    panel.run(ctx, |cx, view| view.sessions.follow(cx));
+    panel.run(ctx, |cx, view| view.sessions.show_dialog(ctx, cx));
+    let Some(mut open) = panel.view.palette.open.take() else { return };
+    let (id, tokens, screen) = (panel.view.id.with("palette"), Tokens::of(ui), ctx.content_rect());
+    let area =
+        Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, screen.height() * 0.12));
+    let area = area
+        .role(Role::Dialog)
+        .accessible_name(panel.client.texts.get(Action::CommandPalette.id()));
+    let shown =
+        Modal::new(id).area(area).frame(popup_frame(&tokens).inner_margin(8)).show(ctx, |ui| {
+            ui.set_width((520.0 * tokens.scale).min(screen.width() - 40.0).max(0.0));
+            ui.spacing_mut().item_spacing.y = 6.0;
+            choose(ui, panel, &mut open, id)
+        });
+    if shown.inner.is_none() && !shown.should_close() {
+        panel.view.palette.open = Some(open);
+        return;
+    }
+    panel.view.palette.closed = Some((open.came_from, shown.inner));
+    ctx.request_repaint();
+}
+
+fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Option<Action> {
+    let (texts, field) = (&panel.client.texts, id.with("search"));
+    if !ui.memory(|memory| memory.has_focus(field)) {
+        ui.memory_mut(|memory| memory.request_focus(field));
+    }
+    if search_field(ui, field, &mut open.search, &texts.get("palette-search")).changed() {
+        open.list.reset();
+    }
+    let query = Query::new(&open.search);
+    let mut rows: Vec<(Action, String, bool)> = (Action::ALL.iter())
+        .map(|&action| (action, texts.get(action.id()), panel.can(action)))
+        .filter(|(action, label, _)| *action != Action::CommandPalette && query.matches(label))
+        .collect();
+    rows.sort_by_key(|&(.., possible)| !possible);
+    if rows.is_empty() {
+        placeholder(ui, &texts.get("palette-no-match"));
+        return None;
+    }
+    let entered = open.list.keys(ui.ctx(), rows.len(), |row| rows[row].2);
+    let height = ui.ctx().content_rect().height() * 0.55;
+    let clicked = open.list.show(ui, id.with("list"), rows.len(), height, |ui, row, lit| {
+        let (action, label, possible) = &rows[row];
+        let keys = panel.client.shortcuts().text(*action);
+        ui.add_enabled(*possible, Row::new(label).trailing(&keys).highlighted(lit && *possible))
+    });
+    entered.or(clicked).map(|row| rows[row].0)
+}

@@ -1,0 +1,59 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use egui::Id;
+use egui_agent_state::model::SessionId;
+
+use super::{agent_panel::FrameView, focus::FocusScopes, palette::PaletteView};
+use crate::{
+    asks::AsksView, composer::ComposerView, pickers::PickersView, sessions::SessionsView,
+    timeline::TimelineView,
+};
+
+/// What one window or tab shows of a [`Client`](crate::Client): the selected session, the visit
+/// history and scroll positions. Two views share no widget ids.
+pub struct View {
+    pub(super) id: Id,
+    pub(super) focus_scopes: FocusScopes,
+    pub(super) sessions: SessionsView,
+    pub(super) timeline: TimelineView,
+    pub(super) composer: ComposerView,
+    pub(super) pickers: PickersView,
+    pub(super) asks: AsksView,
+    pub(super) palette: PaletteView,
+    pub(super) frame: FrameView,
+}
+
+impl Default for View {
+    /// A view whose widget ids differ from those of every other that this program makes so.
+    fn default() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self::new(MADE.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl View {
+    /// A view whose widget ids follow from `id_salt`, and so are the same in every run.
+    pub fn new(id_salt: impl egui::AsIdSalt) -> Self {
+        Self {
+            id: Id::unique(("egui_agent", id_salt)),
+            focus_scopes: FocusScopes::default(),
+            sessions: SessionsView::default(),
+            timeline: TimelineView::default(),
+            composer: ComposerView::default(),
+            pickers: PickersView::default(),
+            asks: AsksView::default(),
+            palette: PaletteView::default(),
+            frame: FrameView::default(),
+        }
+    }
+
+    /// The session that is shown; `None` for the one that the next prompt will start.
+    pub fn selected(&self) -> Option<&SessionId> {
+        self.sessions.selected()
+    }
+
+    /// Shows a session, or with `None` an empty new one.
+    pub fn select(&mut self, session: Option<SessionId>) {
+        self.sessions.select(session);
+    }
+}
