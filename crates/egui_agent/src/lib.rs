@@ -18,9 +18,9 @@
 #![warn(missing_docs)]
 
 mod asks;
+mod base;
 mod composer;
 mod content;
-mod look;
 mod pickers;
 mod queue;
 mod sessions;
@@ -28,6 +28,7 @@ mod settings;
 mod shell;
 mod timeline;
 
+pub use base::{Action, Arg, Host, Texts, TextsError};
 #[doc(hidden)]
 pub use content::Highlighting;
 #[cfg(feature = "opencode")]
@@ -36,7 +37,6 @@ pub use egui_agent_state::composer::{AttachError, PasteTooLarge};
 pub use egui_agent_state::{
     self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
 };
-pub use look::{Action, Arg, Host, Texts, TextsError};
 pub use shell::{
     AgentPanel, AgentPicker, Client, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree,
     Settings, ThinkingPicker, Timeline, View,

@@ -19,7 +19,7 @@ const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),
     ("demo/fonts", "JetBrainsMono-OFL.txt"),
     ("crates/egui_agent_syntax", "GRAMMAR-LICENSES.md"),
-    ("crates/egui_agent/src/look", "LICENSE-LUCIDE"),
+    ("crates/egui_agent/src/base", "LICENSE-LUCIDE"),
 ];
 /// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
 const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";

@@ -9,12 +9,12 @@ use egui_agent_state::{
 use super::entries::{return_to_text, takes_text, toggle, typed};
 use crate::{
     Texts,
-    content::parse::link::Target,
-    look::{
-        Tokens,
+    base::{
+        Theme,
         controls::{button, checkbox, radio, text_field},
         list::take_key,
     },
+    content::parse::link::Target,
 };
 
 /// Returns whether Enter was pressed in its text field.
@@ -25,7 +25,7 @@ pub(super) fn show(
     entry: &mut FieldEntry,
     mut take_focus: bool,
 ) -> bool {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let mut names = [&field.description, &field.title, &field.key].into_iter();
     let question = names.find(|name| !name.trim().is_empty()).unwrap_or(&field.key);
     let mut notes = Vec::new();
@@ -33,9 +33,9 @@ pub(super) fn show(
     notes.extend(field.required.then(|| texts.get("requests-required")));
     notes.extend((field.kind == FieldKind::MultiSelect).then(|| texts.get("requests-several")));
     if !notes.is_empty() {
-        ui.add(Label::new(tokens.muted_text(notes.join(" · "))).wrap());
+        ui.add(Label::new(theme.muted_text(notes.join(" · "))).wrap());
     }
-    ui.add(Label::new(tokens.body_text(question)).wrap());
+    ui.add(Label::new(theme.body_text(question)).wrap());
 
     let mut added = |response: Response| {
         if std::mem::take(&mut take_focus) {
@@ -53,7 +53,7 @@ pub(super) fn show(
             }
         }
         FieldKind::External(url) => {
-            ui.add(Label::new(tokens.code_text(url)).wrap());
+            ui.add(Label::new(theme.code_text(url)).wrap());
             if let Target::Web(url) = Target::of(url)
                 && added(button(ui, &texts.get("requests-open-link"))).clicked()
             {
@@ -86,7 +86,7 @@ pub(super) fn show(
     let name = format!("{hint}: {question}");
     let hint = if field.placeholder.is_empty() { &hint } else { &field.placeholder };
     let edit =
-        TextEdit::singleline(&mut entry.text).hint_text(tokens.muted_text(hint)).return_key(None);
+        TextEdit::singleline(&mut entry.text).hint_text(theme.muted_text(hint)).return_key(None);
     let response = added(text_field(ui, ui.make_persistent_id("text"), edit, &name));
     if response.changed() {
         typed(entry, field);

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     Texts,
-    look::{
-        Tokens,
+    base::{
+        Theme,
         controls::{button, primary_button},
     },
 };
@@ -36,14 +36,14 @@ pub(super) fn show(
     mut take_focus: bool,
     scroller: &mut Scroller,
 ) -> Option<Answer> {
-    let (tokens, mark) = (Tokens::of(ui), texts.decimal_mark());
+    let (theme, mark) = (Theme::of(ui), texts.decimal_mark());
     let id = ui.make_persistent_id("progress");
     let mut progress: Progress = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let (go_to, mut is_entered) = (progress.go_to.take(), false);
     scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;
         if let Some(message) = &form.message {
-            ui.add(Label::new(tokens.body_text(message)).wrap());
+            ui.add(Label::new(theme.body_text(message)).wrap());
         }
         for (index, problem) in review(entries, form, mark).asked {
             let field = &form.fields[index];
@@ -53,8 +53,8 @@ pub(super) fn show(
                 ui.spacing_mut().item_spacing.y = 4.0;
                 is_entered = field::show(ui, texts, field, &mut entries[index], take_focus);
                 if let Some(problem) = problem.filter(|_| progress.is_attempted) {
-                    let text = tokens.muted_text(describe(texts, field, problem));
-                    ui.add(Label::new(text.color(tokens.danger)).wrap());
+                    let text = theme.muted_text(describe(texts, field, problem));
+                    ui.add(Label::new(text.color(theme.danger)).wrap());
                 }
             });
             let rect = shown.response.rect;

@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 
 use crate::{
     Action,
-    look::{
-        Command, Icon, PanelContext, Situation, Tokens,
+    base::{
+        Command, Icon, PanelContext, Situation, Theme,
         controls::{Button, Kind, card_frame, icon_button},
         keyboard,
         wording::{title_or_untitled, worktree_name},
@@ -46,9 +46,9 @@ impl AsksView {
     }
 
     /// The height that the open request cannot do without, and the one that it is comfortable with.
-    pub fn needed_heights(&self, tokens: &Tokens) -> Option<(f32, f32)> {
-        let least = self.fixed_height + least_scrolled_height(tokens) + 1.0;
-        self.shown.as_ref().map(|_| (least, ROOMY_HEIGHT * tokens.scale))
+    pub fn needed_heights(&self, theme: &Theme) -> Option<(f32, f32)> {
+        let least = self.fixed_height + least_scrolled_height(theme) + 1.0;
+        self.shown.as_ref().map(|_| (least, ROOMY_HEIGHT * theme.scale))
     }
 
     /// Past `max_height` a request scrolls, with its buttons staying in view.
@@ -69,14 +69,14 @@ impl AsksView {
             return ui.new_child(scope).response();
         };
         let limit = max_height - view.fixed_height;
-        let is_tight = max_height < ROOMY_HEIGHT * Tokens::of(ui).scale;
+        let is_tight = max_height < ROOMY_HEIGHT * Theme::of(ui).scale;
         let mut scroller = Scroller { limit, used: 0.0, has_keys: false, is_tight };
         let shown = ui.scope_builder(scope, |ui| {
             cx.claim(ui);
             scroller.has_keys = keyboard::focused_within(ui).is_some();
-            let tokens = Tokens::of(ui);
-            let outline = egui::Stroke::new(1.0, tokens.warning.gamma_multiply(0.55));
-            card_frame(&tokens).stroke(outline).show(ui, |ui| {
+            let theme = Theme::of(ui);
+            let outline = egui::Stroke::new(1.0, theme.warning.gamma_multiply(0.55));
+            card_frame(&theme).stroke(outline).show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
                 let origin = origin(cx, &ask);
@@ -120,7 +120,7 @@ fn header(
     open: &[AskId],
     place: usize,
 ) {
-    let (tokens, texts) = (Tokens::of(ui), cx.texts);
+    let (theme, texts) = (Theme::of(ui), cx.texts);
     let (icon, title) = match &ask.kind {
         AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
         AskKind::Form(form) if !form.title.trim().is_empty() => {
@@ -128,7 +128,7 @@ fn header(
         }
         _ => (Icon::Question, texts.get("requests-question")),
     };
-    let size = vec2(ui.available_width(), tokens.line_height);
+    let size = vec2(ui.available_width(), theme.line_height);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         if open.len() > 1 {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -139,19 +139,19 @@ fn header(
             };
             let args = [("place", (place + 1).into()), ("count", open.len().into())];
             // Added from the left, since Tab takes them in that order.
-            let buttons = vec2(2.0 * tokens.control_height + 2.0, tokens.control_height);
+            let buttons = vec2(2.0 * theme.control_height + 2.0, theme.control_height);
             ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
                 turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
                 turn(ui, Icon::ChevronRight, "requests-next", 1);
             });
-            ui.label(tokens.muted_text(texts.with("requests-place", &args)));
+            ui.label(theme.muted_text(texts.with("requests-place", &args)));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;
-            icon.show(ui, tokens.warning);
-            ui.add(Label::new(tokens.strong_text(title)).truncate());
+            icon.show(ui, theme.warning);
+            ui.add(Label::new(theme.strong_text(title)).truncate());
             if let Some(origin) = origin {
-                ui.add(Label::new(tokens.muted_text(origin)).truncate());
+                ui.add(Label::new(theme.muted_text(origin)).truncate());
             }
         });
     });
@@ -230,7 +230,7 @@ struct Scroller {
 
 impl Scroller {
     fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-        let height = self.limit.floor().max(least_scrolled_height(&Tokens::of(ui)));
+        let height = self.limit.floor().max(least_scrolled_height(&Theme::of(ui)));
         // A bar that shows only under the pointer would hide that there is more.
         ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
@@ -244,8 +244,8 @@ impl Scroller {
     }
 }
 
-fn least_scrolled_height(tokens: &Tokens) -> f32 {
-    2.0 * tokens.row_height
+fn least_scrolled_height(theme: &Theme) -> f32 {
+    2.0 * theme.row_height
 }
 
 /// The second half of a double click would land on the next request, unread.

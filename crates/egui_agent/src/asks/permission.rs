@@ -3,12 +3,13 @@ use egui_agent_state::model::{Decision, Permission};
 
 use super::{Scroller, clicked_once};
 use crate::{
-    Texts, content,
-    look::{
-        Tokens,
+    Texts,
+    base::{
+        Theme,
         controls::{button, primary_button, text_field},
         list::take_key,
     },
+    content,
 };
 
 /// A longer list of what "always" saves scrolls, so that it cannot push the buttons away.
@@ -37,7 +38,7 @@ pub(super) fn show(
     let saves = texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
     let show_saves = |ui: &mut Ui| {
         if !permission.save.is_empty() {
-            ui.add(Label::new(Tokens::of(ui).muted_text(&saves)).wrap());
+            ui.add(Label::new(Theme::of(ui).muted_text(&saves)).wrap());
         }
     };
     let (is_tight, id) = (scroller.is_tight, ui.make_persistent_id("feedback"));
@@ -83,13 +84,13 @@ pub(super) fn show(
 fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> bool {
     let hint = texts.get("requests-feedback");
     let edit =
-        TextEdit::singleline(feedback).hint_text(Tokens::of(ui).muted_text(&hint)).return_key(None);
+        TextEdit::singleline(feedback).hint_text(Theme::of(ui).muted_text(&hint)).return_key(None);
     text_field(ui, id, edit, &hint).has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
 }
 
 /// All that would run comes first; the parts that need approval are only what a rule matched.
 fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let is_shown_elsewhere = |resource: &str| {
         permission.diffs.iter().any(|diff| diff.file == resource)
             || permission.command.as_deref().is_some_and(|command| command.contains(resource))
@@ -102,10 +103,10 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     }
     if let Some(directory) = &permission.directory {
         let text = texts.with("requests-in-folder", &[("folder", directory.as_str().into())]);
-        ui.add(Label::new(tokens.muted_text(text)).wrap());
+        ui.add(Label::new(theme.muted_text(text)).wrap());
     }
     if let Some(message) = &permission.message {
-        ui.add(Label::new(tokens.label_text(message)).wrap());
+        ui.add(Label::new(theme.label_text(message)).wrap());
     }
     if !resources.is_empty() {
         show_code(ui, &resources.join("\n"));
@@ -119,10 +120,10 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
 }
 
 fn show_code(ui: &mut Ui, text: &str) {
-    let tokens = Tokens::of(ui);
-    let frame = Frame::new().fill(tokens.subtle).stroke(tokens.hairline());
-    frame.corner_radius(tokens.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
+    let theme = Theme::of(ui);
+    let frame = Frame::new().fill(theme.subtle).stroke(theme.hairline());
+    frame.corner_radius(theme.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.add(Label::new(tokens.code_text(text)).wrap());
+        ui.add(Label::new(theme.code_text(text)).wrap());
     });
 }

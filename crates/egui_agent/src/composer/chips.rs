@@ -6,7 +6,7 @@ use egui_agent_state::composer::{Chip, MAX_EXPANDED_BYTES};
 use super::Editor;
 use crate::{
     Texts,
-    look::{Icon, Tokens, controls, wording::preview},
+    base::{Icon, Theme, controls, wording::preview},
 };
 
 impl Editor<'_, '_> {
@@ -55,12 +55,12 @@ impl Editor<'_, '_> {
         }) else {
             return;
         };
-        let tokens = Tokens::of(ui);
+        let theme = Theme::of(ui);
         for chip in chips.iter().filter(|chip| chip.is_unreadable_for(model)) {
             let (_, name) = describe(self.cx.texts, chip);
             let args = [("model", model.name.as_str().into()), ("name", name.into())];
             let text = self.cx.texts.with("composer-model-cannot-read", &args);
-            ui.add(Label::new(tokens.muted_text(text).color(tokens.warning)).wrap());
+            ui.add(Label::new(theme.muted_text(text).color(theme.warning)).wrap());
         }
     }
 }

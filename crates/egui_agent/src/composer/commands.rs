@@ -10,7 +10,7 @@ use egui_agent_state::{
 use super::{ComposerView, Editor, chips::paste_label, intake, notices::Remark};
 use crate::{
     Action,
-    look::{Command, PanelContext, Situation},
+    base::{Command, PanelContext, Situation},
 };
 
 pub(crate) const ACTIONS: &[Action] = &[

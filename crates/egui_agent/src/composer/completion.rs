@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     Texts,
-    look::{
-        Icon, Tokens,
+    base::{
+        Icon, Theme,
         controls::{self, Row},
         list::ChoiceList,
     },
@@ -126,11 +126,11 @@ impl Editor<'_, '_> {
         if !popup.is_open() {
             return;
         }
-        let tokens = Tokens::of(ui);
-        let frame = controls::popup_frame(&tokens);
+        let theme = Theme::of(ui);
+        let frame = controls::popup_frame(&theme);
         let screen = ui.ctx().content_rect();
         let (above, below) = (card.top() - screen.top(), screen.bottom() - card.bottom());
-        let height = VISIBLE_ROWS * tokens.row_height;
+        let height = VISIBLE_ROWS * theme.row_height;
         let (pivot, at, room) = if above >= height.min(below) {
             (Align2::LEFT_BOTTOM, card.left_top() - vec2(0.0, 6.0), above)
         } else {
@@ -141,7 +141,7 @@ impl Editor<'_, '_> {
             let content = |ui: &mut Ui| {
                 ui.set_width((card.width() - frame.total_margin().sum().x).max(0.0));
                 let items = popup.completions.items();
-                let height = height.min(room - 24.0).max(tokens.row_height);
+                let height = height.min(room - 24.0).max(theme.row_height);
                 let clicked = (!items.is_empty()).then(|| {
                     popup.list.show(ui, id.with("list"), items.len(), height, |ui, row, current| {
                         show_row(ui, texts, &items[row], current)

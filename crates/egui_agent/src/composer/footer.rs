@@ -11,8 +11,8 @@ use egui_agent_state::{
 use super::{Editor, Pickers, commands, notices::banner};
 use crate::{
     Action,
-    look::{
-        Icon, Tokens,
+    base::{
+        Icon, Theme,
         controls::{self, Button, Kind},
     },
 };
@@ -20,22 +20,22 @@ use crate::{
 impl Editor<'_, '_> {
     pub(super) fn show_mode(&mut self, ui: &mut Ui) {
         let (state, texts) = (&*self.cx.state, self.cx.texts);
-        let tokens = Tokens::of(ui);
+        let theme = Theme::of(ui);
         let edit = self.session.as_ref().and_then(|session| state.edit_outlook(session));
         let (icon, colour, text, leave) = match edit {
             Some(edit) if edit.is_too_late => {
-                (Icon::Alert, tokens.warning, "composer-edit-too-late", "composer-cancel-editing")
+                (Icon::Alert, theme.warning, "composer-edit-too-late", "composer-cancel-editing")
             }
             Some(edit) if edit.moves_to_end => {
-                (Icon::Edit, tokens.muted, "composer-editing-moves", "composer-cancel-editing")
+                (Icon::Edit, theme.muted, "composer-editing-moves", "composer-cancel-editing")
             }
-            Some(_) => (Icon::Edit, tokens.muted, "composer-editing", "composer-cancel-editing"),
+            Some(_) => (Icon::Edit, theme.muted, "composer-editing", "composer-cancel-editing"),
             None if self.draft().is_shell() => {
-                (Icon::Terminal, tokens.warning, "composer-shell-mode", "composer-leave-shell")
+                (Icon::Terminal, theme.warning, "composer-shell-mode", "composer-leave-shell")
             }
             None => return,
         };
-        let line = tokens.muted_text(texts.get(text)).color(colour);
+        let line = theme.muted_text(texts.get(text)).color(colour);
         let is_left = banner(ui, icon, colour, [line], &texts.get(leave));
         let keeps = edit.is_some_and(|edit| edit.is_too_late)
             && controls::button(ui, &texts.get("composer-keep-edit")).clicked();
@@ -52,7 +52,7 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn show_footer(&mut self, ui: &mut Ui, pickers: Pickers<'_>) {
-        let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
+        let size = vec2(ui.available_width(), Theme::of(ui).control_height);
         let stoppable = self.stoppable();
         let has_send = stoppable.is_none() || !self.draft().content().is_blank();
         let buttons = f32::from(u8::from(has_send) + u8::from(stoppable.is_some()));
@@ -103,7 +103,7 @@ impl Editor<'_, '_> {
             return false;
         };
         ui.add_space(8.0);
-        ui.add(Label::new(Tokens::of(ui).muted_text(self.cx.texts.get(text))).truncate());
+        ui.add(Label::new(Theme::of(ui).muted_text(self.cx.texts.get(text))).truncate());
         true
     }
 

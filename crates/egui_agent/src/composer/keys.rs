@@ -6,7 +6,7 @@ use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, composer::is_long_paste};
 
 use super::{Editor, chips::paste_label, commands::IN_TYPING_ORDER, notices::Remark};
-use crate::{Action, look::PanelContext};
+use crate::{Action, base::PanelContext};
 
 /// How long after one Escape a second one stops the session.
 const SECOND_ESCAPE: Duration = Duration::from_millis(1500);

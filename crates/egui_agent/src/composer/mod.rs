@@ -29,7 +29,7 @@ use self::{
     intake::Intake,
     notices::Remark,
 };
-use crate::look::{Command, PanelContext, Tokens, controls};
+use crate::base::{Command, PanelContext, Theme, controls};
 
 /// The composer of one view, for one frame.
 struct Editor<'a, 'b> {
@@ -145,18 +145,18 @@ impl<'a, 'b> Editor<'a, 'b> {
     }
 
     fn show_card(&mut self, ui: &mut Ui, takes_any_drop: bool, pickers: Pickers<'_>) {
-        let tokens = Tokens::of(ui);
+        let theme = Theme::of(ui);
         let is_drop_target = ui.input(|input| !input.raw.hovered_files.is_empty());
         let outline = if is_drop_target {
-            tokens.accent
+            theme.accent
         } else if self.draft().is_shell() {
-            tokens.warning
+            theme.warning
         } else if self.has_keys(ui) {
-            tokens.border_strong
+            theme.border_strong
         } else {
-            tokens.border
+            theme.border
         };
-        let frame = controls::card_frame(&tokens)
+        let frame = controls::card_frame(&theme)
             .stroke(Stroke::new(1.0, outline))
             .inner_margin(Margin::same(8));
         let card = frame.show(ui, |ui| {
@@ -164,7 +164,7 @@ impl<'a, 'b> Editor<'a, 'b> {
             self.show_mode(ui);
             self.show_chips(ui);
             egui::Frame::new().inner_margin(Margin::symmetric(6, 4)).show(ui, |ui| {
-                self.show_field(ui, &tokens, is_drop_target);
+                self.show_field(ui, &theme, is_drop_target);
             });
             self.show_footer(ui, pickers);
         });
@@ -173,7 +173,7 @@ impl<'a, 'b> Editor<'a, 'b> {
         self.view.had_keys = self.has_keys(ui);
     }
 
-    fn show_field(&mut self, ui: &mut Ui, tokens: &Tokens, is_drop_target: bool) {
+    fn show_field(&mut self, ui: &mut Ui, theme: &Theme, is_drop_target: bool) {
         let id = self.field_id();
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let session = self.session.as_ref();
@@ -193,11 +193,11 @@ impl<'a, 'b> Editor<'a, 'b> {
             id,
             name: texts.get(if is_shell { "composer-shell-command" } else { "composer-prompt" }),
             hint: texts.get(hint),
-            font: if is_shell { tokens.code.clone() } else { tokens.body.clone() },
+            font: if is_shell { theme.code.clone() } else { theme.body.clone() },
             takes_tab: self.view.popup.is_open(),
         };
-        ui.visuals_mut().override_text_color = Some(tokens.text);
-        ui.visuals_mut().weak_text_color = Some(tokens.muted);
+        ui.visuals_mut().override_text_color = Some(theme.text);
+        ui.visuals_mut().weak_text_color = Some(theme.muted);
         let composer = &mut *self.view;
         if composer.field.show(ui, state.drafts.get_mut(session), look).changed() {
             composer.stop_armed_until = None;

@@ -10,8 +10,8 @@ use egui_agent_state::{
 use super::{ComposerView, Editor};
 use crate::{
     Texts,
-    look::{
-        Icon, Tokens, controls,
+    base::{
+        Icon, Theme, controls,
         wording::{explain, explain_error, preview},
     },
 };
@@ -129,7 +129,7 @@ impl Editor<'_, '_> {
                 Payload::Prompt(prompt) => (preview(&prompt.text), "composer-unconfirmed-prompt"),
                 other => (preview(&Content::from(other.clone()).text), "composer-may-run-twice"),
             };
-            let colour = Tokens::of(ui).warning;
+            let colour = Theme::of(ui).warning;
             notice(ui, Icon::Alert, colour, &texts.get("composer-unconfirmed"), |ui| {
                 explain(ui, &texts.get(advice));
                 show_quote(ui, &quote);
@@ -151,15 +151,15 @@ impl Editor<'_, '_> {
     }
 
     fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
-        let (texts, tokens) = (self.cx.texts, Tokens::of(ui));
+        let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let mut choice = None;
         for (index, offer) in self.cx.state.offers(self.session.as_ref()) {
             let (icon, colour, title) = match offer.cause {
-                OfferCause::Failed => (Icon::Error, tokens.danger, "composer-send-failed"),
-                OfferCause::TooLate => (Icon::Alert, tokens.warning, "composer-too-late"),
-                OfferCause::SetAside => (Icon::Clipboard, tokens.muted, "composer-set-aside"),
-                OfferCause::OtherWindow => (Icon::Clipboard, tokens.muted, "composer-other-window"),
-                OfferCause::Incomplete => (Icon::Alert, tokens.warning, "composer-incomplete"),
+                OfferCause::Failed => (Icon::Error, theme.danger, "composer-send-failed"),
+                OfferCause::TooLate => (Icon::Alert, theme.warning, "composer-too-late"),
+                OfferCause::SetAside => (Icon::Clipboard, theme.muted, "composer-set-aside"),
+                OfferCause::OtherWindow => (Icon::Clipboard, theme.muted, "composer-other-window"),
+                OfferCause::Incomplete => (Icon::Alert, theme.warning, "composer-incomplete"),
             };
             notice(ui, icon, colour, &texts.get(title), |ui| {
                 if let Some(error) = &offer.error {
@@ -191,15 +191,15 @@ impl Editor<'_, '_> {
     }
 
     fn show_remarks(&self, ui: &mut Ui) -> Option<Choice> {
-        let (texts, tokens) = (self.cx.texts, Tokens::of(ui));
+        let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let remarks = self.view.remarks.iter().filter(|(of, _)| *of == self.session);
         let lines: Vec<String> = remarks.map(|(_, remark)| remark.text(texts)).collect();
         if lines.is_empty() {
             return None;
         }
-        let shown = controls::card_frame(&tokens).inner_margin(8).show(ui, |ui| {
-            let lines = lines.into_iter().map(|line| tokens.label_text(line));
-            banner(ui, Icon::Alert, tokens.warning, lines, &texts.get("common-close"))
+        let shown = controls::card_frame(&theme).inner_margin(8).show(ui, |ui| {
+            let lines = lines.into_iter().map(|line| theme.label_text(line));
+            banner(ui, Icon::Alert, theme.warning, lines, &texts.get("common-close"))
         });
         shown.inner.then_some(Choice::ForgetRemarks)
     }
@@ -213,15 +213,15 @@ pub(super) fn banner(
     lines: impl IntoIterator<Item = RichText>,
     close: &str,
 ) -> bool {
-    let tokens = Tokens::of(ui);
-    let side = tokens.control_height;
+    let theme = Theme::of(ui);
+    let side = theme.control_height;
     let row = ui.horizontal_top(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let (_, square) = ui.allocate_space(Vec2::splat(side));
-        icon.paint(ui.painter(), square.shrink((side - tokens.icon_size) / 2.0), colour);
+        icon.paint(ui.painter(), square.shrink((side - theme.icon_size) / 2.0), colour);
         ui.vertical(|ui| {
             ui.set_width((ui.available_width() - side).max(0.0));
-            ui.add_space((side - tokens.icon_size) / 2.0);
+            ui.add_space((side - theme.icon_size) / 2.0);
             lines.into_iter().for_each(|line| drop(ui.add(Label::new(line).wrap())));
         });
         controls::icon_button(ui, Icon::Close, close).clicked()
@@ -240,21 +240,21 @@ fn summary(texts: &Texts, content: &Content) -> String {
 }
 
 fn notice(ui: &mut Ui, icon: Icon, colour: Color32, title: &str, content: impl FnOnce(&mut Ui)) {
-    let tokens = Tokens::of(ui);
-    let frame = controls::card_frame(&tokens).stroke(Stroke::new(1.0, colour.gamma_multiply(0.5)));
+    let theme = Theme::of(ui);
+    let frame = controls::card_frame(&theme).stroke(Stroke::new(1.0, colour.gamma_multiply(0.5)));
     frame.inner_margin(10).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
         ui.horizontal(|ui| {
             icon.show(ui, colour);
-            ui.add(Label::new(tokens.strong_text(title).size(tokens.label.size)).wrap());
+            ui.add(Label::new(theme.strong_text(title).size(theme.label.size)).wrap());
         });
         content(ui);
     });
 }
 
 fn show_quote(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(Tokens::of(ui).muted_text(text)).truncate());
+    ui.add(Label::new(Theme::of(ui).muted_text(text)).truncate());
 }
 
 pub(super) fn copy_details(ui: &mut Ui, texts: &Texts, error: &Error) {

@@ -4,8 +4,8 @@ use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui
 use egui_agent_state::composer::{Answer, SideQuestion};
 
 use super::{Editor, notices::copy_details};
-use crate::look::{
-    PanelContext, Tokens,
+use crate::base::{
+    PanelContext, Theme,
     controls::{self, Button, Kind},
     keyboard::{focus_by_default, scroll_by_pages},
     list::take_key,
@@ -21,7 +21,7 @@ impl Editor<'_, '_> {
         aside.update(&mut *cx.state);
         let title = cx.texts.get("action-side-question");
         let shown = controls::dialog(ui.ctx(), id, &title, 560.0, |ui| {
-            let about = Tokens::of(ui).muted_text(cx.texts.get("aside-about"));
+            let about = Theme::of(ui).muted_text(cx.texts.get("aside-about"));
             ui.add(Label::new(about).wrap());
             let field = id.with("question");
             if !ui.is_sizing_pass() && std::mem::take(&mut composer.focus_side_question) {
@@ -55,11 +55,11 @@ fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, i
 }
 
 fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id: Id) {
-    let (texts, tokens) = (cx.texts, Tokens::of(ui));
+    let (texts, theme) = (cx.texts, Theme::of(ui));
     let line = match aside.answer() {
         Answer::NotAsked => return,
-        Answer::Waiting(_) => tokens.muted_text(texts.get("aside-waiting")),
-        Answer::Empty => tokens.label_text(texts.get("aside-empty")),
+        Answer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
+        Answer::Empty => theme.label_text(texts.get("aside-empty")),
         Answer::OtherModel(model) => {
             let catalog = cx.state.catalog(Some(aside.session()));
             let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
@@ -67,7 +67,7 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
                 (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id)
             });
             let name = known.map_or(&model.id, |known| &known.name);
-            tokens.label_text(texts.with("aside-other-model", &[("model", name.as_str().into())]))
+            theme.label_text(texts.with("aside-other-model", &[("model", name.as_str().into())]))
         }
         Answer::Failed(error) => return explain_error(ui, texts, error),
         Answer::Text(text) => {

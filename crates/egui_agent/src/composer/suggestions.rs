@@ -9,7 +9,7 @@ use egui_agent_state::{
     model::{Catalog, SessionId},
 };
 
-use crate::look::collate::Query;
+use crate::base::collate::Query;
 
 const MAX_QUERY_CHARACTERS: usize = 200;
 const FILES_OFFERED: usize = 30;

@@ -13,7 +13,7 @@ use super::{
     },
     sheet::{Edges, Sheet, Uncoloured, line_end},
 };
-use crate::look::{Tokens, controls::one_line};
+use crate::base::{Theme, controls::one_line};
 
 impl Sheet {
     /// A chunk of a command's output in a frame.
@@ -21,7 +21,7 @@ impl Sheet {
         let mut sheet = Self::new(ui, width);
         let mut job = LayoutJob::default();
         for (range, style) in &chunk.spans {
-            job.append(&chunk.text[range.clone()], 0.0, format(style, &sheet.basis.tokens));
+            job.append(&chunk.text[range.clone()], 0.0, format(style, &sheet.basis.theme));
         }
         sheet.add_framed(ui, Pos2::ZERO, 0.0, job, edges);
         sheet
@@ -35,78 +35,78 @@ impl Sheet {
         code: &Code,
         before: impl Iterator<Item = &'a str>,
     ) {
-        let tokens = self.basis.tokens.clone();
+        let theme = self.basis.theme.clone();
         let edges = Edges { top: code.part == 0, bottom: code.last };
-        let header = if edges.top { tokens.row_height } else { 0.0 };
+        let header = if edges.top { theme.row_height } else { 0.0 };
         if edges.top {
             let right = self.basis.width;
             let info = &code.info[..code.info.floor_char_boundary(256)];
             let room = right - at.x - 2.0 * header;
-            let label = one_line(ui, info, &tokens.small, room);
+            let label = one_line(ui, info, &theme.small, room);
             self.note_room(&label, room);
-            self.add_label(at + vec2(padding(&tokens).x, (header - label.size().y) / 2.0), label);
+            self.add_label(at + vec2(padding(&theme).x, (header - label.size().y) / 2.0), label);
             self.add_rule(at.x, at.y + header - 1.0);
             self.copy_button = Some((at.y, header));
         }
-        let job = LayoutJob::simple_format(code.text.clone(), tokens.code_format());
+        let job = LayoutJob::simple_format(code.text.clone(), theme.code_format());
         self.add_framed(ui, at, header, job, edges);
         let snippet = Snippet::new(&code.info, before, &code.text).map(Arc::new);
         self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
     }
 
     fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {
-        let padding = padding(&self.basis.tokens);
+        let padding = padding(&self.basis.theme);
         let end = line_end(&job.text);
         let room = self.basis.width - at.x - 2.0 * padding.x;
         let galley = glyphs::layout(ui, job, room);
         self.note_room(&galley, room);
         let top = at.y + header + if edges.top { padding.y } else { 0.0 };
-        let lines = galley.size().y.max(self.basis.tokens.code_line_height);
+        let lines = galley.size().y.max(self.basis.theme.code_line_height);
         self.height = top + lines + if edges.bottom { padding.y } else { 0.0 };
         self.add_run(pos2(at.x + padding.x, top), galley, end);
-        self.add_frame(at, edges, self.basis.tokens.subtle);
+        self.add_frame(at, edges, self.basis.theme.subtle);
     }
 }
 
-fn padding(tokens: &Tokens) -> Vec2 {
-    (vec2(12.0, 8.0) * tokens.scale).round()
+fn padding(theme: &Theme) -> Vec2 {
+    (vec2(12.0, 8.0) * theme.scale).round()
 }
 
-fn format(style: &Style, tokens: &Tokens) -> TextFormat {
+fn format(style: &Style, theme: &Theme) -> TextFormat {
     let usual = match style {
-        Style { dim: true, .. } => tokens.muted,
-        Style { bold: true, .. } => tokens.strong,
-        _ => tokens.text,
+        Style { dim: true, .. } => theme.muted,
+        Style { bold: true, .. } => theme.strong,
+        _ => theme.text,
     };
-    let mut color = style.foreground.map_or(usual, |colour| palette(colour, tokens));
-    let mut background = style.background.map(|colour| palette(colour, tokens));
+    let mut color = style.foreground.map_or(usual, |colour| palette(colour, theme));
+    let mut background = style.background.map(|colour| palette(colour, theme));
     if style.inverse {
-        color = background.replace(color).unwrap_or(tokens.subtle);
+        color = background.replace(color).unwrap_or(theme.subtle);
     }
-    let color = readable(color, background.unwrap_or(tokens.subtle));
+    let color = readable(color, background.unwrap_or(theme.subtle));
     TextFormat {
         color,
         background: background.unwrap_or_default(),
         expand_bg: 0.0,
         italics: style.italic,
         underline: if style.underline { Stroke::new(1.0, color) } else { Stroke::NONE },
-        ..tokens.code_format()
+        ..theme.code_format()
     }
 }
 
-fn palette(colour: Colour, tokens: &Tokens) -> Color32 {
+fn palette(colour: Colour, theme: &Theme) -> Color32 {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     match colour {
         Colour::Rgb(red, green, blue) => Color32::from_rgb(red, green, blue),
         Colour::Indexed(index @ 0..16) => match index % 8 {
-            0 => tokens.muted,
-            1 => tokens.danger,
-            2 => tokens.success,
-            3 => tokens.warning,
-            4 => tokens.accent,
+            0 => theme.muted,
+            1 => theme.danger,
+            2 => theme.success,
+            3 => theme.warning,
+            4 => theme.accent,
             5 => Color32::from_rgb(0xc6, 0x8b, 0xf0),
             6 => Color32::from_rgb(0x39, 0xc5, 0xcf),
-            _ => tokens.text,
+            _ => theme.text,
         },
         Colour::Indexed(index @ 16..232) => {
             let cube = index - 16;

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Texts,
-    look::{Icon, Tokens},
+    base::{Icon, Theme},
 };
 
 /// What happened to a file besides its changed lines.
@@ -42,21 +42,21 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let mut sheet = Self::new(ui, width);
-        let tokens = sheet.basis.tokens.clone();
-        let inset = (6.0 * tokens.scale).round();
+        let theme = sheet.basis.theme.clone();
+        let inset = (6.0 * theme.scale).round();
         let small =
-            |color| TextFormat { color, font_id: tokens.small.clone(), ..tokens.code_format() };
+            |color| TextFormat { color, font_id: theme.small.clone(), ..theme.code_format() };
         let mut counts = LayoutJob::default();
         if file.from.is_none() || file.additions > 0 || file.deletions > 0 {
             counts.append(
                 &format!("+{}", texts.number(file.additions.into())),
                 0.0,
-                small(tokens.success),
+                small(theme.success),
             );
             counts.append(
                 &format!(" -{}", texts.number(file.deletions.into())),
                 2.0,
-                small(tokens.danger),
+                small(theme.danger),
             );
         }
         let counts = ui.painter().layout_job(counts);
@@ -64,28 +64,28 @@ impl Sheet {
 
         let path = &file.file[..file.file.floor_char_boundary(1024)];
         let (folder, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |at| at + 1));
-        let label = |color| TextFormat { font_id: tokens.label.clone(), ..small(color) };
+        let label = |color| TextFormat { font_id: theme.label.clone(), ..small(color) };
         let mut job = LayoutJob::default();
-        job.append(folder, 0.0, label(tokens.muted));
-        job.append(name, 0.0, label(tokens.strong));
+        job.append(folder, 0.0, label(theme.muted));
+        job.append(name, 0.0, label(theme.strong));
         if let Some(note) = file_note(texts, file) {
-            job.append(&format!(" {note}"), 4.0, small(tokens.muted));
+            job.append(&format!(" {note}"), 4.0, small(theme.muted));
         }
-        let left = 3.0 * inset + tokens.icon_size;
+        let left = 3.0 * inset + theme.icon_size;
         let galley = glyphs::layout(ui, job, counts_at.x - inset - left);
-        sheet.height = galley.size().y.max(tokens.code_line_height) + 2.0 * inset;
+        sheet.height = galley.size().y.max(theme.code_line_height) + 2.0 * inset;
         sheet.add_run(pos2(left, inset), galley, " ");
         sheet.add_run(counts_at, counts, "\n");
         sheet.lead = "\n".to_owned();
         sheet.keep_width();
 
-        let centre = pos2(left / 2.0 + 2.0, inset + tokens.code_line_height / 2.0);
-        let icon = Rect::from_center_size(centre, Vec2::splat(tokens.icon_size - 2.0));
-        sheet.icons.push((Icon::FileText, icon, tokens.muted));
+        let centre = pos2(left / 2.0 + 2.0, inset + theme.code_line_height / 2.0);
+        let icon = Rect::from_center_size(centre, Vec2::splat(theme.icon_size - 2.0));
+        sheet.icons.push((Icon::FileText, icon, theme.muted));
         if !edges.bottom {
             sheet.add_rule(0.0, sheet.height - 1.0);
         }
-        sheet.add_frame(Pos2::ZERO, edges, tokens.subtle);
+        sheet.add_frame(Pos2::ZERO, edges, theme.subtle);
         sheet
     }
 
@@ -100,13 +100,13 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let sheet = Self::new(ui, width);
-        let tokens = sheet.basis.tokens.clone();
-        let mut numbers = TextFormat { color: tokens.muted, ..tokens.code_format() };
+        let theme = sheet.basis.theme.clone();
+        let mut numbers = TextFormat { color: theme.muted, ..theme.code_format() };
         numbers.font_id.size *= 0.88;
         let digits = diff.highest_number().max(10).ilog10() as usize + 1;
         let gutter = glyphs::unwrapped(ui, &"0".repeat(digits + 1), numbers.clone()).size().x;
         let sides = Default::default();
-        let mut lines = Lines { ui, diff, tokens, numbers, digits, gutter, sheet, sides };
+        let mut lines = Lines { ui, diff, theme, numbers, digits, gutter, sheet, sides };
         if side_by_side {
             let middle = (width / 2.0).round();
             lines.sheet.keep_width();
@@ -122,7 +122,7 @@ impl Sheet {
                 }
             }
         } else {
-            let both_numbers = 480.0 * lines.tokens.scale;
+            let both_numbers = 480.0 * lines.theme.scale;
             let narrow = width < both_numbers;
             match narrow {
                 true => lines.sheet.keep_within(0.0, both_numbers.next_down()),
@@ -134,7 +134,7 @@ impl Sheet {
                 lines.add_row(&[(Some(line), numbers, 0.0..width)]);
             }
         }
-        let Lines { mut sheet, sides, tokens, .. } = lines;
+        let Lines { mut sheet, sides, theme, .. } = lines;
         if edges.bottom {
             sheet.height += 4.0;
         }
@@ -142,7 +142,7 @@ impl Sheet {
             let snippet = Snippet::new(path, std::iter::empty(), &side.text).map(Arc::new);
             sheet.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: side.runs }));
         }
-        sheet.add_frame(Pos2::ZERO, edges, tokens.surface);
+        sheet.add_frame(Pos2::ZERO, edges, theme.surface);
         sheet
     }
 }
@@ -150,7 +150,7 @@ impl Sheet {
 struct Lines<'a> {
     ui: &'a Ui,
     diff: &'a Diff,
-    tokens: Tokens,
+    theme: Theme,
     numbers: TextFormat,
     digits: usize,
     /// The width of one column of line numbers.
@@ -181,11 +181,11 @@ impl Lines<'_> {
         }
         for (line, _, across) in cells {
             let fill = match line.map(|line| line.kind) {
-                Some(LineKind::Added) => self.tokens.added_line,
-                Some(LineKind::Removed) => self.tokens.removed_line,
-                Some(LineKind::Hunk) => self.tokens.accent.gamma_multiply(0.07),
+                Some(LineKind::Added) => self.theme.added_line,
+                Some(LineKind::Removed) => self.theme.removed_line,
+                Some(LineKind::Hunk) => self.theme.accent.gamma_multiply(0.07),
                 Some(LineKind::Context | LineKind::Note) => continue,
-                None => self.tokens.subtle,
+                None => self.theme.subtle,
             };
             let right =
                 if across.end < self.sheet.basis.width { across.end } else { f32::INFINITY };
@@ -195,7 +195,7 @@ impl Lines<'_> {
         if let [_, (_, _, right)] = cells {
             let line =
                 Rect::from_x_y_ranges(right.start..=right.start + 1.0, top..=self.sheet.height);
-            self.sheet.fills.push((line, self.tokens.border));
+            self.sheet.fills.push((line, self.theme.border));
         }
     }
 
@@ -207,11 +207,11 @@ impl Lines<'_> {
         right: f32,
         again: bool,
     ) {
-        let tokens = &self.tokens;
+        let theme = &self.theme;
         let (sign, sign_colour, word_fill) = match line.kind {
-            LineKind::Added => (" +", tokens.success, tokens.added_word),
-            LineKind::Removed => (" -", tokens.danger, tokens.removed_word),
-            _ => ("  ", tokens.muted, Color32::TRANSPARENT),
+            LineKind::Added => (" +", theme.success, theme.added_word),
+            LineKind::Removed => (" -", theme.danger, theme.removed_word),
+            _ => ("  ", theme.muted, Color32::TRANSPARENT),
         };
         let mut margin = LayoutJob::default();
         for number in numbers {
@@ -220,10 +220,10 @@ impl Lines<'_> {
         }
         margin.append(sign, 0.0, TextFormat { color: sign_colour, ..self.numbers.clone() });
         self.sheet.add_label(at + vec2(2.0, 0.0), self.ui.painter().layout_job(margin));
-        let indent = self.gutter * numbers.len() as f32 + 24.0 * tokens.scale;
+        let indent = self.gutter * numbers.len() as f32 + 24.0 * theme.scale;
         let at = at + vec2(indent.round(), 0.0);
         let is_code = !matches!(line.kind, LineKind::Hunk | LineKind::Note);
-        let format = if is_code { tokens.code_format() } else { self.numbers.clone() };
+        let format = if is_code { theme.code_format() } else { self.numbers.clone() };
         let text = self.diff.text(line);
         let job = LayoutJob::simple_format(text.to_owned(), format);
         let room = right - at.x - 8.0;
@@ -236,7 +236,7 @@ impl Lines<'_> {
                 self.sheet.shapes.push(Shape::rect_filled(rect, 2, word_fill));
             }
         }
-        let bottom = at.y + galley.size().y.max(tokens.code_line_height);
+        let bottom = at.y + galley.size().y.max(theme.code_line_height);
         self.sheet.height = self.sheet.height.max(bottom);
 
         let end = if line.continues { "" } else { "\n" };

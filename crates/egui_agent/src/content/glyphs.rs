@@ -11,7 +11,7 @@ use egui::{
     text::LayoutJob,
 };
 
-use crate::look::Tokens;
+use crate::base::Theme;
 
 /// The width of a monospace character, relative to the font size.
 const WIDE_CHARACTER: f32 = 0.6;
@@ -101,9 +101,9 @@ pub(super) fn recolour(galley: &mut Arc<Galley>, colour_of: impl Fn(usize) -> Co
 }
 
 /// Makes characters bold by drawing them twice, unless the host's font has a weight axis.
-pub(super) fn embolden(ui: &Ui, tokens: &Tokens, galley: &mut Arc<Galley>, bold: &[Range<usize>]) {
+pub(super) fn embolden(ui: &Ui, theme: &Theme, galley: &mut Arc<Galley>, bold: &[Range<usize>]) {
     let width = |format| unwrapped(ui, "Hamburgefonstiv", format).size().x;
-    if bold.is_empty() || width(tokens.strong_format()) != width(tokens.body_format()) {
+    if bold.is_empty() || width(theme.strong_format()) != width(theme.body_format()) {
         return;
     }
     edit_quads(galley, |index, mesh, quad| {

@@ -12,9 +12,9 @@ use super::{
         link::Target,
         markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker},
     },
-    sheet::{Link, Sheet, Tone, line_end},
+    sheet::{Hyperlink, Sheet, Tone, line_end},
 };
-use crate::look::Tokens;
+use crate::base::Theme;
 
 const CODE_PADDING: f32 = 3.0;
 const INDENT: f32 = 26.0;
@@ -29,12 +29,12 @@ impl Sheet {
     pub(crate) fn markdown(ui: &Ui, blocks: &Blocks, index: usize, width: f32, tone: Tone) -> Self {
         let mut sheet = Self::new(ui, width);
         let Some(block) = blocks.get(index) else { return sheet };
-        let tokens = sheet.basis.tokens.clone();
-        let indents = indents(&block.nesting, &tokens, width);
-        let mut at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &tokens));
+        let theme = sheet.basis.theme.clone();
+        let indents = indents(&block.nesting, &theme, width);
+        let mut at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &theme));
         if let Some(Level::Item(Some(Marker::Task { number: Some(_), .. }))) = block.nesting.last()
         {
-            at.x += tokens.icon_size + 6.0;
+            at.x += theme.icon_size + 6.0;
         }
         let quoted = block.nesting.iter().any(|level| matches!(level, Level::Quote { .. }));
         let tone = if quoted { Tone::Muted } else { tone };
@@ -42,7 +42,7 @@ impl Sheet {
         sheet.lead = lead(block);
         // Below this, the indents are squeezed.
         let unsqueezed = block.nesting.len().checked_sub(1).map_or(0.0, |outer| {
-            INDENT * tokens.scale * (outer as f32 + 1.0 / LEVEL_SHARE) / MOST_INDENTED
+            INDENT * theme.scale * (outer as f32 + 1.0 / LEVEL_SHARE) / MOST_INDENTED
         });
         sheet.keep_within(
             unsqueezed.min(width),
@@ -54,9 +54,9 @@ impl Sheet {
                     let size = [1.45, 1.25, 1.1].get(usize::from(level) - 1).unwrap_or(&1.0);
                     voice = Voice { tone, size: *size, strong: true };
                 }
-                let galley = voice.layout(ui, &tokens, inline, width - at.x);
+                let galley = voice.layout(ui, &theme, inline, width - at.x);
                 sheet.note_room(&galley, width - at.x);
-                sheet.height = at.y + galley.size().y.max(tokens.line_height);
+                sheet.height = at.y + galley.size().y.max(theme.line_height);
                 sheet.add_inline(at, galley, inline, line_end(&inline.text));
             }
             Kind::Code(code) => {
@@ -67,12 +67,12 @@ impl Sheet {
             Kind::Table(table) => sheet.add_table(ui, at, table, block.source.start, tone),
             Kind::Rule => {
                 sheet.keep_width();
-                sheet.height = at.y + tokens.paragraph_gap + 1.0;
-                let y = at.y + tokens.paragraph_gap / 2.0;
-                sheet.shapes.push(Shape::hline(at.x..=width, y, tokens.hairline()));
+                sheet.height = at.y + theme.paragraph_gap + 1.0;
+                let y = at.y + theme.paragraph_gap / 2.0;
+                sheet.shapes.push(Shape::hline(at.x..=width, y, theme.hairline()));
             }
         }
-        sheet.add_nesting(ui, &block.nesting, &indents, at.y, tone.colour(&tokens));
+        sheet.add_nesting(ui, &block.nesting, &indents, at.y, tone.colour(&theme));
         sheet
     }
 
@@ -83,7 +83,7 @@ impl Sheet {
             if span.style.code {
                 for rect in glyphs::rects(&galley, at, chars.clone()) {
                     let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
-                    self.shapes.push(Shape::rect_filled(rect, 4, self.basis.tokens.bubble));
+                    self.shapes.push(Shape::rect_filled(rect, 4, self.basis.theme.bubble));
                 }
             }
             if let Some(destination) = &span.link {
@@ -96,7 +96,7 @@ impl Sheet {
                     }
                     None => {
                         let destination = destination.clone();
-                        self.links.push(Link { rects, label: label.to_owned(), destination });
+                        self.links.push(Hyperlink { rects, label: label.to_owned(), destination });
                     }
                 }
             }
@@ -113,27 +113,27 @@ impl Sheet {
         top: f32,
         ink: Color32,
     ) {
-        let tokens = self.basis.tokens.clone();
-        let middle = top + tokens.line_height / 2.0;
+        let theme = self.basis.theme.clone();
+        let middle = top + theme.line_height / 2.0;
         for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
-            let centre = pos2((indent.end - INDENT * tokens.scale / 2.0 - 2.0).max(2.0), middle);
+            let centre = pos2((indent.end - INDENT * theme.scale / 2.0 - 2.0).max(2.0), middle);
             match *level {
                 Level::Quote { first } => {
                     let corner = pos2(indent.start, if first { top } else { 0.0 });
                     let bar = Rect::from_min_max(corner, pos2(indent.start + 2.0, self.height));
-                    self.shapes.push(Shape::rect_filled(bar, 0, tokens.border_strong));
+                    self.shapes.push(Shape::rect_filled(bar, 0, theme.border_strong));
                 }
                 Level::Item(Some(Marker::Bullet)) => {
-                    let radius = 2.2 * tokens.scale;
+                    let radius = 2.2 * theme.scale;
                     self.shapes.push(match depth % 2 {
-                        0 => Shape::circle_filled(centre, radius, tokens.muted),
-                        _ => Shape::circle_stroke(centre, radius, (1.0, tokens.muted)),
+                        0 => Shape::circle_filled(centre, radius, theme.muted),
+                        _ => Shape::circle_stroke(centre, radius, (1.0, theme.muted)),
                     });
                 }
                 Level::Item(Some(
                     Marker::Number(number) | Marker::Task { number: Some(number), .. },
                 )) => {
-                    let format = TextFormat { color: ink, ..tokens.body_format() };
+                    let format = TextFormat { color: ink, ..theme.body_format() };
                     let mut label = glyphs::unwrapped(ui, &format!("{number}."), format.clone());
                     let room = indent.end - 3.0;
                     if label.size().x > room && room > 0.0 {
@@ -147,9 +147,9 @@ impl Sheet {
                 Level::Item(_) => {}
             }
             if let Level::Item(Some(Marker::Task { number, done })) = *level {
-                let after_number = pos2(indent.end + tokens.icon_size / 2.0, middle);
+                let after_number = pos2(indent.end + theme.icon_size / 2.0, middle);
                 let centre = if number.is_some() { after_number } else { centre };
-                let size = Vec2::splat(tokens.icon_size);
+                let size = Vec2::splat(theme.icon_size);
                 self.task = Some((Rect::from_center_size(centre, size), done));
             }
         }
@@ -166,31 +166,31 @@ pub(super) struct Voice {
 }
 
 impl Voice {
-    pub(super) fn layout(self, ui: &Ui, tokens: &Tokens, text: &Inline, width: f32) -> Arc<Galley> {
+    pub(super) fn layout(self, ui: &Ui, theme: &Theme, text: &Inline, width: f32) -> Arc<Galley> {
         let mut job = LayoutJob::default();
         let mut bold = Vec::new();
         let mut in_code = false;
         for (span, chars) in text.spans.iter().zip(char_ranges(text)) {
             let strong = self.strong || span.style.strong;
-            let mut format = if strong { tokens.strong_format() } else { tokens.body_format() };
+            let mut format = if strong { theme.strong_format() } else { theme.body_format() };
             if strong {
                 bold.push(chars);
             }
             if self.tone != Tone::Normal {
-                format.color = self.tone.colour(tokens);
+                format.color = self.tone.colour(theme);
             }
             if span.style.code {
-                format.font_id = tokens.code.clone();
+                format.font_id = theme.code.clone();
             }
             format.font_id.size *= self.size;
-            format.line_height = Some((tokens.line_height * self.size.powf(0.7)).round());
+            format.line_height = Some((theme.line_height * self.size.powf(0.7)).round());
             if span.style.raised {
                 format.font_id.size *= 0.75;
-                (format.color, format.valign) = (tokens.muted, egui::Align::TOP);
+                (format.color, format.valign) = (theme.muted, egui::Align::TOP);
             }
             format.italics = span.style.emphasis;
             if span.link.as_ref().is_some_and(|link| Target::of(link) != Target::Inert) {
-                format.color = tokens.accent;
+                format.color = theme.accent;
             }
             if span.style.struck {
                 format.strikethrough = Stroke::new(1.0, format.color);
@@ -200,7 +200,7 @@ impl Voice {
             job.append(&text.text[span.range.clone()], space, format);
         }
         let mut galley = glyphs::layout(ui, job, width);
-        glyphs::embolden(ui, tokens, &mut galley, &bold);
+        glyphs::embolden(ui, theme, &mut galley, &bold);
         galley
     }
 }
@@ -214,18 +214,18 @@ fn char_ranges(inline: &Inline) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The horizontal space of each level. Deep levels get less, whatever lies within them.
-fn indents(nesting: &[Level], tokens: &Tokens, width: f32) -> Vec<Range<f32>> {
+fn indents(nesting: &[Level], theme: &Theme, width: f32) -> Vec<Range<f32>> {
     let most = width.max(0.0) * MOST_INDENTED;
     let step = |end: &mut f32, level: &Level| {
         let start = *end;
         let size = if matches!(level, Level::Quote { .. }) { 14.0 } else { INDENT };
-        *end += (size * tokens.scale).min((most - start) * LEVEL_SHARE).floor();
+        *end += (size * theme.scale).min((most - start) * LEVEL_SHARE).floor();
         Some(start..*end)
     };
     nesting.iter().scan(0.0, step).collect()
 }
 
-fn gap(block: &Block, tokens: &Tokens) -> f32 {
+fn gap(block: &Block, theme: &Theme) -> f32 {
     let share = match (block.gap, &block.kind) {
         (Gap::Start | Gap::Joined, _) => 0.0,
         (Gap::Item, Kind::Prose(_)) => 0.35,
@@ -233,7 +233,7 @@ fn gap(block: &Block, tokens: &Tokens) -> f32 {
         (Gap::Paragraph, Kind::Heading(..)) => 1.7,
         (Gap::Paragraph, _) => 1.0,
     };
-    (tokens.paragraph_gap * share).round()
+    (theme.paragraph_gap * share).round()
 }
 
 fn lead(block: &Block) -> String {

@@ -9,7 +9,7 @@ use egui::{
 use egui_agent_state::content::code::Snippet;
 
 use super::{glyphs, sideways::Sideways};
-use crate::look::{Icon, Tokens};
+use crate::base::{Icon, Theme};
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.
 pub(crate) struct Sheet {
@@ -25,7 +25,7 @@ pub(crate) struct Sheet {
     pub(super) fills: Vec<(Rect, Color32)>,
     pub(super) shapes: Vec<Shape>,
     pub(super) runs: Vec<Run>,
-    pub(super) links: Vec<Link>,
+    pub(super) links: Vec<Hyperlink>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
     /// A task's box, and whether it is ticked.
     pub(super) task: Option<(Rect, bool)>,
@@ -46,7 +46,7 @@ pub(super) struct Run {
     pub chars: Range<usize>,
 }
 
-pub(super) struct Link {
+pub(super) struct Hyperlink {
     pub rects: Vec<Rect>,
     pub label: String,
     pub destination: Arc<str>,
@@ -92,10 +92,10 @@ pub(crate) enum Tone {
 }
 
 impl Tone {
-    pub(super) fn colour(self, tokens: &Tokens) -> Color32 {
+    pub(super) fn colour(self, theme: &Theme) -> Color32 {
         match self {
-            Self::Normal => tokens.text,
-            Self::Muted => tokens.muted,
+            Self::Normal => theme.text,
+            Self::Muted => theme.muted,
         }
     }
 }
@@ -103,7 +103,7 @@ impl Tone {
 /// All that a layout depends on besides its content.
 pub(super) struct Basis {
     pub width: f32,
-    pub tokens: Tokens,
+    pub theme: Theme,
     /// Galleys point into the font atlas. When egui rebuilds that, it also forgets this galley.
     witness: Arc<Galley>,
 }
@@ -116,7 +116,7 @@ impl Sheet {
     pub(super) fn new(ui: &Ui, width: f32) -> Self {
         Self {
             height: 0.0,
-            basis: Basis { width, tokens: Tokens::of(ui), witness: witness(ui) },
+            basis: Basis { width, theme: Theme::of(ui), witness: witness(ui) },
             text: String::new(),
             chars: 0,
             lead: String::new(),
@@ -137,8 +137,8 @@ impl Sheet {
     /// Text as it is, in the body font. Cut long text with `plain_chunks` first.
     pub(crate) fn plain(ui: &Ui, text: &str, width: f32, tone: Tone) -> Self {
         let mut sheet = Self::new(ui, width);
-        let tokens = &sheet.basis.tokens;
-        let format = TextFormat { color: tone.colour(tokens), ..tokens.body_format() };
+        let theme = &sheet.basis.theme;
+        let format = TextFormat { color: tone.colour(theme), ..theme.body_format() };
         let galley = glyphs::layout(ui, LayoutJob::simple_format(text.to_owned(), format), width);
         sheet.height = galley.size().y;
         sheet.note_room(&galley, width);
@@ -152,7 +152,7 @@ impl Sheet {
     }
 
     pub(crate) fn fits_style(&self, ui: &Ui) -> bool {
-        Arc::ptr_eq(&self.basis.witness, &witness(ui)) && self.basis.tokens == Tokens::of(ui)
+        Arc::ptr_eq(&self.basis.witness, &witness(ui)) && self.basis.theme == Theme::of(ui)
     }
 
     /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
@@ -182,7 +182,7 @@ impl Sheet {
     /// Adds a hairline below `y`, from `left` to the frame's right edge.
     pub(super) fn add_rule(&mut self, left: f32, y: f32) {
         let line = Rect::from_x_y_ranges(left..=f32::INFINITY, y..=y + 1.0);
-        self.fills.push((line, self.basis.tokens.border));
+        self.fills.push((line, self.basis.theme.border));
     }
 
     /// All its selectable text.
@@ -216,7 +216,7 @@ impl Sheet {
 
     /// Adds text that cannot be selected.
     pub(super) fn add_label(&mut self, at: Pos2, galley: Arc<Galley>) {
-        self.shapes.push(Shape::galley(at, galley, self.basis.tokens.muted));
+        self.shapes.push(Shape::galley(at, galley, self.basis.theme.muted));
     }
 
     /// Frames everything from `corner` to the sheet's bottom right.

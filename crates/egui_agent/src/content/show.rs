@@ -11,11 +11,11 @@ use super::{
     glyphs,
     highlight::{self, Colours, Highlighting},
     parse::link::Target,
-    sheet::{Frame, Link, Sheet},
+    sheet::{Frame, Hyperlink, Sheet},
 };
 use crate::{
     Texts,
-    look::{Icon, controls},
+    base::{Icon, controls},
 };
 
 const COPIED_FOR: f64 = 1.5;
@@ -92,7 +92,7 @@ impl Sheet {
     }
 
     fn take_colours(&mut self, ui: &Ui) {
-        let (runs, tokens) = (&mut self.runs, &self.basis.tokens);
+        let (runs, theme) = (&mut self.runs, &self.basis.theme);
         self.uncoloured.retain(|code| {
             let (roles, waiting) = match Highlighting::of(ui.ctx()).colours(ui.ctx(), &code.snippet)
             {
@@ -101,7 +101,7 @@ impl Sheet {
                 Colours::Pending => return true,
             };
             for (run, start) in &code.runs {
-                let colour = |index| highlight::colour(roles.get(start + index), tokens);
+                let colour = |index| highlight::colour(roles.get(start + index), theme);
                 glyphs::recolour(&mut runs[*run].galley, colour);
             }
             waiting
@@ -109,7 +109,7 @@ impl Sheet {
     }
 
     fn paint(&self, ui: &Ui, offset: Vec2, marks: &Marks<'_>) {
-        let (painter, tokens) = (ui.painter(), &self.basis.tokens);
+        let (painter, theme) = (ui.painter(), &self.basis.theme);
         let moved = |shape: &Shape| {
             let mut shape = shape.clone();
             match &mut shape {
@@ -125,7 +125,7 @@ impl Sheet {
             let (mut whole, painter) = (inside, painter.with_clip_rect(inside));
             whole.min.y -= if edges.top { 0.0 } else { 4.0 };
             whole.max.y += if edges.bottom { 0.0 } else { 4.0 };
-            let corners = edges.corners(tokens.radius);
+            let corners = edges.corners(theme.radius);
             painter.rect_filled(whole, corners, fill);
             let mut fills = Mesh::default();
             for (rect, colour) in &self.fills {
@@ -133,7 +133,7 @@ impl Sheet {
                 fills.add_colored_rect(rect.round_to_pixels(painter.pixels_per_point()), *colour);
             }
             painter.add(fills);
-            painter.rect_stroke(whole, corners, tokens.hairline(), StrokeKind::Inside);
+            painter.rect_stroke(whole, corners, theme.hairline(), StrokeKind::Inside);
         }
         let scrolling = self.sideways.as_ref().map_or(0..0, |table| table.shapes.clone());
         let fixed = self.shapes[..scrolling.start].iter().chain(&self.shapes[scrolling.end..]);
@@ -146,18 +146,18 @@ impl Sheet {
             }
         };
         for (index, chars) in marks.hits.iter().cloned().enumerate() {
-            mark(chars, if marks.current == Some(index) { tokens.current_hit } else { tokens.hit });
+            mark(chars, if marks.current == Some(index) { theme.current_hit } else { theme.hit });
         }
         if let Some(chars) = marks.selected.clone() {
-            mark(chars, tokens.accent.gamma_multiply(0.3));
+            mark(chars, theme.accent.gamma_multiply(0.3));
         }
         let text = |run: &super::sheet::Run| {
-            Shape::galley(run.at + offset, run.galley.clone(), tokens.text)
+            Shape::galley(run.at + offset, run.galley.clone(), theme.text)
         };
         painter.extend(self.runs.iter().map(text));
         let task = self.task.map(|(rect, done)| match done {
-            true => (Icon::CheckboxChecked, rect, tokens.success),
-            false => (Icon::Checkbox, rect, tokens.muted),
+            true => (Icon::CheckboxChecked, rect, theme.success),
+            false => (Icon::Checkbox, rect, theme.muted),
         });
         for (icon, rect, colour) in self.icons.iter().chain(&task) {
             icon.paint(ui.painter(), rect.translate(offset), *colour);
@@ -173,7 +173,7 @@ impl Sheet {
     fn show_link(
         &self,
         ui: &Ui,
-        link: &Link,
+        link: &Hyperlink,
         by: Vec2,
         id: Id,
         texts: &Texts,
@@ -203,11 +203,7 @@ impl Sheet {
             return None;
         }
         for rect in rects {
-            ui.painter().hline(
-                rect.x_range(),
-                rect.bottom() - 2.5,
-                (1.0, self.basis.tokens.accent),
-            );
+            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.basis.theme.accent));
         }
         let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
         match target {

@@ -8,7 +8,7 @@ use egui::{
 };
 
 use super::Sheet;
-use crate::{Texts, look::controls};
+use crate::{Texts, base::controls};
 
 pub(super) const BAR_HEIGHT: f32 = 12.0;
 const SHADOW_WIDTH: f32 = 14.0;
@@ -128,8 +128,8 @@ impl Sheet {
     /// Paints the bar, and a shadow on each side where the table goes on.
     pub(super) fn paint_sideways(&self, ui: &Ui, origin: Pos2) {
         let (Some(window), Some(table)) = (self.window(origin), &self.sideways) else { return };
-        let tokens = &self.basis.tokens;
-        let shade = Color32::from_black_alpha(if tokens.dark { 110 } else { 26 });
+        let theme = &self.basis.theme;
+        let shade = Color32::from_black_alpha(if theme.dark { 110 } else { 26 });
         let sides = [
             (table.offset > 0.0, window.left() + 1.0, SHADOW_WIDTH),
             (table.offset + 1.0 < table.hidden, window.right() - 1.0, -SHADOW_WIDTH),
@@ -147,7 +147,7 @@ impl Sheet {
         ui.painter().add(mesh);
         if let Some(track) = self.track(ui, window) {
             let colour =
-                if ui.rect_contains_pointer(track) { tokens.muted } else { tokens.border_strong };
+                if ui.rect_contains_pointer(track) { theme.muted } else { theme.border_strong };
             ui.painter().rect_filled(thumb(track, table.offset, table.hidden), 3, colour);
         }
     }

@@ -16,33 +16,33 @@ const READABLE_WIDTH: f32 = 170.0;
 impl Sheet {
     /// All parts of a table have the same `name`.
     pub(super) fn add_table(&mut self, ui: &Ui, at: Pos2, table: &Table, name: usize, tone: Tone) {
-        let tokens = self.basis.tokens.clone();
+        let theme = self.basis.theme.clone();
         let right = self.basis.width;
         let share = (right - at.x) / table.columns.len() as f32;
         let padding =
-            vec2((10.0 * tokens.scale).min(share / 8.0).max(4.0), 6.0 * tokens.scale).round();
-        let size = tokens.label.size / tokens.body.size;
+            vec2((10.0 * theme.scale).min(share / 8.0).max(4.0), 6.0 * theme.scale).round();
+        let size = theme.label.size / theme.body.size;
         let limits = |column: &Column| {
             let voice = Voice { tone, size, strong: true };
-            let measure = |word| voice.layout(ui, &tokens, word, f32::INFINITY).size().x;
-            let word = column.words.iter().map(measure).fold(tokens.label.size, f32::max);
-            let cell = (column.chars + 1) as f32 * tokens.label.size * 0.62;
+            let measure = |word| voice.layout(ui, &theme, word, f32::INFINITY).size().x;
+            let word = column.words.iter().map(measure).fold(theme.label.size, f32::max);
+            let cell = (column.chars + 1) as f32 * theme.label.size * 0.62;
             // The slack is for words that were not measured, and the padding of code.
             let least = (word * 1.04 + 4.0).ceil();
             Rangef::new(least + 2.0 * padding.x, cell.max(least) + 2.0 * padding.x)
         };
         let limits: Vec<_> = table.columns.iter().map(limits).collect();
-        let widths = widths(&limits, right - at.x, READABLE_WIDTH * tokens.scale);
+        let widths = widths(&limits, right - at.x, READABLE_WIDTH * theme.scale);
         let mut y = at.y;
         for (index, row) in table.rows.iter().enumerate() {
             let head = table.first && index == 0;
             let voice = Voice { tone, size, strong: head };
-            let (mut x, mut tallest) = (at.x, tokens.code_line_height);
+            let (mut x, mut tallest) = (at.x, theme.code_line_height);
             for (place, (cell, (column, width))) in
                 row.iter().zip(table.columns.iter().zip(&widths)).enumerate()
             {
                 let room = width - 2.0 * padding.x;
-                let galley = voice.layout(ui, &tokens, cell, room);
+                let galley = voice.layout(ui, &theme, cell, room);
                 let spare = (room - galley.size().x).max(0.0);
                 let shift = match column.align {
                     Align::Left => 0.0,
@@ -58,7 +58,7 @@ impl Sheet {
             if head {
                 let edges = Edges { top: true, bottom: table.rows.len() == 1 && table.last };
                 let rect = Rect::from_min_max(at, pos2(right, bottom));
-                let fill = Shape::rect_filled(rect, edges.corners(tokens.radius), tokens.hover);
+                let fill = Shape::rect_filled(rect, edges.corners(theme.radius), theme.hover);
                 self.shapes.insert(0, fill);
             } else {
                 self.add_rule(at.x, y);

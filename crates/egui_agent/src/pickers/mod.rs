@@ -9,7 +9,7 @@ use egui::{Context, Id, Popup, Response, Ui};
 
 use crate::{
     Action,
-    look::{PanelContext, Situation, list::ChoiceList},
+    base::{PanelContext, Situation, list::ChoiceList},
 };
 
 #[derive(Debug, Default)]

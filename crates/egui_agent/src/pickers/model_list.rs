@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui_agent_state::model::{Model, ModelRef};
 
-use crate::look::collate::{Query, SortKey};
+use crate::base::collate::{Query, SortKey};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Group {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Action, Texts,
-    look::{
+    base::{
         Icon, PanelContext, Situation,
         controls::{Row, icon_button_at, placeholder},
     },

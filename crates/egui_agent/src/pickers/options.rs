@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Action, Texts,
-    look::{
+    base::{
         PanelContext,
         collate::Query,
         controls::{Row, placeholder},

@@ -5,8 +5,8 @@ use egui::{Frame, Id, Label, Popup, PopupCloseBehavior, RectAlign, Response, Ui,
 use super::PickersView;
 use crate::{
     Action,
-    look::{
-        Command, PanelContext, Tokens,
+    base::{
+        Command, PanelContext, Theme,
         controls::{picker_button, placeholder, popup_frame, search_field},
         keyboard::close_when_left,
     },
@@ -43,7 +43,7 @@ pub(super) fn show(
     picker: &Picker<'_>,
     list: impl FnOnce(&mut Ui, &mut PanelContext<'_>, &mut PickersView, ListContext) -> bool,
 ) -> Response {
-    let (action, id, tokens) = (picker.action, id(cx, picker.action), Tokens::of(ui));
+    let (action, id, theme) = (picker.action, id(cx, picker.action), Theme::of(ui));
     let scope = ui.scope_builder(UiBuilder::new().scope_id(ui.scope_id().with(id)), |ui| {
         cx.claim(ui);
         picker_button(ui, &cx.texts.get(picker.name), picker.value)
@@ -59,14 +59,14 @@ pub(super) fn show(
     }
 
     let screen = ui.ctx().content_rect().size();
-    let width = (picker.width * tokens.scale).min(screen.x - 24.0).max(0.0);
+    let width = (picker.width * theme.scale).min(screen.x - 24.0).max(0.0);
     let popup = Popup::from_toggle_button_response(&button)
         .id(id)
         .accessible_name(cx.texts.get(action.id()))
         .align(RectAlign::TOP_START)
         .gap(6.0)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
-        .frame(popup_frame(&tokens));
+        .frame(popup_frame(&theme));
     let was_open = view.open == Some(action);
     let shown = popup.show(|ui| {
         ui.set_width(width);
@@ -88,11 +88,11 @@ pub(super) fn show(
             id: id.with("list"),
             just_opened: !was_open || ui.is_sizing_pass(),
             has_keys,
-            max_height: (10.5 * tokens.row_height).min(screen.y * 0.5),
+            max_height: (10.5 * theme.row_height).min(screen.y * 0.5),
         };
         let picked = has_catalog(ui, cx) && list(ui, cx, view, context);
         if cx.selected.is_some_and(|session| cx.state.is_busy(session)) {
-            let note = tokens.muted_text(cx.texts.get("pickers-busy"));
+            let note = theme.muted_text(cx.texts.get("pickers-busy"));
             Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
         }
         picked

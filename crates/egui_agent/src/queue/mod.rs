@@ -6,7 +6,7 @@ use egui_agent_state::{
     model::{Delivery, MessageId, SessionId},
 };
 
-use crate::look::{Command, Icon, PanelContext, Tokens, controls, wording::preview};
+use crate::base::{Command, Icon, PanelContext, Theme, controls, wording::preview};
 
 const VISIBLE_ROWS: f32 = 4.5;
 
@@ -51,8 +51,8 @@ fn show_card(
     session: &SessionId,
     max_list_height: f32,
 ) -> Option<Choice> {
-    let (state, tokens) = (&*cx.state, Tokens::of(ui));
-    let frame = controls::card_frame(&tokens).fill(tokens.subtle).inner_margin(Margin {
+    let (state, theme) = (&*cx.state, Theme::of(ui));
+    let frame = controls::card_frame(&theme).fill(theme.subtle).inner_margin(Margin {
         left: 14,
         right: 6,
         top: 4,
@@ -69,8 +69,8 @@ fn show_card(
         if show_heading(ui, cx, session, entries.len()) {
             choice = Some(Choice::Resume);
         }
-        let rows = (max_list_height / tokens.control_height).clamp(1.5, VISIBLE_ROWS);
-        let height = rows * tokens.control_height;
+        let rows = (max_list_height / theme.control_height).clamp(1.5, VISIBLE_ROWS);
+        let height = rows * theme.control_height;
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         area.show(ui, |ui| {
             for item in entries {
@@ -86,11 +86,11 @@ fn show_card(
 
 /// Returns whether the queue is to resume.
 fn show_heading(ui: &mut Ui, cx: &PanelContext<'_>, session: &SessionId, count: usize) -> bool {
-    let (texts, tokens) = (cx.texts, Tokens::of(ui));
+    let (texts, theme) = (cx.texts, Theme::of(ui));
     let is_paused = cx.state.queue_paused(session);
     let id = if is_paused { "queue-paused" } else { "queue-waiting" };
-    let title = tokens.muted_text(texts.with(id, &[("count", count.into())]));
-    let size = vec2(ui.available_width(), tokens.control_height);
+    let title = theme.muted_text(texts.with(id, &[("count", count.into())]));
+    let size = vec2(ui.available_width(), theme.control_height);
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         let resumes = is_paused && controls::button(ui, &texts.get("queue-resume")).clicked();
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -107,7 +107,7 @@ fn show_entry(
     session: &SessionId,
     item: &Waiting<'_>,
 ) -> Option<Choice> {
-    let (texts, tokens) = (cx.texts, Tokens::of(ui));
+    let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.drafts.get(Some(session)).editing().map(|edit| &edit.entry);
     let is_edited = edited == Some(item.id);
     let (icon, due, other, other_icon, other_name) = match item.delivery {
@@ -132,11 +132,11 @@ fn show_entry(
     let label = |ui: &mut Ui| {
         let due = texts.get(if is_edited { "queue-being-edited" } else { due });
         let (icon, colour) =
-            if is_edited { (Icon::Edit, tokens.accent) } else { (icon, tokens.muted) };
+            if is_edited { (Icon::Edit, theme.accent) } else { (icon, theme.muted) };
         let mark = icon.show(ui, colour);
         mark.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, &due));
         mark.on_hover_text(&due);
-        ui.add(Label::new(tokens.label_text(text)).truncate());
+        ui.add(Label::new(theme.label_text(text)).truncate());
     };
     row(ui, label, |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
@@ -154,7 +154,7 @@ fn show_entry(
 
 /// One line: `label` takes what three square buttons leave.
 fn row<R>(ui: &mut Ui, label: impl FnOnce(&mut Ui), buttons: impl FnOnce(&mut Ui) -> R) -> R {
-    let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
+    let size = vec2(ui.available_width(), Theme::of(ui).control_height);
     let layout = Layout::left_to_right(Align::Center);
     let shown = ui.allocate_ui_with_layout(size, layout, |ui| {
         let width = size.x - 3.0 * size.y - ui.spacing().item_spacing.x;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Action,
-    look::{Command, PanelContext, Situation},
+    base::{Command, PanelContext, Situation},
 };
 
 pub(crate) const ACTIONS: &[Action] = &[

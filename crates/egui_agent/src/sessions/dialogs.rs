@@ -10,8 +10,8 @@ use egui_agent_state::model::SessionId;
 use super::SessionsView;
 use crate::{
     Action,
-    look::{
-        PanelContext, Tokens,
+    base::{
+        PanelContext, Theme,
         controls::{Button, Kind, button, dialog, text_field},
         keyboard::focus_by_default,
         list::take_key,
@@ -88,7 +88,7 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
     let count = sessions.descendants(session).len();
     let question =
         texts.with("sessions-delete-question", &[("title", title.into()), ("count", count.into())]);
-    ui.add(Label::new(Tokens::of(ui).body_text(question)).wrap());
+    ui.add(Label::new(Theme::of(ui).body_text(question)).wrap());
     let label = texts.get("sessions-delete");
     let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {

@@ -19,8 +19,8 @@ use tree::{Direction, Tree};
 
 use crate::{
     Action,
-    look::{
-        Command, PanelContext, Tokens,
+    base::{
+        Command, PanelContext, Theme,
         controls::{button, focus_ring, placeholder},
         list::{take_key, virtual_rows},
     },
@@ -148,7 +148,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
             ui,
             scroll,
             id,
-            (tree.len(), Tokens::of(ui).row_height),
+            (tree.len(), Theme::of(ui).row_height),
             reveal,
             |ui, index| {
                 let Some(row) = tree.row(index) else { return };

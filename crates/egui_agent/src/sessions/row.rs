@@ -9,8 +9,8 @@ use egui_agent_state::{Status, backend::Capability};
 use super::tree::{Row, Sort, Tree};
 use crate::{
     Action, Texts,
-    look::{
-        Icon, PanelContext, Tokens,
+    base::{
+        Icon, PanelContext, Theme,
         controls::{icon_button_at, one_line, paint_line, popup_frame},
         keyboard::point_at,
         wording::title_or_untitled,
@@ -37,31 +37,31 @@ fn status_name(texts: &Texts, status: Status) -> String {
     })
 }
 
-fn status_colour(tokens: &Tokens, status: Status) -> egui::Color32 {
+fn status_colour(theme: &Theme, status: Status) -> egui::Color32 {
     match status {
-        Status::NeedsInput | Status::Retrying => tokens.warning,
-        Status::Working => tokens.accent,
-        Status::Failed => tokens.danger,
-        Status::Finished => tokens.success,
-        _ => tokens.muted,
+        Status::NeedsInput | Status::Retrying => theme.warning,
+        Status::Working => theme.accent,
+        Status::Failed => theme.danger,
+        Status::Finished => theme.success,
+        _ => theme.muted,
     }
 }
 
 /// Each state has its own shape as well as a colour. None moves, so none costs repaints.
-fn paint_status(ui: &Ui, tokens: &Tokens, centre: Pos2, status: Status) {
-    let (painter, colour) = (ui.painter(), status_colour(tokens, status));
+fn paint_status(ui: &Ui, theme: &Theme, centre: Pos2, status: Status) {
+    let (painter, colour) = (ui.painter(), status_colour(theme, status));
     let icon = match status {
         Status::NeedsInput => Icon::Question,
         Status::Retrying => Icon::Reload,
         Status::Failed => Icon::Error,
         Status::Finished => Icon::Check,
         _ => {
-            painter.circle_filled(centre, 6.0 * tokens.scale, colour.gamma_multiply(0.25));
-            painter.circle_filled(centre, 3.0 * tokens.scale, colour);
+            painter.circle_filled(centre, 6.0 * theme.scale, colour.gamma_multiply(0.25));
+            painter.circle_filled(centre, 3.0 * theme.scale, colour);
             return;
         }
     };
-    icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(14.0 * tokens.scale)), colour);
+    icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(14.0 * theme.scale)), colour);
 }
 
 pub(super) fn show(
@@ -72,7 +72,7 @@ pub(super) fn show(
     list: Id,
     list_focused: bool,
 ) -> Option<Wish> {
-    let (tokens, texts, node) = (Tokens::of(ui), cx.texts, row.node);
+    let (theme, texts, node) = (Theme::of(ui), cx.texts, row.node);
     let (rect, id) = (ui.max_rect(), list.with(&node.id));
     let selected = tree.selected() == Some(&node.id);
     let title = title_or_untitled(texts, &node.title);
@@ -96,15 +96,15 @@ pub(super) fn show(
     let painter = ui.painter();
     let hovered = response.contains_pointer();
     if selected || hovered {
-        let fill = if selected { tokens.selected } else { tokens.hover };
+        let fill = if selected { theme.selected } else { theme.hover };
         let ring = if selected && list_focused { 1.0 } else { 0.0 };
-        let ring = Stroke::new(ring, tokens.accent);
-        painter.rect(rect.shrink2(Vec2::Y), tokens.radius, fill, ring, StrokeKind::Inside);
+        let ring = Stroke::new(ring, theme.accent);
+        painter.rect(rect.shrink2(Vec2::Y), theme.radius, fill, ring, StrokeKind::Inside);
     }
 
-    let (slot, y) = (22.0 * tokens.scale, rect.center().y);
+    let (slot, y) = (22.0 * theme.scale, rect.center().y);
     let flat = tree.listing().is_flat();
-    let indent = rect.left() + row.depth.min(DEEPEST_INDENT) as f32 * 12.0 * tokens.scale;
+    let indent = rect.left() + row.depth.min(DEEPEST_INDENT) as f32 * 12.0 * theme.scale;
     let left = indent + if flat { 8.0 } else { slot };
     if let Some(expanded) = row.expanded {
         let place = Rect::from_x_y_ranges(indent..=left, rect.y_range());
@@ -126,26 +126,26 @@ pub(super) fn show(
         wish = menu(ui, cx, &button, menu_id).map(Wish::Perform).or(wish);
         right = place.left();
     } else {
-        let galley = one_line(ui, &age(), &tokens.small, f32::INFINITY);
+        let galley = one_line(ui, &age(), &theme.small, f32::INFINITY);
         right -= galley.size().x;
-        paint_line(painter, pos2(right, y), galley, tokens.muted);
+        paint_line(painter, pos2(right, y), galley, theme.muted);
     }
     if node.status != Status::Idle {
         right -= slot;
-        paint_status(ui, &tokens, pos2(right + slot / 2.0 - 1.0, y), node.status);
+        paint_status(ui, &theme, pos2(right + slot / 2.0 - 1.0, y), node.status);
     }
     if flat || tree.listing().sort == Sort::Worktree {
-        let galley = one_line(ui, &node.worktree_name, &tokens.small, (right - left) * 0.4);
+        let galley = one_line(ui, &node.worktree_name, &theme.small, (right - left) * 0.4);
         right -= galley.size().x + 8.0;
-        paint_line(painter, pos2(right, y), galley, tokens.muted);
+        paint_line(painter, pos2(right, y), galley, theme.muted);
     }
-    let galley = one_line(ui, &title, &tokens.label, right - left - 6.0);
-    paint_line(painter, pos2(left, y), galley, if selected { tokens.strong } else { tokens.text });
+    let galley = one_line(ui, &title, &theme.label, right - left - 6.0);
+    paint_line(painter, pos2(left, y), galley, if selected { theme.strong } else { theme.text });
 
     response.on_hover_ui(|ui| {
-        ui.label(tokens.label_text(&title));
+        ui.label(theme.label_text(&title));
         let status = status_name(texts, node.status);
-        ui.label(tokens.muted_text(format!("{status} · {}", node.worktree_name)));
+        ui.label(theme.muted_text(format!("{status} · {}", node.worktree_name)));
     });
     wish
 }
@@ -160,7 +160,7 @@ fn arrow(
     expanded: bool,
     title: &str,
 ) -> Response {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let response = ui.interact(place, id, Sense::CLICK);
     let name = || {
         let id = if expanded { "sessions-collapse" } else { "sessions-expand" };
@@ -177,12 +177,12 @@ fn arrow(
     ui.ctx().accesskit_node_builder(id, |button| button.set_description(counts()));
 
     let urgent = row.below.most_urgent().filter(|_| !expanded);
-    let colour = status_colour(&tokens, urgent.unwrap_or(Status::Idle));
+    let colour = status_colour(&theme, urgent.unwrap_or(Status::Idle));
     if urgent.is_some() || response.hovered() {
-        ui.painter().circle_filled(place.center(), 8.0 * tokens.scale, colour.gamma_multiply(0.22));
+        ui.painter().circle_filled(place.center(), 8.0 * theme.scale, colour.gamma_multiply(0.22));
     }
     let icon = if expanded { Icon::ChevronDown } else { Icon::ChevronRight };
-    let size = Vec2::splat(14.0 * tokens.scale);
+    let size = Vec2::splat(14.0 * theme.scale);
     icon.paint(ui.painter(), Rect::from_center_size(place.center(), size), colour);
     response.on_hover_ui(|ui| {
         ui.label(if urgent.is_some() { counts() } else { name() });
@@ -190,7 +190,7 @@ fn arrow(
 }
 
 fn menu(ui: &Ui, cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
-    let shown = Popup::menu(button).id(id).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
+    let shown = Popup::menu(button).id(id).frame(popup_frame(&Theme::of(ui))).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let rename = cx.shortcuts().menu_entry(ui, Icon::Edit, Action::RenameSession);
         let delete = cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);

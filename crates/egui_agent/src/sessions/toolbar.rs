@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     Action,
-    look::{
-        Icon, PanelContext, Tokens,
+    base::{
+        Icon, PanelContext, Theme,
         controls::{Button, Kind, Row, popup_frame, search_field},
         keyboard::close_when_left,
         list::take_key,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
-    let size = vec2(ui.available_width(), Tokens::of(ui).control_height);
+    let size = vec2(ui.available_width(), Theme::of(ui).control_height);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         let history = 2.0 * (size.y + ui.spacing().item_spacing.x);
         ui.allocate_ui(vec2((size.x - history).max(0.0), size.y), |ui| {
@@ -86,7 +86,7 @@ fn filter_menu(ui: &mut Ui, cx: &PanelContext<'_>, listing: &mut Listing) {
     let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
     let button = ui.add(button).on_hover_text(&name);
     let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let shown = popup.gap(4.0).frame(popup_frame(&Tokens::of(ui))).show(|ui| {
+    let shown = popup.gap(4.0).frame(popup_frame(&Theme::of(ui))).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().show(ui, |ui| {
             ui.add(Row::heading(&texts.get("sessions-show")));

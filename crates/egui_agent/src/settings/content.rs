@@ -3,15 +3,15 @@
 use egui::{Align, Label, Layout, Ui};
 use egui_agent_state::timeline::{ContentKind, Preset, Visibility};
 
-use crate::look::{
-    Icon, PanelContext, Tokens,
+use crate::base::{
+    Icon, PanelContext, Theme,
     controls::{Button, Kind, checkbox},
     wording::tool_look,
 };
 
 /// The presets, and a row for each kind of content.
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let (tokens, texts) = (Tokens::of(ui), cx.texts);
+    let (theme, texts) = (Theme::of(ui), cx.texts);
     let mut settings = cx.state.preferences.content.clone();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -31,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
             }
         }
         if current.is_none() {
-            ui.label(tokens.muted_text(texts.get("timeline-preset-custom")));
+            ui.label(theme.muted_text(texts.get("timeline-preset-custom")));
         }
     });
     let choices = [
@@ -49,15 +49,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 ContentKind::Tokens => "timeline-kind-tokens",
                 ContentKind::System => "timeline-kind-system",
             });
-            let size = egui::vec2(ui.available_width(), tokens.control_height);
-            let roomy = size.x >= 460.0 * tokens.scale;
+            let size = egui::vec2(ui.available_width(), theme.control_height);
+            let roomy = size.x >= 460.0 * theme.scale;
             let layout = Layout::left_to_right(Align::Center);
-            let buttons = if roomy { 320.0 * tokens.scale } else { 3.0 * (size.y + 2.0) };
+            let buttons = if roomy { 320.0 * theme.scale } else { 3.0 * (size.y + 2.0) };
             ui.allocate_ui_with_layout(size, layout, |ui| {
                 let room = egui::vec2((size.x - buttons).max(0.0), size.y);
                 ui.allocate_ui_with_layout(room, layout, |ui| {
                     ui.set_min_size(room);
-                    ui.add(Label::new(tokens.label_text(&label)).truncate());
+                    ui.add(Label::new(theme.label_text(&label)).truncate());
                 });
                 for (visibility, icon, id) in choices {
                     let text = texts.get(id);

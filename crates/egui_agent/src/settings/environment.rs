@@ -1,14 +1,14 @@
 use egui::{Id, Label, TextEdit, Ui};
 
 use super::variables::{format, parse};
-use crate::look::{PanelContext, Tokens, controls::text_field};
+use crate::base::{PanelContext, Theme, controls::text_field};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
-    let (tokens, texts, state) = (Tokens::of(ui), cx.texts, &mut *cx.state);
+    let (theme, texts, state) = (Theme::of(ui), cx.texts, &mut *cx.state);
     let note = |ui: &mut Ui, text: String, colour| {
-        ui.add(Label::new(tokens.muted_text(text).color(colour)).wrap());
+        ui.add(Label::new(theme.muted_text(text).color(colour)).wrap());
     };
-    note(ui, texts.get("settings-environment-about"), tokens.muted);
+    note(ui, texts.get("settings-environment-about"), theme.muted);
 
     // The text is kept as typed, half-written lines included, while it matches what is saved.
     let saved = &state.preferences.environment;
@@ -17,11 +17,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
     let mut text = typed.unwrap_or_else(|| format(saved));
     let edit = TextEdit::multiline(&mut text)
         .desired_rows(3)
-        .hint_text(tokens.muted_text(texts.get("settings-environment-example")));
+        .hint_text(theme.muted_text(texts.get("settings-environment-example")));
     let field = text_field(ui, id, edit, &texts.get("settings-environment-variables"));
     let parsed = parse(&text);
     if let Some(&line) = parsed.bad_lines.first() {
-        note(ui, texts.with("settings-environment-bad", &[("line", line.into())]), tokens.danger);
+        note(ui, texts.with("settings-environment-bad", &[("line", line.into())]), theme.danger);
     }
     if field.changed() {
         state.preferences.environment = parsed.variables;

@@ -9,7 +9,7 @@ use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
 
 use crate::{
     Texts,
-    look::{PanelContext, Tokens, controls::checkbox},
+    base::{PanelContext, Theme, controls::checkbox},
 };
 
 pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
@@ -33,7 +33,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
 }
 
 fn heading(ui: &mut Ui, texts: &Texts, id: &str) {
-    ui.add(Label::new(Tokens::of(ui).strong_text(texts.get(id))).wrap());
+    ui.add(Label::new(Theme::of(ui).strong_text(texts.get(id))).wrap());
 }
 
 fn switches(ui: &mut Ui, cx: &mut PanelContext<'_>) {

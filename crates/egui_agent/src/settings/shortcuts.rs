@@ -7,8 +7,8 @@ use egui::{
 
 use crate::{
     Action,
-    look::{
-        Icon, PanelContext, Tokens,
+    base::{
+        Icon, PanelContext, Theme,
         controls::{Button, Kind},
     },
 };
@@ -22,17 +22,17 @@ struct Editor {
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let mut editor: Editor = ui.data_mut(|data| data.get_temp(id)).unwrap_or_default();
     ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
     for &action in Action::ALL {
-        let size = vec2(ui.available_width(), tokens.control_height);
+        let size = vec2(ui.available_width(), theme.control_height);
         ui.push_id(action, |ui| {
             ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
                 row(ui, cx, &mut editor, action);
             });
             if let Some((_, note)) = editor.note.as_ref().filter(|note| note.0 == action) {
-                ui.add(Label::new(tokens.muted_text(note).color(tokens.warning)).wrap());
+                ui.add(Label::new(theme.muted_text(note).color(theme.warning)).wrap());
             }
         });
     }
@@ -51,7 +51,7 @@ fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Acti
 
     let (bound, default) = (cx.shortcuts().keys(action), cx.shortcuts().default_keys(action));
     // Filled last, since Tab takes controls in the order in which they are added.
-    let size = Tokens::of(ui).control_height;
+    let size = Theme::of(ui).control_height;
     let (_, side) = ui.allocate_space(vec2(2.0 * size + 2.0, size));
 
     let recording = editor.recording == Some(action);
@@ -87,7 +87,7 @@ fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Acti
         }
     }
     ui.with_layout(layout, |ui| {
-        ui.add(Label::new(Tokens::of(ui).label_text(&label)).wrap());
+        ui.add(Label::new(Theme::of(ui).label_text(&label)).wrap());
     });
 }
 

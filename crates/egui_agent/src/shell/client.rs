@@ -13,11 +13,11 @@ use web_time::{SystemTime, UNIX_EPOCH};
 use super::View;
 use crate::{
     Action, Host, Texts,
-    content::Lease,
-    look::{
+    base::{
         NoHost,
         keymap::{Keymap, Shortcuts},
     },
+    content::HighlighterHandle,
 };
 
 /// One connection to a server, with everything that is known about its sessions.
@@ -31,7 +31,7 @@ pub struct Client {
     pub(super) keymap: Keymap,
     backend: Box<dyn Backend>,
     wakes: Option<Repaint>,
-    highlighter: Arc<Lease>,
+    highlighter: Arc<HighlighterHandle>,
 }
 
 /// Names its viewport: egui's current one may be any other when a backend's thread wakes us.
@@ -77,7 +77,7 @@ impl Client {
             self.state.set_waker(waker);
         }
         // In every frame, since a host may clear egui's memory.
-        self.highlighter = Lease::of(ctx);
+        self.highlighter = HighlighterHandle::of(ctx);
         self.keymap.mac = ctx.os().is_mac();
         self.state.pump(&mut *self.backend, now);
         if let Some(deadline) =

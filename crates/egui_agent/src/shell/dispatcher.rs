@@ -4,9 +4,9 @@ use egui::{Context, Ui};
 
 use super::{Client, View, agent_panel};
 use crate::{
-    Action, Host, asks, composer,
-    look::{Command, PanelContext, Situation, list::take_key},
-    pickers, sessions, timeline,
+    Action, Host, asks,
+    base::{Command, PanelContext, Situation, list::take_key},
+    composer, pickers, sessions, timeline,
 };
 
 pub(super) struct Dispatcher<'a> {

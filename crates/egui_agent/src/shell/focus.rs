@@ -3,7 +3,7 @@
 use egui::{Context, Id, Order};
 
 use super::View;
-use crate::look::keyboard::ancestors;
+use crate::base::keyboard::ancestors;
 
 #[derive(Debug, Default)]
 pub(crate) struct FocusScopes {

@@ -5,8 +5,8 @@ use egui::{Align2, Context, Id, Modal, Role, Ui, vec2};
 use super::dispatcher::Dispatcher;
 use crate::{
     Action,
-    look::{
-        Tokens,
+    base::{
+        Theme,
         collate::Query,
         controls::{Row, placeholder, popup_frame, search_field},
         list::ChoiceList,
@@ -49,15 +49,15 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
     panel.run(ctx, |cx, view| view.sessions.follow(cx));
     panel.run(ctx, |cx, view| view.sessions.show_dialog(ctx, cx));
     let Some(mut open) = panel.view.palette.open.take() else { return };
-    let (id, tokens, screen) = (panel.view.id.with("palette"), Tokens::of(ui), ctx.content_rect());
+    let (id, theme, screen) = (panel.view.id.with("palette"), Theme::of(ui), ctx.content_rect());
     let area =
         Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, screen.height() * 0.12));
     let area = area
         .role(Role::Dialog)
         .accessible_name(panel.client.texts.get(Action::CommandPalette.id()));
     let shown =
-        Modal::new(id).area(area).frame(popup_frame(&tokens).inner_margin(8)).show(ctx, |ui| {
-            ui.set_width((520.0 * tokens.scale).min(screen.width() - 40.0).max(0.0));
+        Modal::new(id).area(area).frame(popup_frame(&theme).inner_margin(8)).show(ctx, |ui| {
+            ui.set_width((520.0 * theme.scale).min(screen.width() - 40.0).max(0.0));
             ui.spacing_mut().item_spacing.y = 6.0;
             choose(ui, panel, &mut open, id)
         });

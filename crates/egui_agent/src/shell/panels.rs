@@ -4,7 +4,7 @@ use egui::{Response, Ui};
 
 use super::{Client, View, dispatcher::Dispatcher};
 use crate::{
-    Action, Host, asks, composer, look::controls, pickers, queue, sessions, settings, timeline,
+    Action, Host, asks, base::controls, composer, pickers, queue, sessions, settings, timeline,
 };
 
 macro_rules! panels {

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     Host, Texts,
+    base::{Icon, Theme, controls},
     content::{self, Marks, Selection, SheetEvent},
-    look::{Icon, Tokens, controls},
 };
 
 pub(super) struct Canvas<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Canvas<'a> {
     pub column: &'a Column<'a>,
     pub source: Source<'a>,
     pub texts: &'a Texts,
-    pub tokens: &'a Tokens,
+    pub theme: &'a Theme,
     pub host: &'a mut dyn Host,
     pub sheets: &'a mut Sheets,
     pub selection: &'a mut Selection<RowId>,
@@ -113,30 +113,31 @@ impl Canvas<'_> {
         let (whole, widget) = (self.id.with((id.place, id.key)), self.widget_id(id));
         let current = self.current_match(id);
         let in_title = section.text.is_none().then(|| self.highlights(id).matches);
-        let Some(laid) = self.sheets.get(ui, self.column, id, section) else {
+        let Some(layout) = self.sheets.get(ui, self.column, id, section) else {
             return self.show_all(ui, rect, id);
         };
-        let origin = rect.min + vec2(laid.indent, laid.above);
-        if laid.in_bubble {
-            let radius = self.tokens.card_radius;
+        let origin = rect.min + vec2(layout.indent, layout.above);
+        if layout.in_bubble {
+            let radius = self.theme.card_radius;
             let [top, bottom] =
-                [laid.edges.top, laid.edges.bottom].map(|edge| radius * u8::from(edge));
-            let corner = origin - vec2(BUBBLE_PADDING.x, laid.above.min(BUBBLE_PADDING.y));
+                [layout.edges.top, layout.edges.bottom].map(|edge| radius * u8::from(edge));
+            let corner = origin - vec2(BUBBLE_PADDING.x, layout.above.min(BUBBLE_PADDING.y));
             let corners = CornerRadius { nw: top, ne: top, sw: bottom, se: bottom };
             let strength = if id.place == Place::Tail { 0.55 } else { 1.0 };
-            let fill = self.tokens.bubble.gamma_multiply(strength);
+            let fill = self.theme.bubble.gamma_multiply(strength);
             ui.painter().rect_filled(Rect::from_min_max(corner, rect.max), corners, fill);
         }
         let sought = self.sought.filter(|sought| sought.covers(self.source, id));
         let hits = in_title.unwrap_or_else(|| {
-            sought.map_or(Vec::new(), |it| laid.marks(self.column, id, section, it.needle).to_vec())
+            sought
+                .map_or(Vec::new(), |it| layout.marks(self.column, id, section, it.needle).to_vec())
         });
         let marks = Marks {
-            selected: self.selection.track(ui, widget, &id, &laid.sheet, origin),
+            selected: self.selection.track(ui, widget, &id, &layout.sheet, origin),
             hits: &hits,
             current,
         };
-        match laid.sheet.show(ui, origin, [whole, widget], self.texts, &marks) {
+        match layout.sheet.show(ui, origin, [whole, widget], self.texts, &marks) {
             Some(SheetEvent::CopyCode) => {
                 if let Some(Parsed::Markdown(blocks)) =
                     section.text.as_ref().map(|text| &text.parsed)
@@ -156,7 +157,7 @@ impl Canvas<'_> {
                 true => (Icon::Rows, "timeline-unified"),
                 false => (Icon::Columns, "timeline-side-by-side"),
             };
-            let size = self.tokens.control_height;
+            let size = self.theme.control_height;
             let centre = rect.right_center() + vec2(-size / 2.0 - 3.0, 1.0);
             let button = Rect::from_center_size(centre, vec2(size, size));
             if controls::icon_button_at(

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Action,
-    look::{Command, PanelContext, Situation},
+    base::{Command, PanelContext, Situation},
 };
 
 /// Asked for while rows are drawn, and carried out afterwards.

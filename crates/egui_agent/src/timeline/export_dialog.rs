@@ -6,7 +6,7 @@ use egui_agent_state::{backend::Error, model::SessionId};
 use super::rules::Export;
 use crate::{
     Action,
-    look::{PanelContext, Tokens, controls, keyboard::focus_by_default},
+    base::{PanelContext, Theme, controls, keyboard::focus_by_default},
 };
 
 /// A short session is done before a dialog would be worth showing.
@@ -62,7 +62,7 @@ impl ExportDialog {
                     &[("count", self.export.messages_read().into())],
                 ),
             };
-            ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+            ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
             focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
         });
         !(shown.inner || shown.dismissed)

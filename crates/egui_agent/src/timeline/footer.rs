@@ -13,7 +13,7 @@ use super::{
     canvas::Canvas,
     rules::{Place, RowId, Usage, detailed_text, said_text},
 };
-use crate::look::{Icon, controls};
+use crate::base::{Icon, controls};
 
 impl Canvas<'_> {
     pub(super) fn footer(
@@ -90,9 +90,9 @@ impl Canvas<'_> {
             let response = ui.interact(area, self.widget_id(id), Sense::hover());
             response.widget_info(|| WidgetInfo::labeled(Role::Label, true, author()));
             if shown {
-                let galley = controls::one_line(ui, &author(), &self.tokens.small, area.width());
+                let galley = controls::one_line(ui, &author(), &self.theme.small, area.width());
                 let at = pos2(area.left(), area.center().y);
-                controls::paint_line(ui.painter(), at, galley, self.tokens.muted);
+                controls::paint_line(ui.painter(), at, galley, self.theme.muted);
             }
         }
     }
@@ -140,11 +140,9 @@ impl Canvas<'_> {
 
     fn menu_width(&self, ui: &Ui) -> f32 {
         let width = |name| {
-            controls::one_line(ui, &self.texts.get(name), &self.tokens.label, f32::INFINITY)
-                .size()
-                .x
+            controls::one_line(ui, &self.texts.get(name), &self.theme.label, f32::INFINITY).size().x
         };
-        width("timeline-revert").max(width("timeline-copy-details")) + 52.0 * self.tokens.scale
+        width("timeline-revert").max(width("timeline-copy-details")) + 52.0 * self.theme.scale
     }
 
     pub(super) fn token_line(&mut self, ui: &mut Ui, id: RowId, usage: Usage, open: bool) {
@@ -167,7 +165,7 @@ impl Canvas<'_> {
             text = format!("{text} · {}", self.texts.with("timeline-token-details", &counters));
         }
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
-            let label = Label::new(self.tokens.muted_text(&text)).wrap().selectable(false);
+            let label = Label::new(self.theme.muted_text(&text)).wrap().selectable(false);
             let response = ui.add(label.sense(Sense::click()));
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(open));

@@ -11,7 +11,7 @@ use egui_agent_state::{
 };
 
 use super::rules::{MarkerKind, Reader, Source, context_use, preview};
-use crate::{Texts, look::Tokens};
+use crate::{Texts, base::Theme};
 
 const MARKER_PITCH: f32 = 8.0;
 const SHORTEST_THUMB: f32 = 32.0;
@@ -20,7 +20,7 @@ pub(super) struct Gutters<'a> {
     pub id: Id,
     pub source: Source<'a>,
     pub texts: &'a Texts,
-    pub tokens: &'a Tokens,
+    pub theme: &'a Theme,
 }
 
 #[derive(Default)]
@@ -79,12 +79,12 @@ impl Gutters<'_> {
         let width = if active { 8.0 } else { 5.0 };
         let rect =
             Rect::from_min_size(pos2(track.center().x - width / 2.0, start), vec2(width, length));
-        let colour = if active { self.tokens.muted } else { self.tokens.border_strong };
+        let colour = if active { self.theme.muted } else { self.theme.border_strong };
         ui.painter().rect_filled(rect, width / 2.0, colour);
     }
 
     pub fn rail(&self, ui: &Ui, rail: Rect, (top, bottom): (f32, f32), reader: &mut Reader) {
-        let tokens = self.tokens;
+        let theme = self.theme;
         let markers = reader.markers(self.source, (rail.height() / MARKER_PITCH) as usize);
         // A short session's markers stay together instead of spreading over the whole height.
         let height = rail.height().min((markers.len() + 1) as f32 * MARKER_PITCH * 1.75);
@@ -107,12 +107,10 @@ impl Gutters<'_> {
         for (index, marker) in markers.iter().enumerate() {
             let in_view = index >= first_in_view && marker.share < bottom;
             let (length, colour) = match marker.kind {
-                _ if pointed == Some(*marker) => (12.0, tokens.strong),
-                MarkerKind::Error => (9.0, tokens.danger.gamma_multiply(0.7)),
-                MarkerKind::Prompt => {
-                    (9.0, if in_view { tokens.text } else { tokens.border_strong })
-                }
-                MarkerKind::Tool => (4.0, if in_view { tokens.text } else { tokens.border_strong }),
+                _ if pointed == Some(*marker) => (12.0, theme.strong),
+                MarkerKind::Error => (9.0, theme.danger.gamma_multiply(0.7)),
+                MarkerKind::Prompt => (9.0, if in_view { theme.text } else { theme.border_strong }),
+                MarkerKind::Tool => (4.0, if in_view { theme.text } else { theme.border_strong }),
             };
             let corner = pos2(rail.left() + 4.0, y(marker.share));
             mesh.add_colored_rect(Rect::from_min_size(corner, vec2(length, 2.0)), colour);
@@ -126,14 +124,14 @@ impl Gutters<'_> {
         }
         let Some(message) = self.source.transcript.get(marker.position) else { return };
         response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {
-            ui.set_max_width(280.0 * tokens.scale);
-            ui.label(tokens.muted_text(self.texts.get(match marker.kind {
+            ui.set_max_width(280.0 * theme.scale);
+            ui.label(theme.muted_text(self.texts.get(match marker.kind {
                 MarkerKind::Prompt => "timeline-marker-prompt",
                 MarkerKind::Tool => "timeline-marker-tool",
                 MarkerKind::Error => "timeline-marker-error",
             })));
             let text = error_of(message).unwrap_or_else(|| preview(message));
-            ui.add(Label::new(tokens.label_text(text)).wrap());
+            ui.add(Label::new(theme.label_text(text)).wrap());
         });
     }
 
@@ -154,13 +152,13 @@ impl Gutters<'_> {
         let response = ui.interact(rect, self.id.with("context"), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, name()));
         response.on_hover_ui(|ui| _ = ui.label(name()));
-        let colour = if share > 0.85 { self.tokens.warning } else { self.tokens.muted };
+        let colour = if share > 0.85 { self.theme.warning } else { self.theme.muted };
         let (centre, radius) = (rect.center(), 6.0);
         let steps = (share * 24.0).ceil().max(1.0);
         let on_ring = |step: u8| {
             centre + radius * Vec2::angled(TAU * (share * f32::from(step) / steps - 0.25))
         };
-        ui.painter().circle_stroke(centre, radius - 1.0, (2.0, self.tokens.border));
+        ui.painter().circle_stroke(centre, radius - 1.0, (2.0, self.theme.border));
         ui.painter().line((0..=steps as u8).map(on_ring).collect(), (2.0, colour));
     }
 }

@@ -13,7 +13,7 @@ use super::{
     canvas::Canvas,
     rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path},
 };
-use crate::look::{Icon, controls};
+use crate::base::{Icon, controls};
 
 /// Between the parts of a line.
 const SPACE: f32 = 8.0;
@@ -78,12 +78,12 @@ impl Canvas<'_> {
     /// The start of an error, below the closed header that it belongs to.
     pub(super) fn cause(&self, ui: &Ui, rect: Rect, id: RowId, error: &RunError) {
         let [_, text] = self.column.words().error(ErrorSource::Tool, error);
-        let rect = rect.with_min_x(rect.left() + self.tokens.icon_size - 2.0 + SPACE);
+        let rect = rect.with_min_x(rect.left() + self.theme.icon_size - 2.0 + SPACE);
         let response = ui.interact(rect, self.widget_id(id), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
-        let galley = controls::one_line(ui, &text, &self.tokens.small, rect.width());
+        let galley = controls::one_line(ui, &text, &self.theme.small, rect.width());
         ui.painter().extend(self.highlights(id).behind(1, &galley, rect.min));
-        let colour = if error.is_fault() { self.tokens.danger } else { self.tokens.text };
+        let colour = if error.is_fault() { self.theme.danger } else { self.theme.text };
         ui.painter().galley(rect.min, galley, colour);
     }
 
@@ -124,7 +124,7 @@ impl Canvas<'_> {
         open: Option<bool>,
         tool: bool,
     ) -> bool {
-        let tokens = self.tokens;
+        let theme = self.theme;
         let sense = if open.is_some() { Sense::click() } else { Sense::hover() };
         let response = ui.interact(rect, self.widget_id(id), sense);
         let role = if open.is_some() { Role::Button } else { Role::Label };
@@ -142,14 +142,14 @@ impl Canvas<'_> {
         }
 
         let painter = ui.painter();
-        let size = tokens.icon_size - 2.0;
+        let size = theme.icon_size - 2.0;
         let square = |left: f32| {
             Rect::from_min_size(pos2(left, rect.center().y - size / 2.0), Vec2::splat(size))
         };
         let icon_colour = match (line.failed, line.running) {
-            (true, _) => tokens.danger,
-            (_, true) => tokens.accent,
-            _ => tokens.muted,
+            (true, _) => theme.danger,
+            (_, true) => theme.accent,
+            _ => theme.muted,
         };
         line.icon.paint(painter, square(rect.left()), icon_colour);
 
@@ -157,30 +157,30 @@ impl Canvas<'_> {
         let mut left = rect.left() + size + SPACE;
         let right = rect.right() - size;
         // The subject gives way first, then the last facts.
-        let title = controls::one_line(ui, &line.title, &tokens.label, right - left);
+        let title = controls::one_line(ui, &line.title, &theme.label, right - left);
         let mut room = right - left - title.size().x - SPACE;
         let facts: Vec<_> = (line.facts.iter())
             .map_while(|(fact, mood)| {
                 let galley = (room > 3.0 * SPACE)
-                    .then(|| controls::one_line(ui, fact, &tokens.small, room - SPACE))?;
+                    .then(|| controls::one_line(ui, fact, &theme.small, room - SPACE))?;
                 room -= galley.size().x + SPACE;
                 let colour = match mood {
-                    Mood::Plain => tokens.muted,
-                    Mood::Good => tokens.success,
-                    Mood::Wary => tokens.warning,
-                    Mood::Bad => tokens.danger,
+                    Mood::Plain => theme.muted,
+                    Mood::Good => theme.success,
+                    Mood::Wary => theme.warning,
+                    Mood::Bad => theme.danger,
                 };
                 Some((galley, colour))
             })
             .collect();
         let title_colour = match (lit, tool) {
-            (true, _) => tokens.strong,
-            (_, true) => tokens.text,
-            _ => tokens.muted,
+            (true, _) => theme.strong,
+            (_, true) => theme.text,
+            _ => theme.muted,
         };
-        let subject_colour = if lit { tokens.text } else { tokens.muted };
+        let subject_colour = if lit { theme.text } else { theme.muted };
         let subject = (!line.subject.is_empty() && room > 2.0 * SPACE).then(|| {
-            (controls::one_line(ui, &line.subject, &tokens.label, room - SPACE), subject_colour)
+            (controls::one_line(ui, &line.subject, &theme.label, room - SPACE), subject_colour)
         });
         let phrases =
             [Some((title, title_colour)), subject].into_iter().chain(facts.into_iter().map(Some));

@@ -51,7 +51,7 @@ impl Canvas<'_> {
             matches: sought.needle.find(&phrases.join(" ")),
             phrases: phrases.iter().scan(0, place).collect(),
             current: self.current_match(id),
-            colours: [self.tokens.hit, self.tokens.current_hit],
+            colours: [self.theme.hit, self.theme.current_hit],
         }
     }
 

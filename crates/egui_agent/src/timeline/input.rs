@@ -3,7 +3,7 @@
 use egui::{Event, EventFilter, Id, Key, Modifiers, Response, Ui};
 
 use super::rules::Reader;
-use crate::look::{controls::paint_focus, keyboard, list::take_key};
+use crate::base::{controls::paint_focus, keyboard, list::take_key};
 
 /// How fast a flick slows down, in points a second per second.
 const FRICTION: f32 = 2000.0;

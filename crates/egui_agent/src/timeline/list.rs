@@ -16,11 +16,11 @@ use super::{
 };
 use crate::{
     Action, Host, Texts,
-    content::Selection,
-    look::{
-        Icon, Tokens,
+    base::{
+        Icon, Theme,
         controls::{self, Button, Kind},
     },
+    content::Selection,
 };
 
 /// Room beside the column for the rail and the scroll bar.
@@ -53,9 +53,9 @@ pub(super) struct Scene<'a> {
     pub commands: &'a mut Vec<Click>,
 }
 
-pub(super) fn column_of(area: Rect, tokens: &Tokens) -> Rect {
+pub(super) fn column_of(area: Rect, theme: &Theme) -> Rect {
     let gutter = if area.width() < RAIL_MIN_WIDTH { NARROW_GUTTER } else { GUTTER };
-    let width = tokens.column_width.min(area.width() - 2.0 * gutter).max(60.0).floor();
+    let width = theme.column_width.min(area.width() - 2.0 * gutter).max(60.0).floor();
     Rect::from_min_size(
         pos2((area.center().x - width / 2.0).round(), area.top()),
         vec2(width, area.height()),
@@ -95,13 +95,13 @@ impl List {
 
     pub fn show(&mut self, ui: &mut Ui, surface: &Response, reader: &mut Reader, scene: Scene<'_>) {
         let Scene { id, source, texts, host, sought, speaking, commands } = scene;
-        let (tokens, area) = (&Tokens::of(ui), surface.rect);
-        let bounds = column_of(area, tokens);
-        let column = &Column { source, texts, tokens, width: bounds.width() };
+        let (theme, area) = (&Theme::of(ui), surface.rect);
+        let bounds = column_of(area, theme);
+        let column = &Column { source, texts, theme, width: bounds.width() };
         self.sheets.begin_frame(ui, column);
 
         input::pointer(ui, surface, reader, &mut self.velocity);
-        input::keys(ui, surface, reader, tokens.line_height);
+        input::keys(ui, surface, reader, theme.line_height);
         let pulled = self.selection.edge_scroll(ui, area);
         if pulled != 0.0 {
             reader.scroll_by(pulled);
@@ -123,7 +123,7 @@ impl List {
             column,
             source,
             texts,
-            tokens,
+            theme,
             can_speak: host.can_speak(),
             host,
             sheets: &mut self.sheets,
@@ -142,7 +142,7 @@ impl List {
             canvas.row(ui, rect, &reader.rows, row.id);
         }
 
-        let gutters = Gutters { id, source, texts, tokens };
+        let gutters = Gutters { id, source, texts, theme };
         let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
         let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 24.0);
         gutters.context_meter(ui, meter.translate(vec2(-2.0, 0.0)));
@@ -153,7 +153,7 @@ impl List {
             }
             gutters.scroll_bar(ui, track, extent, &mut self.thumb, reader);
         }
-        if !reader.is_following() && jump_button(ui, id, area, texts, tokens) {
+        if !reader.is_following() && jump_button(ui, id, area, texts, theme) {
             commands.push(Click::Perform(Action::JumpToLatest));
         }
     }
@@ -169,10 +169,10 @@ impl List {
         if std::mem::take(&mut self.hit_is_new)
             && let Some((id, nth)) = self.current_hit
             && let Some(section) = reader.rows.section(id)
-            && let Some(laid) = self.sheets.get(ui, column, id, section)
+            && let Some(layout) = self.sheets.get(ui, column, id, section)
             && let Some(sought) = sought
-            && let Some(chars) = laid.marks(column, id, section, sought.needle).get(nth).cloned()
-            && let Some(offset) = laid.sheet.offset_of(chars)
+            && let Some(chars) = layout.marks(column, id, section, sought.needle).get(nth).cloned()
+            && let Some(offset) = layout.sheet.offset_of(chars)
         {
             reader.scroll_by(offset);
         }
@@ -183,13 +183,13 @@ impl List {
         let mut copy = String::new();
         let mut row = reader.rows.at_or_after(column.source, first);
         while let Some(id) = row.filter(|id| *id <= last) {
-            if let Some(laid) =
+            if let Some(layout) =
                 reader.rows.section(id).and_then(|section| column.lay_out(ui, id, section))
             {
                 if id.index == 0 && !copy.is_empty() && !copy.ends_with('\n') {
                     copy.push('\n');
                 }
-                self.selection.append(&mut copy, &id, &laid.sheet);
+                self.selection.append(&mut copy, &id, &layout.sheet);
             }
             row = reader.rows.next(column.source, id);
         }
@@ -197,13 +197,13 @@ impl List {
     }
 }
 
-fn jump_button(ui: &mut Ui, id: Id, area: Rect, texts: &Texts, tokens: &Tokens) -> bool {
-    let size = tokens.control_height;
+fn jump_button(ui: &mut Ui, id: Id, area: Rect, texts: &Texts, theme: &Theme) -> bool {
+    let size = theme.control_height;
     let rect = Rect::from_center_size(area.center_bottom() - vec2(0.0, size), vec2(size, size));
-    let frame = controls::popup_frame(tokens)
+    let frame = controls::popup_frame(theme)
         .inner_margin(0)
-        .corner_radius(tokens.radius)
-        .stroke((1.0, tokens.border_strong));
+        .corner_radius(theme.radius)
+        .stroke((1.0, theme.border_strong));
     ui.painter().add(frame.paint(rect));
     let name = texts.get(Action::JumpToLatest.id());
     let builder = UiBuilder::new().scope_id(id.with("latest")).max_rect(rect);

@@ -31,7 +31,7 @@ use placeholder::{placeholder, welcome};
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 
-use crate::look::{Command, PanelContext, Tokens};
+use crate::base::{Command, PanelContext, Theme};
 
 /// A voice does not say when it is done, so it is asked this often.
 const SPEECH_POLL: Duration = Duration::from_millis(500);
@@ -111,12 +111,12 @@ impl TimelineView {
             self.search = None;
             return (area, None);
         };
-        let tokens = Tokens::of(ui);
-        let room = list::column_of(area, &tokens).shrink2(vec2(0.0, 6.0));
+        let theme = Theme::of(ui);
+        let room = list::column_of(area, &theme).shrink2(vec2(0.0, 6.0));
         let bar = &mut ui.new_child(UiBuilder::new().id_salt("search").max_rect(room));
         let outcome = search.show(bar, id, cx.state, cx.texts, &session);
         let bottom = (bar.min_rect().bottom() + 6.0).round().min(area.bottom());
-        ui.painter().hline(area.x_range(), bottom - 0.5, tokens.hairline());
+        ui.painter().hline(area.x_range(), bottom - 0.5, theme.hairline());
         let below = area.with_min_y(bottom);
         match outcome {
             Outcome::Nothing => return (below, None),

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Action,
-    look::{Icon, controls},
+    base::{Icon, controls},
 };
 
 impl Canvas<'_> {
@@ -44,7 +44,7 @@ impl Canvas<'_> {
         button: Option<(&str, bool)>,
         highlights: &Highlights,
     ) -> bool {
-        let tokens = self.tokens;
+        let theme = self.theme;
         let say = |ui: &mut Ui, phrase: usize, text: RichText| {
             let wrap = Some(TextWrapMode::Wrap);
             let galley =
@@ -56,7 +56,7 @@ impl Canvas<'_> {
         let frame = Frame::new()
             .fill(colour.gamma_multiply(0.06))
             .stroke(Stroke::new(1.0, colour.gamma_multiply(0.3)))
-            .corner_radius(tokens.card_radius)
+            .corner_radius(theme.card_radius)
             .inner_margin(10)
             .outer_margin(egui::Margin::symmetric(0, 6));
         let shown = frame.show(ui, |ui| {
@@ -64,11 +64,11 @@ impl Canvas<'_> {
             ui.spacing_mut().item_spacing = egui::vec2(8.0, 6.0);
             ui.horizontal(|ui| {
                 icon.show(ui, colour);
-                let title = tokens.strong_text(title).size(tokens.label.size).color(colour);
+                let title = theme.strong_text(title).size(theme.label.size).color(colour);
                 say(ui, 0, title);
             });
             for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
-                say(ui, index + 1, tokens.label_text(line));
+                say(ui, index + 1, theme.label_text(line));
             }
             button.is_some_and(|(name, enabled)| {
                 ui.add_enabled(enabled, controls::Button::new(controls::Kind::Outlined, name))
@@ -87,8 +87,8 @@ impl Canvas<'_> {
         }
         let copy = self.texts.get("timeline-copy-error");
         let look = match error.is_denial() {
-            true => (Icon::Shield, self.tokens.warning),
-            false => (Icon::Error, self.tokens.danger),
+            true => (Icon::Shield, self.theme.warning),
+            false => (Icon::Error, self.theme.danger),
         };
         // Short feedback is all there is to a denial.
         let has_details = !error.is_denial() || lines[0].ends_with('…');
@@ -119,7 +119,7 @@ impl Canvas<'_> {
         let stop = self.texts.get("timeline-stop-retrying");
         let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
         let title = self.texts.get("timeline-retrying");
-        if self.notice(ui, (Icon::Reload, self.tokens.warning), &title, &lines, button) {
+        if self.notice(ui, (Icon::Reload, self.theme.warning), &title, &lines, button) {
             self.commands.push(Click::Perform(Action::StopSession));
         }
     }
@@ -130,7 +130,7 @@ impl Canvas<'_> {
         let redo = self.texts.get(Action::RedoLastMessage.id());
         if self.notice(
             ui,
-            (Icon::Undo, self.tokens.warning),
+            (Icon::Undo, self.theme.warning),
             &title,
             &lines,
             Some((&redo, !self.busy)),
@@ -146,8 +146,7 @@ impl Canvas<'_> {
         };
         let title = self.texts.get("timeline-load-failed");
         let (lines, retry) = ([self.texts.error(error)], self.texts.get("common-retry"));
-        if self.notice(ui, (Icon::Error, self.tokens.danger), &title, &lines, Some((&retry, true)))
-        {
+        if self.notice(ui, (Icon::Error, self.theme.danger), &title, &lines, Some((&retry, true))) {
             self.commands.push(Click::RetryPage);
         }
     }
@@ -185,7 +184,7 @@ impl Canvas<'_> {
                     let stroke = (3.0, colour);
                     ui.painter().rect_stroke(
                         chip.rect,
-                        self.tokens.radius,
+                        self.theme.radius,
                         stroke,
                         egui::StrokeKind::Middle,
                     );

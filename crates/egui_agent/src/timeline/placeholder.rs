@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, Rect, Ui, UiBuilder, vec2};
 
 use crate::{
     Texts,
-    look::{Tokens, controls},
+    base::{Theme, controls},
 };
 
 /// Says why there are no rows; true if its button was clicked.
@@ -16,14 +16,14 @@ pub(super) fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&s
 
 /// Invites the first prompt, and says where the agent will work.
 pub(super) fn welcome(ui: &mut Ui, area: Rect, texts: &Texts, directory: Option<&str>) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let ui = &mut centred(ui, area.shrink2(vec2(12.0, 0.0)));
-    ui.spacing_mut().item_spacing.y = tokens.paragraph_gap;
-    let heading = tokens.strong_text(texts.get("timeline-welcome")).size(22.0 * tokens.scale);
+    ui.spacing_mut().item_spacing.y = theme.paragraph_gap;
+    let heading = theme.strong_text(texts.get("timeline-welcome")).size(22.0 * theme.scale);
     ui.add(Label::new(heading).wrap().selectable(false));
     if let Some(directory) = directory.filter(|directory| !directory.is_empty()) {
         let place = texts.with("timeline-welcome-folder", &[("folder", directory.into())]);
-        ui.add(Label::new(tokens.label_text(place).color(tokens.muted)).wrap());
+        ui.add(Label::new(theme.label_text(place).color(theme.muted)).wrap());
     }
 }
 

@@ -9,8 +9,8 @@ use egui_agent_state::{
 
 use crate::{
     Texts,
-    look::{
-        PanelContext, Tokens,
+    base::{
+        PanelContext, Theme,
         controls::{self, Button, Kind},
         keyboard::{focus_by_default, scroll_by_pages},
         list::virtual_rows,
@@ -54,12 +54,12 @@ fn ask(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, revert: &mut Revert) ->
 }
 
 fn say(ui: &mut Ui, text: String) {
-    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+    ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
 }
 
 fn warn(ui: &mut Ui, text: String) {
-    let tokens = Tokens::of(ui);
-    ui.add(Label::new(tokens.label_text(text).color(tokens.warning)).wrap());
+    let theme = Theme::of(ui);
+    ui.add(Label::new(theme.label_text(text).color(theme.warning)).wrap());
 }
 
 fn count(texts: &Texts, id: &str, count: usize) -> String {
@@ -90,7 +90,7 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     if !waiting.is_empty() {
         say(ui, count(texts, "timeline-revert-waiting", waiting.len()));
         list(ui, "waiting", &waiting, |ui, (_, prompt)| {
-            ui.add(Label::new(Tokens::of(ui).muted_text(one_line(&prompt.text, 120))).truncate());
+            ui.add(Label::new(Theme::of(ui).muted_text(one_line(&prompt.text, 120))).truncate());
         });
     }
 }
@@ -124,7 +124,7 @@ fn describe_files(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &
 }
 
 fn show_file(ui: &mut Ui, texts: &Texts, file: &RevertedFile, directory: &str) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let note = match file.other_edits {
         OtherEdits::Absent => None,
         OtherEdits::Present => Some("timeline-revert-other-edits"),
@@ -132,16 +132,16 @@ fn show_file(ui: &mut Ui, texts: &Texts, file: &RevertedFile, directory: &str) {
     };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if let Some(note) = note {
-            ui.label(tokens.muted_text(texts.get(note)).color(tokens.warning));
+            ui.label(theme.muted_text(texts.get(note)).color(theme.warning));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(tokens.code_text(relative_path(&file.file, directory))).truncate());
+            ui.add(Label::new(theme.code_text(relative_path(&file.file, directory))).truncate());
         });
     });
 }
 
 fn list<T>(ui: &mut Ui, name: &str, entries: &[T], show: impl Fn(&mut Ui, &T)) {
-    let (id, height) = (ui.make_persistent_id(name), Tokens::of(ui).code_line_height + 2.0);
+    let (id, height) = (ui.make_persistent_id(name), Theme::of(ui).code_line_height + 2.0);
     let most = VISIBLE_ROWS as f32 * height;
     let area = ScrollArea::vertical().id_salt(id).max_height(most).min_scrolled_height(most);
     let mut takes_keys = entries.len() > VISIBLE_ROWS;

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     Texts,
-    look::{
-        Icon, Tokens,
+    base::{
+        Icon, Theme,
         controls::{self, Button, Kind},
     },
 };
@@ -54,7 +54,7 @@ impl SearchBar {
         texts: &Texts,
         session: &SessionId,
     ) -> Outcome {
-        let tokens = Tokens::of(ui);
+        let theme = Theme::of(ui);
         let now = ui.input(|input| input.time);
         let before = self.query.clone();
         let (mut step, mut close) = (None, false);
@@ -70,9 +70,9 @@ impl SearchBar {
             });
         }
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
-        let size = egui::vec2(ui.available_width(), tokens.row_height);
+        let size = egui::vec2(ui.available_width(), theme.row_height);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-            let field = egui::vec2((size.x - 3.0 * (tokens.control_height + 4.0)).max(0.0), size.y);
+            let field = egui::vec2((size.x - 3.0 * (theme.control_height + 4.0)).max(0.0), size.y);
             ui.allocate_ui(field, |ui| {
                 let hint = texts.get("timeline-search");
                 let field = controls::search_field(ui, id, &mut self.query.text, &hint);
@@ -107,7 +107,7 @@ impl SearchBar {
             if let Some(search) = self.search.as_mut().filter(|search| !search.needle().is_empty())
             {
                 ui.add_space(4.0);
-                ui.add(Label::new(tokens.muted_text(progress(search, texts))).wrap());
+                ui.add(Label::new(theme.muted_text(progress(search, texts))).wrap());
                 if search.is_running()
                     && controls::quiet_button(ui, &texts.get("timeline-search-cancel")).clicked()
                 {

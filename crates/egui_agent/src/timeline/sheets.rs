@@ -10,8 +10,8 @@ use super::rules::{
 };
 use crate::{
     Texts,
+    base::Theme,
     content::{self, Edges, Sheet, Tone, parse::needle::Needle},
-    look::Tokens,
 };
 
 /// Beyond this many, layouts that were not used in the last frame are dropped.
@@ -25,12 +25,12 @@ pub(super) const IMAGE_GAP: f32 = 6.0;
 pub(super) struct Column<'a> {
     pub source: Source<'a>,
     pub texts: &'a Texts,
-    pub tokens: &'a Tokens,
+    pub theme: &'a Theme,
     pub width: f32,
 }
 
 /// A sheet and the room around it in its row.
-pub(super) struct Laid {
+pub(super) struct RowLayout {
     pub sheet: Sheet,
     pub edges: Edges,
     pub above: f32,
@@ -41,7 +41,7 @@ pub(super) struct Laid {
     marks: (Vec<Range<usize>>, Needle, u64),
 }
 
-impl Laid {
+impl RowLayout {
     pub fn marks(
         &mut self,
         column: &Column<'_>,
@@ -60,7 +60,7 @@ impl Laid {
 }
 
 struct Cached {
-    laid: Laid,
+    layout: RowLayout,
     revision: u64,
     used: u64,
 }
@@ -92,8 +92,9 @@ impl Sheets {
         }
         let growth = column.width - std::mem::replace(&mut self.width, column.width);
         if growth != 0.0 {
-            self.sheets
-                .retain(|_, Cached { laid, .. }| !laid.in_bubble && laid.sheet.stretch(growth));
+            self.sheets.retain(|_, Cached { layout, .. }| {
+                !layout.in_bubble && layout.sheet.stretch(growth)
+            });
         }
         if self.sheets.len() > KEPT {
             self.sheets.retain(|_, cached| cached.used == self.frame);
@@ -111,28 +112,28 @@ impl Sheets {
         column: &Column<'_>,
         id: RowId,
         section: &Section,
-    ) -> Option<&mut Laid> {
+    ) -> Option<&mut RowLayout> {
         let (revision, edges) = version(id, section)?;
-        let current = |cached: &Cached| cached.revision == revision && cached.laid.edges == edges;
+        let current = |cached: &Cached| cached.revision == revision && cached.layout.edges == edges;
         if !self.sheets.get(&id).is_some_and(current) {
-            let laid = column.lay_out(ui, id, section)?;
-            self.sheets.insert(id, Cached { laid, revision, used: 0 });
+            let layout = column.lay_out(ui, id, section)?;
+            self.sheets.insert(id, Cached { layout, revision, used: 0 });
         }
         let cached = self.sheets.get_mut(&id)?;
         cached.used = self.frame;
-        Some(&mut cached.laid)
+        Some(&mut cached.layout)
     }
 
     pub fn height(&mut self, ui: &Ui, column: &Column<'_>, rows: &Rows, id: RowId) -> f32 {
-        let line = column.tokens.control_height;
+        let line = column.theme.control_height;
         let Some(section) = rows.section(id) else { return line };
-        if let Some(laid) = self.get(ui, column, id, section) {
-            return (laid.above + laid.sheet.height + laid.below).ceil();
+        if let Some(layout) = self.get(ui, column, id, section) {
+            return (layout.above + layout.sheet.height + layout.below).ceil();
         }
         let guess = match section.kind {
             Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
             Kind::Run { .. } | Kind::Header { .. } | Kind::Footer => return line,
-            Kind::Cause(_) => return column.tokens.code_line_height,
+            Kind::Cause(_) => return column.theme.code_line_height,
             Kind::Switch | Kind::Note(_) | Kind::Working | Kind::DiffTitle { .. } => return line,
             Kind::Image(index) => {
                 let file =
@@ -189,10 +190,10 @@ impl Column<'_> {
         tool_at(self.source.message(id)?, part)?.details.diffs.get(index)
     }
 
-    pub fn lay_out(&self, ui: &Ui, id: RowId, section: &Section) -> Option<Laid> {
+    pub fn lay_out(&self, ui: &Ui, id: RowId, section: &Section) -> Option<RowLayout> {
         let (_, edges) = version(id, section)?;
         let space = |points: f32, applies: bool| if applies { points } else { 0.0 };
-        let laid = |sheet, above, below| Laid {
+        let layout = |sheet, above, below| RowLayout {
             sheet,
             edges,
             above: space(above, edges.top),
@@ -205,45 +206,49 @@ impl Column<'_> {
             let diff = self.diff_at(id)?;
             let title = self.words().title_of(diff);
             let frame = Edges { top: true, bottom: !has_lines(diff) };
-            let reserved = self.tokens.control_height;
+            let reserved = self.theme.control_height;
             let sheet = Sheet::diff_header(ui, self.texts, &title, self.width, reserved, frame);
-            return Some(Laid { below: space(8.0, frame.bottom), ..laid(sheet, 2.0, 0.0) });
+            return Some(RowLayout { below: space(8.0, frame.bottom), ..layout(sheet, 2.0, 0.0) });
         };
         let voice = match section.kind {
             Kind::Text(voice) => voice,
             _ => Voice::User,
         };
         // Prose below a header lines up with the header's text; frames take the whole width.
-        let indent = self.tokens.icon_size + 6.0;
-        let aside = |sheet| Laid { indent, ..laid(sheet, 0.0, 8.0) };
+        let indent = self.theme.icon_size + 6.0;
+        let aside = |sheet| RowLayout { indent, ..layout(sheet, 0.0, 8.0) };
         Some(match (&text.parsed, voice) {
             (Parsed::Markdown(blocks), Voice::Aside) if text.is_code() => {
-                laid(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 2.0, 8.0)
+                layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 2.0, 8.0)
             }
             (Parsed::Markdown(blocks), Voice::Aside) => {
                 aside(Sheet::markdown(ui, blocks, id.index, self.width - indent, Tone::Muted))
             }
             (Parsed::Markdown(blocks), _) => {
-                laid(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
+                layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
             }
             (Parsed::Plain(chunks), Voice::User) => {
                 let width = (self.width * 0.86).round() - 2.0 * BUBBLE_PADDING.x;
                 let mut sheet = Sheet::plain(ui, chunks.get(id.index)?, width, Tone::Normal);
                 let used = if text.parsed.rows() == 1 { sheet.hug_text() } else { width };
-                let bubble = laid(sheet, 10.0 + BUBBLE_PADDING.y, BUBBLE_PADDING.y);
-                Laid { indent: self.width - BUBBLE_PADDING.x - used, in_bubble: true, ..bubble }
+                let bubble = layout(sheet, 10.0 + BUBBLE_PADDING.y, BUBBLE_PADDING.y);
+                RowLayout {
+                    indent: self.width - BUBBLE_PADDING.x - used,
+                    in_bubble: true,
+                    ..bubble
+                }
             }
             (Parsed::Plain(chunks), _) => {
                 aside(Sheet::plain(ui, chunks.get(id.index)?, self.width - indent, Tone::Muted))
             }
-            (Parsed::Terminal(terminal), _) => laid(
+            (Parsed::Terminal(terminal), _) => layout(
                 Sheet::terminal(ui, terminal.chunks().get(id.index)?, self.width, edges),
                 2.0,
                 8.0,
             ),
             (Parsed::Diff(diff), _) => {
                 let (path, frame) = (&self.diff_at(id)?.file, Edges { top: false, ..edges });
-                laid(
+                layout(
                     Sheet::diff(ui, diff, id.index, path, self.side_by_side(), self.width, frame),
                     0.0,
                     8.0,

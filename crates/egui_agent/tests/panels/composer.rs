@@ -65,30 +65,30 @@ impl Backend for Faulty {
 }
 
 /// The whole panel, with the empty sessions `a` and, in a second worktree, `b`.
-struct Desk {
+struct User {
     rig: Rig,
     server: Playground,
     link: Rc<RefCell<Link>>,
 }
 
-impl Desk {
+impl User {
     fn new(selected: Option<&str>) -> Self {
         let server = Playground::empty();
         server.import(Session::new("a", Playground::DIRECTORY), Vec::new());
         server.import(Session::new("b", Playground::WORKTREE), Vec::new());
         let link = Rc::default();
         let rig = support::panel(Faulty(server.second_client(), Rc::clone(&link)));
-        let mut desk = Self { rig, server, link };
-        desk.select(selected);
-        desk
+        let mut user = Self { rig, server, link };
+        user.select(selected);
+        user
     }
 
     /// With a long run going in `a`.
     fn busy() -> Self {
-        let mut desk = Self::new(Some("a"));
-        desk.send("#slow:5000");
-        desk.until_shown("Stop session");
-        desk
+        let mut user = Self::new(Some("a"));
+        user.send("#slow:5000");
+        user.until_shown("Stop session");
+        user
     }
 
     fn select(&mut self, session: Option<&str>) {

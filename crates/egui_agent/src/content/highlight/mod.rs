@@ -14,7 +14,7 @@ use egui::{Color32, Context, mutex::Mutex};
 use egui_agent_state::content::code::{Role, Snippet};
 
 use super::shared;
-use crate::look::Tokens;
+use crate::base::Theme;
 
 const GENERATION: usize = 256;
 const RECENT: usize = 4;
@@ -32,27 +32,27 @@ pub(super) enum Colours {
 
 /// The code of one egui context that waits for colours or has them.
 #[derive(Default)]
-pub struct Highlighting(Mutex<Desk>);
+pub struct Highlighting(Mutex<Jobs>);
 
 /// Held by the clients of a context, so that the built-in engine ends with the last of them.
 #[derive(Default)]
-pub(crate) struct Lease {
+pub(crate) struct HighlighterHandle {
     #[cfg(feature = "highlighting")]
     engine: std::sync::OnceLock<Engine>,
 }
 
-impl Lease {
+impl HighlighterHandle {
     pub(crate) fn of(ctx: &Context) -> Arc<Self> {
         let code = Highlighting::of(ctx);
-        let mut desk = code.0.lock();
-        let lease = desk.lease.upgrade().unwrap_or_default();
-        desk.lease = Arc::downgrade(&lease);
+        let mut jobs = code.0.lock();
+        let lease = jobs.lease.upgrade().unwrap_or_default();
+        jobs.lease = Arc::downgrade(&lease);
         lease
     }
 }
 
 #[derive(Default)]
-struct Desk {
+struct Jobs {
     /// The newer and the older half of the cache.
     done: [HashMap<u64, Arc<[Role]>>; 2],
     recent: VecDeque<(Arc<Snippet>, Arc<[Role]>)>,
@@ -60,7 +60,7 @@ struct Desk {
     waiting: VecDeque<(Arc<Snippet>, u64)>,
     pass: u64,
     engine: Option<Engine>,
-    lease: Weak<Lease>,
+    lease: Weak<HighlighterHandle>,
     /// The pass in which the engine was last called.
     called: Option<u64>,
 }
@@ -78,56 +78,56 @@ impl Highlighting {
 
     /// What has waited longest of all that is still visible. It waits until it is finished.
     pub fn next(&self) -> Option<Arc<Snippet>> {
-        let mut desk = self.0.lock();
-        let pass = desk.pass;
-        desk.waiting.retain(|(_, wanted)| wanted + 1 >= pass);
-        desk.waiting.front().map(|(snippet, _)| snippet.clone())
+        let mut jobs = self.0.lock();
+        let pass = jobs.pass;
+        jobs.waiting.retain(|(_, wanted)| wanted + 1 >= pass);
+        jobs.waiting.front().map(|(snippet, _)| snippet.clone())
     }
 
     /// Takes a role for each character of `snippet`, or none to leave it plain.
     pub fn finish(&self, snippet: Arc<Snippet>, roles: Arc<[Role]>) {
-        let mut desk = self.0.lock();
-        if desk.done[0].len() >= GENERATION {
-            desk.done[1] = std::mem::take(&mut desk.done[0]);
+        let mut jobs = self.0.lock();
+        if jobs.done[0].len() >= GENERATION {
+            jobs.done[1] = std::mem::take(&mut jobs.done[0]);
         }
-        desk.done[0].insert(snippet.key, roles.clone());
-        desk.waiting.retain(|(waiting, _)| waiting.key != snippet.key);
-        desk.recent.push_front((snippet, roles));
-        desk.recent.truncate(RECENT);
+        jobs.done[0].insert(snippet.key, roles.clone());
+        jobs.waiting.retain(|(waiting, _)| waiting.key != snippet.key);
+        jobs.recent.push_front((snippet, roles));
+        jobs.recent.truncate(RECENT);
     }
 
     /// Call it in each frame in which `snippet` is visible, until it is ready.
     pub(super) fn colours(&self, ctx: &Context, snippet: &Arc<Snippet>) -> Colours {
         let pass = ctx.cumulative_pass_nr();
-        let mut desk = self.0.lock();
-        if let Some(roles) = desk.done.iter().find_map(|half| half.get(&snippet.key)) {
+        let mut jobs = self.0.lock();
+        if let Some(roles) = jobs.done.iter().find_map(|half| half.get(&snippet.key)) {
             return Colours::Ready(roles.clone());
         }
-        let engine = desk.engine.clone();
+        let engine = jobs.engine.clone();
         #[cfg(feature = "highlighting")]
         let engine = engine
-            .or_else(|| Some(desk.lease.upgrade()?.engine.get_or_init(built_in::engine).clone()));
+            .or_else(|| Some(jobs.lease.upgrade()?.engine.get_or_init(built_in::engine).clone()));
         let Some(engine) = engine else { return Colours::Pending };
-        desk.pass = pass;
-        match desk.waiting.iter_mut().find(|(waiting, _)| waiting.key == snippet.key) {
+        jobs.pass = pass;
+        match jobs.waiting.iter_mut().find(|(waiting, _)| waiting.key == snippet.key) {
             Some((_, wanted)) => *wanted = pass,
-            None => desk.waiting.push_back((snippet.clone(), pass)),
+            None => jobs.waiting.push_back((snippet.clone(), pass)),
         }
-        let start = desk.recent.iter().find(|(earlier, _)| {
+        let start = jobs.recent.iter().find(|(earlier, _)| {
             earlier.language == snippet.language && snippet.text.starts_with(&earlier.text)
         });
         let colours = start.map_or(Colours::Pending, |(_, roles)| Colours::Partial(roles.clone()));
-        if desk.called.replace(pass) != Some(pass) {
-            drop(desk);
+        if jobs.called.replace(pass) != Some(pass) {
+            drop(jobs);
             engine(ctx);
         }
         colours
     }
 }
 
-pub(super) fn colour(role: Option<&Role>, tokens: &Tokens) -> Color32 {
+pub(super) fn colour(role: Option<&Role>, theme: &Theme) -> Color32 {
     let (light, dark): (u32, u32) = match role {
-        None | Some(Role::Plain) => return tokens.text,
+        None | Some(Role::Plain) => return theme.text,
         Some(Role::Comment) => (0x636c76, 0x949ca6),
         Some(Role::Keyword) => (0xb4235a, 0xf58fae),
         Some(Role::Text) => (0x0f6b4f, 0x8fd6b0),
@@ -136,6 +136,6 @@ pub(super) fn colour(role: Option<&Role>, tokens: &Tokens) -> Color32 {
         Some(Role::Type) => (0x953800, 0xf2b880),
         Some(Role::Tag) => (0x0b6580, 0x72d2e0),
     };
-    let [_, red, green, blue] = if tokens.dark { dark } else { light }.to_be_bytes();
+    let [_, red, green, blue] = if theme.dark { dark } else { light }.to_be_bytes();
     Color32::from_rgb(red, green, blue)
 }

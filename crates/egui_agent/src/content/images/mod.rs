@@ -16,7 +16,7 @@ use egui_agent_state::model::Attachment;
 use super::shared;
 use crate::{
     Texts,
-    look::{Icon, Tokens, controls},
+    base::{Icon, Theme, controls},
 };
 
 const MAX_PIXELS: u64 = 64_000_000;
@@ -129,13 +129,13 @@ fn fit(size: Vec2, room: Vec2) -> Vec2 {
 pub(crate) fn image_height(ui: &Ui, file: &Attachment, width: f32) -> f32 {
     match load(ui.ctx(), file, false) {
         Ok((size, _)) => fit(size, PREVIEW.min(vec2(width, f32::INFINITY))).y,
-        Err(_) => Tokens::of(ui).line_height,
+        Err(_) => Theme::of(ui).line_height,
     }
 }
 
 /// Adds a preview that a click enlarges, or a line that says why there is none.
 pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) -> Response {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let name = if file.name.is_empty() { texts.get("content-image") } else { file.name.clone() };
     let named = |message| texts.with(message, &[("name", name.as_str().into())]);
     let size = match load(ui.ctx(), file, false) {
@@ -147,7 +147,7 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
                 Problem::Damaged => "content-image-damaged",
                 Problem::TooLarge => "content-image-too-large",
             });
-            return ui.add(Label::new(tokens.label_text(message).color(tokens.muted)).wrap());
+            return ui.add(Label::new(theme.label_text(message).color(theme.muted)).wrap());
         }
     };
     let room = PREVIEW.min(vec2(ui.available_width(), f32::INFINITY));
@@ -156,7 +156,7 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
     response
         .widget_info(|| WidgetInfo::labeled(Role::Button, true, named("content-image-enlarge")));
     if ui.is_rect_visible(rect) {
-        paint(ui, &tokens, file, rect);
+        paint(ui, &theme, file, rect);
         controls::focus_ring(ui, &response);
     }
 
@@ -172,16 +172,16 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
     response
 }
 
-fn paint(ui: &Ui, tokens: &Tokens, file: &Attachment, rect: Rect) {
-    ui.painter().rect_filled(rect, tokens.radius, tokens.subtle);
+fn paint(ui: &Ui, theme: &Theme, file: &Attachment, rect: Rect) {
+    ui.painter().rect_filled(rect, theme.radius, theme.subtle);
     if let Ok((size, Some(texture))) = load(ui.ctx(), file, true) {
         let shown = Rect::from_center_size(rect.center(), size * (rect.size() / size).min_elem());
-        Image::new(&texture).corner_radius(tokens.radius).paint_at(ui, shown);
+        Image::new(&texture).corner_radius(theme.radius).paint_at(ui, shown);
     } else {
-        let icon = Rect::from_center_size(rect.center(), Vec2::splat(tokens.icon_size));
-        Icon::Image.paint(ui.painter(), icon, tokens.muted);
+        let icon = Rect::from_center_size(rect.center(), Vec2::splat(theme.icon_size));
+        Icon::Image.paint(ui.painter(), icon, theme.muted);
     }
-    ui.painter().rect_stroke(rect, tokens.radius, tokens.hairline(), StrokeKind::Inside);
+    ui.painter().rect_stroke(rect, theme.radius, theme.hairline(), StrokeKind::Inside);
 }
 
 /// Returns whether it was closed.
@@ -193,21 +193,21 @@ fn enlarged(
     file: &Attachment,
     size: Vec2,
 ) -> bool {
-    let tokens = Tokens::from_style(&ctx.global_style());
-    let frame = controls::popup_frame(&tokens).inner_margin(10);
+    let theme = Theme::from_style(&ctx.global_style());
+    let frame = controls::popup_frame(&theme).inner_margin(10);
     let modal = egui::Modal::new(id).frame(frame).backdrop_color(Color32::from_black_alpha(170));
     let shown = modal.show(ctx, |ui| {
-        let room = ctx.content_rect().size() - vec2(56.0, 72.0 + tokens.control_height);
+        let room = ctx.content_rect().size() - vec2(56.0, 72.0 + theme.control_height);
         let size = fit(size * (PREVIEW * 1.5 / size).min_elem().max(1.0), room);
         ui.set_width(size.x.max(160.0));
-        let title = |ui: &mut Ui| ui.add(Label::new(tokens.label_text(name)).truncate());
+        let title = |ui: &mut Ui| ui.add(Label::new(theme.label_text(name)).truncate());
         let close =
             |ui: &mut Ui| controls::icon_button(ui, Icon::Close, &texts.get("common-close"));
         let (_, close) =
-            egui::Sides::new().height(tokens.control_height).shrink_left().show(ui, title, close);
+            egui::Sides::new().height(theme.control_height).shrink_left().show(ui, title, close);
         let (_, rect) = ui.allocate_space(size);
-        paint(ui, &tokens, file, rect);
-        crate::look::keyboard::focus_by_default(close).clicked()
+        paint(ui, &theme, file, rect);
+        crate::base::keyboard::focus_by_default(close).clicked()
     });
     shown.should_close() || shown.inner
 }

@@ -7,7 +7,7 @@ use egui_agent_state::{
     model::{SessionId, Timestamp, Worktree},
 };
 
-use crate::look::wording::worktree_name;
+use crate::base::wording::worktree_name;
 
 /// What the tree needs to know of a session.
 #[derive(Clone, Debug)]

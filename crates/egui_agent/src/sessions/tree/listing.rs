@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashSet};
 use super::forest::Forest;
 use egui_agent_state::model::SessionId;
 
-use crate::look::collate::{Query, SortKey};
+use crate::base::collate::{Query, SortKey};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {

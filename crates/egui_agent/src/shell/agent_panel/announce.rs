@@ -3,7 +3,7 @@
 use egui::Ui;
 use egui_agent_state::{Link, model::SessionId};
 
-use crate::{Client, View, look::keyboard::announce};
+use crate::{Client, View, base::keyboard::announce};
 
 #[derive(Default)]
 pub(super) struct Announcer {

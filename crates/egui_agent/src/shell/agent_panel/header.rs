@@ -6,8 +6,8 @@ use egui_agent_state::{Link, backend::ErrorKind, timeline::one_line};
 use super::Dispatcher;
 use crate::{
     Action, Client,
-    look::{
-        Icon, Tokens,
+    base::{
+        Icon, Theme,
         controls::{self, Button, Kind},
         wording::folder_name,
     },
@@ -27,21 +27,21 @@ const MENU: &[(Icon, Action)] = &[
     (Icon::Settings, Action::OpenSettings),
 ];
 
-pub(super) fn height(tokens: &Tokens) -> f32 {
-    tokens.control_height + 16.0
+pub(super) fn height(theme: &Theme) -> f32 {
+    theme.control_height + 16.0
 }
 
 pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let bar = ui.max_rect();
-    ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, tokens.hairline());
+    ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, theme.hairline());
     let row = UiBuilder::new().max_rect(bar.shrink2(vec2(8.0, 0.0)));
     let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().item_spacing.x = 4.0;
     action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         // Added from the left, since Tab takes them in that order.
-        let buttons = vec2(2.0 * tokens.control_height + 4.0, tokens.control_height);
+        let buttons = vec2(2.0 * theme.control_height + 4.0, theme.control_height);
         ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
             action_button(ui, panel, Icon::Search, Action::SearchMessages);
             let name = panel.client.texts.get("panel-session-menu");
@@ -54,7 +54,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
             if !panel.view.frame.is_narrow {
                 show_folder(ui, panel);
             }
-            let title = tokens.strong_text(title(panel));
+            let title = theme.strong_text(title(panel));
             ui.add(Label::new(title).truncate().selectable(false));
         });
     });
@@ -62,12 +62,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
 
 /// Says in which project or worktree the session works.
 fn show_folder(ui: &mut Ui, panel: &Dispatcher<'_>) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let directory = panel.client.state.directory_of(panel.view.selected());
     let Some(directory) = directory.filter(|directory| !directory.is_empty()) else { return };
-    let name = tokens.body_text(one_line(folder_name(directory), 24)).color(tokens.muted);
+    let name = theme.body_text(one_line(folder_name(directory), 24)).color(theme.muted);
     ui.add(Label::new(name).selectable(false)).on_hover_text(directory);
-    Icon::ChevronRight.show(ui, tokens.border_strong);
+    Icon::ChevronRight.show(ui, theme.border_strong);
 }
 
 fn title(panel: &Dispatcher<'_>) -> String {
@@ -90,7 +90,7 @@ fn action_button(ui: &mut Ui, panel: &mut Dispatcher<'_>, icon: Icon, action: Ac
 fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
     controls::menu(button, |ui| {
         ui.set_width(
-            (320.0 * Tokens::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
+            (320.0 * Theme::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
         );
         for &(icon, action) in MENU {
             let entry = |ui: &mut Ui| panel.client.shortcuts().menu_entry(ui, icon, action);
@@ -102,20 +102,20 @@ fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
 }
 
 fn show_link(ui: &mut Ui, client: &Client, is_narrow: bool) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let (colour, id) = match client.state.link() {
-        Link::Online => (tokens.success, "panel-link-online"),
+        Link::Online => (theme.success, "panel-link-online"),
         Link::Offline { error, .. } if error.kind == ErrorKind::Lost => {
-            (tokens.warning, "panel-link-offline")
+            (theme.warning, "panel-link-offline")
         }
-        Link::Offline { .. } => (tokens.danger, "panel-link-offline"),
-        _ => (tokens.muted, "panel-link-connecting"),
+        Link::Offline { .. } => (theme.danger, "panel-link-offline"),
+        _ => (theme.muted, "panel-link-connecting"),
     };
     let name = client.texts.get(id);
     let server = client.state.server().filter(|server| !server.name.is_empty());
     if !is_narrow {
         let shown = server.filter(|_| *client.state.link() == Link::Online).map(|it| &it.name);
-        ui.add(Label::new(tokens.muted_text(shown.unwrap_or(&name))).selectable(false));
+        ui.add(Label::new(theme.muted_text(shown.unwrap_or(&name))).selectable(false));
     }
     controls::status_dot(ui, colour, &name);
 }

@@ -10,8 +10,9 @@ use egui_agent_state::Link;
 
 use super::{Client, View, dispatcher::Dispatcher, palette};
 use crate::{
-    Action, Host, composer,
-    look::{PanelContext, Situation, Tokens, controls, keyboard::focus_by_default},
+    Action, Host,
+    base::{PanelContext, Situation, Theme, controls, keyboard::focus_by_default},
+    composer,
 };
 
 /// Below this width the session tree is a drawer.
@@ -75,7 +76,7 @@ impl<'a> AgentPanel<'a> {
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::hover());
         let ui = &mut region(ui, rect, UiBuilder::new().scope_id(panel.view.id.with("panel")));
-        panel.view.frame.is_narrow = rect.width() < DRAWER_BELOW * Tokens::of(ui).scale;
+        panel.view.frame.is_narrow = rect.width() < DRAWER_BELOW * Theme::of(ui).scale;
         panel.view.focus_scopes.claim(ui.ctx(), ui.unique_id());
         let mut ours = Action::ALL.to_vec();
         ours.retain(|action| !composer::IN_TYPING_ORDER.contains(action));
@@ -103,9 +104,9 @@ fn region(ui: &mut Ui, rect: Rect, builder: UiBuilder) -> Ui {
 }
 
 fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let whole = ui.max_rect();
-    let (top, body) = whole.split_top_bottom_at_y(whole.top() + header::height(&tokens));
+    let (top, body) = whole.split_top_bottom_at_y(whole.top() + header::height(&theme));
     header::show(&mut region(ui, top, salted("header")), panel);
 
     let margin = if panel.view.frame.is_narrow { 8.0 } else { 16.0 };
@@ -113,13 +114,13 @@ fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let above = body.with_max_y(input_top);
     panel.show_timeline(&mut region(ui, above, salted("timeline")));
 
-    let width = tokens.column_width.min(body.width() - 2.0 * margin).max(0.0);
+    let width = theme.column_width.min(body.width() - 2.0 * margin).max(0.0);
     let column = body.with_min_y(input_top).shrink2(vec2((body.width() - width) / 2.0, 0.0));
     let input = &mut region(ui, column, salted("input"));
     input.spacing_mut().item_spacing.y = 6.0;
     input.shrink_clip_rect(body);
     // For a request the timeline gives way first, and then the composer.
-    let (least, roomy) = panel.view.asks.needed_heights(&tokens).unwrap_or_default();
+    let (least, roomy) = panel.view.asks.needed_heights(&theme).unwrap_or_default();
     let above_composer = body.height() - margin - panel.view.frame.composer_height;
     let for_request = roomy.min(above_composer - input.spacing().item_spacing.y).max(least);
     let dock_height = (above_composer - LEAST_TIMELINE_HEIGHT).max(body.height() / 4.0);

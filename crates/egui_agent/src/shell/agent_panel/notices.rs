@@ -9,8 +9,8 @@ use egui_agent_state::{
 
 use crate::{
     Client, Texts,
-    look::{
-        Icon, Tokens, controls,
+    base::{
+        Icon, Theme, controls,
         wording::{explain_error, title_or_untitled},
     },
 };
@@ -69,14 +69,14 @@ fn card(
     error: Option<&Error>,
     button: &str,
 ) -> bool {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let shown = controls::card(ui, |ui| {
         ui.horizontal(|ui| {
-            icon.show(ui, tokens.warning);
-            ui.add(Label::new(tokens.strong_text(heading)).wrap());
+            icon.show(ui, theme.warning);
+            ui.add(Label::new(theme.strong_text(heading)).wrap());
         });
         if !text.is_empty() {
-            ui.add(Label::new(tokens.label_text(text)).wrap());
+            ui.add(Label::new(theme.label_text(text)).wrap());
         }
         if let Some(error) = error {
             explain_error(ui, texts, error);

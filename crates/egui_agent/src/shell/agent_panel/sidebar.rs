@@ -5,7 +5,7 @@ use egui::{Area, Color32, Key, Modifiers, Order, Popup, Rect, Role, Sense, Ui, W
 use super::{Dispatcher, region, salted};
 use crate::{
     Action,
-    look::{Icon, Tokens, controls, keyboard::focused_layer, list::take_key},
+    base::{Icon, Theme, controls, keyboard::focused_layer, list::take_key},
 };
 
 const WIDTH: f32 = 272.0;
@@ -13,7 +13,7 @@ const WIDTH: f32 = 272.0;
 /// Returns the space that is left for the conversation.
 pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) -> Rect {
     let whole = ui.max_rect();
-    let width = (WIDTH * Tokens::of(ui).scale).min(whole.width() * 0.85).round();
+    let width = (WIDTH * Theme::of(ui).scale).min(whole.width() * 0.85).round();
     let (side, rest) = whole.split_left_right_at_x(whole.left() + width);
     panel.view.frame.drawer_open &= panel.view.frame.is_narrow;
     panel.view.frame.drawer_had_focus &= panel.view.frame.drawer_open;
@@ -59,11 +59,11 @@ fn show_drawer(ui: &Ui, side: Rect, panel: &mut Dispatcher<'_>) {
 }
 
 fn show_contents(ui: &mut Ui, side: Rect, panel: &mut Dispatcher<'_>) {
-    let tokens = Tokens::of(ui);
-    ui.painter().rect_filled(side, 0, tokens.subtle);
-    ui.painter().vline(side.right() - 0.5, side.y_range(), tokens.hairline());
+    let theme = Theme::of(ui);
+    ui.painter().rect_filled(side, 0, theme.subtle);
+    ui.painter().vline(side.right() - 0.5, side.y_range(), theme.hairline());
     let inner = side.shrink2(vec2(8.0, 8.0));
-    let (tree, bottom) = inner.split_top_bottom_at_y(inner.bottom() - tokens.control_height);
+    let (tree, bottom) = inner.split_top_bottom_at_y(inner.bottom() - theme.control_height);
     let tree = tree.with_max_y(tree.bottom() - 6.0);
     panel.show_sessions(&mut region(ui, tree, salted("tree")));
     region(ui, bottom, salted("footer")).horizontal_centered(|ui| {

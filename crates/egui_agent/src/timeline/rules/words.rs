@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     Texts,
+    base::{Icon, wording::tool_look},
     content::file_note,
-    look::{Icon, wording::tool_look},
 };
 
 const SUBJECT_CHARS: usize = 200;

@@ -21,19 +21,19 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-fn drop_files(desk: &mut Desk, folder: &Path, names: &[&str]) {
+fn drop_files(user: &mut User, folder: &Path, names: &[&str]) {
     for name in names {
-        desk.rig.input_mut().dropped_files.push(Arc::new(Dropped(folder.join(name))));
+        user.rig.input_mut().dropped_files.push(Arc::new(Dropped(folder.join(name))));
     }
-    desk.rig.step();
+    user.rig.step();
 }
 
-fn finish_reading(desk: &mut Desk) {
-    desk.settle();
-    while desk.shows("Reading files") {
-        desk.rig.step();
+fn finish_reading(user: &mut User) {
+    user.settle();
+    while user.shows("Reading files") {
+        user.rig.step();
     }
-    desk.settle();
+    user.settle();
 }
 
 #[test]
@@ -46,12 +46,12 @@ fn dropped_files_are_sent_byte_for_byte_and_never_as_paths() {
         ("empty", b""),
     ];
     files.iter().for_each(|(name, data)| fs::write(folder.path().join(name), data).unwrap());
-    let mut desk = Desk::new(Some("a"));
-    drop_files(&mut desk, folder.path(), &files.map(|(name, _)| name));
+    let mut user = User::new(Some("a"));
+    drop_files(&mut user, folder.path(), &files.map(|(name, _)| name));
     // Sending waits for the files.
-    desk.send("look");
-    finish_reading(&mut desk);
-    let prompt = desk.last_prompt();
+    user.send("look");
+    finish_reading(&mut user);
+    let prompt = user.last_prompt();
     let sent = prompt.files.iter().map(|file| (file.name.as_str(), file.data.as_deref().unwrap()));
     assert_eq!(sent.collect::<Vec<_>>(), files);
     assert!(prompt.files.iter().all(|file| file.path.is_none()));
@@ -63,23 +63,23 @@ fn each_refused_file_is_named_and_the_rest_attach() {
     fs::File::create(folder.path().join("film.mkv")).unwrap().set_len(2 << 30).unwrap();
     fs::create_dir(folder.path().join("photos")).unwrap();
     fs::write(folder.path().join("fine.txt"), "fine").unwrap();
-    let mut desk = Desk::new(Some("a"));
-    drop_files(&mut desk, folder.path(), &["film.mkv", "photos", "gone.txt", "fine.txt"]);
-    finish_reading(&mut desk);
-    assert!(desk.shows("film.mkv was not attached: it is larger than 5 MiB"));
-    assert!(desk.shows("photos was not attached: it is a folder"));
-    assert!(desk.shows("gone.txt was not attached: it could not be read"));
-    desk.click("Remove fine.txt");
-    assert!(!desk.shows("fine.txt"));
+    let mut user = User::new(Some("a"));
+    drop_files(&mut user, folder.path(), &["film.mkv", "photos", "gone.txt", "fine.txt"]);
+    finish_reading(&mut user);
+    assert!(user.shows("film.mkv was not attached: it is larger than 5 MiB"));
+    assert!(user.shows("photos was not attached: it is a folder"));
+    assert!(user.shows("gone.txt was not attached: it could not be read"));
+    user.click("Remove fine.txt");
+    assert!(!user.shows("fine.txt"));
 }
 
 #[test]
 fn a_pasted_screenshot_attaches_as_a_png() {
-    let mut desk = Desk::new(Some("a"));
-    desk.frame([Event::PasteImage(Arc::new(ColorImage::filled([3, 2], Color32::RED)))]);
-    finish_reading(&mut desk);
-    desk.key(Key::Enter);
-    let file = desk.last_prompt().files.remove(0);
+    let mut user = User::new(Some("a"));
+    user.frame([Event::PasteImage(Arc::new(ColorImage::filled([3, 2], Color32::RED)))]);
+    finish_reading(&mut user);
+    user.key(Key::Enter);
+    let file = user.last_prompt().files.remove(0);
     let image = image::load_from_memory(&file.data.unwrap()).unwrap().into_rgba8();
     assert_eq!((file.mime.as_str(), image.dimensions()), ("image/png", (3, 2)));
     assert_eq!(image.get_pixel(2, 1).0, [255, 0, 0, 255]);
@@ -87,11 +87,11 @@ fn a_pasted_screenshot_attaches_as_a_png() {
 
 #[test]
 fn a_kind_that_the_model_cannot_read_is_pointed_out() {
-    let mut desk = Desk::new(Some("a"));
-    let app = desk.rig.state_mut();
+    let mut user = User::new(Some("a"));
+    let app = user.rig.state_mut();
     app.view.attach_to_draft(&mut app.client, "paper.pdf", &b"%PDF-1.7"[..]).unwrap();
-    desk.settle();
-    assert!(desk.shows("Scripted Basic cannot read paper.pdf"));
+    user.settle();
+    assert!(user.shows("Scripted Basic cannot read paper.pdf"));
 }
 
 #[test]
@@ -108,11 +108,11 @@ fn a_host_can_take_the_place_of_the_file_dialog() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("chosen.txt"), "chosen").unwrap();
     let asked = Rc::default();
-    let mut desk = Desk::new(Some("a"));
-    desk.rig.state_mut().client.set_host(Chooser(Rc::clone(&asked)));
-    support::perform(&mut desk.rig, egui_agent::Action::AttachFile);
-    drop_files(&mut desk, folder.path(), &["chosen.txt"]);
-    finish_reading(&mut desk);
+    let mut user = User::new(Some("a"));
+    user.rig.state_mut().client.set_host(Chooser(Rc::clone(&asked)));
+    support::perform(&mut user.rig, egui_agent::Action::AttachFile);
+    drop_files(&mut user, folder.path(), &["chosen.txt"]);
+    finish_reading(&mut user);
     assert_eq!(*asked.borrow(), 1);
-    assert!(desk.shows("Remove chosen.txt"));
+    assert!(user.shows("Remove chosen.txt"));
 }

@@ -8,12 +8,12 @@ fn text(text: &str) -> Event {
 
 #[test]
 fn the_first_prompt_makes_a_session_and_selects_it() {
-    let mut desk = Desk::new(None);
-    assert!(desk.has_focus());
-    desk.send("hello");
-    let (session, prompt, _) = desk.prompts().remove(0);
-    assert_eq!((prompt.text.as_str(), desk.draft().as_str()), ("hello", ""));
-    assert_eq!(desk.rig.state().view.selected(), Some(&session));
+    let mut user = User::new(None);
+    assert!(user.has_focus());
+    user.send("hello");
+    let (session, prompt, _) = user.prompts().remove(0);
+    assert_eq!((prompt.text.as_str(), user.draft().as_str()), ("hello", ""));
+    assert_eq!(user.rig.state().view.selected(), Some(&session));
 }
 
 #[test]
@@ -21,140 +21,140 @@ fn shift_enter_breaks_the_line_unless_the_setting_swaps_them() {
     for (swapped, breaks, sends) in
         [(false, Modifiers::SHIFT, Modifiers::NONE), (true, Modifiers::NONE, Modifiers::SHIFT)]
     {
-        let mut desk = Desk::new(Some("a"));
-        desk.rig.state_mut().client.state_mut().preferences.enter_breaks_line = swapped;
-        desk.press(sends, Key::Enter);
-        desk.write("one");
-        desk.press(breaks, Key::Enter);
-        desk.write("two");
-        desk.press(sends, Key::Enter);
-        assert_eq!(desk.sent(), ["one\ntwo"]);
+        let mut user = User::new(Some("a"));
+        user.rig.state_mut().client.state_mut().preferences.enter_breaks_line = swapped;
+        user.press(sends, Key::Enter);
+        user.write("one");
+        user.press(breaks, Key::Enter);
+        user.write("two");
+        user.press(sends, Key::Enter);
+        assert_eq!(user.sent(), ["one\ntwo"]);
     }
 }
 
 #[test]
 fn keys_of_one_slow_frame_take_effect_in_order() {
-    let mut desk = Desk::new(None);
+    let mut user = User::new(None);
     let enter = || stroke(Modifiers::NONE, Key::Enter).to_vec();
     let typed = [vec![text("one")], enter(), vec![text("two")], enter(), vec![text("three")]];
-    desk.frame(typed.concat());
-    desk.settle();
-    assert_eq!(desk.sent(), ["one", "two"]);
-    assert_eq!(desk.draft(), "three");
+    user.frame(typed.concat());
+    user.settle();
+    assert_eq!(user.sent(), ["one", "two"]);
+    assert_eq!(user.draft(), "three");
 }
 
 #[test]
 fn shortcuts_in_a_slow_frame_act_on_what_was_typed_before_them() {
-    let mut desk = Desk::busy();
+    let mut user = User::busy();
     let (clear, queue) = (stroke(Modifiers::COMMAND, Key::K), stroke(Modifiers::ALT, Key::Enter));
-    desk.frame([&[text("oops")], &clear[..], &[text("later")], &queue[..]].concat());
-    desk.settle();
-    assert_eq!(desk.waiting(), [("later".to_owned(), Delivery::Queue)]);
+    user.frame([&[text("oops")], &clear[..], &[text("later")], &queue[..]].concat());
+    user.settle();
+    assert_eq!(user.waiting(), [("later".to_owned(), Delivery::Queue)]);
 }
 
 #[test]
 fn typing_after_a_send_returns_to_the_composer_with_the_character_once() {
     for event in [text("@"), text("é"), Event::Ime(ImeEvent::Commit("é".into()))] {
-        let mut desk = Desk::new(Some("a"));
-        desk.send("hello");
-        desk.write(" ");
-        assert!(!desk.has_focus());
-        desk.frame([event]);
-        assert!(desk.has_focus());
-        assert_eq!(desk.draft().chars().count(), 1);
+        let mut user = User::new(Some("a"));
+        user.send("hello");
+        user.write(" ");
+        assert!(!user.has_focus());
+        user.frame([event]);
+        assert!(user.has_focus());
+        assert_eq!(user.draft().chars().count(), 1);
     }
 }
 
 #[test]
 fn the_enter_that_confirms_a_composition_only_confirms() {
     for (lead, enter_first) in [("", false), ("", true), ("@", false), ("@", true)] {
-        let mut desk = Desk::new(Some("a"));
-        support::allow_missing_glyphs(&desk.rig);
-        desk.write(lead);
+        let mut user = User::new(Some("a"));
+        support::allow_missing_glyphs(&user.rig);
+        user.write(lead);
         let preedit = ImeEvent::Preedit { text: "にほんご".into(), active_range_chars: None };
-        desk.frame([Event::Ime(preedit)]);
+        user.frame([Event::Ime(preedit)]);
         let mut events = stroke(Modifiers::NONE, Key::Enter).to_vec();
         events
             .insert(if enter_first { 2 } else { 0 }, Event::Ime(ImeEvent::Commit("日本語".into())));
-        desk.frame(events);
-        assert_eq!((desk.draft(), desk.sent().len()), (format!("{lead}日本語"), 0));
-        desk.key(Key::Enter);
-        assert_eq!(desk.sent(), [format!("{lead}日本語")]);
+        user.frame(events);
+        assert_eq!((user.draft(), user.sent().len()), (format!("{lead}日本語"), 0));
+        user.key(Key::Enter);
+        assert_eq!(user.sent(), [format!("{lead}日本語")]);
     }
 }
 
 #[test]
 fn signs_inside_ordinary_text_do_nothing() {
-    let mut desk = Desk::new(Some("a"));
+    let mut user = User::new(Some("a"));
     let lines = ["name@example.org", "/usr/bin/env is missing", "wow!", "/greeting"];
     for line in lines {
         for character in line.chars() {
-            desk.frame([text(&character.to_string())]);
+            user.frame([text(&character.to_string())]);
         }
-        desk.key(Key::Enter);
+        user.key(Key::Enter);
     }
-    assert_eq!(desk.sent(), lines);
+    assert_eq!(user.sent(), lines);
 }
 
 #[test]
 fn triggers_follow_the_text_and_not_the_keys() {
-    let mut desk = Desk::new(Some("a"));
+    let mut user = User::new(Some("a"));
     let alt_gr = Modifiers::ALT | Modifiers::CTRL | Modifiers::COMMAND;
-    desk.frame(stroke(alt_gr, Key::Q).into_iter().chain([text("@")]));
-    assert!(desk.shows("@explore"));
-    desk.key(Key::Escape);
-    assert!(!desk.shows("@explore") && desk.has_focus());
-    desk.key(Key::Backspace);
-    desk.frame(stroke(Modifiers::SHIFT, Key::Num7).into_iter().chain([text("/")]));
-    assert!(desk.shows("/greet"));
+    user.frame(stroke(alt_gr, Key::Q).into_iter().chain([text("@")]));
+    assert!(user.shows("@explore"));
+    user.key(Key::Escape);
+    assert!(!user.shows("@explore") && user.has_focus());
+    user.key(Key::Backspace);
+    user.frame(stroke(Modifiers::SHIFT, Key::Num7).into_iter().chain([text("/")]));
+    assert!(user.shows("/greet"));
 }
 
 #[test]
 fn up_recalls_prompts_and_down_brings_the_draft_back() {
-    let mut desk = Desk::new(Some("a"));
-    desk.send("first");
-    desk.send("second");
-    desk.write("draft");
-    desk.key(Key::Home);
+    let mut user = User::new(Some("a"));
+    user.send("first");
+    user.send("second");
+    user.write("draft");
+    user.key(Key::Home);
     let mut seen = Vec::new();
     for key in [Key::ArrowUp, Key::ArrowUp, Key::ArrowUp, Key::ArrowDown, Key::ArrowDown] {
-        desk.key(key);
-        seen.push(desk.draft());
+        user.key(key);
+        seen.push(user.draft());
     }
     assert_eq!(seen, ["second", "first", "first", "second", "draft"]);
 }
 
 #[test]
 fn each_session_has_its_own_draft_and_undo_history() {
-    let mut desk = Desk::new(Some("a"));
-    desk.write("for a");
-    desk.attach("a.txt");
-    desk.select(Some("b"));
-    desk.press(Modifiers::COMMAND, Key::Z);
-    assert!(desk.draft().is_empty() && !desk.shows("a.txt"));
-    desk.select(Some("a"));
-    desk.write("!");
-    desk.press(Modifiers::COMMAND, Key::K);
-    assert!(desk.draft().is_empty() && !desk.shows("a.txt"));
-    desk.press(Modifiers::COMMAND, Key::Z);
-    assert!(desk.draft() == "for a!" && desk.shows("a.txt"));
-    assert!(desk.server.requests().iter().all(|request| !request.is_write()));
+    let mut user = User::new(Some("a"));
+    user.write("for a");
+    user.attach("a.txt");
+    user.select(Some("b"));
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(user.draft().is_empty() && !user.shows("a.txt"));
+    user.select(Some("a"));
+    user.write("!");
+    user.press(Modifiers::COMMAND, Key::K);
+    assert!(user.draft().is_empty() && !user.shows("a.txt"));
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(user.draft() == "for a!" && user.shows("a.txt"));
+    assert!(user.server.requests().iter().all(|request| !request.is_write()));
 }
 
 #[test]
 fn escape_stops_the_session_only_when_pressed_twice() {
-    let mut desk = Desk::busy();
-    let stops = |desk: &Desk| {
-        let requests = desk.server.requests();
+    let mut user = User::busy();
+    let stops = |user: &User| {
+        let requests = user.server.requests();
         requests.iter().filter(|request| matches!(request, Request::Interrupt { .. })).count()
     };
-    desk.key(Key::Escape);
-    assert!(desk.shows("Escape again"));
-    desk.rig.run_steps(40);
-    desk.key(Key::Escape);
-    assert_eq!(stops(&desk), 0);
-    desk.key(Key::Escape);
-    assert_eq!(stops(&desk), 1);
+    user.key(Key::Escape);
+    assert!(user.shows("Escape again"));
+    user.rig.run_steps(40);
+    user.key(Key::Escape);
+    assert_eq!(stops(&user), 0);
+    user.key(Key::Escape);
+    assert_eq!(stops(&user), 1);
 }
 
 #[test]

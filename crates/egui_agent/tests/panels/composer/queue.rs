@@ -7,55 +7,55 @@ fn entries<const N: usize>(entries: [(&str, Delivery); N]) -> [(String, Delivery
 }
 
 /// Has the server deliver what waits, as another client could.
-fn deliver_all(desk: &mut Desk) {
-    desk.server.call(Request::interrupt("a".into())).unwrap();
-    desk.settle();
-    desk.rig.state_mut().client.state_mut().resume_queue(&"a".into());
-    support::until(&mut desk.rig, "delivery", |rig| {
+fn deliver_all(user: &mut User) {
+    user.server.call(Request::interrupt("a".into())).unwrap();
+    user.settle();
+    user.rig.state_mut().client.state_mut().resume_queue(&"a".into());
+    support::until(&mut user.rig, "delivery", |rig| {
         rig.state().client.state().queue(&"a".into()).next().is_none()
     });
-    desk.settle();
+    user.settle();
 }
 
 #[test]
 fn the_setting_chooses_the_delivery_and_the_menu_has_the_other() {
-    let mut desk = Desk::busy();
-    desk.send("steered");
-    desk.write("by menu");
-    desk.click("More actions");
-    desk.click("Queue message");
-    desk.rig.state_mut().client.state_mut().preferences.queue_prompts = true;
-    desk.send("queued");
-    desk.enqueue("other");
+    let mut user = User::busy();
+    user.send("steered");
+    user.write("by menu");
+    user.click("More actions");
+    user.click("Queue message");
+    user.rig.state_mut().client.state_mut().preferences.queue_prompts = true;
+    user.send("queued");
+    user.enqueue("other");
     let expected = [("steered", Steer), ("other", Steer), ("by menu", Queue), ("queued", Queue)];
-    assert_eq!(desk.waiting(), entries(expected));
+    assert_eq!(user.waiting(), entries(expected));
 }
 
 #[test]
 fn entries_can_be_steered_moved_and_removed() {
-    let mut desk = Desk::busy();
-    ["eins", "zwei", "drei"].into_iter().for_each(|text| desk.enqueue(text));
-    assert!(desk.shows("3 prompts waiting"));
-    desk.click_nth("Steer now", 2);
-    desk.click_nth("Remove prompt", 2);
-    assert_eq!(desk.waiting(), entries([("drei", Steer), ("eins", Queue)]));
-    desk.click("Move to queue");
-    assert_eq!(desk.waiting(), entries([("eins", Queue), ("drei", Queue)]));
+    let mut user = User::busy();
+    ["eins", "zwei", "drei"].into_iter().for_each(|text| user.enqueue(text));
+    assert!(user.shows("3 prompts waiting"));
+    user.click_nth("Steer now", 2);
+    user.click_nth("Remove prompt", 2);
+    assert_eq!(user.waiting(), entries([("drei", Steer), ("eins", Queue)]));
+    user.click("Move to queue");
+    assert_eq!(user.waiting(), entries([("eins", Queue), ("drei", Queue)]));
 }
 
 #[test]
 fn a_queued_prompt_goes_once_to_the_session_of_the_key_press() {
-    let mut desk = Desk::new(Some("a"));
-    desk.send("#slow:30");
-    desk.enqueue("later");
+    let mut user = User::new(Some("a"));
+    user.send("#slow:30");
+    user.enqueue("later");
     for session in ["b", "a", "b"] {
-        desk.select(Some(session));
+        user.select(Some(session));
     }
-    support::until(&mut desk.rig, "the end", |rig| {
+    support::until(&mut user.rig, "the end", |rig| {
         !rig.state().client.state().is_busy(&"a".into())
     });
-    assert_eq!(desk.sent(), ["#slow:30", "later"]);
-    assert!(desk.waiting().is_empty() && desk.server.messages(&"b".into()).is_empty());
+    assert_eq!(user.sent(), ["#slow:30", "later"]);
+    assert!(user.waiting().is_empty() && user.server.messages(&"b".into()).is_empty());
 }
 
 #[test]
@@ -81,94 +81,94 @@ fn a_session_in_two_views_is_written_to_once() {
 
 #[test]
 fn queueing_just_after_the_run_has_ended_runs_at_once() {
-    let mut desk = Desk::new(Some("a"));
-    desk.enqueue("#slow:50");
-    assert!(desk.waiting().is_empty() && desk.shows("Stop session"));
+    let mut user = User::new(Some("a"));
+    user.enqueue("#slow:50");
+    assert!(user.waiting().is_empty() && user.shows("Stop session"));
 }
 
 #[test]
 fn stop_pauses_the_queue_until_it_is_resumed() {
-    let mut desk = Desk::busy();
-    desk.enqueue("eins");
-    desk.enqueue("zwei");
-    desk.click("Stop session");
-    desk.until_shown("Paused: 2 prompts waiting");
-    assert!(!desk.shows("Stop session"));
-    desk.click("Resume");
-    support::until(&mut desk.rig, "delivery", |rig| !support::shows(rig, "Edit prompt"));
-    assert!(desk.waiting().is_empty());
+    let mut user = User::busy();
+    user.enqueue("eins");
+    user.enqueue("zwei");
+    user.click("Stop session");
+    user.until_shown("Paused: 2 prompts waiting");
+    assert!(!user.shows("Stop session"));
+    user.click("Resume");
+    support::until(&mut user.rig, "delivery", |rig| !support::shows(rig, "Edit prompt"));
+    assert!(user.waiting().is_empty());
 }
 
 #[test]
 fn an_edit_replaces_its_entry_without_what_was_removed() {
-    let mut desk = Desk::busy();
-    desk.write("@haiku");
-    desk.key(Key::Enter);
-    desk.attach("kept.txt");
-    desk.enqueue("eins");
-    desk.enqueue("zwei");
-    desk.write("draft");
-    desk.click("Edit prompt");
-    assert!(desk.draft() == "eins" && desk.shows("end of the queue"));
-    desk.click("Remove haiku");
-    desk.send("!");
-    assert_eq!(desk.waiting(), entries([("zwei", Queue), ("eins!", Queue)]));
-    let prompt = desk.last_prompt();
+    let mut user = User::busy();
+    user.write("@haiku");
+    user.key(Key::Enter);
+    user.attach("kept.txt");
+    user.enqueue("eins");
+    user.enqueue("zwei");
+    user.write("draft");
+    user.click("Edit prompt");
+    assert!(user.draft() == "eins" && user.shows("end of the queue"));
+    user.click("Remove haiku");
+    user.send("!");
+    assert_eq!(user.waiting(), entries([("zwei", Queue), ("eins!", Queue)]));
+    let prompt = user.last_prompt();
     assert!(prompt.skills.is_empty() && prompt.files[0].data.as_deref() == Some(b"content"));
-    assert_eq!(desk.draft(), "draft");
+    assert_eq!(user.draft(), "draft");
 }
 
 #[test]
 fn cancelling_an_edit_changes_nothing() {
-    let mut desk = Desk::busy();
-    desk.enqueue("eins");
-    desk.write("draft");
-    desk.click("Edit prompt");
-    assert!(!desk.shows("end of the queue"));
-    desk.write(" anders");
-    desk.click("Cancel editing");
-    assert_eq!((desk.draft().as_str(), desk.sent().len()), ("draft", 2));
-    assert_eq!(desk.waiting(), entries([("eins", Queue)]));
+    let mut user = User::busy();
+    user.enqueue("eins");
+    user.write("draft");
+    user.click("Edit prompt");
+    assert!(!user.shows("end of the queue"));
+    user.write(" anders");
+    user.click("Cancel editing");
+    assert_eq!((user.draft().as_str(), user.sent().len()), ("draft", 2));
+    assert_eq!(user.waiting(), entries([("eins", Queue)]));
 }
 
 #[test]
 fn delivery_during_an_edit_keeps_both_texts_and_sends_nothing() {
-    let mut desk = Desk::busy();
-    desk.enqueue("eins");
-    desk.write("draft");
-    desk.click("Edit prompt");
-    deliver_all(&mut desk);
-    desk.send(" anders");
-    assert!(desk.shows("can no longer be edited") && desk.sent().len() == 2);
-    desk.click("Keep as new prompt");
-    assert_eq!(desk.draft(), "eins anders");
-    desk.click("Put in prompt");
-    assert!(desk.draft() == "draft" && desk.shows("eins anders"));
+    let mut user = User::busy();
+    user.enqueue("eins");
+    user.write("draft");
+    user.click("Edit prompt");
+    deliver_all(&mut user);
+    user.send(" anders");
+    assert!(user.shows("can no longer be edited") && user.sent().len() == 2);
+    user.click("Keep as new prompt");
+    assert_eq!(user.draft(), "eins anders");
+    user.click("Put in prompt");
+    assert!(user.draft() == "draft" && user.shows("eins anders"));
 }
 
 #[test]
 fn delivery_while_an_edit_is_on_its_way_brings_the_edit_back() {
-    let mut desk = Desk::busy();
-    desk.enqueue("eins");
-    desk.click("Edit prompt");
-    desk.plant(Fault::Hold, |request| matches!(request, Request::CancelInbox { .. }));
-    desk.send(" anders");
-    deliver_all(&mut desk);
-    let (id, cancel) = desk.heal().remove(0);
-    desk.answer(Incoming::Reply(id, desk.server.call(cancel)));
-    assert!(desk.shows("Too late to edit"));
-    assert_eq!((desk.draft().as_str(), desk.sent().len()), ("eins anders", 2));
+    let mut user = User::busy();
+    user.enqueue("eins");
+    user.click("Edit prompt");
+    user.plant(Fault::Hold, |request| matches!(request, Request::CancelInbox { .. }));
+    user.send(" anders");
+    deliver_all(&mut user);
+    let (id, cancel) = user.heal().remove(0);
+    user.answer(Incoming::Reply(id, user.server.call(cancel)));
+    assert!(user.shows("Too late to edit"));
+    assert_eq!((user.draft().as_str(), user.sent().len()), ("eins anders", 2));
 }
 
 #[test]
 fn a_refused_edit_is_still_an_edit() {
-    let mut desk = Desk::busy();
-    desk.enqueue("eins");
-    desk.click("Edit prompt");
-    desk.plant(Fault::Refuse, |request| matches!(request, Request::CancelInbox { .. }));
-    desk.send(" anders");
-    assert!(desk.shows("Send failed"));
-    desk.heal();
-    desk.click("Replace prompt");
-    assert_eq!(desk.waiting(), entries([("eins anders", Queue)]));
+    let mut user = User::busy();
+    user.enqueue("eins");
+    user.click("Edit prompt");
+    user.plant(Fault::Refuse, |request| matches!(request, Request::CancelInbox { .. }));
+    user.send(" anders");
+    assert!(user.shows("Send failed"));
+    user.heal();
+    user.click("Replace prompt");
+    assert_eq!(user.waiting(), entries([("eins anders", Queue)]));
 }

@@ -7,7 +7,7 @@ const STRONG_WEIGHT: f32 = 620.0;
 
 /// Colours, fonts and sizes by purpose, derived from the host's style. Cheap to make.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tokens {
+pub(crate) struct Theme {
     pub dark: bool,
     /// The host's body size over egui's default. Multiply fixed sizes by it.
     pub scale: f32,
@@ -60,7 +60,7 @@ pub(crate) struct Tokens {
     pub card_radius: u8,
 }
 
-impl Tokens {
+impl Theme {
     pub(crate) fn of(ui: &Ui) -> Self {
         Self::from_style(ui.style())
     }
@@ -173,7 +173,7 @@ impl Tokens {
 
 #[cfg(test)]
 mod tests {
-    use egui::{Rgba, Theme};
+    use egui::Rgba;
 
     use super::*;
 
@@ -186,8 +186,8 @@ mod tests {
 
     #[test]
     fn text_is_readable_on_every_surface() {
-        for theme in [Theme::Light, Theme::Dark] {
-            let t = Tokens::from_style(&theme.default_style());
+        for theme in [egui::Theme::Light, egui::Theme::Dark] {
+            let t = Theme::from_style(&theme.default_style());
             for text in [t.text, t.strong, t.muted, t.accent, t.success, t.warning, t.danger] {
                 for fill in
                     [t.surface, t.subtle, t.bubble, t.selected, t.added_line, t.removed_line]

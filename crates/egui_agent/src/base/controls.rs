@@ -12,7 +12,7 @@ use egui::{
 };
 
 use super::{
-    Icon, Tokens,
+    Icon, Theme,
     keyboard::{reveal_on_focus, take_press},
 };
 pub(crate) use super::{
@@ -47,9 +47,9 @@ pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
 /// Only the outline.
 pub(crate) fn paint_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {
-        let tokens = Tokens::of(ui);
-        let stroke = Stroke::new(1.5, tokens.accent);
-        ui.painter().rect_stroke(response.rect, tokens.radius, stroke, StrokeKind::Inside);
+        let theme = Theme::of(ui);
+        let stroke = Stroke::new(1.5, theme.accent);
+        ui.painter().rect_stroke(response.rect, theme.radius, stroke, StrokeKind::Inside);
     }
 }
 
@@ -101,30 +101,30 @@ impl<'a> Button<'a> {
         Self { selected: Some(selected), ..self }
     }
 
-    fn colours(&self, tokens: &Tokens, hovered: bool) -> (Color32, Color32) {
+    fn colours(&self, theme: &Theme, hovered: bool) -> (Color32, Color32) {
         let solid = |fill: Color32| {
-            (fill.gamma_multiply(if hovered { 0.85 } else { 1.0 }), tokens.surface.to_opaque())
+            (fill.gamma_multiply(if hovered { 0.85 } else { 1.0 }), theme.surface.to_opaque())
         };
         match self.kind {
-            Kind::Primary => solid(tokens.strong),
-            Kind::Danger => solid(tokens.danger),
-            _ if self.selected == Some(true) => (tokens.selected, tokens.strong),
-            _ if hovered => (tokens.hover, tokens.strong),
-            Kind::Outlined => (Color32::TRANSPARENT, tokens.text),
-            Kind::Quiet => (Color32::TRANSPARENT, tokens.muted),
+            Kind::Primary => solid(theme.strong),
+            Kind::Danger => solid(theme.danger),
+            _ if self.selected == Some(true) => (theme.selected, theme.strong),
+            _ if hovered => (theme.hover, theme.strong),
+            Kind::Outlined => (Color32::TRANSPARENT, theme.text),
+            Kind::Quiet => (Color32::TRANSPARENT, theme.muted),
         }
     }
 }
 
 impl Widget for Button<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
-        let tokens = Tokens::of(ui);
-        let (height, icon_size) = (tokens.control_height, tokens.icon_size);
+        let theme = Theme::of(ui);
+        let (height, icon_size) = (theme.control_height, theme.icon_size);
         let padding = if self.kind == Kind::Quiet { 8.0 } else { 12.0 };
         let leading = self.icon.map_or(0.0, |_| icon_size + 6.0);
         let around = 2.0 * padding + leading + self.trailing.map_or(0.0, |_| icon_size);
         let room = if ui.layout().main_wrap { ui.max_rect().width() } else { ui.available_width() };
-        let galley = self.text.map(|text| one_line(ui, text, &tokens.label, room - around));
+        let galley = self.text.map(|text| one_line(ui, text, &theme.label, room - around));
         let width = galley.as_ref().map_or(height, |galley| galley.size().x + around);
         let (rect, response) = ui.allocate_exact_size(vec2(width, height), Sense::click());
         response.widget_info(|| WidgetInfo {
@@ -135,13 +135,13 @@ impl Widget for Button<'_> {
             return response;
         }
         let painter = ui.painter();
-        let (fill, ink) = self.colours(&tokens, response.hovered());
+        let (fill, ink) = self.colours(&theme, response.hovered());
         let outline = match self.kind {
-            Kind::Outlined if self.selected == Some(true) => Stroke::new(1.0, tokens.accent),
-            Kind::Outlined => Stroke::new(1.0, tokens.border_strong),
+            Kind::Outlined if self.selected == Some(true) => Stroke::new(1.0, theme.accent),
+            Kind::Outlined => Stroke::new(1.0, theme.border_strong),
             _ => Stroke::NONE,
         };
-        painter.rect(rect, tokens.radius, fill, outline, StrokeKind::Inside);
+        painter.rect(rect, theme.radius, fill, outline, StrokeKind::Inside);
         let square = |x, size| Rect::from_center_size(pos2(x, rect.center().y), Vec2::splat(size));
         if let Some(icon) = self.icon {
             let inset = if galley.is_some() { padding + icon_size / 2.0 } else { height / 2.0 };
@@ -188,18 +188,18 @@ pub(crate) struct ChipResponse {
 
 /// A small label. With `remove`, the name of its button, it can be removed.
 pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) -> ChipResponse {
-    let tokens = Tokens::of(ui);
-    let height = (24.0 * tokens.scale).round();
+    let theme = Theme::of(ui);
+    let height = (24.0 * theme.scale).round();
     let around = height + if remove.is_some() { height } else { 8.0 };
-    let room = ui.max_rect().width().min(260.0 * tokens.scale);
-    let galley = one_line(ui, text, &tokens.small, room - around);
+    let room = ui.max_rect().width().min(260.0 * theme.scale);
+    let galley = one_line(ui, text, &theme.small, room - around);
     let (rect, response) =
         ui.allocate_exact_size(vec2(galley.size().x + around, height), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), text));
     let painter = ui.painter();
-    painter.rect(rect, tokens.radius, tokens.bubble, tokens.hairline(), StrokeKind::Inside);
-    icon.paint(painter, rect.with_max_x(rect.left() + height).shrink(height / 4.0), tokens.muted);
-    paint_line(painter, rect.left_center() + vec2(height - 1.0, 0.0), galley, tokens.text);
+    painter.rect(rect, theme.radius, theme.bubble, theme.hairline(), StrokeKind::Inside);
+    icon.paint(painter, rect.with_max_x(rect.left() + height).shrink(height / 4.0), theme.muted);
+    paint_line(painter, rect.left_center() + vec2(height - 1.0, 0.0), galley, theme.text);
     focus_ring(ui, &response);
     let removed = remove.is_some_and(|name| {
         let rect = rect.with_min_x(rect.right() - height);
@@ -210,14 +210,14 @@ pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) ->
 
 /// An icon button on top of something else, which takes no space in the layout.
 pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let response = ui.interact(rect, id, Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
     if response.hovered() {
-        ui.painter().rect_filled(rect.shrink(2.0), tokens.radius, tokens.selected);
+        ui.painter().rect_filled(rect.shrink(2.0), theme.radius, theme.selected);
     }
-    let ink = if response.hovered() { tokens.strong } else { tokens.muted };
-    let size = Vec2::splat(tokens.icon_size - 2.0);
+    let ink = if response.hovered() { theme.strong } else { theme.muted };
+    let size = Vec2::splat(theme.icon_size - 2.0);
     icon.paint(ui.painter(), Rect::from_center_size(rect.center(), size), ink);
     focus_ring(ui, &response);
     response.on_hover_text(name)
@@ -225,14 +225,14 @@ pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str
 
 /// Adds `edit` in our frame, as wide as the space allows.
 pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) -> Response {
-    let tokens = Tokens::of(ui);
+    let theme = Theme::of(ui);
     let focused = ui.memory(|memory| memory.has_focus(id));
     let frame = Frame::new()
-        .fill(tokens.surface)
-        .stroke(Stroke::new(1.0, if focused { tokens.accent } else { tokens.border }))
-        .corner_radius(tokens.radius)
+        .fill(theme.surface)
+        .stroke(Stroke::new(1.0, if focused { theme.accent } else { theme.border }))
+        .corner_radius(theme.radius)
         .inner_margin(Margin::symmetric(8, 6));
-    let edit = edit.id(id).frame(frame).font(tokens.label).text_color(tokens.text);
+    let edit = edit.id(id).frame(frame).font(theme.label).text_color(theme.text);
     let response = ui.add(edit.desired_width(f32::INFINITY)).accessible_name(name);
     reveal_on_focus(&response);
     response
@@ -240,10 +240,10 @@ pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) ->
 
 /// A one-line field with a magnifier, named by its hint. Up and Down do not move the focus away.
 pub(crate) fn search_field(ui: &mut Ui, id: Id, text: &mut String, hint: &str) -> Response {
-    let tokens = Tokens::of(ui);
-    let size = Vec2::splat(tokens.icon_size - 2.0);
+    let theme = Theme::of(ui);
+    let size = Vec2::splat(theme.icon_size - 2.0);
     let edit = TextEdit::singleline(text)
-        .hint_text(tokens.label_text(hint).color(tokens.muted))
+        .hint_text(theme.label_text(hint).color(theme.muted))
         .prefix(egui::AtomExt::atom_size(egui::Atom::default(), size + vec2(2.0, 0.0)))
         .align(egui::Align2::LEFT_CENTER)
         .event_filter(EventFilter {
@@ -253,13 +253,13 @@ pub(crate) fn search_field(ui: &mut Ui, id: Id, text: &mut String, hint: &str) -
         });
     let response = text_field(ui, id, edit, hint);
     let centre = response.rect.left_center() + vec2(9.0 + size.x / 2.0, 0.0);
-    Icon::Search.paint(ui.painter(), Rect::from_center_size(centre, size), tokens.muted);
+    Icon::Search.paint(ui.painter(), Rect::from_center_size(centre, size), theme.muted);
     response
 }
 
 /// A coloured dot that is called `name`.
 pub(crate) fn status_dot(ui: &mut Ui, colour: Color32, name: &str) -> Response {
-    let size = 12.0 * Tokens::of(ui).scale;
+    let size = 12.0 * Theme::of(ui).scale;
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(size), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
     ui.painter().circle_filled(rect.center(), size * 0.3, colour);

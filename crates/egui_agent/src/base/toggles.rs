@@ -4,7 +4,7 @@ use egui::{
     Rect, Response, Sense, TextFormat, Ui, Vec2, WidgetInfo, accesskit::Role, text::LayoutJob, vec2,
 };
 
-use super::{Icon, Tokens, controls::focus_ring};
+use super::{Icon, Theme, controls::focus_ring};
 
 pub(crate) fn checkbox(ui: &mut Ui, checked: bool, label: &str, description: &str) -> Response {
     toggle(ui, Role::CheckBox, checked, label, description)
@@ -15,9 +15,9 @@ pub(crate) fn radio(ui: &mut Ui, checked: bool, label: &str, description: &str) 
 }
 
 fn toggle(ui: &mut Ui, role: Role, checked: bool, label: &str, description: &str) -> Response {
-    let tokens = Tokens::of(ui);
-    let (padding, line) = (vec2(6.0, 4.0), (19.0 * tokens.scale).round());
-    let indent = tokens.icon_size + 8.0;
+    let theme = Theme::of(ui);
+    let (padding, line) = (vec2(6.0, 4.0), (19.0 * theme.scale).round());
+    let indent = theme.icon_size + 8.0;
     let width = ui.available_width();
     let mut job = LayoutJob::default();
     job.wrap.max_width = (width - indent - 2.0 * padding.x).max(0.0);
@@ -25,9 +25,9 @@ fn toggle(ui: &mut Ui, role: Role, checked: bool, label: &str, description: &str
         line_height: Some(line),
         ..TextFormat::simple(font.clone(), colour)
     };
-    job.append(label, 0.0, format(&tokens.label, tokens.text));
+    job.append(label, 0.0, format(&theme.label, theme.text));
     if !description.is_empty() {
-        job.append(&format!("\n{description}"), 0.0, format(&tokens.small, tokens.muted));
+        job.append(&format!("\n{description}"), 0.0, format(&theme.small, theme.muted));
     }
     let galley = ui.painter().layout_job(job);
     let size = vec2(width, galley.size().y + 2.0 * padding.y);
@@ -37,20 +37,20 @@ fn toggle(ui: &mut Ui, role: Role, checked: bool, label: &str, description: &str
 
     let painter = ui.painter();
     if response.hovered() {
-        painter.rect_filled(rect, tokens.radius, tokens.hover);
+        painter.rect_filled(rect, theme.radius, theme.hover);
     }
-    let centre = rect.min + padding + vec2(tokens.icon_size, line) / 2.0;
+    let centre = rect.min + padding + vec2(theme.icon_size, line) / 2.0;
     let icon = match (role, checked) {
         (Role::RadioButton, _) => Icon::Circle,
         (_, true) => Icon::CheckboxChecked,
         (_, false) => Icon::Checkbox,
     };
-    let colour = if checked { tokens.accent } else { tokens.muted };
-    icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(tokens.icon_size)), colour);
+    let colour = if checked { theme.accent } else { theme.muted };
+    icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(theme.icon_size)), colour);
     if checked && role == Role::RadioButton {
-        painter.circle_filled(centre, tokens.icon_size * 0.22, colour);
+        painter.circle_filled(centre, theme.icon_size * 0.22, colour);
     }
-    painter.galley(rect.min + padding + vec2(indent, 1.0), galley, tokens.text);
+    painter.galley(rect.min + padding + vec2(indent, 1.0), galley, theme.text);
     focus_ring(ui, &response);
     response
 }

@@ -13,8 +13,8 @@ pub(crate) mod list;
 mod row;
 mod surfaces;
 mod texts;
+mod theme;
 mod toggles;
-mod tokens;
 pub(crate) mod wording;
 
 pub use actions::Action;
@@ -23,4 +23,4 @@ pub use host::Host;
 pub(crate) use host::NoHost;
 pub(crate) use icon_paths::Icon;
 pub use texts::{Arg, Texts, TextsError};
-pub(crate) use tokens::Tokens;
+pub(crate) use theme::Theme;

@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Id, Key, Modifiers, Rect, Response, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::{Tokens, keyboard::point_at};
+use super::{Theme, keyboard::point_at};
 
 const PAGE: usize = 8;
 
@@ -72,7 +72,7 @@ impl ChoiceList {
         (pressed(Key::Enter) && !composing).then_some(row)
     }
 
-    /// Draws the visible rows with `row(ui, index, highlighted)`, each `Tokens::row_height` high,
+    /// Draws the visible rows with `row(ui, index, highlighted)`, each `Theme::row_height` high,
     /// and returns the one that was clicked.
     pub(crate) fn show(
         &mut self,
@@ -82,7 +82,7 @@ impl ChoiceList {
         max_height: f32,
         mut row: impl FnMut(&mut Ui, usize, bool) -> Response,
     ) -> Option<usize> {
-        let row_height = Tokens::of(ui).row_height;
+        let row_height = Theme::of(ui).row_height;
         let height = (len as f32 * row_height).min(max_height);
         let reveal = (!std::mem::replace(&mut self.in_view, true)).then_some(self.highlighted);
         let mut clicked = None;

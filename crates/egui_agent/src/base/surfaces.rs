@@ -2,29 +2,29 @@
 
 use egui::{Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, Shadow, Ui};
 
-use super::{Tokens, keyboard::close_when_left};
+use super::{Theme, keyboard::close_when_left};
 
-pub(crate) fn card_frame(tokens: &Tokens) -> Frame {
+pub(crate) fn card_frame(theme: &Theme) -> Frame {
     Frame::new()
-        .fill(tokens.surface)
-        .stroke(tokens.hairline())
-        .corner_radius(tokens.card_radius)
+        .fill(theme.surface)
+        .stroke(theme.hairline())
+        .corner_radius(theme.card_radius)
         .inner_margin(12)
 }
 
 /// A rounded frame of the full width.
 pub(crate) fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> InnerResponse<R> {
-    card_frame(&Tokens::of(ui)).show(ui, |ui| {
+    card_frame(&Theme::of(ui)).show(ui, |ui| {
         ui.set_width(ui.available_width());
         content(ui)
     })
 }
 
-pub(crate) fn popup_frame(tokens: &Tokens) -> Frame {
-    let color = Color32::from_black_alpha(if tokens.dark { 90 } else { 28 });
+pub(crate) fn popup_frame(theme: &Theme) -> Frame {
+    let color = Color32::from_black_alpha(if theme.dark { 90 } else { 28 });
     // In the dark a shadow alone does not lift it off a card.
-    let outline = if tokens.dark { tokens.border_strong } else { tokens.border };
-    card_frame(tokens).stroke((1.0, outline)).inner_margin(4).shadow(Shadow {
+    let outline = if theme.dark { theme.border_strong } else { theme.border };
+    card_frame(theme).stroke((1.0, outline)).inner_margin(4).shadow(Shadow {
         offset: [0, 4],
         blur: 16,
         spread: 0,
@@ -34,8 +34,8 @@ pub(crate) fn popup_frame(tokens: &Tokens) -> Frame {
 
 /// The menu that a click on `button` opens. Fill it with `menu_item`s.
 pub(crate) fn menu<R>(button: &Response, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
-    let tokens = Tokens::from_style(&button.ctx.global_style());
-    let shown = Popup::menu(button).gap(4.0).frame(popup_frame(&tokens)).show(|ui| {
+    let theme = Theme::from_style(&button.ctx.global_style());
+    let shown = Popup::menu(button).gap(4.0).frame(popup_frame(&theme)).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         content(ui)
     });
@@ -56,13 +56,13 @@ pub(crate) fn dialog<R>(
     width: f32,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> DialogResponse<R> {
-    let tokens = Tokens::from_style(&ctx.global_style());
+    let theme = Theme::from_style(&ctx.global_style());
     let area = Modal::default_area(id).role(egui::Role::Dialog).accessible_name(title);
-    let modal = Modal::new(id).area(area).frame(popup_frame(&tokens).inner_margin(16));
+    let modal = Modal::new(id).area(area).frame(popup_frame(&theme).inner_margin(16));
     let shown = modal.show(ctx, |ui| {
-        ui.set_width((width * tokens.scale).min(ctx.content_rect().width() - 56.0).max(0.0));
+        ui.set_width((width * theme.scale).min(ctx.content_rect().width() - 56.0).max(0.0));
         ui.spacing_mut().item_spacing = egui::vec2(8.0, 10.0);
-        ui.add(Label::new(tokens.strong_text(title).size(15.0 * tokens.scale)).wrap());
+        ui.add(Label::new(theme.strong_text(title).size(15.0 * theme.scale)).wrap());
         content(ui)
     });
     DialogResponse { dismissed: shown.should_close(), inner: shown.inner }
@@ -70,7 +70,7 @@ pub(crate) fn dialog<R>(
 
 /// What a list says while it is empty, loading or has failed.
 pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
-    let text = Tokens::of(ui).muted_text(text);
+    let text = Theme::of(ui).muted_text(text);
     let centred = |ui: &mut Ui| ui.vertical_centered(|ui| ui.add(Label::new(text).wrap())).inner;
     Frame::new().inner_margin(12).show(ui, centred).inner
 }

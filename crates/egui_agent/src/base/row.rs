@@ -3,11 +3,11 @@
 use egui::{Rect, Response, Sense, Ui, Vec2, Widget, WidgetInfo, accesskit::Role, pos2, vec2};
 
 use super::{
-    Icon, Tokens,
+    Icon, Theme,
     controls::{focus_ring, one_line, paint_line},
 };
 
-/// A row of the full width and of `Tokens::row_height`.
+/// A row of the full width and of `Theme::row_height`.
 #[must_use]
 #[derive(Default)]
 pub(crate) struct Row<'a> {
@@ -67,41 +67,41 @@ impl<'a> Row<'a> {
         Self { reserved: width, ..self }
     }
 
-    fn paint(&self, ui: &Ui, tokens: &Tokens, rect: Rect) {
+    fn paint(&self, ui: &Ui, theme: &Theme, rect: Rect) {
         let painter = ui.painter();
         let y = rect.center().y;
         let (mut left, mut right) = (rect.left() + 8.0, rect.right() - 8.0 - self.reserved);
         if self.icon.is_some() || self.checked.is_some() {
-            let size = tokens.icon_size;
+            let size = theme.icon_size;
             let place = Rect::from_center_size(pos2(left + size / 2.0, y), Vec2::splat(size - 1.0));
             match (self.checked, self.icon) {
-                (Some(true), _) => Icon::Check.paint(painter, place, tokens.accent),
-                (_, Some(icon)) => icon.paint(painter, place, tokens.muted),
+                (Some(true), _) => Icon::Check.paint(painter, place, theme.accent),
+                (_, Some(icon)) => icon.paint(painter, place, theme.muted),
                 _ => {}
             }
             left += size + 8.0;
         }
         if !self.trailing.is_empty() {
-            let galley = one_line(ui, self.trailing, &tokens.small, (right - left) * 0.62);
+            let galley = one_line(ui, self.trailing, &theme.small, (right - left) * 0.62);
             right -= galley.size().x;
-            paint_line(painter, pos2(right, y), galley, tokens.muted);
+            paint_line(painter, pos2(right, y), galley, theme.muted);
             right -= 12.0;
         }
         let (font, ink) =
-            if self.heading { (&tokens.small, tokens.muted) } else { (&tokens.label, tokens.text) };
+            if self.heading { (&theme.small, theme.muted) } else { (&theme.label, theme.text) };
         let galley = one_line(ui, self.label, font, right - left);
         let after = left + galley.size().x + 8.0;
         paint_line(painter, pos2(left, y), galley, ink);
         if !self.detail.is_empty() && right - after > 24.0 {
-            let galley = one_line(ui, self.detail, &tokens.small, right - after);
-            paint_line(painter, pos2(after, y), galley, tokens.muted);
+            let galley = one_line(ui, self.detail, &theme.small, right - after);
+            paint_line(painter, pos2(after, y), galley, theme.muted);
         }
     }
 }
 
 impl Widget for Row<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
-        let tokens = Tokens::of(ui);
+        let theme = Theme::of(ui);
         let (sense, role) = match (self.heading, self.unfocusable) {
             (true, _) => (Sense::hover(), Role::Label),
             (_, true) => (Sense::CLICK, Role::Button),
@@ -109,14 +109,14 @@ impl Widget for Row<'_> {
         };
         // A menu measures its rows in a first, invisible pass.
         let width = if ui.is_sizing_pass() {
-            let measure = |text| one_line(ui, text, &tokens.label, f32::INFINITY).size().x;
-            let around = tokens.icon_size + 44.0 + self.reserved;
+            let measure = |text| one_line(ui, text, &theme.label, f32::INFINITY).size().x;
+            let around = theme.icon_size + 44.0 + self.reserved;
             (measure(self.label) + measure(self.trailing) + around)
                 .min(ui.ctx().content_rect().width() - 32.0)
         } else {
             ui.available_width()
         };
-        let (rect, response) = ui.allocate_exact_size(vec2(width, tokens.row_height), sense);
+        let (rect, response) = ui.allocate_exact_size(vec2(width, theme.row_height), sense);
         response.widget_info(|| WidgetInfo {
             selected: self.checked,
             ..WidgetInfo::labeled(role, ui.is_enabled(), self.name.unwrap_or(self.label))
@@ -128,11 +128,11 @@ impl Widget for Row<'_> {
         }
         if ui.is_rect_visible(rect) || response.has_focus() {
             if self.highlighted {
-                ui.painter().rect_filled(rect, tokens.radius, tokens.selected);
+                ui.painter().rect_filled(rect, theme.radius, theme.selected);
             } else if response.hovered() && !self.heading {
-                ui.painter().rect_filled(rect, tokens.radius, tokens.hover);
+                ui.painter().rect_filled(rect, theme.radius, theme.hover);
             }
-            self.paint(ui, &tokens, rect);
+            self.paint(ui, &theme, rect);
             focus_ring(ui, &response);
         }
         response

@@ -7,7 +7,7 @@ use egui_agent_state::{
     timeline::ToolKind,
 };
 
-use super::{Icon, Tokens};
+use super::{Icon, Theme};
 use crate::Texts;
 
 const PREVIEW_CHARACTERS: usize = 240;
@@ -34,7 +34,7 @@ pub(crate) fn folder_name(directory: &str) -> &str {
 }
 
 pub(crate) fn explain(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(Tokens::of(ui).label_text(text)).wrap());
+    ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
 }
 
 /// With the server's own words, if it gave any.

@@ -83,7 +83,7 @@ impl Icon {
 
     /// Adds it to a layout, as decoration without a name.
     pub(crate) fn show(self, ui: &mut egui::Ui, colour: Color32) -> egui::Response {
-        let size = Vec2::splat(super::Tokens::of(ui).icon_size);
+        let size = Vec2::splat(super::Theme::of(ui).icon_size);
         let (rect, response) = ui.allocate_exact_size(size, egui::Sense::hover());
         self.paint(ui.painter(), rect, colour);
         response
