@@ -73,6 +73,14 @@ impl State {
         made.map(|(session, picks)| (session.clone(), picks.clone()))
     }
 
+    /// What the pickers show, picked or not, since the session may change before a send leaves.
+    pub(crate) fn shown_picks(&self, session: Option<&SessionId>) -> Picks {
+        match session.filter(|id| self.sessions.get(id).is_none() && !self.is_uncreated(id)) {
+            Some(unread) => self.picks.get(&Some(unread.clone())).cloned().unwrap_or_default(),
+            None => Picks { agent: self.agent(session), model: self.model(session) },
+        }
+    }
+
     /// The agent and model that a session runs with now.
     pub(crate) fn picks_on_server(&self, session: &SessionId) -> Picks {
         let agent = self.agent_on_server(Some(session));

@@ -21,6 +21,8 @@ pub(crate) struct Inbox {
     /// A change failed, and the list has not been read since.
     in_doubt: bool,
     waking_until: Timestamp,
+    /// The entries that the user has removed, which a list that was read earlier still has.
+    removed: Vec<MessageId>,
     /// A prompt that was sent so as not to wake the session.
     pub parked: Option<MessageId>,
 }
@@ -94,7 +96,7 @@ impl State {
         })
     }
 
-    /// The [`queue`](Self::queue), and after it the sends that are [held](crate::Sending::is_held).
+    /// The [`queue`](Self::queue) and the [held](crate::Sending::is_held) sends, as they will run.
     #[doc(hidden)]
     pub fn waiting<'a>(&'a self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
         let on_server = self.queue(id).map(|(item, prompt)| Waiting {
@@ -107,12 +109,24 @@ impl State {
         let is_still_there = move |item| inbox.is_some_and(|inbox| inbox.item(item).is_some());
         let held =
             self.held_sends(id).filter(move |it| !it.replacing().is_some_and(is_still_there));
-        on_server.chain(held.map(|send| Waiting {
+        let held = held.map(|send| Waiting {
             id: send.message(),
             delivery: send.delivery(),
             is_held: true,
             input: Input::Held(send.payload()),
-        }))
+        });
+        let mut all: Vec<_> = on_server.chain(held).collect();
+        all.sort_by_key(|entry| entry.delivery != Delivery::Steer);
+        all.into_iter()
+    }
+
+    /// A prompt that left now could wake the session before an entry is gone.
+    pub(crate) fn is_queue_changing(&self, id: &SessionId) -> bool {
+        self.inboxes.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
+    }
+
+    pub(crate) fn is_being_removed(&self, id: &SessionId, item: &MessageId) -> bool {
+        self.inboxes.get(id).is_some_and(|inbox| inbox.removed.contains(item))
     }
 
     /// Whether prompts wait while nothing runs, as after a stop.
@@ -148,7 +162,7 @@ impl State {
 
     #[doc(hidden)]
     pub fn set_delivery(&mut self, id: &SessionId, item: &MessageId, delivery: Delivery) {
-        if delivery == Delivery::Steer && self.steer_held(item) {
+        if self.set_held_delivery(item, delivery) {
             return;
         }
         let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
@@ -157,12 +171,21 @@ impl State {
 
     #[doc(hidden)]
     pub fn remove_queued(&mut self, id: &SessionId, item: &MessageId) {
-        if self.remove_held(item) {
+        let is_held = self.held_sends(id).any(|send| send.message() == item);
+        if is_held || !self.queue_locked(id) {
+            self.remove_entry(id, item.clone());
+        }
+    }
+
+    pub(crate) fn remove_entry(&mut self, id: &SessionId, item: MessageId) {
+        let item = self.give_up_calling_back(id, item);
+        if self.remove_held(&item) {
             return;
         }
-        let (session, id) = (id.clone(), item.clone());
+        self.inboxes.entry(id.clone()).or_default().removed.push(item.clone());
+        let (session, id) = (id.clone(), item);
         let cancel = Request::CancelInbox { session: session.clone(), id: id.clone() };
-        self.change_queue(&session.clone(), cancel, move |state| {
+        self.start_queue_change(&session.clone(), cancel, move |state| {
             // Cancelling succeeds after delivery too; only the history tells which it was.
             state.call(Request::Message { session: session.clone(), id }, move |state, found| {
                 if found.is_ok() {
@@ -196,9 +219,17 @@ impl State {
         request: Request,
         then: impl FnOnce(&mut Self) + Send + 'static,
     ) {
-        if self.queue_locked(id) {
-            return;
+        if !self.queue_locked(id) {
+            self.start_queue_change(id, request, then);
         }
+    }
+
+    fn start_queue_change(
+        &mut self,
+        id: &SessionId,
+        request: Request,
+        then: impl FnOnce(&mut Self) + Send + 'static,
+    ) {
         self.begin_attempt(id, &Operation::ChangeQueue);
         self.inboxes.entry(id.clone()).or_default().changes_in_flight += 1;
         let session = id.clone();
@@ -261,7 +292,10 @@ impl State {
         }
         let inbox = self.inboxes.entry(id.clone()).or_default();
         inbox.items = items;
-        inbox.in_doubt = false;
+        // A removal that failed has left its entry in the queue.
+        if std::mem::take(&mut inbox.in_doubt) {
+            inbox.removed.retain(|removed| inbox.items.iter().all(|item| item.id != *removed));
+        }
         for happening in missed.iter().filter(|it| it.session == *id) {
             inbox.apply(&happening.event);
         }

@@ -86,11 +86,12 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     if revert.keeps_files && revert.effect().is_some_and(|effect| effect.keeping_is_final) {
         warn(ui, texts.get("timeline-revert-keeping-is-final"));
     }
-    let waiting: Vec<_> = state.queue(revert.session()).collect();
+    let waiting: Vec<_> = state.waiting(revert.session()).collect();
     if !waiting.is_empty() {
         say(ui, count(texts, "timeline-revert-waiting", waiting.len()));
-        list(ui, "waiting", &waiting, |ui, (_, prompt)| {
-            ui.add(Label::new(Theme::of(ui).muted_text(one_line(&prompt.text, 120))).truncate());
+        list(ui, "waiting", &waiting, |ui, entry| {
+            let text = one_line(&entry.prompt().text, 120);
+            ui.add(Label::new(Theme::of(ui).muted_text(text)).truncate());
         });
     }
 }

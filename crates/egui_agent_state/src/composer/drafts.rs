@@ -78,6 +78,11 @@ impl Drafts {
         self.recent.truncate(RECENT_PROMPTS);
     }
 
+    /// The send no longer holds what left the draft, so that is not what may come back.
+    pub(crate) fn forget_departed(&mut self, send: crate::SendId) {
+        self.departed.retain(|gone| gone.send != send);
+    }
+
     /// Removes some sessions' drafts, and returns what they held.
     pub(super) fn remove_where(&mut self, is_gone: impl Fn(&SessionId) -> bool) -> Vec<Content> {
         let removed = self.sessions.extract_if(.., |session, _| is_gone(session));

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Position;
 use crate::{
-    State, Ticket,
+    SendStatus, State, Ticket,
     backend::{Reply, Request},
     model::{Body, MessageId, OtherEdits, Prompt, RevertEffect, RevertedFile, SessionId},
+    notices::Operation,
 };
 
 /// A revert or a redo, from the user's wish until it is sent.
@@ -20,6 +21,7 @@ pub struct Revert {
     reading: Option<Ticket>,
     /// The user has agreed to this effect, so it happens once the server confirms it.
     agreed: Option<RevertEffect>,
+    agreed_to_keep_files: bool,
     is_outdated: bool,
     /// Whether only messages go, and every file stays as it is.
     pub keeps_files: bool,
@@ -80,7 +82,10 @@ impl Revert {
     /// Reverts the last prompt, without asking if no file changes and no waiting prompt goes.
     pub fn undo(state: &mut State, session: &SessionId) -> Option<Self> {
         let from = state.last_prompt(session)?.0.clone();
-        let agreed = state.queue(session).next().is_none().then(RevertEffect::default);
+        // A prompt that is on its way is the one that the user means, and would make this final.
+        let is_quiet = state.queue(session).next().is_none()
+            && state.sends(session).all(|send| *send.status() != SendStatus::Underway);
+        let agreed = is_quiet.then(RevertEffect::default);
         Some(Self::new(state, session, Some(from), agreed))
     }
 
@@ -102,6 +107,7 @@ impl Revert {
             effect: None,
             is_effect_certain: true,
             agreed,
+            agreed_to_keep_files: false,
             is_outdated: false,
             keeps_files: false,
         }
@@ -161,6 +167,7 @@ impl Revert {
     pub fn confirm(&mut self, state: &mut State) {
         if self.can_confirm(state) {
             self.agreed.clone_from(&self.effect);
+            self.agreed_to_keep_files = self.keeps_files;
             let request = Request::revert_effect(self.session.clone(), self.from.clone());
             self.reading = Some(state.fetch(request));
         }
@@ -177,16 +184,20 @@ impl Revert {
             _ => self.guess(state),
         };
         let agreed = self.agreed.take();
-        let is_as_agreed = |agreed: RevertEffect| {
-            self.keeps_files
-                || agreed.files == effect.files && was_certain == self.is_effect_certain
-        };
+        let is_as_agreed =
+            |agreed: RevertEffect| match (self.agreed_to_keep_files, self.keeps_files) {
+                (true, true) => agreed.keeping_is_final || !effect.keeping_is_final,
+                (false, false) => {
+                    agreed.files == effect.files && was_certain == self.is_effect_certain
+                }
+                _ => false,
+            };
         if agreed.is_some_and(is_as_agreed) {
             self.send(state);
             return true;
         }
         self.is_outdated = self.effect.is_some();
-        self.keeps_files |= self.effect.is_none() && effect.changes_kept_files;
+        self.keeps_files |= self.effect.is_none() && !self.is_redo() && effect.changes_kept_files;
         self.effect = Some(effect);
         false
     }
@@ -215,9 +226,16 @@ impl Revert {
             Body::User(prompt) => Some(prompt),
             _ => None,
         });
-        let waiting = state.queue(session).map(|(_, prompt)| prompt);
-        let prompts: Vec<Prompt> = undone.into_iter().chain(waiting).cloned().collect();
-        state.stage_revert(session, from, !self.keeps_files);
+        let waiting = state.waiting(session).map(|entry| entry.prompt().into_owned());
+        let prompts: Vec<Prompt> = undone.cloned().into_iter().chain(waiting).collect();
+        let entries: Vec<_> = state.waiting(session).map(|entry| entry.id.clone()).collect();
         prompts.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
+        state.synced.is_urgent = true;
+        let request = Request::stage_revert(session.clone(), from.clone(), !self.keeps_files);
+        let reverted = session.clone();
+        state.write(Operation::Revert(from.clone()), session, request, move |state, _| {
+            // The server keeps them until the revert is final, and even then drops only some.
+            entries.into_iter().for_each(|entry| state.remove_entry(&reverted, entry));
+        });
     }
 }

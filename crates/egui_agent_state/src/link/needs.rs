@@ -112,7 +112,7 @@ impl State {
             (Need::Active, Reply::ActiveSessions(busy)) => self.absorb_active(busy, missed),
             (Need::Newest(id), Reply::Messages(page)) => self.absorb_newest(id, page, missed),
             (Need::Message(id, _), Reply::Message(message)) => {
-                self.confirm_send(&message.id);
+                self.on_delivered(&message.id);
                 self.absorb_message(id, message, missed);
             }
             (Need::Inbox(id), Reply::Inbox(items)) => self.absorb_inbox(id, items, missed),

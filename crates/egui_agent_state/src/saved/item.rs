@@ -131,18 +131,13 @@ impl State {
     }
 
     /// Takes over another window's version of an item, or at start-up an earlier run's.
-    pub(super) fn adopt(&mut self, item: Item, is_start: bool) {
+    pub(super) fn adopt(&mut self, item: Item) {
         match item {
             Item::Setting(setting) => self.preferences.apply(&setting, true),
             Item::Environment(variables) => self.preferences.environment = variables,
             Item::ChangedEnvironment(session) => _ = self.environments.changed.insert(session),
             Item::Selected(_) => {}
-            // A window that is still open sees its own sends through.
-            Item::Send { send, creates_session } => {
-                if is_start || self.sending(send.id()).is_some() {
-                    self.reopen_send(send, creates_session);
-                }
-            }
+            Item::Send { send, creates_session } => self.reopen_send(send, creates_session),
             Item::Offer(offer) => self.drafts.add_offer(offer),
             Item::Draft { session, draft } => self.drafts.get_mut(session.as_ref()).follow(draft),
             Item::Picks { session, picks } => _ = self.picks.insert(session, picks),
@@ -190,6 +185,16 @@ impl State {
             }
             Item::Recent(recent) => self.drafts.add_recent(recent),
             _ => {}
+        }
+    }
+
+    /// Keeps the text of a held send that was edited here while another window changed or sent it.
+    pub(super) fn keep_overtaken_edit(&mut self, id: SendId, before: Option<&Item>) {
+        if let (Some(now), Some(Item::Send { send: before, .. })) = (self.sending(id), before)
+            && now.payload() != before.payload()
+        {
+            let (session, content) = (now.session().clone(), now.payload().clone().into());
+            self.offer(Some(session), content, OfferCause::OtherWindow, None);
         }
     }
 

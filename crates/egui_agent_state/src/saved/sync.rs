@@ -21,6 +21,8 @@ pub(crate) struct Synced {
     stored: Option<(u64, Option<SessionId>)>,
     /// Whether the host syncs at all, so that sends have something to wait for.
     pub is_in_use: bool,
+    /// Text is about to be taken off the server, and so will be only here.
+    pub is_urgent: bool,
 }
 
 /// How an item stood when the state and the store last agreed on it.
@@ -49,7 +51,7 @@ impl State {
     ) -> Result<(), SyncError> {
         let mut synced = mem::take(&mut self.synced);
         let outcome = synced.run(self, store, selected);
-        synced.is_in_use = true;
+        (synced.is_in_use, synced.is_urgent) = (true, false);
         synced.stored = outcome.is_ok().then(|| (self.saved_revision, selected.clone()));
         self.synced = synced;
         // Also after a failure: a full disk must not keep the user from working.
@@ -135,13 +137,26 @@ impl Synced {
             let (whole, parts): (Vec<_>, Vec<_>) = new.iter().copied().partition(is_whole);
             let mut theirs: Vec<_> = whole.iter().filter_map(|it| self.store.item(it)).collect();
             let own = ours.get(&key);
-            let is_own_current = own != agreed.item.as_ref() || new.len() < records.len();
+            let is_own_changed = own != agreed.item.as_ref();
+            let mut is_own_current = is_own_changed || new.len() < records.len();
+            if let (Key::Send(id), false) = (&key, is_start) {
+                let Some(send) = state.sending(*id) else {
+                    // It is another window's, whose records are not this one's to tidy.
+                    *agreed = Agreed { records, ..Agreed::default() };
+                    continue;
+                };
+                // Of two windows that have one send, the first to store a change decides.
+                is_own_current = send.is_in_hand() || new.len() < records.len();
+                if !is_own_current && is_own_changed {
+                    state.keep_overtaken_edit(*id, agreed.item.as_ref());
+                }
+            }
             if let (true, Some(Item::Selected(session))) = (is_start, theirs.last()) {
                 *selected = selected.take().or(session.clone());
             }
             if !(is_own_current && own.is_some()) {
                 match (theirs.pop(), own) {
-                    (Some(newest), _) => state.adopt(newest, is_start),
+                    (Some(newest), _) => state.adopt(newest),
                     (None, Some(own)) => state.give_up(own),
                     (None, None) => {}
                 }

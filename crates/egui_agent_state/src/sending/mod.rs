@@ -129,6 +129,8 @@ struct Progress {
     is_paused: bool,
     /// Its picks can be applied without changing what other prompts run with.
     has_turn: bool,
+    has_agent: bool,
+    has_model: bool,
     has_environment: bool,
 }
 
@@ -219,6 +221,7 @@ impl State {
     /// leave in order. A queued one with other picks than the running task is
     /// [held](Sending::is_held) until its turn.
     pub fn send(&mut self, session: Option<&SessionId>, outgoing: Outgoing) -> (SessionId, SendId) {
+        let picks = self.shown_picks(session);
         let session = session.cloned().unwrap_or_else(|| {
             let id = self.new_session_id();
             self.outbox.uncreated.insert(id.clone());
@@ -227,11 +230,12 @@ impl State {
             id
         });
         let Outgoing { payload, delivery, replacing } = outgoing;
+        let replacing = replacing.map(|entry| self.give_up_calling_back(&session, entry));
         let mut send = self.new_send(session.clone(), payload, delivery);
         // A shell command runs without the model, and must not change that of a running task.
         let is_shell = matches!(send.payload, Payload::Shell(_));
         if !is_shell {
-            send.picks = self.picks.get(&Some(session.clone())).cloned().unwrap_or_default();
+            send.picks = picks;
         }
         send.directory =
             self.sessions.new_directory.clone().filter(|_| self.is_uncreated(&session));
@@ -241,6 +245,8 @@ impl State {
                 held.payload = send.payload;
                 held.picks.agent = send.picks.agent.or(held.picks.agent.take());
                 held.picks.model = send.picks.model.or(held.picks.model.take());
+                held.progress.is_stored = false;
+                self.drafts.forget_departed(held.id);
                 held.id
             }
             None => {
@@ -334,6 +340,11 @@ impl State {
         }
     }
 
+    pub(crate) fn on_delivered(&mut self, message: &MessageId) {
+        self.confirm_send(message);
+        self.drop_held_copy(message);
+    }
+
     pub(crate) fn on_session_exists(&mut self, id: &SessionId) {
         if self.outbox.uncreated.remove(id) {
             self.touch_saved();
@@ -345,10 +356,7 @@ impl State {
         match &happening.event {
             SessionEvent::Enqueued(item) => self.confirm_send(&item.id),
             SessionEvent::Appended(message) => self.confirm_send(&message.id),
-            SessionEvent::Delivered(id) => {
-                self.confirm_send(id);
-                self.drop_held_copy(id);
-            }
+            SessionEvent::Delivered(id) => self.on_delivered(id),
             SessionEvent::Cancelled(id) => self.confirm_send(id),
             SessionEvent::RunEnded(end, _) => self.on_run_ended(&happening.session, end.outcome),
             _ => {}
@@ -368,7 +376,8 @@ impl State {
 
     pub(crate) fn look_in_history_for_unconfirmed(&mut self, session: &SessionId) {
         let ours = self.unconfirmed().filter(|send| send.session == *session);
-        for message in ours.map(|send| send.message.clone()).collect::<Vec<_>>() {
+        let called_back = self.held_sends(session).filter_map(|send| send.replacing.clone());
+        for message in ours.map(|it| it.message.clone()).chain(called_back).collect::<Vec<_>>() {
             self.need(Need::Message(session.clone(), message));
         }
     }

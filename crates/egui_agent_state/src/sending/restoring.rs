@@ -27,9 +27,9 @@ impl Sending {
         [Bulk::Text(text)].into_iter().chain(files).collect()
     }
 
-    /// Whether this client is about to send it, or waits for the answer.
-    fn is_in_hand(&self) -> bool {
-        self.progress.status == SendStatus::Underway && !self.is_held
+    /// Whether this window has told the others that it sends it, and is now doing so.
+    pub(crate) fn is_in_hand(&self) -> bool {
+        self.progress.status == SendStatus::Underway && !self.is_held && self.progress.is_stored
     }
 }
 
@@ -37,8 +37,10 @@ impl State {
     /// Whether a send waits to be saved. Call [`sync`](Self::sync) at once, so that a crash can
     /// neither lose it nor bring it back as a draft.
     pub fn waits_for_sync(&self) -> bool {
-        let is_waiting = |send: &Sending| send.can_advance() && !send.progress.is_stored;
-        self.synced.is_in_use && self.all_sends().any(is_waiting)
+        let is_waiting = |send: &Sending| {
+            send.progress.status == SendStatus::Underway && !send.progress.is_stored
+        };
+        self.synced.is_in_use && (self.synced.is_urgent || self.all_sends().any(is_waiting))
     }
 
     pub(super) fn is_free_to_leave(&mut self, id: SendId) -> bool {
@@ -66,6 +68,7 @@ impl State {
             return;
         }
         send.progress.is_paused = send.is_held;
+        self.drafts.forget_departed(send.id);
         if !send.is_held {
             let error = Error::new(ErrorKind::Lost, "the program ended before the answer");
             send.progress.status = SendStatus::Unconfirmed(error);

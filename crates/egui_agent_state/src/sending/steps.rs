@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::{Payload, SendId, SendStatus, Sending};
 use crate::{
     Link, State,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Capability, Error, ErrorKind, Reply, Request},
     link::Need,
     model::{Delivery, MessageId, ModelRef, SessionId},
     picks::Picks,
@@ -31,20 +31,24 @@ impl State {
         let is_free = |session| {
             !waiting.contains(session)
                 && !self.reverts.holds_up(session)
+                && !self.is_queue_changing(session)
                 && self.sends(session).all(|it| !it.progress.in_flight)
         };
         self.all_sends().find(|send| send.can_advance() && is_free(&send.session)).cloned()
     }
 
-    /// A session is not made before it is known whether a model could answer in it.
+    /// The catalogue tells whether a model could answer in a new session, and which picks are
+    /// the defaults.
     fn knows_catalog(&mut self, send: &Sending) -> bool {
         let session = Some(&send.session);
-        if let Some(directory) = send.directory.clone() {
+        if !self.is_uncreated(&send.session) && send.picks == Picks::default() {
+            return true;
+        }
+        let directory = send.directory.as_deref().or(self.directory_of(session));
+        if let Some(directory) = directory.map(str::to_owned) {
             self.need_catalog(directory);
         }
-        !self.is_uncreated(&send.session)
-            || self.catalog(session).is_some()
-            || self.catalog_error(session).is_some()
+        self.catalog(session).is_some() || self.catalog_error(session).is_some()
     }
 
     fn take_step(&mut self, send: Sending) {
@@ -56,7 +60,13 @@ impl State {
         } else if self.outbox.is_uncreated(&session) {
             self.create_session(id, session);
         } else if let Some(item) = send.replacing.clone() {
-            self.remove_replaced(id, session, item);
+            // An earlier send may have called the entry back since the user edited it.
+            let item = if send.is_held { item } else { self.give_up_calling_back(&session, item) };
+            if self.remove_held(&item) {
+                self.on_replaced_removed(id);
+            } else {
+                self.remove_replaced(id, session, item);
+            }
         } else if !send.progress.has_turn {
             self.find_turn(&send);
         } else if let Some(agent) = agent {
@@ -73,9 +83,12 @@ impl State {
     /// Those of a send's picks that the server does not have.
     pub(super) fn pending_picks(&self, send: &Sending) -> Picks {
         let present = self.picks_on_server(&send.session);
+        let Picks { agent, model } = send.picks.clone();
         Picks {
-            agent: send.picks.agent.clone().filter(|it| Some(it) != present.agent.as_ref()),
-            model: send.picks.model.clone().filter(|it| Some(it) != present.model.as_ref()),
+            agent: agent
+                .filter(|it| !send.progress.has_agent && Some(it) != present.agent.as_ref()),
+            model: model
+                .filter(|it| !send.progress.has_model && Some(it) != present.model.as_ref()),
         }
     }
 
@@ -90,15 +103,15 @@ impl State {
                 }
                 state.add_session(*created);
             }
-            state.edit_send(id, |send| send.progress.has_turn = true);
             state.on_session_exists(&session);
+            state.give_turn(id);
         });
     }
 
     fn set_agent(&mut self, id: SendId, session: SessionId, agent: String) {
         let request = Request::SetAgent { session: session.clone(), agent: agent.clone() };
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| send.picks.agent = None);
+            state.edit_send(id, |send| send.progress.has_agent = true);
             state.sessions.edit(&session, |it| it.agent = Some(agent));
             // Another client's change may have been reported before this answer.
             state.need(Need::Session(session));
@@ -108,7 +121,7 @@ impl State {
     fn set_model(&mut self, id: SendId, session: SessionId, model: ModelRef) {
         let request = Request::SetModel { session: session.clone(), model: model.clone() };
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| send.picks.model = None);
+            state.edit_send(id, |send| send.progress.has_model = true);
             state.sessions.edit(&session, |it| it.model = Some(model));
             state.need(Need::Session(session));
         });
@@ -213,12 +226,16 @@ impl State {
             return self.pause_held(id, error);
         }
         let session = send.session.clone();
-        let was_edit = send.replacing.is_some();
+        let (was_edit, had_turn) = (send.replacing.is_some(), send.progress.has_turn);
         if send.progress.may_have_arrived {
             send.progress.status = SendStatus::Unconfirmed(error);
             self.need(Need::Inbox(session.clone()));
         } else {
             send.progress.status = SendStatus::Failed(error);
+        }
+        // Its picks may have arrived all the same.
+        if had_turn && self.supports(Capability::Queue) {
+            self.need(Need::Session(session.clone()));
         }
         if was_edit {
             self.doubt_queue(&session);

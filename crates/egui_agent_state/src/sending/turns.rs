@@ -1,12 +1,12 @@
 //! Each prompt runs with the agent and model that it was sent with. A server has one pair for a
 //! whole session, so a queued prompt with another pair is held here until its turn.
 
-use super::{Payload, Progress, SendId, Sending};
+use super::{Payload, Progress, SendId, Sending, ids::successor};
 use crate::{
     State,
     backend::{Capability, Error, Reply, Request},
-    link::unexpected_reply,
-    model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, SessionId},
+    link::{Need, unexpected_reply},
+    model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, Prompt, SessionId},
     picks::Picks,
 };
 
@@ -24,24 +24,44 @@ impl State {
         let (id, session) = (send.id, send.session.clone());
         let is_behind_held =
             self.sends(&session).take_while(|other| other.id != id).any(|other| other.is_held);
-        // A retry may be on the server already, and must not wait for itself.
-        let can_wait = self.supports(Capability::Queue)
-            && !send.progress.may_have_arrived
-            && !matches!(send.payload, Payload::Shell(_));
+        let can_wait =
+            self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
         if can_wait && send.delivery == Delivery::Queue && is_behind_held {
             return self.hold(id);
         }
-        if !can_wait || self.pending_picks(send) == Picks::default() {
+        let is_mirror_current = self.sessions.get(&session).is_some()
+            && !self.needs.is_owed(&Need::Sessions)
+            && !self.needs.is_owed(&Need::Session(session.clone()));
+        if !can_wait || is_mirror_current && self.pending_picks(send) == Picks::default() {
             return self.give_turn(id);
         }
-        // The mirror may not show a prompt that the server has just accepted. The inbox is read
-        // first, since what leaves it makes the session busy.
-        self.edit_send(id, |send| send.progress.is_due = false);
+        self.edit_send(id, |send| (send.progress.is_due, send.progress.in_flight) = (false, true));
+        self.snapshot(Request::Session { session }, move |state, outcome, missed| {
+            state.edit_send(id, |send| send.progress.in_flight = false);
+            match outcome {
+                Ok(Reply::Session(session)) => {
+                    state.absorb_session(*session, missed);
+                    state.look_at_queue(id);
+                }
+                other => state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
+            }
+        });
+    }
+
+    /// The mirror may not show a prompt that the server has just accepted. The inbox is read
+    /// first, since what leaves it makes the session busy.
+    fn look_at_queue(&mut self, id: SendId) {
+        let Some(send) = self.sending(id) else { return };
+        if self.pending_picks(send) == Picks::default() {
+            return self.give_turn(id);
+        }
+        let session = send.session.clone();
         self.step(id, Request::Inbox { session: session.clone() }, move |state, inbox| {
             let items = match inbox {
                 Ok(Reply::Inbox(items)) => items,
                 other => return state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
             };
+            items.iter().for_each(|item| state.confirm_send(&item.id));
             state.step(id, Request::ActiveSessions, move |state, active| match active {
                 Ok(Reply::ActiveSessions(busy)) => {
                     state.settle_turn(id, items, busy.contains(&session));
@@ -53,7 +73,10 @@ impl State {
 
     fn settle_turn(&mut self, id: SendId, mut items: Vec<InboxItem>, is_busy: bool) {
         let Some(send) = self.sending(id).cloned() else { return };
-        items.retain(|item| matches!(item.content, InboxContent::User(_)));
+        items.retain(|item| {
+            matches!(item.content, InboxContent::User(_))
+                && !self.is_being_removed(&send.session, &item.id)
+        });
         if send.delivery == Delivery::Queue && (is_busy || !items.is_empty()) {
             // Otherwise the run has ended meanwhile, and the answers may be older than that.
             if !send.progress.is_due {
@@ -63,29 +86,46 @@ impl State {
         }
         // A waiting steer is part of the running task, which this send is meant to change.
         items.retain(|item| item.delivery == Delivery::Queue || !is_busy);
-        if items.is_empty() {
-            self.give_turn(id);
-        } else {
-            self.edit_send(id, |send| send.progress.is_due = true);
-            self.call_back(&send.session, items);
+        // The last goes first, so that whatever the server starts meanwhile is next in line.
+        items.sort_by_key(|item| item.delivery == Delivery::Queue);
+        match items.pop() {
+            Some(InboxItem { id: entry, content: InboxContent::User(prompt), .. }) => {
+                self.edit_send(id, |send| send.progress.is_due = true);
+                self.call_back(&send.session, entry, prompt);
+            }
+            _ => self.give_turn(id),
         }
     }
 
-    /// Takes waiting prompts off the server, where they would run with another send's picks.
-    fn call_back(&mut self, session: &SessionId, items: Vec<InboxItem>) {
-        for item in items.into_iter().rev() {
-            let InboxContent::User(prompt) = item.content else { continue };
-            self.drop_held_copy(&item.id);
-            let mut send = self.new_send(session.clone(), Payload::Prompt(prompt), Delivery::Queue);
-            let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
-            send.order = first.unwrap_or(send.order);
-            send.picks = self.picks_on_server(session);
-            send.replacing = Some(item.id);
-            send.is_held = true;
-            send.progress.is_due = true;
-            self.outbox.sends.insert(0, send);
-        }
+    /// Takes a waiting prompt off the server, where it would run with another send's picks.
+    fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
+        let mut send = self.new_send(session.clone(), Payload::Prompt(prompt), Delivery::Queue);
+        (send.id, send.message) = successor(&entry);
+        self.outbox.sends.retain(|other| other.id != send.id);
+        let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
+        send.order = first.unwrap_or(send.order);
+        send.picks = self.picks_on_server(session);
+        send.replacing = Some(entry);
+        send.is_held = true;
+        send.progress.is_due = true;
+        self.outbox.sends.insert(0, send);
         self.touch_saved();
+    }
+
+    /// The user edits or removes an entry, so no copy of it may run. Returns the id that the
+    /// entry has now, or on the server while it may still be there.
+    pub(crate) fn give_up_calling_back(&mut self, session: &SessionId, id: MessageId) -> MessageId {
+        let returning = successor(&id).1;
+        let has_returned = self.queue(session).any(|(item, _)| item.id == returning);
+        let send = self.sends(session).find(|it| it.message == id || it.message == returning);
+        let entry = match send {
+            Some(Sending { is_held: true, replacing: Some(entry), .. }) => entry.clone(),
+            Some(send) => send.message.clone(),
+            None if has_returned => returning,
+            None => id,
+        };
+        self.drop_held_copy(&entry);
+        entry
     }
 
     /// Forgets the copy of a prompt that ran before it could be called back.
@@ -97,14 +137,8 @@ impl State {
     }
 
     fn hold(&mut self, id: SendId) {
-        let Some(session) = self.sending(id).map(|send| send.session.clone()) else { return };
-        // What was not picked is noted too, as a later send may change it.
-        let Picks { agent, model } = self.picks_on_server(&session);
-        let own_agent = self.sending(id).and_then(|send| send.picks.agent.clone());
-        let model = own_agent.map_or(model, |own| self.model_on_server(Some(&session), Some(own)));
+        self.note_picks(id);
         self.edit_send(id, |send| {
-            send.picks.agent = send.picks.agent.take().or(agent);
-            send.picks.model = send.picks.model.take().or(model);
             send.is_held = true;
             send.is_parked = false;
             send.progress.is_due = false;
@@ -112,14 +146,33 @@ impl State {
         self.touch_saved();
     }
 
-    fn give_turn(&mut self, id: SendId) {
+    pub(super) fn give_turn(&mut self, id: SendId) {
+        let Some(session) = self.sending(id).map(|send| send.session.clone()) else { return };
+        // A retry can come between the steps of a later send, which must then look again.
+        for Sending { progress, .. } in self.outbox.of(&session) {
+            (progress.has_turn, progress.has_agent, progress.has_model) = (false, false, false);
+        }
+        self.note_picks(id);
         self.edit_send(id, |send| {
             if std::mem::take(&mut send.is_held) {
-                send.progress = Progress::default();
+                let may_have_arrived = send.progress.may_have_arrived;
+                send.progress = Progress { may_have_arrived, ..Progress::default() };
             }
             send.progress.has_turn = true;
         });
         self.touch_saved();
+    }
+
+    /// Fills in the picks of a send that was made before its session was known.
+    fn note_picks(&mut self, id: SendId) {
+        let Some(send) = self.sending(id) else { return };
+        if !matches!(send.payload, Payload::Shell(_)) {
+            let session = Some(&send.session);
+            let Picks { agent, model } = send.picks.clone();
+            let agent = agent.or_else(|| self.agent_on_server(session));
+            let model = model.or_else(|| self.model_on_server(session, agent.clone()));
+            self.edit_send(id, |send| send.picks = Picks { agent, model });
+        }
     }
 
     /// A held send that cannot go on stays held, and the send that needed it gone fails.
@@ -129,7 +182,9 @@ impl State {
         if send.replacing.is_some() {
             let session = send.session.clone();
             self.doubt_queue(&session);
-            let is_next = |send: &&Sending| send.can_advance() && send.replacing.is_none();
+            let is_next = |send: &&Sending| {
+                send.can_advance() && send.delivery == Delivery::Steer && send.id != id
+            };
             let next = self.sends(&session).find(is_next).map(Sending::id);
             if let Some(next) = next {
                 self.fail_send(next, error);
@@ -156,11 +211,11 @@ impl State {
     }
 
     /// Whether there was such a held send.
-    pub(crate) fn steer_held(&mut self, message: &MessageId) -> bool {
+    pub(crate) fn set_held_delivery(&mut self, message: &MessageId, delivery: Delivery) -> bool {
         let Some(send) = self.outbox.held_mut(message) else { return false };
-        send.delivery = Delivery::Steer;
-        send.progress.is_due = true;
-        send.progress.is_paused = false;
+        send.delivery = delivery;
+        send.progress.is_due = delivery == Delivery::Steer;
+        send.progress.is_paused &= delivery != Delivery::Steer;
         self.touch_saved();
         self.wake();
         true
