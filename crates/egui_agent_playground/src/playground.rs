@@ -86,6 +86,26 @@ impl Playground {
         self.change(|server| server.project.write(directory, path, Some(text.into())));
     }
 
+    /// The text of a file in a worktree.
+    pub fn file(&self, directory: &str, path: &str) -> Option<String> {
+        lock(&self.server).project.read(directory, path).map(String::from)
+    }
+
+    /// Leaves the server as a kill and a restart would. Cutting the streams is up to the caller.
+    pub fn crash(&self) {
+        self.change(Server::crash);
+    }
+
+    /// Starts a run with a note to the agent, as a plugin or a background task does.
+    pub fn nudge(&self, session: &SessionId, note: &str) {
+        self.change(|server| server.nudge(session, note));
+    }
+
+    /// Gives the project this id, and makes every session a part of it.
+    pub fn set_project(&self, id: &str) {
+        self.change(|server| server.set_project(id));
+    }
+
     /// Raises a request to the user that no tool waits for.
     pub fn ask(&self, session: &SessionId, kind: AskKind) -> AskId {
         self.change(|server| server.raise(session, kind))

@@ -103,7 +103,7 @@ impl Server {
         let source = record.info.clone();
         let mut info = Session::new(self.new_id::<SessionId>("ses"), source.directory);
         info.title = format!("{} (fork #1)", source.title).trim_start().into();
-        (info.agent, info.model) = (source.agent, source.model);
+        (info.agent, info.model, info.project) = (source.agent, source.model, source.project);
         (info.created, info.updated) = (now, now);
         for message in &mut messages {
             message.id = self.new_id("msg");
@@ -144,21 +144,22 @@ impl Server {
         let staged = record.info.revert.as_ref().map(|id| record.index(id)).transpose()?;
         let hidden_from = staged.unwrap_or(usize::MAX);
         let start = from.map_or(Ok(hidden_from), |from| record.index(from))?;
-        let mut edits = BTreeMap::<_, Vec<_>>::new();
-        for edit in record.edits.iter().filter(|edit| edit.message >= start) {
-            edits.entry(&edit.path).or_default().push(edit);
-        }
+        // Whatever comes next first takes the staged revert back.
+        let mut targets: BTreeMap<_, _> = record.reverted_files.iter().collect();
+        let undone = record.edits.iter().rev().filter(|it| from.is_some() && it.message >= start);
+        targets.extend(undone.map(|edit| (&edit.path, &edit.before)));
         let mut effect = RevertEffect::default();
         effect.keeping_is_final = from.is_some() && !record.reverted_files.is_empty();
-        for (path, edits) in edits {
-            let target = match (from, record.reverted_files.get(path)) {
-                (Some(_), _) => edits[0].before.as_deref(),
-                (None, Some(taken)) => taken.as_deref(),
-                (None, None) => continue,
-            };
-            let now = self.project.read(&record.info.directory, path);
-            let (mut left, mut is_edited) = (edits[0].before.as_deref(), false);
-            for edit in edits.iter().filter(|edit| edit.message < hidden_from) {
+        for (path, target) in targets {
+            let is_affected = |it: &&Edit| it.path == *path && it.message >= start.min(hidden_from);
+            let edits: Vec<_> = record.edits.iter().filter(is_affected).collect();
+            let (now, target) =
+                (self.project.read(&record.info.directory, path), target.as_deref());
+            let (mut left, mut is_edited) =
+                (edits.first().and_then(|it| it.before.as_deref()), false);
+            let is_applied =
+                |it: &&&Edit| it.message < hidden_from || record.reverted_files.is_empty();
+            for edit in edits.iter().filter(is_applied) {
                 is_edited |= edit.before.as_deref() != left;
                 left = Some(&edit.after);
             }

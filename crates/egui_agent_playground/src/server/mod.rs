@@ -4,6 +4,7 @@ mod asks;
 mod clients;
 mod history;
 mod inbox;
+mod mishaps;
 mod requests;
 mod run;
 mod sessions;
@@ -78,6 +79,7 @@ pub(crate) struct Server {
     pub clients: Clients,
     pub catalog: Catalog,
     pub project: Project,
+    pub project_id: Option<String>,
     pub clock: Tick,
     /// Plans for whole prompts, which go before keywords.
     pub rehearsed: BTreeMap<&'static str, Plan>,
@@ -97,6 +99,7 @@ impl Server {
             clients: Clients::default(),
             catalog: project::catalog(),
             project: Project::new(),
+            project_id: None,
             clock: Tick::at(Timestamp::default()),
             rehearsed: BTreeMap::new(),
             records: BTreeMap::new(),

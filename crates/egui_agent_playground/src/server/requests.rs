@@ -38,6 +38,7 @@ impl Server {
             Request::Connect => {
                 let mut info = ServerInfo::new(project::MAIN);
                 info.name = "Playground".into();
+                info.project.clone_from(&self.project_id);
                 info.capabilities = Capability::ALL.to_vec();
                 Reply::Connected(info)
             }

@@ -42,6 +42,7 @@ impl Server {
 
     pub fn create(&mut self, mut info: Session) -> Session {
         (info.created, info.updated) = (self.now(), self.now());
+        info.project = info.project.or_else(|| self.project_id.clone());
         self.store(info.clone(), Vec::new());
         self.emit(&info.id, SessionEvent::Created(Box::new(info.clone())));
         info

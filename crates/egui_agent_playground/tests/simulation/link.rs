@@ -1,26 +1,33 @@
 //! A network between one client and the server that drops, delays, reorders, cuts and silences.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
 
 use egui_agent_playground::Playground;
 use egui_agent_state::{
     backend::{Backend, Error, ErrorKind, Event, Incoming, Reply, Request, RequestId},
-    model::Timestamp,
+    model::{Delivery, OtherEdits, SessionId, Timestamp},
 };
 use fastrand::Rng;
 
-use crate::tell;
+use crate::{
+    PlantedBug,
+    checks::Violation,
+    files::{self, Consent, Moment},
+    tell,
+    witness::{Origin, Witness},
+};
 
 const HEARTBEAT: u64 = 15_000;
 /// Longer than the client waits for any reply.
 pub const LONGEST_DELAY: u64 = 90_000;
 
-/// A mistake that the simulation must find, to show that its checks can fail.
-#[derive(Clone, Copy, PartialEq)]
-pub enum PlantedBug {
-    ResendsWrites,
-    ConfirmsDroppedPrompts,
-    HidesMissedEvents,
+/// What is known of a request beyond its content.
+#[derive(Default)]
+struct Note {
+    origin: Origin,
+    /// For a revert, what the user agreed to, and the request that last read its effect.
+    consent: Option<(Consent, Option<RequestId>)>,
+    served_at: Option<Moment>,
 }
 
 enum Packet {
@@ -41,8 +48,12 @@ pub struct Link {
     /// The share of requests and of replies that go wrong; zero once it has healed.
     pub fault_rate: f32,
     pub bug: Option<PlantedBug>,
-    /// Every write that reached the server.
-    pub writes: Vec<Request>,
+    pub consents: BTreeMap<SessionId, Consent>,
+    /// The writes that the client has started since it last ran.
+    pub started: Vec<(RequestId, Request)>,
+    witness: Rc<RefCell<Witness>>,
+    notes: BTreeMap<RequestId, Note>,
+    effect_reads: BTreeMap<SessionId, RequestId>,
     rng: Rng,
     latency: u64,
     /// Short pages give a short history the gaps and overtaken pages of a long one.
@@ -59,14 +70,19 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(name: &'static str, server: Playground, mut rng: Rng) -> Self {
+    pub fn new(name: &'static str, witness: Rc<RefCell<Witness>>, mut rng: Rng) -> Self {
+        let server = witness.borrow().server.second_client();
         Self {
             name,
-            fault_rate: rng.choice([0.01, 0.05, 0.15, 0.3]).unwrap(),
+            fault_rate: rng.choice([0.0, 0.01, 0.05, 0.15, 0.3]).unwrap(),
             latency: rng.choice([2, 30, 300, 1500]).unwrap(),
             longest_page: rng.choice([4, 10, 200]).unwrap(),
             bug: None,
-            writes: Vec::new(),
+            consents: BTreeMap::new(),
+            started: Vec::new(),
+            witness,
+            notes: BTreeMap::new(),
+            effect_reads: BTreeMap::new(),
             rng,
             server,
             now: 0,
@@ -96,12 +112,50 @@ impl Link {
         while let Some(key) = self.due(|packet| matches!(packet, Packet::Up(..))) {
             let Some(Packet::Up(id, request)) = self.packets.remove(&key) else { unreachable!() };
             tell!("{now} {} server takes {id:?} {request:?}", self.name);
-            if request.is_write() {
-                self.writes.push(request.clone());
-            }
-            self.server.start(id, request);
+            self.serve(id, request);
         }
-        while let Some(incoming) = self.server.poll(Timestamp::from_millis(now)) {
+        self.take_from_server();
+        if let Some(stream) = self.stream.as_mut().filter(|it| it.next_heartbeat <= now) {
+            stream.next_heartbeat = now + HEARTBEAT;
+            let id = stream.id;
+            self.stream_event(id, Event::Heartbeat);
+        }
+    }
+
+    /// Says which send a change of agent or model is for.
+    pub fn attribute(&mut self, id: RequestId, send: Option<(String, Delivery)>) {
+        self.notes.entry(id).or_default().origin.send = send;
+    }
+
+    fn serve(&mut self, id: RequestId, request: Request) {
+        let witness = Rc::clone(&self.witness);
+        let witness = &mut *witness.borrow_mut();
+        let note = self.notes.entry(id).or_default();
+        let is_awaited =
+            self.wanted.contains_key(&id) || self.bug == Some(PlantedBug::ConfirmsPromptsEarly);
+        (note.origin.by, note.origin.is_late) = (self.name, !is_awaited);
+        if request.is_write() {
+            witness.on_write(&request, &note.origin);
+        }
+        let reverted = reverted_session(&request).cloned();
+        note.served_at = reverted.as_ref().map(|session| Moment::now(witness, session));
+        self.server.start(id, request);
+        self.take_from_server();
+        witness.watch(self.now);
+        if let Note { consent: Some((consent, read)), served_at: Some(before), .. } =
+            &self.notes[&id]
+            && let after = Moment::now(witness, &reverted.unwrap())
+            && after != *before
+        {
+            let read_at = read.and_then(|read| self.notes.get(&read)?.served_at.as_ref());
+            if let Err(what) = files::changed_as_agreed(consent, read_at, before, &after) {
+                witness.report(Violation::OtherFiles(what));
+            }
+        }
+    }
+
+    fn take_from_server(&mut self) {
+        while let Some(incoming) = self.server.poll(Timestamp::from_millis(self.now)) {
             match incoming {
                 Incoming::Reply(id, Ok(Reply::Connected(mut info))) => {
                     info.heartbeat = Some(Duration::from_millis(HEARTBEAT));
@@ -112,10 +166,13 @@ impl Link {
                 other => unreachable!("{other:?}"),
             }
         }
-        if let Some(stream) = self.stream.as_mut().filter(|it| it.next_heartbeat <= now) {
-            stream.next_heartbeat = now + HEARTBEAT;
-            let id = stream.id;
-            self.stream_event(id, Event::Heartbeat);
+    }
+
+    /// The server has started anew. Its answers to earlier requests still arrive.
+    pub fn lose_server(&mut self, outage: u64) {
+        self.take_from_server();
+        if self.bug != Some(PlantedBug::HidesACrash) {
+            self.cut(outage);
         }
     }
 
@@ -178,7 +235,19 @@ impl Link {
         }
     }
 
-    fn answer(&mut self, id: RequestId, result: Result<Reply, Error>) {
+    fn answer(&mut self, id: RequestId, mut result: Result<Reply, Error>) {
+        match (self.bug, &mut result) {
+            (Some(PlantedBug::HidesARevertedFile), Ok(Reply::RevertEffect(effect))) => {
+                effect.files.pop();
+            }
+            (Some(PlantedBug::HidesEditsByHand), Ok(Reply::RevertEffect(effect))) => {
+                effect.files.iter_mut().for_each(|file| file.other_edits = OtherEdits::Absent);
+            }
+            (Some(PlantedBug::CallsEverySessionIdle), Ok(Reply::ActiveSessions(busy))) => {
+                busy.clear()
+            }
+            _ => {}
+        }
         if !self.is_fault() {
             return self.send_down(id, result);
         }
@@ -200,7 +269,9 @@ impl Link {
     }
 
     fn stream_event(&mut self, id: RequestId, event: Event) {
-        if self.bug == Some(PlantedBug::HidesMissedEvents) && self.is_fault() {
+        if self.bug == Some(PlantedBug::HidesMissedEvents) && self.is_fault()
+            || self.bug == Some(PlantedBug::HidesProjectChanges) && event == Event::ProjectChanged
+        {
             return;
         }
         let stalls = self.is_fault() && self.is_fault();
@@ -213,6 +284,15 @@ impl Link {
     }
 }
 
+fn reverted_session(request: &Request) -> Option<&SessionId> {
+    match request {
+        Request::RevertEffect { session, .. }
+        | Request::StageRevert { session, .. }
+        | Request::ClearRevert { session, .. } => Some(session),
+        _ => None,
+    }
+}
+
 impl Backend for Link {
     fn start(&mut self, clients_id: RequestId, mut request: Request) {
         if let Request::Messages { limit, .. } = &mut request {
@@ -222,13 +302,27 @@ impl Backend for Link {
         let id = RequestId::new(self.count);
         tell!("{} {} starts {id:?} {request:?}", self.now, self.name);
         self.wanted.insert(id, (clients_id, request.clone()));
+        if request.is_write() {
+            self.started.push((id, request.clone()));
+        }
+        match reverted_session(&request) {
+            Some(session) if request.is_write() => {
+                let consent = (self.consents[session].clone(), self.effect_reads.remove(session));
+                self.notes.entry(id).or_default().consent = Some(consent);
+            }
+            Some(session) => _ = self.effect_reads.insert(session.clone(), id),
+            None => {}
+        }
         if self.now < self.down_until {
             return self.send_down(id, Err(Error::new(ErrorKind::Unreachable, "down")));
+        }
+        let is_prompt = matches!(request, Request::Prompt { .. });
+        if is_prompt && self.bug == Some(PlantedBug::ConfirmsPromptsEarly) {
+            self.send(self.now, Packet::Down(id, Incoming::Reply(id, Ok(Reply::Done))));
         }
         if !self.is_fault() {
             return self.send_up(id, request);
         }
-        let is_prompt = matches!(request, Request::Prompt { .. });
         if is_prompt && self.bug == Some(PlantedBug::ConfirmsDroppedPrompts) {
             return self.send_down(id, Ok(Reply::Done));
         }

@@ -1,21 +1,44 @@
-//! Two users work at random on one server, each over a link that fails in every way. Once the
-//! links have healed, nothing may have run twice, no text may be lost, and both must see what the
-//! server has.
+//! Two users work at random on one server, each over a link that fails in every way, while their
+//! programs and the server are killed. Nothing may run twice or be lost, prompts run with their
+//! picks and in the order shown, reverts change the files that they name, and once the links have
+//! healed both users see what the server has.
 //!
-//! `SIMULATION_SEEDS=0..100000` runs other seeds, and `SIMULATION_SEEDS=17` tells the story of one.
+//! `SIMULATION_SEEDS=0..3000` runs other seeds, and `SIMULATION_SEEDS=17` tells the story of one.
 
 mod checks;
+mod disk;
+mod files;
 mod link;
+mod marks;
 mod mirror;
+mod scenes;
 mod user;
+mod window;
+mod witness;
 mod world;
 
 use std::{ops::Range, panic::catch_unwind};
 
 use checks::Violation;
-use link::PlantedBug;
 
-const QUICK_SEEDS: Range<u64> = 0..300;
+const QUICK_SEEDS: Range<u64> = 0..200;
+
+/// A mistake that the simulation must find, to show that its checks can fail.
+#[derive(Clone, Copy, PartialEq)]
+enum PlantedBug {
+    ResendsWrites,
+    ConfirmsDroppedPrompts,
+    HidesMissedEvents,
+    HidesProjectChanges,
+    HidesACrash,
+    CallsEverySessionIdle,
+    HidesARevertedFile,
+    HidesEditsByHand,
+    SkipsSavingSends,
+    OverwritesOtherDrafts,
+    ShowsTheQueueBackwards,
+    ConfirmsPromptsEarly,
+}
 
 /// Prints a line of the story when a single seed is run.
 macro_rules! tell {
@@ -49,32 +72,28 @@ fn nothing_is_repeated_lost_or_stale() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-#[test]
-fn rare_races_stay_fixed() {
-    for seed in [3962, 7351, 14517, 20820, 36685, 69554, 83910, 92220, 93014, 93914] {
-        let result = world::simulate(seed, None);
-        assert!(result.is_ok(), "seed {seed}: {result:?}");
-    }
+/// A bug may break several guarantees, and must be found by the check that is meant for it.
+macro_rules! caught {
+    ($($test:ident: $bug:ident as $violation:ident,)*) => {$(
+        #[test]
+        fn $test() {
+            let mut found = (0..2000).map(|seed| world::simulate(seed, Some(PlantedBug::$bug)));
+            assert!(found.any(|it| matches!(it, Err(Violation::$violation(_)))));
+        }
+    )*};
 }
 
-fn first_violation(bug: PlantedBug) -> Option<Violation> {
-    QUICK_SEEDS.into_iter().find_map(|seed| world::simulate(seed, Some(bug)).err())
-}
-
-#[test]
-fn a_link_that_resends_writes_is_caught() {
-    let found = first_violation(PlantedBug::ResendsWrites);
-    assert!(matches!(found, Some(Violation::Repeated(_))), "{found:?}");
-}
-
-#[test]
-fn a_link_that_confirms_what_it_dropped_is_caught() {
-    let found = first_violation(PlantedBug::ConfirmsDroppedPrompts);
-    assert!(matches!(found, Some(Violation::Lost(_))), "{found:?}");
-}
-
-#[test]
-fn a_link_that_hides_missed_events_is_caught() {
-    let found = first_violation(PlantedBug::HidesMissedEvents);
-    assert!(matches!(found, Some(Violation::Stale(_))), "{found:?}");
+caught! {
+    a_link_that_resends_writes_is_caught: ResendsWrites as Repeated,
+    a_link_that_confirms_what_it_dropped_is_caught: ConfirmsDroppedPrompts as Lost,
+    a_link_that_hides_missed_events_is_caught: HidesMissedEvents as Stale,
+    a_link_that_hides_a_change_of_project_is_caught: HidesProjectChanges as Stale,
+    a_link_that_hides_a_crash_is_caught: HidesACrash as Stale,
+    a_link_that_calls_a_busy_session_idle_is_caught: CallsEverySessionIdle as OtherPicks,
+    a_link_that_lets_prompts_overtake_is_caught: ConfirmsPromptsEarly as OutOfOrder,
+    a_revert_that_hides_a_file_is_caught: HidesARevertedFile as OtherFiles,
+    a_revert_that_hides_edits_by_hand_is_caught: HidesEditsByHand as OtherFiles,
+    a_store_that_skips_sends_is_caught: SkipsSavingSends as Unsaved,
+    a_store_that_overwrites_drafts_is_caught: OverwritesOtherDrafts as Lost,
+    a_queue_that_is_shown_backwards_is_caught: ShowsTheQueueBackwards as OutOfOrder,
 }

@@ -6,7 +6,7 @@ use egui_agent_playground::Playground;
 use egui_agent_state::{
     Change, Link, Load, Position, State, Transcript,
     backend::{Reply, Request},
-    model::{Body, Delivery, InboxContent, Message, Part, Session, SessionId},
+    model::{Body, Delivery, InboxContent, Message, Part, RunError, Session, SessionId},
 };
 
 use crate::{checks::require, user::User};
@@ -31,9 +31,11 @@ fn same<T: PartialEq + Debug>(
 }
 
 pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
-    let state = &user.state;
+    let state = &user.window.state;
     require!(*state.link() == Link::Online, "the link is {:?}", state.link());
-    let sessions = read!(server, Request::sessions(None), Reply::Sessions(it, _) => it);
+    let mut sessions = read!(server, Request::sessions(None), Reply::Sessions(it, _) => it);
+    let project = read!(server, Request::Connect, Reply::Connected(it) => it.project);
+    sessions.retain(|it| it.project == project);
     let busy = read!(server, Request::ActiveSessions, Reply::ActiveSessions(it) => it);
     let ghost = state.sessions().iter().find(|ours| sessions.iter().all(|it| it.id != ours.id));
     require!(ghost.is_none(), "{ghost:?} is not on the server");
@@ -52,7 +54,7 @@ pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
             same_history(id, transcript, &server.messages(id))?;
         }
     }
-    user.reader.agrees_with(state)
+    user.window.reader.agrees_with(state)
 }
 
 /// No event says when the server last touched a session, and what the user has seen stays seen
@@ -94,6 +96,10 @@ fn same_history(id: &SessionId, transcript: &Transcript, all: &[Message]) -> Res
 fn without_progress(message: &Message) -> Message {
     let mut message = message.clone();
     match &mut message.body {
+        // What had streamed when the server was killed was never stored.
+        Body::Assistant(step) if step.error.as_ref().is_some_and(RunError::is_interruption) => {
+            step.parts.clear();
+        }
         Body::Assistant(step) => step.calls_mut().for_each(|call| {
             if call.completed.is_none() {
                 call.details = Default::default();

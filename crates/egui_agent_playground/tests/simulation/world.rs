@@ -1,17 +1,25 @@
 //! One run: a server, two users and a clock.
 
+use std::{cell::RefCell, rc::Rc};
+
 use egui_agent_playground::{Playground, history};
 use egui_agent_state::{
-    backend::{Backend, Event, Incoming, Request, RequestId, SessionEvent},
-    model::{Body, InboxContent, Message, Prompt, Timestamp},
+    State,
+    backend::{Reply, Request},
+    model::{Body, Message, Prompt, Session, SessionId, Timestamp},
 };
 use fastrand::Rng;
 
 use crate::{
+    PlantedBug,
     checks::{self, Violation},
-    link::{LONGEST_DELAY, Link, PlantedBug},
-    mirror, tell,
-    user::User,
+    disk::Disk,
+    files,
+    link::{LONGEST_DELAY, Link},
+    marks, mirror, tell,
+    user::{Theme, User},
+    window::Window,
+    witness::Witness,
 };
 
 const START: u64 = 1_000_000_000;
@@ -23,38 +31,62 @@ const MOST_STEPS_AT_ONCE: u32 = 1000;
 
 pub struct World {
     pub users: [User; 2],
-    /// A client with a perfect link, which only reads.
-    pub server: Playground,
-    /// Every prompt and command line that the server ever accepted.
-    pub accepted: Vec<String>,
+    pub witness: Rc<RefCell<Witness>>,
+    project: String,
     now: u64,
 }
 
 pub fn simulate(seed: u64, bug: Option<PlantedBug>) -> Result<(), Violation> {
     let mut rng = Rng::with_seed(seed);
-    let mut world = World::new(&mut rng, bug);
+    let theme = rng.choice([Theme::Everything, Theme::Queue, Theme::Files]).unwrap();
+    let mut world = World::new(&mut rng, theme, bug);
     let longest_pause = rng.choice([300, 3_000, 30_000]).unwrap();
+    let (unrest, first_users_share) =
+        (rng.choice([0, 3, 15]).unwrap(), rng.choice([50, 90]).unwrap());
     for _ in 0..rng.u32(5..=MOST_ACTIONS) {
-        let pause = rng.choice([20, 300, longest_pause]).unwrap();
+        let shortest = if theme == Theme::Files { 3_000 } else { 20 };
+        let pause = rng.choice([shortest, 300, longest_pause]).unwrap();
         world.run_for(rng.u64(..pause))?;
-        world.users[rng.usize(..2)].act(world.now);
+        if theme == Theme::Files && rng.u8(..6) == 0 {
+            files::edit_by_hand(&world.witness.borrow().server, &mut rng);
+        } else if rng.u8(..100) < unrest {
+            world.disturb(&mut rng);
+        } else {
+            world.users[usize::from(rng.u8(..100) >= first_users_share)].act(world.now);
+        }
     }
     tell!("{} the links heal", world.now);
-    world.users.iter_mut().for_each(|user| user.link.fault_rate = 0.0);
+    for User { window, .. } in &mut world.users {
+        (window.link.fault_rate, window.steps_left) = (0.0, None);
+    }
     world.run_for(HEALING_TIME)?;
 
-    checks::nothing_ran_twice(&world).map_err(Violation::Repeated)?;
-    checks::no_text_is_lost(&world).map_err(Violation::Lost)?;
+    checks::nothing_ran_twice(&world.witness.borrow()).map_err(Violation::Repeated)?;
+    for user in &world.users {
+        checks::statuses_are_true(&user.window.state, &world.witness.borrow())
+            .map_err(Violation::Lost)?;
+    }
     world.check_mirrors()?;
+    world.run_the_queues(bug)?;
+    checks::queued_prompts_kept_their_order(&world.witness.borrow())
+        .map_err(Violation::OutOfOrder)?;
+    checks::nothing_ran_twice(&world.witness.borrow()).map_err(Violation::Repeated)?;
     while world.load_more_history() {
         world.run_for(5_000)?;
     }
-    world.check_mirrors()
+    world.check_mirrors()?;
+    checks::no_text_is_lost(&mut world).map_err(Violation::Lost)
+}
+
+fn sessions_of(state: &State) -> Vec<SessionId> {
+    let mut ids: Vec<_> = state.sessions().iter().map(|it| it.id.clone()).collect();
+    ids.sort();
+    ids
 }
 
 impl World {
-    fn new(rng: &mut Rng, bug: Option<PlantedBug>) -> Self {
-        let mut server = Playground::empty();
+    fn new(rng: &mut Rng, theme: Theme, bug: Option<PlantedBug>) -> Self {
+        let server = Playground::empty();
         for (id, length) in [("ses_short", 4), ("ses_long", rng.choice([12, 30, 60]).unwrap())] {
             let message = |number| {
                 let prompt = Body::User(Prompt::new(""));
@@ -63,20 +95,108 @@ impl World {
             let messages: Vec<_> = (0..length).map(message).collect();
             server.import(history::session(id, id, &messages), messages);
         }
-        server.start(RequestId::new(0), Request::Connect);
+        let project = String::from("project");
+        server.set_project(&project);
+        let mut stranger = Session::new("ses_stranger", Playground::DIRECTORY);
+        stranger.project = Some("another".into());
+        server.import(stranger, Vec::new());
+
+        let witness = Rc::new(RefCell::new(Witness::new(server)));
+        let new_disk = || Rc::new(RefCell::new(Disk { bug, ..Disk::default() }));
+        let (storage, shared) = (rng.u8(..5), new_disk());
         let users = ["A", "B"].map(|name| {
-            let mut link = Link::new(name, server.second_client(), rng.fork());
+            let mut link = Link::new(name, Rc::clone(&witness), rng.fork());
             link.bug = bug;
-            User::new(link, rng.fork())
+            let disk = match storage {
+                0 => None,
+                1 | 2 => Some(new_disk()),
+                _ => Some(Rc::clone(&shared)),
+            };
+            let window = Window::new(link, disk, Rc::clone(&witness), rng.fork());
+            let mut user = User::new(window, Rc::clone(&witness), theme, rng.fork());
+            user.shares_store = storage > 2;
+            user
         });
-        Self { users, server, accepted: Vec::new(), now: START }
+        Self { users, witness, project, now: START }
+    }
+
+    /// Something that neither client has asked for.
+    fn disturb(&mut self, rng: &mut Rng) {
+        let witness = &mut *self.witness.borrow_mut();
+        let kind = rng.u8(..8);
+        tell!("{} disturbance {kind}", self.now);
+        match kind {
+            ..3 => {
+                let Ok(Reply::Sessions(all, _)) = witness.server.call(Request::sessions(None))
+                else {
+                    unreachable!()
+                };
+                let note = rng.choice(["", "#slow:8", "#write", "#subagent #permission"]).unwrap();
+                rng.choice(all).into_iter().for_each(|it| witness.server.nudge(&it.id, note));
+            }
+            // The stranger's session joins, with whatever it is doing.
+            3..6 => witness.server.set_project(&self.project),
+            _ => {
+                let outage = rng.choice([0, 3_000, 20_000]).unwrap();
+                self.users.iter_mut().for_each(|user| user.window.link.lose_server(outage));
+                witness.server.crash();
+                witness.on_crash();
+                if rng.bool() {
+                    self.project.push('+');
+                    witness.server.set_project(&self.project);
+                }
+            }
+        }
+    }
+
+    /// Each user in turn notes the queues as they are shown, and lets them run to their ends.
+    fn run_the_queues(&mut self, bug: Option<PlantedBug>) -> Result<(), Violation> {
+        for index in 0..self.users.len() {
+            for session in sessions_of(&self.users[index].window.state) {
+                if self.users[index].window.state.waiting(&session).next().is_none() {
+                    continue;
+                }
+                self.users[index].window.shown = Some(session.clone());
+                self.users[index].window.wake();
+                self.run_for(10_000)?;
+                let waiting = self.users[index].window.state.waiting(&session);
+                let mut shown: Vec<_> =
+                    waiting.filter_map(|it| marks::first(&it.prompt().text)).collect();
+                tell!("{} user {index} is shown {shown:?} in {session}", self.now);
+                if bug == Some(PlantedBug::ShowsTheQueueBackwards) {
+                    shown.reverse();
+                }
+                let start = self.witness.borrow().ran.len();
+                self.drain(index, &session)?;
+                let ran = &self.witness.borrow().ran[start..];
+                checks::ran_as_shown(&shown, ran).map_err(Violation::OutOfOrder)?;
+            }
+        }
+        self.run_for(HEALING_TIME)
+    }
+
+    fn drain(&mut self, index: usize, session: &SessionId) -> Result<(), Violation> {
+        for _ in 0..4 * MOST_ACTIONS {
+            let user = &mut self.users[index];
+            if user.window.state.waiting(session).next().is_none() {
+                return self.run_for(30_000);
+            } else if user.window.state.queue_paused(session) {
+                user.resume(session);
+            }
+            user.answer(session);
+            self.run_for(20_000)?;
+        }
+        Err(Violation::Stale(format!("the queue of {session} never runs")))
     }
 
     fn run_for(&mut self, millis: u64) -> Result<(), Violation> {
         let (end, mut steps_at_once) = (self.now + millis, 0);
         loop {
             self.step()?;
-            let due = self.users.iter().flat_map(|it| [it.deadline(), it.link.next_event()]);
+            let due = self
+                .users
+                .iter()
+                .flat_map(|it| [it.window.deadline(), it.window.link.next_event()]);
             match due.flatten().min() {
                 Some(due) if due <= self.now => steps_at_once += 1,
                 _ if self.now == end => return Ok(()),
@@ -87,43 +207,28 @@ impl World {
     }
 
     fn step(&mut self) -> Result<(), Violation> {
-        for user in &mut self.users {
-            user.link.advance(self.now);
-            user.frame(self.now);
-            user.reader.take_fault().map_err(Violation::Stale)?;
+        self.witness.borrow_mut().watch(self.now);
+        for User { window, .. } in &mut self.users {
+            window.link.advance(self.now);
+            window.frame(self.now);
+            window.reader.take_fault().map_err(Violation::Stale)?;
         }
-        while let Some(incoming) = self.server.poll(Timestamp::from_millis(self.now)) {
-            let Incoming::Event(_, Event::Session(session, _, event)) = incoming else { continue };
-            tell!("{} server {session} {event:?}", self.now);
-            match event {
-                SessionEvent::Enqueued(item) => {
-                    if let InboxContent::User(prompt) = item.content {
-                        self.accepted.push(prompt.text);
-                    }
-                }
-                SessionEvent::Appended(Message { body: Body::Shell(run), .. }) => {
-                    self.accepted.push(run.command);
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        self.witness.borrow_mut().violation.take().map_or(Ok(()), Err)
     }
 
     fn check_mirrors(&self) -> Result<(), Violation> {
         self.users.iter().try_for_each(|user| {
-            let stale = |what| Violation::Stale(format!("{}: {what}", user.link.name));
-            mirror::equals_server(user, &self.server).map_err(stale)
+            let stale = |what| Violation::Stale(format!("{}: {what}", user.window.link.name));
+            mirror::equals_server(user, &self.witness.borrow().server).map_err(stale)
         })
     }
 
     /// Asks for another page wherever there is a gap, and says whether there was one.
     fn load_more_history(&mut self) -> bool {
         let mut any = false;
-        for User { state, .. } in &mut self.users {
-            let mut ids: Vec<_> = state.sessions().iter().map(|it| it.id.clone()).collect();
+        for User { window: Window { state, .. }, .. } in &mut self.users {
+            let mut ids = sessions_of(state);
             ids.retain(|id| state.transcript(id).is_some_and(|it| it.gaps().next().is_some()));
-            ids.sort();
             ids.iter().for_each(|id| state.load_older(id));
             any |= !ids.is_empty();
         }

@@ -1,0 +1,193 @@
+//! Typing, sending and changing the queue, all through the draft.
+
+use egui_agent_state::{
+    Payload, SendStatus,
+    backend::{Reply, Request},
+    composer::{Content, Submitted},
+    model::{Delivery, ModelRef, SessionId},
+};
+
+use super::{Theme, User};
+use crate::{marks, tell, witness::Sent};
+
+pub fn keywords(theme: Theme) -> &'static [&'static str] {
+    match theme {
+        Theme::Everything => &[
+            "",
+            "",
+            "",
+            "#slow:8",
+            "#slow:40",
+            "#think:5",
+            "#work",
+            "#shell:2",
+            "#permission",
+            "#question",
+            "#subagent #slow:5",
+            "#subagent #permission",
+            "#429:2",
+            "#cut",
+            "#fatal",
+        ],
+        Theme::Queue => &["", "#slow:8", "#shell:2", "#shell:9", "#question", "#fatal"],
+        Theme::Files => &["#edit", "#write"],
+    }
+}
+
+impl User {
+    /// Puts a new mark at the start of a draft.
+    pub(super) fn type_a_mark(&mut self, session: Option<&SessionId>) -> String {
+        self.marks_made += 1;
+        let mark = format!("<{}{}>", self.window.link.name, self.marks_made);
+        self.witness.borrow_mut().owed.insert(mark.clone());
+        self.window.unsaved += &mark;
+        self.window.state.draft_mut(session).type_over(0..0, &format!("{mark} "));
+        mark
+    }
+
+    pub(super) fn pick_and_send(&mut self, session: Option<&SessionId>) {
+        let state = &mut self.window.state;
+        match self.rng.choice(["plan", "build", "plan", "build", "basic", "thinker"]).unwrap() {
+            agent @ ("plan" | "build") => state.pick_agent(session, agent.into()),
+            model => state.pick_model(session, ModelRef::new("scripted", model)),
+        }
+        if self.rng.u8(..4) > 0 {
+            self.submit(session);
+        }
+    }
+
+    pub(super) fn submit(&mut self, session: Option<&SessionId>) {
+        let mark = self.type_a_mark(session);
+        let state = &mut self.window.state;
+        state.preferences.queue_prompts = true;
+        let edited = state.drafts.get(session).editing().map(|edit| edit.entry.clone());
+        let old =
+            session.and_then(|it| state.waiting(it).find(|it| Some(it.id) == edited.as_ref()));
+        let old = old.map(|entry| entry.prompt().text.clone());
+        let draft = state.draft_mut(session);
+        draft.type_over(
+            mark.len()..mark.len(),
+            &format!(" {}", self.rng.choice(self.keywords).unwrap()),
+        );
+        draft.set_shell(false);
+        match self.rng.u8(..10) {
+            _ if edited.is_some() => {}
+            0 => draft.type_over(0..0, "/greet "),
+            1 => {
+                draft.type_over(0..0, "sleep 2; echo ");
+                draft.set_shell(true);
+            }
+            _ => {}
+        }
+        let mut sent = Sent { by: self.window.link.name, ..Sent::default() };
+        (sent.agent, sent.model) = (state.agent(session), state.model(session));
+        sent.may_have_other_picks = session.is_some_and(|it| !self.knows_picks_of(it));
+        sent.replaces = old.as_deref().and_then(marks::first);
+        let state = &mut self.window.state;
+        let Submitted::Sent(session) = state.submit(session, self.rng.u8(..3) == 0) else {
+            return session.into_iter().for_each(|session| state.keep_edit_as_draft(session));
+        };
+        let send = state.sends(&session).find(|it| marks::text_of(it.payload()).contains(&mark));
+        sent.is_prompt = matches!(send.unwrap().payload(), Payload::Prompt(_));
+        tell!("sends {:?}", send.unwrap());
+        {
+            let witness = &mut *self.witness.borrow_mut();
+            // An edit of a held prompt keeps that one's place.
+            sent.has_left_its_place = edited.is_some();
+            (sent.at, sent.session) = (witness.tick(), Some(session.clone()));
+            witness.sent.insert(mark.clone(), sent);
+        }
+        self.ask_for_send(&mark, &session);
+        if edited.is_some() {
+            self.ask_for("CancelInbox", &session);
+        }
+        self.window.shown = Some(session);
+    }
+
+    /// If not, another client or a late request has changed them, and word of it is on its way.
+    fn knows_picks_of(&self, session: &SessionId) -> bool {
+        let theirs = self.witness.borrow().server.call(Request::session(session.clone()));
+        match (self.window.state.sessions().get(session), theirs) {
+            (Some(ours), Ok(Reply::Session(it))) => {
+                (&ours.agent, &ours.model) == (&it.agent, &it.model)
+            }
+            _ => false,
+        }
+    }
+
+    fn ask_for_send(&self, mark: &str, session: &SessionId) {
+        self.ask_for("Send", mark);
+        for write in ["CreateSession", "SetAgent", "SetModel", "CallBack"] {
+            self.ask_for(write, session);
+        }
+    }
+
+    /// Retries a send that went wrong or gives it up, or takes up an offer.
+    pub(super) fn settle_a_send(&mut self, shown: Option<&SessionId>) -> Option<()> {
+        let state = &mut self.window.state;
+        let stuck = state.all_sends().filter(|send| *send.status() != SendStatus::Underway);
+        let Some(send) = Self::pick(&mut self.rng, stuck).cloned() else {
+            let offer = Self::pick(&mut self.rng, state.offers(shown))?.0;
+            state.restore_offer(offer, shown);
+            return Some(());
+        };
+        let text = marks::text_of(send.payload());
+        if self.rng.u8(..4) == 0 {
+            assert_eq!(state.take_send(send.id()).as_ref(), Some(send.payload()));
+            self.witness.borrow_mut().write_off(text);
+            return Some(());
+        }
+        state.retry_send(send.id());
+        if let Some(sent) = self.witness.borrow_mut().send_in(text) {
+            (sent.may_return, sent.has_left_its_place) = (true, true);
+            sent.replaces.take_if(|_| *send.status() == SendStatus::TooLate);
+        }
+        self.ask_for_send(&marks::first(text)?, send.session());
+        self.ask_for("CancelInbox", send.session());
+        Some(())
+    }
+
+    pub(super) fn change_queue(&mut self, session: &SessionId) -> Option<()> {
+        let state = &mut self.window.state;
+        let entry = Self::pick(&mut self.rng, state.waiting(session))?;
+        let (item, is_held, text) = (entry.id.clone(), entry.is_held, entry.prompt().text.clone());
+        match self.rng.u8(..6) {
+            ..2 if state.drafts.get(Some(session)).editing().is_none() => {
+                state.edit_queued(session, &item);
+                state.draft_mut(Some(session)).set(Content::default());
+                self.witness.borrow_mut().write_off(&text);
+                if self.rng.u8(..4) > 0 {
+                    self.submit(Some(session));
+                }
+            }
+            ..3 => {
+                state.remove_queued(session, &item);
+                self.ask_for("CancelInbox", session);
+                let is_final = is_held && !self.shares_store;
+                let witness = &mut *self.witness.borrow_mut();
+                witness.write_off(&text);
+                let sent = witness.send_in(&text)?;
+                // It runs only if the removal fails.
+                sent.may_have_other_picks = true;
+                sent.must_not_arrive = is_final && sent.accepted_at.is_none() && !sent.may_return;
+                self.window.steps_left = None;
+                self.window.save();
+            }
+            3 => self.resume(session),
+            _ => {
+                let delivery = self.rng.choice([Delivery::Steer, Delivery::Queue])?;
+                state.set_delivery(session, &item, delivery);
+                self.ask_for(&format!("{delivery:?}"), session);
+                self.ask_for("CallBack", session);
+                self.witness.borrow_mut().send_in(&text)?.has_left_its_place = true;
+            }
+        }
+        Some(())
+    }
+
+    pub fn resume(&mut self, session: &SessionId) {
+        self.window.state.resume_queue(session);
+        self.ask_for("Queue", session);
+        self.ask_for("Steer", session);
+    }
+}
