@@ -6,6 +6,7 @@ use super::{Payload, Progress, SendId, SendStatus, Sending};
 use crate::{
     State,
     backend::{Error, ErrorKind},
+    model::Delivery,
     saved::Bulk,
 };
 
@@ -69,7 +70,9 @@ impl State {
         }
         send.progress.is_paused = send.is_held;
         self.drafts.forget_departed(send.id);
-        if !send.is_held {
+        if send.is_held {
+            send.delivery = Delivery::Queue;
+        } else {
             let error = Error::new(ErrorKind::Lost, "the program ended before the answer");
             send.progress.status = SendStatus::Unconfirmed(error);
             send.progress.may_have_arrived = true;

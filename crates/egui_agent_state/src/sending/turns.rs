@@ -7,6 +7,7 @@ use crate::{
     backend::{Capability, Error, Reply, Request},
     link::{Need, unexpected_reply},
     model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, Prompt, SessionId},
+    notices::{Operation, Problem},
     picks::Picks,
 };
 
@@ -23,7 +24,8 @@ impl State {
     pub(super) fn find_turn(&mut self, send: &Sending) {
         let (id, session) = (send.id, send.session.clone());
         let is_behind_held =
-            self.sends(&session).take_while(|other| other.id != id).any(|other| other.is_held);
+            self.sends(&session).take_while(|other| other.id != id).any(|other| other.is_held)
+                || self.held_sends(&session).any(|other| other.delivery == Delivery::Steer);
         let can_wait =
             self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
         if can_wait && send.delivery == Delivery::Queue && is_behind_held {
@@ -179,8 +181,13 @@ impl State {
     pub(super) fn pause_held(&mut self, id: SendId, error: Error) {
         let Some(send) = self.outbox.get_mut(id) else { return };
         send.progress.is_due = false;
-        if send.replacing.is_some() {
-            let session = send.session.clone();
+        let (session, is_copy) = (send.session.clone(), send.replacing.is_some());
+        // It would otherwise be listed first, and run later.
+        if std::mem::replace(&mut send.delivery, Delivery::Queue) == Delivery::Steer {
+            self.notify(&session, Problem::Failed(Operation::ChangeQueue, error.clone()));
+            self.touch_saved();
+        }
+        if is_copy {
             self.doubt_queue(&session);
             let is_next = |send: &&Sending| {
                 send.can_advance() && send.delivery == Delivery::Steer && send.id != id
