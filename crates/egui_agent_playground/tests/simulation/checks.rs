@@ -88,12 +88,11 @@ pub fn nothing_ran_twice(witness: &Witness) -> Result<(), String> {
             || is_contested && sent.cancellers.len() > 2;
         let copies = copies_on_server(witness, mark);
         require!(!sent.is_prompt || copies <= 1 || may_run_again, "{mark} is there {copies} times");
-        let Some(old) = sent.replaces.as_ref().and_then(|old| witness.sent.get(old)) else {
-            continue;
-        };
+        let Some(replaced) = &sent.replaces else { continue };
+        let old = &witness.sent[replaced];
         let is_contested = old.cancellers.iter().any(|by| *by != sent.by)
             || old.carriers.iter().any(|by| *by != old.by);
-        let both_ran = sent.runs > 0 && old.runs > 0;
+        let both_ran = sent.runs > 0 && old.runs > 0 && copies_on_server(witness, replaced) > 0;
         require!(!both_ran || old.may_return || is_contested, "{mark} ran beside {old:?}");
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! A revert or a redo changes the files that the user was told of, and no others.
 
+use std::collections::BTreeSet;
+
 use egui_agent_playground::Playground;
 use egui_agent_state::model::{OtherEdits, RevertedFile, SessionId};
 
@@ -23,6 +25,13 @@ impl Moment {
             events: witness.events.get(session).copied().unwrap_or_default(),
         }
     }
+
+    /// The lines by hand that have come back. The agent had overwritten them, as a redo does again.
+    pub fn revived_since(&self, before: &Self) -> Vec<String> {
+        let lines = self.texts.iter().flatten().flat_map(|text| text.lines());
+        let is_new = |line: &&str| !before.texts.iter().flatten().any(|text| text.contains(line));
+        lines.filter(is_new).map(String::from).collect()
+    }
 }
 
 /// What the user last agreed to.
@@ -45,6 +54,7 @@ pub fn changed_as_agreed(
     read_at: Option<&Moment>,
     before: &Moment,
     after: &Moment,
+    revived: &BTreeSet<String>,
 ) -> Result<(), String> {
     let announced = match consent {
         Consent::KeepFiles => &[][..],
@@ -57,7 +67,8 @@ pub fn changed_as_agreed(
         require!(named.is_some() == (old != new), "{path}: {old:?} to {new:?}, told {named:?}");
         let Some(named) = named else { continue };
         require!(named.is_deleted == new.is_none(), "{path} became {new:?}, told {named:?}");
-        let is_kept = |line: &str| new.iter().any(|new| new.contains(line));
+        let is_kept =
+            |line: &str| revived.contains(line) || new.iter().any(|new| new.contains(line));
         let mut by_hand = old.iter().flat_map(|it| it.lines()).filter(|it| it.starts_with(BY_HAND));
         let is_warned = named.other_edits != OtherEdits::Absent;
         require!(

@@ -148,9 +148,12 @@ impl Link {
             && after != *before
         {
             let read_at = read.and_then(|read| self.notes.get(&read)?.served_at.as_ref());
-            if let Err(what) = files::changed_as_agreed(consent, read_at, before, &after) {
+            if let Err(what) =
+                files::changed_as_agreed(consent, read_at, before, &after, &witness.revived)
+            {
                 witness.report(Violation::OtherFiles(what));
             }
+            witness.revived.extend(after.revived_since(before));
         }
     }
 

@@ -63,6 +63,8 @@ pub struct Witness {
     pub writes: Vec<Request>,
     /// How many events each session has had.
     pub events: BTreeMap<SessionId, usize>,
+    /// The lines that a revert has brought back.
+    pub revived: BTreeSet<String>,
     pub violation: Option<Violation>,
     texts: BTreeMap<MessageId, String>,
     waiting: BTreeMap<MessageId, SessionId>,
@@ -82,6 +84,7 @@ impl Witness {
             asked: BTreeMap::new(),
             writes: Vec::new(),
             events: BTreeMap::new(),
+            revived: BTreeSet::new(),
             violation: None,
             texts: BTreeMap::new(),
             waiting: BTreeMap::new(),
