@@ -152,7 +152,7 @@ impl Server {
         for file in prompt.files.iter_mut().filter(|file| file.data.is_none()) {
             let path = file.path.as_deref().unwrap_or_default();
             let (mime, bytes) = (self.project.attachment(path))
-                .ok_or_else(|| refuse(format!("Unable to read attachment: {path}")))?;
+                .ok_or_else(|| Error::new(ErrorKind::MissingFile, &file.name))?;
             (file.mime, file.data) = (mime.into(), Some(bytes.into()));
         }
         let is_known = |id: &String| self.catalog.skills.iter().any(|skill| skill.id == *id);

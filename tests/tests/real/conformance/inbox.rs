@@ -121,7 +121,7 @@ fn attachments_are_read_on_admission(probe: &mut Probe) {
         let (session, id) = (session.clone(), fresh_id("msg"));
         Request::prompt(session, id, prompt, Delivery::Steer)
     };
-    assert_eq!(probe.refused(with_file("missing.txt")), ErrorKind::Refused);
+    assert_eq!(probe.refused(with_file("missing.txt")), ErrorKind::MissingFile);
     probe.write(with_file("docs/Grüße und mehr.md"));
     probe.run_end();
     let Body::User(stored) = probe.messages().remove(0).body else { panic!("not a prompt") };

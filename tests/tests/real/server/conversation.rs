@@ -157,7 +157,7 @@ fn a_steer_joins_the_running_task_and_queued_prompts_wait_for_its_end() {
     let ask = client.next_ask(&session);
     let ids = ["eins", "zwei", "drei", "vier"].map(|it| client.enqueue(&session, Prompt::new(it)));
     client.post(&session, text("steered"), Delivery::Steer);
-    client.until(|it| it.queued(&session) == ["eins", "zwei", "drei", "vier", "steered"]);
+    client.until(|it| it.queued(&session) == ["steered", "eins", "zwei", "drei", "vier"]);
     client.remove_queued(&session, &ids[1]);
     client.until(|it| !it.queue_locked(&session));
     client.set_delivery(&session, &ids[3], Delivery::Steer);
