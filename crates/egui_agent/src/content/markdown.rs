@@ -186,6 +186,7 @@ impl Voice {
             format.line_height = Some((theme.line_height * self.size.powf(0.7)).round());
             if span.style.raised {
                 format.font_id.size *= 0.75;
+                format.line_height = Some(format.font_id.size);
                 (format.color, format.valign) = (theme.muted, egui::Align::TOP);
             }
             format.italics = span.style.emphasis;

@@ -1,5 +1,7 @@
 //! No rectangle, size or scale that a host gives a panel makes it panic.
 
+use std::{cell::Cell, rc::Rc};
+
 use egui::{CollapsingHeader, Panel, Rect, TextStyle, Ui, UiBuilder, Window, pos2, vec2};
 use egui_agent::{state::timeline::Preset, *};
 use egui_agent_playground::Playground;
@@ -39,7 +41,7 @@ fn rig_on(session: &str, draw: impl FnMut(&mut Ui, &mut App) + 'static) -> Rig {
 /// Draws a panel in each rectangle, with the pointer down in it, and returns it at its usual size.
 fn squeeze(session: &str, draw: Draw, enter: impl FnOnce(&mut Rig)) -> Rig {
     let usual = vec2(600.0, 450.0);
-    let size = std::rc::Rc::new(std::cell::Cell::new(usual));
+    let size = Rc::new(Cell::new(usual));
     let given = size.clone();
     let mut rig = rig_on(session, move |ui, app| {
         let rect = Rect::from_min_size(pos2(30.0, 30.0), given.get());
@@ -113,11 +115,14 @@ fn panels_fit_containers_that_have_no_size_of_their_own() {
         |ui, app, draw| _ = ui.allocate_ui(egui::Vec2::INFINITY, |ui| draw(ui, app)),
     ];
     for container in containers {
-        let rig = rig_on("permission", move |ui, app| {
-            let panels = [WHOLE, TIMELINE, COMPOSER, REQUESTS, QUEUE, TREE, SETTINGS, PICKERS];
-            container(ui, app, panels[ui.ctx().cumulative_frame_nr() as usize % panels.len()]);
-        });
-        assert!(rig.ctx.cumulative_frame_nr() > 8);
+        let shown = Rc::new(Cell::new(WHOLE));
+        let draw = shown.clone();
+        let mut rig = rig_on("permission", move |ui, app| container(ui, app, draw.get()));
+        for panel in [TIMELINE, COMPOSER, REQUESTS, QUEUE, TREE, SETTINGS, PICKERS] {
+            shown.set(panel);
+            rig.step();
+        }
+        assert!(shows(&rig, "Build"));
     }
 }
 

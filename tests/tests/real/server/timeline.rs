@@ -243,6 +243,10 @@ fn token_lines_add_up_to_what_the_server_counted() {
     window.turn("Something else");
     window.turn("#empty");
     window.assert_shows(&["No answer"]);
+    let session = window.session.clone();
+    window.state().compact(&session);
+    window.see("Context compacted");
+    window.until("the end", |it| !it.state().is_busy(&session));
     let input = |line: &str| line.split_once(" in · ")?.0.replace(',', "").parse::<u64>().ok();
     let shown: u64 = window.text().lines().filter_map(input).sum();
     let stored = sandbox.get(&format!("/api/session/{}", window.session)).unwrap();

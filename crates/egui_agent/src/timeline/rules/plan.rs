@@ -105,11 +105,11 @@ impl<'a> Planner<'a> {
                 }
             }
             Body::Unknown(_) => self.aside(&mut plan, message, 0, at_least_collapsed(system)),
-            Body::AgentSwitched(_) | Body::ModelSwitched(_) | Body::Moved(_) => {
-                if system != Visibility::Hidden || self.folds.revealed_key(&message.id, 0).is_some()
-                {
-                    plan.push((key(Slot::Header), Kind::Switch));
-                }
+            Body::AgentSwitched(_) | Body::ModelSwitched(_) | Body::Moved(_)
+                if system != Visibility::Hidden
+                    || self.folds.revealed_key(&message.id, 0).is_some() =>
+            {
+                plan.push((key(Slot::Header), Kind::Switch));
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use egui_agent_state::{
     model::{MessageId, RunError},
 };
 
-use super::Usage;
+use super::{Text, Usage};
 
 /// Names a row for as long as its message keeps its position. Ids sort as the rows appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +72,30 @@ pub enum Slot {
     Error,
     Footer,
     Tokens,
+}
+
+/// The rows that share a key: a text, or a single row of another kind.
+#[derive(Debug)]
+pub struct Section {
+    pub key: Key,
+    pub kind: Kind,
+    pub text: Option<Text>,
+}
+
+impl Section {
+    pub(super) fn rows(&self) -> usize {
+        self.rank(usize::MAX)
+    }
+
+    /// How many of the rows before this index show.
+    pub(super) fn rank(&self, index: usize) -> usize {
+        self.text.as_ref().map_or(index.min(1), |text| text.rank(index))
+    }
+
+    pub(super) fn row(&self, place: Place, rank: usize) -> RowId {
+        let index = self.text.as_ref().map_or(rank, |text| text.index(rank));
+        RowId { place, key: self.key, index }
+    }
 }
 
 /// What a section shows. Its content is read from the message when it is drawn.

@@ -8,7 +8,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    ContentSettings, Key, Kind, Place, RowId, Slot, Text, Voice,
+    ContentSettings, Key, Kind, Place, RowId, Section, Slot, Text, Voice,
     pieces::{Format, Piece, has_cut, live_output, piece, tool_at},
     plan::{Folds, Planner},
     span, tail,
@@ -16,29 +16,6 @@ use super::{
 
 /// How many messages keep their rows.
 const KEPT: usize = 256;
-
-#[derive(Debug)]
-pub struct Section {
-    pub key: Key,
-    pub kind: Kind,
-    pub text: Option<Text>,
-}
-
-impl Section {
-    fn rows(&self) -> usize {
-        self.rank(usize::MAX)
-    }
-
-    /// How many of the rows before this index show.
-    fn rank(&self, index: usize) -> usize {
-        self.text.as_ref().map_or(index.min(1), |text| text.rank(index))
-    }
-
-    fn row(&self, place: Place, rank: usize) -> RowId {
-        let index = self.text.as_ref().map_or(rank, |text| text.index(rank));
-        RowId { place, key: self.key, index }
-    }
-}
 
 #[derive(Debug, Default)]
 struct Entry {

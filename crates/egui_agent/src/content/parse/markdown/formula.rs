@@ -8,6 +8,19 @@ pub(super) struct Open {
     closer: &'static str,
     /// Whether its lines begin with the `>` of a quote.
     quoted: bool,
+    /// Whether its opener had a line to itself. Otherwise it may be none, as in `Price: $$`.
+    is_certain: bool,
+    /// The column at which the content of its first line begins.
+    column: usize,
+}
+
+impl Open {
+    /// False if the line lies beyond a formula that is never closed.
+    pub fn may_reach(self, line: &Line<'_>) -> bool {
+        let indent = line.text.len() - line.text.trim_start_matches([' ', '\t', '>']).len();
+        let is_next_item = indent < self.column && line.content_start() > indent;
+        !is_next_item && (self.is_certain || indent < line.text.len())
+    }
 }
 
 /// Hides the formulas of a line. `open` and the result are those that cross its start and its end.
@@ -30,7 +43,9 @@ pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
         let introduced = start == content || text[..start].trim_end().ends_with([':', '：']);
         if let Some(closer) = introduced.then(|| unclosed_block(rest)).flatten() {
             line.hide(start..text.len());
-            return Some(Open { closer, quoted: text[..content].contains('>') });
+            let (quoted, is_certain) =
+                (text[..content].contains('>'), matches!(&text[content..], "$$" | "\\["));
+            return Some(Open { closer, quoted, is_certain, column: content });
         }
         let is_whole_line = |length| start == content && length == rest.len();
         let found = inline_length(rest).filter(|length| {

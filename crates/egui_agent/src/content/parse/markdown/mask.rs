@@ -25,8 +25,8 @@ impl<'a> Masked<'a> {
     pub fn new(original: &'a str) -> Self {
         let mut bytes = original.as_bytes().to_vec();
         let mut formulas: Vec<Range<usize>> = Vec::new();
-        let (mut open, mut start) = (None, 0);
-        for text in original.split_inclusive(['\n', '\r']) {
+        let (mut open, mut start) = (None::<formula::Open>, 0);
+        for text in original.split_inclusive('\n') {
             let range = start..start + text.len();
             start = range.end;
             let mut line = Line { text: text.trim_end(), bytes: &mut bytes[range.clone()] };
@@ -35,6 +35,7 @@ impl<'a> Masked<'a> {
                 open = None;
                 continue;
             }
+            open = open.filter(|open| open.may_reach(&line));
             if let Some(formula) = formulas.last_mut().filter(|_| open.is_some()) {
                 formula.end = range.end;
             }

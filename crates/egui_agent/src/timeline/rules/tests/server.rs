@@ -46,7 +46,7 @@ impl Backend for Server {
         let session = Session::new(a(), "/project");
         let reply = match request {
             _ if self.is_broken => Err(Error::new(ErrorKind::Server, "broken")),
-            Request::Connect { .. } => {
+            Request::Connect => {
                 self.stream = Some(id);
                 Ok(Reply::Connected(ServerInfo::new("/project")))
             }

@@ -148,6 +148,9 @@ fn a_formula_of_several_lines_is_no_heading_or_list() {
     }
     check([
         ("$$\na\n\n- b\n$$", "$$\na¶- b\n$$"),
+        ("$$\r\ny\r\n=\r\n$$", "$$\ny\n=\n$$"),
+        ("- Price: $$\n- *Open*", "Price: $$¶<i>Open</i>"),
+        ("$$ is the shell's id.\n\n*Next*", "$$ is the shell's id.¶<i>Next</i>"),
         ("> $$\n> - b\n> $$", "$$\n- b\n$$"),
         ("```sql\n$$\n```\n*after*", "<i>after</i>"),
     ]);
