@@ -174,6 +174,23 @@ fn headers_say_what_tools_did_to_files() {
 }
 
 #[test]
+fn a_long_skill_shows_its_start_and_no_tag() {
+    let sandbox = sandbox();
+    let project = own_project(&sandbox, "skilled");
+    let folder = Path::new(&project).join(".opencode/skills/long");
+    fs::create_dir_all(&folder).unwrap();
+    let steps: String = (1..=3000).map(|step| format!("- Step {step}\n")).collect();
+    let skill = format!("---\nname: long\ndescription: Many steps\n---\n{steps}");
+    fs::write(folder.join("SKILL.md"), skill).unwrap();
+    let mut window = Window::new(&sandbox, &project);
+    window.tool("skill", json!({ "id": "long" }));
+    window.assert_shows(&["Skill long, output incomplete"]);
+    window.click("Skill long");
+    window.assert_shows(&["\nStep 1\n", "Show all"]);
+    assert!(!window.copy_session().contains("skill_content"));
+}
+
+#[test]
 fn commands_say_how_they_ended_and_keep_their_output() {
     let sandbox = sandbox();
     let mut window = Window::new(&sandbox, sandbox.directory());
