@@ -149,6 +149,7 @@ fn edit(lines: usize) -> Message {
     let mut call = ToolCall::new("call_edit", "edit");
     call.status = ToolStatus::Completed;
     call.input = serde_json::json!({"path": "src/cache.rs"});
+    call.purpose = egui_agent_playground::scripts::purpose(&call.name, &call.input);
     call.details.diffs = vec![FileDiff::new("src/cache.rs", patch)];
     let (mut step, time) = (Step::default(), Timestamp::from_millis(1));
     (step.parts, step.completed) = (vec![Part::Tool(Box::new(call))], Some(time));

@@ -82,7 +82,8 @@ pub fn repaints(report: &mut Report) {
 
     let mut busy = running();
     let input = serde_json::json!({"command": "sleep 600"});
-    for event in [ToolEvent::Started("shell".into()), ToolEvent::Called(input)] {
+    let purpose = ToolEvent::Described(egui_agent_playground::scripts::purpose("shell", &input));
+    for event in [ToolEvent::Started("shell".into()), purpose, ToolEvent::Called(input)] {
         step(&busy, 0, StepEvent::Tool("call_sleep".into(), event));
     }
     busy.settle().expect("sleep 600", 1);

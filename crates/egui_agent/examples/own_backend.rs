@@ -40,6 +40,7 @@ impl Shouter {
                 let (_, history) = self.sessions.get(&session).ok_or_else(missing)?;
                 Reply::Messages(MessagePage::new(history.clone()))
             }
+            Request::Prompt { session, id, .. } if self.has(&session, &id) => Reply::Done,
             Request::Prompt { session, id, prompt, .. } => {
                 let mut step = Step::default();
                 step.parts.push(Part::Text(TextPart::new(prompt.text.to_uppercase())));
@@ -51,6 +52,10 @@ impl Shouter {
             }
             _ => return Err(Error::new(ErrorKind::Unsupported, "this backend only shouts")),
         })
+    }
+
+    fn has(&self, session: &SessionId, id: &MessageId) -> bool {
+        self.sessions.get(session).is_some_and(|(_, history)| history.iter().any(|it| it.id == *id))
     }
 
     fn append(&mut self, session: &SessionId, id: MessageId, body: Body) -> Option<()> {

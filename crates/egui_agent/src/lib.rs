@@ -28,12 +28,13 @@ mod settings;
 mod shell;
 mod timeline;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use base::has_file_dialog;
 pub use base::{Action, Arg, Host, Texts, TextsError};
-#[doc(hidden)]
 pub use content::Highlighting;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
-pub use egui_agent_state::composer::{AttachError, PasteTooLarge};
+pub use egui_agent_state::drafts::{AttachError, PasteTooLarge};
 pub use egui_agent_state::{
     self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
 };

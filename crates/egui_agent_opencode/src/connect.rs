@@ -91,6 +91,7 @@ impl Connector {
         let mut info = ServerInfo::new(&project.directory);
         info.name = format!("OpenCode {version}");
         info.project = Some(project.directory.clone());
+        info.ids = Some(crate::ids::format());
         info.heartbeat = Some(HEARTBEAT);
         info.capabilities = Capability::ALL.to_vec();
         let server = Arc::new(Server { http, project });

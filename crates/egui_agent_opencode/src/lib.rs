@@ -17,6 +17,7 @@ mod environment;
 mod file_uri;
 mod files;
 mod http;
+mod ids;
 #[cfg(target_arch = "wasm32")]
 mod once;
 mod outlet;

@@ -6,7 +6,9 @@ use std::{
     time::Duration,
 };
 
-use egui_agent_state::backend::{Error, ErrorKind, Event, Incoming, Reply, RequestId, ServerInfo};
+use egui_agent_state::backend::{
+    Error, ErrorKind, Event, Incoming, Remedy, Reply, RequestId, ServerInfo,
+};
 
 /// No lock in this crate guards more than a few assignments, so poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -67,7 +69,7 @@ impl Outlet {
     }
 
     pub(crate) fn finish(mut self, outcome: Result<Reply, Error>) {
-        self.outcome = Some(outcome);
+        self.outcome = Some(outcome.map_err(with_remedy));
     }
 
     fn send(&self, incoming: Incoming, last: bool) {
@@ -78,6 +80,17 @@ impl Outlet {
             waker.wake();
         }
     }
+}
+
+fn with_remedy(mut error: Error) -> Error {
+    error.remedy = match error.kind {
+        ErrorKind::Unreachable => Some(Remedy::Start("opencode serve".into())),
+        // Its detail is the command, with this page's origin.
+        ErrorKind::Cors => Some(Remedy::Start(error.detail.clone())),
+        ErrorKind::OldServer => Some(Remedy::Update("OpenCode 2".into())),
+        _ => None,
+    };
+    error
 }
 
 impl Drop for Outlet {

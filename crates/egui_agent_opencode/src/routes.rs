@@ -1,7 +1,7 @@
 //! Which of OpenCode's routes serve each request.
 
 use egui_agent_state::{
-    backend::{Error, ErrorKind, PageStart, Reply, Request},
+    backend::{Error, ErrorKind, PageStart, Remedy, Reply, Request},
     model::{AskId, Catalog, Decision, Delivery, MessageId, Prompt, SessionId},
 };
 use futures_util::future::{try_join, try_join3};
@@ -236,6 +236,7 @@ async fn catalog(http: &Http, directory: &str) -> Result<Catalog, Error> {
     catalog.models = models.list(|entry| wire::model(entry, &providers))?;
     catalog.default_model = wire::model_ref(&default.json()?["data"]);
     catalog.lacks_provider = catalog.models.is_empty() && catalog.default_model.is_none();
+    catalog.remedy = Some(Remedy::SignIn("opencode auth login".into()));
     Ok(catalog)
 }
 

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use egui_agent_state::content::diff::differences;
 use egui_agent_state::model::{
     Agent, Attachment, Catalog, Command, FileDiff, Model, ModelRef, Skill, Tokens, ToolDetails,
     Worktree,
 };
-use similar::{ChangeTag, group_diff_ops, udiff::UnifiedHunkHeader};
+use similar::{
+    ChangeTag,
+    algorithms::{Capture, Replace, myers},
+    group_diff_ops,
+    udiff::UnifiedHunkHeader,
+};
 
 use crate::scripts::{Call, FILES, LOGO};
 
@@ -231,7 +235,10 @@ pub(crate) fn diff(path: &str, before: &str, after: &str) -> FileDiff {
     let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
     let mut diff =
         FileDiff::new(path, format!("Index: {path}\n{}\n--- {path}\n+++ {path}\n", "=".repeat(67)));
-    for hunk in group_diff_ops(differences(&old, &new), 4) {
+    // `similar`'s shorthands would link all its algorithms into the web build.
+    let mut ops = Replace::new(Capture::new());
+    let Ok(()) = myers::diff_deadline_raw(&mut ops, &old, 0..old.len(), &new, 0..new.len(), None);
+    for hunk in group_diff_ops(ops.into_inner().into_ops(), 4) {
         diff.patch += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
         for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
             diff.patch += &format!("{}{}\n", change.tag(), change.value());

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use egui_agent_state::model::{ToolKind, ToolPurpose};
 use serde_json::{Value, json};
 
 /// The sample project's text files, by relative path.
@@ -255,6 +256,31 @@ impl Call {
     pub(crate) fn new(name: &str, input: Value) -> Self {
         Self { name: name.into(), input }
     }
+}
+
+/// What a call of one of the playground's tools is for.
+pub fn purpose(name: &str, input: &Value) -> ToolPurpose {
+    let (kind, key) = match name {
+        "shell" => (ToolKind::Shell, "/command"),
+        "read" => (ToolKind::Read, "/path"),
+        "edit" => (ToolKind::Edit, "/path"),
+        "write" => (ToolKind::Write, "/path"),
+        "grep" => (ToolKind::Grep, "/pattern"),
+        "glob" => (ToolKind::Glob, "/pattern"),
+        "webfetch" => (ToolKind::Web, "/url"),
+        "skill" => (ToolKind::Skill, "/id"),
+        "subagent" => (ToolKind::Subagent, "/description"),
+        "question" => (ToolKind::Question, "/questions/0/question"),
+        _ => return ToolPurpose::default(),
+    };
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let subject = input.pointer(key).and_then(text);
+    let mut purpose = ToolPurpose::new(kind, subject.clone().unwrap_or_default());
+    purpose.locations.extend(subject.filter(|_| key == "/path"));
+    purpose.content = text(&input["content"]);
+    let questions = input["questions"].as_array().into_iter().flatten();
+    purpose.questions = questions.filter_map(|entry| text(&entry["question"])).collect();
+    purpose
 }
 
 /// Splits text into the pieces in which it is streamed: words with the space after them.

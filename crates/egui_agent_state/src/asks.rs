@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use crate::{
     HostEvent, State,
     backend::{ErrorKind, Request, SessionEvent},
-    composer::OfferCause,
-    link::{Happening, Need},
+    connection::{DatedEvent, Need},
+    drafts::OfferCause,
     model::{Ask, AskId, Decision, Prompt, SessionId},
     notices::{Operation, Problem},
 };
@@ -85,18 +85,17 @@ impl State {
         self.asks.open.iter().filter(move |ask| self.sessions.is_within(&ask.session, &id))
     }
 
-    #[doc(hidden)]
+    /// A request, while it is open.
     pub fn ask(&self, id: &AskId) -> Option<&Ask> {
         self.asks.open.iter().find(|ask| ask.id == *id)
     }
 
-    #[doc(hidden)]
+    /// Whether an answer to this request is on its way.
     pub fn is_answering(&self, id: &AskId) -> bool {
         self.asks.answering.contains(id)
     }
 
     /// What has been entered for a request; at first nothing.
-    #[doc(hidden)]
     pub fn answers(&self, ask: &Ask) -> Answers {
         self.asks.answers.get(&ask.id).cloned().unwrap_or_else(|| Answers {
             session: ask.session.clone(),
@@ -106,7 +105,7 @@ impl State {
         })
     }
 
-    #[doc(hidden)]
+    /// Keeps what has been entered for a request, and marks it for saving.
     pub fn set_answers(&mut self, ask: &AskId, answers: Answers) {
         self.asks.answers.insert(ask.clone(), Answers { is_unsent: true, ..answers });
         self.touch_saved();
@@ -195,7 +194,7 @@ impl State {
         }
     }
 
-    pub(crate) fn apply_to_asks(&mut self, Happening { session, event, .. }: &Happening) {
+    pub(crate) fn apply_to_asks(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
         match event {
             SessionEvent::Asked(ask) => self.add_ask(ask.clone()),
             SessionEvent::Settled(id) => self.settle_ask(id),
@@ -208,9 +207,14 @@ impl State {
         }
     }
 
-    pub(crate) fn absorb_asks(&mut self, id: &SessionId, mut asks: Vec<Ask>, missed: &[Happening]) {
-        for happening in missed.iter().filter(|it| it.session == *id) {
-            match &happening.event {
+    pub(crate) fn absorb_asks(
+        &mut self,
+        id: &SessionId,
+        mut asks: Vec<Ask>,
+        missed: &[DatedEvent],
+    ) {
+        for dated in missed.iter().filter(|it| it.session == *id) {
+            match &dated.event {
                 SessionEvent::Asked(ask) => asks.push(ask.clone()),
                 SessionEvent::RunEnded(..) => asks.clear(),
                 _ => {}

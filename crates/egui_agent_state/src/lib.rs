@@ -17,48 +17,32 @@
 //! }
 //! # }
 //! ```
-//!
-//! Items that are hidden from this documentation serve the widget crate and may change in any
-//! release.
 
 #![warn(missing_docs)]
 
 pub mod backend;
+pub mod code;
+pub mod drafts;
 pub mod model;
-
-#[doc(hidden)]
-pub mod composer;
-#[doc(hidden)]
-pub mod content;
-#[doc(hidden)]
 pub mod notices;
-#[doc(hidden)]
-pub mod timeline;
+pub mod preferences;
 
 mod asks;
 mod base64_bytes;
+mod catalog;
+mod connection;
 mod hidden_steps;
 mod history;
-mod link;
-mod picks;
 mod queue;
 mod saved;
 mod sending;
 mod sessions;
 mod state;
 
-#[doc(hidden)]
 pub use asks::{Answers, FieldEntry};
-pub use history::Transcript;
-#[doc(hidden)]
-pub use history::{Change, Gap, Position, Removed, Revert};
-pub use link::Link;
-#[doc(hidden)]
-pub use link::Ticket;
-#[doc(hidden)]
+pub use connection::{Link, Ticket};
+pub use history::{Change, Gap, Position, Removed, Revert, Transcript};
 pub use queue::Waiting;
-#[doc(hidden)]
-pub use saved::Preferences;
 pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};
 pub use sessions::{Sessions, Status};

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use crate::{
     State,
     backend::{Error, Reply, Request},
-    link::Need,
+    connection::Need,
     model::{AskId, MessageId, SessionId},
 };
 
@@ -13,20 +13,33 @@ const NOTICE_LIMIT: usize = 8;
 
 /// What the user had asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Operation {
+    /// To stop the run.
     Stop,
+    /// To give the session this title.
     Rename(String),
+    /// To delete the session.
     Delete,
+    /// To compact its context.
     Compact,
+    /// To fork it.
     Fork,
+    /// To revert to this message.
     Revert(MessageId),
+    /// To take a revert back.
     Redo,
+    /// To steer, move or remove a waiting prompt.
     ChangeQueue,
+    /// To answer this request.
     Answer(AskId),
+    /// To stop a command.
     KillShell,
 }
 
+/// What a notice reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Problem {
     /// If the error is uncertain, the operation may have happened all the same.
     Failed(Operation, Error),
@@ -34,10 +47,16 @@ pub enum Problem {
     TooLate,
 }
 
+/// Something that the user asked for and that did not happen, or is not known to have.
+/// It goes by itself once it is outdated.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Notice {
+    /// Names it for [`State::dismiss_notice`].
     pub id: u64,
+    /// The session that it is about.
     pub session: SessionId,
+    /// What went wrong.
     pub problem: Problem,
 }
 
@@ -49,18 +68,16 @@ pub(crate) struct Notices {
 
 impl State {
     /// The notices of all sessions, oldest first: the tree acts on sessions that are not shown.
-    #[doc(hidden)]
     pub fn notices(&self) -> &[Notice] {
         &self.notices.list
     }
 
-    #[doc(hidden)]
+    /// Removes a notice.
     pub fn dismiss_notice(&mut self, id: u64) {
         self.notices.list.retain(|notice| notice.id != id);
     }
 
     /// The title that the user gave a session and that did not arrive.
-    #[doc(hidden)]
     pub fn unsent_title(&self, session: &SessionId) -> Option<&str> {
         self.notices().iter().rev().find_map(|notice| match &notice.problem {
             Problem::Failed(Operation::Rename(title), _) if notice.session == *session => {
@@ -103,6 +120,9 @@ impl State {
     }
 
     pub(crate) fn notify(&mut self, session: &SessionId, problem: Problem) {
+        if let Problem::Failed(_, error) = &problem {
+            log::warn!("a change to {session} failed: {:?}", error.kind);
+        }
         let notices = &mut self.notices;
         notices.list.retain(|it| it.session != *session || it.problem != problem);
         if notices.list.len() == NOTICE_LIMIT {

@@ -5,8 +5,8 @@ use std::{borrow::Cow, time::Duration};
 use crate::{
     Load, Payload, State, Transcript,
     backend::{Error, ErrorKind, Request, SessionEvent},
-    composer::Content,
-    link::{Happening, Need},
+    connection::{DatedEvent, Need},
+    drafts::Content,
     model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
     notices::{Operation, Problem},
 };
@@ -97,7 +97,6 @@ impl State {
     }
 
     /// The [`queue`](Self::queue) and the [held](crate::Sending::is_held) sends, as they will run.
-    #[doc(hidden)]
     pub fn waiting<'a>(&'a self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
         let on_server = self.queue(id).map(|(item, prompt)| Waiting {
             id: &item.id,
@@ -130,7 +129,6 @@ impl State {
     }
 
     /// Whether prompts wait while nothing runs, as after a stop.
-    #[doc(hidden)]
     pub fn queue_paused(&self, id: &SessionId) -> bool {
         self.is_online()
             && !self.is_busy(id)
@@ -140,7 +138,6 @@ impl State {
     }
 
     /// Whether the first waiting prompt is about to start a run, and so is not really waiting.
-    #[doc(hidden)]
     pub fn queue_starts_run(&self, id: &SessionId) -> bool {
         let is_between_runs = |transcript: &Transcript| {
             let newest = transcript.messages().next_back();
@@ -154,13 +151,12 @@ impl State {
     }
 
     /// Whether the queue cannot be changed until the server has answered.
-    #[doc(hidden)]
     pub fn queue_locked(&self, id: &SessionId) -> bool {
         !self.is_online()
             || self.inboxes.get(id).is_some_and(|it| it.changes_in_flight > 0 || it.in_doubt)
     }
 
-    #[doc(hidden)]
+    /// Steers with a waiting prompt, or moves it back to the queue.
     pub fn set_delivery(&mut self, id: &SessionId, item: &MessageId, delivery: Delivery) {
         if self.set_held_delivery(item, delivery) {
             return;
@@ -169,7 +165,7 @@ impl State {
         self.change_queue(id, request, |_| {});
     }
 
-    #[doc(hidden)]
+    /// Removes a waiting prompt. A notice says so if the agent had it already.
     pub fn remove_queued(&mut self, id: &SessionId, item: &MessageId) {
         let is_held = self.held_sends(id).any(|send| send.message() == item);
         if is_held || !self.queue_locked(id) {
@@ -196,7 +192,6 @@ impl State {
     }
 
     /// Wakes a paused queue by steering its first prompt.
-    #[doc(hidden)]
     pub fn resume_queue(&mut self, id: &SessionId) {
         let are_held_next = self.queue(id).next().is_none();
         self.resume_held(id, are_held_next);
@@ -256,7 +251,7 @@ impl State {
         self.need(Need::Inbox(id.clone()));
     }
 
-    pub(crate) fn apply_to_inbox(&mut self, Happening { session, event, .. }: &Happening) {
+    pub(crate) fn apply_to_inbox(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
         let parked = self.inboxes.get(session).and_then(|inbox| inbox.parked.as_ref());
         match event {
             SessionEvent::Enqueued(item) if !self.is_busy(session) && parked != Some(&item.id) => {
@@ -281,7 +276,7 @@ impl State {
         &mut self,
         id: &SessionId,
         items: Vec<InboxItem>,
-        missed: &[Happening],
+        missed: &[DatedEvent],
     ) {
         for item in &items {
             self.confirm_send(&item.id);
@@ -296,8 +291,8 @@ impl State {
         if std::mem::take(&mut inbox.in_doubt) {
             inbox.removed.retain(|removed| inbox.items.iter().all(|item| item.id != *removed));
         }
-        for happening in missed.iter().filter(|it| it.session == *id) {
-            inbox.apply(&happening.event);
+        for dated in missed.iter().filter(|it| it.session == *id) {
+            inbox.apply(&dated.event);
         }
     }
 }

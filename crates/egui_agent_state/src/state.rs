@@ -7,14 +7,15 @@ use std::{
 use crate::{
     asks::Asks,
     backend::{Backend, Error, Event, Incoming, SessionEvent},
-    composer::Drafts,
+    catalog::{CatalogSlot, Picks},
+    connection::{Calls, Connection, DatedEvent, Need, Needs},
+    drafts::Drafts,
     history::{LiveShells, Reverts, Transcripts},
-    link::{Calls, Connection, Happening, Need, Needs},
     model::{MessageId, SessionId, Timestamp},
     notices::Notices,
-    picks::{CatalogSlot, Picks},
+    preferences::Preferences,
     queue::Inbox,
-    saved::{Preferences, Synced},
+    saved::Synced,
     sending::{Environments, Outbox},
     sessions::Sessions,
 };
@@ -29,10 +30,8 @@ const NOTICEABLE_SKEW_MILLIS: u64 = 2_000;
 /// Call its methods to act, and [`pump`](Self::pump) to exchange requests, replies and events
 /// with a [`Backend`].
 pub struct State {
-    #[doc(hidden)]
-    pub preferences: Preferences,
-    #[doc(hidden)]
-    pub drafts: Drafts,
+    pub(crate) preferences: Preferences,
+    pub(crate) drafts: Drafts,
     pub(crate) now: Timestamp,
     pub(crate) connection: Connection,
     pub(crate) calls: Calls,
@@ -97,7 +96,7 @@ pub enum HostEvent {
 }
 
 impl HostEvent {
-    #[doc(hidden)]
+    /// Makes a [`HostEvent::OpenFile`].
     pub fn open_file(path: impl Into<String>, line: Option<u32>) -> Self {
         Self::OpenFile { path: path.into(), line }
     }
@@ -202,28 +201,26 @@ impl State {
     }
 
     /// The time of the last `pump`. It never goes back.
-    #[doc(hidden)]
     pub fn now(&self) -> Timestamp {
         self.now
     }
 
     /// The time by the server's clock, for comparing with the times in the model.
-    #[doc(hidden)]
     pub fn server_now(&self) -> Timestamp {
         Timestamp::from_millis(self.now.as_millis().saturating_add_signed(self.server_ahead_millis))
     }
 
-    #[doc(hidden)]
-    pub fn wake_at(&mut self, time: Timestamp) {
+    pub(crate) fn wake_at(&mut self, time: Timestamp) {
         if self.alarm.is_none_or(|alarm| time < alarm) {
             self.alarm = Some(time);
             self.wake();
         }
     }
 
-    #[doc(hidden)]
+    /// Queues an event for the host, as a panel of your own might.
     pub fn emit(&mut self, event: HostEvent) {
         if self.host_events.len() == HOST_EVENT_LIMIT {
+            log::debug!("the oldest host event is dropped, since nobody polls them");
             self.host_events.pop_front();
         }
         self.host_events.push_back(event);
@@ -260,27 +257,27 @@ impl State {
 
     fn apply(&mut self, session: SessionId, at: Timestamp, event: SessionEvent) {
         self.note_server_time(at);
-        let happening = Happening { session, at, event };
-        self.apply_to_session(&happening);
-        if self.sessions.is_foreign(&happening.session) {
+        let dated = DatedEvent { session, at, event };
+        self.apply_to_session(&dated);
+        if self.sessions.is_foreign(&dated.session) {
             return;
         }
-        self.apply_to_run(&happening);
-        self.apply_to_asks(&happening);
-        self.hang_up_on_started_command(&happening.event);
-        self.apply_to_outbox(&happening);
+        self.apply_to_run(&dated);
+        self.apply_to_asks(&dated);
+        self.hang_up_on_started_command(&dated.event);
+        self.apply_to_outbox(&dated);
         // The history takes a delivered item from the inbox, so it goes first.
-        if let Some(delivered) = self.apply_to_history(&happening) {
+        if let Some(delivered) = self.apply_to_history(&dated) {
             self.calls.record(delivered);
         }
-        self.apply_to_inbox(&happening);
-        if let SessionEvent::RunEnded(end, _) = &happening.event
-            && self.sessions.get(&happening.session).is_some()
+        self.apply_to_inbox(&dated);
+        if let SessionEvent::RunEnded(end, _) = &dated.event
+            && self.sessions.get(&dated.session).is_some()
         {
-            let session = happening.session.clone();
+            let session = dated.session.clone();
             self.emit(HostEvent::Finished { session, outcome: end.outcome });
         }
-        self.calls.record(happening);
+        self.calls.record(dated);
     }
 
     fn note_server_time(&mut self, at: Timestamp) {

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use egui_agent_state::content::code::Role;
+use egui_agent_state::code::Role;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 /// Grammars can take seconds over minified code, so longer lines stay plain.

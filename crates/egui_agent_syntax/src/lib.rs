@@ -7,7 +7,7 @@ mod grammars;
 
 use std::collections::VecDeque;
 
-use egui_agent_state::content::code::{Role, Snippet};
+use egui_agent_state::code::{Role, Snippet};
 use grammars::{Grammars, Reader};
 
 /// Of how many snippets the end is remembered, so that the chunk below can carry on from it.

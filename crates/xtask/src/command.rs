@@ -35,19 +35,22 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Runs a program and returns what it printed.
+pub fn output(mut command: Command) -> Result<String> {
+    let line = announce(&command);
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "`{line}` failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 /// Runs a `cargo build` of one program and returns its path.
 pub fn build(mut command: Command) -> Result<PathBuf> {
-    let line = announce(&command);
-    let output = command
-        .arg("--message-format=json-render-diagnostics")
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "`{line}` failed ({})", output.status);
-    serde_json::Deserializer::from_slice(&output.stdout)
+    command.arg("--message-format=json-render-diagnostics");
+    serde_json::Deserializer::from_str(&output(command)?)
         .into_iter::<Value>()
         .map_while(Result::ok)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .with_context(|| format!("`{line}` built no program"))
+        .context("cargo built no program")
 }
 
 pub fn is_on_path(program: &str) -> bool {

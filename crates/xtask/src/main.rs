@@ -2,6 +2,7 @@
 
 mod command;
 mod compare;
+mod licences;
 mod system;
 mod web;
 
@@ -85,6 +86,7 @@ fn test() -> Result<()> {
 
     run(&mut cargo("fmt --all --check"))?;
     compare::check()?;
+    licences::check()?;
     run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.

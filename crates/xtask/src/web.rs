@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::command::{self, is_on_path, root, run};
+use crate::{licences, system};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "egui_agent_demo";
@@ -57,21 +58,9 @@ impl Toolchain {
         if run(Command::new("rustup").args(["target", "add", TARGET])).is_ok() {
             return Ok(Self { conda: None });
         }
-        let installer = ["micromamba", "mamba", "conda"].into_iter().find(|name| is_on_path(name)).with_context(|| {
+        system::install_from_conda(&prefix, &CONDA_PACKAGES).with_context(|| {
             format!("Rust's {TARGET} target is missing: install it, or micromamba to get it from conda-forge")
         })?;
-        run(Command::new(installer)
-            .args([
-                "create",
-                "--yes",
-                "--quiet",
-                "--override-channels",
-                "--channel",
-                "conda-forge",
-                "--prefix",
-            ])
-            .arg(&prefix)
-            .args(CONDA_PACKAGES))?;
         Ok(conda)
     }
 
@@ -134,6 +123,7 @@ impl Toolchain {
         for (folder, licence) in BUNDLED_LICENCES {
             fs::copy(root().join(folder).join(licence), dist.join(licence))?;
         }
+        fs::write(dist.join("CRATE-LICENSES.txt"), licences::notices(DEMO_PACKAGES, TARGET)?)?;
         if optimise == Optimise::Yes {
             precompress(&dist)?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::Context;
 use egui_agent::Highlighting;
-use egui_agent::state::content::code::{Role, Snippet};
+use egui_agent::state::code::{Role, Snippet};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};

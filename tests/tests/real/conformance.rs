@@ -1,20 +1,20 @@
-//! What every backend must do, checked on the playground and on real OpenCode. The state is
-//! tested against the playground, so this suite is what makes those tests mean something.
+//! The published suite on real OpenCode, and beyond it the cases in which the playground must act
+//! just as OpenCode does. The state is tested against the playground, so these are what make those
+//! tests mean something.
 
 mod asks;
 mod history;
 mod inbox;
-mod probe;
 mod project;
 mod runs;
+mod script;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use egui_agent_conformance::{Clock, Probe, Suite};
 use egui_agent_opencode::OpenCode;
 use egui_agent_playground::Playground;
 use egui_agent_sandbox::Sandbox;
-
-use probe::{Clock, Probe};
 
 type Case = (&'static str, fn(&mut Probe));
 
@@ -36,6 +36,8 @@ fn the_playground_conforms() {
 fn opencode_conforms() {
     let sandbox = Sandbox::start().unwrap();
     let backend = || OpenCode::new(sandbox.url(), sandbox.directory()).password(sandbox.password());
+    let suite = Suite::new(backend).long_prompt(script::ENDLESS).permission_prompt("#permission");
+    assert_eq!(suite.run().skipped, [""; 0]);
     check(|| Probe::connect(Box::new(backend()), Clock::Real));
 }
 

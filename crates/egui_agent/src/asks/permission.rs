@@ -1,5 +1,5 @@
 use egui::{Frame, Id, Key, Label, Margin, Modifiers, TextEdit, Ui};
-use egui_agent_state::model::{Decision, Permission};
+use egui_agent_state::model::{Decision, Permission, PermissionKind, PermissionOption};
 
 use super::{Scroller, clicked_once};
 use crate::{
@@ -16,12 +16,12 @@ use crate::{
 const LONGEST_FIXED_LINE: usize = 120;
 
 pub(super) fn title(texts: &Texts, permission: &Permission) -> String {
-    let id = match permission.action.as_str() {
-        "shell" => "requests-allow-shell",
-        "edit" => "requests-allow-edit",
-        "read" => "requests-allow-read",
-        "webfetch" => "requests-allow-fetch",
-        "external_directory" => "requests-allow-outside",
+    let id = match permission.kind {
+        PermissionKind::Shell => "requests-allow-shell",
+        PermissionKind::Edit => "requests-allow-edit",
+        PermissionKind::Read => "requests-allow-read",
+        PermissionKind::Fetch => "requests-allow-fetch",
+        PermissionKind::Outside => "requests-allow-outside",
         _ => "requests-allow-other",
     };
     texts.with(id, &[("action", permission.action.as_str().into())])
@@ -35,6 +35,10 @@ pub(super) fn show(
     take_focus: bool,
     scroller: &mut Scroller,
 ) -> Option<Decision> {
+    if !permission.options.is_empty() {
+        scroller.show(ui, |ui| details(ui, texts, permission));
+        return show_options(ui, &permission.options, take_focus);
+    }
     let saves = texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
     let show_saves = |ui: &mut Ui| {
         if !permission.save.is_empty() {
@@ -80,6 +84,25 @@ pub(super) fn show(
     decision
 }
 
+/// The agent's own answers. The one that allows the least stands out.
+fn show_options(ui: &mut Ui, options: &[PermissionOption], take_focus: bool) -> Option<Decision> {
+    let suggested = options.iter().position(|it| it.allows && !it.is_lasting).unwrap_or(0);
+    let mut decision = None;
+    ui.horizontal_wrapped(|ui| {
+        for (index, option) in options.iter().enumerate() {
+            let add = if index == suggested { primary_button } else { button };
+            let response = add(ui, &option.label);
+            if take_focus && index == suggested {
+                response.request_focus();
+            }
+            if clicked_once(&response) {
+                decision = Some(Decision::Option(option.id.clone()));
+            }
+        }
+    });
+    decision
+}
+
 /// Returns whether Enter was pressed in it.
 fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> bool {
     let hint = texts.get("requests-feedback");
@@ -94,7 +117,6 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     let is_shown_elsewhere = |resource: &str| {
         permission.diffs.iter().any(|diff| diff.file == resource)
             || permission.command.as_deref().is_some_and(|command| command.contains(resource))
-            || resource == "*" && permission.arguments.is_some()
     };
     let resources = permission.resources.iter().map(String::as_str);
     let resources: Vec<&str> = resources.filter(|it| !is_shown_elsewhere(it)).collect();

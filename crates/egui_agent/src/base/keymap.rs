@@ -50,7 +50,7 @@ fn decode(text: &str) -> Option<KeyboardShortcut> {
 
 impl Keymap {
     pub fn shortcuts<'a>(&'a self, state: &'a State, texts: &'a Texts) -> Shortcuts<'a> {
-        Shortcuts { keymap: self, chosen: &state.preferences.shortcuts, texts }
+        Shortcuts { keymap: self, chosen: &state.preferences().shortcuts, texts }
     }
 
     /// Saves the user's choice. Returns the action that had these keys, which loses them.
@@ -66,14 +66,13 @@ impl Keymap {
             other != action && keys.is_some() && present.keys(other).map(encode) == keys
         });
         let is_default = keys == present.default_keys(action).map(encode);
-        let chosen = &mut state.preferences.shortcuts;
+        let chosen = &mut state.preferences_mut().shortcuts;
         chosen.extend(rival.map(|rival| (rival.id().to_owned(), None)));
         if is_default {
             chosen.remove(action.id());
         } else {
             chosen.insert(action.id().to_owned(), keys);
         }
-        state.touch_saved();
         rival
     }
 }

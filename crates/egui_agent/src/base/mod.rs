@@ -4,11 +4,14 @@ mod actions;
 pub(crate) mod collate;
 mod context;
 pub(crate) mod controls;
+#[cfg(not(target_arch = "wasm32"))]
+mod file_dialog;
 mod host;
 mod icon;
 mod icon_paths;
 pub(crate) mod keyboard;
 pub(crate) mod keymap;
+pub(crate) mod labels;
 pub(crate) mod list;
 mod row;
 mod surfaces;
@@ -19,6 +22,8 @@ pub(crate) mod wording;
 
 pub use actions::Action;
 pub(crate) use context::{Command, PanelContext, Situation};
+#[cfg(not(target_arch = "wasm32"))]
+pub use file_dialog::has_file_dialog;
 pub use host::Host;
 pub(crate) use host::NoHost;
 pub(crate) use icon_paths::Icon;

@@ -3,8 +3,7 @@
 use egui::{Label, Ui};
 use egui_agent_state::{
     backend::{Error, ErrorKind},
-    model::Worktree,
-    timeline::ToolKind,
+    model::{ToolKind, Worktree},
 };
 
 use super::{Icon, Theme};
@@ -15,7 +14,7 @@ const TITLE_CHARACTERS: usize = 200;
 
 /// The start of a text of any length, on one line.
 pub(crate) fn preview(text: &str) -> String {
-    egui_agent_state::timeline::one_line(text, PREVIEW_CHARACTERS)
+    super::labels::one_line(text, PREVIEW_CHARACTERS)
 }
 
 pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
@@ -60,6 +59,6 @@ pub(crate) fn tool_look(kind: ToolKind) -> (Icon, &'static str) {
         ToolKind::Skill => (Icon::Skill, "timeline-tool-skill"),
         ToolKind::Subagent => (Icon::Agent, "timeline-tool-subagent"),
         ToolKind::Question => (Icon::Question, "timeline-tool-question"),
-        ToolKind::Other => (Icon::Tool, "timeline-tool-other"),
+        _ => (Icon::Tool, "timeline-tool-other"),
     }
 }

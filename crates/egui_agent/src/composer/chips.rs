@@ -1,7 +1,7 @@
 //! The chips above the text.
 
 use egui::{Label, Ui};
-use egui_agent_state::composer::{Chip, MAX_EXPANDED_BYTES};
+use egui_agent_state::drafts::{Chip, MAX_EXPANDED_BYTES};
 
 use super::Editor;
 use crate::{
@@ -80,6 +80,7 @@ fn describe(texts: &Texts, chip: &Chip) -> (Icon, String) {
             let args = [("name", name.into()), ("lines", (*lines).into())];
             (Icon::Clipboard, texts.with("composer-paste-chip", &args))
         }
+        _ => (Icon::Attach, String::new()),
     }
 }
 

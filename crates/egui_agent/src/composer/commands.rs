@@ -3,7 +3,7 @@
 use egui::{Context, os::OperatingSystem};
 use egui_agent_state::{
     backend::Capability,
-    composer::{Content, SideQuestion, Submitted},
+    drafts::{Content, SideQuestion, Submitted},
     model::Attachment,
 };
 
@@ -28,7 +28,7 @@ pub(crate) const IN_TYPING_ORDER: &[Action] = &[Action::SendOtherWay, Action::Cl
 
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     let (state, session) = (now.state, now.selected);
-    let draft = state.drafts.get(session);
+    let draft = state.draft(session);
     match action {
         // Clearing an empty draft keeps its key from the text field and from the browser.
         Action::FocusComposer | Action::ClearPrompt => true,
@@ -88,7 +88,6 @@ impl Editor<'_, '_> {
             return self.remark(remark);
         }
         match self.cx.state.submit(self.session.as_ref(), other_way) {
-            Submitted::Nothing => {}
             Submitted::Sent(session) => {
                 if self.session.is_none() {
                     self.select(Some(session));
@@ -102,6 +101,7 @@ impl Editor<'_, '_> {
             Submitted::NeedsSession => self.remark(Remark::NeedsSession),
             Submitted::ProjectUnknown => self.remark(Remark::ProjectUnknown),
             Submitted::RevertStaged => self.remark(Remark::RevertStaged),
+            _ => {}
         }
     }
 

@@ -8,7 +8,7 @@ use egui::{
     text::{CCursor, CCursorRange, CharIndex},
     text_edit::TextEditOutput,
 };
-use egui_agent_state::composer::Draft;
+use egui_agent_state::{State, drafts::Draft, model::SessionId};
 
 /// Above this size, typing works on an [`Excerpt`].
 const LONG_TEXT_BYTES: usize = 4096;
@@ -42,8 +42,15 @@ struct Excerpt {
 }
 
 impl Field {
-    pub fn show(&mut self, ui: &mut Ui, draft: &mut Draft, look: Look) -> Response {
-        let caret = draft.take_caret();
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &mut State,
+        session: Option<&SessionId>,
+        look: Look,
+    ) -> Response {
+        let caret = state.take_caret(session);
+        let draft = state.draft(session);
         let width = ui.available_width();
         let is_stale = |excerpt: &Excerpt| {
             caret.is_some()
@@ -66,7 +73,7 @@ impl Field {
             ui.spacing_mut().item_spacing.y = 0.0;
             let [above, below] = self.excerpt.as_ref().map_or([0.0; 2], |part| part.heights);
             ui.add_space(above);
-            let output = self.edit(ui, draft, &look);
+            let output = self.edit(ui, state, session, &look);
             ui.add_space(below);
             if caret.is_some()
                 && let Some(range) = output.state.cursor.char_range()
@@ -79,7 +86,7 @@ impl Field {
         let output = shown.inner;
         let top = shown.inner_rect.top() - output.galley_pos.y;
         let visible = Rangef::new(top, top + shown.inner_rect.height());
-        self.follow(ui, look.id, draft.text(), &output, visible, width);
+        self.follow(ui, look.id, state.draft(session).text(), &output, visible, width);
         output.response.response.accessible_name(look.name)
     }
 
@@ -89,9 +96,15 @@ impl Field {
         self.store_selection(ui, id, draft.text(), 0);
     }
 
-    fn edit(&mut self, ui: &mut Ui, draft: &mut Draft, look: &Look) -> TextEditOutput {
+    fn edit(
+        &mut self,
+        ui: &mut Ui,
+        state: &mut State,
+        session: Option<&SessionId>,
+        look: &Look,
+    ) -> TextEditOutput {
         let hidden = self.excerpt.as_ref().map_or([0; 2], |excerpt| excerpt.bytes);
-        let mut buffer = Buffer { draft, hidden };
+        let mut buffer = Buffer { state, session, hidden };
         let filter = EventFilter {
             tab: look.takes_tab,
             horizontal_arrows: true,
@@ -108,7 +121,7 @@ impl Field {
             .event_filter(filter)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter))
             .show(ui);
-        if buffer.draft.moved_caret().is_some() {
+        if buffer.draft().moved_caret().is_some() {
             ui.ctx().request_repaint();
         }
         // The draft has the undo history.
@@ -207,11 +220,16 @@ fn byte_offset(text: &str, characters: usize) -> usize {
 
 /// A draft's text, less `hidden` bytes at its start and its end.
 struct Buffer<'a> {
-    draft: &'a mut Draft,
+    state: &'a mut State,
+    session: Option<&'a SessionId>,
     hidden: [usize; 2],
 }
 
 impl Buffer<'_> {
+    fn draft(&self) -> &Draft {
+        self.state.draft(self.session)
+    }
+
     fn offset(&self, index: CharIndex) -> usize {
         self.hidden[0] + byte_offset(self.as_str(), index.0)
     }
@@ -223,21 +241,21 @@ impl TextBuffer for Buffer<'_> {
     }
 
     fn as_str(&self) -> &str {
-        let text = self.draft.text();
+        let text = self.draft().text();
         text.get(self.hidden[0]..text.len().saturating_sub(self.hidden[1])).unwrap_or_default()
     }
 
     fn insert_text(&mut self, text: &str, index: CharIndex) -> usize {
         // The field does not know yet that a whole token has gone.
-        let at = self.draft.moved_caret().unwrap_or_else(|| self.offset(index));
-        self.draft.type_over(at..at, text);
+        let at = self.draft().moved_caret().unwrap_or_else(|| self.offset(index));
+        self.state.draft_mut(self.session).type_over(at..at, text);
         text.chars().count()
     }
 
     fn delete_char_range(&mut self, range: Range<CharIndex>) {
         let range = self.offset(range.start)..self.offset(range.end);
         if !range.is_empty() {
-            self.draft.type_over(range, "");
+            self.state.draft_mut(self.session).type_over(range, "");
         }
     }
 

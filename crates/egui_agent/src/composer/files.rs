@@ -55,7 +55,10 @@ impl Editor<'_, '_> {
                 Arrival::File(name, data) => {
                     let draft = self.cx.state.draft_mut(session.as_ref());
                     let attached = data.and_then(|data| draft.attach(name.clone(), data));
-                    attached.err().map(|error| Remark::Refused(name, error))
+                    attached
+                        .err()
+                        .inspect(|error| log::info!("a file is refused: {error}"))
+                        .map(|error| Remark::Refused(name, error))
                 }
                 #[cfg(not(target_arch = "wasm32"))]
                 Arrival::NoDialog => Some(Remark::NoDialog),

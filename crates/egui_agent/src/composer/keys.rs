@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, mem, ops::Range, time::Duration};
 
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
-use egui_agent_state::{backend::Capability, composer::is_long_paste};
+use egui_agent_state::{backend::Capability, drafts::is_long_paste};
 
 use super::{Editor, chips::paste_label, commands::IN_TYPING_ORDER, notices::Remark};
 use crate::{Action, base::PanelContext};
@@ -148,8 +148,9 @@ impl Editor<'_, '_> {
             }
             Event::Copy | Event::Cut => {
                 let selection = self.selection();
-                let drafts = &mut self.cx.state.drafts;
-                let Some(text) = drafts.copy(self.session.as_ref(), selection.clone()) else {
+                let Some(text) =
+                    self.cx.state.copy_from_draft(self.session.as_ref(), selection.clone())
+                else {
                     return Some(event);
                 };
                 ui.ctx().copy_text(text);
@@ -195,9 +196,8 @@ impl Editor<'_, '_> {
     fn paste_text(&mut self, text: &str) {
         let selection = self.selection();
         let PanelContext { state, texts, .. } = &mut *self.cx;
-        state.touch_saved();
         let label = |number| paste_label(texts, number);
-        if state.drafts.paste(self.session.as_ref(), selection, text, label).is_err() {
+        if state.paste_into_draft(self.session.as_ref(), selection, text, label).is_err() {
             self.remark(Remark::PasteTooLarge);
         }
     }
@@ -232,7 +232,7 @@ impl Editor<'_, '_> {
         match key {
             Key::Enter if modifiers.alt => return Some(modifiers),
             Key::Enter => {
-                let breaks_line = modifiers.shift != self.cx.state.preferences.enter_breaks_line;
+                let breaks_line = modifiers.shift != self.cx.state.preferences().enter_breaks_line;
                 if breaks_line && !modifiers.command {
                     return Some(Modifiers::SHIFT);
                 }
@@ -261,10 +261,7 @@ impl Editor<'_, '_> {
             false => at_end,
         };
         let state = &mut *self.cx.state;
-        if leaves_text {
-            state.touch_saved();
-        }
-        let has_moved = leaves_text && state.drafts.recall(self.session.as_ref(), older);
+        let has_moved = leaves_text && state.recall(self.session.as_ref(), older);
         if has_moved {
             self.view.popup.dismiss();
         }

@@ -15,7 +15,7 @@ mod suggestions;
 use egui::{Event, Id, Margin, Response, Stroke, Ui, vec2};
 use egui_agent_state::{
     SendStatus,
-    composer::{Draft, Mentions, SideQuestion},
+    drafts::{Draft, Mentions, SideQuestion},
     model::SessionId,
 };
 
@@ -136,7 +136,7 @@ impl<'a, 'b> Editor<'a, 'b> {
         if composer.shown.replace(self.session.clone()).is_none() {
             composer.wants_focus |= ui.memory(|memory| memory.focused().is_none());
         }
-        composer.field.reset(ui, id, self.cx.state.drafts.get(self.session.as_ref()));
+        composer.field.reset(ui, id, self.cx.state.draft(self.session.as_ref()));
         composer.popup = Popup::default();
         composer.mentions = Mentions::default();
         composer.side_question.take_if(|open| Some(open.session()) != self.session.as_ref());
@@ -177,7 +177,7 @@ impl<'a, 'b> Editor<'a, 'b> {
         let id = self.field_id();
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let session = self.session.as_ref();
-        let is_shell = state.drafts.get(session).is_shell();
+        let is_shell = state.draft(session).is_shell();
         let is_sending = session.is_some_and(|session| {
             state.sends(session).any(|it| *it.status() == SendStatus::Underway && !it.is_held())
         });
@@ -185,7 +185,7 @@ impl<'a, 'b> Editor<'a, 'b> {
             _ if is_drop_target => "composer-hint-drop",
             (true, _) => "composer-hint-shell",
             _ if is_sending => "composer-hint-sending",
-            (_, true) if state.preferences.queue_prompts => "composer-hint-queue",
+            (_, true) if state.preferences().queue_prompts => "composer-hint-queue",
             (_, true) => "composer-hint-steer",
             _ => "composer-hint",
         };
@@ -199,14 +199,13 @@ impl<'a, 'b> Editor<'a, 'b> {
         ui.visuals_mut().override_text_color = Some(theme.text);
         ui.visuals_mut().weak_text_color = Some(theme.muted);
         let composer = &mut *self.view;
-        if composer.field.show(ui, state.drafts.get_mut(session), look).changed() {
+        if composer.field.show(ui, state, session, look).changed() {
             composer.stop_armed_until = None;
-            state.touch_saved();
         }
     }
 
     fn draft(&self) -> &Draft {
-        self.cx.state.drafts.get(self.session.as_ref())
+        self.cx.state.draft(self.session.as_ref())
     }
 
     fn draft_mut(&mut self) -> &mut Draft {

@@ -4,7 +4,7 @@ use egui::{Color32, Label, RichText, ScrollArea, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
     backend::Error,
-    composer::{AttachError, Content, OfferCause},
+    drafts::{AttachError, Content, OfferCause},
 };
 
 use super::{ComposerView, Editor};
@@ -157,9 +157,9 @@ impl Editor<'_, '_> {
             let (icon, colour, title) = match offer.cause {
                 OfferCause::Failed => (Icon::Error, theme.danger, "composer-send-failed"),
                 OfferCause::TooLate => (Icon::Alert, theme.warning, "composer-too-late"),
-                OfferCause::SetAside => (Icon::Clipboard, theme.muted, "composer-set-aside"),
                 OfferCause::OtherWindow => (Icon::Clipboard, theme.muted, "composer-other-window"),
                 OfferCause::Incomplete => (Icon::Alert, theme.warning, "composer-incomplete"),
+                _ => (Icon::Clipboard, theme.muted, "composer-set-aside"),
             };
             notice(ui, icon, colour, &texts.get(title), |ui| {
                 if let Some(error) = &offer.error {

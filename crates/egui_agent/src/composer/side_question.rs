@@ -1,7 +1,7 @@
 //! The window of `/btw`.
 
 use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
-use egui_agent_state::composer::{Answer, SideQuestion};
+use egui_agent_state::drafts::{Answer, SideQuestion};
 
 use super::{Editor, notices::copy_details};
 use crate::base::{
@@ -57,7 +57,6 @@ fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, i
 fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id: Id) {
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let line = match aside.answer() {
-        Answer::NotAsked => return,
         Answer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
         Answer::Empty => theme.label_text(texts.get("aside-empty")),
         Answer::OtherModel(model) => {
@@ -81,6 +80,7 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
             });
             return;
         }
+        _ => return,
     };
     ui.add(Label::new(line).wrap());
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui_agent_state::{
     State, Ticket,
     backend::{Capability, Error, Reply, Request},
-    composer::{Chip, Draft, SIDE_QUESTION},
+    drafts::{Chip, Draft, SIDE_QUESTION},
     model::{Catalog, SessionId},
 };
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Color32, Pos2, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
-use egui_agent_state::content::code::Snippet;
+use egui_agent_state::code::Snippet;
 
 use super::{
     glyphs,

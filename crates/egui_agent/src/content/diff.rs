@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
 use egui_agent_state::{
-    content::code::Snippet,
+    code::Snippet,
     model::{FileDiff, FileStatus},
 };
 

@@ -6,7 +6,7 @@ use egui::{
     Color32, CornerRadius, FontId, Galley, Pos2, Rangef, Rect, Shape, TextFormat, Ui,
     text::LayoutJob,
 };
-use egui_agent_state::content::code::Snippet;
+use egui_agent_state::code::Snippet;
 
 use super::{glyphs, sideways::Sideways};
 use crate::base::{Icon, Theme};

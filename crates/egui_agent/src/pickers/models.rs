@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use egui::{Rect, Response, Ui, Vec2, vec2};
 use egui_agent_state::{
-    Preferences,
     model::{Catalog, Model, ModelRef},
+    preferences::Preferences,
 };
 
 use super::{
@@ -34,8 +34,8 @@ impl Listed {
     fn refresh(&mut self, catalog: &Arc<Catalog>, cx: &PanelContext<'_>, search: &str) {
         let filter = ModelFilter {
             search: search.to_owned(),
-            favourites: cx.state.preferences.favourite_models.clone(),
-            hidden: cx.state.preferences.hidden_models.clone(),
+            favourites: cx.state.preferences().favourite_models.clone(),
+            hidden: cx.state.preferences().hidden_models.clone(),
             show_hidden: self.show_hidden,
         };
         if filter != self.filter || !Arc::ptr_eq(catalog, &self.catalog) {
@@ -87,7 +87,7 @@ fn list(
 ) -> bool {
     let Some(catalog) = cx.state.catalog(cx.selected).cloned() else { return false };
     if catalog.models.is_empty() {
-        placeholder(ui, &cx.texts.get("pickers-connect-provider"));
+        placeholder(ui, &cx.texts.error(&catalog.no_model()));
         return false;
     }
     let current = cx.state.model(cx.selected);
@@ -166,7 +166,7 @@ fn model_row(
     current: bool,
     lit: bool,
 ) -> Response {
-    let (texts, preferences) = (cx.texts, &mut cx.state.preferences);
+    let (texts, preferences) = (cx.texts, cx.state.preferences());
     let favourite = preferences.favourite_models.contains(&model.reference);
     let hidden = preferences.hidden_models.contains(&model.reference);
     let (label, provider, facts) = (model_name(model), provider_name(model), facts(texts, model));
@@ -195,9 +195,8 @@ fn model_row(
             false => button(0.5, Icon::EyeOff, "pickers-hide"),
         };
         if starred || eyed {
-            let Preferences { favourite_models, hidden_models, .. } = preferences;
+            let Preferences { favourite_models, hidden_models, .. } = cx.state.preferences_mut();
             toggle(if starred { favourite_models } else { hidden_models }, &model.reference);
-            cx.state.touch_saved();
             ui.ctx().request_repaint();
         }
     }

@@ -108,7 +108,7 @@ fn show_entry(
     item: &Waiting<'_>,
 ) -> Option<Choice> {
     let (texts, theme) = (cx.texts, Theme::of(ui));
-    let edited = cx.state.drafts.get(Some(session)).editing().map(|edit| &edit.entry);
+    let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
     let is_edited = edited == Some(item.id);
     let (icon, due, other, other_icon, other_name) = match item.delivery {
         Delivery::Steer => {

@@ -1,7 +1,7 @@
 //! The "Message content" settings.
 
 use egui::{Align, Label, Layout, Ui};
-use egui_agent_state::timeline::{ContentKind, Preset, Visibility};
+use egui_agent_state::preferences::{ContentKind, Preset, Visibility};
 
 use crate::base::{
     Icon, PanelContext, Theme,
@@ -12,16 +12,16 @@ use crate::base::{
 /// The presets, and a row for each kind of content.
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (theme, texts) = (Theme::of(ui), cx.texts);
-    let mut settings = cx.state.preferences.content.clone();
+    let mut settings = cx.state.preferences().content.clone();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let current = settings.preset();
-        for preset in Preset::ALL {
+        for &preset in Preset::ALL {
             let name = texts.get(match preset {
                 Preset::Nothing => "timeline-preset-nothing",
                 Preset::Minimal => "timeline-preset-minimal",
                 Preset::Balanced => "timeline-preset-balanced",
-                Preset::Everything => "timeline-preset-everything",
+                _ => "timeline-preset-everything",
             });
             if ui
                 .add(Button::new(Kind::Outlined, &name).selected(current == Some(preset)))
@@ -47,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 ContentKind::Tool(tool) => tool_look(tool).1,
                 ContentKind::ToolInputs => "timeline-kind-inputs",
                 ContentKind::Tokens => "timeline-kind-tokens",
-                ContentKind::System => "timeline-kind-system",
+                _ => "timeline-kind-system",
             });
             let size = egui::vec2(ui.available_width(), theme.control_height);
             let roomy = size.x >= 460.0 * theme.scale;
@@ -76,8 +76,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     });
     let name = texts.get("timeline-side-by-side");
     settings.side_by_side ^= checkbox(ui, settings.side_by_side, &name, "").clicked();
-    if settings != cx.state.preferences.content {
-        cx.state.preferences.content = settings;
-        cx.state.touch_saved();
+    if settings != cx.state.preferences().content {
+        cx.state.preferences_mut().content = settings;
     }
 }

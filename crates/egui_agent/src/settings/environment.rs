@@ -11,7 +11,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
     note(ui, texts.get("settings-environment-about"), theme.muted);
 
     // The text is kept as typed, half-written lines included, while it matches what is saved.
-    let saved = &state.preferences.environment;
+    let saved = &state.preferences().environment;
     let typed = ui.data_mut(|data| data.get_temp::<Typed>(id)).map(|typed| typed.0);
     let typed = typed.filter(|text| parse(text).variables == *saved);
     let mut text = typed.unwrap_or_else(|| format(saved));
@@ -24,8 +24,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
         note(ui, texts.with("settings-environment-bad", &[("line", line.into())]), theme.danger);
     }
     if field.changed() {
-        state.preferences.environment = parsed.variables;
-        state.touch_saved();
+        state.preferences_mut().environment = parsed.variables;
         ui.data_mut(|data| data.insert_temp(id, Typed(text)));
     }
 }

@@ -37,18 +37,15 @@ fn heading(ui: &mut Ui, texts: &Texts, id: &str) {
 }
 
 fn switches(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let (texts, preferences) = (cx.texts, &mut cx.state.preferences);
-    let mut changed = false;
+    let mut preferences = cx.state.preferences().clone();
     for (value, label, description) in [
         (&mut preferences.queue_prompts, "settings-queue", "settings-queue-about"),
         (&mut preferences.enter_breaks_line, "settings-enter", "settings-enter-about"),
         (&mut preferences.restore, "settings-restore", "settings-restore-about"),
     ] {
-        let clicked = checkbox(ui, *value, &texts.get(label), &texts.get(description)).clicked();
-        *value ^= clicked;
-        changed |= clicked;
+        *value ^= checkbox(ui, *value, &cx.texts.get(label), &cx.texts.get(description)).clicked();
     }
-    if changed {
-        cx.state.touch_saved();
+    if preferences != *cx.state.preferences() {
+        *cx.state.preferences_mut() = preferences;
     }
 }

@@ -75,6 +75,10 @@ impl<'a> Dispatcher<'a> {
         feature: impl FnOnce(&mut PanelContext<'_>, &mut View) -> R,
     ) -> R {
         let Client { state, texts, keymap, host, .. } = &mut *self.client;
+        if let Some(name) = self.view.selected().and_then(|id| state.sessions().named_by_agent(id))
+        {
+            self.view.select(Some(name.clone()));
+        }
         let (selected, mut commands) = (self.view.selected().cloned(), Vec::new());
         let host: &mut dyn Host = match &mut self.host {
             Some(lent) => *lent,

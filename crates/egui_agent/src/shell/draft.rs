@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui_agent_state::composer::{AttachError, PasteTooLarge};
+use egui_agent_state::drafts::{AttachError, PasteTooLarge};
 
 use super::{Client, View};
 use crate::composer::paste_label;
@@ -10,7 +10,7 @@ use crate::composer::paste_label;
 impl View {
     /// The text of the selected session's draft, with what was pasted in its place.
     pub fn draft_text(&self, client: &Client) -> String {
-        client.state.drafts.get(self.selected()).content().expanded_text()
+        client.state.draft(self.selected()).content().expanded_text()
     }
 
     /// Adds text to the end of the selected session's draft and focuses the composer. Long text

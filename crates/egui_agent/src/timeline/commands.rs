@@ -65,8 +65,7 @@ impl Click {
                 }
             }
             Self::ToggleSideBySide => {
-                cx.state.preferences.content.side_by_side ^= true;
-                cx.state.touch_saved();
+                cx.state.preferences_mut().content.side_by_side ^= true;
             }
             Self::Speak(row) => {
                 let Some(message) = source.message(row) else { return };

@@ -5,12 +5,10 @@ use std::f32::consts::TAU;
 use egui::{
     Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, remap_clamp, vec2,
 };
-use egui_agent_state::{
-    model::{Body, Message, Part},
-    timeline::one_line,
-};
+use egui_agent_state::model::{Body, Message, Part};
 
 use super::rules::{MarkerKind, Reader, Source, context_use, preview};
+use crate::base::labels::one_line;
 use crate::{Texts, base::Theme};
 
 const MARKER_PITCH: f32 = 8.0;

@@ -8,6 +8,7 @@ mod gutters;
 mod header;
 mod highlights;
 mod input;
+mod line;
 mod list;
 mod notices;
 mod placeholder;

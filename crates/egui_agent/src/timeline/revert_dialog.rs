@@ -4,9 +4,9 @@ use egui::{Align, Context, Id, Label, Layout, ScrollArea, Ui};
 use egui_agent_state::{
     Revert,
     model::{OtherEdits, RevertEffect, RevertedFile, SessionId},
-    timeline::{one_line, relative_path},
 };
 
+use crate::base::labels::{one_line, relative_path};
 use crate::{
     Texts,
     base::{
@@ -69,7 +69,7 @@ fn count(texts: &Texts, id: &str, count: usize) -> String {
 fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     let (state, texts) = (&*cx.state, cx.texts);
     if let Some(removed) = revert.removed(state) {
-        controls::card(ui, |ui| say(ui, removed.first));
+        controls::card(ui, |ui| say(ui, one_line(&removed.first, 160)));
         let id =
             if removed.has_more { "timeline-revert-at-least" } else { "timeline-revert-messages" };
         say(ui, count(texts, id, removed.count));

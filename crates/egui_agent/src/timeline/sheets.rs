@@ -178,7 +178,7 @@ fn version(id: RowId, section: &Section) -> Option<(u64, Edges)> {
 
 impl Column<'_> {
     pub fn side_by_side(&self) -> bool {
-        self.source.state.preferences.content.side_by_side && self.width >= SIDE_BY_SIDE_WIDTH
+        self.source.state.preferences().content.side_by_side && self.width >= SIDE_BY_SIDE_WIDTH
     }
 
     pub fn words(&self) -> Words<'_> {

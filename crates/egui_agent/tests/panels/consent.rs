@@ -4,7 +4,7 @@ use egui::{Key, Modifiers, Rect, accesskit::Role};
 use egui_agent::{
     AgentPanel,
     backend::Request,
-    model::{AskKind, Field, FieldKind, FieldOption, Form, Permission},
+    model::{AskKind, Decision, Field, FieldKind, FieldOption, Form, Permission, PermissionOption},
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
@@ -12,13 +12,13 @@ use serde_json::{Value, json};
 
 use crate::{
     sessions::{click, family, press},
-    support::{Rig, showing, shows, type_text, until_shown},
+    support::{Rig, showing, shows, type_text, until, until_shown},
 };
 
 const COMMAND: &str = r#"cd docs && for f in *.md; do touch "$f.bak"; done"#;
 
 fn permission() -> Permission {
-    let mut permission = Permission::new("shell");
+    let mut permission = crate::support::shell_permission();
     permission.resources.push(r#"touch "$f.bak""#.into());
     permission.command = Some(COMMAND.into());
     permission.directory = Some("/project/docs".into());
@@ -71,12 +71,10 @@ fn the_whole_command_and_the_buttons_are_in_view_in_any_room() {
 #[test]
 fn a_tool_of_a_plugin_shows_its_message_and_its_arguments() {
     let mut permission = Permission::new("demo_echo");
-    permission.resources.push("*".into());
     permission.message = Some("It reaches production.".into());
     permission.arguments = Some(json!({ "text": "drop everything" }));
     let (rig, _) = asked([1000.0, 700.0], false, "Root", AskKind::Permission(permission));
     assert!(shows(&rig, r#""text": "drop everything""#) && shows(&rig, "It reaches production."));
-    assert!(rig.query_by_label("*").is_none());
 }
 
 fn four_questions() -> AskKind {
@@ -134,4 +132,19 @@ fn only_one_answer_looks_chosen_and_it_comes_back_after_a_restart() {
     app.client.restore(&saved, &mut app.view).unwrap();
     until_shown(&mut rig, "Four");
     assert_eq!(typed(&rig).as_deref(), Some("mine"));
+}
+
+#[test]
+fn an_agents_own_options_take_the_place_of_the_usual_answers() {
+    let mut permission = Permission::new("deploy");
+    permission.options = vec![
+        PermissionOption::new("no", "Not today", false),
+        PermissionOption::new("yes", "Ship it", true),
+    ];
+    let (mut rig, server) = asked([1000.0, 700.0], false, "Root", AskKind::Permission(permission));
+    assert!(!shows(&rig, "Allow once"));
+    rig.get_by_label("Ship it").click();
+    until(&mut rig, "the request goes", |rig| !shows(rig, "Ship it"));
+    let is_choice = |request: &Request| matches!(request, Request::Decide { decision: Decision::Option(id), .. } if id == "yes");
+    assert!(server.requests().iter().any(is_choice));
 }

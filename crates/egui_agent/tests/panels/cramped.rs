@@ -3,7 +3,7 @@
 use std::{cell::Cell, rc::Rc};
 
 use egui::{CollapsingHeader, Panel, Rect, TextStyle, Ui, UiBuilder, Window, pos2, vec2};
-use egui_agent::{state::timeline::Preset, *};
+use egui_agent::{state::preferences::Preset, *};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
@@ -32,7 +32,7 @@ fn rig_on(session: &str, draw: impl FnMut(&mut Ui, &mut App) + 'static) -> Rig {
     allow_missing_glyphs(&rig);
     let app = rig.state_mut();
     app.view.select(Some(format!("ses_{session}").into()));
-    app.client.state_mut().preferences.content.set_preset(Preset::Everything);
+    app.client.state_mut().preferences_mut().content.set_preset(Preset::Everything);
     rig.hover_at(pos2(60.0, 90.0));
     rig.run_steps(4);
     rig

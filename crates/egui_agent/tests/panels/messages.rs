@@ -111,7 +111,7 @@ fn a_diff_goes_side_by_side_where_there_is_room() {
     rig.get_all_by_label("Show diffs side by side").next().unwrap().click();
     rig.run_steps(6);
     assert!(offset(&rig).x > 200.0 && offset(&rig).y == 0.0);
-    assert!(rig.state().client.state().preferences.content.side_by_side);
+    assert!(rig.state().client.state().preferences().content.side_by_side);
     rig.set_size(vec2(390.0, 2400.0)).run_steps(6);
     assert!(offset(&rig).x == 0.0 && !shows(&rig, "Show diffs"));
 }

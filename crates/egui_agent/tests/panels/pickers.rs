@@ -112,7 +112,7 @@ fn favourites_and_hidden_models_are_remembered() {
 fn without_models_it_says_how_to_connect_a_provider() {
     let mut rig = pickers(0);
     click(&mut rig, "Model: No model");
-    assert!(shows(&rig, "opencode auth login"));
+    assert!(shows(&rig, "No provider is connected."));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use egui::{Key, Modifiers};
 use egui_agent::{
     backend::Request,
-    model::{AskId, AskKind, Decision, Field, FieldKind, FieldOption, Form, Permission},
+    model::{AskId, AskKind, Decision, Field, FieldKind, FieldOption, Form},
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
@@ -20,7 +20,7 @@ fn open_root(server: &Playground) -> Rig {
 }
 
 fn ask_to_run(server: &Playground, session: &str, command: &str) -> AskId {
-    let mut permission = Permission::new("shell");
+    let mut permission = crate::support::shell_permission();
     permission.resources.push(command.into());
     permission.save.push("touch *".into());
     server.ask(&session.into(), AskKind::Permission(permission))

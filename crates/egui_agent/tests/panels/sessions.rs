@@ -2,7 +2,7 @@ use egui::{Key, Modifiers, accesskit::Role};
 use egui_agent::{
     SessionTree,
     backend::Request,
-    model::{AskKind, Permission, Session, Timestamp},
+    model::{AskKind, Session, Timestamp},
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -91,7 +91,7 @@ fn search_and_filters_give_flat_results() {
 fn a_request_deep_in_a_folded_branch_marks_it_and_can_be_jumped_to() {
     let server = family();
     let mut rig = tree(&server);
-    server.ask(&"Grandchild".into(), AskKind::Permission(Permission::new("shell")));
+    server.ask(&"Grandchild".into(), AskKind::Permission(crate::support::shell_permission()));
     until(&mut rig, "the mark", |rig| {
         let arrow = rig.get_by_label("Expand Root");
         arrow.accesskit_node().description().as_deref() == Some("needs input: 1")

@@ -119,6 +119,6 @@ fn settings_change_the_saved_preferences() {
     let client = &rig.state().client;
     let expected =
         [("A", "b c"), ("half", "done")].map(|(name, value)| (name.into(), value.into()));
-    assert_eq!(client.state().preferences.environment, expected);
-    assert!(client.state().preferences.queue_prompts && client.saved_revision() != before);
+    assert_eq!(client.state().preferences().environment, expected);
+    assert!(client.state().preferences().queue_prompts && client.saved_revision() != before);
 }

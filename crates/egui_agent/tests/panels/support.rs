@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use egui::Vec2;
-use egui_agent::{Action, AgentPanel, Client, View, backend::Backend, model::Timestamp};
+use egui_agent::{
+    Action, AgentPanel, Client, View,
+    backend::Backend,
+    model::{Permission, PermissionKind, Timestamp},
+};
 use egui_kittest::{Harness, kittest::Queryable};
 
 /// How far the clock moves in each frame.
@@ -51,6 +55,12 @@ pub fn showing(
 /// For tests whose own text has emoji or other scripts. Otherwise a missing glyph is a failure.
 pub fn allow_missing_glyphs(rig: &Rig) {
     rig.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
+}
+
+pub fn shell_permission() -> Permission {
+    let mut permission = Permission::new("shell");
+    permission.kind = PermissionKind::Shell;
+    permission
 }
 
 pub fn perform(rig: &mut Rig, action: Action) {

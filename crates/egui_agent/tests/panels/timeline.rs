@@ -5,7 +5,7 @@ use egui_agent::{
     Action, Host, Timeline,
     backend::Request,
     model::*,
-    state::{Outgoing, Payload, timeline::Preset},
+    state::{Outgoing, Payload, preferences::Preset},
 };
 use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -111,7 +111,7 @@ fn tools_say_what_they_did_and_open() {
     assert!(!shows(&rig, "mod util;"));
     click(&mut rig, "Read src/main.rs");
     assert!(shows(&rig, "mod util;"));
-    rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Nothing);
+    rig.state_mut().client.state_mut().preferences_mut().content.set_preset(Preset::Nothing);
     rig.run_steps(2);
     assert!(!shows(&rig, "Read src/main.rs") && !shows(&rig, "mod util;"));
 }
@@ -338,7 +338,7 @@ fn the_host_speaks_messages_and_draws_its_own_tools() {
 fn dragging_the_scroll_bar_with_tools_hidden_never_shows_a_blank_viewport() {
     let (mut rig, _) = open(history::generate(3, 150));
     allow_missing_glyphs(&rig);
-    rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Nothing);
+    rig.state_mut().client.state_mut().preferences_mut().content.set_preset(Preset::Nothing);
     rig.run_steps(2);
     let bar = rig.get_by_label("Position in the session").rect();
     rig.drag_at(bar.center_bottom() - vec2(0.0, 8.0));
@@ -365,7 +365,7 @@ fn the_rail_jumps_and_hides_when_narrow() {
 #[test]
 fn huge_and_broken_content_leaves_the_session_readable() {
     let mut edit = ToolCall::new("1", "edit");
-    edit.status = ToolStatus::Completed;
+    (edit.status, edit.purpose.kind) = (ToolStatus::Completed, ToolKind::Edit);
     let patch =
         format!("@@ -0,0 +1,20000 @@\n+{}\n{}", "x".repeat(1 << 20), "+line\n".repeat(19_999));
     edit.details.diffs = vec![FileDiff::new("a.txt", "no patch"), FileDiff::new("b.txt", patch)];
@@ -411,7 +411,7 @@ fn a_click_in_the_rows_takes_the_scrolling_keys_from_the_composer() {
 #[test]
 fn reasoning_that_streams_while_open_moves_the_view_one_way_only() {
     let (mut rig, _) = open(prompts(30));
-    rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Everything);
+    rig.state_mut().client.state_mut().preferences_mut().content.set_preset(Preset::Everything);
     send(&mut rig, "#think:60");
     until_shown(&mut rig, "thought1");
     let mut highest = top(&rig, "Prompt 29.");

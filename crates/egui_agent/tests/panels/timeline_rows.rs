@@ -1,7 +1,7 @@
 //! What the timeline says about each kind of work.
 
 use egui::{Key, Modifiers, Shape, epaint::ClippedShape};
-use egui_agent::{Timeline, model::*, state::timeline::Preset};
+use egui_agent::{Timeline, model::*, state::preferences::Preset};
 use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::Queryable;
 use serde_json::json;
@@ -31,6 +31,7 @@ fn tool(name: &str, fill: impl FnOnce(&mut ToolCall)) -> Part {
     let mut call = ToolCall::new(name, name);
     call.status = ToolStatus::Completed;
     fill(&mut call);
+    call.purpose = egui_agent_playground::scripts::purpose(name, &call.input);
     Part::Tool(call.into())
 }
 
@@ -142,7 +143,7 @@ fn a_search_marks_exactly_what_it_counts() {
         Part::Text(TextPart::new("A **ze**bra")),
     ];
     let mut rig = open(vec![Body::User(Prompt::new("Zebra?")), step(parts), Body::Idle(end)]);
-    rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Balanced);
+    rig.state_mut().client.state_mut().preferences_mut().content.set_preset(Preset::Balanced);
     rig.hover_at(egui::pos2(30.0, 300.0));
     rig.key_press_modifiers(Modifiers::COMMAND, Key::F);
     rig.run_steps(3);

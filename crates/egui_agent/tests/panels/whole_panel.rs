@@ -4,7 +4,7 @@ use egui::Key;
 use egui_agent::{
     AgentPanel,
     backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
-    model::{AskKind, Permission, Timestamp},
+    model::{AskKind, Timestamp},
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
@@ -55,7 +55,7 @@ fn a_tall_request_leaves_the_queue_in_view() {
         let mut rig = panel(server.second_client());
         rig.set_size(size.into());
         rig.state_mut().view.select(Some("ses_permission".into()));
-        let mut permission = Permission::new("shell");
+        let mut permission = crate::support::shell_permission();
         permission.resources.push("touch a\n".repeat(200));
         server.ask(&"ses_permission".into(), AskKind::Permission(permission));
         until_shown(&mut rig, "1 of 2");

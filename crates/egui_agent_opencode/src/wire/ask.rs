@@ -1,7 +1,8 @@
 //! Permission requests and forms.
 
 use egui_agent_state::model::{
-    Ask, AskKind, Condition, Field, FieldKind, FieldOption, Form, Permission, ToolCall,
+    Ask, AskKind, Condition, Field, FieldKind, FieldOption, Form, Permission, PermissionKind,
+    ToolCall,
 };
 use serde_json::Value;
 
@@ -17,6 +18,14 @@ fn ask(json: &Value, kind: AskKind) -> Option<Ask> {
 
 pub(crate) fn permission(json: &Value) -> Option<Ask> {
     let mut permission = Permission::new(json["action"].text());
+    permission.kind = match permission.action.as_str() {
+        "shell" => PermissionKind::Shell,
+        "edit" => PermissionKind::Edit,
+        "read" => PermissionKind::Read,
+        "webfetch" => PermissionKind::Fetch,
+        "external_directory" => PermissionKind::Outside,
+        _ => PermissionKind::Other,
+    };
     // Nothing that is being approved may go unshown, whatever its type.
     let shown = |entry: &Value| Some(entry.owned().unwrap_or_else(|| entry.to_string()));
     permission.resources = json["resources"].each(shown);
@@ -24,6 +33,8 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
     permission.diffs = json["metadata"]["files"].each(file_diff);
     permission.message = json["message"].owned().filter(|text| !text.is_empty());
     permission.arguments = json["metadata"].get("input").cloned();
+    // A tool that has only arguments names no resource but this wildcard.
+    permission.resources.retain(|it| it != "*" || permission.arguments.is_none());
     ask(json, AskKind::Permission(permission))
 }
 

@@ -34,8 +34,14 @@ impl Decoder {
 
     /// What one frame means: at least one event, whatever it holds.
     pub(crate) fn events(&mut self, frame: &str) -> Vec<Event> {
-        let events = parse(frame).and_then(|json| read(self, &json));
-        events.unwrap_or_else(|| vec![Event::Unreadable])
+        let json = parse(frame).unwrap_or_default();
+        let events = read(self, &json).unwrap_or_else(|| vec![Event::Unreadable]);
+        match events[..] {
+            [Event::Unreadable] => log::warn!("an event of type {} is unreadable", json["type"]),
+            [Event::Heartbeat] => log::debug!("an event of type {} is ignored", json["type"]),
+            _ => {}
+        }
+        events
     }
 
     /// `None` unless it needs no call, or this stream has told of its call.

@@ -157,6 +157,7 @@ fn part(json: &Value, step_is_open: bool) -> Option<Part> {
 
 /// A part of an unknown kind is shown as an unknown tool is.
 fn odd(json: &Value) -> Part {
+    log::debug!("a part of type {} is shown as it came", json["type"]);
     let mut call = ToolCall::new(json["id"].text(), json["type"].as_str().unwrap_or("unknown"));
     call.status = ToolStatus::Completed;
     call.output = shortened(&format!("{json:#}"));

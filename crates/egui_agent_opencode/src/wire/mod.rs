@@ -9,6 +9,7 @@ mod json;
 mod message;
 mod open_calls;
 mod prompt;
+mod purpose;
 mod session;
 pub(crate) mod shell;
 #[cfg(test)]

@@ -9,7 +9,7 @@ use egui_agent_state::{
 };
 use serde_json::Value;
 
-use super::{Fields as _, tool};
+use super::{Fields as _, purpose::purpose, tool};
 
 #[derive(Default)]
 pub(super) struct OpenCalls(HashMap<(MessageId, String), ToolCall>);
@@ -30,14 +30,16 @@ impl OpenCalls {
         let (events, open) = match (name, known) {
             ("input.started", _) => {
                 let tool = data["name"].owned()?;
-                (vec![ToolEvent::Started(tool.clone())], Some(ToolCall::new(&id, tool)))
+                let described = ToolEvent::Described(purpose(&tool, &Value::Null));
+                (vec![ToolEvent::Started(tool.clone()), described], Some(ToolCall::new(&id, tool)))
             }
             ("called", Some(mut call)) => {
                 call.input = data["input"].clone();
                 let details = tool::details(&call, &Value::Null);
                 let script = details.script.is_some().then_some(ToolEvent::Progress(details));
                 let called = ToolEvent::Called(call.input.clone());
-                ([called].into_iter().chain(script).collect(), Some(call))
+                let described = ToolEvent::Described(purpose(&call.name, &call.input));
+                ([described, called].into_iter().chain(script).collect(), Some(call))
             }
             ("progress", known) => {
                 let unknown = ToolCall::new(&id, "");

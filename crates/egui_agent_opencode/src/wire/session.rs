@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     backend::RunningShell,
-    model::{FileDiff, FileStatus, Outcome, RunError, Session},
+    model::{Cause, FileDiff, FileStatus, Outcome, RunError, Session},
 };
 use serde_json::Value;
 
@@ -69,6 +69,7 @@ pub(super) fn run_error(json: &Value) -> Option<RunError> {
         }
         (_, REMOVED) => RunError::stop(),
         ("tool.execution", words) if words.starts_with("Subagent cancelled (") => RunError::stop(),
+        ("aborted", _) => RunError::new("aborted", message).caused_by(Cause::Stop),
         (kind, _) => RunError::new(kind, message),
     };
     error.status = json["status"].count().and_then(|status| status.try_into().ok());

@@ -5,7 +5,9 @@ use egui_agent_state::model::{
 };
 use serde_json::Value;
 
-use super::{Fields as _, file_diff, prompt::tool_file, session::run_error, shell::Ending};
+use super::{
+    Fields as _, file_diff, prompt::tool_file, purpose::purpose, session::run_error, shell::Ending,
+};
 
 pub(super) fn tool_call(json: &Value) -> Option<ToolCall> {
     let state = &json["state"];
@@ -14,9 +16,11 @@ pub(super) fn tool_call(json: &Value) -> Option<ToolCall> {
     call.completed = json["time"]["completed"].time();
     let status = state["status"].as_str()?;
     if status == "streaming" {
+        call.purpose = purpose(&call.name, &Value::Null);
         return Some(call);
     }
     call.input = state["input"].clone();
+    call.purpose = purpose(&call.name, &call.input);
     if matches!(status, "error" | "completed") || call.completed.is_some() {
         conclude(&mut call, state);
     } else {

@@ -131,6 +131,7 @@ impl Author {
             5..8 => self.shell(&mut call),
             _ => self.edit(&mut call),
         }
+        call.purpose = crate::scripts::purpose(&call.name, &call.input);
         call.output.shrink_to_fit();
         call.completed = Some(self.tick(55..=1020));
         call

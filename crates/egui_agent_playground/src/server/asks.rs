@@ -3,8 +3,8 @@
 use egui_agent_state::{
     backend::{Error, ErrorKind, SessionEvent},
     model::{
-        Ask, AskId, AskKind, Decision, Field, FieldKind, FieldOption, Form, Permission, RunError,
-        SessionId,
+        Ask, AskId, AskKind, Decision, Field, FieldKind, FieldOption, Form, Permission,
+        PermissionKind, RunError, SessionId,
     },
 };
 use serde_json::{Map, Value};
@@ -42,9 +42,11 @@ impl Server {
         }
         let directory = &self.records.get(session)?.info.directory;
         if call.name == "shell" {
+            permission.kind = PermissionKind::Shell;
             permission.command = Some(resource.into());
             permission.directory = Some(directory.clone());
         } else {
+            permission.kind = PermissionKind::Edit;
             permission.diffs = self.project.use_tool(directory, call).ok()?.details.diffs;
         }
         (permission.resources, permission.save) = (vec![resource.into()], vec![pattern.into()]);

@@ -17,7 +17,8 @@ use std::{collections::BTreeMap, time::Duration};
 use egui_agent_state::{
     backend::{Error, ErrorKind, Event, Incoming, SessionEvent},
     model::{
-        Ask, Body, Catalog, InboxItem, Message, MessageId, Session, SessionId, ShellId, Timestamp,
+        Ask, Body, Catalog, Cause, InboxItem, Message, MessageId, RunError, Session, SessionId,
+        ShellId, Timestamp,
     },
 };
 
@@ -187,6 +188,10 @@ impl Server {
             self.emit(session, SessionEvent::Appended(message));
         }
     }
+}
+
+fn aborted(message: &str) -> RunError {
+    RunError::new("aborted", message).caused_by(Cause::Stop)
 }
 
 fn not_found(what: &str, id: impl std::fmt::Display) -> Error {

@@ -183,7 +183,7 @@ impl Server {
     /// Ends the run as interrupted and leaves the inbox parked.
     pub(super) fn stop_now(&mut self, session: &SessionId) {
         if self.runs.contains_key(session) {
-            self.end_compaction(session, Some(RunError::new("aborted", "Compaction interrupted")));
+            self.end_compaction(session, Some(super::aborted("Compaction interrupted")));
             self.abort_step(session);
             self.end_run(session, Outcome::Interrupted, None);
         }

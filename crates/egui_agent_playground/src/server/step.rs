@@ -177,7 +177,7 @@ impl Server {
         if self.runs.get(session).is_some_and(|run| run.stage != Stage::Retrying) {
             self.end_text(session);
             self.abort_calls(session);
-            self.fail_step(session, RunError::new("aborted", "Step interrupted"));
+            self.fail_step(session, super::aborted("Step interrupted"));
         }
     }
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     project::{ToolOutput, text_argument},
-    scripts::Call,
+    scripts::{Call, purpose},
 };
 
 pub(super) const SUBAGENT_PREAMBLE: &str = "You are a subagent spawned by another session.\n";
@@ -42,6 +42,7 @@ impl Server {
         part.started = Some(self.now());
         let started = StepEvent::Tool(id.clone(), ToolEvent::Started(call.name.clone()));
         self.change_step(session, started, |step| step.parts.push(Part::Tool(Box::new(part))));
+        self.change_call(session, &id, ToolEvent::Described(purpose(&call.name, &call.input)));
         self.change_call(session, &id, ToolEvent::Called(call.input.clone()));
         match self.permission_for(session, &call) {
             Some(permission) => {
@@ -206,7 +207,7 @@ impl Server {
                     self.name_subagent(session, &call.id, child);
                 }
             }
-            let error = RunError::new("aborted", "Tool execution interrupted");
+            let error = super::aborted("Tool execution interrupted");
             self.change_call(session, &call.id, ToolEvent::Failed(error));
         }
     }
@@ -216,6 +217,7 @@ impl Server {
         self.change_step(session, StepEvent::Tool(id.into(), event.clone()), |step| {
             let Some(call) = stored_call(step, id) else { return };
             match event {
+                ToolEvent::Described(purpose) => call.purpose = purpose,
                 ToolEvent::Called(input) => {
                     (call.status, call.input) = (ToolStatus::Running, input)
                 }

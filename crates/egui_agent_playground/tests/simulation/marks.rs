@@ -31,7 +31,8 @@ pub fn of_request(request: &Request) -> Option<String> {
 
 /// All that a client still has for its user. Prompts that can only be recalled do not count.
 pub fn kept_by(state: &State) -> String {
-    let mut drafts = serde_json::to_value(&state.drafts).unwrap();
+    let mut drafts =
+        serde_json::from_str::<serde_json::Value>(&state.save(None)).unwrap()["drafts"].take();
     drafts["recent"].take();
     state.all_sends().fold(drafts.to_string(), |all, send| all + text_of(send.payload()))
 }

@@ -10,12 +10,26 @@ pub struct Error {
     pub detail: String,
     /// The cause in the server's own words, if it gave any that are meant for a user.
     pub reason: Option<String>,
+    /// What the user can do about it with this particular agent.
+    pub remedy: Option<Remedy>,
+}
+
+/// A next step that only the backend knows. The panels put it into the user's language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Start the server with this command.
+    Start(String),
+    /// Update the server to this product and version.
+    Update(String),
+    /// Sign in by running this command on the server.
+    SignIn(String),
 }
 
 impl Error {
     /// Makes one from its parts.
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), reason: None }
+        Self { kind, detail: detail.into(), reason: None, remedy: None }
     }
 }
 
@@ -33,7 +47,7 @@ pub enum ErrorKind {
     Cors,
     /// The password is missing or wrong.
     Unauthorized,
-    /// The server is too old, as OpenCode 1 is.
+    /// The server's version is too old.
     OldServer,
     /// The project folder does not exist on the server.
     MissingDirectory,

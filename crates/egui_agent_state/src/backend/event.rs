@@ -3,6 +3,7 @@ use serde_json::Value;
 use crate::model::{
     Ask, AskId, Attachment, Compaction, Delivery, InboxItem, Message, MessageId, ModelRef, Retry,
     RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp, Tokens, ToolDetails,
+    ToolPurpose,
 };
 
 /// Something that happened on the server.
@@ -116,6 +117,8 @@ pub enum TextKind {
 pub enum ToolEvent {
     /// The model began to call the tool of this name.
     Started(String),
+    /// Its purpose is known, or better known than before.
+    Described(ToolPurpose),
     /// It runs with these arguments.
     Called(Value),
     /// More is known about it.

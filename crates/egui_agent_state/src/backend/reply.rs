@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use crate::model::{
-    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, RevertEffect, Session, SessionId, ShellId,
-    Worktree,
+    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, MessageId, RevertEffect, Session,
+    SessionId, ShellId, Timestamp, Worktree,
 };
 
 /// The answer to a [`Request`](super::Request).
@@ -54,7 +54,7 @@ pub enum Reply {
 pub struct ServerInfo {
     /// The project folder in which new sessions start.
     pub directory: String,
-    /// What to call the server, such as `OpenCode 2.2.5`.
+    /// What to call the server, with its version.
     pub name: String,
     /// The project's id. Sessions that name another project are ignored.
     pub project: Option<String>,
@@ -62,6 +62,49 @@ pub struct ServerInfo {
     pub heartbeat: Option<Duration>,
     /// What it can do beyond sessions, messages and prompts.
     pub capabilities: Vec<Capability>,
+    /// The form that ids made by the client must have, if the server takes only one.
+    pub ids: Option<IdFormat>,
+}
+
+/// Makes ids in a server's own form, from the time and a random number.
+///
+/// A session that is started before the first connection keeps the id that it was given, which
+/// begins with `session_`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IdFormat {
+    /// Makes a session's.
+    pub session: fn(Timestamp, u64) -> SessionId,
+    /// Makes a message's. All but its first 16 characters may be replaced by hex digits.
+    pub message: fn(Timestamp, u64) -> MessageId,
+}
+
+impl IdFormat {
+    /// Makes one from its parts.
+    pub fn new(
+        session: fn(Timestamp, u64) -> SessionId,
+        message: fn(Timestamp, u64) -> MessageId,
+    ) -> Self {
+        Self { session, message }
+    }
+}
+
+impl Default for IdFormat {
+    fn default() -> Self {
+        Self::new(
+            |_, random| format!("session_{random:016x}").into(),
+            |_, random| format!("message_{random:016x}").into(),
+        )
+    }
+}
+
+impl PartialEq for IdFormat {
+    fn eq(&self, other: &Self) -> bool {
+        let sample = |it: &Self| {
+            ((it.session)(Timestamp::default(), 0), (it.message)(Timestamp::default(), 0))
+        };
+        sample(self) == sample(other)
+    }
 }
 
 impl ServerInfo {
@@ -73,6 +116,7 @@ impl ServerInfo {
             project: None,
             heartbeat: None,
             capabilities: Vec::new(),
+            ids: None,
         }
     }
 }

@@ -125,6 +125,9 @@ pub enum Request {
         files: Vec<Attachment>,
     },
     /// Makes a root session; a repeat changes nothing. `Session`.
+    ///
+    /// An agent that names its own sessions answers with another id, and the client's drafts,
+    /// sends and selection follow.
     #[non_exhaustive]
     CreateSession {
         /// The id that it is to have.

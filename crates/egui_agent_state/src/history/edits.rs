@@ -4,14 +4,13 @@ use super::Position;
 use crate::{
     HostEvent, State,
     backend::{PageStart, Reply, Request},
-    link::{Need, unexpected_reply},
+    connection::{Need, unexpected_reply},
     model::{Body, MessageId, Prompt, SessionId},
     notices::{Operation, Problem},
 };
 
 impl State {
     /// Makes a session with the history up to and including a message.
-    #[doc(hidden)]
     pub fn fork_after(&mut self, session: &SessionId, message: &MessageId) {
         self.sessions.last_fork = None;
         let Some(transcript) = self.transcript(session) else { return };
@@ -52,26 +51,23 @@ impl State {
     }
 
     /// The fork that was just made of a session, once, for the view that shows the original.
-    #[doc(hidden)]
     pub fn take_fork_of(&mut self, original: &SessionId) -> Option<SessionId> {
         self.sessions.last_fork.take_if(|(from, _)| from == original).map(|(_, fork)| fork)
     }
 
     /// Hides a message and all after it; the next prompt deletes them.
-    #[doc(hidden)]
     pub fn stage_revert(&mut self, session: &SessionId, from: &MessageId, files: bool) {
         let request = Request::StageRevert { session: session.clone(), from: from.clone(), files };
         self.write(Operation::Revert(from.clone()), session, request, |_, _| {});
     }
 
-    #[doc(hidden)]
+    /// Takes a staged revert back without asking. [`Revert`](crate::Revert) asks first.
     pub fn clear_revert(&mut self, session: &SessionId) {
         let request = Request::ClearRevert { session: session.clone() };
         self.write(Operation::Redo, session, request, |_, _| {});
     }
 
     /// The newest loaded prompt that no staged revert hides.
-    #[doc(hidden)]
     pub fn last_prompt(&self, session: &SessionId) -> Option<(&MessageId, &Prompt)> {
         let transcript = self.transcript(session)?;
         let end = match self.sessions.get(session).and_then(|it| it.revert.as_ref()) {

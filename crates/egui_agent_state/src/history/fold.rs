@@ -276,6 +276,11 @@ fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> boo
     }
     match event {
         ToolEvent::Started(_) => {}
+        // One that was replayed on a snapshot knows less than that does.
+        ToolEvent::Described(purpose) if purpose.subject.is_empty() && !call.input.is_null() => {
+            call.purpose.kind = purpose.kind;
+        }
+        ToolEvent::Described(purpose) => call.purpose.clone_from(purpose),
         ToolEvent::Called(input) => {
             call.input = input.clone();
             call.status = ToolStatus::Running;

@@ -6,9 +6,10 @@ use super::{Change, Transcript, streamed::lost_its_output};
 use crate::{
     State,
     backend::{ErrorKind, Reply, Request, RunningShell},
-    link::Need,
+    connection::Need,
     model::{
-        Body, Cut, Message, MessageId, SessionId, ShellId, Step, Timestamp, ToolCall, ToolStatus,
+        Body, Cut, Message, MessageId, SessionId, ShellId, Step, Timestamp, ToolCall, ToolKind,
+        ToolStatus,
     },
     notices::Operation,
 };
@@ -114,12 +115,11 @@ impl Transcript {
 
 impl State {
     /// What a running command has printed so far. It only grows, unless its message changes too.
-    #[doc(hidden)]
     pub fn live_output(&self, session: &SessionId, shell: &ShellId) -> Option<&str> {
         self.live_shells.0.get(&(session.clone(), shell.clone())).map(|live| live.output.as_str())
     }
 
-    #[doc(hidden)]
+    /// Stops a command. What it has printed stays.
     pub fn kill_shell(&mut self, session: &SessionId, shell: &ShellId) {
         let Some(directory) = self.directory_of(Some(session)).map(str::to_owned) else { return };
         let request = Request::KillShell { directory, shell: shell.clone() };
@@ -197,7 +197,8 @@ impl State {
 
     /// A snapshot does not say which process a running tool has.
     pub(super) fn look_for_running_shells(&mut self, id: &SessionId) {
-        let is_unlinked = |call: &ToolCall| call.name == "shell" && call.details.shell.is_none();
+        let is_unlinked =
+            |call: &ToolCall| call.purpose.kind == ToolKind::Shell && call.details.shell.is_none();
         let has_unlinked = |(_, message)| running_calls(message).any(is_unlinked);
         if self.transcript(id).is_some_and(|it| it.unfinished().any(has_unlinked))
             && let Some(directory) = self.directory_of(Some(id))
@@ -219,7 +220,7 @@ impl State {
                 let call = calls.find(|call| {
                     call.status == ToolStatus::Running
                         && call.details.shell.is_none()
-                        && call.input["command"] == shell.command.as_str()
+                        && call.purpose.subject == shell.command
                 });
                 if let Some(call) = call {
                     call.details.shell = Some(shell.id.clone());

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Load, State,
     backend::{Error, MessagePage, SessionEvent},
-    link::{Happening, Need},
+    connection::{DatedEvent, Need},
     model::{Body, InboxContent, Message, SessionId},
 };
 
@@ -83,7 +83,7 @@ impl State {
     ///
     /// Call it on every frame that shows the session: the ones not opened for longest are dropped.
     pub fn open(&mut self, id: &SessionId) {
-        if self.sessions.is_deleted(id) {
+        if self.sessions.is_deleted(id) || self.sessions.named_by_agent(id).is_some() {
             return;
         }
         let frame = self.transcripts.frame;
@@ -109,7 +109,7 @@ impl State {
         entry.opened_in_frame.map(|_| &entry.transcript)
     }
 
-    #[doc(hidden)]
+    /// Reads an opened session's newest messages and its queue again.
     pub fn reload_messages(&mut self, id: &SessionId) {
         if self.transcripts.is_open(id) && !self.outbox.is_uncreated(id) {
             self.need(Need::Inbox(id.clone()));
@@ -139,7 +139,7 @@ impl State {
     }
 
     /// Reads the loaded messages again of which an event says only that they have changed.
-    pub(super) fn reread_changed(&mut self, id: &SessionId, happenings: &[Happening]) {
+    pub(super) fn reread_changed(&mut self, id: &SessionId, happenings: &[DatedEvent]) {
         let Some(transcript) = self.transcript(id) else { return };
         let changed = happenings.iter().filter(|it| it.session == *id).filter_map(|it| {
             let message = match &it.event {
@@ -165,8 +165,8 @@ impl State {
     }
 
     /// Returns what a delivery amounts to, for snapshots that are being read.
-    pub(crate) fn apply_to_history(&mut self, happening: &Happening) -> Option<Happening> {
-        let Happening { session, at, event } = happening;
+    pub(crate) fn apply_to_history(&mut self, dated: &DatedEvent) -> Option<DatedEvent> {
+        let DatedEvent { session, at, event } = dated;
         let mut is_understood = true;
         let mut delivered = None;
         match event {
@@ -186,7 +186,7 @@ impl State {
                     InboxContent::Other => None,
                 });
                 let summary = item.and_then(|item| item.summary.clone());
-                delivered = body.map(|body| Happening {
+                delivered = body.map(|body| DatedEvent {
                     session: session.clone(),
                     at: *at,
                     event: SessionEvent::Appended(Message {
@@ -203,7 +203,7 @@ impl State {
         if !is_understood && self.transcripts.is_open(session) {
             self.need(Need::Newest(session.clone()));
         }
-        self.reread_changed(session, std::slice::from_ref(happening));
+        self.reread_changed(session, std::slice::from_ref(dated));
         delivered
     }
 
@@ -211,7 +211,7 @@ impl State {
         &mut self,
         id: &SessionId,
         page: MessagePage,
-        missed: &[Happening],
+        missed: &[DatedEvent],
     ) {
         for message in &page.messages {
             self.confirm_send(&message.id);
@@ -281,7 +281,7 @@ impl State {
         &mut self,
         id: &SessionId,
         message: Message,
-        missed: &[Happening],
+        missed: &[DatedEvent],
     ) {
         if let Some(transcript) = self.transcripts.get_mut(id)
             && let Some(position) = transcript.position(&message.id)
@@ -316,7 +316,7 @@ impl Transcript {
 }
 
 /// A snapshot's messages, with the events that it may have missed.
-fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[Happening]) -> Transcript {
+fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Transcript {
     let mut replayed = Transcript::default();
     let ends = snapshot.first().zip(snapshot.last());
     replayed.page_ahead = ends.map(|(first, last)| (first.id.clone(), last.id.clone()));
@@ -326,8 +326,8 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[Happening]) -> Trans
         mark_gaps(&mut message);
         replayed.push(message);
     }
-    for happening in missed.iter().filter(|it| it.session == *id) {
-        replayed.fold(happening.at, &happening.event);
+    for dated in missed.iter().filter(|it| it.session == *id) {
+        replayed.fold(dated.at, &dated.event);
     }
     // The page's cursor leads nowhere once its first message is deleted.
     if first.is_some_and(|first| replayed.position(&first).is_none()) {

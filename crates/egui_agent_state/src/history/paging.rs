@@ -4,7 +4,7 @@ use super::{Change, Position, Transcript};
 use crate::{
     Load, State,
     backend::{MessagePage, PageStart, Reply, Request, SessionEvent},
-    link::{Need, unexpected_reply},
+    connection::{Need, unexpected_reply},
     model::{Cursor, Message, SessionId},
 };
 
@@ -13,8 +13,8 @@ const PAGE: usize = 100;
 const BEGINNING: Position = Position(i64::MIN / 4);
 
 /// History that is not loaded.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Gap {
     /// The message above it; `None` at the top.
     pub after: Option<Position>,
@@ -36,7 +36,7 @@ impl Transcript {
         !self.holes.is_empty()
     }
 
-    #[doc(hidden)]
+    /// The stretches of history that are not loaded.
     pub fn gaps(&self) -> impl Iterator<Item = Gap> + '_ {
         self.holes.iter().map(|hole| hole.gap)
     }
@@ -151,7 +151,6 @@ impl State {
     }
 
     /// Loads the page before the message at a gap's lower edge.
-    #[doc(hidden)]
     pub fn load_before(&mut self, id: &SessionId, edge: Position) {
         let Some(hole) = self.hole(id, |gap| gap.before == edge) else { return };
         let cursor = hole.from_below.clone();
@@ -164,7 +163,6 @@ impl State {
     }
 
     /// Loads the page after the message at a gap's upper edge.
-    #[doc(hidden)]
     pub fn load_after(&mut self, id: &SessionId, edge: Position) {
         let Some(cursor) = self.cursor_after(id, edge) else { return };
         self.load_page(id, PageStart::After(cursor.clone()), move |transcript, page| {
@@ -177,7 +175,6 @@ impl State {
     }
 
     /// Loads the beginning of the history, and nothing in between.
-    #[doc(hidden)]
     pub fn load_oldest(&mut self, id: &SessionId) {
         if self.hole(id, |gap| gap.after.is_none()).is_some() {
             self.load_page(id, PageStart::Oldest, |transcript, page| {
@@ -187,7 +184,6 @@ impl State {
     }
 
     /// Adds a page that was read elsewhere, as by a search.
-    #[doc(hidden)]
     pub fn insert_page(&mut self, id: &SessionId, page: MessagePage) {
         if let Some(transcript) = self.transcripts.get_mut(id) {
             transcript.insert_page(page);

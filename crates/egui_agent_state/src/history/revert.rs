@@ -10,6 +10,8 @@ use crate::{
     notices::Operation,
 };
 
+const FIRST_CHARACTERS: usize = 400;
+
 /// A revert or a redo, from the user's wish until it is sent.
 pub struct Revert {
     session: SessionId,
@@ -28,8 +30,9 @@ pub struct Revert {
 }
 
 /// The messages that a revert removes, as far as they are loaded.
+#[non_exhaustive]
 pub struct Removed {
-    /// The text of the first.
+    /// The start of the first one's text.
     pub first: String,
     /// How many prompts, responses and commands.
     pub count: usize,
@@ -55,13 +58,11 @@ impl Reverts {
 
 impl State {
     /// Takes care of a revert from here on: it is sent as soon as it may be.
-    #[doc(hidden)]
     pub fn pursue_revert(&mut self, revert: Revert) {
         self.reverts.open.insert(revert.session.clone(), revert);
     }
 
     /// Takes a session's revert out, to show it to the user or to cancel it.
-    #[doc(hidden)]
     pub fn take_revert(&mut self, session: &SessionId) -> Option<Revert> {
         self.reverts.open.remove(session)
     }
@@ -148,8 +149,8 @@ impl Revert {
         let transcript = state.transcript(&self.session)?;
         let start = transcript.position(self.from.as_ref()?)?;
         let first = match &transcript.get(start)?.body {
-            Body::User(prompt) => crate::timeline::one_line(&prompt.text, 160),
-            Body::Shell(run) => crate::timeline::one_line(&run.command, 160),
+            Body::User(prompt) => prompt.text.chars().take(FIRST_CHARACTERS).collect(),
+            Body::Shell(run) => run.command.chars().take(FIRST_CHARACTERS).collect(),
             _ => String::new(),
         };
         let counts =

@@ -16,11 +16,11 @@ const CHANGE_LOG_LIMIT: usize = 2048;
 const MOST_UNFINISHED: usize = 64;
 
 /// A message's place in a transcript: ordered, not dense, and stable while pages are added.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position(pub i64);
 
-#[doc(hidden)]
+/// How a transcript changed, for whoever keeps something derived from it. No kind will be
+/// added, since a reader that skipped one would go wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     /// The message is new or has changed in any way.
@@ -77,13 +77,12 @@ impl Transcript {
         self.messages.is_empty()
     }
 
-    #[doc(hidden)]
+    /// The message at a position, if it is loaded.
     pub fn get(&self, position: Position) -> Option<&Message> {
         self.messages.get(&position)
     }
 
     /// The messages within the bounds; none if the bounds are the wrong way round.
-    #[doc(hidden)]
     pub fn range(
         &self,
         bounds: impl RangeBounds<Position>,
@@ -98,24 +97,22 @@ impl Transcript {
         range.map(|(position, message)| (*position, message))
     }
 
-    #[doc(hidden)]
+    /// Where a message is, if it is loaded.
     pub fn position(&self, id: &MessageId) -> Option<Position> {
         self.positions.get(id).copied()
     }
 
-    #[doc(hidden)]
+    /// Whether a page of history is being read.
     pub fn is_loading(&self) -> bool {
         self.is_paging || self.load == Load::Loading
     }
 
     /// Why the last page could not be read. Asking for a page again clears it.
-    #[doc(hidden)]
     pub fn page_error(&self) -> Option<&Error> {
         self.page_error.as_ref()
     }
 
     /// What changed since a revision, or `None` if the reader has to start over.
-    #[doc(hidden)]
     pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = &Change>> {
         let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
         Some(self.changes.range(self.changes.len().checked_sub(count)?..))

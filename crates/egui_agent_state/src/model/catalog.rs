@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::backend::{Error, ErrorKind, Remedy};
+
 /// What a user can choose from in one folder.
 #[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
@@ -12,10 +14,20 @@ pub struct Catalog {
     pub default_model: Option<ModelRef>,
     /// Whether no prompt can run until the user connects a provider.
     pub lacks_provider: bool,
+    /// How to connect one.
+    pub remedy: Option<Remedy>,
     /// Custom commands.
     pub commands: Vec<Command>,
     /// Skills.
     pub skills: Vec<Skill>,
+}
+
+impl Catalog {
+    /// What to tell a user who has no model to choose.
+    pub fn no_model(&self) -> Error {
+        let error = Error::new(ErrorKind::NoModel, "no provider is connected");
+        Error { remedy: self.remedy.clone(), ..error }
+    }
 }
 
 /// A configured agent.

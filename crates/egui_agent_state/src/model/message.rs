@@ -153,54 +153,75 @@ pub struct Tokens {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunError {
-    /// The server's name for it, or `aborted`, `denied` or `interrupted` for a
-    /// [stop](Self::stop), a [denial](Self::denial) or an [interruption](Self::interruption).
+    /// The server's name for it; may be empty.
     pub kind: String,
     /// What happened.
     pub message: String,
     /// The provider's HTTP status.
     pub status: Option<u16>,
+    /// Whether the work went wrong, or was ended.
+    pub cause: Cause,
+}
+
+/// Why work did not come to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It went wrong.
+    Fault,
+    /// Somebody stopped it.
+    Stop,
+    /// The user refused a permission or a question.
+    Denial,
+    /// The server ended, and left it unfinished.
+    Interruption,
 }
 
 impl RunError {
-    /// Starts one with the remaining fields empty.
+    /// A fault.
     pub fn new(kind: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { kind: kind.into(), message: message.into(), status: None }
+        Self { kind: kind.into(), message: message.into(), status: None, cause: Cause::Fault }
+    }
+
+    /// The same with another cause.
+    #[must_use]
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self { cause, ..self }
     }
 
     /// Somebody stopped the work.
     pub fn stop() -> Self {
-        Self::new("aborted", "")
+        Self::new("", "").caused_by(Cause::Stop)
     }
 
     /// The user refused a permission or a question. The feedback is the message, and may be empty.
     pub fn denial(feedback: impl Into<String>) -> Self {
-        Self::new("denied", feedback)
+        Self::new("", feedback).caused_by(Cause::Denial)
     }
 
     /// The server ended, and left the work unfinished.
     pub fn interruption() -> Self {
-        Self::new("interrupted", "")
+        Self::new("", "").caused_by(Cause::Interruption)
     }
 
     /// Whether it is a [stop](Self::stop).
     pub fn is_stop(&self) -> bool {
-        self.kind == "aborted"
+        self.cause == Cause::Stop
     }
 
     /// Whether it is a [denial](Self::denial).
     pub fn is_denial(&self) -> bool {
-        self.kind == "denied"
+        self.cause == Cause::Denial
     }
 
     /// Whether it is an [interruption](Self::interruption).
     pub fn is_interruption(&self) -> bool {
-        self.kind == "interrupted"
+        self.cause == Cause::Interruption
     }
 
     /// Whether the work itself went wrong, and was not just stopped, denied or interrupted.
     pub fn is_fault(&self) -> bool {
-        !(self.is_stop() || self.is_denial() || self.is_interruption())
+        self.cause == Cause::Fault
     }
 }
 

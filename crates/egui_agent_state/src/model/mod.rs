@@ -11,6 +11,7 @@ mod request;
 mod revert;
 mod session;
 mod tool;
+mod tool_purpose;
 
 pub use catalog::*;
 pub use ids::*;
@@ -20,3 +21,4 @@ pub use request::*;
 pub use revert::*;
 pub use session::*;
 pub use tool::*;
+pub use tool_purpose::*;

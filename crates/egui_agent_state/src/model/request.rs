@@ -35,8 +35,12 @@ pub enum AskKind {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Permission {
-    /// The operation, such as `shell` or `edit`.
+    /// The agent's name for the operation, which is shown unless `kind` says what it is.
     pub action: String,
+    /// The kind of operation.
+    pub kind: PermissionKind,
+    /// The agent's own answers. Without any, the user can allow once, allow always and deny.
+    pub options: Vec<PermissionOption>,
     /// What it would act on.
     pub resources: Vec<String>,
     /// The patterns that "always" saves.
@@ -58,6 +62,8 @@ impl Permission {
     pub fn new(action: impl Into<String>) -> Self {
         Self {
             action: action.into(),
+            kind: PermissionKind::Other,
+            options: Vec::new(),
             resources: Vec::new(),
             save: Vec::new(),
             diffs: Vec::new(),
@@ -66,6 +72,45 @@ impl Permission {
             message: None,
             arguments: None,
         }
+    }
+}
+
+/// The operations that the panels have a question of their own for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PermissionKind {
+    /// Running a command.
+    Shell,
+    /// Changing files.
+    Edit,
+    /// Reading files.
+    Read,
+    /// Fetching an address.
+    Fetch,
+    /// Working outside the project.
+    Outside,
+    /// Anything else.
+    Other,
+}
+
+/// An answer that an agent offers for a permission request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PermissionOption {
+    /// What [`Decision::Option`] calls it.
+    pub id: String,
+    /// What its button says.
+    pub label: String,
+    /// Whether the operation then runs.
+    pub allows: bool,
+    /// Whether the agent remembers it for later requests.
+    pub is_lasting: bool,
+}
+
+impl PermissionOption {
+    /// One that holds only for this request.
+    pub fn new(id: impl Into<String>, label: impl Into<String>, allows: bool) -> Self {
+        Self { id: id.into(), label: label.into(), allows, is_lasting: false }
     }
 }
 
@@ -79,6 +124,8 @@ pub enum Decision {
     Always,
     /// Refuse. With feedback the agent goes on; without, the run ends.
     Deny(Option<String>),
+    /// The id of one of the request's own [options](Permission::options).
+    Option(String),
 }
 
 /// A set of questions.

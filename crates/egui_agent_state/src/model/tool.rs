@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp};
+use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp, ToolPurpose};
 
 /// A tool call and its result.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,8 +8,10 @@ use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp};
 pub struct ToolCall {
     /// Its id within the step.
     pub id: String,
-    /// The tool's name, such as `read`, `edit` or `shell`.
+    /// The agent's name for the tool.
     pub name: String,
+    /// What it is for.
+    pub purpose: ToolPurpose,
     /// How far it is.
     pub status: ToolStatus,
     /// Its arguments.
@@ -30,7 +32,6 @@ pub struct ToolCall {
 
 impl ToolCall {
     /// Its error, unless it was only stopped, denied or interrupted.
-    #[doc(hidden)]
     pub fn failure(&self) -> Option<&RunError> {
         self.error.as_ref().filter(|error| error.is_fault())
     }
@@ -40,6 +41,7 @@ impl ToolCall {
         Self {
             id: id.into(),
             name: name.into(),
+            purpose: ToolPurpose::default(),
             status: ToolStatus::Preparing,
             input: Value::Null,
             output: String::new(),

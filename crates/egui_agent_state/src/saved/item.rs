@@ -7,13 +7,13 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bulk, preferences::Setting};
+use super::{Bulk, settings::Setting};
 use crate::{
     SendId, Sending, State,
     asks::Answers,
-    composer::{Content, Draft, Offer, OfferCause},
+    catalog::Picks,
+    drafts::{Content, Draft, Offer, OfferCause},
     model::{AskId, MessageId, SessionId},
-    picks::Picks,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

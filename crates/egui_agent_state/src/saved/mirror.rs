@@ -38,6 +38,7 @@ impl StoreMirror {
                     self.records.insert(name.clone(), (key, record));
                 }
                 Some(Err(error)) => {
+                    log::warn!("the record {name} cannot be read, and is left alone");
                     self.unreadable.insert(name.clone());
                     self.unreported.push((name.clone(), error));
                 }

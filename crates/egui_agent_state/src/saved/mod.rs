@@ -2,8 +2,8 @@
 
 mod item;
 mod mirror;
-mod preferences;
 mod record;
+mod settings;
 mod store;
 mod sync;
 
@@ -14,17 +14,15 @@ use std::{
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{
-    preferences::Preferences,
-    store::{Store, SyncError},
-};
+pub use self::store::{Store, SyncError};
 pub(crate) use self::{record::Bulk, sync::Synced};
 use crate::{
     State,
     asks::Answers,
-    composer::Drafts,
+    catalog::Picks,
+    drafts::Drafts,
     model::{AskId, MessageId, SessionId},
-    picks::Picks,
+    preferences::Preferences,
     sending::Sending,
 };
 
@@ -147,8 +145,7 @@ impl State {
         self.saved_revision
     }
 
-    #[doc(hidden)]
-    pub fn touch_saved(&mut self) {
+    pub(crate) fn touch_saved(&mut self) {
         self.saved_revision += 1;
     }
 }

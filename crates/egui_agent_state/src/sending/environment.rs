@@ -22,7 +22,7 @@ pub(crate) struct Environments {
 }
 
 impl State {
-    #[doc(hidden)]
+    /// Sets what the user's variables go on top of. Without it that is the server's own environment.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.environments.from_host = Some(variables).filter(|it| !it.is_empty());
     }

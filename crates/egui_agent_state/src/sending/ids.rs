@@ -1,39 +1,63 @@
-//! Ids are made here, so that a repeated request names the same thing. They are laid out like
-//! OpenCode's own: twelve hex digits of time, then fourteen random characters.
+//! Ids are made here, so that a repeated request names the same thing.
 
 use super::SendId;
 use crate::{
     State,
+    backend::IdFormat,
     model::{MessageId, SessionId},
 };
 
 const FNV_PRIME: u64 = 0x100_0000_01b3;
+/// How much of an id a backend may have given a meaning.
+const MEANINGFUL_CHARACTERS: usize = 16;
+
+fn hash(id: &MessageId) -> u64 {
+    id.as_str().bytes().fold(0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME))
+}
 
 /// The id under which a prompt returns after it was called back. With its old one, a late request
 /// to cancel would take it away. All clients arrive at the same, so the server takes it once.
 pub(super) fn successor(id: &MessageId) -> (SendId, MessageId) {
-    let bytes = id.as_str().bytes();
-    let hash = bytes.fold(0, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
-    let time: String = id.as_str().trim_start_matches("msg_").chars().take(12).collect();
-    (SendId(hash), format!("msg_{time}{:014x}", hash & (u64::MAX >> 8)).into())
+    let start: String = id.as_str().chars().take(MEANINGFUL_CHARACTERS).collect();
+    (SendId(hash(id)), format!("{start}{:014x}", hash(id) >> 8).into())
 }
 
 impl State {
     pub(super) fn new_session_id(&mut self) -> SessionId {
-        // Newer sessions sort first.
-        self.new_id("ses", !self.id_time()).into()
+        (self.id_format().session)(self.server_now(), self.random.u64(..))
     }
 
     pub(super) fn new_message_id(&mut self) -> MessageId {
-        self.new_id("msg", self.id_time()).into()
+        (self.id_format().message)(self.server_now(), self.random.u64(..))
     }
 
-    fn id_time(&self) -> u64 {
-        self.server_now().as_millis() << 12
+    fn id_format(&self) -> IdFormat {
+        self.server().and_then(|server| server.ids).unwrap_or_default()
     }
 
-    fn new_id(&mut self, prefix: &str, time: u64) -> String {
-        let tail: String = (0..14).map(|_| self.random.alphanumeric()).collect();
-        format!("{prefix}_{:012x}{tail}", time & 0xFFFF_FFFF_FFFF)
+    /// Gives the sends that were made before the first connection ids that the server takes.
+    /// Every window arrives at the same.
+    pub(crate) fn fit_ids_to_server(&mut self) {
+        let Some(format) = self.server().and_then(|server| server.ids) else { return };
+        let sends = self.outbox.sends.iter_mut();
+        for send in sends.filter(|send| send.message.as_str().starts_with("message_")) {
+            send.message = (format.message)(send.made(), hash(&send.message));
+            self.saved_revision += 1;
+        }
+    }
+
+    /// Moves all that was meant for a new session to the id that the agent gave it.
+    pub(super) fn follow_new_name(&mut self, provisional: &SessionId, name: &SessionId) {
+        self.outbox.uncreated.remove(provisional);
+        for send in self.outbox.of(provisional) {
+            (send.session, send.progress.is_stored) = (name.clone(), false);
+        }
+        self.drafts.rename(provisional, name);
+        if let Some(picks) = self.picks.remove(&Some(provisional.clone())) {
+            self.picks.insert(Some(name.clone()), picks);
+        }
+        self.transcripts.forget(provisional);
+        self.sessions.named.insert(provisional.clone(), name.clone());
+        self.touch_saved();
     }
 }

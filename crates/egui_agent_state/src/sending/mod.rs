@@ -15,9 +15,9 @@ pub(crate) use self::environment::Environments;
 use crate::{
     State,
     backend::{Error, SessionEvent},
-    link::{Happening, Need},
+    catalog::Picks,
+    connection::{DatedEvent, Need},
     model::{Attachment, Delivery, MessageId, Prompt, SessionId, Timestamp},
-    picks::Picks,
 };
 
 /// What a user sends.
@@ -63,7 +63,6 @@ impl Outgoing {
     }
 
     /// Sends this in place of a waiting prompt, and only if that one can still be removed.
-    #[doc(hidden)]
     #[must_use]
     pub fn replacing(self, item: MessageId) -> Self {
         Self { replacing: Some(item), ..self }
@@ -178,12 +177,15 @@ impl Sending {
         self.progress.is_due || self.progress.in_flight
     }
 
+    fn made(&self) -> Timestamp {
+        Timestamp::from_millis(self.order)
+    }
+
     fn can_advance(&self) -> bool {
         self.progress.status == SendStatus::Underway && (!self.is_held || self.progress.is_due)
     }
 
     /// The id of the message that it becomes.
-    #[doc(hidden)]
     pub fn message(&self) -> &MessageId {
         &self.message
     }
@@ -216,6 +218,7 @@ impl Outbox {
 
 impl State {
     /// Sends input to a session, or with `None` to a new one, whose id is returned at once.
+    /// Some agents [replace](crate::Sessions::named_by_agent) that id.
     ///
     /// The picked agent and model and the environment are applied first. Sends to one session
     /// leave in order. A queued one with other picks than the running task is
@@ -288,7 +291,7 @@ impl State {
         self.all_sends().filter(move |send| send.session == session)
     }
 
-    #[doc(hidden)]
+    /// Every session's [`sends`](Self::sends).
     pub fn all_sends(&self) -> impl Iterator<Item = &Sending> {
         self.outbox.sends.iter()
     }
@@ -299,7 +302,6 @@ impl State {
     }
 
     /// Whether a session was named by a send and is not known to exist yet.
-    #[doc(hidden)]
     pub fn is_uncreated(&self, id: &SessionId) -> bool {
         self.outbox.is_uncreated(id)
     }
@@ -352,13 +354,13 @@ impl State {
         }
     }
 
-    pub(crate) fn apply_to_outbox(&mut self, happening: &Happening) {
-        match &happening.event {
+    pub(crate) fn apply_to_outbox(&mut self, dated: &DatedEvent) {
+        match &dated.event {
             SessionEvent::Enqueued(item) => self.confirm_send(&item.id),
             SessionEvent::Appended(message) => self.confirm_send(&message.id),
             SessionEvent::Delivered(id) => self.on_delivered(id),
             SessionEvent::Cancelled(id) => self.confirm_send(id),
-            SessionEvent::RunEnded(end, _) => self.on_run_ended(&happening.session, end.outcome),
+            SessionEvent::RunEnded(end, _) => self.on_run_ended(&dated.session, end.outcome),
             _ => {}
         }
     }

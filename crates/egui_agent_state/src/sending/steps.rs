@@ -7,14 +7,15 @@ use super::{Payload, SendId, SendStatus, Sending};
 use crate::{
     Link, State,
     backend::{Capability, Error, ErrorKind, Reply, Request},
-    link::Need,
+    catalog::Picks,
+    connection::Need,
     model::{Delivery, MessageId, ModelRef, SessionId},
-    picks::Picks,
 };
 
 impl State {
     /// Starts the next request of each session's oldest send that can go on.
     pub(crate) fn advance_sends(&mut self) {
+        self.fit_ids_to_server();
         let mut waiting = HashSet::new();
         while let Some(send) = self.next_send(&waiting) {
             match self.link().clone() {
@@ -53,10 +54,10 @@ impl State {
 
     fn take_step(&mut self, send: Sending) {
         let (id, session) = (send.id, send.session.clone());
-        let lacks_provider = self.catalog(Some(&session)).is_some_and(|it| it.lacks_provider);
+        let unusable = self.catalog(Some(&session)).filter(|it| it.lacks_provider);
         let Picks { agent, model } = self.pending_picks(&send);
-        if lacks_provider && !matches!(send.payload, Payload::Shell(_)) {
-            self.fail_send(id, Error::new(ErrorKind::NoModel, "no provider is connected"));
+        if let Some(catalog) = unusable.filter(|_| !matches!(send.payload, Payload::Shell(_))) {
+            self.fail_send(id, catalog.no_model());
         } else if self.outbox.is_uncreated(&session) {
             self.create_session(id, session);
         } else if let Some(item) = send.replacing.clone() {
@@ -96,7 +97,12 @@ impl State {
         let directory = self.directory_of(Some(&session)).unwrap_or_default().to_owned();
         let request = Request::CreateSession { session: session.clone(), directory };
         self.prepare(id, request, move |state, reply| {
+            let mut session = session;
             if let Reply::Session(created) = reply {
+                if created.id != session {
+                    state.follow_new_name(&session, &created.id);
+                    session = created.id.clone();
+                }
                 // Without the event, the reply may be older than the session's deletion.
                 if state.sessions.get(&session).is_none() {
                     state.need(Need::Session(session.clone()));
@@ -222,6 +228,7 @@ impl State {
 
     pub(super) fn fail_send(&mut self, id: SendId, error: Error) {
         let Some(send) = self.outbox.get_mut(id) else { return };
+        log::warn!("a send to {} failed: {:?}", send.session, error.kind);
         if send.is_held {
             return self.pause_held(id, error);
         }

@@ -5,10 +5,10 @@ use super::{Payload, Progress, SendId, Sending, ids::successor};
 use crate::{
     State,
     backend::{Capability, Error, Reply, Request},
-    link::{Need, unexpected_reply},
+    catalog::Picks,
+    connection::{Need, unexpected_reply},
     model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, Prompt, SessionId},
     notices::{Operation, Problem},
-    picks::Picks,
 };
 
 impl State {

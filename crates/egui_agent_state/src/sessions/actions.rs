@@ -1,6 +1,6 @@
 //! What a user does to a whole session.
 
-use crate::{State, backend::Request, link::Need, model::SessionId, notices::Operation};
+use crate::{State, backend::Request, connection::Need, model::SessionId, notices::Operation};
 
 impl State {
     /// Interrupts the session's run. Nothing is undone, and waiting prompts stay.
@@ -9,7 +9,6 @@ impl State {
     }
 
     /// Records, on the server too, that the end of the last run has been seen.
-    #[doc(hidden)]
     pub fn mark_viewed(&mut self, id: &SessionId) {
         let unseen = self.sessions.get(id).filter(|it| it.idle > it.viewed).and_then(|it| it.idle);
         if let Some(idle) = unseen.filter(|_| self.is_online()) {
@@ -19,7 +18,7 @@ impl State {
         }
     }
 
-    #[doc(hidden)]
+    /// Gives a session a title. A failure becomes a [notice](Self::notices).
     pub fn rename(&mut self, id: &SessionId, title: impl Into<String>) {
         let title = title.into().trim().to_owned();
         if !title.is_empty() && self.sessions.get(id).is_some_and(|it| it.title != title) {
@@ -28,7 +27,7 @@ impl State {
         }
     }
 
-    #[doc(hidden)]
+    /// Deletes a session and its descendants, without asking.
     pub fn delete(&mut self, id: &SessionId) {
         let session = id.clone();
         let family = self.sessions.descendants(id).into_iter().chain([id.clone()]);
@@ -43,13 +42,12 @@ impl State {
         });
     }
 
-    #[doc(hidden)]
+    /// Has the agent replace a session's context with a summary.
     pub fn compact(&mut self, id: &SessionId) {
         self.write(Operation::Compact, id, Request::Compact { session: id.clone() }, |_, _| {});
     }
 
     /// Reads a session, its newest messages, its queue and its requests again.
-    #[doc(hidden)]
     pub fn reload(&mut self, id: &SessionId) {
         if self.outbox.is_uncreated(id) {
             return;

@@ -3,13 +3,13 @@
 use crate::{
     Load, State,
     backend::{Request, SessionEvent},
-    link::{Happening, Need},
+    connection::{DatedEvent, Need},
     model::{Body, Cursor, Session, SessionId},
 };
 
 impl State {
-    pub(crate) fn apply_to_session(&mut self, happening: &Happening) {
-        let Happening { session: id, at, event } = happening;
+    pub(crate) fn apply_to_session(&mut self, dated: &DatedEvent) {
+        let DatedEvent { session: id, at, event } = dated;
         match event {
             SessionEvent::Created(session) => {
                 self.sessions.deleted.remove(id);
@@ -119,15 +119,15 @@ impl State {
         }
     }
 
-    pub(crate) fn absorb_session(&mut self, session: Session, missed: &[Happening]) {
+    pub(crate) fn absorb_session(&mut self, session: Session, missed: &[DatedEvent]) {
         let id = session.id.clone();
         // A request to create it can arrive after it was deleted.
         if self.sessions.deleted.remove(&id) {
             self.need(Need::Active);
         }
         self.put_session(session);
-        for happening in missed.iter().filter(|it| it.session == id) {
-            self.apply_to_session(happening);
+        for dated in missed.iter().filter(|it| it.session == id) {
+            self.apply_to_session(dated);
         }
     }
 
@@ -136,19 +136,19 @@ impl State {
         &mut self,
         page: Vec<Session>,
         cursor: Option<Cursor>,
-        missed: &[Happening],
+        missed: &[DatedEvent],
     ) -> Option<Request> {
         let cursor = cursor.filter(|_| !page.is_empty());
         for session in page {
             let deletes =
-                |it: &Happening| it.session == session.id && it.event == SessionEvent::Deleted;
+                |it: &DatedEvent| it.session == session.id && it.event == SessionEvent::Deleted;
             if self.sessions.is_deleted(&session.id) && !missed.iter().any(deletes) {
                 self.need(Need::Session(session.id.clone()));
             }
             self.put_session(session);
         }
-        for happening in missed {
-            self.apply_to_session(happening);
+        for dated in missed {
+            self.apply_to_session(dated);
         }
         self.sessions.load = Load::Ready;
         self.sessions.touch();

@@ -33,6 +33,8 @@ pub struct Sessions {
     pub(crate) new_directory: Option<String>,
     /// Sessions that this client has asked to delete.
     deleted_here: HashSet<SessionId>,
+    /// The ids that the agent gave in place of provisional ones.
+    pub(crate) named: HashMap<SessionId, SessionId>,
     pub(crate) last_fork: Option<(SessionId, SessionId)>,
 }
 
@@ -61,19 +63,21 @@ impl Sessions {
     }
 
     /// Whether the server is known not to have this session (any more).
-    #[doc(hidden)]
     pub fn is_deleted(&self, id: &SessionId) -> bool {
         self.deleted.contains(id)
     }
 
+    /// The id that the agent gave a new session, if it did not take the one that the client made.
+    pub fn named_by_agent(&self, provisional: &SessionId) -> Option<&SessionId> {
+        self.named.get(provisional)
+    }
+
     /// Whether it is gone although this client did not ask for that.
-    #[doc(hidden)]
     pub fn has_vanished(&self, id: &SessionId) -> bool {
         self.is_deleted(id) && !self.deleted_here.contains(id)
     }
 
     /// Whether `id` is `ancestor` or one of its descendants.
-    #[doc(hidden)]
     pub fn is_within(&self, id: &SessionId, ancestor: &SessionId) -> bool {
         self.lineage(id).any(|id| id == ancestor)
     }
@@ -88,7 +92,7 @@ impl Sessions {
             .take(self.by_id.len() + 1)
     }
 
-    #[doc(hidden)]
+    /// The sessions that this one delegated to, at any depth.
     pub fn descendants(&self, id: &SessionId) -> Vec<SessionId> {
         let others = self.by_id.keys().filter(|other| *other != id);
         others.filter(|other| self.is_within(other, id)).cloned().collect()
@@ -128,13 +132,12 @@ impl State {
         &self.sessions
     }
 
-    #[doc(hidden)]
+    /// The project's checkouts.
     pub fn worktrees(&self) -> &[Worktree] {
         &self.sessions.worktrees
     }
 
     /// The innermost worktree that holds a folder. The server's paths may be of any system.
-    #[doc(hidden)]
     pub fn worktree_of(&self, directory: &str) -> Option<&Worktree> {
         const SEPARATORS: [char; 2] = ['/', '\\'];
         let holds = |worktree: &&Worktree| {
@@ -146,7 +149,6 @@ impl State {
     }
 
     /// The folder of a session; for one that does not exist yet, the one that it will have.
-    #[doc(hidden)]
     pub fn directory_of(&self, session: Option<&SessionId>) -> Option<&str> {
         match session.and_then(|id| self.sessions.get(id)) {
             Some(session) => Some(&session.directory),

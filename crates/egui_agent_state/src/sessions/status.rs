@@ -1,7 +1,7 @@
 use crate::{
     State,
     backend::{SessionEvent, StepEvent},
-    link::{Happening, Need},
+    connection::{DatedEvent, Need},
     model::{Outcome, Retry, SessionId},
 };
 
@@ -44,7 +44,7 @@ impl State {
         self.is_online() && self.sessions.busy.contains(id)
     }
 
-    #[doc(hidden)]
+    /// The provider request that a busy session waits to try again.
     pub fn retry(&self, id: &SessionId) -> Option<&Retry> {
         self.sessions.retries.get(id).filter(|_| self.is_busy(id))
     }
@@ -59,7 +59,7 @@ impl State {
         }
     }
 
-    pub(crate) fn apply_to_run(&mut self, Happening { session, event, .. }: &Happening) {
+    pub(crate) fn apply_to_run(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
         match event {
             SessionEvent::RunStarted => {
                 self.sessions.busy.insert(session.clone());
@@ -78,13 +78,13 @@ impl State {
         }
     }
 
-    pub(crate) fn absorb_active(&mut self, mut busy: Vec<SessionId>, missed: &[Happening]) {
+    pub(crate) fn absorb_active(&mut self, mut busy: Vec<SessionId>, missed: &[DatedEvent]) {
         busy.retain(|id| !self.sessions.is_foreign(id) && !self.sessions.is_deleted(id));
         self.sessions.busy = busy.iter().cloned().collect();
         self.sessions.retries.retain(|id, _| busy.contains(id) && self.transcripts.is_open(id));
         self.sessions.touch();
-        for happening in missed {
-            self.apply_to_run(happening);
+        for dated in missed {
+            self.apply_to_run(dated);
         }
         // Only a run asks for anything.
         busy.extend(self.asks.sessions().cloned());

@@ -23,7 +23,7 @@ fn a_send_that_was_underway_comes_back_unconfirmed_and_is_only_looked_for() {
 #[test]
 fn damaged_and_newer_state_are_told_apart_and_change_nothing() {
     let mut state = State::new(1);
-    state.preferences.queue_prompts = true;
+    state.preferences_mut().queue_prompts = true;
     let saved = state.save(None);
     for damaged in ["", "[]", "{}", &saved[..saved.len() / 2]] {
         assert!(matches!(state.restore(damaged), Err(RestoreError::Damaged(_))), "{damaged}");
@@ -35,13 +35,13 @@ fn damaged_and_newer_state_are_told_apart_and_change_nothing() {
 #[test]
 fn with_restoring_off_only_preferences_are_saved() {
     let mut rig = Rig::new();
-    rig.state.preferences.restore = false;
+    rig.state.preferences_mut().restore = false;
     rig.state.send(Some(&a()), prompt("private"));
     let saved = rig.state.save(Some(&a()));
     assert!(!saved.contains("private"));
     let mut state = State::new(2);
     assert_eq!(state.restore(&saved), Ok(None));
-    assert!(!state.preferences.restore);
+    assert!(!state.preferences().restore);
 }
 
 /// Whether `whole` has every value of `part`. Later releases may add keys.
@@ -62,7 +62,7 @@ fn format_1_opens_whole() {
     let fixture = include_str!("saved-v1.json");
     let mut state = State::new(1);
     let selected = state.restore(fixture).unwrap();
-    let draft = state.drafts.get(Some(&a())).content();
+    let draft = state.draft(Some(&a())).content();
     assert_eq!(draft.expanded_text(), "Grüße @src/main.rs @general one\ntwo");
     let again = state.save(selected.as_ref());
     let parse = |text| serde_json::from_str::<Value>(text).unwrap();

@@ -1,4 +1,4 @@
-use egui_agent_state::{Outgoing, Payload, SendId, SendStatus, backend::*, model::*};
+use egui_agent_state::{Outgoing, Payload, SendId, SendStatus, State, backend::*, model::*};
 
 use crate::wire::*;
 
@@ -17,7 +17,7 @@ fn a_new_session_is_created_and_set_up_before_its_prompt() {
     let mut rig = Rig::new();
     rig.state.pick_agent(None, "plan".into());
     rig.state.pick_model(None, ModelRef::new("p", "m"));
-    rig.state.preferences.environment = vec![(" KEY ".into(), "own".into())];
+    rig.state.preferences_mut().environment = vec![(" KEY ".into(), "own".into())];
     rig.state
         .set_base_environment(vec![("KEY".into(), "base".into()), ("PATH".into(), "/bin".into())]);
     let (session, id) = rig.state.send(None, prompt("hi"));
@@ -63,7 +63,7 @@ fn a_pick_outlasts_defaults_that_arrive_late() {
 #[test]
 fn nothing_is_sent_if_the_environment_cannot_be_set() {
     let mut rig = Rig::new();
-    rig.state.preferences.environment = vec![("KEY".into(), "value".into())];
+    rig.state.preferences_mut().environment = vec![("KEY".into(), "value".into())];
     let (_, id) = rig.state.send(Some(&a()), prompt("hi"));
     rig.answer("Environment", error(ErrorKind::Unsupported));
     let lacks_base = |it: &SendStatus| matches!(it, SendStatus::Failed(it) if it.kind == ErrorKind::NoEnvironment);
@@ -162,4 +162,35 @@ fn a_prompt_to_an_idle_session_counts_as_starting_until_nothing_comes_of_it() {
     assert!(rig.state.queue_starts_run(&a()));
     rig.wait(3);
     assert!(!rig.state.queue_starts_run(&a()) && rig.state.queue_paused(&a()));
+}
+
+fn start_session(rig: &mut Rig) -> SessionId {
+    let prompt = Outgoing::new(Payload::Prompt(Prompt::new("hi")), Delivery::Steer);
+    rig.state.send(None, prompt).0
+}
+
+#[test]
+fn all_that_is_meant_for_a_session_follows_the_name_that_the_agent_gives_it() {
+    let mut rig = Rig::new();
+    let provisional = start_session(&mut rig);
+    rig.state.draft_mut(Some(&provisional)).type_over(0..0, "next");
+    rig.answer("CreateSession", Ok(Reply::Session(Session::new("own", "/project").into())));
+    let (_, prompt) = rig.take("Prompt");
+    assert!(matches!(prompt, Request::Prompt { session, .. } if session.as_str() == "own"));
+    assert_eq!(rig.state.draft(Some(&"own".into())).text(), "next");
+    assert_eq!(rig.state.sessions().named_by_agent(&provisional), Some(&"own".into()));
+    assert_eq!(rig.state.offers(None).count(), 0);
+}
+
+#[test]
+fn a_prompt_from_before_the_connection_gets_an_id_that_the_server_takes() {
+    let mut rig = Rig::with(State::new(1));
+    let session = start_session(&mut rig);
+    let mut server = ServerInfo::new("/project");
+    server.ids = Some(IdFormat::new(|_, _| "s".into(), |_, random| format!("m{random}").into()));
+    rig.answer("Connect", Ok(Reply::Connected(server)));
+    rig.settle();
+    rig.answer("CreateSession", Ok(Reply::Session(Session::new(session, "/project").into())));
+    let Request::Prompt { id, .. } = rig.take("Prompt").1 else { panic!("not a prompt") };
+    assert!(id.as_str()[1..].parse::<u64>().is_ok(), "{id}");
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io};
 
 use egui_agent_state::{
     RestoreError, SendStatus, State, Store, SyncError,
-    composer::{Chip, Content, OfferCause},
+    drafts::{Chip, Content, OfferCause},
     model::{ModelRef, SessionId},
 };
 
@@ -73,7 +73,7 @@ fn write(state: &mut State, session: &str, text: &str) {
 }
 
 fn draft(state: &State, session: &str) -> String {
-    state.drafts.get(Some(&session.into())).content().expanded_text()
+    state.draft(Some(&session.into())).content().expanded_text()
 }
 
 fn offered(state: &State, session: &str) -> Vec<String> {
@@ -130,27 +130,27 @@ fn a_window_follows_a_draft_that_another_writes_and_sends() {
 fn preferences_that_two_windows_change_are_all_kept() {
     let disk = &mut Disk::default();
     let (mut one, mut other) = (window(1, disk), window(2, disk));
-    one.preferences.queue_prompts = true;
-    one.preferences.favourite_models.push(ModelRef::new("p", "one"));
-    one.preferences.shortcuts.insert("x".into(), None);
-    other.preferences.content.side_by_side = true;
-    other.preferences.favourite_models.push(ModelRef::new("p", "other"));
-    other.preferences.environment.push(("TOKEN".into(), "secret".into()));
+    one.preferences_mut().queue_prompts = true;
+    one.preferences_mut().favourite_models.push(ModelRef::new("p", "one"));
+    one.preferences_mut().shortcuts.insert("x".into(), None);
+    other.preferences_mut().content.side_by_side = true;
+    other.preferences_mut().favourite_models.push(ModelRef::new("p", "other"));
+    other.preferences_mut().environment.push(("TOKEN".into(), "secret".into()));
     sync(&mut one, disk);
     sync(&mut other, disk);
     sync(&mut one, disk);
     for state in [&one, &other, &window(3, disk)] {
-        let kept = &state.preferences;
+        let kept = &state.preferences();
         assert!(kept.queue_prompts && kept.content.side_by_side && kept.shortcuts["x"].is_none());
         assert_eq!((kept.favourite_models.len(), kept.environment.len()), (2, 1));
     }
     let mut shared = disk.records.iter().filter(|(name, _)| name.starts_with("setting."));
     assert!(shared.all(|(_, value)| !String::from_utf8_lossy(value).contains("secret")));
 
-    one.preferences = Default::default();
+    *one.preferences_mut() = Default::default();
     sync(&mut one, disk);
     sync(&mut other, disk);
-    assert_eq!(other.preferences, Default::default());
+    assert_eq!(*other.preferences(), Default::default());
 }
 
 #[test]
@@ -195,8 +195,8 @@ fn records_of_this_format_stay_readable() {
     assert_eq!(draft(&stored, "a"), "see one\ntwo");
     let is_file =
         |chip: &Chip| matches!(chip, Chip::File { data: Some(data), .. } if **data == *b"hi");
-    assert!(stored.drafts.get(Some(&a())).chips().iter().any(is_file));
-    assert!(stored.preferences.queue_prompts && stored.preferences.environment.len() == 1);
+    assert!(stored.draft(Some(&a())).chips().iter().any(is_file));
+    assert!(stored.preferences().queue_prompts && stored.preferences().environment.len() == 1);
     assert_eq!(stored.agent(Some(&a())).as_deref(), Some("plan"));
     assert!(stored.sends(&a()).next().unwrap().is_held());
     assert_eq!(
@@ -217,7 +217,7 @@ fn a_keystroke_does_not_write_the_attachments_again() {
     sync(&mut state, disk);
     assert!((1..1000).contains(&disk.bytes_written), "{}", disk.bytes_written);
     let restored = window(2, disk);
-    assert!(restored.drafts.get(Some(&a())).content() == state.drafts.get(Some(&a())).content());
+    assert!(restored.draft(Some(&a())).content() == state.draft(Some(&a())).content());
 
     state.draft_mut(Some(&a())).set(Content::default());
     sync(&mut state, disk);
@@ -247,14 +247,14 @@ fn the_text_is_saved_even_if_a_file_does_not_fit() {
 
     let after_kill = window(2, &mut Disk { records: disk.records.clone(), ..Disk::default() });
     assert_eq!(
-        *after_kill.drafts.get(Some(&a())).content(),
-        Content { text: "text".into(), ..Content::default() }
+        *after_kill.draft(Some(&a())).content(),
+        Content::from(egui_agent_state::model::Prompt::new("text"))
     );
     assert_eq!(after_kill.offers(Some(&a())).next().unwrap().1.cause, OfferCause::Incomplete);
 
     disk.refuses_files = false;
     sync(&mut state, disk);
-    assert_eq!(window(3, disk).drafts.get(Some(&a())).chips().len(), 1);
+    assert_eq!(window(3, disk).draft(Some(&a())).chips().len(), 1);
 }
 
 #[test]
@@ -305,7 +305,7 @@ fn with_restoring_off_drafts_leave_the_store_and_stay_in_the_windows() {
     let (mut one, mut other) = (window(1, disk), window(2, disk));
     write(&mut other, "a", "private");
     sync(&mut other, disk);
-    one.preferences.restore = false;
+    one.preferences_mut().restore = false;
     sync(&mut one, disk);
     sync(&mut other, disk);
     assert_eq!((disk.records.len(), disk.count("setting.")), (1, 1));

@@ -1,9 +1,10 @@
 //! Permissions and forms.
 
+use egui_agent_conformance::Probe;
 use egui_agent_state::{backend::*, model::*};
 use serde_json::{Value, json};
 
-use super::probe::Probe;
+use super::script::Scripted;
 
 super::cases![
     a_permission_is_listed_until_it_is_answered,
@@ -27,6 +28,7 @@ fn a_permission_is_listed_until_it_is_answered(probe: &mut Probe) {
     let mut expected = Permission::new("shell");
     (expected.resources, expected.save) =
         (vec!["touch approved.txt".into()], vec!["touch *".into()]);
+    expected.kind = PermissionKind::Shell;
     expected.command = Some("touch approved.txt".into());
     expected.directory = Some(probe.directory.clone());
     assert_eq!(ask.kind, AskKind::Permission(expected));

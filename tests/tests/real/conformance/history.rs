@@ -1,8 +1,9 @@
 //! Paging, forking and reverting.
 
+use egui_agent_conformance::{Probe, reply};
 use egui_agent_state::{backend::*, model::*};
 
-use super::probe::{Probe, reply};
+use super::script::Scripted;
 
 super::cases![
     pages_join_up_in_both_directions,

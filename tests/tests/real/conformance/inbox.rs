@@ -1,8 +1,9 @@
 //! Steering, queueing, and what repeating a request does.
 
+use egui_agent_conformance::Probe;
 use egui_agent_state::{backend::*, model::*};
 
-use super::probe::{ENDLESS, Probe, fresh_id};
+use super::script::{ENDLESS, Scripted};
 
 super::cases![
     steers_come_together_and_queued_prompts_one_by_one,
@@ -113,12 +114,12 @@ fn a_command_becomes_a_prompt(probe: &mut Probe) {
 }
 
 fn attachments_are_read_on_admission(probe: &mut Probe) {
-    let (session, directory) = (probe.id(), probe.directory.clone());
+    let (session, directory, id) = (probe.id(), probe.directory.clone(), probe.fresh_id());
     let with_file = |path: &str| {
         let (mut prompt, mut file) = (Prompt::new("see"), Attachment::new(path));
         file.path = Some(format!("{directory}/{path}"));
         (prompt.files, prompt.skills) = (vec![file], vec!["haiku".into()]);
-        let (session, id) = (session.clone(), fresh_id("msg"));
+        let (session, id) = (session.clone(), id.clone());
         Request::prompt(session, id, prompt, Delivery::Steer)
     };
     assert_eq!(probe.refused(with_file("missing.txt")), ErrorKind::MissingFile);

@@ -1,9 +1,10 @@
 //! Sessions, the catalogue, files and shells.
 
+use egui_agent_conformance::{Probe, reply};
 use egui_agent_playground::scripts;
 use egui_agent_state::{backend::*, model::*};
 
-use super::probe::{Probe, fresh_id, reply};
+use super::script::Scripted;
 
 super::cases![
     a_session_is_created_once_renamed_and_deleted,
@@ -35,7 +36,7 @@ fn a_session_is_created_once_renamed_and_deleted(probe: &mut Probe) {
         Request::inbox(probe.id()),
         Request::messages(probe.id(), PageStart::Newest, 1),
         Request::delete(probe.id()),
-        probe.prompt(&fresh_id("msg"), "hi", Delivery::Steer),
+        probe.prompt(&probe.fresh_id(), "hi", Delivery::Steer),
     ] {
         assert_eq!(probe.refused(request), ErrorKind::NotFound);
     }
@@ -99,7 +100,7 @@ fn shell_end(probe: &mut Probe) -> ShellRun {
 }
 
 fn a_shell_command_is_a_message_and_a_parked_note(probe: &mut Probe) {
-    let id = fresh_id("msg");
+    let id = probe.fresh_id();
     probe.write(shell(probe, &id, "echo out; exit 3"));
     let run = shell_end(probe);
     assert_eq!((run.output.as_str(), run.exit, run.running), ("out\n", Some(3), false));
@@ -115,7 +116,7 @@ fn a_shell_command_is_a_message_and_a_parked_note(probe: &mut Probe) {
 }
 
 fn a_repeated_shell_id_fails(probe: &mut Probe) {
-    let request = shell(probe, &fresh_id("msg"), "echo once");
+    let request = shell(probe, &probe.fresh_id(), "echo once");
     probe.write(request.clone());
     assert_eq!(probe.refused(request), ErrorKind::Server);
     assert_eq!(probe.outline(), ["$ echo once = Some(0)"]);
@@ -123,7 +124,7 @@ fn a_repeated_shell_id_fails(probe: &mut Probe) {
 
 fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
     let directory = probe.directory.clone();
-    let call = probe.start(shell(probe, &fresh_id("msg"), &scripts::ticking_command(300)));
+    let call = probe.start(shell(probe, &probe.fresh_id(), &scripts::ticking_command(300)));
     probe.wait(|event| matches!(event, SessionEvent::Appended(_)).then_some(()));
     let running = Request::running_shells(directory.clone());
     let running = reply!(probe, running, Reply::RunningShells(it) => it);
@@ -146,6 +147,6 @@ fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
 fn the_environment_reaches_commands(probe: &mut Probe) {
     let variables = vec![("WHO".into(), "Ada".into())];
     probe.write(Request::set_environment(probe.id(), variables));
-    probe.write(shell(probe, &fresh_id("msg"), "echo $WHO"));
+    probe.write(shell(probe, &probe.fresh_id(), "echo $WHO"));
     assert_eq!(shell_end(probe).output, "Ada\n");
 }

@@ -1,9 +1,10 @@
 //! Steps, tools, retries and stopping.
 
+use egui_agent_conformance::{Probe, reply};
 use egui_agent_playground::scripts;
 use egui_agent_state::{backend::*, model::*};
 
-use super::probe::{ENDLESS, Probe, reply};
+use super::script::{ENDLESS, Scripted};
 
 super::cases![
     a_turn_streams_what_it_stores,

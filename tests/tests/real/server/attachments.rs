@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use egui_agent_state::{
     Outgoing, Payload, SendStatus,
     backend::ErrorKind,
-    composer::{Answer, Mentions, SideQuestion, Submitted},
+    drafts::{Answer, Mentions, SideQuestion, Submitted},
     model::{Attachment, Delivery, Prompt, SessionId},
 };
 use image::{DynamicImage, GenericImageView as _, ImageEncoder as _, ImageFormat, RgbImage};

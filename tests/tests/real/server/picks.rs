@@ -6,7 +6,7 @@ use egui_agent_opencode::OpenCode;
 use egui_agent_state::{
     Outgoing, Payload, SendStatus, State,
     backend::ErrorKind,
-    composer::{Answer, SideQuestion},
+    drafts::{Answer, SideQuestion},
     model::{Body, Delivery, ModelRef, Prompt, SessionId},
 };
 
@@ -191,14 +191,14 @@ fn a_variable_is_added_to_the_servers_own_and_removed_again_after_a_restart() {
     let session = client.converse("hi");
     let plain = printed(&mut client, &session);
     assert!(plain.starts_with("|/"), "{plain}");
-    client.preferences.environment = vec![("ADDED".into(), "yes".into())];
+    client.preferences_mut().environment = vec![("ADDED".into(), "yes".into())];
     assert_eq!(printed(&mut client, &session), format!("yes{plain}"));
 
     let saved = client.save(None);
     client = Client::connect(&sandbox);
     client.restore(&saved).unwrap();
     client.show(&session);
-    client.preferences.environment.clear();
+    client.preferences_mut().environment.clear();
     assert_eq!(printed(&mut client, &session), plain);
 }
 

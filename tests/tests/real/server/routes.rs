@@ -146,7 +146,7 @@ fn a_shell_command_has_the_environment_and_can_be_killed() {
     let sandbox = sandbox();
     let mut client = Client::connect(&sandbox);
     client.set_base_environment(vec![("PATH".into(), std::env::var("PATH").unwrap())]);
-    client.preferences.environment = vec![("GREETING".into(), "Grüß Gott".into())];
+    client.preferences_mut().environment = vec![("GREETING".into(), "Grüß Gott".into())];
     let session = client.begin(Payload::Shell("echo $GREETING; exit 3".into()));
     let last_run = |client: &Client| match client.messages(&session).pop()?.body {
         Body::Shell(run) => Some(run),

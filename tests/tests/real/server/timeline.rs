@@ -13,7 +13,7 @@ use egui_agent_opencode::OpenCode;
 use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Outgoing, Payload, State,
-    timeline::{ContentKind, Preset, Visibility},
+    preferences::{ContentKind, Preset, Visibility},
 };
 use egui_kittest::{
     Harness,
@@ -254,7 +254,7 @@ fn a_denial_is_shown_found_and_copied_with_its_feedback() {
 fn token_lines_add_up_to_what_the_server_counted() {
     let sandbox = sandbox();
     let mut window = Window::new(&sandbox, sandbox.directory());
-    window.state().preferences.content.set(ContentKind::Tokens, Visibility::Collapsed);
+    window.state().preferences_mut().content.set(ContentKind::Tokens, Visibility::Collapsed);
     window.prompt("#shell:2");
     window.see("tick 1");
     window.turn("Something else");
@@ -289,7 +289,7 @@ fn work_that_a_dead_server_left_is_marked_in_a_fresh_window_too() {
 fn a_goal_has_a_line_under_any_preset() {
     let sandbox = sandbox();
     let mut window = Window::new(&sandbox, sandbox.directory());
-    window.state().preferences.content.set_preset(Preset::Nothing);
+    window.state().preferences_mut().content.set_preset(Preset::Nothing);
     let goal = json!({ "name": "goal", "text": "make tests pass" });
     sandbox.post(&format!("/api/session/{}/command", window.session), &goal).unwrap();
     window.until("a note", |it| {

@@ -1,6 +1,6 @@
 //! What a user is told about a backend's error.
 
-use egui_agent_state::backend::{Error, ErrorKind};
+use egui_agent_state::backend::{Error, ErrorKind, Remedy};
 
 use super::Texts;
 
@@ -27,6 +27,13 @@ impl Texts {
             ErrorKind::UnreadableFile => "error-unreadable-file",
             _ => "error-refused",
         };
-        self.with(id, &[("name", error.detail.as_str().into())])
+        let cause = self.with(id, &[("name", error.detail.as_str().into())]);
+        let (id, what) = match &error.remedy {
+            Some(Remedy::Start(command)) => ("error-remedy-start", command),
+            Some(Remedy::Update(product)) => ("error-remedy-update", product),
+            Some(Remedy::SignIn(command)) => ("error-remedy-sign-in", command),
+            _ => return cause,
+        };
+        format!("{cause} {}", self.with(id, &[("what", what.into())]))
     }
 }

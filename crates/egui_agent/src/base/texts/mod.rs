@@ -163,7 +163,10 @@ impl Texts {
             let pattern = bundle.get_message(id)?.value()?;
             Some(bundle.format_pattern(pattern, Some(&args), &mut Vec::new()).into_owned())
         });
-        found.unwrap_or_else(|| id.to_owned())
+        found.unwrap_or_else(|| {
+            log::debug!("no language has the message {id}");
+            id.to_owned()
+        })
     }
 }
 

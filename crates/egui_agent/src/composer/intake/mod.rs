@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use egui::{Context, mutex::Mutex};
 use egui_agent_state::{
-    composer::{AttachError, Budget},
+    drafts::{AttachError, Budget},
     model::SessionId,
 };
 #[cfg(target_arch = "wasm32")]

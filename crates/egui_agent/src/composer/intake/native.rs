@@ -4,26 +4,20 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
     thread,
-    time::{Duration, Instant},
 };
 
 use egui::{ColorImage, DroppedFileHandle};
-use egui_agent_state::composer::{AttachError, MAX_FILE_BYTES};
+use egui_agent_state::drafts::{AttachError, MAX_FILE_BYTES};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 
 use super::{Arrival, Reader, Target};
-
-/// `rfd` reports a missing dialog like a cancelled one, but nobody cancels this quickly.
-const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+use crate::has_file_dialog;
 
 pub fn choose_files(target: Target) {
-    thread::spawn(move || {
-        let opened = Instant::now();
-        match rfd::FileDialog::new().pick_files() {
-            Some(paths) => read_all(target.begin(), paths),
-            None if opened.elapsed() < QUICKEST_CANCEL => target.deliver(Arrival::NoDialog),
-            None => {}
-        }
+    thread::spawn(move || match rfd::FileDialog::new().pick_files() {
+        Some(paths) => read_all(target.begin(), paths),
+        None if !has_file_dialog() => target.deliver(Arrival::NoDialog),
+        None => {}
     });
 }
 

@@ -1,7 +1,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use egui::{DroppedFileHandle, Id};
-use egui_agent_state::composer::AttachError;
+use egui_agent_state::drafts::AttachError;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ClipboardEvent, File};

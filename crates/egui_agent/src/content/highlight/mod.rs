@@ -11,7 +11,7 @@ use std::{
 };
 
 use egui::{Color32, Context, mutex::Mutex};
-use egui_agent_state::content::code::{Role, Snippet};
+use egui_agent_state::code::{Role, Snippet};
 
 use super::shared;
 use crate::base::Theme;
@@ -31,6 +31,8 @@ pub(super) enum Colours {
 }
 
 /// The code of one egui context that waits for colours or has them.
+///
+/// Use it to highlight with an engine of your own, such as one in a web worker.
 #[derive(Default)]
 pub struct Highlighting(Mutex<Jobs>);
 
@@ -127,7 +129,6 @@ impl Highlighting {
 
 pub(super) fn colour(role: Option<&Role>, theme: &Theme) -> Color32 {
     let (light, dark): (u32, u32) = match role {
-        None | Some(Role::Plain) => return theme.text,
         Some(Role::Comment) => (0x636c76, 0x949ca6),
         Some(Role::Keyword) => (0xb4235a, 0xf58fae),
         Some(Role::Text) => (0x0f6b4f, 0x8fd6b0),
@@ -135,6 +136,7 @@ pub(super) fn colour(role: Option<&Role>, theme: &Theme) -> Color32 {
         Some(Role::Function) => (0x6f42c1, 0xcdb0fa),
         Some(Role::Type) => (0x953800, 0xf2b880),
         Some(Role::Tag) => (0x0b6580, 0x72d2e0),
+        _ => return theme.text,
     };
     let [_, red, green, blue] = if theme.dark { dark } else { light }.to_be_bytes();
     Color32::from_rgb(red, green, blue)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui_agent_state::content::diff::differences;
+use super::differences::differences;
 use similar::DiffTag;
 
 const CHUNK_LINES: usize = 16;

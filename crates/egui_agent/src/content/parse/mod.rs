@@ -4,6 +4,7 @@
 //! long the whole is.
 
 pub mod diff;
+mod differences;
 pub mod link;
 pub mod markdown;
 pub mod needle;

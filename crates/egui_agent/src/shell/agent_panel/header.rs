@@ -1,9 +1,10 @@
 //! The bar above the timeline: the session's folder and title, the connection and the session's menu.
 
 use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
-use egui_agent_state::{Link, backend::ErrorKind, timeline::one_line};
+use egui_agent_state::{Link, backend::ErrorKind};
 
 use super::Dispatcher;
+use crate::base::labels::one_line;
 use crate::{
     Action, Client,
     base::{

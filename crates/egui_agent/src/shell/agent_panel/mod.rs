@@ -42,7 +42,7 @@ pub(super) struct FrameView {
 ///
 /// ```no_run
 /// # fn ui(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
-/// egui_agent::AgentPanel::new(@ui);
+/// egui_agent::AgentPanel::new(client, view).show(ui);
 /// # }
 /// ```
 #[must_use = "call `show`"]

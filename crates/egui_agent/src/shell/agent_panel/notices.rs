@@ -31,10 +31,6 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
             texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())]),
         ];
         let (heading, error) = match &notice.problem {
-            Problem::TooLate => {
-                lines.push(texts.get("panel-too-late-why"));
-                (texts.get("panel-too-late"), None)
-            }
             Problem::Failed(operation, error) => {
                 let (id, outcome) = match error.kind.is_uncertain() {
                     true => ("panel-unconfirmed", "panel-unconfirmed-why"),
@@ -46,6 +42,10 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
                 }
                 let name = texts.get(operation_id(operation));
                 (texts.with(id, &[("operation", name.into())]), Some(error))
+            }
+            _ => {
+                lines.push(texts.get("panel-too-late-why"));
+                (texts.get("panel-too-late"), None)
             }
         };
         let (text, close) = (lines.join(" "), texts.get("common-close"));
@@ -106,6 +106,6 @@ fn operation_id(operation: &Operation) -> &'static str {
         Operation::Revert(_) => "panel-operation-revert",
         Operation::ChangeQueue => "panel-operation-queue",
         Operation::Answer(_) => "panel-operation-answer",
-        Operation::KillShell => "panel-operation-kill",
+        _ => "panel-operation-kill",
     }
 }

@@ -8,10 +8,11 @@ use egui_agent_state::{
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{
-    Around, ErrorSource, Heading, Key, Kind, Scope, Slot, Words, ending, one_line,
+    Around, ErrorSource, Heading, Key, Kind, Scope, Slot, Words, ending,
+    fences::fenced,
+    one_line,
     pieces::{Format, is_blank, labels, live_output, piece},
     span::step_of,
-    tools::fenced,
     walk::Walk,
 };
 use crate::{Texts, content::parse::terminal::Terminal};
@@ -43,7 +44,7 @@ impl Export {
             let message = around.message;
             let hidden = words.state.hidden_steps(words.session).any(|step| *step == message.id);
             let text =
-                markdown(words, around, Scope::Shown(&words.state.preferences.content, hidden));
+                markdown(words, around, Scope::Shown(&words.state.preferences().content, hidden));
             self.texts.push((matches!(message.body, Body::User(_) | Body::Shell(_)), text));
         })?;
         if !self.walk.is_done() {
@@ -65,7 +66,7 @@ impl Export {
 /// A message with its tools and reasoning.
 pub fn detailed_text(words: Words<'_>, message: &Message) -> String {
     let around = Around { before: None, message, after: None };
-    markdown(words, around, Scope::Details(&words.state.preferences.content))
+    markdown(words, around, Scope::Details(&words.state.preferences().content))
 }
 
 fn markdown(words: Words<'_>, around: Around<'_>, scope: Scope<'_>) -> String {

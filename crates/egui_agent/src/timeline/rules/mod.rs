@@ -2,6 +2,7 @@
 
 mod ending;
 mod export;
+mod fences;
 mod overview;
 mod pieces;
 mod plan;
@@ -21,7 +22,11 @@ mod tools;
 mod walk;
 mod words;
 
-use egui_agent_state::timeline::{ContentKind, ContentSettings, ToolKind, Visibility, one_line};
+use crate::base::labels::one_line;
+use egui_agent_state::{
+    model::ToolKind,
+    preferences::{ContentKind, ContentSettings, Visibility},
+};
 pub use ending::Around;
 pub use export::{Export, detailed_text};
 use overview::Marker;

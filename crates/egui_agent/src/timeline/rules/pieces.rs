@@ -9,8 +9,10 @@ use egui_agent_state::{
 use serde_json::Value;
 
 use super::{
-    Key, Parsed, Slot, ToolKind, is_running, one_line,
-    tools::{argument, language_of, questions, tool_path, tool_subject},
+    Key, Parsed, Slot, ToolKind,
+    fences::language_of,
+    is_running, one_line,
+    tools::{tool_path, tool_subject},
 };
 
 /// Stands where text is missing. A line nearby says why, in the user's language.
@@ -133,7 +135,7 @@ fn task_list(todos: &[Todo]) -> String {
 fn tool_piece<'a>(call: &'a ToolCall, slot: Slot, live: Option<&'a str>) -> Option<Piece<'a>> {
     let language = || language_of(tool_path(call).unwrap_or_default());
     let output = || with_cut(live.unwrap_or(&call.output), call.details.cut);
-    Some(match (slot, ToolKind::of(call)) {
+    Some(match (slot, call.purpose.kind) {
         (Slot::Command, ToolKind::Shell) => Piece::code("sh", tool_subject(call)),
         (Slot::Command, _) => Piece::code("js", call.details.script.as_ref()?),
         (Slot::Text, _) if !call.details.todos.is_empty() => {
@@ -146,9 +148,9 @@ fn tool_piece<'a>(call: &'a ToolCall, slot: Slot, live: Option<&'a str>) -> Opti
         (Slot::Diff(index, true), _) => {
             Piece::new(Format::Diff, &call.details.diffs.get(index)?.patch)
         }
-        (Slot::Text, ToolKind::Write) => Piece::code(language(), argument(call, &["content"])?),
+        (Slot::Text, ToolKind::Write) => Piece::code(language(), call.purpose.content.as_ref()?),
         (Slot::Text, ToolKind::Question) => {
-            let lines = questions(call).enumerate().map(|(index, question)| {
+            let lines = call.purpose.questions.iter().enumerate().map(|(index, question)| {
                 let answers = call.details.answers.get(index).into_iter().flatten();
                 answers.fold(question.to_owned(), |text, answer| format!("{text}\n– {answer}"))
             });
@@ -183,7 +185,7 @@ pub(super) fn body(message: &Message, part: usize) -> Vec<Slot> {
         return command(&run.command);
     }
     let Some(call) = tool_at(message, part) else { return vec![Slot::Text] };
-    match ToolKind::of(call) {
+    match call.purpose.kind {
         _ if !call.details.diffs.is_empty() => {
             let slots = |(index, file)| {
                 [Some(Slot::Diff(index, false)), has_lines(file).then_some(Slot::Diff(index, true))]
@@ -193,8 +195,8 @@ pub(super) fn body(message: &Message, part: usize) -> Vec<Slot> {
         _ if call.details.script.is_some() => vec![Slot::Command, Slot::Output],
         _ if !call.details.todos.is_empty() => vec![Slot::Text],
         ToolKind::Shell => command(tool_subject(call)),
-        ToolKind::Write if argument(call, &["content"]).is_some() => vec![Slot::Text],
-        ToolKind::Question if questions(call).next().is_some() => vec![Slot::Text],
+        ToolKind::Write if call.purpose.content.is_some() => vec![Slot::Text],
+        ToolKind::Question if !call.purpose.questions.is_empty() => vec![Slot::Text],
         _ => vec![Slot::Output],
     }
 }

@@ -8,8 +8,8 @@ use egui_agent_state::{
 };
 
 use super::{
-    Around, ContentKind, ContentSettings, ErrorSource, Key, Kind, Note, Slot, ToolKind, Usage,
-    Visibility, Voice, ending, is_running,
+    Around, ContentKind, ContentSettings, ErrorSource, Key, Kind, Note, Slot, Usage, Visibility,
+    Voice, ending, is_running,
     pieces::{body, is_blank},
     span, tool_at,
     tools::is_opaque,
@@ -249,7 +249,7 @@ impl<'a> Planner<'a> {
                 return Visibility::Hidden;
             }
             Part::Reasoning(_) => ContentKind::Reasoning,
-            Part::Tool(call) => ContentKind::Tool(ToolKind::of(call)),
+            Part::Tool(call) => ContentKind::Tool(call.purpose.kind),
             _ => return Visibility::Hidden,
         };
         if self.folds.revealed_key(&message.id, index).is_some() {

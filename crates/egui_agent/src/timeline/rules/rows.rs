@@ -99,9 +99,9 @@ impl Rows {
             self.invalidate();
         }
         let busy = state.is_busy(session);
-        if (self.end, self.busy) != (end, busy) || self.settings != state.preferences.content {
+        if (self.end, self.busy) != (end, busy) || self.settings != state.preferences().content {
             (self.end, self.busy) = (end, busy);
-            self.settings = state.preferences.content.clone();
+            self.settings = state.preferences().content.clone();
             self.invalidate();
         }
         self.sync_tail(source);

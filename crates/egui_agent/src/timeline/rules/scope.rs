@@ -3,7 +3,7 @@
 use egui_agent_state::model::{Body, Message, Part};
 
 use super::{
-    ContentKind, ContentSettings, Key, Slot, ToolKind, Visibility, ending,
+    ContentKind, ContentSettings, Key, Slot, Visibility, ending,
     pieces::{body, is_blank},
     tool_at,
     tools::is_opaque,
@@ -55,7 +55,7 @@ impl Scope<'_> {
                 {
                     vec![Slot::Header, Slot::Text]
                 }
-                Some(Part::Tool(call)) if self.has(ContentKind::Tool(ToolKind::of(call))) => {
+                Some(Part::Tool(call)) if self.has(ContentKind::Tool(call.purpose.kind)) => {
                     let has_input = is_opaque(call) || self.has(ContentKind::ToolInputs);
                     let input = (has_input && !call.input.is_null()).then_some(Slot::Input);
                     // The header names a single file.

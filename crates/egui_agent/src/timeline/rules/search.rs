@@ -34,7 +34,7 @@ pub struct Query {
 
 impl Query {
     pub fn scope<'a>(&self, state: &'a State) -> Scope<'a> {
-        if self.details { Scope::Details(&state.preferences.content) } else { Scope::Said }
+        if self.details { Scope::Details(&state.preferences().content) } else { Scope::Said }
     }
 }
 

@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
+    fences::fenced,
     pieces::{Format, Piece},
-    tools::fenced,
 };
 use crate::content::parse::{
     diff::Diff,

@@ -6,12 +6,12 @@ use egui_agent_state::{
         Body, Compaction, Cut, FileDiff, Message, ModelRef, Part, RunError, SessionId, Timestamp,
         TodoStatus, ToolCall,
     },
-    timeline::relative_path,
 };
 
 use super::{
     ErrorSource, Note, ToolKind, ending, is_running, one_line, tool_at, tool_path, tool_subject,
 };
+use crate::base::labels::relative_path;
 use crate::{
     Texts,
     base::{Icon, wording::tool_look},
@@ -153,7 +153,7 @@ impl Words<'_> {
 
     fn name_tool(self, call: &ToolCall) -> Heading {
         let line = |icon, title| Heading::new(icon, self.texts.get(title));
-        let kind = ToolKind::of(call);
+        let kind = call.purpose.kind;
         let (icon, title) = tool_look(kind);
         match call.details.diffs.len() {
             _ if !call.details.todos.is_empty() => {
@@ -161,6 +161,9 @@ impl Words<'_> {
             }
             _ if call.details.script.is_some() => {
                 line(Icon::Play, "timeline-tool-script").about(tool_subject(call))
+            }
+            _ if !call.purpose.title.is_empty() => {
+                Heading::new(icon, one_line(&call.purpose.title, 80)).about(tool_subject(call))
             }
             _ if kind == ToolKind::Other => {
                 Heading::new(icon, one_line(&call.name, 40)).about(tool_subject(call))

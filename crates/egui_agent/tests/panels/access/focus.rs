@@ -71,7 +71,7 @@ fn the_focus_of_a_control_that_goes_moves_to_the_timeline_or_the_composer() {
     assert_eq!(focused_name(&rig), "Messages");
 
     let session = "ses_long".into();
-    let id = server.ask(&session, AskKind::Permission(Permission::new("shell")));
+    let id = server.ask(&session, AskKind::Permission(crate::support::shell_permission()));
     until_shown(&mut rig, "Allow once");
     chord(&mut rig, MOD_SHIFT, Key::E);
     let decision = egui_agent::model::Decision::Once;
@@ -116,7 +116,7 @@ fn the_drawer_takes_the_focus_and_stays_until_it_leaves() {
 #[test]
 fn a_long_command_can_be_read_to_its_end_before_it_is_allowed() {
     let (mut rig, server) = open("ses_failure");
-    let mut permission = Permission::new("shell");
+    let mut permission = crate::support::shell_permission();
     permission.resources.push("touch a\n".repeat(40) + "touch last");
     server.ask(&"ses_failure".into(), AskKind::Permission(permission));
     until_shown(&mut rig, "Allow once");

@@ -1,7 +1,7 @@
 //! The main states of the whole panel, each audited in English and in German.
 
 use egui::{Key, Modifiers, Role, vec2};
-use egui_agent::{Action, state::timeline::Preset};
+use egui_agent::{Action, state::preferences::Preset};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
@@ -53,7 +53,7 @@ fn every_sample_session() {
 fn a_session_with_everything_shown() {
     check("overflow", |rig| {
         rig.set_size(vec2(1100.0, 4000.0));
-        rig.state_mut().client.state_mut().preferences.content.set_preset(Preset::Everything);
+        rig.state_mut().client.state_mut().preferences_mut().content.set_preset(Preset::Everything);
         until_shown(rig, "Show diffs side by side");
     });
 }

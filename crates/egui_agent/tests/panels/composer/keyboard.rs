@@ -22,7 +22,7 @@ fn shift_enter_breaks_the_line_unless_the_setting_swaps_them() {
         [(false, Modifiers::SHIFT, Modifiers::NONE), (true, Modifiers::NONE, Modifiers::SHIFT)]
     {
         let mut user = User::new(Some("a"));
-        user.rig.state_mut().client.state_mut().preferences.enter_breaks_line = swapped;
+        user.rig.state_mut().client.state_mut().preferences_mut().enter_breaks_line = swapped;
         user.press(sends, Key::Enter);
         user.write("one");
         user.press(breaks, Key::Enter);

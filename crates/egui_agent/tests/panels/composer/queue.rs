@@ -24,7 +24,7 @@ fn the_setting_chooses_the_delivery_and_the_menu_has_the_other() {
     user.write("by menu");
     user.click("More actions");
     user.click("Queue message");
-    user.rig.state_mut().client.state_mut().preferences.queue_prompts = true;
+    user.rig.state_mut().client.state_mut().preferences_mut().queue_prompts = true;
     user.send("queued");
     user.enqueue("other");
     let expected = [("steered", Steer), ("other", Steer), ("by menu", Queue), ("queued", Queue)];

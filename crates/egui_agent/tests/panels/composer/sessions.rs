@@ -69,6 +69,7 @@ fn without_a_provider_the_draft_stays_and_the_next_step_is_named() {
     let mut user = User::new(None);
     let mut catalog = Catalog::default();
     catalog.lacks_provider = true;
+    catalog.remedy = Some(egui_agent::backend::Remedy::SignIn("opencode auth login".into()));
     user.server.set_catalog(catalog);
     user.settle();
     user.send("hello");

@@ -3,7 +3,7 @@
 use egui_agent_state::{
     Payload, SendStatus,
     backend::{Reply, Request},
-    composer::{Content, Submitted},
+    drafts::{Content, Submitted},
     model::{Delivery, ModelRef, SessionId},
 };
 
@@ -59,8 +59,8 @@ impl User {
     pub(super) fn submit(&mut self, session: Option<&SessionId>) {
         let mark = self.type_a_mark(session);
         let state = &mut self.window.state;
-        state.preferences.queue_prompts = true;
-        let edited = state.drafts.get(session).editing().map(|edit| edit.entry.clone());
+        state.preferences_mut().queue_prompts = true;
+        let edited = state.draft(session).editing().map(|edit| edit.entry.clone());
         let old =
             session.and_then(|it| state.waiting(it).find(|it| Some(it.id) == edited.as_ref()));
         let old = old.map(|entry| entry.prompt().text.clone());
@@ -152,7 +152,7 @@ impl User {
         let entry = Self::pick(&mut self.rng, state.waiting(session))?;
         let (item, is_held, text) = (entry.id.clone(), entry.is_held, entry.prompt().text.clone());
         match self.rng.u8(..6) {
-            ..2 if state.drafts.get(Some(session)).editing().is_none() => {
+            ..2 if state.draft(Some(session)).editing().is_none() => {
                 state.edit_queued(session, &item);
                 state.draft_mut(Some(session)).set(Content::default());
                 self.witness.borrow_mut().write_off(&text);

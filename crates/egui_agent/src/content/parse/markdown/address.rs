@@ -2,38 +2,43 @@
 
 use std::ops::Range;
 
+use linkify::{LinkFinder, LinkKind};
+
 use super::signs::is_cjk;
 
 /// The first address, without the punctuation, markup and words around it.
 pub(super) fn bare_address(text: &str) -> Option<Range<usize>> {
-    let (start, scheme) = text.match_indices("://").find_map(|(at, _)| {
-        let scheme = ["https", "http"].into_iter().find(|scheme| text[..at].ends_with(scheme))?;
-        Some((at - scheme.len(), scheme.len() + "://".len()))
-    })?;
-    let rest = &text[start + scheme..];
-    let (mut open_brackets, mut previous) = (0_usize, '/');
-    let mut in_path = false;
-    let end = rest.char_indices().find(|&(at, c)| {
+    let mut starts = text.match_indices("http").map(|(at, _)| at);
+    starts.find_map(|start| {
+        let rest = Some(&text[start..]);
+        let rest = rest.filter(|it| it.starts_with("http://") || it.starts_with("https://"))?;
+        let candidate = &rest[..end_of_word(rest)];
+        let candidate = match text[..start].ends_with('_') {
+            true => candidate.trim_end_matches(['_', '.', ',']),
+            false => candidate,
+        };
+        let link = LinkFinder::new().kinds(&[LinkKind::Url]).links(candidate).next()?;
+        (link.start() == 0).then(|| start..start + link.end())
+    })
+}
+
+/// Where markup, the next address or the words of a script without spaces begin. `linkify` would
+/// take all of these in.
+fn end_of_word(text: &str) -> usize {
+    let mut previous = '/';
+    let end = text.char_indices().find(|&(at, c)| {
         let before = std::mem::replace(&mut previous, c);
-        in_path |= c == '/';
         match c {
-            '(' | '[' | '{' => open_brackets += 1,
-            ')' | ']' | '}' if open_brackets > 0 => open_brackets -= 1,
-            ')' | ']' | '}' | '<' | '>' | '"' | '`' | '|' => return true,
-            ',' | ';' => return rest[at + 1..].starts_with("http"),
-            '*' | '~' => return rest[at + 1..].starts_with(c),
-            _ if c.is_ascii() => return !c.is_ascii_graphic(),
-            // These scripts put no space after an address. They are a part of it where they begin
-            // a segment, as in `/wiki/東京`.
+            ',' | ';' => text[at + 1..].starts_with("http"),
+            '*' | '~' => text[at + 1..].starts_with(c),
+            _ if c.is_ascii() => !c.is_ascii_graphic(),
+            // They are a part of the address where they begin a segment, as in `/wiki/東京`.
             _ if is_cjk(c) && c.is_alphanumeric() => {
-                return !(is_cjk(before) || in_path && "/=#:_-+(".contains(before));
+                !is_cjk(before)
+                    && (!"/=#:_-+(".contains(before) || text[..at].matches('/').count() < 3)
             }
-            _ => return !c.is_alphanumeric(),
+            _ => !c.is_alphanumeric(),
         }
-        false
     });
-    let in_underscores = text[..start].ends_with('_');
-    let trails = |c: char| ".,;:!?'*([{".contains(c) || c == '_' && in_underscores;
-    let address = rest[..end.map_or(rest.len(), |(at, _)| at)].trim_end_matches(trails);
-    Some(start..start + scheme + address.len())
+    end.map_or(text.len(), |(at, _)| at)
 }

@@ -124,11 +124,11 @@ struct Splitter<'a> {
 
     prose: Prose<'a>,
     heading: Option<u8>,
-    code: Option<OpenCode>,
+    code: Option<OpenFence>,
     table: Option<OpenTable>,
 }
 
-struct OpenCode {
+struct OpenFence {
     code: Code,
     lines: usize,
     start: usize,
@@ -246,7 +246,7 @@ impl Splitter<'_> {
                 }
             }
             TagEnd::CodeBlock => {
-                if let Some(OpenCode { code, start, .. }) = self.code.take() {
+                if let Some(OpenFence { code, start, .. }) = self.code.take() {
                     let joined = code.part > 0;
                     self.emit(Kind::Code(Code { last: true, ..code }), start..range.end, joined);
                 }
@@ -339,7 +339,7 @@ impl Splitter<'_> {
             }
         };
         let code = Code { info, text: String::new(), part, last: false };
-        self.code = Some(OpenCode { code, lines: 0, start, opening });
+        self.code = Some(OpenFence { code, lines: 0, start, opening });
     }
 
     fn code_text(&mut self, text: &str, range: Range<usize>) {

@@ -97,7 +97,7 @@ fn token_lines_count_every_step_and_compaction_exactly_once() {
             });
         }
         let mut stage = Stage::new(history.clone());
-        stage.rig.state.preferences.content.set(ContentKind::Tokens, Visibility::Collapsed);
+        stage.rig.state.preferences_mut().content.set(ContentKind::Tokens, Visibility::Collapsed);
         let counted = stage.rows().into_iter().map(|row| match row.1 {
             Kind::Tokens { usage, .. } => usage.tokens.input,
             _ => 0,

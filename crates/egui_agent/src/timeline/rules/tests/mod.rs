@@ -3,7 +3,7 @@ mod exports;
 mod searches;
 mod server;
 
-use egui_agent_state::{Position, backend::*, model::*, timeline::*};
+use egui_agent_state::{Position, backend::*, model::*, preferences::*};
 use serde_json::json;
 use server::{Rig, START, a};
 
@@ -30,6 +30,7 @@ fn tool(name: &str, output: &str) -> Part {
     let mut call = ToolCall::new(name, name);
     (call.status, call.output) = (ToolStatus::Completed, output.into());
     call.input = json!({"path": "/project/a.rs", "command": "ls"});
+    call.purpose = egui_agent_playground::scripts::purpose(name, &call.input);
     Part::Tool(call.into())
 }
 
@@ -95,7 +96,7 @@ impl Stage {
     }
 
     fn preset(&mut self, preset: Preset) {
-        self.rig.state.preferences.content.set_preset(preset);
+        self.rig.state.preferences_mut().content.set_preset(preset);
     }
 
     fn search(&mut self, text: &str, details: bool) -> (Search, Option<Hit>) {
@@ -131,7 +132,7 @@ fn a_token_line_sums_the_steps_that_led_up_to_its_text_and_none_twice() {
     let mut stage = Stage::new(two_answers());
     let is_line = |kind: &Kind| matches!(kind, Kind::Tokens { .. });
     assert!(stage.find(is_line).is_empty());
-    stage.rig.state.preferences.content.set(ContentKind::Tokens, Visibility::Collapsed);
+    stage.rig.state.preferences_mut().content.set(ContentKind::Tokens, Visibility::Collapsed);
     let sums = stage.find(is_line).into_iter().map(|(name, kind, _)| match kind {
         Kind::Tokens { usage, .. } => (name, usage.tokens.input),
         _ => unreachable!(),
@@ -330,9 +331,13 @@ fn a_failed_run_is_reported_once_and_says_that_tools_had_run() {
 
 #[test]
 fn a_stopped_tool_has_no_error_card_or_marker() {
-    for (cause, cards, marker) in [("aborted", 0, MarkerKind::Tool), ("io", 1, MarkerKind::Error)] {
+    for (cause, cards, marker) in
+        [(Cause::Stop, 0, MarkerKind::Tool), (Cause::Fault, 1, MarkerKind::Error)]
+    {
         let mut call = ToolCall::new("call", "shell");
-        (call.status, call.error) = (ToolStatus::Failed, Some(RunError::new(cause, "ended")));
+        call.purpose.kind = ToolKind::Shell;
+        (call.status, call.error) =
+            (ToolStatus::Failed, Some(RunError::new("", "ended").caused_by(cause)));
         let mut stage = Stage::new(vec![user("ask"), step("s", vec![Part::Tool(call.into())])]);
         assert_eq!(stage.find(|kind| matches!(kind, Kind::Error(..))).len(), cards);
         assert_eq!(stage.with(|reader, source| reader.markers(source, 100)[1].kind), marker);

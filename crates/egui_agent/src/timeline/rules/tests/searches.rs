@@ -49,6 +49,7 @@ fn a_match_may_cross_lines_paragraphs_and_rows() {
 fn a_long_command_counts_once_though_its_header_repeats_it() {
     let Part::Tool(mut call) = tool("shell", "") else { unreachable!() };
     call.input = json!({"command": "cargo test\ncargo doc"});
+    call.purpose.subject = "cargo test\ncargo doc".into();
     let mut stage = Stage::new(vec![step("s", vec![Part::Tool(call)])]);
     assert_eq!(count(&mut stage, "test", true), 1);
 }

@@ -1,0 +1,108 @@
+//! Checks that a [`Backend`] keeps its contract, as far as it claims [`Capability`]s.
+//!
+//! Run it on an agent whose model is scripted, in a project that can be thrown away: it sends
+//! prompts, runs `echo`, and forks, reverts and deletes sessions of its own.
+//!
+//! ```
+//! use egui_agent_conformance::{Clock, Suite};
+//! # let server = egui_agent_playground::Playground::empty();
+//! # let my_backend = || server.second_client();
+//!
+//! let report = Suite::new(my_backend)
+//!     .long_prompt("#slow:3000")
+//!     .permission_prompt("#permission")
+//! #   .clock(Clock::Simulated)
+//!     .run();
+//! assert!(report.skipped.is_empty());
+//! ```
+//!
+//! For checks of your own, a [`Probe`] drives a backend without the state.
+
+#![warn(missing_docs)]
+
+mod cases;
+mod probe;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use egui_agent_state::backend::{Backend, Capability};
+pub use probe::{Clock, Probe};
+
+/// The checks, with what they need to know about one agent.
+#[must_use = "call `run`"]
+pub struct Suite<'a> {
+    connect: Box<dyn Fn() -> Box<dyn Backend> + 'a>,
+    clock: Clock,
+    long_prompt: Option<String>,
+    permission_prompt: Option<String>,
+}
+
+/// The names of the checks that ran, and of those that did not apply.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// These held.
+    pub passed: Vec<&'static str>,
+    /// These need a capability that the backend does not claim, or a prompt that was not given.
+    pub skipped: Vec<&'static str>,
+}
+
+/// What a check needs besides a connection.
+#[derive(Clone, Copy)]
+enum Need {
+    Capability(Capability),
+    LongPrompt,
+    PermissionPrompt,
+}
+
+impl<'a> Suite<'a> {
+    /// `backend` is called for each check. All that it makes may reach the same agent.
+    pub fn new<B: Backend + 'static>(backend: impl Fn() -> B + 'a) -> Self {
+        let connect = Box::new(move || Box::new(backend()) as Box<dyn Backend>);
+        Self { connect, clock: Clock::Real, long_prompt: None, permission_prompt: None }
+    }
+
+    /// Sets how time passes; at first it is real.
+    pub fn clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// Names a prompt whose answer streams for minutes.
+    pub fn long_prompt(self, text: impl Into<String>) -> Self {
+        Self { long_prompt: Some(text.into()), ..self }
+    }
+
+    /// Names a prompt that makes the agent ask for one permission, each time.
+    pub fn permission_prompt(self, text: impl Into<String>) -> Self {
+        Self { permission_prompt: Some(text.into()), ..self }
+    }
+
+    /// Runs every check that applies.
+    ///
+    /// # Panics
+    /// At the end, with the names of the checks that failed. Each has printed its cause.
+    pub fn run(self) -> Report {
+        let (mut report, mut failed) = (Report::default(), Vec::new());
+        for (name, needs, check) in cases::CASES {
+            let mut probe = Probe::connect((self.connect)(), self.clock);
+            let mut prompt = Some("");
+            for need in *needs {
+                prompt = prompt.and(match need {
+                    Need::Capability(it) => {
+                        prompt.filter(|_| probe.server.capabilities.contains(it))
+                    }
+                    Need::LongPrompt => self.long_prompt.as_deref(),
+                    Need::PermissionPrompt => self.permission_prompt.as_deref(),
+                });
+            }
+            match prompt.map(|prompt| catch_unwind(AssertUnwindSafe(|| check(&mut probe, prompt))))
+            {
+                Some(Ok(())) => report.passed.push(name),
+                Some(Err(_)) => failed.push(name),
+                None => report.skipped.push(name),
+            }
+        }
+        assert!(failed.is_empty(), "failed: {failed:#?}");
+        report
+    }
+}

@@ -1,0 +1,133 @@
+//! Which agent and model the next input goes to.
+
+use std::sync::Arc;
+
+use crate::{
+    State,
+    backend::Error,
+    connection::Need,
+    model::{Catalog, ModelRef, SessionId},
+};
+
+#[derive(Default)]
+pub(crate) struct CatalogSlot {
+    catalog: Option<Arc<Catalog>>,
+    error: Option<Error>,
+}
+
+/// Choices that have not reached the server yet.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Picks {
+    pub agent: Option<String>,
+    pub model: Option<ModelRef>,
+}
+
+impl State {
+    /// The agents, models, commands and skills of a session; `None` stands for a new one.
+    pub fn catalog(&self, session: Option<&SessionId>) -> Option<&Arc<Catalog>> {
+        self.catalogs.get(self.directory_of(session)?)?.catalog.as_ref()
+    }
+
+    /// Why the last reading of the [`catalog`](Self::catalog) failed, if it did.
+    pub fn catalog_error(&self, session: Option<&SessionId>) -> Option<&Error> {
+        self.catalogs.get(self.directory_of(session)?)?.error.as_ref()
+    }
+
+    /// The agent that the next input goes to: the pick, else the session's, else the default.
+    pub fn agent(&self, session: Option<&SessionId>) -> Option<String> {
+        let picked = self.picks.get(&session.cloned()).and_then(|picks| picks.agent.clone());
+        picked.or_else(|| self.agent_on_server(session))
+    }
+
+    /// The model that the next input goes to: the pick, else the session's, else the agent's,
+    /// else the default.
+    pub fn model(&self, session: Option<&SessionId>) -> Option<ModelRef> {
+        let picked = self.picks.get(&session.cloned()).and_then(|picks| picks.model.clone());
+        picked.or_else(|| self.model_on_server(session, self.agent(session)))
+    }
+
+    /// Chooses an agent. The server learns of it just before the next send.
+    pub fn pick_agent(&mut self, session: Option<&SessionId>, agent: String) {
+        self.picks.entry(session.cloned()).or_default().agent = Some(agent);
+        self.touch_saved();
+    }
+
+    /// Chooses a model and variant. The server learns of it just before the next send.
+    pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
+        self.picks.entry(session.cloned()).or_default().model = Some(model);
+        self.touch_saved();
+    }
+
+    /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
+    pub fn pick_directory(&mut self, directory: Option<String>) {
+        self.sessions.new_directory = directory;
+        if let Some(directory) = self.sessions.new_directory.clone() {
+            self.need_catalog(directory);
+        }
+    }
+
+    pub(crate) fn saved_picks(&self) -> impl Iterator<Item = (Option<SessionId>, Picks)> {
+        let is_alive = |id: &Option<SessionId>| !id.iter().any(|id| self.sessions.is_deleted(id));
+        let made =
+            self.picks.iter().filter(move |(id, it)| **it != Picks::default() && is_alive(id));
+        made.map(|(session, picks)| (session.clone(), picks.clone()))
+    }
+
+    /// What the pickers show, picked or not, since the session may change before a send leaves.
+    pub(crate) fn shown_picks(&self, session: Option<&SessionId>) -> Picks {
+        match session.filter(|id| self.sessions.get(id).is_none() && !self.is_uncreated(id)) {
+            Some(unread) => self.picks.get(&Some(unread.clone())).cloned().unwrap_or_default(),
+            None => Picks { agent: self.agent(session), model: self.model(session) },
+        }
+    }
+
+    /// The agent and model that a session runs with now.
+    pub(crate) fn picks_on_server(&self, session: &SessionId) -> Picks {
+        let agent = self.agent_on_server(Some(session));
+        Picks { model: self.model_on_server(Some(session), agent.clone()), agent }
+    }
+
+    pub(crate) fn agent_on_server(&self, session: Option<&SessionId>) -> Option<String> {
+        session.and_then(|id| self.sessions.get(id)?.agent.clone()).or_else(|| {
+            let agents = &self.catalog(session)?.agents;
+            agents.iter().find(|agent| agent.selectable).map(|agent| agent.id.clone())
+        })
+    }
+
+    pub(crate) fn model_on_server(
+        &self,
+        session: Option<&SessionId>,
+        agent: Option<String>,
+    ) -> Option<ModelRef> {
+        session.and_then(|id| self.sessions.get(id)?.model.clone()).or_else(|| {
+            let catalog = self.catalog(session)?;
+            let agent = catalog.agents.iter().find(|it| Some(&it.id) == agent.as_ref());
+            agent.and_then(|agent| agent.model.clone()).or_else(|| catalog.default_model.clone())
+        })
+    }
+
+    pub(crate) fn need_catalog(&mut self, directory: String) {
+        if !self.catalogs.contains_key(&directory) {
+            self.catalogs.insert(directory.clone(), CatalogSlot::default());
+            self.need(Need::Catalog(directory));
+        }
+    }
+
+    pub(crate) fn reread_catalogs(&mut self) {
+        let project = self.server().map(|server| server.directory.clone());
+        for directory in self.catalogs.keys().cloned().chain(project).collect::<Vec<_>>() {
+            self.need(Need::Catalog(directory));
+        }
+    }
+
+    pub(crate) fn absorb_catalog(&mut self, directory: &str, outcome: Result<Catalog, Error>) {
+        let slot = self.catalogs.entry(directory.to_owned()).or_default();
+        slot.error = outcome.as_ref().err().cloned();
+        // Widgets cache by the pointer, so an unchanged catalogue keeps it.
+        if let Ok(catalog) = outcome
+            && slot.catalog.as_deref() != Some(&catalog)
+        {
+            slot.catalog = Some(Arc::new(catalog));
+        }
+    }
+}

@@ -1,0 +1,253 @@
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
+};
+
+use crate::{
+    Link, State,
+    backend::{Backend, Error, ErrorKind, Reply, Request, RequestId, SessionEvent},
+    model::{MessageId, SessionId, Timestamp},
+};
+
+/// Both count from the last sign of progress.
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
+/// Longer, because a write is not repeated.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
+
+type Outcome = Result<Reply, Error>;
+type Continuation = Box<dyn FnOnce(&mut State, Outcome, &[DatedEvent]) + Send>;
+type Slot = Mutex<Option<Outcome>>;
+
+/// An event with its place and time.
+#[derive(Clone, Debug)]
+pub(crate) struct DatedEvent {
+    pub session: SessionId,
+    pub at: Timestamp,
+    pub event: SessionEvent,
+}
+
+/// The claim to a reply. Dropping it cancels the request.
+#[derive(Debug)]
+pub struct Ticket(Arc<Slot>);
+
+impl Ticket {
+    /// The outcome, once: `None` before it has arrived and after it was taken.
+    pub fn take(&self) -> Option<Result<Reply, Error>> {
+        self.0.lock().ok()?.take()
+    }
+}
+
+struct Call {
+    then: Continuation,
+    /// A write or a side question keeps its own connection when the event stream breaks.
+    outlives_stream: bool,
+    timeout: Duration,
+    expires: Option<Timestamp>,
+    /// Why it was never handed to the backend.
+    refusal: Option<Error>,
+    /// The message that a shell request makes.
+    command: Option<MessageId>,
+    ticket: Option<Weak<Slot>>,
+    /// For a snapshot, the number of the first journal entry that it may have missed.
+    journal_start: Option<usize>,
+}
+
+enum Order {
+    Start(RequestId, Box<Request>),
+    Cancel(RequestId),
+}
+
+/// Requests in flight, and the events that arrived while a snapshot was being read.
+#[derive(Default)]
+pub(crate) struct Calls {
+    count: u64,
+    pending: BTreeMap<RequestId, Call>,
+    orders: Vec<Order>,
+    journal: VecDeque<DatedEvent>,
+    journal_offset: usize,
+}
+
+impl Calls {
+    fn next_id(&mut self) -> RequestId {
+        self.count += 1;
+        RequestId::new(self.count)
+    }
+
+    pub fn start(&mut self, request: Request) -> RequestId {
+        let id = self.next_id();
+        self.orders.push(Order::Start(id, Box::new(request)));
+        id
+    }
+
+    pub fn cancel(&mut self, id: RequestId) {
+        self.orders.push(Order::Cancel(id));
+    }
+
+    pub fn prolong(&mut self, id: RequestId, from: Timestamp) {
+        if let Some(call) = self.pending.get_mut(&id) {
+            call.expires = call.expires.map(|expires| expires.max(from + call.timeout));
+        }
+    }
+
+    /// Hands the orders to the backend, and says whether there were any.
+    pub fn flush(&mut self, backend: &mut dyn Backend) -> bool {
+        let any = !self.orders.is_empty();
+        for order in self.orders.drain(..) {
+            match order {
+                Order::Start(id, request) => backend.start(id, *request),
+                Order::Cancel(id) => backend.cancel(id),
+            }
+        }
+        any
+    }
+
+    pub fn deadline(&self) -> Option<Timestamp> {
+        if self.orders.is_empty() {
+            self.pending.values().filter_map(|call| call.expires).min()
+        } else {
+            Some(Timestamp::default())
+        }
+    }
+
+    pub fn record(&mut self, dated: DatedEvent) {
+        if self.pending.values().any(|call| call.journal_start.is_some()) {
+            self.journal.push_back(dated);
+        }
+    }
+
+    fn trim_journal(&mut self) {
+        let oldest_needed = self.pending.values().filter_map(|call| call.journal_start).min();
+        let unneeded = oldest_needed.map_or(self.journal.len(), |at| at - self.journal_offset);
+        self.journal.drain(..unneeded);
+        self.journal_offset += unneeded;
+    }
+}
+
+/// The connection's error, as that of a write which has certainly not left.
+fn unsent(error: &Error) -> Error {
+    let kind = if error.kind.is_uncertain() { ErrorKind::Unreachable } else { error.kind };
+    Error { kind, ..error.clone() }
+}
+
+pub(crate) fn unexpected_reply() -> Error {
+    Error::new(ErrorKind::Malformed, "the backend gave the wrong kind of reply")
+}
+
+impl State {
+    /// Starts a request whose reply the caller collects.
+    pub fn fetch(&mut self, request: Request) -> Ticket {
+        let slot = Arc::new(Slot::default());
+        let target = Arc::downgrade(&slot);
+        let then = move |_: &mut Self, outcome, _: &[DatedEvent]| {
+            if let Some(slot) = target.upgrade()
+                && let Ok(mut slot) = slot.lock()
+            {
+                *slot = Some(outcome);
+            }
+        };
+        self.begin_call(request, Box::new(then), Some(Arc::downgrade(&slot)), None);
+        Ticket(slot)
+    }
+
+    /// Sends a request once; `then` runs exactly once, with an error if no reply comes.
+    pub(crate) fn call(
+        &mut self,
+        request: Request,
+        then: impl FnOnce(&mut Self, Outcome) + Send + 'static,
+    ) {
+        self.begin_call(request, Box::new(|state, outcome, _| then(state, outcome)), None, None);
+    }
+
+    /// Like [`call`](Self::call), with the events that arrived while waiting. The server took
+    /// the snapshot somewhere among them, so applying them on top of it gives the present.
+    pub(crate) fn snapshot(
+        &mut self,
+        request: Request,
+        then: impl FnOnce(&mut Self, Outcome, &[DatedEvent]) + Send + 'static,
+    ) {
+        let start = self.calls.journal_offset + self.calls.journal.len();
+        self.begin_call(request, Box::new(then), None, Some(start));
+    }
+
+    fn begin_call(
+        &mut self,
+        request: Request,
+        then: Continuation,
+        ticket: Option<Weak<Slot>>,
+        journal_start: Option<usize>,
+    ) {
+        let waits_for_model = matches!(request, Request::SideQuestion { .. });
+        let timeout = if request.is_write() { WRITE_TIMEOUT } else { READ_TIMEOUT };
+        // A browser cannot tell afterwards whether a write left, so none is tried in vain.
+        let refusal = match self.link() {
+            Link::Offline { error, .. } if request.is_write() => Some(unsent(error)),
+            _ => None,
+        };
+        let (expires, is_refused) = match refusal {
+            Some(_) => (Some(self.now), true),
+            None => ((!waits_for_model).then_some(self.now + timeout), false),
+        };
+        let outlives_stream = waits_for_model || request.is_write();
+        let command =
+            if let Request::Shell { id, .. } = &request { Some(id.clone()) } else { None };
+        let id = if is_refused { self.calls.next_id() } else { self.calls.start(request) };
+        let call = Call {
+            then,
+            outlives_stream,
+            timeout,
+            expires,
+            refusal,
+            command,
+            ticket,
+            journal_start,
+        };
+        self.calls.pending.insert(id, call);
+        self.wake();
+    }
+
+    pub(crate) fn finish_call(&mut self, id: RequestId, outcome: Outcome) {
+        let Some(call) = self.calls.pending.remove(&id) else {
+            return log::debug!("a reply to {id:?} came too late, and is dropped");
+        };
+        let missed: Vec<_> = call.journal_start.map_or_else(Vec::new, |start| {
+            self.calls.journal.iter().skip(start - self.calls.journal_offset).cloned().collect()
+        });
+        self.calls.trim_journal();
+        (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
+    }
+
+    /// The reply to a shell request waits for the exit, and has no news by then. Until then it
+    /// would hold a connection, and a browser may send the request again if that one breaks.
+    pub(crate) fn hang_up_on_started_command(&mut self, event: &SessionEvent) {
+        if let SessionEvent::Appended(message) = event
+            && let Some((&id, _)) =
+                self.calls.pending.iter().find(|(_, it)| it.command.as_ref() == Some(&message.id))
+        {
+            self.calls.cancel(id);
+            self.finish_call(id, Ok(Reply::Done));
+        }
+    }
+
+    pub(crate) fn expire_calls(&mut self) {
+        let now = self.now;
+        self.abandon_calls("no answer in time", |call| {
+            call.expires.is_some_and(|expires| expires <= now)
+                || call.ticket.as_ref().is_some_and(|ticket| ticket.strong_count() == 0)
+        });
+    }
+
+    /// Drops the reads of a connection that has ended, so that no stale reply is believed.
+    pub(super) fn abandon_reads(&mut self) {
+        self.abandon_calls("the connection ended", |call| !call.outlives_stream);
+    }
+
+    fn abandon_calls(&mut self, why: &str, is_over: impl Fn(&Call) -> bool) {
+        let pending = self.calls.pending.iter();
+        let over: Vec<_> = pending.filter(|(_, call)| is_over(call)).map(|(id, _)| *id).collect();
+        for id in over {
+            self.calls.cancel(id);
+            self.finish_call(id, Err(Error::new(ErrorKind::Lost, why)));
+        }
+    }
+}

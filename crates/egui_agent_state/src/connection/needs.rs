@@ -1,0 +1,178 @@
+use std::collections::BTreeMap;
+
+use super::{DatedEvent, back_off, unexpected_reply};
+use crate::{
+    State,
+    backend::{Error, ErrorKind, PageStart, Reply, Request, SessionEvent},
+    history::NEWEST_PAGE,
+    model::{MessageId, SessionId, Timestamp},
+};
+
+/// A read that the mirror is owed. It is repeated until it is answered.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    Newest(SessionId),
+    Inbox(SessionId),
+    Active,
+    Sessions,
+    Session(SessionId),
+    Asks(SessionId),
+    Message(SessionId, MessageId),
+    Catalog(String),
+    Worktrees,
+    RunningShells(String),
+}
+
+#[derive(Default)]
+struct Progress {
+    in_flight: bool,
+    /// It was needed again after the read in flight had left.
+    again: bool,
+    not_before: Timestamp,
+    failures: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Needs {
+    owed: BTreeMap<Need, Progress>,
+}
+
+impl Needs {
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.owed.values().filter(|it| !it.in_flight).map(|it| it.not_before).min()
+    }
+
+    pub fn is_owed(&self, need: &Need) -> bool {
+        self.owed.contains_key(need)
+    }
+
+    pub(super) fn forget_reads_in_flight(&mut self) {
+        self.owed.values_mut().for_each(|progress| *progress = Progress::default());
+    }
+}
+
+impl State {
+    pub(crate) fn need(&mut self, need: Need) {
+        let progress = self.needs.owed.entry(need).or_default();
+        progress.again = progress.in_flight;
+        self.wake();
+    }
+
+    /// Like [`need`](Self::need), where a read that is already under way will do.
+    pub(crate) fn need_once(&mut self, need: Need) {
+        if !self.needs.is_owed(&need) {
+            self.need(need);
+        }
+    }
+
+    pub(crate) fn read_what_is_needed(&mut self) {
+        if !self.is_online() {
+            return;
+        }
+        let mut due = Vec::new();
+        for (need, progress) in &mut self.needs.owed {
+            if !progress.in_flight && progress.not_before <= self.now {
+                progress.in_flight = true;
+                due.push(need.clone());
+            }
+        }
+        for need in due {
+            if need == Need::Sessions {
+                self.restart_listing();
+            }
+            self.read(need.clone(), request_for(need));
+        }
+    }
+
+    /// Sends the request for a need, or for the next page of one.
+    fn read(&mut self, need: Need, request: Request) {
+        self.snapshot(request, move |state, outcome, missed| {
+            if !state.needs.owed.get(&need).is_some_and(|progress| progress.in_flight) {
+                return;
+            }
+            match outcome.and_then(|reply| state.absorb(&need, reply, missed)) {
+                Ok(Some(next_page)) => state.read(need, next_page),
+                Ok(None) => state.settle(&need),
+                Err(error) => state.on_failed_read(&need, error, missed),
+            }
+        });
+    }
+
+    fn absorb(
+        &mut self,
+        need: &Need,
+        reply: Reply,
+        missed: &[DatedEvent],
+    ) -> Result<Option<Request>, Error> {
+        match (need, reply) {
+            (Need::Sessions, Reply::Sessions(page, cursor)) => {
+                return Ok(self.absorb_session_page(page, cursor, missed));
+            }
+            (Need::Session(_), Reply::Session(session)) => self.absorb_session(*session, missed),
+            (Need::Active, Reply::ActiveSessions(busy)) => self.absorb_active(busy, missed),
+            (Need::Newest(id), Reply::Messages(page)) => self.absorb_newest(id, page, missed),
+            (Need::Message(id, _), Reply::Message(message)) => {
+                self.on_delivered(&message.id);
+                self.absorb_message(id, message, missed);
+            }
+            (Need::Inbox(id), Reply::Inbox(items)) => self.absorb_inbox(id, items, missed),
+            (Need::Asks(id), Reply::Asks(asks)) => self.absorb_asks(id, asks, missed),
+            (Need::Catalog(folder), Reply::Catalog(it)) => self.absorb_catalog(folder, Ok(it)),
+            (Need::Worktrees, Reply::Worktrees(list)) => self.sessions.set_worktrees(list),
+            (Need::RunningShells(_), Reply::RunningShells(list)) => self.absorb_shells(&list),
+            _ => return Err(unexpected_reply()),
+        }
+        Ok(None)
+    }
+
+    fn settle(&mut self, need: &Need) {
+        if self.needs.owed.remove(need).is_some_and(|progress| progress.again) {
+            self.need(need.clone());
+        }
+    }
+
+    fn on_failed_read(&mut self, need: &Need, error: Error, missed: &[DatedEvent]) {
+        log::debug!("reading {need:?} failed: {:?}", error.kind);
+        let is_absent = matches!(error.kind, ErrorKind::NotFound | ErrorKind::Unsupported);
+        let is_final = is_absent || error.kind == ErrorKind::TooLarge;
+        match need {
+            Need::Sessions => self.sessions.fail(error),
+            Need::Session(id) if error.kind == ErrorKind::NotFound && !was_created(id, missed) => {
+                self.on_missing_session(id);
+            }
+            Need::Newest(id) => self.fail_transcript(id, error),
+            Need::Inbox(id) if is_absent => self.absorb_inbox(id, Vec::new(), missed),
+            Need::Asks(id) if is_absent => self.absorb_asks(id, Vec::new(), missed),
+            Need::Catalog(folder) => self.absorb_catalog(folder, Err(error)),
+            _ => {}
+        }
+        if is_final {
+            self.settle(need);
+        } else if let Some(progress) = self.needs.owed.get_mut(need) {
+            let failures = progress.failures.saturating_add(1);
+            let not_before = self.now + back_off(failures);
+            *progress = Progress { failures, not_before, ..Progress::default() };
+        }
+    }
+}
+
+fn was_created(id: &SessionId, missed: &[DatedEvent]) -> bool {
+    missed.iter().any(|it| it.session == *id && matches!(it.event, SessionEvent::Created(_)))
+}
+
+fn request_for(need: Need) -> Request {
+    match need {
+        Need::Newest(session) => {
+            Request::Messages { session, start: PageStart::Newest, limit: NEWEST_PAGE }
+        }
+        Need::Inbox(session) => Request::Inbox { session },
+        Need::Active => Request::ActiveSessions,
+        Need::Sessions => Request::Sessions { cursor: None },
+        Need::Session(session) => Request::Session { session },
+        Need::Asks(session) => Request::Asks { session },
+        Need::Message(session, id) => Request::Message { session, id },
+        Need::Catalog(directory) => Request::Catalog { directory },
+        Need::Worktrees => Request::Worktrees,
+        Need::RunningShells(directory) => Request::RunningShells { directory },
+    }
+}

@@ -1,4 +1,0 @@
-//! What the widgets share with the highlighter and the playground.
-
-pub mod code;
-pub mod diff;

@@ -1,0 +1,61 @@
+//! Editing a prompt that waits on the server.
+
+use super::OfferCause;
+use crate::{
+    State,
+    model::{Delivery, MessageId, SessionId},
+};
+
+/// What sending an edit would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EditOutlook {
+    /// The entry has left the queue, so there is nothing to replace.
+    pub is_too_late: bool,
+    /// Other entries would come before it that now come after it.
+    pub moves_to_end: bool,
+}
+
+impl State {
+    /// Puts a waiting prompt in the composer and sets the draft aside.
+    pub fn edit_queued(&mut self, session: &SessionId, entry: &MessageId) {
+        let Some(waiting) = self.waiting(session).find(|it| it.id == entry) else { return };
+        let content = waiting.content();
+        self.draft_mut(Some(session)).begin_editing(entry.clone(), content);
+    }
+
+    /// `None` unless the session's draft is an edit.
+    pub fn edit_outlook(&self, session: &SessionId) -> Option<EditOutlook> {
+        let entry = &self.drafts.get(Some(session)).editing()?.entry;
+        let mut from_entry = self.waiting(session).skip_while(|it| it.id != entry);
+        let (found, next) = (from_entry.next(), from_entry.next());
+        let is_on_its_way = self.sends(session).any(|send| send.message() == entry);
+        Some(EditOutlook {
+            is_too_late: found.is_none() && !is_on_its_way && self.inboxes.contains_key(session),
+            moves_to_end: found
+                .zip(next)
+                .is_some_and(|(found, next)| !found.is_held && found.delivery == next.delivery),
+        })
+    }
+
+    /// Leaves the entry as it is and brings the draft back.
+    pub fn cancel_editing(&mut self, session: &SessionId) {
+        self.draft_mut(Some(session)).cancel_editing();
+    }
+
+    /// Makes the edited text an ordinary draft. The one that was set aside goes on offer.
+    pub fn keep_edit_as_draft(&mut self, session: &SessionId) {
+        let draft = self.draft_mut(Some(session));
+        let edited = draft.take();
+        let aside = draft.content().clone();
+        draft.set(edited);
+        self.offer(Some(session.clone()), aside, OfferCause::SetAside, None);
+    }
+
+    /// When the entry that is being edited is due.
+    pub(super) fn edited_entry(&self, session: &SessionId) -> Option<Delivery> {
+        let edit = self.drafts.get(Some(session)).editing()?;
+        let entry = self.waiting(session).find(|it| *it.id == edit.entry);
+        Some(entry.map_or(Delivery::Queue, |it| it.delivery))
+    }
+}

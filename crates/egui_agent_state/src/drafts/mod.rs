@@ -1,0 +1,27 @@
+//! Drafts, and the rules for what they turn into.
+
+mod all;
+mod chip;
+mod clipboard;
+mod content;
+mod draft;
+mod editing;
+mod files;
+mod mentions;
+mod offers;
+mod send;
+mod side_question;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use all::Drafts;
+pub use chip::Chip;
+pub use clipboard::{MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste};
+pub use content::Content;
+pub use draft::{Draft, Editing};
+pub use editing::EditOutlook;
+pub use files::{AttachError, Budget, MAX_FILE_BYTES};
+pub use mentions::Mentions;
+pub use offers::{Offer, OfferCause};
+pub use send::{SIDE_QUESTION, Submitted};
+pub use side_question::{Answer, SideQuestion};

@@ -1,0 +1,237 @@
+//! Input that comes back: into the draft if that loses nothing, and else on offer beside it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Content, Drafts, send::Departed};
+use crate::{
+    Load, SendId, SendStatus, Sending, State,
+    backend::Error,
+    model::{Prompt, SessionId},
+};
+
+/// Input that came back, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Offer {
+    pub(crate) session: Option<SessionId>,
+    /// `None` once it is back in the draft, and only the cause is left to tell.
+    pub content: Option<Arc<Content>>,
+    /// Why it came back.
+    pub cause: OfferCause,
+    /// Why its send failed. It is not saved.
+    #[serde(skip)]
+    pub error: Option<Error>,
+}
+
+/// Why input is on offer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OfferCause {
+    /// The server did not get it.
+    Failed,
+    /// It was to replace a waiting prompt, which had been delivered by then.
+    TooLate,
+    /// It was taken out of the history or the queue, or made room for other input.
+    SetAside,
+    /// Two windows changed the same input, and this is the version that is not shown.
+    OtherWindow,
+    /// The program ended before a file or a long text of it was saved.
+    Incomplete,
+}
+
+impl Drafts {
+    pub(super) fn offer(
+        &mut self,
+        session: Option<SessionId>,
+        content: Content,
+        cause: OfferCause,
+        error: Option<Error>,
+    ) {
+        if !content.is_blank() {
+            self.add_offer(Offer { session, content: Some(Arc::new(content)), cause, error });
+        }
+    }
+
+    pub(crate) fn add_offer(&mut self, offer: Offer) {
+        self.remove_offer(&offer);
+        self.offers.push(offer);
+    }
+
+    pub(crate) fn remove_offer(&mut self, offer: &Offer) {
+        self.offers.retain(|it| (&it.session, &it.content) != (&offer.session, &offer.content));
+    }
+
+    pub(crate) fn saved_offers(&self) -> impl Iterator<Item = Offer> {
+        let kept = self.offers.iter().filter(|offer| offer.content.is_some());
+        kept.map(|offer| Offer { error: None, ..offer.clone() })
+    }
+}
+
+impl State {
+    /// The offers that a session's composer shows, with their numbers.
+    pub fn offers<'a>(
+        &'a self,
+        session: Option<&'a SessionId>,
+    ) -> impl Iterator<Item = (usize, &'a Offer)> {
+        let offers = self.drafts.offers.iter().enumerate();
+        offers.filter(move |(_, offer)| self.is_shown_in(offer.session.as_ref(), session))
+    }
+
+    /// The sends of unknown outcome that a session's composer shows.
+    pub fn unconfirmed_sends<'a>(
+        &'a self,
+        session: Option<&'a SessionId>,
+    ) -> impl Iterator<Item = &'a Sending> {
+        self.all_sends().filter(move |send| {
+            matches!(send.status(), SendStatus::Unconfirmed(_))
+                && self.is_shown_in(Some(send.session()), session)
+        })
+    }
+
+    /// Puts an offer in a draft. What the draft held goes on offer instead.
+    pub fn restore_offer(&mut self, number: usize, session: Option<&SessionId>) {
+        let offered = self.drafts.offers.get(number).and_then(|offer| offer.content.clone());
+        let Some(content) = offered else { return };
+        self.discard_offer(number);
+        let draft = self.draft_mut(session);
+        let displaced = draft.content().clone();
+        draft.set(Arc::unwrap_or_clone(content));
+        self.offer(session.cloned(), displaced, OfferCause::SetAside, None);
+    }
+
+    /// Drops the offer with this number from [`offers`](Self::offers).
+    pub fn discard_offer(&mut self, number: usize) {
+        if number < self.drafts.offers.len() {
+            self.drafts.offers.remove(number);
+            self.touch_saved();
+        }
+    }
+
+    /// Puts a prompt in a session's draft if that is empty, and else on offer.
+    pub fn put_prompt(&mut self, session: &SessionId, prompt: Prompt) {
+        self.put_content(Some(session), prompt.into());
+    }
+
+    /// Whether a session was named by a send that failed before the server had made it.
+    pub fn is_abandoned(&self, session: &SessionId) -> bool {
+        self.is_uncreated(session) && self.sends(session).next().is_none()
+    }
+
+    /// Takes back a session's failed sends that did not come from a draft of this run.
+    pub fn take_back_sends(&mut self, session: &SessionId) {
+        for send in self.sends(session).map(Sending::id).collect::<Vec<_>>() {
+            self.take_back(send);
+        }
+    }
+
+    /// Takes back drafts whose send has failed or whose session is gone.
+    pub(crate) fn settle_drafts(&mut self) {
+        let sends = &self.outbox.sends;
+        self.drafts.departed.retain(|gone| sends.iter().any(|send| send.id() == gone.send));
+        for send in self.drafts.departed.iter().map(|gone| gone.send).collect::<Vec<_>>() {
+            self.take_back(send);
+        }
+        let is_stranded =
+            |send: &&Sending| send.is_held() && self.sessions.is_deleted(send.session());
+        for send in self.all_sends().filter(is_stranded).cloned().collect::<Vec<_>>() {
+            self.remove_held(send.message());
+            self.offer(None, send.payload().clone().into(), OfferCause::SetAside, None);
+        }
+        let is_gone = |session: &SessionId| {
+            self.sessions.is_deleted(session)
+                || self.outbox.is_uncreated(session)
+                    && self.outbox.sends.iter().all(|send| send.session() != session)
+        };
+        for content in self.drafts.remove_where(is_gone) {
+            self.offer(None, content, OfferCause::SetAside, None);
+        }
+    }
+
+    /// What a new send makes out of date: word that the last one is back in the draft.
+    pub(super) fn forget_causes(&mut self, session: Option<&SessionId>) {
+        let offers = &mut self.drafts.offers;
+        offers.retain(|offer| offer.content.is_some() || offer.session.as_ref() != session);
+    }
+
+    pub(crate) fn offer(
+        &mut self,
+        session: Option<SessionId>,
+        content: Content,
+        cause: OfferCause,
+        error: Option<Error>,
+    ) {
+        self.drafts.offer(session, content, cause, error);
+        self.touch_saved();
+    }
+
+    /// What belongs to a session that cannot be selected shows with the new session.
+    fn is_shown_in(&self, owner: Option<&SessionId>, session: Option<&SessionId>) -> bool {
+        let is_unreachable = |owner| {
+            let is_missing =
+                *self.sessions.load() == Load::Ready && self.sessions.get(owner).is_none();
+            self.is_uncreated(owner) || is_missing
+        };
+        owner == session || session.is_none() && owner.is_some_and(is_unreachable)
+    }
+
+    fn put_content(&mut self, session: Option<&SessionId>, content: Content) {
+        let draft = self.draft_mut(session);
+        if draft.is_vacant() {
+            draft.set(content);
+        } else if *draft.content() != content {
+            self.offer(session.cloned(), content, OfferCause::SetAside, None);
+        }
+    }
+
+    fn take_back(&mut self, id: SendId) {
+        let Some(send) = self.sending(id) else { return };
+        let (cause, error) = match send.status() {
+            SendStatus::Failed(error) => (OfferCause::Failed, Some(error.clone())),
+            SendStatus::TooLate => (OfferCause::TooLate, None),
+            _ => return,
+        };
+        let sent_to = send.session().clone();
+        let Some(payload) = self.take_send(id) else { return };
+        let departed = self.drafts.departed.extract_if(.., |gone| gone.send == id).next();
+        let Departed { content, replaced, left, .. } = departed.unwrap_or_else(|| Departed {
+            send: id,
+            content: payload.into(),
+            replaced: None,
+            left: Content::default(),
+        });
+        if self.is_abandoned(&sent_to) {
+            self.return_to_new_session(&sent_to);
+        }
+        let is_gone = self.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
+        let session = Some(sent_to.clone()).filter(|_| !is_gone);
+        let still_waiting = replaced.filter(|entry| {
+            cause == OfferCause::Failed && self.queue(&sent_to).any(|(item, _)| item.id == *entry)
+        });
+        let draft = self.draft_mut(session.as_ref());
+        let now = draft.content();
+        let is_untouched = *now == left && draft.editing().is_none();
+        let holds_only_own_chips = draft.editing().is_none()
+            && (now.text.is_empty() || *now == content.left_behind(false))
+            && now.chips.iter().all(|chip| content.chips.contains(chip));
+        match still_waiting {
+            // As an ordinary draft it would be sent beside the entry that it was to replace.
+            Some(entry) if is_untouched => draft.begin_editing(entry, content),
+            None if draft.is_vacant() || holds_only_own_chips => draft.set(content),
+            _ => return self.offer(session, content, cause, error),
+        }
+        self.drafts.offers.push(Offer { session, content: None, cause, error });
+    }
+
+    /// Moves what was typed and picked for a session that never came to be.
+    fn return_to_new_session(&mut self, abandoned: &SessionId) {
+        for content in self.drafts.remove_where(|session| session == abandoned) {
+            self.put_content(None, content);
+        }
+        if let Some(picks) = self.picks.remove(&Some(abandoned.clone())) {
+            self.picks.entry(None).or_insert(picks);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! What a draft turns into when it is sent.
+
+use super::{Chip, Content, Draft};
+use crate::{
+    Outgoing, Payload, SendId, State,
+    backend::Capability,
+    model::{Attachment, Delivery, MessageId, Prompt, SessionId},
+};
+
+/// The word after the slash that asks a side question.
+pub const SIDE_QUESTION: &str = "btw";
+
+/// What came of sending a draft.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Submitted {
+    /// There was nothing to send.
+    Nothing,
+    /// It is on its way to this session.
+    Sent(SessionId),
+    /// It is this side question about these files, which the caller asks.
+    SideQuestion(String, Vec<Attachment>),
+    /// It is a side question, and there is no session to ask in. The draft stays.
+    NeedsSession,
+    /// It needs the project's commands or folder, which the server has not named yet. The draft stays.
+    ProjectUnknown,
+    /// It is a shell command, which would run unseen among the reverted messages. The draft stays.
+    RevertStaged,
+}
+
+/// A draft that has left, as it comes back if the send fails.
+#[derive(Clone, Debug)]
+pub(super) struct Departed {
+    pub send: SendId,
+    pub content: Content,
+    pub replaced: Option<MessageId>,
+    /// What the composer held just afterwards. Anything else there is newer input.
+    pub left: Content,
+}
+
+enum Route {
+    Prompt,
+    Shell,
+    Command { name: String, arguments: String },
+    SideQuestion(String),
+}
+
+impl State {
+    /// A session's draft; `None` names the session that the next prompt starts.
+    pub fn draft(&self, session: Option<&SessionId>) -> &Draft {
+        self.drafts.get(session)
+    }
+
+    /// Takes the place to which a change that was no plain keystroke has moved a draft's caret.
+    pub fn take_caret(&mut self, session: Option<&SessionId>) -> Option<usize> {
+        self.draft(session).moved_caret().and_then(|_| self.drafts.get_mut(session).take_caret())
+    }
+
+    /// Shows an older or a newer sent prompt in a draft. Returns whether there was one.
+    pub fn recall(&mut self, session: Option<&SessionId>, older: bool) -> bool {
+        self.touch_saved();
+        self.drafts.recall(session, older)
+    }
+
+    /// A draft, for changing it. Each call marks it for saving.
+    pub fn draft_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
+        self.touch_saved();
+        self.drafts.get_mut(session)
+    }
+
+    /// Whether [`submit`](Self::submit) has anything to send.
+    pub fn can_submit(&self, session: Option<&SessionId>) -> bool {
+        let content = self.drafts.get(session).content();
+        let is_blank =
+            if content.shell { content.text.trim_start().is_empty() } else { content.is_blank() };
+        let edit = session.and_then(|session| self.edit_outlook(session));
+        !is_blank && !edit.is_some_and(|edit| edit.is_too_late)
+    }
+
+    /// The delivery that the setting does not choose, while there is a choice.
+    pub fn other_delivery(&self, session: Option<&SessionId>) -> Option<Delivery> {
+        let draft = self.drafts.get(session);
+        let has_choice = session.is_some_and(|session| self.is_busy(session))
+            && self.supports(Capability::Queue)
+            && !draft.is_shell()
+            && draft.editing().is_none();
+        has_choice.then(|| self.delivery(session, true))
+    }
+
+    /// Sends a session's draft by the route that its mode and text choose.
+    pub fn submit(&mut self, session: Option<&SessionId>, other_way: bool) -> Submitted {
+        if !self.can_submit(session) {
+            return Submitted::Nothing;
+        }
+        let route = match self.route(session) {
+            Ok(route) => route,
+            Err(held) => return held,
+        };
+        let replaced = self.drafts.get(session).editing().map(|edit| edit.entry.clone());
+        let entry = session.and_then(|id| self.edited_entry(id));
+        let delivery = entry.unwrap_or_else(|| self.delivery(session, other_way));
+        let content = self.draft_mut(session).take();
+        self.drafts.remember(&content);
+        self.forget_causes(session);
+        // What a route cannot carry waits for the next prompt.
+        let staying = match route {
+            Route::Prompt => Content::default(),
+            _ => content.left_behind(!matches!(route, Route::Shell)),
+        };
+        let prompt = || content.to_prompt(self.directory_of(session).unwrap_or_default());
+        let mentioned = || prompt().files.into_iter().filter(|it| it.mention.is_some()).collect();
+        let payload = match route {
+            Route::Prompt => Payload::Prompt(prompt()),
+            Route::Shell => Payload::Shell(content.expanded_text().trim().to_owned()),
+            Route::Command { name, arguments } => {
+                Payload::Command { name, arguments, files: mentioned() }
+            }
+            Route::SideQuestion(question) => {
+                let files = mentioned();
+                self.draft_mut(session).put_back(staying);
+                return Submitted::SideQuestion(question, files);
+            }
+        };
+        let mut outgoing = Outgoing::new(payload, delivery);
+        if let Some(entry) = replaced.clone() {
+            outgoing = outgoing.replacing(entry);
+        }
+        let (session, send) = self.send(session, outgoing);
+        let draft = self.draft_mut(Some(&session));
+        draft.put_back(staying);
+        let left = draft.content().clone();
+        self.drafts.departed.push(Departed { send, content, replaced, left });
+        Submitted::Sent(session)
+    }
+
+    fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
+        // An idle session takes either at once, but a queued prompt would wait behind paused ones.
+        let can_wait =
+            self.supports(Capability::Queue) && session.is_some_and(|id| !self.queue_paused(id));
+        let waits = can_wait && self.preferences.queue_prompts != other_way;
+        if waits { Delivery::Queue } else { Delivery::Steer }
+    }
+
+    fn route(&self, session: Option<&SessionId>) -> Result<Route, Submitted> {
+        let draft = self.drafts.get(session);
+        let has_mentions = draft.chips().iter().any(|chip| matches!(chip, Chip::Mention { .. }));
+        if draft.is_shell() {
+            let info = session.and_then(|session| self.sessions().get(session));
+            let is_reverted = info.is_some_and(|info| info.revert.is_some());
+            return if is_reverted { Err(Submitted::RevertStaged) } else { Ok(Route::Shell) };
+        } else if has_mentions && self.directory_of(session).is_none() {
+            return Err(Submitted::ProjectUnknown);
+        }
+        let typed = draft.text().trim_start().strip_prefix('/');
+        // A waiting prompt is text even if it starts with a slash, unlike a command that is held.
+        let edited = session.zip(draft.editing()).and_then(|(session, edit)| {
+            self.held_sends(session).find(|send| *send.message() == edit.entry)
+        });
+        let is_command = edited.is_some_and(|it| matches!(it.payload(), Payload::Command { .. }));
+        let Some(typed) = typed.filter(|_| draft.editing().is_none() || is_command) else {
+            return Ok(Route::Prompt);
+        };
+        let name = typed.split(char::is_whitespace).next().unwrap_or_default();
+        let arguments = || {
+            let text = draft.content().expanded_text();
+            text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
+        };
+        if name == SIDE_QUESTION && self.supports(Capability::SideQuestion) {
+            return session
+                .map(|_| Route::SideQuestion(arguments()))
+                .ok_or(Submitted::NeedsSession);
+        }
+        match self.catalog(session) {
+            Some(catalog) if catalog.commands.iter().any(|command| command.name == name) => {
+                Ok(Route::Command { name: name.to_owned(), arguments: arguments() })
+            }
+            None if self.catalog_error(session).is_none() => Err(Submitted::ProjectUnknown),
+            _ => Ok(Route::Prompt),
+        }
+    }
+}
+
+impl From<Payload> for Content {
+    fn from(payload: Payload) -> Self {
+        match payload {
+            Payload::Prompt(prompt) => prompt.into(),
+            Payload::Command { name, arguments, files } => {
+                Prompt { files, ..Prompt::new(format!("/{name} {arguments}")) }.into()
+            }
+            Payload::Shell(text) => Self { text, shell: true, ..Self::default() },
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The Rust snippets of the guides. They compile here, and a test says that none is missing.
+#![allow(dead_code, unused_variables, reason = "the snippets are only compiled")]
+
+use std::{fs, path::Path};
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
+use egui_agent::{Action, Client, Store, View};
+use egui_agent_opencode::OpenCode;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+#[test]
+fn every_snippet_is_compiled_here_or_in_an_example() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let files =
+        |folder: &str| fs::read_dir(root.join(folder)).unwrap().map(|it| it.unwrap().path());
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let examples = files("crates/egui_agent/examples").filter_map(|it| fs::read_to_string(it).ok());
+    let compiled =
+        squeezed(&examples.fold(include_str!("guides.rs").to_owned(), |all, it| all + &it));
+    for page in files("docs").chain([root.join("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap_or_default();
+        for snippet in text.split("```rust").skip(1).filter_map(|rest| rest.split("```").next()) {
+            assert!(compiled.contains(&squeezed(snippet)), "{}:{snippet}", page.display());
+        }
+    }
+}
+
+#[rustfmt::skip]
+fn readme(ctx: &Context, ui: &mut Ui, password: &str) {
+    use egui_agent::{AgentPanel, Client, View, opencode::OpenCode};
+
+    let mut client = Client::new(OpenCode::new("localhost:4096", "/my/project").password(password));
+    let mut view = View::default();
+
+    client.update(ctx);                               // in App::logic
+    AgentPanel::new(&mut client, &mut view).show(ui); // in App::ui
+}
+
+#[rustfmt::skip]
+fn connecting(url: &str, directory: &str, password: &str) {
+    use egui_agent_opencode::{OpenCode, Service};
+
+    // A server that was started with `opencode serve`.
+    let backend = OpenCode::new("localhost:4096", "/home/ada/project").password(password);
+
+    // Natively: the user's background service, if it runs.
+    let backend = Service::discover().map(|service| service.open("/home/ada/project"));
+
+    // Natively: on the host's tokio runtime, without a thread of our own.
+    let backend = OpenCode::new(url, directory).runtime(tokio::runtime::Handle::current());
+}
+
+#[rustfmt::skip]
+fn conformance(make_backend: fn() -> OpenCode) {
+    let report = egui_agent_conformance::Suite::new(make_backend)
+        .long_prompt("a prompt whose answer streams for minutes")
+        .permission_prompt("a prompt that needs one permission")
+        .run();
+    println!("not applicable: {:?}", report.skipped);
+}
+
+#[rustfmt::skip]
+fn drafts(mut client: Client, mut view: View, selected_text: &str, bytes: Vec<u8>) -> Outcome {
+    view.add_to_draft(&mut client, selected_text)?; // long text becomes a chip
+    view.attach_to_draft(&mut client, "trace.log", bytes)?;
+    let text = view.draft_text(&client);
+    Ok(())
+}
+
+#[rustfmt::skip]
+fn saving(mut client: Client, mut view: View, mut store: impl Store, [save_is_due, gained_focus]: [bool; 2]) -> Outcome {
+    if client.waits_for_sync() || (client.needs_sync(&view) && save_is_due) || gained_focus {
+        client.sync(&mut store, &mut view)?; // the first call restores; call it on exit too
+    }
+    Ok(())
+}
+
+#[rustfmt::skip]
+fn shortcuts(mut client: Client, mut view: View, ctx: &Context) {
+    client.set_shortcut(Action::ToggleSidebar, None); // the host needs Mod+B
+    client.set_shortcut(Action::StopSession, Some(KeyboardShortcut::new(Modifiers::COMMAND, Key::Period)));
+    if view.can(&client, Action::CompactSession) {
+        view.perform(&mut client, ctx, Action::CompactSession);
+    }
+}
+
+#[rustfmt::skip]
+fn translating(mut client: Client, french_ftl: &str) -> Outcome {
+    let texts = client.texts_mut();
+    texts.set_language("de_DE.UTF-8");                    // also "de", "de-AT"; applies on the next frame
+    texts.follow_system();
+    texts.add_messages("en", "action-new-session = New chat")?;      // override one string
+    texts.add_messages("fr", french_ftl)?;                           // add a language
+    Ok(())
+}
