@@ -51,12 +51,12 @@ fn a_patch_names_all_its_files_and_a_rename_has_no_empty_diff() {
         file("b.rs", FileStatus::Deleted, "@@ -1 +0,0 @@\n-gone"),
         renamed.clone(),
     ];
-    let rig = open(vec![step(vec![tool("patch", |call| call.details.diffs = files)])]);
+    let rig = open(vec![step(vec![tool("edit", |call| call.details.diffs = files)])]);
     for name in ["Edit 3 files, +2, -1", "a.rs new +2 -0", "b.rs deleted +0 -1"] {
         rig.get_by_label(name);
     }
     assert!(shows(&rig, "new.rs renamed from old.rs") && !shows(&rig, "Index"));
-    let rig = open(vec![step(vec![tool("patch", |call| call.details.diffs = vec![renamed])])]);
+    let rig = open(vec![step(vec![tool("edit", |call| call.details.diffs = vec![renamed])])]);
     rig.get_by_label("Edit new.rs, renamed from old.rs");
     assert!(!shows(&rig, "+0") && !shows(&rig, "Index"));
 }
