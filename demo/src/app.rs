@@ -5,8 +5,9 @@ use std::mem;
 use egui::{CentralPanel, Context, Event, RichText, Ui, ViewportCommand, Visuals};
 use egui_agent::state::Link;
 use egui_agent::state::backend::ErrorKind;
-use egui_agent::{Action, AgentPanel};
+use egui_agent::{Action, AgentPanel, HostEvent};
 
+use crate::actions::DemoAction;
 use crate::bars::{bar, connection_hint};
 use crate::connect_form::{ConnectForm, Outcome};
 use crate::connection::Connection;
@@ -74,8 +75,19 @@ impl Demo {
 
     pub fn update(&mut self, ctx: &Context) {
         self.connection.client.update(ctx);
+        self.react(ctx);
+    }
+
+    /// What follows from an update of the client.
+    pub fn react(&mut self, ctx: &Context) {
         // The demo has no editor to open files in, and the panels show the rest.
-        while self.connection.client.poll_event().is_some() {}
+        while let Some(event) = self.connection.client.poll_event() {
+            if let HostEvent::Action { id, .. } = event
+                && let Some(action) = DemoAction::named(&id)
+            {
+                self.perform(ctx, action);
+            }
+        }
         self.sync_when_due(ctx);
         if ctx.input(|input| input.viewport().close_requested()) {
             self.sync(ctx);
@@ -103,7 +115,7 @@ impl Demo {
         }
         let mut open_settings = false;
         CentralPanel::no_frame().show(ui, |ui| {
-            AgentPanel::new(client, view).own_settings(&mut open_settings).show(ui);
+            AgentPanel::new(client, view).owns_window().own_settings(&mut open_settings).show(ui);
         });
         if open_settings {
             self.dialog = Some(Dialog::Settings(SettingsWindow::default()));
@@ -123,6 +135,19 @@ impl Demo {
             self.sync(ui.ctx());
         }
         self.sync_when_due(ui.ctx());
+    }
+
+    fn perform(&mut self, ctx: &Context, action: DemoAction) {
+        match action {
+            DemoAction::Theme(theme) => {
+                self.settings.theme = theme;
+                self.settings.apply_look(ctx);
+            }
+            DemoAction::Language(tag) => self.set_language(tag.map(String::from)),
+            DemoAction::Connect => {
+                self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())))
+            }
+        }
     }
 
     fn sync_when_due(&mut self, ctx: &Context) {
@@ -186,6 +211,7 @@ impl Demo {
 
     fn start_connection(&mut self, ctx: &Context) {
         platform::equip(&mut self.connection.client);
+        DemoAction::offer_all(&mut self.connection.client);
         self.saver.prepare(&mut self.connection);
         self.apply_language();
         self.note_launch();

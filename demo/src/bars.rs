@@ -1,6 +1,6 @@
 //! The lines across the top of the window, for what the demo itself has to say.
 
-use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, Ui};
+use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
 use egui_agent::state::Link;
 use egui_agent::state::backend::{Error, ErrorKind};
@@ -40,7 +40,10 @@ pub fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
         let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
             let clicked = ui.button(button).clicked();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(message).wrap())
+                // A long message must leave a small window room for the conversation.
+                let height = (ui.ctx().content_rect().height() * 0.12).max(26.0);
+                let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+                area.show(ui, |ui| ui.add(Label::new(message).wrap()))
             });
             clicked
         });

@@ -1,5 +1,6 @@
 //! A client for OpenCode made of `egui_agent`'s panels, as a native program and as a web page.
 
+mod actions;
 mod app;
 mod bars;
 mod connect_form;

@@ -1,7 +1,11 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
+mod actions;
 mod glyphs;
+mod menus;
 mod migration;
+mod random_user;
+mod rig;
 mod saving;
 #[cfg(feature = "snapshots")]
 mod snapshots;

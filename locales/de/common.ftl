@@ -76,3 +76,5 @@ action-command-palette = Befehlspalette
 action-toggle-sidebar = Sitzungen ein- oder ausblenden
 action-open-settings = Einstellungen
 action-reconnect = Neu verbinden
+action-revert-to-prompt = Auf den angezeigten Prompt zurücksetzen
+action-fork-session = Sitzung abzweigen

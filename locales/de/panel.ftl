@@ -12,7 +12,6 @@ panel-in-session = Sitzung „{ $title }“:
 panel-title-kept = Der Name „{ $title }“ bleibt für Ihren nächsten Versuch erhalten.
 panel-too-late = Der Prompt wurde nicht entfernt
 panel-too-late-why = Er hatte den Agenten schon erreicht.
-panel-operation-fork = Sitzung abzweigen
 panel-operation-revert = Rückgängig machen
 panel-operation-queue = Warteschlange ändern
 panel-operation-answer = Anfrage beantworten

@@ -41,3 +41,6 @@ requests-too-few = Wählen Sie mindestens { $limit } aus.
 requests-too-many = Wählen Sie höchstens { $limit } aus.
 requests-too-short = Geben Sie mindestens { $count } Zeichen ein.
 requests-too-long = Geben Sie höchstens { $count } Zeichen ein.
+requests-allow = Erlauben
+requests-saves-all-edits = Mit „Immer erlauben“ darf der Agent jede Datei dieses Projekts ohne Nachfrage ändern.
+requests-saves-all = Mit „Immer erlauben“ ist { $action } in diesem Projekt stets ohne Nachfrage erlaubt.

@@ -33,3 +33,4 @@ sessions-delete-question =
         [one] „{ $title }“ und die zugehörige Untersitzung löschen? Das lässt sich nicht rückgängig machen.
        *[other] „{ $title }“ und die { $count } zugehörigen Untersitzungen löschen? Das lässt sich nicht rückgängig machen.
     }
+sessions-delete-running = Darin arbeitet noch ein Agent. Das Löschen bricht diese Arbeit ab.

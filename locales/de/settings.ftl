@@ -36,3 +36,4 @@ settings-no-shortcut = Keines
 settings-press-keys = Tasten drücken…
 settings-needs-modifier = Diese Taste wird zum Schreiben gebraucht. Halten Sie dazu Strg, Alt oder Cmd, oder nehmen Sie eine Funktionstaste.
 settings-shortcut-taken = Diese Tasten gehörten zu „{ $action }“; die Aktion hat jetzt kein Kürzel mehr.
+settings-needed-for-editing = Diese Tasten werden zum Bearbeiten von Text gebraucht. Bitte andere wählen.

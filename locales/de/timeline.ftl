@@ -170,3 +170,5 @@ timeline-set-expanded = Ausgeklappt
 timeline-kind-inputs = Werkzeugeingaben
 timeline-kind-tokens = Tokens und Kosten
 timeline-kind-system = Systemnachrichten
+timeline-copy-command = Befehl kopieren
+timeline-copy-subject = Diese Zeile kopieren

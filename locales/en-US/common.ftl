@@ -76,3 +76,5 @@ action-command-palette = Command palette
 action-toggle-sidebar = Show or hide sessions
 action-open-settings = Settings
 action-reconnect = Reconnect
+action-revert-to-prompt = Revert to the prompt in view
+action-fork-session = Fork session

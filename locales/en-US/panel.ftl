@@ -12,7 +12,6 @@ panel-in-session = Session “{ $title }”:
 panel-title-kept = The name “{ $title }” is kept for your next try.
 panel-too-late = The prompt was not removed
 panel-too-late-why = It had already reached the agent.
-panel-operation-fork = Fork session
 panel-operation-revert = Revert
 panel-operation-queue = Change the queue
 panel-operation-answer = Answer the request

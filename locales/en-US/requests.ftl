@@ -49,3 +49,6 @@ requests-too-long =
         [one] Enter at most one character.
        *[other] Enter at most { $count } characters.
     }
+requests-allow = Allow
+requests-saves-all-edits = Allowing always lets the agent change any file in this project without asking.
+requests-saves-all = Allowing always permits every use of { $action } in this project without asking.

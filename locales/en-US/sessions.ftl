@@ -33,3 +33,4 @@ sessions-delete-question =
         [one] Delete “{ $title }” and its subsession? This cannot be undone.
        *[other] Delete “{ $title }” and its { $count } subsessions? This cannot be undone.
     }
+sessions-delete-running = An agent is still working in it. Deleting stops that work.

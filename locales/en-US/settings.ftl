@@ -36,3 +36,4 @@ settings-no-shortcut = None
 settings-press-keys = Press keys…
 settings-needs-modifier = That key is needed for typing. Hold Ctrl, Alt or Cmd with it, or use a function key.
 settings-shortcut-taken = These keys belonged to “{ $action }”, which now has none.
+settings-needed-for-editing = Those keys are needed for editing text. Choose others.

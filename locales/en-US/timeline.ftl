@@ -174,3 +174,5 @@ timeline-set-expanded = Expanded
 timeline-kind-inputs = Tool inputs
 timeline-kind-tokens = Tokens and cost
 timeline-kind-system = System messages
+timeline-copy-command = Copy command
+timeline-copy-subject = Copy this line

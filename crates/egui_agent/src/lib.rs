@@ -30,7 +30,7 @@ mod timeline;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use base::has_file_dialog;
-pub use base::{Action, Arg, Host, Texts, TextsError};
+pub use base::{Action, Arg, Host, HostAction, Texts, TextsError};
 pub use content::Highlighting;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;

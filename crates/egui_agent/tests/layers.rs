@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 const LAYERS: [&[&str]; 4] = [
-    &["base", "Action", "Arg", "Host", "Texts", "has_file_dialog"],
+    &["base", "Action", "Arg", "Host", "HostAction", "Texts", "has_file_dialog"],
     &["content"],
     &["asks", "composer", "pickers", "queue", "sessions", "settings", "timeline"],
     &["shell", "Client", "View"],

@@ -81,7 +81,7 @@ impl OpenCode {
 
 impl Backend for OpenCode {
     fn start(&mut self, id: RequestId, request: Request) {
-        let mut outlet = Outlet::new(id, self.sender.clone(), self.waker.clone());
+        let outlet = Outlet::new(id, self.sender.clone(), self.waker.clone());
         let (handle, registration) = AbortHandle::new_pair();
         self.tasks.insert(id, handle);
         let spawner = match self.executor.spawner() {
@@ -93,7 +93,7 @@ impl Backend for OpenCode {
             let outcome = async {
                 if matches!(request, Request::Connect) {
                     let (server, info) = connector.connect().await?;
-                    return Err::<_, Error>(stream::follow(&server, info, &mut outlet).await);
+                    return Err::<_, Error>(stream::follow(&server, info, &outlet).await);
                 }
                 // A copy, so that its transfers count as this request's progress.
                 let mut server = Server::clone(&*connector.server().await?);

@@ -32,6 +32,8 @@ mod routes;
 mod service;
 mod shell_output;
 mod stream;
+#[cfg(target_arch = "wasm32")]
+mod tabs;
 mod unfinished;
 mod wire;
 mod worktrees;

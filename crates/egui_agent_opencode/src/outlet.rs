@@ -1,7 +1,11 @@
 //! The way from a request's task back to the backend.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc::Sender},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::Sender,
+    },
     task::Waker,
     time::Duration,
 };
@@ -42,7 +46,7 @@ pub(crate) struct Outlet {
     id: RequestId,
     sender: Sender<Arrival>,
     waker: Arc<Mutex<Option<Waker>>>,
-    streaming: bool,
+    streaming: AtomicBool,
     outcome: Option<Result<Reply, Error>>,
 }
 
@@ -52,11 +56,11 @@ impl Outlet {
         sender: Sender<Arrival>,
         waker: Arc<Mutex<Option<Waker>>>,
     ) -> Self {
-        Self { id, sender, waker, streaming: false, outcome: None }
+        Self { id, sender, waker, streaming: false.into(), outcome: None }
     }
 
-    pub(crate) fn open_stream(&mut self, info: ServerInfo) {
-        self.streaming = true;
+    pub(crate) fn open_stream(&self, info: ServerInfo) {
+        self.streaming.store(true, Relaxed);
         self.send(Incoming::Reply(self.id, Ok(Reply::Connected(info))), false);
     }
 
@@ -65,7 +69,9 @@ impl Outlet {
     }
 
     pub(crate) fn event(&self, event: Event) {
-        self.send(Incoming::Event(self.id, event), false);
+        if self.streaming.load(Relaxed) {
+            self.send(Incoming::Event(self.id, event), false);
+        }
     }
 
     pub(crate) fn finish(mut self, outcome: Result<Reply, Error>) {
@@ -97,7 +103,7 @@ impl Drop for Outlet {
     fn drop(&mut self) {
         let dropped = || Err(Error::new(ErrorKind::Lost, "the async runtime dropped the request"));
         let incoming = match self.outcome.take().unwrap_or_else(dropped) {
-            Err(error) if self.streaming => Incoming::Closed(self.id, error),
+            Err(error) if *self.streaming.get_mut() => Incoming::Closed(self.id, error),
             outcome => Incoming::Reply(self.id, outcome),
         };
         self.send(incoming, true);

@@ -9,21 +9,53 @@ use std::{
 };
 
 use egui_agent_state::backend::{Error, ErrorKind, Event, ServerInfo};
-use futures_util::{StreamExt as _, stream::repeat};
+use futures_util::{StreamExt as _, future::select};
 use reqwest::{Method, header};
 use sse_stream::SseByteStream;
 
 use crate::{
     connect::Server,
-    http::{SIZE_LIMIT, describe, malformed, too_large},
+    http::{Http, SIZE_LIMIT, describe, malformed, too_large},
     outlet::Outlet,
     wire::Decoder,
     worktrees,
 };
 
+/// What a stream brings.
+pub(crate) enum Frame<'a> {
+    /// No later event will be missed, but earlier ones may have been.
+    Open,
+    Data(&'a str),
+    SignOfLife,
+}
+
 /// Passes events on until the stream ends, and returns why it did.
-pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &mut Outlet) -> Error {
-    let response = match server.http.open(Method::GET, &["event"], &[], None).await {
+pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &Outlet) -> Error {
+    let (mut decoder, mut unannounced) = (Decoder::new(server.project.clone()), Some(info));
+    let pass_on = move |frame: Frame<'_>| match frame {
+        Frame::Open => match unannounced.take() {
+            Some(info) => outlet.open_stream(info),
+            None => outlet.event(Event::Unreadable),
+        },
+        Frame::Data(data) => decoder.events(data).into_iter().for_each(|it| outlet.event(it)),
+        Frame::SignOfLife => outlet.event(Event::Heartbeat),
+    };
+    #[cfg(target_arch = "wasm32")]
+    let reading = crate::tabs::read_together(&server.http, pass_on);
+    #[cfg(not(target_arch = "wasm32"))]
+    let reading = read(&server.http, pass_on);
+    let watching = async {
+        loop {
+            worktrees::changed(server).await;
+            outlet.event(Event::WorktreesChanged);
+        }
+    };
+    select(pin!(reading), pin!(watching)).await.factor_first().0
+}
+
+/// Reads the stream on a connection of its own.
+pub(crate) async fn read(http: &Http, mut pass_on: impl FnMut(Frame<'_>)) -> Error {
+    let response = match http.open(Method::GET, &["event"], &[], None).await {
         Ok(response) => response,
         Err(error) => return error,
     };
@@ -43,11 +75,9 @@ pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &mut Outle
         Ok::<_, io::Error>(chunk)
     });
     let mut frames = pin!(SseByteStream::new(chunks));
-    let mut decoder = Decoder::new(server.project.clone());
-    let mut changes_by_git = pin!(repeat(server).then(worktrees::changed));
 
     // The server is subscribed once its first frame, `server.connected`, is here.
-    let mut unannounced = Some(info);
+    let mut is_open = false;
     poll_fn(|context| {
         while let Poll::Ready(frame) = frames.poll_next_unpin(context) {
             let frame = match frame {
@@ -63,17 +93,14 @@ pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &mut Outle
             bytes_since_event.store(0, Relaxed);
             let Some(data) = frame.data else { continue };
             unreported_bytes.store(false, Relaxed);
-            if let Some(info) = unannounced.take() {
-                outlet.open_stream(info);
+            if !std::mem::replace(&mut is_open, true) {
+                pass_on(Frame::Open);
             }
-            decoder.events(&data).into_iter().for_each(|event| outlet.event(event));
+            pass_on(Frame::Data(&data));
         }
         // Heartbeats are comments, which the parser drops; a huge event on its way counts too.
-        if unreported_bytes.swap(false, Relaxed) && unannounced.is_none() {
-            outlet.event(Event::Heartbeat);
-        }
-        while unannounced.is_none() && changes_by_git.poll_next_unpin(context).is_ready() {
-            outlet.event(Event::WorktreesChanged);
+        if unreported_bytes.swap(false, Relaxed) && is_open {
+            pass_on(Frame::SignOfLife);
         }
         Poll::Pending
     })

@@ -1,7 +1,7 @@
 //! The project's checkouts. OpenCode lists those that it knows, and does not notice when git adds
 //! or removes one, so git's own record of them is watched.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use egui_agent_state::{
     backend::{Error, ErrorKind},
@@ -13,6 +13,7 @@ use serde_json::json;
 
 use crate::{
     connect::Server,
+    files,
     http::{Http, LOCATION, or_absent},
     outlet::lock,
     platform,
@@ -38,7 +39,13 @@ pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
         *lock(&project.linked) = Some(linked);
     }
     project.add_folders(folders.iter().cloned());
-    Ok(join_all(folders.into_iter().map(|folder| worktree(http, folder))).await)
+    let branches = branches(server).await;
+    let worktree = |folder: String| {
+        let mut worktree = Worktree::new(&folder);
+        worktree.branch = branches.get(&folder.replace('\\', "/")).cloned();
+        worktree
+    };
+    Ok(folders.into_iter().map(worktree).collect())
 }
 
 /// Returns once git has other worktrees than were last listed.
@@ -100,10 +107,23 @@ fn last_name(path: &str) -> String {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or_default().to_owned()
 }
 
-/// A checkout whose branch cannot be read, as when its folder is gone, is still listed.
-async fn worktree(http: &Http, directory: String) -> Worktree {
-    let vcs = http.get(&["vcs"], &[(LOCATION, &directory)]).await;
-    let mut worktree = Worktree::new(directory);
-    worktree.branch = vcs.and_then(|vcs| vcs.data(|data| data["branch"]["current"].owned())).ok();
-    worktree
+/// The branch of each checkout, by its folder with `/` as the separator. They are read from git's
+/// own files, since asking about a folder would load it, with its plugins and MCP servers.
+async fn branches(server: &Server) -> BTreeMap<String, String> {
+    let Server { http, project } = server;
+    let main = project.main.replace('\\', "/");
+    let read = async |path: String| {
+        let bytes =
+            files::read(http, &project.directory, &format!("{main}/.git/{path}")).await.ok()??;
+        Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+    };
+    let branch = |head: String| Some(head.strip_prefix("ref: refs/heads/")?.to_owned());
+    let Some(names) = lock(&project.linked).clone() else { return BTreeMap::new() };
+    let linked = names.iter().map(async |name| {
+        let folder = read(format!("worktrees/{name}/gitdir")).await?;
+        let head = read(format!("worktrees/{name}/HEAD")).await?;
+        Some((folder.strip_suffix("/.git")?.to_owned(), branch(head)?))
+    });
+    let linked = join_all(linked.collect::<Vec<_>>()).await.into_iter().flatten();
+    linked.chain(read("HEAD".into()).await.and_then(branch).map(|it| (main.clone(), it))).collect()
 }

@@ -6,7 +6,7 @@ use crate::{
     State,
     backend::Error,
     connection::Need,
-    model::{Catalog, ModelRef, SessionId},
+    model::{Agent, Catalog, Model, ModelRef, SessionId},
 };
 
 #[derive(Default)]
@@ -40,10 +40,23 @@ impl State {
     }
 
     /// The model that the next input goes to: the pick, else the session's, else the agent's,
-    /// else the default.
+    /// else for a new session the one that was picked last, else the default.
     pub fn model(&self, session: Option<&SessionId>) -> Option<ModelRef> {
         let picked = self.picks.get(&session.cloned()).and_then(|picks| picks.model.clone());
-        picked.or_else(|| self.model_on_server(session, self.agent(session)))
+        let remembered = || self.remembered_model().filter(|_| session.is_none());
+        picked.or_else(remembered).or_else(|| self.model_on_server(session, self.agent(session)))
+    }
+
+    pub(crate) fn remembered_model(&self) -> Option<ModelRef> {
+        let (catalog, last) = (self.catalog(None)?, self.preferences.last_model.last()?);
+        let agent = self.agent(None);
+        let has_own = |it: &Agent| Some(&it.id) == agent.as_ref() && it.model.is_some();
+        let is_on_offer = |it: &Model| {
+            (&it.reference.provider, &it.reference.id) == (&last.provider, &last.id)
+                && last.variant.iter().all(|variant| it.variants.contains(variant))
+        };
+        let applies = catalog.models.iter().any(is_on_offer) && !catalog.agents.iter().any(has_own);
+        applies.then(|| last.clone())
     }
 
     /// Chooses an agent. The server learns of it just before the next send.
@@ -54,6 +67,7 @@ impl State {
 
     /// Chooses a model and variant. The server learns of it just before the next send.
     pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
+        self.preferences.last_model = vec![model.clone()];
         self.picks.entry(session.cloned()).or_default().model = Some(model);
         self.touch_saved();
     }

@@ -46,4 +46,4 @@ pub use queue::Waiting;
 pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};
 pub use sessions::{Sessions, Status};
-pub use state::{HostEvent, Load, State};
+pub use state::{HostEvent, Load, Origin, State};

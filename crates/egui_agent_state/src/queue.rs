@@ -3,7 +3,7 @@
 use std::{borrow::Cow, time::Duration};
 
 use crate::{
-    Load, Payload, State, Transcript,
+    Load, Payload, SendStatus, Sending, State, Transcript,
     backend::{Error, ErrorKind, Request, SessionEvent},
     connection::{DatedEvent, Need},
     drafts::Content,
@@ -43,9 +43,9 @@ enum Input<'a> {
     Held(&'a Payload),
 }
 
-impl Waiting<'_> {
+impl<'a> Waiting<'a> {
     /// It as a prompt; a command is written out.
-    pub fn prompt(&self) -> Cow<'_, Prompt> {
+    pub fn prompt(&self) -> Cow<'a, Prompt> {
         match self.input {
             Input::OnServer(prompt) | Input::Held(Payload::Prompt(prompt)) => Cow::Borrowed(prompt),
             Input::Held(other) => Cow::Owned(Content::from(other.clone()).to_prompt("")),
@@ -119,6 +119,26 @@ impl State {
         all.into_iter()
     }
 
+    /// The prompts and commands that are on their way to the server and that neither its queue nor
+    /// the history has yet, oldest first.
+    pub fn leaving<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = Waiting<'a>> {
+        let underway =
+            self.sends(id).filter(|send| *send.status() == SendStatus::Underway && !send.is_held());
+        let is_unseen = |(place, send): &(usize, &Sending)| {
+            // The first is with the server, and a command shows under an id of the server's.
+            (*place > 0 || matches!(send.payload(), Payload::Prompt(_)))
+                && send.replacing().is_none()
+                && self.queue(id).all(|(item, _)| item.id != *send.message())
+                && self.transcript(id).is_none_or(|it| it.position(send.message()).is_none())
+        };
+        underway.enumerate().filter(is_unseen).map(|(_, send)| Waiting {
+            id: send.message(),
+            delivery: send.delivery(),
+            is_held: false,
+            input: Input::Held(send.payload()),
+        })
+    }
+
     /// A prompt that left now could wake the session before an entry is gone.
     pub(crate) fn is_queue_changing(&self, id: &SessionId) -> bool {
         self.inboxes.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
@@ -165,18 +185,20 @@ impl State {
         self.change_queue(id, request, |_| {});
     }
 
-    /// Removes a waiting prompt. A notice says so if the agent had it already.
+    /// Removes a waiting prompt, and [offers](Self::offers) it back for a while. A notice says so
+    /// if the agent had it already.
     pub fn remove_queued(&mut self, id: &SessionId, item: &MessageId) {
         let is_held = self.held_sends(id).any(|send| send.message() == item);
         if is_held || !self.queue_locked(id) {
-            self.remove_entry(id, item.clone());
+            let content = self.waiting(id).find(|it| it.id == item).map(|it| it.content());
+            self.remove_entry(id, item.clone(), content);
         }
     }
 
-    pub(crate) fn remove_entry(&mut self, id: &SessionId, item: MessageId) {
+    pub(crate) fn remove_entry(&mut self, id: &SessionId, item: MessageId, offer: Option<Content>) {
         let item = self.give_up_calling_back(id, item);
         if self.remove_held(&item) {
-            return;
+            return offer.into_iter().for_each(|content| self.offer_removed(id, content));
         }
         self.inboxes.entry(id.clone()).or_default().removed.push(item.clone());
         let (session, id) = (id.clone(), item);
@@ -186,6 +208,8 @@ impl State {
             state.call(Request::Message { session: session.clone(), id }, move |state, found| {
                 if found.is_ok() {
                     state.notify(&session, Problem::TooLate);
+                } else if let Some(content) = offer {
+                    state.offer_removed(&session, content);
                 }
             });
         });

@@ -70,6 +70,8 @@ pub enum HostEvent {
         session: SessionId,
         /// How.
         outcome: crate::model::Outcome,
+        /// Whose run it was.
+        origin: Origin,
     },
     /// An agent waits for a permission or an answer.
     #[non_exhaustive]
@@ -85,6 +87,18 @@ pub enum HostEvent {
         /// The fork.
         session: SessionId,
     },
+    /// The user chose one of the host's own actions.
+    #[non_exhaustive]
+    Action {
+        /// The id that the host gave it.
+        id: String,
+        /// The session that was shown.
+        session: Option<SessionId>,
+        /// The message from whose menu it was chosen.
+        message: Option<MessageId>,
+        /// The text after the name of a command.
+        text: String,
+    },
     /// The user clicked a link to a file.
     #[non_exhaustive]
     OpenFile {
@@ -95,7 +109,29 @@ pub enum HostEvent {
     },
 }
 
+/// Whose session something happened in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// This client has sent it a prompt or a command since it started.
+    Own,
+    /// An agent of such a session delegated to it.
+    Subagent,
+    /// It is another client's.
+    Other,
+}
+
 impl HostEvent {
+    /// Makes a [`HostEvent::Action`].
+    pub fn action(
+        id: impl Into<String>,
+        session: Option<SessionId>,
+        message: Option<MessageId>,
+        text: impl Into<String>,
+    ) -> Self {
+        Self::Action { id: id.into(), session, message, text: text.into() }
+    }
+
     /// Makes a [`HostEvent::OpenFile`].
     pub fn open_file(path: impl Into<String>, line: Option<u32>) -> Self {
         Self::OpenFile { path: path.into(), line }
@@ -200,6 +236,15 @@ impl State {
         self.host_events.pop_front()
     }
 
+    /// Whose session this is.
+    pub fn origin(&self, session: &SessionId) -> Origin {
+        match self.sessions.lineage(session).position(|id| self.outbox.prompted.contains(id)) {
+            Some(0) => Origin::Own,
+            Some(_) => Origin::Subagent,
+            None => Origin::Other,
+        }
+    }
+
     /// The time of the last `pump`. It never goes back.
     pub fn now(&self) -> Timestamp {
         self.now
@@ -275,7 +320,11 @@ impl State {
             && self.sessions.get(&dated.session).is_some()
         {
             let session = dated.session.clone();
-            self.emit(HostEvent::Finished { session, outcome: end.outcome });
+            self.emit(HostEvent::Finished {
+                origin: self.origin(&session),
+                session,
+                outcome: end.outcome,
+            });
         }
         self.calls.record(dated);
     }

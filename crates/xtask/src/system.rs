@@ -25,6 +25,7 @@ pub const SCREEN: &[Need] = if cfg!(target_os = "linux") {
         Need::Program("Xvfb", "xvfb"),
         Need::Program("xdotool", "xdotool"),
         Need::Program("xclip", "xclip"),
+        Need::Program("setxkbmap", "x11-xkb-utils"),
         Need::Program("chromedriver", "chromium-driver"),
         Need::Library("libegl1"),
         Need::Library("libgl1"),

@@ -62,6 +62,10 @@ impl egui_agent::Host for Host {
         true
     }
 
+    fn obstacle_to_saving(&self, texts: &egui_agent::Texts) -> Option<String> {
+        (!egui_agent::has_file_dialog()).then(|| texts.get("demo-no-save-dialog"))
+    }
+
     fn save_file(&mut self, name: &str, text: &str) {
         let (dialog, text) = (rfd::FileDialog::new().set_file_name(name), text.to_owned());
         thread::spawn(move || {

@@ -14,7 +14,7 @@ use crate::{
         controls::{button, checkbox, radio, text_field},
         list::take_key,
     },
-    content::parse::link::Target,
+    content::{parse::link::Target, show_markdown, unmarked},
 };
 
 /// Returns whether Enter was pressed in its text field.
@@ -35,7 +35,7 @@ pub(super) fn show(
     if !notes.is_empty() {
         ui.add(Label::new(theme.muted_text(notes.join(" · "))).wrap());
     }
-    ui.add(Label::new(theme.body_text(question)).wrap());
+    show_markdown(ui, texts, ui.make_persistent_id("question"), question);
 
     let mut added = |response: Response| {
         if std::mem::take(&mut take_focus) {
@@ -69,7 +69,9 @@ pub(super) fn show(
             for option in &field.options {
                 let label = if option.label.is_empty() { &option.value } else { &option.label };
                 let chosen = entry.chosen.contains(&option.value);
-                if added(control(ui, chosen, label, &option.description)).clicked() {
+                if added(control(ui, chosen, &unmarked(label), &unmarked(&option.description)))
+                    .clicked()
+                {
                     toggle(entry, field, &option.value);
                 }
             }
@@ -83,7 +85,7 @@ pub(super) fn show(
         FieldKind::Number | FieldKind::Integer => "requests-number",
         _ => "requests-answer",
     });
-    let name = format!("{hint}: {question}");
+    let name = format!("{hint}: {}", unmarked(question));
     let hint = if field.placeholder.is_empty() { &hint } else { &field.placeholder };
     let edit =
         TextEdit::singleline(&mut entry.text).hint_text(theme.muted_text(hint)).return_key(None);

@@ -5,7 +5,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    Answer, Scroller, clicked_once,
+    Answer, Scroller,
     entries::{Problem, review},
     field,
 };
@@ -13,8 +13,9 @@ use crate::{
     Texts,
     base::{
         Theme,
-        controls::{button, primary_button},
+        controls::{Button, Kind, button_pair},
     },
+    content,
 };
 
 /// How far the user has come through one form.
@@ -43,7 +44,7 @@ pub(super) fn show(
     scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;
         if let Some(message) = &form.message {
-            ui.add(Label::new(theme.body_text(message)).wrap());
+            ui.vertical(|ui| content::show_markdown(ui, texts, id.with("message"), message));
         }
         for (index, problem) in review(entries, form, mark).asked {
             let field = &form.fields[index];
@@ -75,23 +76,24 @@ pub(super) fn show(
     };
     let unseen: Vec<_> = review.asked.iter().map(|(index, _)| *index).filter(is_unseen).collect();
     let mut answer = None;
-    ui.horizontal_wrapped(|ui| {
-        let label = match unseen.len() {
-            0 => texts.get("requests-submit"),
-            count => texts.with("requests-more-questions", &[("count", count.into())]),
-        };
-        if clicked_once(&primary_button(ui, &label)) || is_entered {
-            let faulty = review.asked.iter().find(|(_, problem)| problem.is_some());
-            progress.is_attempted |= unseen.is_empty();
-            progress.go_to = unseen.first().copied().or(faulty.map(|(index, _)| *index));
-            progress.seen.extend(progress.go_to);
-            answer = progress.go_to.is_none().then_some(Answer::Submit(review.answers));
-            ui.ctx().request_repaint();
-        }
-        if clicked_once(&button(ui, &texts.get("requests-dismiss"))) {
-            answer = Some(Answer::Dismiss);
-        }
-    });
+    let label = match unseen.len() {
+        0 => texts.get("requests-submit"),
+        count => texts.with("requests-more-questions", &[("count", count.into())]),
+    };
+    let dismiss = texts.get("requests-dismiss");
+    let [submit, dismiss] =
+        button_pair(ui, Button::new(Kind::Primary, &label), Button::new(Kind::Outlined, &dismiss));
+    if submit.clicked() || is_entered {
+        let faulty = review.asked.iter().find(|(_, problem)| problem.is_some());
+        progress.is_attempted |= unseen.is_empty();
+        progress.go_to = unseen.first().copied().or(faulty.map(|(index, _)| *index));
+        progress.seen.extend(progress.go_to);
+        answer = progress.go_to.is_none().then_some(Answer::Submit(review.answers));
+        ui.ctx().request_repaint();
+    }
+    if dismiss.clicked() {
+        answer = Some(Answer::Dismiss);
+    }
     ui.data_mut(|data| data.insert_temp(id, progress));
     answer
 }

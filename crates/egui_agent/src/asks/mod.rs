@@ -21,6 +21,10 @@ use crate::{
 
 /// Below this height a request shows only what it must.
 const ROOMY_HEIGHT: f32 = 280.0;
+/// Below this width its lines and buttons wrap, and so need more height.
+const NARROW: f32 = 300.0;
+/// The frame and the gaps of a request that has little room.
+const TIGHT_MARGINS: f32 = 30.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct AsksView {
@@ -35,6 +39,11 @@ pub(crate) struct AsksView {
 
 pub(crate) const ACTIONS: &[Action] = &[Action::FocusRequest];
 
+/// The height that a request cannot do without, and the one that it is comfortable with.
+pub(crate) fn heights(theme: &Theme) -> (f32, f32) {
+    (2.0 * theme.control_height + theme.line_height + TIGHT_MARGINS, ROOMY_HEIGHT * theme.scale)
+}
+
 pub(crate) fn can(now: Situation<'_>) -> bool {
     now.selected.is_some_and(|id| now.state.asks_within(id).next().is_some())
 }
@@ -45,10 +54,8 @@ impl AsksView {
         self.take_focus = true;
     }
 
-    /// The height that the open request cannot do without, and the one that it is comfortable with.
-    pub fn needed_heights(&self, theme: &Theme) -> Option<(f32, f32)> {
-        let least = self.fixed_height + least_scrolled_height(theme) + 1.0;
-        self.shown.as_ref().map(|_| (least, ROOMY_HEIGHT * theme.scale))
+    pub fn is_shown(&self) -> bool {
+        self.shown.is_some()
     }
 
     /// Past `max_height` a request scrolls, with its buttons staying in view.
@@ -69,29 +76,43 @@ impl AsksView {
             return ui.new_child(scope).response();
         };
         let limit = max_height - view.fixed_height;
-        let is_tight = max_height < ROOMY_HEIGHT * Theme::of(ui).scale;
+        let scale = Theme::of(ui).scale;
+        let is_tight = max_height
+            < ROOMY_HEIGHT * scale * if ui.available_width() < NARROW * scale { 1.6 } else { 1.0 };
         let mut scroller = Scroller { limit, used: 0.0, has_keys: false, is_tight };
         let shown = ui.scope_builder(scope, |ui| {
             cx.claim(ui);
             scroller.has_keys = keyboard::focused_within(ui).is_some();
             let theme = Theme::of(ui);
             let outline = egui::Stroke::new(1.0, theme.warning.gamma_multiply(0.55));
-            card_frame(&theme).stroke(outline).show(ui, |ui| {
-                ui.set_width(ui.available_width());
-                ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
-                let origin = origin(cx, &ask);
-                header(ui, cx, view, &ask, origin.as_deref().filter(|_| is_tight), &open, place);
-                if let Some(text) = origin.filter(|_| !is_tight)
-                    && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
-                {
-                    cx.push(Command::Select(Some(ask.session.clone())));
-                }
-                body(ui, cx, view, &ask, &mut scroller);
-            });
+            card_frame(&theme).stroke(outline).inner_margin(if is_tight { 8 } else { 12 }).show(
+                ui,
+                |ui| {
+                    ui.set_width(ui.available_width());
+                    ui.spacing_mut().item_spacing = vec2(8.0, if is_tight { 6.0 } else { 8.0 });
+                    let origin = origin(cx, &ask);
+                    header(
+                        ui,
+                        cx,
+                        view,
+                        &ask,
+                        origin.as_deref().filter(|_| is_tight),
+                        &open,
+                        place,
+                    );
+                    if let Some(text) = origin.filter(|_| !is_tight)
+                        && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
+                    {
+                        cx.push(Command::Select(Some(ask.session.clone())));
+                    }
+                    body(ui, cx, view, &ask, &mut scroller);
+                },
+            );
         });
         let fixed_height = shown.response.rect.height() - scroller.used;
         if (fixed_height - view.fixed_height).abs() > 0.5 {
             view.fixed_height = fixed_height;
+            ui.ctx().request_discard("a request's height changed");
             ui.ctx().request_repaint();
         }
         shown.response
@@ -144,7 +165,7 @@ fn header(
                 turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
                 turn(ui, Icon::ChevronRight, "requests-next", 1);
             });
-            ui.label(theme.muted_text(texts.with("requests-place", &args)));
+            ui.add(Label::new(theme.muted_text(texts.with("requests-place", &args))).truncate());
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;
@@ -188,7 +209,8 @@ fn body(
         before.entries = entries::first_entries(form, cx.texts.decimal_mark());
     }
     let mut answers = before.clone();
-    let take_focus = std::mem::take(&mut view.take_focus);
+    let take_focus = view.take_focus && !ui.input(|input| input.pointer.any_click());
+    view.take_focus &= !take_focus;
     let shown = ui.add_enabled_ui(!cx.state.is_answering(&ask.id), |ui| match &ask.kind {
         AskKind::Permission(permission) => {
             let feedback = &mut answers.feedback;
@@ -230,7 +252,7 @@ struct Scroller {
 
 impl Scroller {
     fn show(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-        let height = self.limit.floor().max(least_scrolled_height(&Theme::of(ui)));
+        let height = self.limit.floor().max(Theme::of(ui).line_height);
         // A bar that shows only under the pointer would hide that there is more.
         ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
@@ -240,15 +262,6 @@ impl Scroller {
                 keyboard::scroll_by_pages(ui);
             }
         });
-        self.used = shown.inner_rect.height();
+        self.used = shown.inner_rect.height().min(shown.content_size.y);
     }
-}
-
-fn least_scrolled_height(theme: &Theme) -> f32 {
-    2.0 * theme.row_height
-}
-
-/// The second half of a double click would land on the next request, unread.
-fn clicked_once(response: &Response) -> bool {
-    response.clicked() && !response.double_clicked() && !response.triple_clicked()
 }

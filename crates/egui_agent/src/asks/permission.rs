@@ -1,12 +1,12 @@
 use egui::{Frame, Id, Key, Label, Margin, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::{Decision, Permission, PermissionKind, PermissionOption};
 
-use super::{Scroller, clicked_once};
+use super::Scroller;
 use crate::{
     Texts,
     base::{
         Theme,
-        controls::{button, primary_button, text_field},
+        controls::{Button, Kind, button, button_pair, primary_button, text_field},
         list::take_key,
     },
     content,
@@ -39,7 +39,24 @@ pub(super) fn show(
         scroller.show(ui, |ui| details(ui, texts, permission));
         return show_options(ui, &permission.options, take_focus);
     }
-    let saves = texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]);
+    let saves = match (permission.saves_all, permission.kind) {
+        (true, PermissionKind::Edit) => texts.get("requests-saves-all-edits"),
+        (true, _) => {
+            texts.with("requests-saves-all", &[("action", permission.action.as_str().into())])
+        }
+        _ => texts.with("requests-saves", &[("patterns", permission.save.join(", ").into())]),
+    };
+    let [once, always, deny] =
+        ["requests-allow-once", "requests-always", "requests-deny"].map(|id| texts.get(id));
+    let has_always = !permission.save.is_empty();
+    let width = |text| Button::new(Kind::Outlined, text).width(ui) + ui.spacing().item_spacing.x;
+    // With no room for a second row, only Allow and Deny stay in view.
+    let is_cramped = scroller.is_tight
+        && width(&once) + width(&deny) + if has_always { width(&always) } else { 0.0 }
+            > ui.available_width();
+    let mut is_always = false;
+    let mut show_always =
+        |ui: &mut Ui| is_always = has_always && button(ui, &always).on_hover_text(&saves).clicked();
     let show_saves = |ui: &mut Ui| {
         if !permission.save.is_empty() {
             ui.add(Label::new(Theme::of(ui).muted_text(&saves)).wrap());
@@ -53,6 +70,9 @@ pub(super) fn show(
         if saves_scroll {
             show_saves(ui);
         }
+        if is_cramped {
+            show_always(ui);
+        }
         is_entered = is_tight && show_feedback(ui, texts, id, feedback);
     });
     if !saves_scroll {
@@ -61,27 +81,28 @@ pub(super) fn show(
     is_entered |= !is_tight && show_feedback(ui, texts, id, feedback);
 
     let feedback = Some(feedback.trim().to_owned()).filter(|text| !text.is_empty());
-    let mut decision = None;
-    ui.horizontal_wrapped(|ui| {
-        let once = primary_button(ui, &texts.get("requests-allow-once"));
-        if take_focus {
-            once.request_focus();
-        }
-        if clicked_once(&once) {
-            decision = Some(Decision::Once);
-        }
-        if !permission.save.is_empty()
-            && clicked_once(&button(ui, &texts.get("requests-always")).on_hover_text(&saves))
-        {
-            decision = Some(Decision::Always);
-        }
-        if clicked_once(&button(ui, &texts.get("requests-deny")))
-            || is_entered && feedback.is_some()
-        {
-            decision = Some(Decision::Deny(feedback));
-        }
-    });
-    decision
+    let [once, deny] = if is_cramped {
+        let short = texts.get("requests-allow");
+        button_pair(
+            ui,
+            Button::new(Kind::Primary, &short).name(&once),
+            Button::new(Kind::Outlined, &deny),
+        )
+    } else {
+        let row = ui.horizontal_wrapped(|ui| {
+            let once = primary_button(ui, &once);
+            show_always(ui);
+            [once, button(ui, &deny)]
+        });
+        row.inner
+    };
+    if take_focus {
+        once.request_focus();
+    }
+    if deny.clicked() || is_entered && feedback.is_some() {
+        return Some(Decision::Deny(feedback));
+    }
+    once.clicked().then_some(Decision::Once).or(is_always.then_some(Decision::Always))
 }
 
 /// The agent's own answers. The one that allows the least stands out.
@@ -95,7 +116,7 @@ fn show_options(ui: &mut Ui, options: &[PermissionOption], take_focus: bool) -> 
             if take_focus && index == suggested {
                 response.request_focus();
             }
-            if clicked_once(&response) {
+            if response.clicked() {
                 decision = Some(Decision::Option(option.id.clone()));
             }
         }

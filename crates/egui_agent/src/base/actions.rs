@@ -5,6 +5,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 const NONE: Modifiers = Modifiers::NONE;
 const ALT: Modifiers = Modifiers::ALT;
 const MOD: Modifiers = Modifiers::COMMAND;
+const CTRL_CMD: Modifiers = Modifiers::MAC_CMD.plus(Modifiers::CTRL);
 const MOD_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// Browsers keep Mod+Shift+T for reopening a tab.
@@ -37,6 +38,9 @@ macro_rules! actions {
             pub(crate) fn default_shortcut(self, mac: bool) -> Option<KeyboardShortcut> {
                 match self {
                     Self::SendOtherWay if mac => keys(MOD_SHIFT, Key::Enter),
+                    // On a Mac, Alt and an arrow move by a word.
+                    Self::Back if mac => keys(CTRL_CMD, Key::ArrowLeft),
+                    Self::Forward if mac => keys(CTRL_CMD, Key::ArrowRight),
                     $(Self::$name => $shortcut,)*
                 }
             }
@@ -50,9 +54,9 @@ actions! {
     /// Search sessions.
     SearchSessions = "action-search-sessions", keys(MOD_SHIFT, Key::F);
     /// Back.
-    Back = "action-back", keys(MOD, Key::OpenBracket);
+    Back = "action-back", keys(ALT, Key::ArrowLeft);
     /// Forward.
-    Forward = "action-forward", keys(MOD, Key::CloseBracket);
+    Forward = "action-forward", keys(ALT, Key::ArrowRight);
     /// Previous session.
     PreviousSession = "action-previous-session", keys(ALT, Key::PageUp);
     /// Next session.
@@ -75,6 +79,10 @@ actions! {
     UndoLastMessage = "action-undo-last-message", None;
     /// Redo last message.
     RedoLastMessage = "action-redo-last-message", None;
+    /// Revert to the prompt in view.
+    RevertToPrompt = "action-revert-to-prompt", None;
+    /// Fork session.
+    ForkSession = "action-fork-session", None;
     /// Search messages.
     SearchMessages = "action-search-messages", keys(MOD, Key::F);
     /// Previous prompt.

@@ -6,7 +6,10 @@ use egui_agent_state::{
     model::{MessageId, SessionId},
 };
 
-use super::keymap::{Keymap, Shortcuts};
+use super::{
+    keyboard,
+    keymap::{Keymap, Shortcuts},
+};
 use crate::{Action, Host, Texts};
 
 /// Everything that a feature may use besides its own state.
@@ -17,6 +20,8 @@ pub(crate) struct PanelContext<'a> {
     pub host: &'a mut dyn Host,
     /// The root of the view's widget ids.
     pub view_id: Id,
+    /// Whether the user last worked in this view, and so means it by their keys.
+    pub has_keys: bool,
     pub selected: Option<&'a SessionId>,
     pub commands: &'a mut Vec<Command>,
 }
@@ -37,6 +42,9 @@ pub(crate) enum Command {
     Fork(SessionId, MessageId),
     FocusComposer,
     FocusTimeline,
+    CloseSearch,
+    /// The host was asked for files, so the next drop is ours wherever the pointer is.
+    AwaitFiles,
     RevealSidebar,
     /// Tells the user that the session which was shown is gone.
     ReportVanishedSession,
@@ -52,6 +60,11 @@ impl PanelContext<'_> {
     /// Lets shortcuts work while a widget inside `ui` has the focus.
     pub fn claim(&mut self, ui: &Ui) {
         self.push(Command::Claim(ui.unique_id()));
+    }
+
+    /// Whether a key that no text field has taken is meant for the panel in `ui`.
+    pub fn gets_loose_keys(&self, ui: &Ui) -> bool {
+        self.has_keys && keyboard::is_reachable(ui) && !ui.ctx().text_edit_focused()
     }
 
     pub fn situation(&self) -> Situation<'_> {

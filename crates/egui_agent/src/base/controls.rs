@@ -12,12 +12,12 @@ use egui::{
 };
 
 use super::{
-    Icon, Theme,
+    Icon, Theme, clicks,
     keyboard::{reveal_on_focus, take_press},
 };
 pub(crate) use super::{
     row::{Row, menu_item},
-    surfaces::{bound, card, card_frame, dialog, menu, placeholder, popup_frame},
+    surfaces::{card, card_frame, dialog, menu, menu_in, placeholder, popup_frame},
     toggles::{checkbox, radio},
 };
 
@@ -48,7 +48,7 @@ pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
 pub(crate) fn paint_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {
         let theme = Theme::of(ui);
-        let stroke = Stroke::new(1.5, theme.accent);
+        let stroke = Stroke::new(1.5, theme.focus);
         ui.painter().rect_stroke(response.rect, theme.radius, stroke, StrokeKind::Inside);
     }
 }
@@ -101,6 +101,20 @@ impl<'a> Button<'a> {
         Self { selected: Some(selected), ..self }
     }
 
+    /// The padding at each side, the room for the icon, and all that is not text.
+    fn margins(&self, theme: &Theme) -> (f32, f32, f32) {
+        let padding = if self.kind == Kind::Quiet { 8.0 } else { 12.0 };
+        let leading = self.icon.map_or(0.0, |_| theme.icon_size + 6.0);
+        (padding, leading, 2.0 * padding + leading + self.trailing.map_or(0.0, |_| theme.icon_size))
+    }
+
+    /// Its width where nothing is cut.
+    pub(crate) fn width(&self, ui: &Ui) -> f32 {
+        let theme = Theme::of(ui);
+        let text = self.text.map(|text| one_line(ui, text, &theme.label, f32::INFINITY).size().x);
+        text.map_or(theme.control_height, |text| text + self.margins(&theme).2)
+    }
+
     fn colours(&self, theme: &Theme, hovered: bool) -> (Color32, Color32) {
         let solid = |fill: Color32| {
             (fill.gamma_multiply(if hovered { 0.85 } else { 1.0 }), theme.surface.to_opaque())
@@ -120,13 +134,14 @@ impl Widget for Button<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
         let theme = Theme::of(ui);
         let (height, icon_size) = (theme.control_height, theme.icon_size);
-        let padding = if self.kind == Kind::Quiet { 8.0 } else { 12.0 };
-        let leading = self.icon.map_or(0.0, |_| icon_size + 6.0);
-        let around = 2.0 * padding + leading + self.trailing.map_or(0.0, |_| icon_size);
+        let (padding, leading, around) = self.margins(&theme);
         let room = if ui.layout().main_wrap { ui.max_rect().width() } else { ui.available_width() };
         let galley = self.text.map(|text| one_line(ui, text, &theme.label, room - around));
-        let width = galley.as_ref().map_or(height, |galley| galley.size().x + around);
+        let width = galley
+            .as_ref()
+            .map_or(room.clamp(icon_size.min(height), height), |galley| galley.size().x + around);
         let (rect, response) = ui.allocate_exact_size(vec2(width, height), Sense::click());
+        let response = clicks::settled(response);
         response.widget_info(|| WidgetInfo {
             selected: self.selected,
             ..WidgetInfo::labeled(Role::Button, ui.is_enabled(), self.name)
@@ -144,7 +159,7 @@ impl Widget for Button<'_> {
         painter.rect(rect, theme.radius, fill, outline, StrokeKind::Inside);
         let square = |x, size| Rect::from_center_size(pos2(x, rect.center().y), Vec2::splat(size));
         if let Some(icon) = self.icon {
-            let inset = if galley.is_some() { padding + icon_size / 2.0 } else { height / 2.0 };
+            let inset = if galley.is_some() { padding + icon_size / 2.0 } else { width / 2.0 };
             icon.paint(painter, square(rect.left() + inset, icon_size), ink);
         }
         if let Some(galley) = galley {
@@ -175,10 +190,25 @@ pub(crate) fn primary_button(ui: &mut Ui, text: &str) -> Response {
     ui.add(Button::new(Kind::Primary, text))
 }
 
-/// Shows `value` and a chevron, and is called "name: value".
-pub(crate) fn picker_button(ui: &mut Ui, name: &str, value: &str) -> Response {
+/// Two buttons that stay on one line, and shorten their texts for that.
+pub(crate) fn button_pair(ui: &mut Ui, first: Button<'_>, second: Button<'_>) -> [Response; 2] {
+    let size =
+        vec2(ui.available_width() - ui.spacing().item_spacing.x, Theme::of(ui).control_height);
+    let room = vec2((size.x - second.width(ui)).max(size.x / 2.0).max(0.0), size.y);
+    ui.horizontal(|ui| [ui.allocate_ui(room, |ui| ui.add(first)).inner, ui.add(second)]).inner
+}
+
+/// Shows `value` and a chevron, or `icon` where there is no room, and is called "name: value".
+pub(crate) fn picker_button(ui: &mut Ui, icon: Icon, name: &str, value: &str) -> Response {
     let name = format!("{name}: {value}");
-    ui.add(Button::new(Kind::Quiet, value).name(&name).trailing(Icon::ChevronDown))
+    ui.add(
+        match ui.available_size_before_wrap().x < 64.0 * Theme::of(ui).scale
+            && !ui.layout().main_wrap
+        {
+            true => Button::icon_only(Kind::Quiet, icon, &name),
+            false => Button::new(Kind::Quiet, value).name(&name).trailing(Icon::ChevronDown),
+        },
+    )
 }
 
 pub(crate) struct ChipResponse {
@@ -186,15 +216,22 @@ pub(crate) struct ChipResponse {
     pub removed: bool,
 }
 
-/// A small label. With `remove`, the name of its button, it can be removed.
-pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) -> ChipResponse {
+/// A chip's text, and its size.
+pub(crate) fn measure_chip(ui: &Ui, text: &str, is_removable: bool) -> (Arc<Galley>, Vec2) {
     let theme = Theme::of(ui);
     let height = (24.0 * theme.scale).round();
-    let around = height + if remove.is_some() { height } else { 8.0 };
+    let around = height + if is_removable { height } else { 8.0 };
     let room = ui.max_rect().width().min(260.0 * theme.scale);
     let galley = one_line(ui, text, &theme.small, room - around);
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(galley.size().x + around, height), Sense::click());
+    let size = vec2(galley.size().x + around, height);
+    (galley, size)
+}
+
+/// A small label. With `remove`, the name of its button, it can be removed.
+pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) -> ChipResponse {
+    let (theme, (galley, size)) = (Theme::of(ui), measure_chip(ui, text, remove.is_some()));
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    let (height, response) = (size.y, clicks::aimed(response));
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), text));
     let painter = ui.painter();
     painter.rect(rect, theme.radius, theme.bubble, theme.hairline(), StrokeKind::Inside);
@@ -211,7 +248,7 @@ pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) ->
 /// An icon button on top of something else, which takes no space in the layout.
 pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
     let theme = Theme::of(ui);
-    let response = ui.interact(rect, id, Sense::click());
+    let response = clicks::aimed(ui.interact(rect, id, Sense::click()));
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
     if response.hovered() {
         ui.painter().rect_filled(rect.shrink(2.0), theme.radius, theme.selected);
@@ -229,7 +266,7 @@ pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) ->
     let focused = ui.memory(|memory| memory.has_focus(id));
     let frame = Frame::new()
         .fill(theme.surface)
-        .stroke(Stroke::new(1.0, if focused { theme.accent } else { theme.border }))
+        .stroke(Stroke::new(1.0, if focused { theme.focus } else { theme.border }))
         .corner_radius(theme.radius)
         .inner_margin(Margin::symmetric(8, 6));
     let edit = edit.id(id).frame(frame).font(theme.label).text_color(theme.text);

@@ -1,6 +1,8 @@
 use egui::Ui;
 use egui_agent_state::model::ToolCall;
 
+use super::Texts;
+
 /// What the program around the panels can add to them. Every method has a default.
 #[allow(unused_variables, reason = "the names are shown in the documentation")]
 pub trait Host {
@@ -38,6 +40,12 @@ pub trait Host {
     /// Whether [`save_file`](Self::save_file) works. Without it, saving is not offered.
     fn can_save_file(&self) -> bool {
         false
+    }
+
+    /// Why saving cannot work just now, in the user's language, such as a missing file dialog. The
+    /// panels show it in place of calling [`save_file`](Self::save_file).
+    fn obstacle_to_saving(&self, texts: &Texts) -> Option<String> {
+        None
     }
 
     /// Lets the user save `text` on their device, suggesting `name`.

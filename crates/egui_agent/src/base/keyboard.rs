@@ -2,14 +2,59 @@
 
 use egui::{
     Context, Event, Id, Key, LayerId, Modifiers, Popup, Rect, Response, Role, Sense, Ui, Vec2,
-    WidgetInfo, accesskit::Live, vec2,
+    WidgetInfo, WidgetRect,
+    accesskit::Live,
+    text::{CCursor, CCursorRange},
+    text_edit::TextEditState,
+    vec2,
 };
 
 use super::list::take_key;
 
+/// Where a widget was last drawn. `Context::read_response` would take its focus during a click.
+pub(crate) fn widget(ctx: &Context, id: Id) -> Option<WidgetRect> {
+    ctx.viewport(|it| it.this_pass.widgets.get(id).or(it.prev_pass.widgets.get(id)).copied())
+}
+
+/// Whether `ui` is enabled, and not behind a dialog.
+pub(crate) fn is_reachable(ui: &Ui) -> bool {
+    ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()))
+}
+
+/// Gives a widget in `ui` the focus that it `wants`, in the first pass in which that would hold:
+/// egui takes it away again during a click elsewhere, and behind a dialog.
+pub(crate) fn grant_focus(ui: &Ui, wants: &mut bool, id: Id) -> bool {
+    if !*wants {
+        return false;
+    }
+    if ui.is_sizing_pass() || ui.input(|input| input.pointer.any_click()) {
+        ui.ctx().request_repaint();
+        return false;
+    }
+    *wants = ui.is_enabled() && !is_reachable(ui);
+    if is_reachable(ui) && !ui.memory(|memory| memory.has_focus(id)) {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    is_reachable(ui)
+}
+
+/// Whether this pass brings a character other than a space.
+pub(crate) fn is_typing(ctx: &Context) -> bool {
+    let is_text = |event: &Event| matches!(event, Event::Text(text) if !text.trim().is_empty());
+    ctx.input(|input| input.raw.events.iter().any(is_text))
+}
+
+/// Selects all of a text field's `text`, so that typing replaces it.
+pub(crate) fn select_all(ctx: &Context, id: Id, text: &str) {
+    let mut state = TextEditState::default();
+    let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+    state.cursor.set_char_range(Some(all));
+    state.store(ctx, id);
+}
+
 /// A widget, and the `Ui`s around it from the inside out.
 pub(crate) fn ancestors(ctx: &Context, id: Id) -> impl Iterator<Item = Id> {
-    let parent = |&id: &Id| Some(ctx.read_response(id)?.parent_id()).filter(|up| *up != id);
+    let parent = |&id: &Id| Some(widget(ctx, id)?.parent_id).filter(|up| *up != id);
     std::iter::successors(Some(id), parent).take(256)
 }
 
@@ -20,7 +65,7 @@ pub(crate) fn focused_within(ui: &Ui) -> Option<Id> {
 }
 
 pub(crate) fn focused_layer(ctx: &Context) -> Option<LayerId> {
-    Some(ctx.read_response(ctx.memory(|memory| memory.focused())?)?.layer_id)
+    Some(widget(ctx, ctx.memory(|memory| memory.focused())?)?.layer_id)
 }
 
 /// Scrolls to a control when the focus arrives.
@@ -59,13 +104,14 @@ pub(crate) fn focus_by_default(response: Response) -> Response {
     response
 }
 
-/// Closes a popup that Tab has left, as it may hide the control that has the focus now.
+/// Closes a popup that Tab or typing has left, as it may hide the control that has the focus now.
 pub(crate) fn close_when_left(button: &Response, popup: &Response) {
     let ctx = &button.ctx;
     let is_tabbing = ctx.input(|input| input.key_down(Key::Tab) || input.key_released(Key::Tab));
-    if is_tabbing
-        && !button.has_focus()
-        && focused_layer(ctx).is_some_and(|layer| layer != popup.layer_id)
+    let is_elsewhere = focused_layer(ctx).is_some_and(|layer| layer != popup.layer_id);
+    let has_own_field = ctx.text_edit_focused() && !is_elsewhere;
+    if is_tabbing && !button.has_focus() && is_elsewhere
+        || is_typing(ctx) && !has_own_field && !button.clicked()
     {
         Popup::close_id(ctx, popup.layer_id.id);
     }

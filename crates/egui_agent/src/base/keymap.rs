@@ -53,6 +53,22 @@ impl Keymap {
         Shortcuts { keymap: self, chosen: &state.preferences().shortcuts, texts }
     }
 
+    /// Whether text fields need these keys.
+    pub fn is_for_editing(&self, shortcut: KeyboardShortcut) -> bool {
+        let held = shortcut.modifiers;
+        let is_command =
+            (held.command || held.mac_cmd) && !held.alt && !(held.mac_cmd && held.ctrl);
+        let is_word = self.mac && held.alt && !(held.command || held.ctrl);
+        match shortcut.logical_key {
+            Key::A | Key::C | Key::V | Key::X | Key::Y => is_command && !held.shift,
+            Key::Z | Key::Home | Key::End => is_command,
+            Key::ArrowLeft | Key::ArrowRight | Key::Backspace | Key::Delete => {
+                is_command || is_word
+            }
+            _ => false,
+        }
+    }
+
     /// Saves the user's choice. Returns the action that had these keys, which loses them.
     pub fn bind(
         &self,
@@ -80,7 +96,9 @@ impl Keymap {
 impl Shortcuts<'_> {
     pub fn keys(self, action: Action) -> Option<KeyboardShortcut> {
         match self.chosen.get(action.id()) {
-            Some(chosen) => decode(chosen.as_deref()?),
+            Some(chosen) => {
+                decode(chosen.as_deref()?).filter(|keys| !self.keymap.is_for_editing(*keys))
+            }
             None => self.default_keys(action),
         }
     }
@@ -149,6 +167,10 @@ mod tests {
                 let held = shortcut.modifiers;
                 assert!(!(held.alt && (held.command || held.ctrl)), "{shortcut:?}");
                 assert!(seen.insert(encode(shortcut)), "{shortcut:?}");
+                assert!(
+                    !Keymap { mac, ..Keymap::default() }.is_for_editing(shortcut),
+                    "{shortcut:?}"
+                );
             }
         }
     }

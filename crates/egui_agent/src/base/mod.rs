@@ -1,12 +1,14 @@
 //! What all features build on: theme, texts, keys, commands and controls.
 
 mod actions;
+pub(crate) mod clicks;
 pub(crate) mod collate;
 mod context;
 pub(crate) mod controls;
 #[cfg(not(target_arch = "wasm32"))]
 mod file_dialog;
 mod host;
+mod host_action;
 mod icon;
 mod icon_paths;
 pub(crate) mod keyboard;
@@ -26,6 +28,7 @@ pub(crate) use context::{Command, PanelContext, Situation};
 pub use file_dialog::has_file_dialog;
 pub use host::Host;
 pub(crate) use host::NoHost;
+pub use host_action::HostAction;
 pub(crate) use icon_paths::Icon;
 pub use texts::{Arg, Texts, TextsError};
 pub(crate) use theme::Theme;

@@ -3,7 +3,7 @@
 use egui::{Rect, Response, Sense, Ui, Vec2, Widget, WidgetInfo, accesskit::Role, pos2, vec2};
 
 use super::{
-    Icon, Theme,
+    Icon, Theme, clicks,
     controls::{focus_ring, one_line, paint_line},
 };
 
@@ -117,6 +117,7 @@ impl Widget for Row<'_> {
             ui.available_width()
         };
         let (rect, response) = ui.allocate_exact_size(vec2(width, theme.row_height), sense);
+        let response = clicks::aimed(response);
         response.widget_info(|| WidgetInfo {
             selected: self.checked,
             ..WidgetInfo::labeled(role, ui.is_enabled(), self.name.unwrap_or(self.label))

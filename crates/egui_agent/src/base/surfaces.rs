@@ -1,8 +1,11 @@
 //! Cards, menus and dialogs.
 
-use egui::{Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, Shadow, Ui};
+use egui::{
+    Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, ScrollArea, Shadow,
+    Ui,
+};
 
-use super::{Theme, keyboard::close_when_left};
+use super::{Theme, clicks, keyboard::close_when_left};
 
 pub(crate) fn card_frame(theme: &Theme) -> Frame {
     Frame::new()
@@ -34,10 +37,24 @@ pub(crate) fn popup_frame(theme: &Theme) -> Frame {
 
 /// The menu that a click on `button` opens. Fill it with `menu_item`s.
 pub(crate) fn menu<R>(button: &Response, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+    menu_in(Popup::menu(button), button, content)
+}
+
+/// A menu that opens in some other way. It scrolls in a window that is too low for it.
+pub(crate) fn menu_in<R>(
+    popup: Popup<'_>,
+    button: &Response,
+    content: impl FnOnce(&mut Ui) -> R,
+) -> Option<R> {
     let theme = Theme::from_style(&button.ctx.global_style());
-    let shown = Popup::menu(button).gap(4.0).frame(popup_frame(&theme)).show(|ui| {
+    let shown = popup.gap(4.0).frame(popup_frame(&theme)).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        content(ui)
+        let height = (ui.ctx().content_rect().height() - 24.0).max(0.0);
+        ScrollArea::vertical()
+            .max_height(height)
+            .min_scrolled_height(height)
+            .show(ui, content)
+            .inner
     });
     shown.inspect(|shown| close_when_left(button, &shown.response)).map(|shown| shown.inner)
 }
@@ -65,7 +82,10 @@ pub(crate) fn dialog<R>(
         ui.add(Label::new(theme.strong_text(title).size(15.0 * theme.scale)).wrap());
         content(ui)
     });
-    DialogResponse { dismissed: shown.should_close(), inner: shown.inner }
+    // A double click on what opened it must not close it again.
+    let backdrop = &shown.backdrop_response;
+    let is_stray = backdrop.clicked() && !clicks::aimed(backdrop.clone()).clicked();
+    DialogResponse { dismissed: shown.should_close() && !is_stray, inner: shown.inner }
 }
 
 /// What a list says while it is empty, loading or has failed.
@@ -73,15 +93,4 @@ pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
     let text = Theme::of(ui).muted_text(text);
     let centred = |ui: &mut Ui| ui.vertical_centered(|ui| ui.add(Label::new(text).wrap())).inner;
     Frame::new().inner_margin(12).show(ui, centred).inner
-}
-
-/// A panel fills what it is given, so an endless `ui` is made to end at the window's size.
-pub(crate) fn bound(ui: &mut Ui) {
-    let (room, window) = (ui.available_size_before_wrap(), ui.ctx().content_rect().size());
-    if !room.x.is_finite() {
-        ui.set_max_width(window.x);
-    }
-    if !room.y.is_finite() {
-        ui.set_max_height(window.y);
-    }
 }

@@ -1,9 +1,19 @@
+use std::sync::LazyLock;
+
 use egui::{
-    Color32, FontId, RichText, Stroke, Style, TextFormat, TextStyle, Ui,
+    Color32, FontId, RichText, Stroke, Style, TextFormat, TextStyle, Ui, Visuals,
     epaint::text::VariationCoords,
 };
 
 const STRONG_WEIGHT: f32 = 620.0;
+
+/// egui's own colours of links, selected text and the focus, in light and dark. Ours replace them.
+static STOCK_ACCENTS: LazyLock<[[Color32; 3]; 2]> =
+    LazyLock::new(|| [accents(&Visuals::light()), accents(&Visuals::dark())]);
+
+fn accents(visuals: &Visuals) -> [Color32; 3] {
+    [visuals.hyperlink_color, visuals.selection.bg_fill, visuals.selection.stroke.color]
+}
 
 /// Colours, fonts and sizes by purpose, derived from the host's style. Cheap to make.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,8 +40,11 @@ pub(crate) struct Theme {
     pub text: Color32,
     pub strong: Color32,
     pub muted: Color32,
-    /// Links, focus rings and running work.
+    /// Links and running work.
     pub accent: Color32,
+    pub focus: Color32,
+    /// Behind selected text.
+    pub selection: Color32,
     pub success: Color32,
     pub warning: Color32,
     pub danger: Color32,
@@ -79,6 +92,9 @@ impl Theme {
         let ink = pick(0x000000, 0xffffff);
         let tint = |share: f32| background.blend(ink.gamma_multiply(share));
         let (green, red) = (pick(0x2da44e, 0x2ea043), pick(0xf04a4a, 0xf85149));
+        let (own, stock) = (accents(&style.visuals), STOCK_ACCENTS[usize::from(dark)]);
+        let [link, selection, ring] = [0, 1, 2].map(|at| (own[at] != stock[at]).then_some(own[at]));
+        let accent = link.unwrap_or(pick(0x1d5bd0, 0x7cacf8));
         Self {
             dark,
             scale,
@@ -97,7 +113,9 @@ impl Theme {
             text: style.visuals.override_text_color.unwrap_or(pick(0x27272a, 0xdededf)),
             strong: pick(0x09090b, 0xffffff),
             muted: pick(0x5f5f68, 0xa3a3ab),
-            accent: pick(0x1d5bd0, 0x7cacf8),
+            accent,
+            focus: ring.or(selection.map(Color32::to_opaque)).unwrap_or(accent),
+            selection: selection.unwrap_or(accent.gamma_multiply(0.3)),
             success: pick(0x146c32, 0x5fc97c),
             warning: pick(0x8a5300, 0xe8b24a),
             danger: pick(0xbb2025, 0xf98a84),

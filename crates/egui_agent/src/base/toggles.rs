@@ -4,7 +4,7 @@ use egui::{
     Rect, Response, Sense, TextFormat, Ui, Vec2, WidgetInfo, accesskit::Role, text::LayoutJob, vec2,
 };
 
-use super::{Icon, Theme, controls::focus_ring};
+use super::{Icon, Theme, clicks, controls::focus_ring};
 
 pub(crate) fn checkbox(ui: &mut Ui, checked: bool, label: &str, description: &str) -> Response {
     toggle(ui, Role::CheckBox, checked, label, description)
@@ -32,6 +32,7 @@ fn toggle(ui: &mut Ui, role: Role, checked: bool, label: &str, description: &str
     let galley = ui.painter().layout_job(job);
     let size = vec2(width, galley.size().y + 2.0 * padding.y);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    let response = clicks::aimed(response);
     response.widget_info(|| WidgetInfo::selected(role, ui.is_enabled(), checked, label));
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_description(description));
 

@@ -62,7 +62,10 @@ impl Editor<'_, '_> {
                 self.forget_remarks();
                 self.view.focus();
             }
-            (Action::AttachFile, _) if self.cx.host.choose_files() => self.view.focus(),
+            (Action::AttachFile, _) if self.cx.host.choose_files() => {
+                self.cx.push(Command::AwaitFiles);
+                self.view.focus();
+            }
             (Action::AttachFile, _) => intake::choose_files(self.target(ctx)),
             (Action::SendOtherWay, _) => self.send(ctx, true),
             (Action::ResumeQueue, Some(session)) => self.cx.state.resume_queue(&session),

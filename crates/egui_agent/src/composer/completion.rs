@@ -24,8 +24,10 @@ pub(super) struct Popup {
     completions: Completions,
     list: ChoiceList,
     dismissal: Dismissal,
-    /// Enter was pressed before the files were there.
-    accepts_when_found: bool,
+    /// Enter or Tab, if it was pressed before the files were there.
+    accepts_when_found: Option<Key>,
+    /// The user has moved the highlight.
+    is_steered: bool,
     has_pointer: bool,
 }
 
@@ -44,6 +46,14 @@ impl Popup {
         self.trigger.is_some()
     }
 
+    /// The row that Enter takes. A far match counts only once the user has gone to it, since the
+    /// word may be no mention at all.
+    fn chosen(&self) -> Option<usize> {
+        let (trigger, row) = (self.trigger.as_ref()?, self.list.highlighted());
+        let item = self.completions.items().get(row)?;
+        (self.is_steered || item.is_near(&trigger.query)).then_some(row)
+    }
+
     pub fn dismiss(&mut self) {
         *self = Self { dismissal: Dismissal::Asked, ..Self::default() };
     }
@@ -55,6 +65,7 @@ impl Editor<'_, '_> {
         let popup = &mut self.view.popup;
         let Some(trigger) = &popup.trigger else { return false };
         let (items, row) = (popup.completions.items(), popup.list.highlighted());
+        let is_chosen = popup.chosen().is_some();
         let is_file = |item: &Suggestion| matches!(item, Suggestion::File { .. });
         let is_complete = |item: &Suggestion| item.command() == Some(trigger.query.as_str());
         match key {
@@ -62,12 +73,16 @@ impl Editor<'_, '_> {
             Key::Enter | Key::Tab
                 if popup.completions.is_searching() && items.get(row).is_none_or(is_file) =>
             {
-                popup.accepts_when_found = true;
+                popup.accepts_when_found = Some(key);
             }
             _ if items.is_empty() => return false,
-            Key::ArrowDown => popup.list.highlight((row + 1) % items.len()),
-            Key::ArrowUp => popup.list.highlight((row + items.len() - 1) % items.len()),
-            Key::Enter if items.get(row).is_some_and(is_complete) => return false,
+            Key::ArrowDown | Key::ArrowUp => {
+                let step =
+                    if key == Key::ArrowUp { items.len() - 1 } else { usize::from(is_chosen) };
+                popup.list.highlight((row + step) % items.len());
+                popup.is_steered = true;
+            }
+            Key::Enter if !is_chosen || items.get(row).is_some_and(is_complete) => return false,
             Key::Enter | Key::Tab => self.accept(row),
             _ => return false,
         }
@@ -88,7 +103,7 @@ impl Editor<'_, '_> {
         let is_active =
             ui.memory(|memory| memory.has_focus(self.field_id())) || composer.popup.has_pointer;
         let selection = &composer.field.selection;
-        let trigger = (is_active && selection.is_empty())
+        let trigger = (is_active && (selection.is_empty() || composer.is_composing))
             .then(|| Trigger::at(self.draft(), selection.end))
             .flatten();
         let popup = &mut self.view.popup;
@@ -101,7 +116,7 @@ impl Editor<'_, '_> {
         let state = &mut *self.cx.state;
         if popup.completions.update(state, self.session.as_ref(), trigger.as_ref()) {
             popup.list.reset();
-            popup.accepts_when_found = false;
+            (popup.accepts_when_found, popup.is_steered) = (None, false);
         }
         let count = popup.completions.items().len();
         if popup.list.highlighted() >= count {
@@ -109,14 +124,29 @@ impl Editor<'_, '_> {
         }
         popup.trigger = trigger.filter(|trigger| !trigger.is_command || count > 0);
         popup.has_pointer = false;
-        if popup.accepts_when_found && !popup.completions.is_searching() {
-            popup.accepts_when_found = false;
-            if count > 0 {
-                let row = popup.list.highlighted();
-                self.accept(row);
-                ui.ctx().request_repaint();
+        let Some(key) = popup.accepts_when_found.take_if(|_| !popup.completions.is_searching())
+        else {
+            return;
+        };
+        match popup.chosen().or((key == Key::Tab && count > 0).then_some(0)) {
+            Some(row) => self.accept(row),
+            None if key == Key::Enter => {
+                popup.dismiss();
+                let modifiers = egui::Modifiers::NONE;
+                self.view.deferred.insert(
+                    0,
+                    egui::Event::Key {
+                        key,
+                        physical_key: None,
+                        pressed: true,
+                        repeat: false,
+                        modifiers,
+                    },
+                );
             }
+            None => {}
         }
+        ui.ctx().request_repaint();
     }
 
     pub(super) fn show_completions(&mut self, ui: &Ui, card: Rect) {
@@ -126,7 +156,7 @@ impl Editor<'_, '_> {
         if !popup.is_open() {
             return;
         }
-        let theme = Theme::of(ui);
+        let (theme, is_chosen) = (Theme::of(ui), popup.chosen().is_some());
         let frame = controls::popup_frame(&theme);
         let screen = ui.ctx().content_rect();
         let (above, below) = (card.top() - screen.top(), screen.bottom() - card.bottom());
@@ -144,7 +174,7 @@ impl Editor<'_, '_> {
                 let height = height.min(room - 24.0).max(theme.row_height);
                 let clicked = (!items.is_empty()).then(|| {
                     popup.list.show(ui, id.with("list"), items.len(), height, |ui, row, current| {
-                        show_row(ui, texts, &items[row], current)
+                        show_row(ui, texts, &items[row], current && is_chosen)
                     })
                 });
                 if let Some(error) = popup.completions.error() {

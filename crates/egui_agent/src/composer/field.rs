@@ -22,6 +22,7 @@ pub(super) struct Look {
     pub font: FontId,
     /// Whether Tab picks a suggestion and so must not move the focus.
     pub takes_tab: bool,
+    pub max_height: f32,
 }
 
 #[derive(Default)]
@@ -62,7 +63,7 @@ impl Field {
             self.selection = caret.map_or(self.selection.clone(), |caret| caret..caret);
             self.store_selection(ui, look.id, draft.text(), 0);
         }
-        let height = MAX_HEIGHT.min(ui.ctx().content_rect().height() * 0.35);
+        let height = MAX_HEIGHT.min(ui.ctx().content_rect().height() * 0.35).min(look.max_height);
         // A bottom panel offers only the room of the last frame, in which the field could not grow.
         let area = ScrollArea::vertical()
             .id_salt(look.id)
@@ -90,10 +91,14 @@ impl Field {
         output.response.response.accessible_name(look.name)
     }
 
+    pub fn select(&mut self, ui: &Ui, id: Id, draft: &Draft, selection: Range<usize>) {
+        *self = Self { selection, excerpt: None };
+        self.store_selection(ui, id, draft.text(), 0);
+    }
+
     /// Forgets the text that was shown, for another draft.
     pub fn reset(&mut self, ui: &Ui, id: Id, draft: &Draft) {
-        *self = Self { selection: draft.text().len()..draft.text().len(), excerpt: None };
-        self.store_selection(ui, id, draft.text(), 0);
+        self.select(ui, id, draft, draft.text().len()..draft.text().len());
     }
 
     fn edit(

@@ -1,7 +1,7 @@
 //! Files that are chosen, dropped or pasted, on their way into a draft.
 
-use egui::{Context, Ui};
-use egui_agent_state::backend::Capability;
+use egui::{Context, DroppedFileHandle, Ui};
+use egui_agent_state::{State, backend::Capability};
 
 use super::{
     Editor,
@@ -9,20 +9,18 @@ use super::{
     notices::Remark,
 };
 
+/// Before the server has said what it can do, a file is kept rather than ignored.
+pub(crate) fn takes_files(state: &State) -> bool {
+    state.server().is_none() || state.supports(Capability::Attachments)
+}
+
 impl Editor<'_, '_> {
     pub(super) fn target(&self, ctx: &Context) -> Target {
         self.view.intake.target(ctx, self.session.as_ref(), self.draft().budget())
     }
 
-    pub(super) fn takes_files(&self) -> bool {
-        // Before the server has said what it can do, a file is kept rather than ignored.
-        let state = &*self.cx.state;
-        state.server().is_none() || state.supports(Capability::Attachments)
-    }
-
-    pub(super) fn take_dropped(&mut self, ui: &Ui, is_ours: bool) {
-        if ui.input(|input| !input.raw.dropped_files.is_empty()) && self.takes_files() && is_ours {
-            let files = ui.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
+    pub(super) fn take_dropped(&mut self, ui: &Ui, files: Vec<DroppedFileHandle>) {
+        if !files.is_empty() {
             intake::read_dropped(self.target(ui.ctx()), files);
             self.view.focus();
         }
@@ -39,8 +37,13 @@ impl Editor<'_, '_> {
         #[cfg(target_arch = "wasm32")]
         {
             let focused = ui.memory(|memory| memory.focused());
-            let focused = focused.filter(|_| self.has_keys(ui) && self.takes_files());
-            self.view.paste_listener.set(focused.map(|id| (id, self.target(ui.ctx()))));
+            let is_meant = self.has_keys(ui) || self.cx.gets_loose_keys(ui);
+            let wanted = is_meant.then(|| intake::Wanted {
+                focused,
+                target: self.target(ui.ctx()),
+                takes_files: takes_files(self.cx.state),
+            });
+            self.view.paste_listener.set(wanted);
         }
         #[cfg(not(target_arch = "wasm32"))]
         if ui.input(|input| self.view.paste_watch.has_failed(&input.raw.events))
@@ -62,6 +65,13 @@ impl Editor<'_, '_> {
                 }
                 #[cfg(not(target_arch = "wasm32"))]
                 Arrival::NoDialog => Some(Remark::NoDialog),
+                #[cfg(target_arch = "wasm32")]
+                Arrival::Text(None) => Some(Remark::NothingPasted),
+                #[cfg(target_arch = "wasm32")]
+                Arrival::Text(Some(text)) => {
+                    composer.deferred.push(egui::Event::Paste(text));
+                    None
+                }
             };
             if let Some(remark) = remark {
                 // The user meant to send this file too, and decides anew.

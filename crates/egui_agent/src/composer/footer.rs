@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Align, Label, Layout, Ui, vec2};
+use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     backend::Capability,
     model::{Delivery, SessionId},
@@ -59,27 +59,29 @@ impl Editor<'_, '_> {
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Max), |ui| {
             ui.spacing_mut().item_spacing = vec2(4.0, 2.0);
             let left = vec2((size.x - buttons * (size.y + 4.0)).max(0.0), size.y);
-            let wrapped = Layout::left_to_right(Align::Center).with_main_wrap(true);
-            ui.allocate_ui_with_layout(left, wrapped, |ui| {
-                ui.set_min_width(left.x);
-                ui.spacing_mut().item_spacing.x = 0.0;
-                self.show_more_actions(ui);
-                if !self.show_activity(ui) && !self.draft().is_shell() {
-                    pickers(ui, self.cx);
-                }
-            });
+            // A child, so that nothing in it can push the buttons away.
+            let place = UiBuilder::new().max_rect(ui.allocate_space(left).1);
+            let row = &mut ui.new_child(place.layout(Layout::left_to_right(Align::Center)));
+            row.spacing_mut().item_spacing.x = 0.0;
+            self.show_more_actions(row);
+            if !self.show_activity(row) && !self.draft().is_shell() {
+                pickers(row, self.cx);
+            }
             if let Some(session) = stoppable {
                 let name = self.cx.texts.get("action-stop-session");
                 let kind = if has_send { Kind::Outlined } else { Kind::Primary };
-                let button =
-                    ui.push_id("stop", |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
+                let scope = UiBuilder::new().scope_id(self.cx.view_id.with("stop"));
+                let button = ui
+                    .scope_builder(scope, |ui| ui.add(Button::icon_only(kind, Icon::Stop, &name)));
                 if button.inner.on_hover_text(self.cx.texts.get("composer-stop-tip")).clicked() {
                     self.cx.state.stop(&session);
                     self.view.focus();
                 }
             }
             if has_send {
-                ui.push_id("send", |ui| self.show_send(ui));
+                ui.scope_builder(UiBuilder::new().scope_id(self.cx.view_id.with("send")), |ui| {
+                    self.show_send(ui)
+                });
             }
         });
     }
@@ -94,7 +96,7 @@ impl Editor<'_, '_> {
         let now = ui.input(|input| input.time);
         let composer = &*self.view;
         let armed = composer.stop_armed_until.filter(|until| now < *until);
-        let text = if let Some(until) = armed.filter(|_| self.stoppable().is_some()) {
+        let text = if let Some(until) = armed.filter(|_| self.has_use_for_escape()) {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(until - now));
             "composer-escape-again"
         } else if composer.intake.is_busy() {

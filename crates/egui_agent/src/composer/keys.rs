@@ -1,6 +1,6 @@
 //! The keys that mean more to the composer than to a text field.
 
-use std::{collections::VecDeque, mem, ops::Range, time::Duration};
+use std::{collections::VecDeque, mem, ops::Range};
 
 use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, drafts::is_long_paste};
@@ -8,22 +8,14 @@ use egui_agent_state::{backend::Capability, drafts::is_long_paste};
 use super::{Editor, chips::paste_label, commands::IN_TYPING_ORDER, notices::Remark};
 use crate::{Action, base::PanelContext};
 
-/// How long after one Escape a second one stops the session.
-const SECOND_ESCAPE: Duration = Duration::from_millis(1500);
-
 impl Editor<'_, '_> {
     pub(super) fn handle_keys(&mut self, ui: &mut Ui) {
-        let id = self.field_id();
         let deferred = mem::take(&mut self.view.deferred);
         if !deferred.is_empty() {
             ui.input_mut(|input| drop(input.events.splice(..0, deferred)));
         }
         self.take_middle_click_paste(ui);
-        let has_focus = |ui: &Ui| ui.memory(|memory| memory.has_focus(id));
-        if self.is_called_back(ui) && !has_focus(ui) {
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
-        if has_focus(ui) {
+        if self.takes_keys(ui) {
             self.handle_in_order(ui);
         } else {
             self.view.is_composing = false;
@@ -41,27 +33,6 @@ impl Editor<'_, '_> {
             self.paste_text(&text);
             self.view.focus();
         }
-    }
-
-    /// Whether the field is to take the focus before it reads this frame's input.
-    fn is_called_back(&mut self, ui: &Ui) -> bool {
-        let in_timeline = self.is_in_timeline(ui);
-        // egui drops the focus on Escape before any widget sees the key.
-        let was_dropped = self.view.had_keys && ui.memory(|memory| memory.focused().is_none());
-        let is_typed = |event: &Event| match event {
-            Event::Text(text) => in_timeline && !text.trim().is_empty(),
-            Event::Ime(ImeEvent::Commit(text)) => in_timeline && !text.is_empty(),
-            Event::Paste(_) | Event::PasteImage(_) => in_timeline,
-            Event::Key { key: Key::Escape, pressed: true, .. } => in_timeline || was_dropped,
-            _ => false,
-        };
-        let is_typed = ui.input(|input| input.events.iter().any(is_typed));
-        // The field would give the focus up again in the frame of a click elsewhere.
-        if self.view.wants_focus && ui.input(|input| input.pointer.any_click()) {
-            ui.ctx().request_repaint();
-            return is_typed;
-        }
-        mem::take(&mut self.view.wants_focus) || is_typed
     }
 
     /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
@@ -128,7 +99,7 @@ impl Editor<'_, '_> {
     }
 
     /// Where the caret is, also if the field has not been drawn since the draft moved it.
-    fn selection(&self) -> Range<usize> {
+    pub(super) fn selection(&self) -> Range<usize> {
         let moved = self.draft().moved_caret();
         moved.map_or(self.view.field.selection.clone(), |caret| caret..caret)
     }
@@ -165,7 +136,7 @@ impl Editor<'_, '_> {
             }
             #[cfg(not(target_arch = "wasm32"))]
             Event::Paste(text)
-                if self.takes_files()
+                if super::takes_files(self.cx.state)
                     && !self.draft().is_shell()
                     && super::intake::read_copied(self.target(ui.ctx()), &text) =>
             {
@@ -176,7 +147,7 @@ impl Editor<'_, '_> {
                 None
             }
             #[cfg(not(target_arch = "wasm32"))]
-            Event::PasteImage(image) if self.takes_files() => {
+            Event::PasteImage(image) if super::takes_files(self.cx.state) => {
                 let name = format!("{}.png", self.cx.texts.get("composer-pasted-image"));
                 super::intake::read_image(self.target(ui.ctx()), name, image);
                 None
@@ -241,7 +212,7 @@ impl Editor<'_, '_> {
                     self.send(ui.ctx(), false);
                 }
             }
-            Key::Escape if is_plain && !is_repeat => self.escape(ui),
+            Key::Escape if is_plain && !is_repeat && self.escape(ui) => {}
             Key::ArrowUp | Key::ArrowDown if is_plain && self.recall(key == Key::ArrowUp) => {}
             Key::Backspace if self.draft().text().is_empty() => self.draft_mut().set_shell(false),
             Key::Z if !modifiers.shift => self.draft_mut().undo(),
@@ -267,24 +238,9 @@ impl Editor<'_, '_> {
         }
         has_moved
     }
-
-    fn escape(&mut self, ui: &Ui) {
-        let now = ui.input(|input| input.time);
-        let is_armed = self.view.stop_armed_until.take().is_some_and(|until| now < until);
-        if self.draft().is_shell() {
-            self.draft_mut().set_shell(false);
-        } else if let Some(session) = self.stoppable() {
-            if is_armed {
-                self.cx.state.stop(&session);
-            } else {
-                self.view.stop_armed_until = Some(now + SECOND_ESCAPE.as_secs_f64());
-            }
-        }
-        self.view.focus();
-    }
 }
 
-fn is_input(event: &Event) -> bool {
+pub(super) fn is_input(event: &Event) -> bool {
     matches!(
         event,
         Event::Key { pressed: true, .. }

@@ -3,8 +3,11 @@
 mod chips;
 mod commands;
 mod completion;
+mod edit_menu;
+mod escape;
 mod field;
 mod files;
+mod focus;
 mod footer;
 mod intake;
 mod keys;
@@ -12,7 +15,7 @@ mod notices;
 mod side_question;
 mod suggestions;
 
-use egui::{Event, Id, Margin, Response, Stroke, Ui, vec2};
+use egui::{Context, DroppedFileHandle, Event, Id, Margin, Response, ScrollArea, Stroke, Ui, vec2};
 use egui_agent_state::{
     SendStatus,
     drafts::{Draft, Mentions, SideQuestion},
@@ -22,6 +25,7 @@ use egui_agent_state::{
 pub(crate) use self::{
     chips::paste_label,
     commands::{ACTIONS, IN_TYPING_ORDER, can},
+    files::takes_files,
 };
 use self::{
     completion::Popup,
@@ -30,6 +34,14 @@ use self::{
     notices::Remark,
 };
 use crate::base::{Command, PanelContext, Theme, controls};
+
+/// The card's frame, the field's margins and the gap above the footer.
+const MARGINS: f32 = 32.0;
+
+/// The height of one line of text and the footer.
+pub(crate) fn least_height(theme: &Theme) -> f32 {
+    MARGINS + theme.line_height + theme.control_height
+}
 
 /// The composer of one view, for one frame.
 struct Editor<'a, 'b> {
@@ -67,6 +79,11 @@ pub(crate) struct ComposerView {
     stop_armed_until: Option<f64>,
     /// A send that waits for files being read or found, and whether it takes the other delivery.
     held_send: Option<bool>,
+    /// Whether the timeline's search is open, which Escape closes before it stops anything.
+    has_search: bool,
+    /// The selection before the pointer went down, for the menu that this may open.
+    menu_selection: std::ops::Range<usize>,
+    card_height: f32,
 }
 
 impl ComposerView {
@@ -76,20 +93,33 @@ impl ComposerView {
     }
 
     /// Takes the keys and the files that are meant for the composer.
-    pub fn take_input(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    pub fn take_input(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        dropped: Vec<DroppedFileHandle>,
+        has_search: bool,
+    ) {
+        self.has_search = has_search;
         let mut editor = Editor::new(cx, self);
         editor.follow_selection(ui);
         editor.find_mentions();
+        editor.take_dropped(ui, dropped);
         editor.take_in_files(ui);
         editor.handle_keys(ui);
     }
 
-    /// With `takes_any_drop`, a dropped file is attached wherever the pointer is.
+    pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        Editor::new(cx, self).show_side_question(ctx);
+    }
+
+    /// Past `max_height` its parts scroll, with the footer staying in view.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
-        takes_any_drop: bool,
+        max_height: f32,
+        expects_drop: bool,
         pickers: Pickers<'_>,
     ) -> Response {
         let builder = egui::UiBuilder::new().scope_id(cx.view_id.with("composer"));
@@ -99,9 +129,12 @@ impl ComposerView {
             cx.claim(ui);
             let mut editor = Editor::new(cx, self);
             editor.follow_selection(ui);
-            editor.show_notices(ui);
-            editor.show_card(ui, takes_any_drop, pickers);
-            editor.show_side_question(ui);
+            let (top, spare) = (ui.cursor().top(), max_height - least_height(&Theme::of(ui)));
+            editor.show_notices(
+                ui,
+                (max_height - editor.view.card_height).max(spare / 2.0).min(spare) - 6.0,
+            );
+            editor.show_card(ui, spare - (ui.cursor().top() - top), expects_drop, pickers);
         });
         shown.response
     }
@@ -134,7 +167,8 @@ impl<'a, 'b> Editor<'a, 'b> {
             return;
         }
         if composer.shown.replace(self.session.clone()).is_none() {
-            composer.wants_focus |= ui.memory(|memory| memory.focused().is_none());
+            composer.wants_focus |=
+                self.cx.has_keys && ui.memory(|memory| memory.focused().is_none());
         }
         composer.field.reset(ui, id, self.cx.state.draft(self.session.as_ref()));
         composer.popup = Popup::default();
@@ -144,9 +178,10 @@ impl<'a, 'b> Editor<'a, 'b> {
         composer.held_send = None;
     }
 
-    fn show_card(&mut self, ui: &mut Ui, takes_any_drop: bool, pickers: Pickers<'_>) {
+    /// `spare` is the height that it may take beyond the least.
+    fn show_card(&mut self, ui: &mut Ui, spare: f32, is_drop_target: bool, pickers: Pickers<'_>) {
         let theme = Theme::of(ui);
-        let is_drop_target = ui.input(|input| !input.raw.hovered_files.is_empty());
+
         let outline = if is_drop_target {
             theme.accent
         } else if self.draft().is_shell() {
@@ -161,19 +196,32 @@ impl<'a, 'b> Editor<'a, 'b> {
             .inner_margin(Margin::same(8));
         let card = frame.show(ui, |ui| {
             ui.set_width(ui.available_width());
-            self.show_mode(ui);
-            self.show_chips(ui);
+            let (top, draft) = (ui.cursor().top(), self.draft());
+            if draft.is_shell() || draft.editing().is_some() || !draft.chips().is_empty() {
+                let height = (spare - 6.0).min(ui.ctx().content_rect().height() * 0.3);
+                let area = ScrollArea::vertical()
+                    .id_salt("chips")
+                    .max_height(height)
+                    .min_scrolled_height(height);
+                if height > 0.0 {
+                    area.show(ui, |ui| {
+                        self.show_mode(ui);
+                        self.show_chips(ui);
+                    });
+                }
+            }
+            let height = theme.line_height + (spare - (ui.cursor().top() - top)).max(0.0);
             egui::Frame::new().inner_margin(Margin::symmetric(6, 4)).show(ui, |ui| {
-                self.show_field(ui, &theme, is_drop_target);
+                self.show_field(ui, &theme, height, is_drop_target);
             });
             self.show_footer(ui, pickers);
         });
-        self.take_dropped(ui, card.response.contains_pointer() || takes_any_drop);
+        self.view.card_height = card.response.rect.height();
         self.show_completions(ui, card.response.rect);
         self.view.had_keys = self.has_keys(ui);
     }
 
-    fn show_field(&mut self, ui: &mut Ui, theme: &Theme, is_drop_target: bool) {
+    fn show_field(&mut self, ui: &mut Ui, theme: &Theme, max_height: f32, is_drop_target: bool) {
         let id = self.field_id();
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let session = self.session.as_ref();
@@ -195,13 +243,17 @@ impl<'a, 'b> Editor<'a, 'b> {
             hint: texts.get(hint),
             font: if is_shell { theme.code.clone() } else { theme.body.clone() },
             takes_tab: self.view.popup.is_open(),
+            max_height,
         };
         ui.visuals_mut().override_text_color = Some(theme.text);
         ui.visuals_mut().weak_text_color = Some(theme.muted);
         let composer = &mut *self.view;
-        if composer.field.show(ui, state, session, look).changed() {
+        let field = composer.field.show(ui, state, session, look);
+        if field.changed() {
             composer.stop_armed_until = None;
         }
+        self.show_edit_menu(ui, &field);
+        self.invite_composition(ui, &field);
     }
 
     fn draft(&self) -> &Draft {

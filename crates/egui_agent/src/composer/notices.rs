@@ -22,7 +22,6 @@ pub(super) enum Remark {
     Refused(String, AttachError),
     #[cfg(not(target_arch = "wasm32"))]
     NoDialog,
-    #[cfg(not(target_arch = "wasm32"))]
     NothingPasted,
     PasteTooLarge,
     NeedsSession,
@@ -49,7 +48,6 @@ impl Remark {
             }
             #[cfg(not(target_arch = "wasm32"))]
             Self::NoDialog => texts.get("composer-no-dialog"),
-            #[cfg(not(target_arch = "wasm32"))]
             Self::NothingPasted => texts.get("composer-nothing-pasted"),
             Self::PasteTooLarge => texts.get("composer-paste-too-large"),
             Self::NeedsSession => texts.get("aside-needs-session"),
@@ -94,15 +92,16 @@ impl Editor<'_, '_> {
         self.view.remarks.retain(|(session, _)| *session != self.session);
     }
 
-    pub(super) fn show_notices(&mut self, ui: &mut Ui) {
+    pub(super) fn show_notices(&mut self, ui: &mut Ui, max_height: f32) {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        if state.offers(session).next().is_none()
-            && state.unconfirmed_sends(session).next().is_none()
-            && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
+        if max_height <= 0.0
+            || state.offers(session).next().is_none()
+                && state.unconfirmed_sends(session).next().is_none()
+                && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
         {
             return;
         }
-        let height = ui.ctx().content_rect().height() * 0.35;
+        let height = max_height.min(ui.ctx().content_rect().height() * 0.35);
         let area = ScrollArea::vertical().id_salt("notices");
         let shown = area.max_height(height).min_scrolled_height(height).show(ui, |ui| {
             self.show_unconfirmed(ui).or(self.show_offers(ui)).or(self.show_remarks(ui))
@@ -157,6 +156,7 @@ impl Editor<'_, '_> {
             let (icon, colour, title) = match offer.cause {
                 OfferCause::Failed => (Icon::Error, theme.danger, "composer-send-failed"),
                 OfferCause::TooLate => (Icon::Alert, theme.warning, "composer-too-late"),
+                OfferCause::Removed => (Icon::Trash, theme.muted, "composer-removed"),
                 OfferCause::OtherWindow => (Icon::Clipboard, theme.muted, "composer-other-window"),
                 OfferCause::Incomplete => (Icon::Alert, theme.warning, "composer-incomplete"),
                 _ => (Icon::Clipboard, theme.muted, "composer-set-aside"),

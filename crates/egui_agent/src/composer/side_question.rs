@@ -1,32 +1,30 @@
 //! The window of `/btw`.
 
-use egui::{Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
+use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
 use egui_agent_state::drafts::{Answer, SideQuestion};
 
 use super::{Editor, notices::copy_details};
 use crate::base::{
     PanelContext, Theme,
     controls::{self, Button, Kind},
-    keyboard::{focus_by_default, scroll_by_pages},
+    keyboard::{focus_by_default, grant_focus, scroll_by_pages},
     list::take_key,
     wording::explain_error,
 };
 
 impl Editor<'_, '_> {
-    pub(super) fn show_side_question(&mut self, ui: &Ui) {
+    pub(super) fn show_side_question(&mut self, ctx: &Context) {
         let id = self.cx.view_id.with("side-question");
         let composer = &mut *self.view;
         let Some(aside) = &mut composer.side_question else { return };
         let cx = &mut *self.cx;
         aside.update(&mut *cx.state);
         let title = cx.texts.get("action-side-question");
-        let shown = controls::dialog(ui.ctx(), id, &title, 560.0, |ui| {
+        let shown = controls::dialog(ctx, id, &title, 560.0, |ui| {
             let about = Theme::of(ui).muted_text(cx.texts.get("aside-about"));
             ui.add(Label::new(about).wrap());
             let field = id.with("question");
-            if !ui.is_sizing_pass() && std::mem::take(&mut composer.focus_side_question) {
-                ui.memory_mut(|memory| memory.request_focus(field));
-            }
+            grant_focus(ui, &mut composer.focus_side_question, field);
             let is_entered = show_question(ui, cx, aside, field);
             show_answer(ui, cx, aside, id.with("answer"));
             ui.horizontal_wrapped(|ui| show_buttons(ui, cx, aside, is_entered)).inner
@@ -34,7 +32,7 @@ impl Editor<'_, '_> {
         if shown.inner || shown.dismissed {
             composer.side_question = None;
             composer.focus();
-            ui.ctx().request_repaint();
+            ctx.request_repaint();
         }
     }
 }

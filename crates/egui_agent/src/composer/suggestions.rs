@@ -43,6 +43,18 @@ impl Suggestion {
         }
     }
 
+    /// Whether a word of its name begins with `query`.
+    pub fn is_near(&self, query: &str) -> bool {
+        let name = match self {
+            Self::File { path } => path.to_lowercase(),
+            Self::Agent { id, .. } => id.to_lowercase(),
+            Self::Skill { id, name, .. } => format!("{name} {id}").to_lowercase(),
+            Self::Command { .. } | Self::SideQuestion => return true,
+        };
+        let query = query.to_lowercase();
+        name.match_indices(&query).any(|(at, _)| !name[..at].ends_with(char::is_alphanumeric))
+    }
+
     /// The word after the slash.
     pub fn command(&self) -> Option<&str> {
         match self {

@@ -46,7 +46,7 @@ impl Sheet {
             self.note_room(&label, room);
             self.add_label(at + vec2(padding(&theme).x, (header - label.size().y) / 2.0), label);
             self.add_rule(at.x, at.y + header - 1.0);
-            self.copy_button = Some((at.y, header));
+            self.copy_button = Some((vec2(0.0, at.y), header, "content-copy-code"));
         }
         let job = LayoutJob::simple_format(code.text.clone(), theme.code_format());
         self.add_framed(ui, at, header, job, edges);

@@ -32,7 +32,7 @@ pub(crate) fn file_note(texts: &Texts, file: &FileDiff) -> Option<String> {
 
 impl Sheet {
     /// The file's name and counts, as the top of the frame that its chunks continue. `reserved`
-    /// points stay free at the right, for buttons.
+    /// points stay free at the right, for other buttons.
     pub(crate) fn diff_header(
         ui: &Ui,
         texts: &Texts,
@@ -60,7 +60,8 @@ impl Sheet {
             );
         }
         let counts = ui.painter().layout_job(counts);
-        let counts_at = pos2(width - reserved - 2.0 * inset - counts.size().x, inset);
+        let button = if file.patch.is_empty() && edges.bottom { 0.0 } else { theme.control_height };
+        let counts_at = pos2(width - reserved - button - 2.0 * inset - counts.size().x, inset);
 
         let path = &file.file[..file.file.floor_char_boundary(1024)];
         let (folder, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |at| at + 1));
@@ -77,6 +78,8 @@ impl Sheet {
         sheet.add_run(pos2(left, inset), galley, " ");
         sheet.add_run(counts_at, counts, "\n");
         sheet.lead = "\n".to_owned();
+        sheet.copy_button =
+            (button > 0.0).then_some((vec2(-reserved, 2.0), button, "content-copy-diff"));
         sheet.keep_width();
 
         let centre = pos2(left / 2.0 + 2.0, inset + theme.code_line_height / 2.0);
@@ -110,6 +113,7 @@ impl Sheet {
         if side_by_side {
             let middle = (width / 2.0).round();
             lines.sheet.keep_width();
+            lines.sheet.middle = Some(middle);
             for pair in diff.side_by_side(chunk) {
                 match pair {
                     [Some(line), _] if matches!(line.kind, LineKind::Hunk | LineKind::Note) => {
@@ -256,7 +260,12 @@ impl Lines<'_> {
         // An unchanged line is on both sides, but is read, found and copied once.
         match self.sheet.runs.last().filter(|_| again).map(|run| run.chars.clone()) {
             Some(chars) => self.sheet.runs.push(super::sheet::Run { at, galley, chars }),
-            None => self.sheet.add_run(at, galley, end),
+            None => {
+                let start = self.sheet.chars;
+                self.sheet.add_run(at, galley, end);
+                let sign = if is_code { sign.chars().last().unwrap_or(' ') } else { '@' };
+                self.sheet.signs.push((start..self.sheet.chars, sign));
+            }
         }
     }
 }

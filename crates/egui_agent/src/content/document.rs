@@ -7,7 +7,7 @@ use egui::{Id, Rect, Ui, mutex::Mutex, vec2};
 use egui_agent_state::model::FileDiff;
 
 use super::{
-    Edges, Marks, Selection, Sheet, SheetEvent, Tone,
+    Copied, Edges, Marks, Selection, Sheet, SheetEvent, Tone,
     parse::{diff::Diff, markdown::Blocks},
     shared,
 };
@@ -35,6 +35,23 @@ pub(crate) fn show_markdown(
     })
 }
 
+/// A short text without its Markdown marks, for a label.
+pub(crate) fn unmarked(text: &str) -> String {
+    if !text.contains(['*', '`', '_', '~']) {
+        return text.to_owned();
+    }
+    let blocks = Blocks::new(text);
+    match blocks
+        .iter()
+        .next()
+        .filter(|block| blocks.len() == 1 && block.nesting.is_empty())
+        .map(|block| block.plain_text())
+    {
+        Some(plain) if !plain.trim().is_empty() => plain,
+        _ => text.to_owned(),
+    }
+}
+
 pub(crate) fn show_diff(ui: &mut Ui, texts: &Texts, id: Id, file: &FileDiff) {
     with_document(ui, id.with(&file.file), &file.patch, Diff::parse, |ui, diff, rows| {
         let count = diff.chunk_count() + 1;
@@ -45,7 +62,9 @@ pub(crate) fn show_diff(ui: &mut Ui, texts: &Texts, id: Id, file: &FileDiff) {
                 Some(chunk) => Sheet::diff(ui, diff, chunk, &file.file, false, width, edges),
             }
         };
-        rows.show(ui, id.with(&file.file), texts, count, 320.0, sheet);
+        if rows.show(ui, id.with(&file.file), texts, count, 320.0, sheet).is_some() {
+            ui.ctx().copy_text(file.patch.clone());
+        }
     });
 }
 
@@ -102,11 +121,11 @@ impl Rows {
             && !ui.ctx().text_edit_focused()
             && let Some((first, last)) = self.selection.rows()
         {
-            let mut copy = String::new();
+            let mut copy = Copied::default();
             for index in *first..=*last {
                 self.selection.append(&mut copy, &index, &build(ui, index, width));
             }
-            ui.ctx().copy_text(copy);
+            copy.finish(ui.ctx());
         }
         self.heights.resize(count, None);
         let mut kept = std::mem::take(&mut self.visible);

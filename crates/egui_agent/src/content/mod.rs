@@ -8,6 +8,7 @@
 //! [`Selection::track`], then call [`Sheet::show`].
 
 mod code;
+mod copied;
 mod diff;
 mod document;
 mod glyphs;
@@ -23,15 +24,16 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use copied::Copied;
 pub(crate) use diff::file_note;
-pub(crate) use document::{show_diff, show_markdown};
+pub(crate) use document::{show_diff, show_markdown, unmarked};
 pub(crate) use glyphs::rects as char_rects;
 pub(crate) use highlight::HighlighterHandle;
 pub use highlight::Highlighting;
 pub(crate) use images::{image_height, show_image};
 pub(crate) use selection::Selection;
 pub(crate) use sheet::{Edges, Sheet, Tone};
-pub(crate) use show::{Marks, SheetEvent};
+pub(crate) use show::{Marks, SheetEvent, copy_button};
 
 /// A value that all panels of one context share.
 fn shared<T: Default + Send + Sync + 'static>(ctx: &egui::Context) -> std::sync::Arc<T> {

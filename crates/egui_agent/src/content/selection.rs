@@ -6,19 +6,28 @@ use egui::{
     CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, text_selection::text_cursor_state::is_word_char,
 };
 
-use super::{Sheet, glyphs::nearest};
+use super::{Copied, Sheet, glyphs::nearest, sheet::Column};
 
 /// `K` identifies a row and orders rows from top to bottom.
 #[derive(Clone, Debug)]
 pub(crate) struct Selection<K> {
     /// Where it began and where it ends: each a row and a character in it.
     ends: Option<[(K, usize); 2]>,
+    /// The columns of a side-by-side diff that those lie in.
+    columns: [Option<Column>; 2],
     dragging: bool,
+}
+
+/// What is selected of one row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Selected {
+    pub(super) chars: Range<usize>,
+    pub(super) column: Option<Column>,
 }
 
 impl<K> Default for Selection<K> {
     fn default() -> Self {
-        Self { ends: None, dragging: false }
+        Self { ends: None, columns: [None; 2], dragging: false }
     }
 }
 
@@ -38,8 +47,13 @@ impl<K: Ord + Clone> Selection<K> {
         })
     }
 
-    pub(crate) fn clear(&mut self) {
-        *self = Self::default();
+    /// Where it began and where it ends, also if that is one place.
+    pub(crate) fn ends(&self) -> Option<&[(K, usize); 2]> {
+        self.ends.as_ref()
+    }
+
+    pub(crate) fn set(&mut self, anchor: (K, usize), head: (K, usize)) {
+        self.ends = Some([anchor, head]);
     }
 
     /// The first and the last row, unless nothing is selected.
@@ -57,7 +71,7 @@ impl<K: Ord + Clone> Selection<K> {
         key: &K,
         sheet: &Sheet,
         origin: Pos2,
-    ) -> Option<Range<usize>> {
+    ) -> Option<Selected> {
         let rect = sheet.rect(origin);
         let (pointer, pressed, shift, touch) = ui.input(|input| {
             let pointer = &input.pointer;
@@ -75,7 +89,15 @@ impl<K: Ord + Clone> Selection<K> {
         if let Some(pointer) = pointer {
             let pointer = nearest(ui.clip_rect(), pointer);
             let spot = || (key.clone(), sheet.char_at(pointer - origin.to_vec2()));
+            let column = sheet.column_at(pointer.x - origin.x);
+            // A drag is no click, so a text field would keep the focus, and with it the next copy.
+            if response.drag_started()
+                || self.dragging && self.rows().is_some() && ui.ctx().text_edit_focused()
+            {
+                ui.memory_mut(|memory| memory.stop_text_input());
+            }
             if response.double_clicked() || response.triple_clicked() {
+                self.columns = [column; 2];
                 let belongs = if response.triple_clicked() { |c| c != '\n' } else { is_word_char };
                 let chars = around(sheet.text(), spot().1, belongs);
                 self.ends = Some([(key.clone(), chars.start), (key.clone(), chars.end)]);
@@ -87,13 +109,14 @@ impl<K: Ord + Clone> Selection<K> {
                 let anchor =
                     self.ends.take().filter(|_| shift).map_or_else(spot, |[anchor, _]| anchor);
                 self.ends = Some([anchor, spot()]);
+                self.columns = [if shift { self.columns[0] } else { column }, column];
                 self.dragging = true;
             } else if self.dragging
                 && rect.y_range().contains(pointer.y)
                 && let Some([_, head]) = &mut self.ends
-                && *head != spot()
+                && (&*head, self.columns[1]) != (&spot(), column)
             {
-                *head = spot();
+                (*head, self.columns[1]) = (spot(), column);
                 ui.ctx().request_repaint();
             }
         }
@@ -112,21 +135,21 @@ impl<K: Ord + Clone> Selection<K> {
     }
 
     /// Adds what is selected of a row to `copy`.
-    pub(crate) fn append(&self, copy: &mut String, key: &K, sheet: &Sheet) {
-        let Some(chars) = self.within(key, sheet) else { return };
-        if !copy.is_empty() {
-            let ended = copy.ends_with('\n');
-            copy.push_str(sheet.lead.strip_prefix('\n').filter(|_| ended).unwrap_or(&sheet.lead));
+    pub(crate) fn append(&self, copy: &mut Copied, key: &K, sheet: &Sheet) {
+        let goes_on = self.rows().is_some_and(|(_, last)| key != last);
+        if let Some(selected) = self.within(key, sheet) {
+            copy.add(sheet, selected, goes_on);
         }
-        copy.extend(sheet.text().chars().take(chars.end).skip(chars.start));
     }
 
-    fn within(&self, key: &K, sheet: &Sheet) -> Option<Range<usize>> {
+    fn within(&self, key: &K, sheet: &Sheet) -> Option<Selected> {
         let [anchor, head] = self.ends.as_ref()?;
         let (first, last) = (anchor.min(head), anchor.max(head));
         let start = if *key == first.0 { first.1 } else { 0 };
-        let end = if *key == last.0 { last.1 } else { sheet.chars };
-        ((&first.0..=&last.0).contains(&key) && start < end).then_some(start..end)
+        let column = self.columns[0].filter(|_| self.columns[0] == self.columns[1]);
+        let end = if *key == last.0 { last.1.min(sheet.chars) } else { sheet.chars };
+        ((&first.0..=&last.0).contains(&key) && start < end)
+            .then_some(Selected { chars: start..end, column })
     }
 }
 

@@ -29,13 +29,23 @@ pub(crate) struct Sheet {
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
     /// A task's box, and whether it is ticked.
     pub(super) task: Option<(Rect, bool)>,
-    /// The top and the size of the copy button, which keeps to the right edge.
-    pub(super) copy_button: Option<(f32, f32)>,
+    /// The copy button's offset from the top right corner, its size and its name.
+    pub(super) copy_button: Option<(egui::Vec2, f32, &'static str)>,
+    /// The characters of each line of a diff, with its sign.
+    pub(super) signs: Vec<(Range<usize>, char)>,
+    /// Where the second column of a diff begins.
+    pub(super) middle: Option<f32>,
     pub(super) sideways: Option<Sideways>,
     /// The other widths at which its lines would break as they do.
     widths: Rangef,
     /// Code that still waits for its colours.
     pub(super) uncoloured: Vec<Uncoloured>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    Old,
+    New,
 }
 
 /// Selectable text.
@@ -128,6 +138,8 @@ impl Sheet {
             icons: Vec::new(),
             task: None,
             copy_button: None,
+            signs: Vec::new(),
+            middle: None,
             sideways: None,
             widths: Rangef::EVERYTHING,
             uncoloured: Vec::new(),
@@ -190,6 +202,11 @@ impl Sheet {
         &self.text
     }
 
+    /// How many characters can be selected.
+    pub(crate) fn length(&self) -> usize {
+        self.chars
+    }
+
     /// Narrows it to what its text takes, for a bubble, and returns that width.
     pub(crate) fn hug_text(&mut self) -> f32 {
         self.basis.width = self.text_width().ceil();
@@ -235,9 +252,38 @@ impl Sheet {
         run.chars.start + run.galley.cursor_from_pos(position - run.at).index.0
     }
 
+    /// The character a line below or above `at`, if this row has such a line.
+    pub(crate) fn char_beyond_line(&self, at: usize, down: bool) -> Option<usize> {
+        let run = self.runs.iter().rfind(|run| run.chars.start <= at)?;
+        let caret = run
+            .galley
+            .pos_from_cursor(egui::text::CCursor::new(at - run.chars.start))
+            .translate(run.at.to_vec2());
+        let step = if down { caret.height() } else { -caret.height() };
+        let next = self.char_at(caret.center() + egui::vec2(0.0, step));
+        let y = caret.center().y + step;
+        (y > self.runs.first()?.at.y && y < self.height && next != at).then_some(next)
+    }
+
+    /// Which column of a side-by-side diff `x` is in.
+    pub(super) fn column_at(&self, x: f32) -> Option<Column> {
+        self.middle.map(|middle| if x < middle { Column::Old } else { Column::New })
+    }
+
     /// The boxes around a range of characters, one for each line.
     pub(super) fn rects(&self, chars: Range<usize>) -> impl Iterator<Item = Rect> {
-        self.runs.iter().flat_map(move |run| {
+        self.rects_in(chars, None)
+    }
+
+    pub(super) fn rects_in(
+        &self,
+        chars: Range<usize>,
+        column: Option<Column>,
+    ) -> impl Iterator<Item = Rect> {
+        let runs = self.runs.iter().filter(move |run| {
+            column.is_none() || self.middle.is_none() || self.column_at(run.at.x) == column
+        });
+        runs.flat_map(move |run| {
             let within = |at: usize| at.clamp(run.chars.start, run.chars.end) - run.chars.start;
             glyphs::rects(&run.galley, run.at, within(chars.start)..within(chars.end))
         })

@@ -11,11 +11,12 @@ use super::{
     glyphs,
     highlight::{self, Colours, Highlighting},
     parse::link::Target,
+    selection::Selected,
     sheet::{Frame, Hyperlink, Sheet},
 };
 use crate::{
     Texts,
-    base::{Icon, controls},
+    base::{Icon, clicks, controls},
 };
 
 const COPIED_FOR: f64 = 1.5;
@@ -24,7 +25,7 @@ const COPIED_FOR: f64 = 1.5;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Marks<'a> {
     /// From [`Selection::track`](super::Selection::track).
-    pub selected: Option<Range<usize>>,
+    pub selected: Option<Selected>,
     /// The characters of each match of a search.
     pub hits: &'a [Range<usize>],
     /// Which of them is the current one.
@@ -34,7 +35,7 @@ pub(crate) struct Marks<'a> {
 /// What the owner of a sheet has to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum SheetEvent {
-    /// Copy the whole fence, of which the sheet knows only a part.
+    /// Copy the whole fence or diff, of which the sheet knows only a part.
     CopyCode,
     OpenFile {
         path: String,
@@ -75,11 +76,14 @@ impl Sheet {
         for (index, link) in self.links.iter().enumerate() {
             event = self.show_link(ui, link, offset, id.with(index), texts).or(event);
         }
-        let square = |(top, size): (f32, f32)| {
-            Rect::from_min_size(rect.right_top() + vec2(-size - 2.0, top), Vec2::splat(size))
+        let square = |offset: Vec2, size: f32| {
+            Rect::from_min_size(
+                rect.right_top() + offset - vec2(size + 2.0, 0.0),
+                Vec2::splat(size),
+            )
         };
-        if let Some(rect) = self.copy_button.map(square)
-            && copy_button(ui, rect, id.with("copy"), texts)
+        if let Some((offset, size, name)) = self.copy_button
+            && copy_button(ui, square(offset, size), id.with("copy"), texts, name)
         {
             event = Some(SheetEvent::CopyCode);
         }
@@ -148,8 +152,10 @@ impl Sheet {
         for (index, chars) in marks.hits.iter().cloned().enumerate() {
             mark(chars, if marks.current == Some(index) { theme.current_hit } else { theme.hit });
         }
-        if let Some(chars) = marks.selected.clone() {
-            mark(chars, theme.accent.gamma_multiply(0.3));
+        if let Some(Selected { chars, column }) = marks.selected.clone() {
+            for rect in self.rects_in(chars, column) {
+                painter.rect_filled(rect.translate(offset), 2, theme.selection);
+            }
         }
         let text = |run: &super::sheet::Run| {
             Shape::galley(run.at + offset, run.galley.clone(), theme.text)
@@ -183,7 +189,7 @@ impl Sheet {
         let rects = rects.filter(Rect::is_positive);
         let pieces = rects.clone().enumerate().map(|(index, rect)| {
             let sense = if index == 0 { Sense::click() } else { Sense::CLICK };
-            let response = ui.interact(rect, id.with(index), sense);
+            let response = clicks::aimed(ui.interact(rect, id.with(index), sense));
             response.widget_info(|| match index {
                 0 => WidgetInfo::labeled(Role::Link, true, &link.label),
                 _ => WidgetInfo::labeled(Role::Link, true, &link.destination),
@@ -217,7 +223,8 @@ impl Sheet {
     }
 }
 
-fn copy_button(ui: &Ui, rect: Rect, id: Id, texts: &Texts) -> bool {
+/// Shows a tick for a moment after it was clicked. `name` is a Fluent id.
+pub(crate) fn copy_button(ui: &Ui, rect: Rect, id: Id, texts: &Texts, name: &str) -> bool {
     let now = ui.input(|input| input.time);
     let slot = Id::unique("egui_agent copied code");
     let last = ui.data(|data| data.get_temp::<(Id, f64)>(slot));
@@ -227,7 +234,7 @@ fn copy_button(ui: &Ui, rect: Rect, id: Id, texts: &Texts) -> bool {
         ui.ctx().request_repaint_after(Duration::from_secs_f64(left));
         (Icon::Check, "content-copied")
     } else {
-        (Icon::Copy, "content-copy-code")
+        (Icon::Copy, name)
     };
     let clicked = controls::icon_button_at(ui, rect, id, icon, &texts.get(name)).clicked();
     if clicked {

@@ -5,11 +5,11 @@ mod models;
 mod options;
 mod popup;
 
-use egui::{Context, Id, Popup, Response, Ui};
+use egui::{Context, Id, Popup, Response, Ui, vec2};
 
 use crate::{
     Action,
-    base::{PanelContext, Situation, list::ChoiceList},
+    base::{PanelContext, Situation, Theme, list::ChoiceList},
 };
 
 #[derive(Debug, Default)]
@@ -35,6 +35,27 @@ impl PickersView {
     pub fn open(&mut self, ctx: &Context, cx: &PanelContext<'_>, picker: Action) {
         self.button = None;
         Popup::open_id(ctx, popup::id(cx, picker));
+    }
+
+    /// Draws all in one row. The model's name shortens first, and then each becomes an icon.
+    pub fn show_all(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (theme, room) = (Theme::of(ui), ui.available_width().max(0.0));
+        let icon = theme.control_height.min(room / 3.0);
+        let share = |from: f32, least: f32| {
+            if room < from * theme.scale { icon } else { (room * 0.28).max(least * theme.scale) }
+        };
+        let thinking =
+            if can(cx.situation(), Action::PickThinking) { share(260.0, 84.0) } else { 0.0 };
+        for &picker in ACTIONS {
+            let width = match picker {
+                Action::PickAgent => share(180.0, 76.0),
+                Action::PickModel => ui.available_width() - thinking,
+                _ => ui.available_width(),
+            };
+            ui.allocate_ui(vec2(width.max(0.0), theme.control_height), |ui| {
+                self.show(ui, cx, picker)
+            });
+        }
     }
 
     /// Draws a picker's button, and its list while that is open.

@@ -6,7 +6,7 @@ use super::PickersView;
 use crate::{
     Action,
     base::{
-        Command, PanelContext, Theme,
+        Command, Icon, PanelContext, Theme,
         controls::{picker_button, placeholder, popup_frame, search_field},
         keyboard::close_when_left,
     },
@@ -46,10 +46,16 @@ pub(super) fn show(
     let (action, id, theme) = (picker.action, id(cx, picker.action), Theme::of(ui));
     let scope = ui.scope_builder(UiBuilder::new().scope_id(ui.scope_id().with(id)), |ui| {
         cx.claim(ui);
-        picker_button(ui, &cx.texts.get(picker.name), picker.value)
+        let icon = match action {
+            Action::PickAgent => Icon::Agent,
+            Action::PickModel => Icon::Sliders,
+            _ => Icon::Thinking,
+        };
+        picker_button(ui, icon, &cx.texts.get(picker.name), picker.value)
     });
     let button = scope.inner.on_hover_ui(|ui| {
-        ui.label(cx.shortcuts().tooltip(action));
+        ui.label(picker.value);
+        ui.label(theme.muted_text(cx.shortcuts().tooltip(action)));
     });
     if button.clicked() || view.button.is_none() && Popup::is_id_open(ui.ctx(), id) {
         view.button = Some(button.id);
@@ -88,7 +94,10 @@ pub(super) fn show(
             id: id.with("list"),
             just_opened: !was_open || ui.is_sizing_pass(),
             has_keys,
-            max_height: (10.5 * theme.row_height).min(screen.y * 0.5),
+            max_height: (10.5 * theme.row_height)
+                .min(screen.y * 0.5)
+                .min(screen.y - 130.0)
+                .max(theme.row_height),
         };
         let picked = has_catalog(ui, cx) && list(ui, cx, view, context);
         if cx.selected.is_some_and(|session| cx.state.is_busy(session)) {
@@ -105,7 +114,7 @@ pub(super) fn show(
         view.open = None;
         // After a click elsewhere, the focus belongs to what was clicked.
         let focused = ui.memory(|memory| memory.focused());
-        if focused.is_none_or(|focused| focused == id.with("search")) {
+        if cx.has_keys && focused.is_none() || focused == Some(id.with("search")) {
             cx.push(Command::FocusComposer);
         }
         ui.ctx().request_repaint();

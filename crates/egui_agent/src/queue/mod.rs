@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, Margin, Response, ScrollArea, Ui, UiBuilder, vec2};
 use egui_agent_state::{
-    Waiting,
+    State, Waiting,
     model::{Delivery, MessageId, SessionId},
 };
 
@@ -24,7 +24,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
         cx.state.open(session);
         // The timeline shows a prompt that starts a run; a card for it would only flash.
         let starting = usize::from(cx.state.queue_starts_run(session));
-        cx.state.waiting(session).count() > starting
+        entries(cx.state, session).count() > starting
     });
     let Some(session) = session else {
         let nothing = egui::Rect::from_min_size(ui.next_widget_position(), egui::Vec2::ZERO);
@@ -43,6 +43,16 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
     cx.push(Command::FocusComposer);
     ui.ctx().request_repaint();
     shown.response
+}
+
+/// What waits, and whether it is still on its way to the server. While the session is idle, the
+/// timeline shows the latter.
+fn entries<'a>(
+    state: &'a State,
+    session: &'a SessionId,
+) -> impl Iterator<Item = (Waiting<'a>, bool)> {
+    let leaving = state.leaving(session).filter(|_| state.is_busy(session));
+    state.waiting(session).map(|entry| (entry, false)).chain(leaving.map(|entry| (entry, true)))
 }
 
 fn show_card(
@@ -65,7 +75,7 @@ fn show_card(
         if state.queue_locked(session) {
             ui.disable();
         }
-        let entries: Vec<_> = state.waiting(session).collect();
+        let entries: Vec<_> = entries(state, session).collect();
         if show_heading(ui, cx, session, entries.len()) {
             choice = Some(Choice::Resume);
         }
@@ -73,10 +83,11 @@ fn show_card(
         let height = rows * theme.control_height;
         let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         area.show(ui, |ui| {
-            for item in entries {
+            for (item, is_leaving) in entries {
                 // A click must not land on the entry that has moved up in the meantime.
                 let scope = UiBuilder::new().scope_id(cx.view_id.with(("queued", item.id)));
-                let shown = ui.scope_builder(scope, |ui| show_entry(ui, cx, session, &item));
+                let shown =
+                    ui.scope_builder(scope, |ui| show_entry(ui, cx, session, &item, is_leaving));
                 choice = choice.take().or(shown.inner);
             }
         });
@@ -106,6 +117,7 @@ fn show_entry(
     cx: &PanelContext<'_>,
     session: &SessionId,
     item: &Waiting<'_>,
+    is_leaving: bool,
 ) -> Option<Choice> {
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
@@ -130,7 +142,13 @@ fn show_entry(
         text = format!("{attached} · {text}");
     }
     let label = |ui: &mut Ui| {
-        let due = texts.get(if is_edited { "queue-being-edited" } else { due });
+        let due = texts.get(if is_edited {
+            "queue-being-edited"
+        } else if is_leaving {
+            "composer-hint-sending"
+        } else {
+            due
+        });
         let (icon, colour) =
             if is_edited { (Icon::Edit, theme.accent) } else { (icon, theme.muted) };
         let mark = icon.show(ui, colour);
@@ -143,7 +161,7 @@ fn show_entry(
         let mut button = |is_enabled: bool, icon, name| {
             let name = texts.get(name);
             let button = |ui: &mut Ui| controls::icon_button(ui, icon, &name);
-            ui.add_enabled(is_enabled, button).clicked().then(|| item.id.clone())
+            ui.add_enabled(is_enabled && !is_leaving, button).clicked().then(|| item.id.clone())
         };
         let deliver = button(true, other_icon, other_name).map(|id| Choice::Deliver(id, other));
         let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(Choice::Edit);

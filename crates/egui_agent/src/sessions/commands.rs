@@ -70,11 +70,7 @@ impl SessionsView {
             Action::Forward => tree.go(Direction::Forward),
             Action::PreviousSession => tree.step(Direction::Backward),
             Action::NextSession => tree.step(Direction::Forward),
-            Action::NextNeedingAttention => {
-                if let Some(session) = tree.needing_attention().cloned() {
-                    tree.select(Some(session));
-                }
-            }
+            Action::NextNeedingAttention => tree.go_to_attention(),
             _ => {
                 if let Some(session) = tree.selected().cloned() {
                     self.manage(cx, session, action);

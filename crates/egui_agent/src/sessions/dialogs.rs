@@ -1,10 +1,6 @@
 //! Renaming and deleting.
 
-use egui::{
-    Context, Id, Key, Label, Modifiers, TextEdit, Ui,
-    text::{CCursor, CCursorRange},
-    text_edit::TextEditState,
-};
+use egui::{Context, Id, Key, Label, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::SessionId;
 
 use super::SessionsView;
@@ -13,7 +9,7 @@ use crate::{
     base::{
         PanelContext, Theme,
         controls::{Button, Kind, button, dialog, text_field},
-        keyboard::focus_by_default,
+        keyboard::{focus_by_default, grant_focus, select_all},
         list::take_key,
         wording::title_or_untitled,
     },
@@ -26,13 +22,8 @@ pub(super) enum Dialog {
 }
 
 impl SessionsView {
-    /// Shows the open dialog, once in a pass however many panels ask for it.
     pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let Some(open) = &mut self.dialog else { return };
-        let pass = ctx.cumulative_pass_nr();
-        if self.dialog_pass.replace(pass) == Some(pass) {
-            return;
-        }
         let id = cx.view_id.with("session-dialog");
         let (Dialog::Rename { session, .. } | Dialog::Delete(session)) = &*open;
         let gone = cx.state.sessions().get(session).is_none();
@@ -62,12 +53,8 @@ fn rename(
     title: &mut String,
     fresh: &mut bool,
 ) -> bool {
-    if !ui.is_sizing_pass() && std::mem::take(fresh) {
-        let mut state = TextEditState::default();
-        let all = CCursorRange::two(CCursor::new(0), CCursor::new(title.chars().count()));
-        state.cursor.set_char_range(Some(all));
-        state.store(ui.ctx(), id);
-        ui.memory_mut(|memory| memory.request_focus(id));
+    if grant_focus(ui, fresh, id) {
+        select_all(ui.ctx(), id, title);
     }
     let edit = TextEdit::singleline(title).return_key(None);
     let field = text_field(ui, id, edit, &cx.texts.get("sessions-name"));
@@ -89,6 +76,13 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
     let question =
         texts.with("sessions-delete-question", &[("title", title.into()), ("count", count.into())]);
     ui.add(Label::new(Theme::of(ui).body_text(question)).wrap());
+    if sessions.descendants(session).iter().chain([session]).any(|id| cx.state.is_busy(id)) {
+        let theme = Theme::of(ui);
+        ui.add(
+            Label::new(theme.label_text(texts.get("sessions-delete-running")).color(theme.warning))
+                .wrap(),
+        );
+    }
     let label = texts.get("sessions-delete");
     let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {
@@ -98,7 +92,7 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
 }
 
 fn answer(ui: &mut Ui, cx: &PanelContext<'_>, confirm: Button<'_>, enabled: bool) -> Option<bool> {
-    let row = ui.horizontal(|ui| {
+    let row = ui.horizontal_wrapped(|ui| {
         let confirmed = ui.add_enabled(enabled, confirm).clicked();
         let cancelled = focus_by_default(button(ui, &cx.texts.get("common-cancel"))).clicked();
         (confirmed || cancelled).then_some(confirmed)

@@ -8,7 +8,7 @@ mod tree;
 
 pub(crate) use commands::ACTIONS;
 use egui::{
-    Event, EventFilter, Key, Modifiers, Response, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo,
+    EventFilter, Key, Modifiers, Response, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo,
     accesskit::Role,
 };
 use egui_agent_state::{
@@ -22,6 +22,7 @@ use crate::{
     base::{
         Command, PanelContext, Theme,
         controls::{button, focus_ring, placeholder},
+        keyboard::grant_focus,
         list::{take_key, virtual_rows},
     },
 };
@@ -30,7 +31,7 @@ use crate::{
 pub(crate) struct SessionsView {
     tree: Tree,
     dialog: Option<dialogs::Dialog>,
-    dialog_pass: Option<u64>,
+
     /// The selection that the list has last scrolled to.
     scrolled_to: Option<SessionId>,
     /// The session whose fork is to be opened.
@@ -64,7 +65,6 @@ impl SessionsView {
             toolbar::show(ui, cx, self);
             load_state(ui, cx, &self.tree);
             list(ui, cx, self);
-            self.show_dialog(ui.ctx(), cx);
         });
         shown.response
     }
@@ -124,9 +124,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     let id = list_id(cx);
     let area = ui.interact(ui.available_rect_before_wrap(), id, Sense::focusable_noninteractive());
     area.widget_info(|| WidgetInfo::labeled(Role::Tree, true, cx.texts.get("sessions-title")));
-    if ui.is_enabled() && std::mem::take(&mut view.focus_list) {
-        area.request_focus();
-    }
+    grant_focus(ui, &mut view.focus_list, id);
     if area.has_focus() {
         let arrows =
             EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
@@ -142,7 +140,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
 
     let (tree, focused) = (&sessions.tree, area.has_focus());
     let (mut request, mut shows_selection) = (None, false);
-    let scroll = ScrollArea::vertical().auto_shrink(false);
+    let scroll = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
     ui.scope_builder(UiBuilder::new().accessibility_parent(id), |ui| {
         virtual_rows(
             ui,
@@ -167,7 +165,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     match wish {
         row::Wish::Select => {
             view.select(Some(session));
-            area.request_focus();
+            view.focus();
         }
         row::Wish::Toggle => view.tree.toggle(&session),
         row::Wish::Perform(action) => view.manage(cx, session, action),
@@ -196,8 +194,7 @@ fn list_keys(ui: &Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     if pressed(Key::Delete) {
         cx.push(Command::Perform(Action::DeleteSession));
     }
-    let typed = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(_))));
-    if pressed(Key::Enter) || typed {
+    if pressed(Key::Enter) {
         cx.push(Command::FocusComposer);
     }
 }

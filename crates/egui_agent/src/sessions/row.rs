@@ -10,8 +10,8 @@ use super::tree::{Row, Sort, Tree};
 use crate::{
     Action, Texts,
     base::{
-        Icon, PanelContext, Theme,
-        controls::{icon_button_at, one_line, paint_line, popup_frame},
+        Icon, PanelContext, Theme, clicks,
+        controls::{icon_button_at, menu_in, one_line, paint_line},
         keyboard::point_at,
         wording::title_or_untitled,
     },
@@ -91,14 +91,14 @@ pub(super) fn show(
     if selected && list_focused {
         point_at(ui.ctx(), list, id);
     }
-    let mut wish = response.clicked().then_some(Wish::Select);
+    let mut wish = clicks::aimed(response.clone()).clicked().then_some(Wish::Select);
 
     let painter = ui.painter();
     let hovered = response.contains_pointer();
     if selected || hovered {
         let fill = if selected { theme.selected } else { theme.hover };
         let ring = if selected && list_focused { 1.0 } else { 0.0 };
-        let ring = Stroke::new(ring, theme.accent);
+        let ring = Stroke::new(ring, theme.focus);
         painter.rect(rect.shrink2(Vec2::Y), theme.radius, fill, ring, StrokeKind::Inside);
     }
 
@@ -116,14 +116,16 @@ pub(super) fn show(
     let mut right = rect.right() - 8.0;
     let menu_id = id.with("menu");
     let manageable = cx.state.supports(Capability::ManageSessions);
-    if manageable && (hovered || Popup::is_id_open(ui.ctx(), menu_id)) {
+    // A finger cannot hover.
+    let is_at_hand = hovered || selected && ui.input(|input| input.has_touch_screen());
+    if manageable && (is_at_hand || Popup::is_id_open(ui.ctx(), menu_id)) {
         let place = rect.with_min_x(rect.right() - rect.height());
         let name = texts.get("sessions-menu");
         let button = icon_button_at(ui, place, id.with("more"), Icon::More, &name);
         if response.secondary_clicked() {
             Popup::open_id(ui.ctx(), menu_id);
         }
-        wish = menu(ui, cx, &button, menu_id).map(Wish::Perform).or(wish);
+        wish = menu(cx, &button, menu_id).map(Wish::Perform).or(wish);
         right = place.left();
     } else {
         let galley = one_line(ui, &age(), &theme.small, f32::INFINITY);
@@ -189,12 +191,11 @@ fn arrow(
     })
 }
 
-fn menu(ui: &Ui, cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
-    let shown = Popup::menu(button).id(id).frame(popup_frame(&Theme::of(ui))).show(|ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
+fn menu(cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
+    let shown = menu_in(Popup::menu(button).id(id), button, |ui| {
         let rename = cx.shortcuts().menu_entry(ui, Icon::Edit, Action::RenameSession);
         let delete = cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);
         rename.then_some(Action::RenameSession).or(delete.then_some(Action::DeleteSession))
     });
-    shown?.inner
+    shown?
 }

@@ -1,6 +1,6 @@
 //! What stands above the list: new session, history, search and filters.
 
-use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
+use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, Ui, vec2};
 
 use super::{
     SessionsView,
@@ -10,8 +10,8 @@ use crate::{
     Action,
     base::{
         Icon, PanelContext, Theme,
-        controls::{Button, Kind, Row, popup_frame, search_field},
-        keyboard::close_when_left,
+        controls::{Button, Kind, Row, menu_in, search_field},
+        keyboard::{grant_focus, select_all},
         list::take_key,
         wording::worktree_name,
     },
@@ -33,13 +33,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsVi
     let mut to_results = false;
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         let id = cx.view_id.with("session-search");
-        if ui.is_enabled() && std::mem::take(&mut view.focus_search) {
-            ui.memory_mut(|memory| memory.request_focus(id));
+        if grant_focus(ui, &mut view.focus_search, id) {
+            select_all(ui.ctx(), id, &listing.search);
         }
         let pressed = |key| take_key(ui.ctx(), Modifiers::NONE, key);
         if ui.memory(|memory| memory.has_focus(id)) {
             to_results = pressed(Key::ArrowDown) || pressed(Key::Enter);
-        } else if ui.memory(|memory| memory.had_focus_last_frame(id)) && pressed(Key::Escape) {
+        } else if ui.memory(|memory| memory.had_focus_last_frame(id))
+            && !listing.search.is_empty()
+            && pressed(Key::Escape)
+        {
             listing.search.clear();
         }
         let width = (size.x - size.y - ui.spacing().item_spacing.x).max(0.0);
@@ -50,6 +53,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsVi
     });
     if listing.worktree != view.tree.listing().worktree {
         cx.state.pick_directory(listing.worktree.clone());
+    }
+    if listing.sort != view.tree.listing().sort {
+        cx.state.preferences_mut().session_order = listing.sort;
     }
     view.tree.set_listing(listing);
     if to_results {
@@ -86,39 +92,33 @@ fn filter_menu(ui: &mut Ui, cx: &PanelContext<'_>, listing: &mut Listing) {
     let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
     let button = ui.add(button).on_hover_text(&name);
     let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let shown = popup.gap(4.0).frame(popup_frame(&Theme::of(ui))).show(|ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().show(ui, |ui| {
-            ui.add(Row::heading(&texts.get("sessions-show")));
-            for (level, id) in [
-                (Level::All, "sessions-all"),
-                (Level::Main, "sessions-main"),
-                (Level::Sub, "sessions-sub"),
-            ] {
-                option(ui, &mut listing.level, level, &texts.get(id));
+    menu_in(popup, &button, |ui| {
+        ui.add(Row::heading(&texts.get("sessions-show")));
+        for (level, id) in [
+            (Level::All, "sessions-all"),
+            (Level::Main, "sessions-main"),
+            (Level::Sub, "sessions-sub"),
+        ] {
+            option(ui, &mut listing.level, level, &texts.get(id));
+        }
+        let worktrees = cx.state.worktrees();
+        if worktrees.len() > 1 || listing.worktree.is_some() {
+            ui.add(Row::heading(&texts.get("sessions-worktrees")));
+            option(ui, &mut listing.worktree, None, &texts.get("sessions-all-worktrees"));
+            for worktree in worktrees {
+                let directory = Some(worktree.directory.clone());
+                option(ui, &mut listing.worktree, directory, worktree_name(worktree));
             }
-            let worktrees = cx.state.worktrees();
-            if worktrees.len() > 1 || listing.worktree.is_some() {
-                ui.add(Row::heading(&texts.get("sessions-worktrees")));
-                option(ui, &mut listing.worktree, None, &texts.get("sessions-all-worktrees"));
-                for worktree in worktrees {
-                    let directory = Some(worktree.directory.clone());
-                    option(ui, &mut listing.worktree, directory, worktree_name(worktree));
-                }
-            }
-            ui.add(Row::heading(&texts.get("sessions-sort")));
-            for (sort, id) in [
-                (Sort::Activity, "sessions-by-activity"),
-                (Sort::Name, "sessions-by-name"),
-                (Sort::Worktree, "sessions-by-worktree"),
-            ] {
-                option(ui, &mut listing.sort, sort, &texts.get(id));
-            }
-        });
+        }
+        ui.add(Row::heading(&texts.get("sessions-sort")));
+        for (sort, id) in [
+            (Sort::Activity, "sessions-by-activity"),
+            (Sort::Name, "sessions-by-name"),
+            (Sort::Worktree, "sessions-by-worktree"),
+        ] {
+            option(ui, &mut listing.sort, sort, &texts.get(id));
+        }
     });
-    if let Some(shown) = shown {
-        close_when_left(&button, &shown.response);
-    }
 }
 
 fn option<T: PartialEq>(ui: &mut Ui, current: &mut T, value: T, label: &str) {

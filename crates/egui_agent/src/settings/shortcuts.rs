@@ -108,8 +108,15 @@ fn take_keys(ui: &Ui) -> Option<KeyboardShortcut> {
     };
     ui.input_mut(|input| {
         let (index, shortcut) = input.events.iter().enumerate().find_map(|(index, event)| {
-            let Event::Key { key, pressed: true, modifiers, .. } = event else { return None };
-            (!is_modifier(key)).then_some((index, KeyboardShortcut::new(*modifiers, *key)))
+            // egui reports these three by what they do.
+            let (modifiers, key) = match event {
+                Event::Key { key, pressed: true, modifiers, .. } => (*modifiers, *key),
+                Event::Copy => (Modifiers::COMMAND, Key::C),
+                Event::Cut => (Modifiers::COMMAND, Key::X),
+                Event::Paste(_) | Event::PasteImage(_) => (Modifiers::COMMAND, Key::V),
+                _ => return None,
+            };
+            (!is_modifier(&key)).then_some((index, KeyboardShortcut::new(modifiers, key)))
         })?;
         input.events.remove(index);
         Some(shortcut)
@@ -129,6 +136,8 @@ fn record(
         *editor = Editor::default();
     } else if plain && !is_function_key {
         editor.note = Some((action, cx.texts.get("settings-needs-modifier")));
+    } else if cx.keymap.is_for_editing(shortcut) {
+        editor.note = Some((action, cx.texts.get("settings-needed-for-editing")));
     } else {
         bind(cx, editor, action, Some(shortcut));
     }

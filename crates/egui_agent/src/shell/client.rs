@@ -12,7 +12,7 @@ use web_time::{SystemTime, UNIX_EPOCH};
 
 use super::View;
 use crate::{
-    Action, Host, Texts,
+    Action, Host, HostAction, Texts,
     base::{
         NoHost,
         keymap::{Keymap, Shortcuts},
@@ -29,6 +29,7 @@ pub struct Client {
     pub(super) texts: Texts,
     pub(super) host: Box<dyn Host>,
     pub(super) keymap: Keymap,
+    pub(super) actions: Vec<HostAction>,
     backend: Box<dyn Backend>,
     wakes: Option<Repaint>,
     highlighter: Arc<HighlighterHandle>,
@@ -54,6 +55,7 @@ impl Client {
             texts: Texts::default(),
             host: Box::new(NoHost),
             keymap: Keymap::default(),
+            actions: Vec::new(),
             backend: Box::new(backend),
             wakes: None,
             highlighter: Arc::default(),
@@ -123,6 +125,17 @@ impl Client {
     /// them, and a user's own choice still wins.
     pub fn set_shortcut(&mut self, action: Action, shortcut: Option<KeyboardShortcut>) {
         self.keymap.host.insert(action, shortcut);
+    }
+
+    /// Offers an action of your own, in place of any that has its id.
+    pub fn add_action(&mut self, action: HostAction) {
+        self.remove_action(&action.id);
+        self.actions.push(action);
+    }
+
+    /// Stops offering the action with this id.
+    pub fn remove_action(&mut self, id: &str) {
+        self.actions.retain(|action| action.id != id);
     }
 
     pub(super) fn shortcuts(&self) -> Shortcuts<'_> {

@@ -5,7 +5,7 @@ use egui::{Context, Ui};
 use super::{Client, View, agent_panel};
 use crate::{
     Action, Host, asks,
-    base::{Command, PanelContext, Situation, list::take_key},
+    base::{Command, PanelContext, Situation, keyboard::is_reachable, list::take_key},
     composer, pickers, sessions, timeline,
 };
 
@@ -52,7 +52,7 @@ impl View {
 
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
         let now = Situation { state: &client.state, host, selected: self.selected() };
-        owner_of(action).is_some_and(|owner| match owner {
+        owner_of(action).filter(|_| self.drawn.serves(action)).is_some_and(|owner| match owner {
             Owner::Timeline => timeline::can(now, action),
             Owner::Composer => composer::can(now, action),
             Owner::Sessions => self.sessions.can(now, action),
@@ -66,6 +66,14 @@ impl View {
 impl<'a> Dispatcher<'a> {
     pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
         Self { client, view, host: None }
+    }
+
+    /// What every panel does before it draws.
+    pub fn begin(&mut self, ctx: &Context) {
+        if self.view.router.follow(ctx) {
+            self.view.composer.focus();
+        }
+        self.run(ctx, |cx, view| view.sessions.follow(cx));
     }
 
     /// Calls a feature, and then runs the commands that it has pushed.
@@ -91,6 +99,7 @@ impl<'a> Dispatcher<'a> {
             keymap,
             host,
             view_id,
+            has_keys: self.view.router.has_keys(ctx),
             selected,
             commands: &mut commands,
         };
@@ -102,7 +111,7 @@ impl<'a> Dispatcher<'a> {
     fn dispatch(&mut self, ctx: &Context, command: Command) {
         let view = &mut *self.view;
         match command {
-            Command::Claim(scope) => return view.focus_scopes.claim(ctx, scope),
+            Command::Claim(scope) => return view.router.claim(ctx, scope),
             Command::Perform(action) => self.perform(ctx, action),
             Command::Select(session) => view.select(session),
             Command::Fork(session, after) => {
@@ -110,6 +119,8 @@ impl<'a> Dispatcher<'a> {
             }
             Command::FocusComposer => view.composer.focus(),
             Command::FocusTimeline => view.timeline.focus(),
+            Command::CloseSearch => view.timeline.close_search(),
+            Command::AwaitFiles => view.router.awaits_files = true,
             Command::RevealSidebar => view.frame.reveal_sidebar(),
             Command::ReportVanishedSession => view.composer.report_vanished_session(),
         }
@@ -134,15 +145,12 @@ impl<'a> Dispatcher<'a> {
         ctx.request_repaint();
     }
 
-    /// Performs those of `actions` whose shortcuts were pressed, unless a host's widget has the focus.
+    /// Performs those of `actions` whose shortcuts were pressed, if the keys are the view's.
     pub fn take_shortcuts(&mut self, ui: &Ui, actions: &[Action]) {
-        self.view.keep_focus(ui.ctx());
         let any_key = ui.input(|input| {
             input.events.iter().any(|event| matches!(event, egui::Event::Key { pressed: true, .. }))
         });
-        let reachable =
-            ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()));
-        if !(any_key && reachable && self.view.owns_focus(ui.ctx())) {
+        if !(any_key && is_reachable(ui) && self.view.router.has_keys(ui.ctx())) {
             return;
         }
         for &action in actions {

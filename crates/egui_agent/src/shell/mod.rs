@@ -4,9 +4,12 @@ mod agent_panel;
 mod client;
 mod dispatcher;
 mod draft;
-mod focus;
+mod heights;
+mod overlays;
 mod palette;
 mod panels;
+mod placement;
+mod router;
 mod view;
 
 pub use self::{

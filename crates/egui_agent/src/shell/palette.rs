@@ -2,11 +2,13 @@
 
 use egui::{Align2, Context, Id, Modal, Role, Ui, vec2};
 
+use egui_agent_state::HostEvent;
+
 use super::dispatcher::Dispatcher;
 use crate::{
     Action,
     base::{
-        Theme,
+        Theme, clicks,
         collate::Query,
         controls::{Row, placeholder, popup_frame, search_field},
         list::ChoiceList,
@@ -17,7 +19,7 @@ use crate::{
 pub(crate) struct PaletteView {
     open: Option<Open>,
     /// Waits for the modal layer to go: until then, widgets below it refuse the focus.
-    closed: Option<(Option<Id>, Option<Action>)>,
+    closed: Option<(Option<Id>, Option<Entry>)>,
 }
 
 #[derive(Debug)]
@@ -28,6 +30,13 @@ struct Open {
     came_from: Option<Id>,
 }
 
+#[derive(Clone, Debug)]
+enum Entry {
+    Ours(Action),
+    /// The id of one of the host's actions.
+    Hosts(String),
+}
+
 impl PaletteView {
     pub fn open(&mut self, ctx: &Context) {
         let came_from = ctx.memory(|memory| memory.focused());
@@ -35,19 +44,23 @@ impl PaletteView {
     }
 }
 
-/// Shows the palette if it is open, and the dialogs that its actions open.
+/// Shows the palette if it is open.
 pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
     let ctx = ui.ctx();
     if let Some((came_from, chosen)) = panel.view.palette.closed.take() {
         if let Some(id) = came_from {
             ctx.memory_mut(|memory| memory.request_focus(id));
         }
-        if let Some(action) = chosen {
-            panel.perform(ctx, action);
+        match chosen {
+            Some(Entry::Ours(action)) => panel.perform(ctx, action),
+            Some(Entry::Hosts(id)) => {
+                let session = panel.view.selected().cloned();
+                panel.client.state.emit(HostEvent::action(id, session, None, ""));
+                ctx.request_repaint();
+            }
+            None => {}
         }
     }
-    panel.run(ctx, |cx, view| view.sessions.follow(cx));
-    panel.run(ctx, |cx, view| view.sessions.show_dialog(ctx, cx));
     let Some(mut open) = panel.view.palette.open.take() else { return };
     let (id, theme, screen) = (panel.view.id.with("palette"), Theme::of(ui), ctx.content_rect());
     let area =
@@ -61,7 +74,9 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
             ui.spacing_mut().item_spacing.y = 6.0;
             choose(ui, panel, &mut open, id)
         });
-    if shown.inner.is_none() && !shown.should_close() {
+    let is_stray = shown.backdrop_response.clicked()
+        && !clicks::aimed(shown.backdrop_response.clone()).clicked();
+    if shown.inner.is_none() && (!shown.should_close() || is_stray) {
         panel.view.palette.open = Some(open);
         return;
     }
@@ -69,7 +84,7 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
     ctx.request_repaint();
 }
 
-fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Option<Action> {
+fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Option<Entry> {
     let (texts, field) = (&panel.client.texts, id.with("search"));
     if !ui.memory(|memory| memory.has_focus(field)) {
         ui.memory_mut(|memory| memory.request_focus(field));
@@ -78,10 +93,14 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
         open.list.reset();
     }
     let query = Query::new(&open.search);
-    let mut rows: Vec<(Action, String, bool)> = (Action::ALL.iter())
-        .map(|&action| (action, texts.get(action.id()), panel.can(action)))
-        .filter(|(action, label, _)| *action != Action::CommandPalette && query.matches(label))
-        .collect();
+    let ours = Action::ALL.iter().filter(|action| **action != Action::CommandPalette);
+    let ours = ours.map(|&action| (Entry::Ours(action), texts.get(action.id()), panel.can(action)));
+    let hosts = panel
+        .client
+        .actions
+        .iter()
+        .map(|it| (Entry::Hosts(it.id.clone()), texts.get(&it.label), true));
+    let mut rows: Vec<_> = ours.chain(hosts).filter(|(_, label, _)| query.matches(label)).collect();
     rows.sort_by_key(|&(.., possible)| !possible);
     if rows.is_empty() {
         placeholder(ui, &texts.get("palette-no-match"));
@@ -90,9 +109,12 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
     let entered = open.list.keys(ui.ctx(), rows.len(), |row| rows[row].2);
     let height = ui.ctx().content_rect().height() * 0.55;
     let clicked = open.list.show(ui, id.with("list"), rows.len(), height, |ui, row, lit| {
-        let (action, label, possible) = &rows[row];
-        let keys = panel.client.shortcuts().text(*action);
+        let (entry, label, possible) = &rows[row];
+        let keys = match entry {
+            Entry::Ours(action) => panel.client.shortcuts().text(*action),
+            Entry::Hosts(_) => String::new(),
+        };
         ui.add_enabled(*possible, Row::new(label).trailing(&keys).highlighted(lit && *possible))
     });
-    entered.or(clicked).map(|row| rows[row].0)
+    entered.or(clicked).map(|row| rows[row].0.clone())
 }

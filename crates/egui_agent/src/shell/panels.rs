@@ -1,14 +1,14 @@
 //! The panels that a host can place one by one.
 
-use egui::{Response, Ui};
+use egui::{Context, Response, ScrollArea, Sense, Ui, UiBuilder};
 
-use super::{Client, View, dispatcher::Dispatcher};
+use super::{Client, View, dispatcher::Dispatcher, heights::Heights, overlays};
 use crate::{
-    Action, Host, asks, base::controls, composer, pickers, queue, sessions, settings, timeline,
+    Action, Host, asks, base::Theme, composer, pickers, queue, sessions, settings, timeline,
 };
 
 macro_rules! panels {
-    ($($(#[$doc:meta])* $name:ident => $show:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident => $part:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// ```no_run
@@ -32,9 +32,7 @@ macro_rules! panels {
 
             /// Draws it.
             pub fn show(mut self, ui: &mut Ui) -> Response {
-                let show: fn(&mut Dispatcher<'a>, &mut Ui) -> Response = $show;
-                controls::bound(ui);
-                show(&mut self.0, ui)
+                self.0.show_alone(ui, $part)
             }
         }
     )*};
@@ -42,74 +40,193 @@ macro_rules! panels {
 
 panels! {
     /// The project's sessions, with delegated work under its parent. It fills the space it is given.
-    SessionTree => Dispatcher::show_sessions;
+    SessionTree => Part::Sessions;
     /// The messages of the selected session, with search. It fills the space that it is given.
-    Timeline => Dispatcher::show_timeline;
+    Timeline => Part::Timeline;
     /// Where the user writes prompts and commands to the selected session, and attaches files.
     ///
     /// It takes the width that it is given, and the height that it needs.
-    Composer => Dispatcher::show_composer;
+    Composer => Part::Composer;
     /// The selected session's waiting prompts in the order in which they will run, to steer, edit
     /// or remove.
     ///
     /// It takes no space while none is waiting. Editing happens in the [`Composer`].
-    QueuePanel => |panel, ui| panel.show_queue(ui, f32::INFINITY);
+    QueuePanel => Part::Queue;
     /// The open permission requests and questions of the selected session and its subsessions.
     ///
     /// It takes no space while there are none, and never takes the keyboard focus unasked. A long
     /// request scrolls from half of the window's height on.
-    RequestDock => |panel, ui| panel.show_asks(ui, ui.ctx().content_rect().height() / 2.0);
+    RequestDock => Part::Asks;
     /// Chooses the agent for the next send. The composer has one in its footer.
-    AgentPicker => |panel, ui| panel.show_picker(ui, Action::PickAgent);
+    AgentPicker => Part::Picker(Action::PickAgent);
     /// Chooses the model for the next send, from a searchable list with favourites. The composer
     /// has one in its footer.
-    ModelPicker => |panel, ui| panel.show_picker(ui, Action::PickModel);
+    ModelPicker => Part::Picker(Action::PickModel);
     /// Chooses the model's thinking variant, and draws nothing for a model that has none. The
     /// composer has one in its footer.
-    ThinkingPicker => |panel, ui| panel.show_picker(ui, Action::PickThinking);
+    ThinkingPicker => Part::Picker(Action::PickThinking);
     /// The user's preferences, which all views share: sending, message content, environment and
     /// shortcuts. Changes apply at once and are saved with the client.
     ///
     /// It is as tall as its content, so put it in a `ScrollArea`.
-    Settings => Dispatcher::show_settings;
+    Settings => Part::Settings;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Part {
+    Whole,
+    Sessions,
+    Timeline,
+    Composer,
+    Queue,
+    Asks,
+    Picker(Action),
+    Settings,
+}
+
+/// The panels of a view that were on screen when any last was.
+#[derive(Debug, Default)]
+pub(super) struct Drawn(Vec<(Part, u64)>);
+
+impl Drawn {
+    pub fn note(&mut self, ctx: &Context, part: Part) {
+        let now = ctx.cumulative_pass_nr();
+        self.0.retain(|&(other, pass)| other != part && pass + 1 >= now);
+        self.0.push((part, now));
+    }
+
+    fn has(&self, part: Part) -> bool {
+        self.0.iter().any(|(drawn, _)| *drawn == part)
+    }
+
+    /// False if `action` shows only in a panel that the host leaves out.
+    pub fn serves(&self, action: Action) -> bool {
+        use Action::*;
+        self.0.is_empty()
+            || self.has(Part::Whole)
+            || match action {
+                ToggleSidebar => false,
+                SearchSessions => self.has(Part::Sessions),
+                SearchMessages | PreviousPrompt | NextPrompt | JumpToFirst | JumpToLatest
+                | RevertToPrompt => self.has(Part::Timeline),
+                FocusRequest => self.has(Part::Asks),
+                PickAgent | PickModel | PickThinking => {
+                    self.has(Part::Composer) || self.has(Part::Picker(action))
+                }
+                _ => true,
+            }
+    }
 }
 
 impl Dispatcher<'_> {
-    pub fn show_sessions(&mut self, ui: &mut Ui) -> Response {
-        self.run(ui.ctx(), |cx, view| view.sessions.follow(cx));
-        self.take_shortcuts(ui, sessions::ACTIONS);
-        self.run(&ui.ctx().clone(), |cx, view| view.sessions.show(ui, cx))
-    }
-
-    pub fn show_timeline(&mut self, ui: &mut Ui) -> Response {
-        self.take_shortcuts(ui, timeline::ACTIONS);
-        self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx))
-    }
-
-    pub fn show_composer(&mut self, ui: &mut Ui) -> Response {
+    fn show_alone(&mut self, ui: &mut Ui, part: Part) -> Response {
         let ctx = &ui.ctx().clone();
-        self.run(ctx, |cx, view| view.sessions.follow(cx));
+        let mut containers = std::mem::take(&mut self.view.containers);
+        // The settings belong in a window of the host's, which has the keys while it is used.
+        if part == Part::Settings {
+            let response = containers.fit(ui, |ui, _| self.show_settings(ui));
+            self.view.containers = containers;
+            return response;
+        }
+        self.view.drawn.note(ctx, part);
+        self.begin(ctx);
+        let before = self.view.heights;
+        let response = match part {
+            Part::Sessions => containers.fill(ui, |ui| self.show_sessions(ui)),
+            Part::Timeline => containers.fill(ui, |ui| self.show_timeline(ui)),
+            Part::Picker(picker) => self.show_picker(ui, picker),
+            _ => containers.fit(ui, |ui, total| {
+                let (most, _) = before.share(&Theme::of(ui), total, 0.0);
+                match part {
+                    Part::Composer => self.show_composer(ui, most.composer),
+                    Part::Asks => {
+                        self.show_asks(ui, most.request.min(ctx.content_rect().height() / 2.0))
+                    }
+                    _ => self.show_queue(ui, most.queue, |_, _| {}),
+                }
+            }),
+        };
+        self.view.containers = containers;
+        self.view.router.cover(ui, response.rect);
+        self.settle_heights(ctx, before);
+        if !self.view.drawn.has(Part::Whole) {
+            overlays::show(ui, self);
+        }
+        response
+    }
+
+    /// Lays the pass out again if a part has changed its height, since others depend on that.
+    pub fn settle_heights(&self, ctx: &Context, before: Heights) {
+        let now = self.view.heights;
+        let changes = [
+            now.request - before.request,
+            now.queue - before.queue,
+            now.composer - before.composer,
+        ];
+        if changes.iter().any(|change| change.abs() > 0.5) {
+            ctx.request_discard("a panel's height changed");
+            ctx.request_repaint();
+        }
+    }
+
+    pub fn show_sessions(&mut self, ui: &mut Ui) {
+        self.take_shortcuts(ui, sessions::ACTIONS);
+        self.run(&ui.ctx().clone(), |cx, view| view.sessions.show(ui, cx));
+    }
+
+    pub fn show_timeline(&mut self, ui: &mut Ui) {
+        self.take_shortcuts(ui, timeline::ACTIONS);
+        self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx));
+    }
+
+    pub fn show_composer(&mut self, ui: &mut Ui, max_height: f32) -> Response {
+        let ctx = &ui.ctx().clone();
+        let takes_files = composer::takes_files(&self.client.state);
+        let dropped = if takes_files { self.view.router.take_drop(ui) } else { Vec::new() };
         // First, since some of its keys act on the text that was typed just before them.
-        self.run(ctx, |cx, view| view.composer.take_input(ui, cx));
+        self.run(ctx, |cx, view| {
+            view.composer.take_input(ui, cx, dropped, view.timeline.is_searching())
+        });
         self.take_shortcuts(ui, composer::ACTIONS);
         self.take_shortcuts(ui, pickers::ACTIONS);
-        // Some platforms do not say where a file is dropped, so the focus decides too.
-        let has_drop = ui.input(|input| !input.raw.dropped_files.is_empty());
-        let takes_any_drop = has_drop && self.view.owns_focus(ctx);
-        self.run(ctx, |cx, View { composer, pickers, .. }| {
-            composer.show(ui, cx, takes_any_drop, &mut |ui, cx| {
-                pickers::ACTIONS.iter().for_each(|picker| _ = pickers.show(ui, cx, *picker));
-            })
-        })
+        let expects_drop = takes_files && self.view.router.expects_drop(ui);
+        let response = self.run(ctx, |cx, View { composer, pickers, .. }| {
+            composer.show(ui, cx, max_height, expects_drop, &mut |ui, cx| pickers.show_all(ui, cx))
+        });
+        self.view.heights.composer = response.rect.height();
+        response
     }
 
-    pub fn show_queue(&mut self, ui: &mut Ui, max_list_height: f32) -> Response {
-        self.run(&ui.ctx().clone(), |cx, _| queue::show(ui, cx, max_list_height))
+    /// The queue, below whatever `above` draws. Both scroll past `max_height`.
+    pub fn show_queue(
+        &mut self,
+        ui: &mut Ui,
+        max_height: f32,
+        above: impl FnOnce(&mut Ui, &mut Client),
+    ) -> Response {
+        let ctx = &ui.ctx().clone();
+        let list_height = if self.view.heights.request > 0.0 { 0.0 } else { max_height - 40.0 };
+        let scope = &mut ui.new_child(UiBuilder::new().scope_id(self.view.id.with("waiting")));
+        self.view.router.claim(ctx, scope.unique_id());
+        let area = ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height);
+        let shown = area.content_margin(0).show(scope, |ui| {
+            above(ui, self.client);
+            self.run(ctx, |cx, _| queue::show(ui, cx, list_height));
+        });
+        self.view.heights.queue = shown.content_size.y.clamp(0.0, max_height);
+        let rect = shown.inner_rect.with_max_y(shown.inner_rect.top() + self.view.heights.queue);
+        if rect.height() > 0.0 {
+            ui.advance_cursor_after_rect(rect);
+        }
+        ui.interact(rect, self.view.id.with("queue-panel"), Sense::hover())
     }
 
     pub fn show_asks(&mut self, ui: &mut Ui, max_height: f32) -> Response {
         self.take_shortcuts(ui, asks::ACTIONS);
-        self.run(&ui.ctx().clone(), |cx, view| view.asks.show(ui, cx, max_height))
+        let response = self.run(&ui.ctx().clone(), |cx, view| view.asks.show(ui, cx, max_height));
+        self.view.heights.request =
+            if self.view.asks.is_shown() { response.rect.height().max(1.0) } else { 0.0 };
+        response
     }
 
     fn show_picker(&mut self, ui: &mut Ui, picker: Action) -> Response {

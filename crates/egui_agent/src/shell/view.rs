@@ -3,7 +3,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use egui::Id;
 use egui_agent_state::model::SessionId;
 
-use super::{agent_panel::FrameView, focus::FocusScopes, palette::PaletteView};
+use super::{
+    agent_panel::FrameView, heights::Heights, overlays::Overlays, palette::PaletteView,
+    panels::Drawn, placement::Containers, router::Router,
+};
 use crate::{
     asks::AsksView, composer::ComposerView, pickers::PickersView, sessions::SessionsView,
     timeline::TimelineView,
@@ -13,7 +16,12 @@ use crate::{
 /// history and scroll positions. Two views share no widget ids.
 pub struct View {
     pub(super) id: Id,
-    pub(super) focus_scopes: FocusScopes,
+    pub(super) router: Router,
+    pub(super) containers: Containers,
+    /// What the parts below the timeline took when they were last drawn.
+    pub(super) heights: Heights,
+    pub(super) drawn: Drawn,
+    pub(super) overlays: Overlays,
     pub(super) sessions: SessionsView,
     pub(super) timeline: TimelineView,
     pub(super) composer: ComposerView,
@@ -36,7 +44,11 @@ impl View {
     pub fn new(id_salt: impl egui::AsIdSalt) -> Self {
         Self {
             id: Id::unique(("egui_agent", id_salt)),
-            focus_scopes: FocusScopes::default(),
+            router: Router::default(),
+            containers: Containers::default(),
+            heights: Heights::default(),
+            drawn: Drawn::default(),
+            overlays: Overlays::default(),
             sessions: SessionsView::default(),
             timeline: TimelineView::default(),
             composer: ComposerView::default(),

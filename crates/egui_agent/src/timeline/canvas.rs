@@ -7,6 +7,7 @@ use super::{
     Click,
     highlights::Sought,
     rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
+    selecting::words_of,
     sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, SIDE_BY_SIDE_WIDTH, Sheets, file_at},
 };
 use crate::{
@@ -42,6 +43,11 @@ impl Canvas<'_> {
 
     pub fn row(&mut self, ui: &mut Ui, rect: Rect, rows: &Rows, id: RowId) {
         let Some(section) = rows.section(id) else { return };
+        if self.selection.rows().is_some_and(|(first, last)| *first < id && id < *last)
+            && words_of(self.column, id, &section.kind).is_some()
+        {
+            ui.painter().rect_filled(rect, 2, self.theme.selection.gamma_multiply(0.5));
+        }
         match (&section.kind, self.source.message(id)) {
             (Kind::Text(_) | Kind::Echo(_) | Kind::DiffTitle { .. }, _) => {
                 self.text(ui, rect, id, section)
@@ -83,6 +89,7 @@ impl Canvas<'_> {
             (Kind::Reverted, _) => self.reverted(ui),
             (&Kind::Tokens { usage, open }, _) => self.token_line(ui, id, usage, open),
             (Kind::Labels, Some(message)) => self.labels(ui, id, message),
+            (Kind::EchoLabels(labels), _) => self.show_labels(ui, id, labels, true),
             (Kind::HostBody, Some(message)) => {
                 if let Some(call) = tool_at(message, id.key.part) {
                     ui.reset_style();
@@ -143,6 +150,8 @@ impl Canvas<'_> {
                     section.text.as_ref().map(|text| &text.parsed)
                 {
                     ui.ctx().copy_text(blocks.code_around(id.index));
+                } else if let Some(diff) = self.column.diff_at(id) {
+                    ui.ctx().copy_text(diff.patch.clone());
                 }
             }
             Some(SheetEvent::OpenFile { path, line }) => {
@@ -150,6 +159,11 @@ impl Canvas<'_> {
             }
             None => {}
         }
+        self.layout_toggle(ui, rect, id, section);
+    }
+
+    fn layout_toggle(&mut self, ui: &Ui, rect: Rect, id: RowId, section: &Section) {
+        let widget = self.widget_id(id);
         let has_lines = matches!(section.kind, Kind::DiffTitle { .. })
             && self.column.diff_at(id).is_some_and(has_lines);
         if has_lines && rect.width() >= SIDE_BY_SIDE_WIDTH {

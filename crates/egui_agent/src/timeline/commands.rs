@@ -2,9 +2,9 @@
 
 use egui::Context;
 use egui_agent_state::{
-    HostEvent, Revert,
+    HostEvent, Revert, State,
     backend::Capability,
-    model::{MessageId, SessionId, ShellId},
+    model::{Body, MessageId, SessionId, ShellId},
 };
 
 use super::{
@@ -36,6 +36,8 @@ pub(super) enum Click {
 pub(crate) const ACTIONS: &[Action] = &[
     Action::UndoLastMessage,
     Action::RedoLastMessage,
+    Action::RevertToPrompt,
+    Action::ForkSession,
     Action::SearchMessages,
     Action::PreviousPrompt,
     Action::NextPrompt,
@@ -94,13 +96,28 @@ impl Click {
     }
 }
 
+/// The last message that is shown and complete.
+fn fork_point(state: &State, session: &SessionId) -> Option<MessageId> {
+    let transcript = state.transcript(session)?;
+    let reverted = state.sessions().get(session)?.revert.as_ref().map(|id| transcript.position(id));
+    let mut shown =
+        transcript.range(..).rev().filter(|(at, _)| reverted.is_none_or(|from| Some(*at) < from));
+    let is_written = |body: &Body| !matches!(body, Body::Assistant(step) if step.completed.is_none() && state.is_busy(session));
+    shown.find(|(_, message)| is_written(&message.body)).map(|(_, message)| message.id.clone())
+}
+
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     let state = now.state;
     let possible = |session: &SessionId| {
         let can_revert = || state.supports(Capability::Revert) && !state.is_busy(session);
         let info = state.sessions().get(session);
         match action {
-            Action::UndoLastMessage => can_revert() && state.last_prompt(session).is_some(),
+            Action::ForkSession => {
+                state.supports(Capability::Fork) && fork_point(state, session).is_some()
+            }
+            Action::UndoLastMessage | Action::RevertToPrompt => {
+                can_revert() && state.last_prompt(session).is_some()
+            }
             Action::RedoLastMessage => {
                 can_revert() && info.is_some_and(|info| info.revert.is_some())
             }
@@ -124,6 +141,20 @@ impl TimelineView {
             Action::RedoLastMessage => {
                 let revert = Revert::redo(&mut *cx.state, &session);
                 self.begin_revert(cx, revert);
+            }
+            Action::RevertToPrompt => {
+                let in_view = Source::new(cx.state, &session)
+                    .and_then(|source| self.readers.of(&session).prompt_in_view(source));
+                if let Some(prompt) =
+                    in_view.or_else(|| Some(cx.state.last_prompt(&session)?.0.clone()))
+                {
+                    Click::Revert(prompt).run(cx, self, ctx, &session);
+                }
+            }
+            Action::ForkSession => {
+                if let Some(last) = fork_point(cx.state, &session) {
+                    cx.push(Command::Fork(session.clone(), last));
+                }
             }
             Action::SearchMessages => self.search.get_or_insert_default().wants_focus = true,
             Action::PreviousPrompt | Action::NextPrompt => {

@@ -18,6 +18,8 @@ pub(super) struct ExportDialog {
     action: Action,
     started: f64,
     error: Option<Error>,
+    /// Why the host cannot save.
+    obstacle: Option<String>,
 }
 
 impl ExportDialog {
@@ -30,12 +32,22 @@ impl ExportDialog {
         let title = cx.state.sessions().get(&session).map(|session| session.title.clone());
         let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| session.to_string());
         let export = Export::new(&mut *cx.state, session);
-        Self { export, title, action, started: ctx.input(|input| input.time), error: None }
+        let obstacle =
+            cx.host.obstacle_to_saving(cx.texts).filter(|_| action == Action::SaveSession);
+        Self {
+            export,
+            title,
+            action,
+            obstacle,
+            started: ctx.input(|input| input.time),
+            error: None,
+        }
     }
 
     /// False once it is done or cancelled.
     pub fn show(&mut self, ctx: &Context, id: Id, cx: &mut PanelContext<'_>) -> bool {
-        if self.error.is_none() {
+        let is_halted = self.error.is_some() || self.obstacle.is_some();
+        if !is_halted {
             match self.export.poll(&mut *cx.state, cx.texts, &self.title) {
                 Ok(Some(document)) => {
                     match self.action {
@@ -49,7 +61,7 @@ impl ExportDialog {
             }
         }
         let wait = self.started + QUIET_SECONDS - ctx.input(|input| input.time);
-        if wait > 0.0 && self.error.is_none() {
+        if wait > 0.0 && !is_halted && self.error.is_none() {
             ctx.request_repaint_after_secs(wait as f32);
             return true;
         }
@@ -62,7 +74,15 @@ impl ExportDialog {
                     &[("count", self.export.messages_read().into())],
                 ),
             };
-            ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
+            ui.add(
+                Label::new(Theme::of(ui).label_text(self.obstacle.clone().unwrap_or(text))).wrap(),
+            );
+            if self.obstacle.is_some()
+                && controls::button(ui, &texts.get(Action::CopySession.id())).clicked()
+            {
+                (self.obstacle, self.action) = (None, Action::CopySession);
+                ctx.request_repaint();
+            }
             focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
         });
         !(shown.inner || shown.dismissed)

@@ -9,9 +9,12 @@ use super::{
     Click,
     canvas::Canvas,
     line::SPACE,
-    rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path},
+    rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path, tool_subject},
 };
-use crate::base::{Icon, controls};
+use crate::{
+    base::{Icon, controls},
+    content::copy_button,
+};
 
 impl Canvas<'_> {
     pub(super) fn header(&mut self, ui: &Ui, rect: Rect, id: RowId, message: &Message, open: bool) {
@@ -34,15 +37,30 @@ impl Canvas<'_> {
         if child.is_some() || path.is_some() || process.is_some() {
             room.max.x = button.left();
         }
+        let subject = match &message.body {
+            Body::Shell(run) => &run.command,
+            _ => call.map_or("", tool_subject),
+        };
+        let copy = room.with_min_x(room.right() - room.height());
+        if !subject.is_empty() {
+            room.max.x = copy.left();
+        }
         let header =
             self.line(ui, room, id, &line, Some(open), call.is_some() || process.is_some());
 
-        let button_id = self.widget_id(id).with("button");
+        let [button_id, copy_id] = ["button", "copy"].map(|name| self.widget_id(id).with(name));
         let clicked = |icon, name| {
             controls::icon_button_at(ui, button, button_id, icon, &self.texts.get(name)).clicked()
         };
-        let near =
-            header || ui.rect_contains_pointer(rect) || ui.memory(|it| it.has_focus(button_id));
+        let near = header
+            || ui.rect_contains_pointer(rect)
+            || ui.memory(|it| it.has_focus(button_id) || it.has_focus(copy_id))
+            || open && ui.input(|input| input.has_touch_screen());
+        let is_command = call.is_none_or(|call| call.purpose.kind == ToolKind::Shell);
+        let name = if is_command { "timeline-copy-command" } else { "timeline-copy-subject" };
+        if near && !subject.is_empty() && copy_button(ui, copy, copy_id, self.texts, name) {
+            ui.ctx().copy_text(subject.to_owned());
+        }
         if let Some(child) = child.filter(|_| clicked(Icon::ArrowRight, "timeline-open-session")) {
             self.commands.push(Click::Select(child));
         } else if let Some(shell) = process.filter(|_| clicked(Icon::Stop, "timeline-stop-command"))
@@ -93,6 +111,16 @@ impl Canvas<'_> {
 
     fn add_duration(&self, ui: &Ui, line: &mut Heading) {
         let [start, end] = line.times;
+        // The time that the user takes to answer is not the tool's, and a ticking clock costs frames.
+        if line.running
+            && self
+                .source
+                .state
+                .asks_within(self.source.session)
+                .any(|ask| ask.session == *self.source.session)
+        {
+            return;
+        }
         let end = end.or_else(|| line.running.then(|| self.source.state.server_now()));
         let Some(span) = end.zip(start).map(|(end, start)| end.since(start)) else { return };
         if line.running {

@@ -11,7 +11,7 @@ const FRICTION: f32 = 2000.0;
 /// Applies the wheel and a finger's drag. `velocity` carries a flick on over the next frames.
 pub(super) fn pointer(ui: &Ui, list: &Response, reader: &mut Reader, velocity: &mut f32) {
     let mut distance = 0.0;
-    if ui.rect_contains_pointer(list.rect) {
+    if ui.is_enabled() && ui.rect_contains_pointer(list.rect) {
         distance -= ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
     }
     let (touching, pressed, speed, elapsed) = ui.input(|input| {
@@ -45,7 +45,7 @@ fn follow_focus(ui: &Ui, list: &Response, reader: &mut Reader, page: f32) {
     let focused = keyboard::focused_within(ui).filter(|&id| id != list.id);
     let slot = list.id.with("focused");
     let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(slot), focused));
-    let widget = |id: Option<Id>| ui.ctx().read_response(id?);
+    let widget = |id: Option<Id>| keyboard::widget(ui.ctx(), id?);
     let Some(control) = widget(focused) else {
         // Only the rows in view exist, so the focus would be lost with one that scrolls out.
         let is_gone = before.is_some() && widget(before).is_none();
@@ -67,10 +67,11 @@ fn follow_focus(ui: &Ui, list: &Response, reader: &mut Reader, page: f32) {
 }
 
 /// Takes the scrolling keys while the list has the focus, or nothing has it and the pointer is here.
-pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32) {
+pub(super) fn keys(ui: &Ui, list: &Response, reader: &mut Reader, line: f32, gets_keys: bool) {
     let page = (list.rect.height() - 2.0 * line).max(line);
     follow_focus(ui, list, reader, page);
-    let unclaimed = || ui.memory(|memory| memory.focused().is_none()) && list.contains_pointer();
+    let unclaimed =
+        || gets_keys && ui.memory(|memory| memory.focused().is_none()) && list.contains_pointer();
     if !ui.memory(|memory| memory.has_focus(list.id)) && !unclaimed() {
         return;
     }

@@ -12,6 +12,7 @@ use super::{
     highlights::Sought,
     input,
     rules::{Hit, Place, Reader, RowId, Source},
+    selecting::Selecting,
     sheets::{Column, Sheets},
 };
 use crate::{
@@ -20,7 +21,6 @@ use crate::{
         Icon, Theme,
         controls::{self, Button, Kind},
     },
-    content::Selection,
 };
 
 /// Room beside the column for the rail and the scroll bar.
@@ -34,7 +34,7 @@ const MARGIN: f32 = 10.0;
 #[derive(Default)]
 pub(super) struct List {
     sheets: Sheets,
-    selection: Selection<RowId>,
+    selecting: Selecting,
     thumb: Thumb,
     velocity: f32,
     pub current_hit: Option<(RowId, usize)>,
@@ -45,6 +45,8 @@ pub(super) struct List {
 /// What the list reads and writes besides its own state.
 pub(super) struct Scene<'a> {
     pub id: Id,
+    /// Whether keys that no text field takes are meant for this view.
+    pub gets_keys: bool,
     pub source: Source<'a>,
     pub texts: &'a Texts,
     pub host: &'a mut dyn Host,
@@ -76,7 +78,7 @@ impl List {
     pub fn sync(&mut self, source: Source<'_>, reader: &mut Reader) {
         if reader.sync(source) {
             self.sheets.clear();
-            self.selection.clear();
+            self.selecting = Selecting::default();
             self.current_hit = None;
         }
     }
@@ -94,20 +96,23 @@ impl List {
     }
 
     pub fn show(&mut self, ui: &mut Ui, surface: &Response, reader: &mut Reader, scene: Scene<'_>) {
-        let Scene { id, source, texts, host, sought, speaking, commands } = scene;
+        let Scene { id, gets_keys, source, texts, host, sought, speaking, commands } = scene;
         let (theme, area) = (&Theme::of(ui), surface.rect);
         let bounds = column_of(area, theme);
         let column = &Column { source, texts, theme, width: bounds.width() };
         self.sheets.begin_frame(ui, column);
 
         input::pointer(ui, surface, reader, &mut self.velocity);
-        input::keys(ui, surface, reader, theme.line_height);
-        let pulled = self.selection.edge_scroll(ui, area);
+        if surface.has_focus() {
+            self.selecting.take_keys(ui, column, reader);
+        }
+        input::keys(ui, surface, reader, theme.line_height, gets_keys);
+        let pulled = self.selecting.selection.edge_scroll(ui, area);
         if pulled != 0.0 {
             reader.scroll_by(pulled);
         }
-        if self.selection.begin(ui) && !ui.ctx().text_edit_focused() {
-            self.copy_selection(ui, column, reader);
+        if self.selecting.selection.begin(ui) && gets_keys {
+            commands.extend(self.selecting.copy(ui, column, reader));
         }
         self.aim_at_hit(ui, column, reader, sought);
         reader.place(source, (area.height(), MARGIN), |rows, row| {
@@ -127,7 +132,7 @@ impl List {
             can_speak: host.can_speak(),
             host,
             sheets: &mut self.sheets,
-            selection: &mut self.selection,
+            selection: &mut self.selecting.selection,
             sought,
             current_hit: self.current_hit,
             speaking,
@@ -176,24 +181,6 @@ impl List {
         {
             reader.scroll_by(offset);
         }
-    }
-
-    fn copy_selection(&self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) {
-        let Some((&first, &last)) = self.selection.rows() else { return };
-        let mut copy = String::new();
-        let mut row = reader.rows.at_or_after(column.source, first);
-        while let Some(id) = row.filter(|id| *id <= last) {
-            if let Some(layout) =
-                reader.rows.section(id).and_then(|section| column.lay_out(ui, id, section))
-            {
-                if id.index == 0 && !copy.is_empty() && !copy.ends_with('\n') {
-                    copy.push('\n');
-                }
-                self.selection.append(&mut copy, &id, &layout.sheet);
-            }
-            row = reader.rows.next(column.source, id);
-        }
-        ui.ctx().copy_text(copy);
     }
 }
 

@@ -15,13 +15,14 @@ mod placeholder;
 mod revert_dialog;
 mod rules;
 mod search_bar;
+mod selecting;
 mod sheets;
 
 use std::time::Duration;
 
 use commands::Click;
 pub(crate) use commands::{ACTIONS, can};
-use egui::{Align, Context, Layout, Rect, Response, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Context, Layout, Rect, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     Load,
     model::{MessageId, SessionId},
@@ -32,7 +33,7 @@ use placeholder::{placeholder, welcome};
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 
-use crate::base::{Command, PanelContext, Theme};
+use crate::base::{Command, PanelContext, Theme, keyboard::grant_focus};
 
 /// A voice does not say when it is done, so it is asked this often.
 const SPEECH_POLL: Duration = Duration::from_millis(500);
@@ -57,24 +58,30 @@ impl TimelineView {
     /// A click in the rows brings the scrolling keys here, unless what it hit took the focus.
     fn take_focus(&mut self, ui: &Ui, surface: &Response) {
         let unfocused = ui.memory(|memory| memory.focused().is_none());
-        if std::mem::take(&mut self.wants_focus) || self.was_clicked && unfocused {
-            surface.request_focus();
-        }
+        self.wants_focus |= self.was_clicked && unfocused;
+        grant_focus(ui, &mut self.wants_focus, surface.id);
         input::show_focus(ui, surface);
         let released = ui.input(|input| input.pointer.primary_released());
         self.was_clicked = released && surface.contains_pointer();
     }
-}
 
-impl TimelineView {
     /// Gives the timeline the keyboard focus when it is next drawn.
     pub fn focus(&mut self) {
         self.wants_focus = true;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
-        let (area, response) =
-            ui.allocate_exact_size(ui.available_size_before_wrap(), Sense::hover());
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    pub fn close_search(&mut self) {
+        (self.search, self.list.current_hit) = (None, None);
+        self.readers.end_search();
+    }
+
+    /// Fills `ui`.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let area = ui.max_rect();
         let builder = UiBuilder::new().scope_id(cx.view_id.with("timeline")).max_rect(area);
         let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
         ui.shrink_clip_rect(area);
@@ -96,8 +103,6 @@ impl TimelineView {
             Some(session) => self.session(ui, cx, &surface, session, hit),
             None => welcome(ui, area, cx.texts, cx.state.directory_of(None)),
         }
-        self.dialogs(ui.ctx(), cx);
-        response
     }
 
     /// Draws the search bar if it is open. Returns the room below it and a hit to go to.
@@ -115,7 +120,8 @@ impl TimelineView {
         let theme = Theme::of(ui);
         let room = list::column_of(area, &theme).shrink2(vec2(0.0, 6.0));
         let bar = &mut ui.new_child(UiBuilder::new().id_salt("search").max_rect(room));
-        let outcome = search.show(bar, id, cx.state, cx.texts, &session);
+        let takes_escape = cx.gets_loose_keys(ui) && !egui::Popup::is_any_open(ui.ctx());
+        let outcome = search.show(bar, id, cx.state, cx.texts, &session, takes_escape);
         let bottom = (bar.min_rect().bottom() + 6.0).round().min(area.bottom());
         ui.painter().hline(area.x_range(), bottom - 0.5, theme.hairline());
         let below = area.with_min_y(bottom);
@@ -144,7 +150,7 @@ impl TimelineView {
         session: &SessionId,
         hit: Option<Hit>,
     ) {
-        let id = cx.timeline_id();
+        let (id, gets_keys) = (cx.timeline_id(), cx.gets_loose_keys(ui));
         let PanelContext { state, texts, host, .. } = cx;
         state.open(session);
         if ui.input(|input| input.focused) {
@@ -167,8 +173,16 @@ impl TimelineView {
         }
         let mut commands = Vec::new();
         let speaking = self.speaking.as_ref();
-        let scene =
-            Scene { id, source, texts, host: *host, sought, speaking, commands: &mut commands };
+        let scene = Scene {
+            id,
+            gets_keys,
+            source,
+            texts,
+            host: *host,
+            sought,
+            speaking,
+            commands: &mut commands,
+        };
         list.show(ui, surface, reader, scene);
 
         let transcript = source.transcript;
@@ -198,7 +212,7 @@ impl TimelineView {
         }
     }
 
-    fn dialogs(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+    pub fn show_dialogs(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let id = cx.view_id;
         self.revert.take_if(|it| !revert_dialog::show(ctx, id.with("revert"), cx, it));
         self.export.take_if(|dialog| !dialog.show(ctx, id.with("export"), cx));

@@ -15,7 +15,7 @@ use super::{
     Click,
     canvas::Canvas,
     highlights::Highlights,
-    rules::{ErrorSource, RowId, tool_at},
+    rules::{self, ErrorSource, RowId, labels},
 };
 use crate::{
     Action,
@@ -153,47 +153,55 @@ impl Canvas<'_> {
 
     /// The files, agents and skills of a prompt, or the files that a tool returned.
     pub(super) fn labels(&mut self, ui: &mut Ui, id: RowId, message: &Message) {
-        let prompt = match &message.body {
-            Body::User(prompt) => Some(prompt),
-            _ => None,
-        };
-        let from_tool = || tool_at(message, id.key.part).map(|call| &call.files);
-        let files = prompt.map(|prompt| &prompt.files).or_else(from_tool).into_iter().flatten();
-        let mut labels: Vec<_> = files
-            .map(|file| {
-                let icon = if file.mime.starts_with("image/") { Icon::Image } else { Icon::File };
-                (icon, &file.name, file.path.as_ref())
-            })
-            .collect();
-        if let Some(prompt) = prompt {
-            labels.extend(prompt.agents.iter().map(|agent| (Icon::Agent, agent, None)));
-            labels.extend(prompt.skills.iter().map(|skill| (Icon::Skill, skill, None)));
-        }
-        let layout = match prompt {
-            Some(_) => Layout::right_to_left(Align::Min),
-            None => Layout::left_to_right(Align::Min),
-        };
+        self.show_labels(
+            ui,
+            id,
+            &labels(message, id.key.part),
+            matches!(message.body, Body::User(_)),
+        );
+    }
+
+    /// In order from the left, and for a prompt as far right as they fit.
+    pub(super) fn show_labels(
+        &mut self,
+        ui: &mut Ui,
+        id: RowId,
+        labels: &[rules::Label],
+        is_prompt: bool,
+    ) {
         let highlights = self.highlights(id);
         ui.add_space(6.0);
+        let widths =
+            labels.iter().map(|label| controls::measure_chip(ui, &label.name, false).1.x + 4.0);
+        let indent = if is_prompt {
+            (ui.available_width() - widths.sum::<f32>() + 3.0).max(0.0)
+        } else {
+            0.0
+        };
         let size = egui::vec2(ui.available_width(), 0.0);
-        ui.allocate_ui_with_layout(size, layout.with_main_wrap(true), |ui| {
-            ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
-            for (index, (icon, name, path)) in labels.into_iter().enumerate() {
-                let chip = controls::chip(ui, icon, name, None).response;
-                for (_, colour) in highlights.within(index) {
-                    let stroke = (3.0, colour);
-                    ui.painter().rect_stroke(
-                        chip.rect,
-                        self.theme.radius,
-                        stroke,
-                        egui::StrokeKind::Middle,
-                    );
+        ui.allocate_ui_with_layout(
+            size,
+            Layout::left_to_right(Align::Min).with_main_wrap(true),
+            |ui| {
+                ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+                ui.add_space(indent);
+                for (index, rules::Label { icon, name, path }) in labels.iter().enumerate() {
+                    let chip = controls::chip(ui, *icon, name, None).response;
+                    for (_, colour) in highlights.within(index) {
+                        let stroke = (3.0, colour);
+                        ui.painter().rect_stroke(
+                            chip.rect,
+                            self.theme.radius,
+                            stroke,
+                            egui::StrokeKind::Middle,
+                        );
+                    }
+                    if chip.clicked() {
+                        self.commands.extend(path.clone().map(|path| Click::OpenFile(path, None)));
+                    }
                 }
-                if chip.clicked() {
-                    self.commands.extend(path.map(|path| Click::OpenFile(path.clone(), None)));
-                }
-            }
-        });
+            },
+        );
     }
 
     pub(super) fn show_all(&mut self, ui: &mut Ui, rect: Rect, id: RowId) {

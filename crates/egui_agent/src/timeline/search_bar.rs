@@ -14,6 +14,8 @@ use crate::{
     base::{
         Icon, Theme,
         controls::{self, Button, Kind},
+        keyboard::{grant_focus, select_all},
+        list::take_key,
     },
 };
 
@@ -53,11 +55,12 @@ impl SearchBar {
         state: &mut State,
         texts: &Texts,
         session: &SessionId,
+        takes_escape: bool,
     ) -> Outcome {
         let theme = Theme::of(ui);
         let now = ui.input(|input| input.time);
         let before = self.query.clone();
-        let (mut step, mut close) = (None, false);
+        let mut step = None;
         let typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
         if typing {
             ui.input_mut(|input| {
@@ -66,19 +69,20 @@ impl SearchBar {
                 } else if input.consume_key(Modifiers::NONE, Key::Enter) {
                     step = Some(true);
                 }
-                close = input.consume_key(Modifiers::NONE, Key::Escape);
             });
         }
+        let mut close = (takes_escape || ui.memory(|memory| memory.has_focus(id)))
+            && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
         let size = egui::vec2(ui.available_width(), theme.row_height);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             let field = egui::vec2((size.x - 3.0 * (theme.control_height + 4.0)).max(0.0), size.y);
             ui.allocate_ui(field, |ui| {
                 let hint = texts.get("timeline-search");
-                let field = controls::search_field(ui, id, &mut self.query.text, &hint);
-                if std::mem::take(&mut self.wants_focus) {
-                    field.request_focus();
+                if grant_focus(ui, &mut self.wants_focus, id) {
+                    select_all(ui.ctx(), id, &self.query.text);
                 }
+                controls::search_field(ui, id, &mut self.query.text, &hint);
             });
             if controls::icon_button(ui, Icon::ChevronUp, &texts.get("timeline-search-older"))
                 .clicked()

@@ -140,7 +140,7 @@ impl Sheets {
                     column.source.message(id).and_then(|message| file_at(message, id, index));
                 IMAGE_GAP + file.map_or(0.0, |file| content::image_height(ui, file, column.width))
             }
-            Kind::Labels | Kind::Tokens { .. } | Kind::Gap(_) => line + 2.0,
+            Kind::Labels | Kind::EchoLabels(_) | Kind::Tokens { .. } | Kind::Gap(_) => line + 2.0,
             Kind::Error(..) | Kind::Reverted | Kind::Retrying | Kind::HostBody => 4.0 * line,
         };
         self.drawn_heights.get(&id).map_or(guess, |(height, _)| *height)
@@ -206,7 +206,8 @@ impl Column<'_> {
             let diff = self.diff_at(id)?;
             let title = self.words().title_of(diff);
             let frame = Edges { top: true, bottom: !has_lines(diff) };
-            let reserved = self.theme.control_height;
+            let reserved =
+                if self.width >= SIDE_BY_SIDE_WIDTH { self.theme.control_height } else { 0.0 };
             let sheet = Sheet::diff_header(ui, self.texts, &title, self.width, reserved, frame);
             return Some(RowLayout { below: space(8.0, frame.bottom), ..layout(sheet, 2.0, 0.0) });
         };

@@ -1,5 +1,6 @@
 //! The composer and the queue panel, judged by what reaches the server.
 
+mod carrying_on;
 mod failures;
 mod files;
 mod keyboard;

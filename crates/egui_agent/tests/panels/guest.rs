@@ -1,9 +1,11 @@
 //! The panels inside somebody else's program.
 
+mod input;
 #[cfg(feature = "opencode")]
 mod runtimes;
 #[cfg(feature = "opencode")]
 mod server;
+mod sizes;
 mod waking;
 
 use std::{cell::RefCell, rc::Rc};

@@ -4,6 +4,7 @@
 mod access;
 mod composer;
 mod consent;
+mod copying;
 mod cramped;
 mod guest;
 mod messages;

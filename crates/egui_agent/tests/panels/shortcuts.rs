@@ -122,3 +122,31 @@ fn settings_change_the_saved_preferences() {
     assert_eq!(client.state().preferences().environment, expected);
     assert!(client.state().preferences().queue_prompts && client.saved_revision() != before);
 }
+
+#[test]
+fn keys_that_editing_needs_are_refused_with_the_reason() {
+    let mut rig = crate::support::showing(Playground::empty(), [700.0, 2400.0], |ui, app| {
+        egui_agent::Settings::new(&mut app.client, &mut app.view).show(ui);
+    });
+    let key = |key| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::COMMAND,
+    };
+    rig.get_by_label("Shortcut for Reconnect: None").click();
+    rig.run_steps(3);
+    for event in [
+        key(Key::Z),
+        key(Key::A),
+        key(Key::Backspace),
+        egui::Event::Paste("text".into()),
+        egui::Event::Copy,
+    ] {
+        rig.event(event);
+        rig.run_steps(2);
+        rig.get_by_label_contains("needed for editing text");
+        assert_eq!(rig.state().client.shortcut(Action::Reconnect), None);
+    }
+}

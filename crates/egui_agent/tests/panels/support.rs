@@ -112,3 +112,33 @@ pub fn drag_across(rig: &mut Rig, from: &str, to: &str) {
     rig.run_steps(2);
     rig.drop_at(end);
 }
+
+/// One click at a place, whatever is there, with a frame for each half.
+pub fn click_at(rig: &mut Rig, pos: egui::Pos2) {
+    rig.hover_at(pos);
+    for pressed in [true, false] {
+        rig.event(egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: egui::Modifiers::NONE,
+        });
+    }
+    rig.step();
+}
+
+/// What reaches the clipboard in this frame or the next ones.
+pub fn copied(rig: &mut Rig) -> Option<String> {
+    (0..12).find_map(|_| {
+        let text = rig.output().platform_output.commands.iter().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        });
+        rig.step();
+        text
+    })
+}
+
+pub fn draft(rig: &Rig) -> String {
+    rig.state().view.draft_text(&rig.state().client)
+}

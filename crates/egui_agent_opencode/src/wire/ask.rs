@@ -30,6 +30,7 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
     let shown = |entry: &Value| Some(entry.owned().unwrap_or_else(|| entry.to_string()));
     permission.resources = json["resources"].each(shown);
     permission.save = json["save"].each(shown);
+    permission.saves_all = permission.save.iter().any(|pattern| pattern == "*");
     permission.diffs = json["metadata"]["files"].each(file_diff);
     permission.message = json["message"].owned().filter(|text| !text.is_empty());
     permission.arguments = json["metadata"].get("input").cloned();

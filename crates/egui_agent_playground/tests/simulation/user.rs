@@ -187,7 +187,7 @@ impl User {
             2..4 => Revert::undo(state, session)?,
             _ => Revert::redo(state, session),
         };
-        let write = if revert.is_redo() { "ClearRevert" } else { "StageRevert" };
+        let write = if revert.boundary().is_none() { "ClearRevert" } else { "StageRevert" };
         state.pursue_revert(revert);
         self.window.link.consents.insert(session.clone(), Consent::Change(Vec::new()));
         self.ask_for(write, session);

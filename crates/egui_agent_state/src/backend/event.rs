@@ -21,7 +21,7 @@ pub enum Event {
     ProjectChanged,
     /// The open requests to the user have changed in a way that takes reading them again.
     AsksChanged,
-    /// An event of a known kind could not be read, so the mirror may be behind.
+    /// An event of a known kind could not be read or may have been missed, so the mirror may be behind.
     Unreadable,
     /// Something happened in a session at this time of the server's clock.
     Session(SessionId, Timestamp, SessionEvent),

@@ -36,6 +36,8 @@ pub enum OfferCause {
     TooLate,
     /// It was taken out of the history or the queue, or made room for other input.
     SetAside,
+    /// The user removed it from the queue. The offer ends with the next send or removal.
+    Removed,
     /// Two windows changed the same input, and this is the version that is not shown.
     OtherWindow,
     /// The program ended before a file or a long text of it was saved.
@@ -115,6 +117,24 @@ impl State {
         self.put_content(Some(session), prompt.into());
     }
 
+    /// Undoes [`put_prompt`](Self::put_prompt), unless the user has changed the text since.
+    pub(crate) fn take_prompt_back(&mut self, session: &SessionId, prompt: Prompt) {
+        let (content, draft) = (Content::from(prompt), self.draft_mut(Some(session)));
+        if *draft.content() == content && draft.editing().is_none() {
+            draft.set(Content::default());
+        }
+        self.drafts.offers.retain(|offer| {
+            offer.session.as_ref() != Some(session) || offer.content.as_deref() != Some(&content)
+        });
+    }
+
+    /// Offers a prompt that the user has removed from the queue, in place of the one before.
+    pub(crate) fn offer_removed(&mut self, session: &SessionId, content: Content) {
+        self.forget_causes(Some(session));
+        self.drafts.remember(&content);
+        self.offer(Some(session.clone()), content, OfferCause::Removed, None);
+    }
+
     /// Whether a session was named by a send that failed before the server had made it.
     pub fn is_abandoned(&self, session: &SessionId) -> bool {
         self.is_uncreated(session) && self.sends(session).next().is_none()
@@ -150,10 +170,13 @@ impl State {
         }
     }
 
-    /// What a new send makes out of date: word that the last one is back in the draft.
+    /// What a new send makes out of date: word that the last one is back in the draft, or removed.
     pub(super) fn forget_causes(&mut self, session: Option<&SessionId>) {
         let offers = &mut self.drafts.offers;
-        offers.retain(|offer| offer.content.is_some() || offer.session.as_ref() != session);
+        offers.retain(|offer| {
+            offer.content.is_some() && offer.cause != OfferCause::Removed
+                || offer.session.as_ref() != session
+        });
     }
 
     pub(crate) fn offer(

@@ -15,8 +15,9 @@ const FIRST_CHARACTERS: usize = 400;
 /// A revert or a redo, from the user's wish until it is sent.
 pub struct Revert {
     session: SessionId,
-    /// The first message that goes; `None` for a redo.
+    /// The first message that is hidden afterwards; `None` if a redo leaves none hidden.
     from: Option<MessageId>,
+    is_redo: bool,
     /// `None` until the server has answered.
     effect: Option<RevertEffect>,
     is_effect_certain: bool,
@@ -90,9 +91,10 @@ impl Revert {
         Some(Self::new(state, session, Some(from), agreed))
     }
 
-    /// Takes the staged revert back, without asking if no file changes.
+    /// Brings the first hidden turn back, without asking if no file changes.
     pub fn redo(state: &mut State, session: &SessionId) -> Self {
-        Self::new(state, session, None, Some(RevertEffect::default()))
+        let next = second_hidden_prompt(state, session);
+        Self { is_redo: true, ..Self::new(state, session, next, Some(RevertEffect::default())) }
     }
 
     fn new(
@@ -105,6 +107,7 @@ impl Revert {
             reading: Some(state.fetch(Request::revert_effect(session.clone(), from.clone()))),
             session: session.clone(),
             from,
+            is_redo: false,
             effect: None,
             is_effect_certain: true,
             agreed,
@@ -119,9 +122,14 @@ impl Revert {
         &self.session
     }
 
-    /// Whether it takes a staged revert back.
+    /// Whether it brings hidden messages back.
     pub fn is_redo(&self) -> bool {
-        self.from.is_none()
+        self.is_redo
+    }
+
+    /// The first message that is hidden afterwards, if any is.
+    pub fn boundary(&self) -> Option<&MessageId> {
+        self.from.as_ref()
     }
 
     /// Whether the user has to be asked. Until then it may turn out that nothing is at stake.
@@ -147,7 +155,7 @@ impl Revert {
     /// What would happen to the messages; `None` for a redo.
     pub fn removed(&self, state: &State) -> Option<Removed> {
         let transcript = state.transcript(&self.session)?;
-        let start = transcript.position(self.from.as_ref()?)?;
+        let start = transcript.position(self.from.as_ref().filter(|_| !self.is_redo)?)?;
         let first = match &transcript.get(start)?.body {
             Body::User(prompt) => prompt.text.chars().take(FIRST_CHARACTERS).collect(),
             Body::Shell(run) => run.command.chars().take(FIRST_CHARACTERS).collect(),
@@ -184,6 +192,10 @@ impl Revert {
             Ok(Reply::RevertEffect(effect)) => effect,
             _ => self.guess(state),
         };
+        // The files that a revert has kept stay as they are while its turns come back.
+        if self.is_redo && effect.changes_kept_files && !effect.keeping_is_final {
+            (self.keeps_files, self.agreed_to_keep_files) = (true, true);
+        }
         let agreed = self.agreed.take();
         let is_as_agreed =
             |agreed: RevertEffect| match (self.agreed_to_keep_files, self.keeps_files) {
@@ -207,7 +219,12 @@ impl Revert {
         let staged = state.sessions().get(&self.session).and_then(|it| it.revert.as_ref());
         let mut files = BTreeSet::new();
         if let Some(transcript) = state.transcript(&self.session) {
-            let start = self.from.as_ref().or(staged).and_then(|from| transcript.position(from));
+            let start = self
+                .from
+                .as_ref()
+                .filter(|_| !self.is_redo)
+                .or(staged)
+                .and_then(|from| transcript.position(from));
             for (_, message) in transcript.range(start.unwrap_or(Position(i64::MIN))..) {
                 if let Body::Assistant(step) = &message.body {
                     files.extend(&step.changed_files);
@@ -221,14 +238,20 @@ impl Revert {
     /// The prompt at the boundary, and those that wait, go back to the user.
     fn send(&self, state: &mut State) {
         let session = &self.session;
+        let prompt_at = |id: Option<&MessageId>| {
+            let transcript = state.transcript(session)?;
+            let Body::User(prompt) = &transcript.get(transcript.position(id?)?)?.body else {
+                return None;
+            };
+            Some(prompt.clone())
+        };
+        let before = prompt_at(state.sessions().get(session).and_then(|it| it.revert.as_ref()));
+        let undone = prompt_at(self.from.as_ref());
+        // It is still in the history, and makes way for the prompt that is now the first to go.
+        before.into_iter().for_each(|prompt| state.take_prompt_back(session, prompt));
         let Some(from) = &self.from else { return state.clear_revert(session) };
-        let boundary = state.transcript(session).and_then(|it| it.get(it.position(from)?));
-        let undone = boundary.and_then(|message| match &message.body {
-            Body::User(prompt) => Some(prompt),
-            _ => None,
-        });
         let waiting = state.waiting(session).map(|entry| entry.prompt().into_owned());
-        let prompts: Vec<Prompt> = undone.cloned().into_iter().chain(waiting).collect();
+        let prompts: Vec<Prompt> = undone.into_iter().chain(waiting).collect();
         let entries: Vec<_> = state.waiting(session).map(|entry| entry.id.clone()).collect();
         prompts.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
         state.synced.is_urgent = true;
@@ -236,7 +259,16 @@ impl Revert {
         let reverted = session.clone();
         state.write(Operation::Revert(from.clone()), session, request, move |state, _| {
             // The server keeps them until the revert is final, and even then drops only some.
-            entries.into_iter().for_each(|entry| state.remove_entry(&reverted, entry));
+            entries.into_iter().for_each(|entry| state.remove_entry(&reverted, entry, None));
         });
     }
+}
+
+/// The prompt after the one at which a staged revert begins, if all between them is loaded.
+fn second_hidden_prompt(state: &State, session: &SessionId) -> Option<MessageId> {
+    let transcript = state.transcript(session)?;
+    let start = transcript.position(state.sessions().get(session)?.revert.as_ref()?)?;
+    let mut later = transcript.range(start..).skip(1);
+    let (at, next) = later.find(|(_, message)| matches!(message.body, Body::User(_)))?;
+    transcript.gaps().all(|gap| gap.before <= start || gap.before > at).then(|| next.id.clone())
 }

@@ -45,6 +45,8 @@ pub struct Permission {
     pub resources: Vec<String>,
     /// The patterns that "always" saves.
     pub save: Vec<String>,
+    /// Whether "always" allows every operation of this kind, whatever it acts on.
+    pub saves_all: bool,
     /// What an edit would change.
     pub diffs: Vec<FileDiff>,
     /// The whole command line that would run. `resources` has only the parts that need approval.
@@ -66,6 +68,7 @@ impl Permission {
             options: Vec::new(),
             resources: Vec::new(),
             save: Vec::new(),
+            saves_all: false,
             diffs: Vec::new(),
             command: None,
             directory: None,

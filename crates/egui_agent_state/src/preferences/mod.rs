@@ -26,10 +26,28 @@ pub struct Preferences {
     pub favourite_models: Vec<ModelRef>,
     /// Models that the picker leaves out, without variants.
     pub hidden_models: Vec<ModelRef>,
+    /// The model that was picked last, which new sessions start with. Of several the last counts.
+    pub(crate) last_model: Vec<ModelRef>,
+    /// How the list of sessions is sorted.
+    pub session_order: SessionOrder,
     /// By action; `None` removes the default.
     pub shortcuts: BTreeMap<String, Option<String>>,
     /// What the timeline shows of a message.
     pub content: ContentSettings,
+}
+
+/// What sessions are sorted by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SessionOrder {
+    /// Their last change, the latest first.
+    #[default]
+    Activity,
+    /// Their titles.
+    Name,
+    /// Their worktrees' names.
+    Worktree,
 }
 
 impl Default for Preferences {
@@ -41,6 +59,8 @@ impl Default for Preferences {
             environment: Vec::new(),
             favourite_models: Vec::new(),
             hidden_models: Vec::new(),
+            last_model: Vec::new(),
+            session_order: SessionOrder::default(),
             shortcuts: BTreeMap::new(),
             content: Default::default(),
         }

@@ -196,6 +196,8 @@ pub(crate) struct Outbox {
     pub sends: Vec<Sending>,
     /// Sessions that were named here and that the server is not known to have.
     pub uncreated: BTreeSet<SessionId>,
+    /// Sessions that this client has sent input to since it started.
+    pub prompted: BTreeSet<SessionId>,
 }
 
 impl Outbox {
@@ -228,7 +230,9 @@ impl State {
         let session = session.cloned().unwrap_or_else(|| {
             let id = self.new_session_id();
             self.outbox.uncreated.insert(id.clone());
-            let picks = self.picks.remove(&None).unwrap_or_default();
+            let remembered = self.remembered_model();
+            let mut picks = self.picks.remove(&None).unwrap_or_default();
+            picks.model = picks.model.or(remembered);
             self.picks.insert(Some(id.clone()), picks);
             id
         });

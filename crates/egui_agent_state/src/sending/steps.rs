@@ -164,6 +164,9 @@ impl State {
     fn deliver(&mut self, send: Sending) {
         let Sending { id, session, message, payload, delivery, is_parked, .. } = send;
         self.drop_applied_picks(&session);
+        if !matches!(payload, Payload::Shell(_)) {
+            self.outbox.prompted.insert(session.clone());
+        }
         if is_parked {
             self.inboxes.entry(session.clone()).or_default().parked = Some(message.clone());
         }

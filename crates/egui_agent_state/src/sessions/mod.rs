@@ -86,7 +86,7 @@ impl Sessions {
         self.lineage(id).last().unwrap_or(id)
     }
 
-    fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
+    pub(crate) fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
         // The bound ends a cycle of parents.
         std::iter::successors(Some(id), |id| self.get(id)?.parent.as_ref())
             .take(self.by_id.len() + 1)

@@ -4,7 +4,7 @@ use serde_json::json;
 use super::Browser;
 use crate::screen::{Demo, eventually};
 
-fn compose(browser: &Browser, text: &str) -> Result<()> {
+pub fn compose(browser: &Browser, text: &str) -> Result<()> {
     let end = text.encode_utf16().count();
     let composition = json!({ "text": text, "selectionStart": end, "selectionEnd": end });
     browser.devtools("Input.imeSetComposition", composition).map(drop)

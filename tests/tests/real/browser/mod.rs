@@ -9,6 +9,7 @@ mod page;
 mod resending;
 mod storage;
 mod tabs;
+mod users;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -137,6 +138,17 @@ impl Browser {
             ensure!(self.evaluate(condition)? == true, "not true: {condition}");
             Ok(())
         })
+    }
+
+    /// Touches the page at a place in CSS pixels, and rests there for a while.
+    fn tap_at(&self, [x, y]: [f64; 2], milliseconds: u64) -> Result<()> {
+        self.devtools(
+            "Input.dispatchTouchEvent",
+            json!({ "type": "touchStart", "touchPoints": [{ "x": x, "y": y }] }),
+        )?;
+        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+        self.devtools("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }))
+            .map(drop)
     }
 
     fn drop_files(&self, files: &[PathBuf]) -> Result<()> {

@@ -1,9 +1,9 @@
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use egui_agent_sandbox::Sandbox;
 use serde_json::json;
 
 use super::Browser;
-use crate::screen::Demo;
+use crate::screen::{Demo, eventually};
 
 #[test]
 fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
@@ -87,8 +87,25 @@ fn reads_a_reply_aloud_with_the_browsers_voice() -> Result<()> {
     browser.type_text("hello")?;
     browser.press("Return")?;
     browser.see("You said: hello")?;
-    browser.click("Read aloud")?;
-    browser.wait_until("/^en-US You said: hello/.test(window.spoken)")
+    // The prompt has such a button too, and the reply gets its own only when it has ended.
+    eventually(|| {
+        let probe = browser.probe()?;
+        let buttons = probe["controls"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|it| it["text"] == "Read aloud");
+        let lowest = buttons
+            .map(|it| [1, 0].map(|side| it["rect"][side].as_f64().unwrap_or(0.0) as i64 + 14))
+            .max();
+        let [y, x] = lowest.context("no button")?;
+        browser.tap_at([x as f64, y as f64], 0)?;
+        ensure!(
+            browser.evaluate("/^en-US You said: hello/.test(window.spoken)")? == true,
+            "not spoken"
+        );
+        Ok(())
+    })
 }
 
 #[test]

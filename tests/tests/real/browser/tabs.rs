@@ -144,3 +144,24 @@ fn a_reload_comes_back_to_the_connection_and_the_language_chosen_since() -> Resu
     assert_eq!(sent_prompts(&sandbox)?.len(), 1);
     Ok(())
 }
+
+#[test]
+fn ten_tabs_on_one_server_all_work_also_when_the_first_closes() -> Result<()> {
+    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
+    browser.connect(&sandbox, "en")?;
+    let mut tabs = Vec::new();
+    for _ in 1..10 {
+        tabs.push(browser.open_tab()?);
+        browser.connect(&sandbox, "en")?;
+    }
+    browser.type_text("from the tenth")?;
+    browser.press("Return")?;
+    browser.see("You said: from the tenth")?;
+    browser.switch_to(&tabs[0])?;
+    browser.call("DELETE", "window", None)?;
+    browser.switch_to(&tabs[5])?;
+    browser.click("New session")?;
+    browser.type_text("from the sixth")?;
+    browser.press("Return")?;
+    browser.see("You said: from the sixth")
+}

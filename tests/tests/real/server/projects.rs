@@ -140,3 +140,24 @@ fn a_mistyped_folder_is_named_as_the_cause() {
         );
     }
 }
+
+#[test]
+fn the_branches_are_known_without_loading_their_worktrees() {
+    let sandbox = sandbox();
+    let folder = own_project(&sandbox, "unloaded");
+    let [used, idle] = ["used", "idle"].map(|name| format!("{folder}-{name}"));
+    git(&folder, &["worktree", "add", "-b", "used", &used]);
+    git(&folder, &["worktree", "add", "-b", "idle", &idle]);
+    let server = json!({ "type": "local", "command": ["touch", "started"] });
+    let config = json!({ "mcp": { "servers": { "demo": server } } }).to_string();
+    for checkout in [&folder, &used, &idle] {
+        std::fs::write(format!("{checkout}/opencode.json"), &config).unwrap();
+    }
+    let has_started = |checkout: &str| std::fs::exists(format!("{checkout}/started")).unwrap();
+    let mut client = Client::connect_to(&sandbox, sandbox.url(), &used);
+    client.until(|it| it.worktrees().iter().filter(|it| it.branch.is_some()).count() == 3);
+    assert_eq!(client.worktree_of(&idle).unwrap().branch.as_deref(), Some("idle"));
+    client.converse("hi");
+    client.until(|_| has_started(&used));
+    assert_eq!([has_started(&folder), has_started(&idle)], [false; 2]);
+}

@@ -89,8 +89,8 @@ impl Project {
         revert.confirm(&mut self.client);
         self.client.until(|it| revert.update(it));
         self.client
-            .until(|it| boundary(it) != staged && boundary(it).is_none() == revert.is_redo());
-        if revert.is_redo() {
+            .until(|it| boundary(it) != staged && boundary(it).as_ref() == revert.boundary());
+        if revert.boundary().is_none() {
             let is_idle = |it: &mut Client| {
                 !it.is_busy(&session)
                     && it
@@ -217,4 +217,27 @@ fn kept_files_stay_as_they_are_in_either_order() {
     keep.keeps_files = true;
     project.agree(keep);
     assert!(!project.files().contains_key("undone.txt"));
+}
+
+#[test]
+fn undo_and_redo_go_turn_by_turn_with_their_prompts_and_files() {
+    let mut project = Project::new("turn-by-turn");
+    let prompts = [write("one.txt", "1\n"), write("two.txt", "2\n")];
+    let session = project.client.converse(&prompts[0]);
+    project.client.turn(&session, text(&prompts[1]));
+    for (is_undo, draft, files) in [
+        (true, &*prompts[1], [true, false]),
+        (true, &*prompts[0], [false, false]),
+        (false, &*prompts[1], [true, false]),
+        (false, "", [true, true]),
+    ] {
+        let revert = match is_undo {
+            true => Revert::undo(&mut project.client, &session).unwrap(),
+            false => Revert::redo(&mut project.client, &session),
+        };
+        project.agree(revert);
+        assert_eq!(project.client.draft(Some(&session)).text(), draft);
+        assert_eq!(["one.txt", "two.txt"].map(|it| project.files().contains_key(it)), files);
+        assert_eq!(project.client.offers(Some(&session)).count(), 0);
+    }
 }

@@ -23,6 +23,9 @@ pub(super) enum Arrival {
     File(String, Result<Arc<[u8]>, AttachError>),
     #[cfg(not(target_arch = "wasm32"))]
     NoDialog,
+    /// What the user pastes, unless the browser refuses to tell.
+    #[cfg(target_arch = "wasm32")]
+    Text(Option<String>),
 }
 
 #[derive(Default)]

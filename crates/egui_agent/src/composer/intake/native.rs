@@ -21,8 +21,26 @@ pub fn choose_files(target: Target) {
     });
 }
 
+pub fn request_paste(target: Target) {
+    target.ctx.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+}
+
 pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
-    read_paths(target, files.iter().map(|file| file.path().to_owned()).collect());
+    let mut reader = target.begin();
+    thread::spawn(move || {
+        for file in files {
+            // One on disk is measured before it is read. A host's own may be nowhere but in memory.
+            let path = file.path();
+            let data = match path.is_absolute() && path.exists() {
+                true => read(&reader, path),
+                false => file
+                    .bytes()
+                    .map_err(AttachError::Unreadable)
+                    .and_then(|data| reader.check(data.len() as u64).map(|()| data)),
+            };
+            reader.deliver(name_of(path), data);
+        }
+    });
 }
 
 /// Attaches files that were copied in a file manager, which egui reports as a paste of their
@@ -58,10 +76,13 @@ fn read_paths(target: Target, paths: Vec<PathBuf>) {
 
 fn read_all(mut reader: Reader, paths: Vec<PathBuf>) {
     for path in paths {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
         let data = read(&reader, &path);
-        reader.deliver(name, data);
+        reader.deliver(name_of(&path), data);
     }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 fn read(reader: &Reader, path: &Path) -> Result<Vec<u8>, AttachError> {

@@ -4,9 +4,9 @@ use egui::{DroppedFileHandle, Id};
 use egui_agent_state::drafts::AttachError;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{ClipboardEvent, File};
+use web_sys::{ClipboardEvent, Event, File, InputEvent};
 
-use super::{Reader, Target};
+use super::{Arrival, Reader, Target};
 
 pub fn choose_files(target: Target) {
     let chosen = rfd::AsyncFileDialog::new().pick_files();
@@ -16,8 +16,35 @@ pub fn choose_files(target: Target) {
     });
 }
 
+pub fn request_paste(target: Target) {
+    // A page that is not served securely has no clipboard.
+    let clipboard = web_sys::window().map(|window| window.navigator().clipboard());
+    let reading =
+        clipboard.filter(|it| !it.is_undefined()).map(|it| JsFuture::from(it.read_text()));
+    spawn_local(async move {
+        let text = match reading {
+            Some(reading) => reading.await.ok().and_then(|text| text.as_string()),
+            None => None,
+        };
+        target.deliver(Arrival::Text(text.filter(|text| !text.is_empty())));
+    });
+}
+
 pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
-    read_all(target, files.iter().filter_map(|file| file.web_file().cloned()).collect());
+    let mut reader = target.begin();
+    spawn_local(async move {
+        for file in files {
+            let data = match file.web_file() {
+                Some(file) => read(&reader, file).await,
+                None => file
+                    .bytes_async()
+                    .await
+                    .map_err(AttachError::Unreadable)
+                    .and_then(|data| reader.check(data.len() as u64).map(|()| data)),
+            };
+            reader.deliver(file.path().to_string_lossy().into_owned(), data);
+        }
+    });
 }
 
 fn read_all(target: Target, files: Vec<File>) {
@@ -39,37 +66,67 @@ async fn read(reader: &Reader, file: &File) -> Result<Vec<u8>, AttachError> {
     Ok(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
-/// Takes files out of the page's paste events, of which eframe passes on only the text.
+/// eframe passes on only the text of a paste, and only one line of what a phone's keyboard inserts.
+const EVENTS: [&str; 2] = ["paste", "beforeinput"];
+
+/// Takes from the page's events what eframe would lose.
 pub struct PasteListener {
-    wanted: Rc<RefCell<Option<(Id, Target)>>>,
-    listener: Closure<dyn FnMut(ClipboardEvent)>,
+    wanted: Rc<RefCell<Option<Wanted>>>,
+    listener: Closure<dyn FnMut(Event)>,
+}
+
+/// Where a paste goes, for as long as the focus stays where it is.
+#[derive(Clone)]
+pub struct Wanted {
+    pub focused: Option<Id>,
+    pub target: Target,
+    pub takes_files: bool,
 }
 
 impl PasteListener {
-    /// Sends files that are pasted while the widget with this id has the focus to the target.
-    pub fn set(&self, wanted: Option<(Id, Target)>) {
+    pub fn set(&self, wanted: Option<Wanted>) {
         *self.wanted.borrow_mut() = wanted;
     }
 }
 
 impl Default for PasteListener {
     fn default() -> Self {
-        let wanted = Rc::new(RefCell::new(None::<(Id, Target)>));
+        let wanted = Rc::new(RefCell::new(None::<Wanted>));
         let shared = Rc::clone(&wanted);
-        let listener = Closure::<dyn FnMut(ClipboardEvent)>::new(move |event: ClipboardEvent| {
-            let Some((id, target)) = shared.borrow().clone() else { return };
-            let has_focus = target.ctx.input(|input| input.focused)
-                && target.ctx.memory(|memory| memory.has_focus(id));
-            let files = pasted_files(&event).unwrap_or_default();
-            if has_focus && !files.is_empty() {
-                event.prevent_default();
-                event.stop_propagation();
-                read_all(target, files);
+        let listener = Closure::<dyn FnMut(Event)>::new(move |event: Event| {
+            let Some(Wanted { focused, target, takes_files }) = shared.borrow().clone() else {
+                return;
+            };
+            if !target.ctx.input(|input| input.focused)
+                || target.ctx.memory(|memory| memory.focused()) != focused
+            {
+                return;
             }
+            let files = event
+                .dyn_ref()
+                .and_then(pasted_files)
+                .filter(|files| takes_files && !files.is_empty());
+            let lines = event
+                .dyn_ref()
+                .and_then(InputEvent::data)
+                .filter(|text| text.trim().contains('\n'));
+            match (files, lines) {
+                (Some(files), _) => read_all(target, files),
+                (_, Some(lines)) => target.deliver(Arrival::Text(Some(lines))),
+                _ => return,
+            }
+            event.prevent_default();
+            event.stop_propagation();
         });
-        if let Some(window) = web_sys::window() {
-            let callback = listener.as_ref().unchecked_ref();
-            window.add_event_listener_with_callback_and_bool("paste", callback, true).ok();
+        for (window, name) in EVENTS.into_iter().filter_map(|name| Some((web_sys::window()?, name)))
+        {
+            window
+                .add_event_listener_with_callback_and_bool(
+                    name,
+                    listener.as_ref().unchecked_ref(),
+                    true,
+                )
+                .ok();
         }
         Self { wanted, listener }
     }
@@ -77,9 +134,15 @@ impl Default for PasteListener {
 
 impl Drop for PasteListener {
     fn drop(&mut self) {
-        if let Some(window) = web_sys::window() {
-            let callback = self.listener.as_ref().unchecked_ref();
-            window.remove_event_listener_with_callback_and_bool("paste", callback, true).ok();
+        for (window, name) in EVENTS.into_iter().filter_map(|name| Some((web_sys::window()?, name)))
+        {
+            window
+                .remove_event_listener_with_callback_and_bool(
+                    name,
+                    self.listener.as_ref().unchecked_ref(),
+                    true,
+                )
+                .ok();
         }
     }
 }

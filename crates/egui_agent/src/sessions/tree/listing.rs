@@ -4,6 +4,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use super::forest::Forest;
 use egui_agent_state::model::SessionId;
+pub use egui_agent_state::preferences::SessionOrder as Sort;
 
 use crate::base::collate::{Query, SortKey};
 
@@ -13,14 +14,6 @@ pub enum Level {
     All,
     Main,
     Sub,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sort {
-    #[default]
-    Activity,
-    Name,
-    Worktree,
 }
 
 /// How the user has narrowed and ordered the list.
@@ -81,9 +74,9 @@ impl Listing {
         nodes.sort_by_cached_key(|&index| {
             let node = &forest.nodes[index];
             let name = match self.sort {
-                Sort::Activity => None,
                 Sort::Name => Some(SortKey::new(&node.title)),
                 Sort::Worktree => Some(SortKey::new(&node.worktree_name)),
+                _ => None,
             };
             let activity = if flat { node.updated } else { forest.links[index].activity };
             (name, Reverse(activity), &node.id)

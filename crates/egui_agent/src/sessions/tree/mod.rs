@@ -41,6 +41,8 @@ pub struct Tree {
     known_running: HashSet<SessionId>,
     /// The selection whose ancestors have been unfolded.
     revealed: Option<SessionId>,
+    /// The sessions that this round of going to what needs attention has passed.
+    attended: HashSet<SessionId>,
     built_from: Option<(u64, Vec<Worktree>)>,
     forest: Forest,
     lines: Vec<Line>,
@@ -49,6 +51,10 @@ pub struct Tree {
 impl Tree {
     /// Catches up with `state`. It costs nothing if no session has changed.
     pub fn refresh(&mut self, state: &State) {
+        let sort = state.preferences().session_order;
+        if sort != self.listing.sort {
+            self.set_listing(Listing { sort, ..self.listing.clone() });
+        }
         let (revision, worktrees) = (state.sessions().revision(), state.worktrees());
         if self.built_from.as_ref().is_none_or(|from| from.0 != revision || from.1 != worktrees) {
             self.built_from = Some((revision, worktrees.to_vec()));
@@ -94,6 +100,7 @@ impl Tree {
     }
 
     pub fn select(&mut self, session: Option<SessionId>) {
+        self.attended.clear();
         self.history.visit(session);
         if self.reveal() {
             self.relist();
@@ -159,16 +166,21 @@ impl Tree {
         self.relist();
     }
 
-    /// The most urgent session other than the selected one, whatever is filtered or folded.
-    /// Equally urgent ones take turns.
-    pub fn needing_attention(&self) -> Option<&SessionId> {
+    /// Selects the most urgent session that this round has not passed, whatever is filtered or
+    /// folded. Once it has passed all, a new round begins.
+    pub fn go_to_attention(&mut self) {
+        self.attended.extend(self.history.current().cloned());
         let others = self.forest.nodes.iter().filter(|node| Some(&node.id) != self.selected());
         let ranked = others.filter_map(|node| {
             let urgent = [Status::NeedsInput, Status::Failed, Status::Finished];
             let rank = urgent.iter().position(|status| *status == node.status)?;
-            Some((rank, Some(&node.id) < self.selected(), &node.id))
+            Some((self.attended.contains(&node.id), rank, &node.id))
         });
-        ranked.min().map(|(.., id)| id)
+        let Some((is_again, _, next)) = ranked.min() else { return };
+        let next = next.clone();
+        let round = if is_again { HashSet::new() } else { std::mem::take(&mut self.attended) };
+        self.select(Some(next));
+        self.attended = round;
     }
 
     pub fn listing(&self) -> &Listing {

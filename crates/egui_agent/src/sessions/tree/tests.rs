@@ -150,11 +150,13 @@ fn stepping_and_arrows_follow_the_visible_rows() {
 fn attention_goes_to_the_most_urgent_and_equals_take_turns() {
     let waiting = ["a11", "a2", "b1"].map(|id| (id, Status::NeedsInput));
     let mut tree = tree_of(families(&[&waiting[..], &[("a", Status::Finished)]].concat()));
-    for expected in ["a11", "a2", "b1", "a11"] {
-        tree.select(tree.needing_attention().cloned());
+    for expected in ["a11", "a2", "b1", "a", "a11", "a2"] {
+        tree.go_to_attention();
         assert_eq!(selected(&tree), expected);
     }
-    assert_eq!(tree_of(families(&[("a", Status::Working)])).needing_attention(), None);
+    let mut tree = tree_of(families(&[("a", Status::Working)]));
+    tree.go_to_attention();
+    assert_eq!(tree.selected(), None);
 }
 
 #[test]

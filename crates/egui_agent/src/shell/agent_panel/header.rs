@@ -19,6 +19,7 @@ const MENU: &[(Icon, Action)] = &[
     (Icon::Compact, Action::CompactSession),
     (Icon::Undo, Action::UndoLastMessage),
     (Icon::Redo, Action::RedoLastMessage),
+    (Icon::Fork, Action::ForkSession),
     (Icon::Copy, Action::CopySession),
     (Icon::Download, Action::SaveSession),
     (Icon::Reload, Action::ReloadMessages),

@@ -102,7 +102,7 @@ fn operation_id(operation: &Operation) -> &'static str {
         Operation::Delete => "action-delete-session",
         Operation::Compact => "action-compact-session",
         Operation::Redo => "action-redo-last-message",
-        Operation::Fork => "panel-operation-fork",
+        Operation::Fork => "action-fork-session",
         Operation::Revert(_) => "panel-operation-revert",
         Operation::ChangeQueue => "panel-operation-queue",
         Operation::Answer(_) => "panel-operation-answer",

@@ -5,7 +5,11 @@ use egui::{Area, Color32, Key, Modifiers, Order, Popup, Rect, Role, Sense, Ui, W
 use super::{Dispatcher, region, salted};
 use crate::{
     Action,
-    base::{Icon, Theme, controls, keyboard::focused_layer, list::take_key},
+    base::{
+        Icon, Theme, clicks, controls,
+        keyboard::{focused_layer, is_reachable, is_typing},
+        list::take_key,
+    },
 };
 
 const WIDTH: f32 = 272.0;
@@ -15,7 +19,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) -> Rect {
     let whole = ui.max_rect();
     let width = (WIDTH * Theme::of(ui).scale).min(whole.width() * 0.85).round();
     let (side, rest) = whole.split_left_right_at_x(whole.left() + width);
-    panel.view.frame.drawer_open &= panel.view.frame.is_narrow;
+    // What is typed goes to the composer, which the drawer hides.
+    let is_writing = is_typing(ui.ctx())
+        && panel.view.router.has_keys(ui.ctx())
+        && !is_in_field(ui.ctx(), panel)
+        && is_reachable(ui);
+    panel.view.frame.drawer_open &= panel.view.frame.is_narrow && ui.is_enabled() && !is_writing;
     panel.view.frame.drawer_had_focus &= panel.view.frame.drawer_open;
     if panel.view.frame.drawer_open {
         show_drawer(ui, side, panel);
@@ -28,13 +37,29 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) -> Rect {
     rest
 }
 
+fn drawer_id(panel: &Dispatcher<'_>) -> egui::Id {
+    panel.view.id.with("drawer")
+}
+
+fn is_in_field(ctx: &egui::Context, panel: &Dispatcher<'_>) -> bool {
+    ctx.text_edit_focused() && focused_layer(ctx).is_some_and(|layer| layer.id == drawer_id(panel))
+}
+
 fn show_drawer(ui: &Ui, side: Rect, panel: &mut Dispatcher<'_>) {
     let whole = ui.max_rect();
     let selected = panel.view.selected().cloned();
-    let area = Area::new(panel.view.id.with("drawer")).order(Order::Middle).fixed_pos(whole.min);
-    let has_menu = Popup::is_any_open(ui.ctx());
+    let area = Area::new(drawer_id(panel))
+        .order(ui.layer_id().order.max(Order::Middle))
+        .fixed_pos(whole.min);
+    if area.layer().order == ui.layer_id().order {
+        ui.ctx().set_sublayer(ui.layer_id(), area.layer());
+    }
+    let clip = ui.clip_rect();
+    let takes_escape = !Popup::is_any_open(ui.ctx()) && panel.view.router.has_keys(ui.ctx());
     let shown = area.constrain(false).fade_in(false).show(ui.ctx(), |ui| {
-        panel.view.focus_scopes.claim(ui.ctx(), ui.unique_id());
+        ui.shrink_clip_rect(clip);
+        panel.view.router.claim(ui.ctx(), ui.unique_id());
+        panel.view.router.cover(ui, whole);
         ui.allocate_space(whole.size());
         let beside = whole.with_min_x(side.right());
         ui.painter().rect_filled(beside, 0, Color32::from_black_alpha(90));
@@ -42,7 +67,8 @@ fn show_drawer(ui: &Ui, side: Rect, panel: &mut Dispatcher<'_>) {
         let name = panel.client.texts.get("common-close");
         backdrop.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
         show_contents(ui, side, panel);
-        backdrop.clicked() || !has_menu && take_key(ui.ctx(), Modifiers::NONE, Key::Escape)
+        clicks::aimed(backdrop).clicked()
+            || takes_escape && is_reachable(ui) && take_key(ui.ctx(), Modifiers::NONE, Key::Escape)
     });
     let focus = focused_layer(ui.ctx());
     let has_focus = focus == Some(shown.response.layer_id);

@@ -11,7 +11,7 @@ use super::{
     Around, ErrorSource, Heading, Key, Kind, Scope, Slot, Words, ending,
     fences::fenced,
     one_line,
-    pieces::{Format, is_blank, labels, live_output, piece},
+    pieces::{Format, is_blank, live_output, piece},
     span::step_of,
     walk::Walk,
 };
@@ -97,7 +97,10 @@ fn section(words: Words<'_>, around: Around<'_>, scope: Scope<'_>, key: Key) -> 
             facts.iter().fold(line, |line, (fact, _)| format!("{line} · {fact}"))
         }
         Slot::Labels => {
-            let names = labels(message, key.part).into_iter().filter(|name| !name.is_empty());
+            let names = super::labels(message, key.part)
+                .into_iter()
+                .map(|label| label.name)
+                .filter(|name| !name.is_empty());
             names.map(|name| code_span(&name)).collect::<Vec<_>>().join(" ")
         }
         Slot::Diff(index, false) => {

@@ -3,6 +3,7 @@
 mod ending;
 mod export;
 mod fences;
+mod labels;
 mod overview;
 mod pieces;
 mod plan;
@@ -29,6 +30,7 @@ use egui_agent_state::{
 };
 pub use ending::Around;
 pub use export::{Export, detailed_text};
+pub use labels::{Label, labels};
 use overview::Marker;
 pub use overview::MarkerKind;
 pub use pieces::{has_lines, preview, said_text, spoken_text, tool_at};

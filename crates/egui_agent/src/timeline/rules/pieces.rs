@@ -152,9 +152,9 @@ fn tool_piece<'a>(call: &'a ToolCall, slot: Slot, live: Option<&'a str>) -> Opti
         (Slot::Text, ToolKind::Question) => {
             let lines = call.purpose.questions.iter().enumerate().map(|(index, question)| {
                 let answers = call.details.answers.get(index).into_iter().flatten();
-                answers.fold(question.to_owned(), |text, answer| format!("{text}\n– {answer}"))
+                answers.fold(question.to_owned(), |text, answer| format!("{text}\n\n– {answer}"))
             });
-            Piece::new(Format::Plain, lines.collect::<Vec<_>>().join("\n"))
+            Piece::new(Format::Markdown, lines.collect::<Vec<_>>().join("\n\n"))
         }
         (Slot::Output, ToolKind::Read) => Piece::code(language(), output()),
         (Slot::Output, ToolKind::Subagent | ToolKind::Skill) => {
@@ -199,15 +199,6 @@ pub(super) fn body(message: &Message, part: usize) -> Vec<Slot> {
         ToolKind::Question if !call.purpose.questions.is_empty() => vec![Slot::Text],
         _ => vec![Slot::Output],
     }
-}
-
-/// The names on the labels of a prompt, or of a tool's result.
-pub fn labels(message: &Message, part: usize) -> Vec<String> {
-    let (files, others) = match &message.body {
-        Body::User(prompt) => (&prompt.files[..], [&prompt.agents[..], &prompt.skills].concat()),
-        _ => (tool_at(message, part).map_or(&[][..], |call| &call.files), Vec::new()),
-    };
-    files.iter().map(|file| file.name.clone()).chain(others).collect()
 }
 
 pub(super) fn is_blank(text: &str) -> bool {

@@ -8,8 +8,8 @@ use egui_agent_state::{
 };
 
 use super::{
-    Hit, Key, Kind, List, Marker, Place, Placed, RowId, Rows, Scroll, Slot, Source,
-    overview::Overview, span,
+    ContentSettings, Hit, Key, Kind, List, Marker, Place, Placed, RowId, Rows, Scroll, Slot,
+    Source, Voice, overview::Overview, span,
 };
 use crate::content::parse::needle::Needle;
 
@@ -57,6 +57,7 @@ pub struct Reader {
     markers: Option<(usize, Vec<Marker>)>,
     height: f32,
     margin: f32,
+    content: ContentSettings,
 }
 
 struct Measured<'a, F> {
@@ -96,6 +97,16 @@ impl<F: FnMut(&Rows, RowId) -> f32> List for Measured<'_, F> {
 impl Reader {
     /// Takes in what changed since the last frame. True if row ids from before mean nothing now.
     pub fn sync(&mut self, source: Source<'_>) -> bool {
+        let content = &source.state.preferences().content;
+        if self.content != *content {
+            // Tools and reasoning may come, go or fold, but what was said stays.
+            self.content.clone_from(content);
+            let rows = &self.rows;
+            self.scroll.prefer(|id| {
+                rows.section(id)
+                    .is_some_and(|it| matches!(it.kind, Kind::Text(Voice::Agent | Voice::User)))
+            });
+        }
         let renumbered = self.rows.sync(source);
         if renumbered {
             let names = std::mem::take(&mut self.names);
@@ -166,6 +177,19 @@ impl Reader {
         self.scroll.scroll_by(distance);
     }
 
+    /// Scrolls as little as it takes to show `height` points from `offset` within a row.
+    pub fn keep_in_view(&mut self, id: RowId, offset: f32, height: f32) {
+        match self.placed.iter().find(|row| row.id == id).map(|row| row.top + offset) {
+            Some(top) if top < 0.0 => self.scroll_by(top),
+            Some(top) if top + height > self.height => self.scroll_by(top + height - self.height),
+            Some(_) => {}
+            None if self.placed.first().is_some_and(|row| id < row.id) => {
+                self.scroll.jump(id, -offset)
+            }
+            None => self.scroll.jump(id, self.height - height - offset),
+        }
+    }
+
     pub fn go_to_latest(&mut self) {
         self.goal = None;
         self.scroll.follow();
@@ -178,6 +202,12 @@ impl Reader {
     pub fn go_to(&mut self, position: Position) {
         self.goal = None;
         self.scroll.jump(RowId::start_of(position), 0.0);
+    }
+
+    /// The lowest prompt in view, or else the one whose answer is.
+    pub fn prompt_in_view(&self, source: Source<'_>) -> Option<MessageId> {
+        let mut upwards = source.transcript.range(..=self.names.last()?.0).rev();
+        upwards.find(|(_, message)| is_prompt(&message.body)).map(|(_, message)| message.id.clone())
     }
 
     /// Goes to the next prompt below the top of the viewport, or above it.

@@ -5,7 +5,7 @@ use egui_agent_state::{
     model::{MessageId, RunError},
 };
 
-use super::{Text, Usage};
+use super::{Text, Usage, labels::Label};
 
 /// Names a row for as long as its message keeps its position. Ids sort as the rows appear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,6 +138,7 @@ pub enum Kind {
     Reverted,
     /// A prompt on its way to the server.
     Echo(MessageId),
+    EchoLabels(Vec<Label>),
     Retrying,
     Working,
 }

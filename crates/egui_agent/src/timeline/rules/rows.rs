@@ -161,7 +161,7 @@ impl Rows {
 
     fn sync_tail(&mut self, source: Source<'_>) {
         let current = self.entries.get(&Place::Tail).map(|tail| tail.sections.as_slice());
-        let plan = tail::plan(source, current.unwrap_or_default());
+        let plan = tail::plan(source);
         let kinds = plan.iter().map(|(_, kind, _)| kind);
         if current.is_some_and(|sections| sections.iter().map(|section| &section.kind).eq(kinds)) {
             return;

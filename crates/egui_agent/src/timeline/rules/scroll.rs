@@ -76,6 +76,11 @@ impl<Id: Copy + Ord> Scroll<Id> {
         self.anchors.first().map(|(id, _)| *id)
     }
 
+    /// Holds the position by these rows rather than by the others.
+    pub(super) fn prefer(&mut self, is_steady: impl Fn(Id) -> bool) {
+        self.anchors.sort_by_key(|(id, _)| !is_steady(*id));
+    }
+
     /// Renames the anchors, dropping those that have no new name.
     pub(super) fn rename(&mut self, mut rename: impl FnMut(Id) -> Option<Id>) {
         self.anchors.retain_mut(|(id, _)| rename(*id).map(|new| *id = new).is_some());

@@ -13,7 +13,7 @@ use egui_agent_state::{
 
 use super::{
     Around, ErrorSource, Heading, Key, Kind, Parsed, Scope, Slot, Words, ending,
-    pieces::{labels, live_output, piece},
+    pieces::{live_output, piece},
     span,
     walk::{Walk, fetch_page, take_page},
 };
@@ -321,7 +321,7 @@ pub fn phrases(words: Words<'_>, around: Around<'_>, scope: Scope<'_>, key: Key)
             }
             [title, subject].into_iter().chain(facts.into_iter().map(|(fact, _)| fact)).collect()
         }
-        Slot::Labels => labels(message, key.part),
+        Slot::Labels => super::labels(message, key.part).into_iter().map(|it| it.name).collect(),
         Slot::Diff(index, false) => words.diff_title(message, key.part, index),
         _ => Vec::new(),
     }

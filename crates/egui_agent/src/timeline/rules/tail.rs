@@ -1,11 +1,13 @@
 //! The rows after the last message, which say what is going on now.
 
-use egui_agent_state::{Payload, SendStatus, Status, model::Part};
+use std::borrow::Cow;
 
-use super::{Key, Kind, Section, Slot, Source, span};
+use egui_agent_state::{Status, model::Part};
 
-/// The sections, each with its text. `shown` are those of the last frame.
-pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind, Option<&'a str>)> {
+use super::{Key, Kind, Slot, Source, labels, span};
+
+/// The sections, each with its text.
+pub(super) fn plan<'a>(source: Source<'a>) -> Vec<(Key, Kind, Option<Cow<'a, str>>)> {
     let Source { state, session, transcript } = source;
     let mut plan = Vec::new();
     if state.sessions().get(session).is_some_and(|session| session.revert.is_some()) {
@@ -14,24 +16,26 @@ pub(super) fn plan<'a>(source: Source<'a>, shown: &[Section]) -> Vec<(Key, Kind,
 
     // A prompt for a busy session belongs to the queue panel. One for an idle session stays here
     // all the way through the inbox, so that it does not blink.
-    let busy = state.is_busy(session);
-    let is_echoed = |id| shown.iter().any(|it| matches!(&it.kind, Kind::Echo(echo) if echo == id));
-    let accepted = state.queue(session).map(|(item, prompt)| (&item.id, prompt));
-    let newest = transcript.messages().next_back();
-    let accepted = accepted.filter(|_| state.queue_starts_run(session));
-    let underway = state.sends(session).filter_map(|send| match (send.status(), send.payload()) {
-        (SendStatus::Underway, Payload::Prompt(prompt)) if !send.is_held() => {
-            Some((send.message(), prompt))
+    let accepted = state.queue(session).filter(|_| state.queue_starts_run(session));
+    let accepted = accepted
+        .map(|(item, prompt)| (&item.id, Cow::Borrowed(prompt)))
+        .find(|(id, _)| transcript.position(id).is_none());
+    let leaving =
+        state.leaving(session).filter(|_| !state.is_busy(session)).map(|it| (it.id, it.prompt()));
+    for (place, (id, prompt)) in (1..).zip(accepted.into_iter().chain(leaving)) {
+        let labels = labels::of_prompt(&prompt);
+        let text = match prompt {
+            Cow::Borrowed(prompt) => Cow::Borrowed(prompt.text.as_str()),
+            Cow::Owned(prompt) => prompt.text.into(),
+        };
+        plan.push((Key::new(place, Slot::Text), Kind::Echo(id.clone()), Some(text)));
+        if !labels.is_empty() {
+            plan.push((Key::new(place, Slot::Labels), Kind::EchoLabels(labels), None));
         }
-        _ => None,
-    });
-    let mut echoes = accepted.chain(underway.filter(|(id, _)| !busy || is_echoed(*id)));
-    if let Some((id, prompt)) = echoes.find(|(id, _)| transcript.position(id).is_none()) {
-        plan.push((Key::new(1, Slot::Text), Kind::Echo(id.clone()), Some(prompt.text.as_str())));
     }
-
+    let newest = transcript.messages().next_back();
     let last_part = newest.and_then(span::step_of).and_then(|step| step.parts.last());
-    let status = Key::new(2, Slot::Header);
+    let status = Key::new(usize::MAX, Slot::Header);
     if state.retry(session).is_some() {
         plan.push((status, Kind::Retrying, None));
     } else if state.status(session) == Status::Working

@@ -123,7 +123,7 @@ fn the_main_job_needs_no_pointer() {
     press(rig, Key::Enter);
     assert!(shows(rig, "mod util;"));
 
-    chord(rig, Modifiers::COMMAND, Key::OpenBracket);
+    chord(rig, Modifiers::ALT, Key::ArrowLeft);
     assert_eq!(rig.state().view.selected(), Some(&session));
     tab_to(rig, FORWARD, "Message actions");
     press(rig, Key::Enter);

@@ -17,7 +17,8 @@ impl egui::DroppedFile for Dropped {
     }
 
     fn bytes(&self) -> Result<Vec<u8>, String> {
-        panic!("this would read a file of any size")
+        assert!(!self.0.exists(), "this would read a file of any size");
+        Err("it is gone".into())
     }
 }
 

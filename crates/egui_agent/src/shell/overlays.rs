@@ -1,0 +1,36 @@
+//! The dialogs that an action can open, whichever panels are on screen.
+
+use egui::{ScrollArea, Ui};
+
+use super::{dispatcher::Dispatcher, palette};
+use crate::base::{controls, keyboard::focus_by_default};
+
+#[derive(Debug, Default)]
+pub(super) struct Overlays {
+    pub settings_open: bool,
+    pass: Option<u64>,
+}
+
+/// Shows those that are open, once in a pass however many panels ask for it.
+pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
+    let (ctx, pass) = (ui.ctx(), ui.ctx().cumulative_pass_nr());
+    if panel.view.overlays.pass.replace(pass) == Some(pass) {
+        return;
+    }
+    panel.run(ctx, |cx, view| {
+        view.sessions.show_dialog(ctx, cx);
+        view.timeline.show_dialogs(ctx, cx);
+        view.composer.show_dialog(ctx, cx);
+    });
+    if panel.view.overlays.settings_open {
+        let title = panel.client.texts.get("action-open-settings");
+        let dialog = controls::dialog(ctx, panel.view.id.with("settings"), &title, 520.0, |ui| {
+            let height = (ctx.content_rect().height() * 0.9 - 110.0).max(40.0);
+            ScrollArea::vertical().max_height(height).show(ui, |ui| panel.show_settings(ui));
+            focus_by_default(controls::button(ui, &panel.client.texts.get("common-close")))
+                .clicked()
+        });
+        panel.view.overlays.settings_open = !dialog.inner && !dialog.dismissed;
+    }
+    palette::show(ui, panel);
+}

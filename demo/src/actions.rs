@@ -1,0 +1,33 @@
+//! The demo's own entries in the command palette.
+
+use egui_agent::{Client, HostAction};
+
+use crate::settings::Theme;
+
+#[derive(Clone, Copy)]
+pub enum DemoAction {
+    Theme(Theme),
+    Language(Option<&'static str>),
+    Connect,
+}
+
+/// Each is named by the id of its label.
+const ALL: [(&str, DemoAction); 7] = [
+    ("demo-action-theme-system", DemoAction::Theme(Theme::System)),
+    ("demo-action-theme-light", DemoAction::Theme(Theme::Light)),
+    ("demo-action-theme-dark", DemoAction::Theme(Theme::Dark)),
+    ("demo-action-language-system", DemoAction::Language(None)),
+    ("demo-action-language-english", DemoAction::Language(Some("en-US"))),
+    ("demo-action-language-german", DemoAction::Language(Some("de"))),
+    ("demo-action-connect", DemoAction::Connect),
+];
+
+impl DemoAction {
+    pub fn offer_all(client: &mut Client) {
+        ALL.iter().for_each(|(id, _)| client.add_action(HostAction::palette(*id, *id)));
+    }
+
+    pub fn named(id: &str) -> Option<Self> {
+        ALL.iter().find(|(name, _)| *name == id).map(|(_, action)| *action)
+    }
+}

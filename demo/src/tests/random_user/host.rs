@@ -1,0 +1,176 @@
+//! A small program around the panels, with input of its own.
+
+use egui::{
+    CentralPanel, Event, Frame, LayerId, Panel, Rect, ScrollArea, TextEdit, Ui, UiBuilder, Window,
+    vec2,
+};
+use egui_agent::state::Revert;
+use egui_agent::{
+    AgentPanel, Client, Composer, QueuePanel, RequestDock, SessionTree, Timeline, View,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Container {
+    Window,
+    AutoSizedWindow,
+    SidePanel,
+    ScrollArea,
+    Disabled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrangement {
+    Whole,
+    /// The timeline, and below it the others in the same `Ui`.
+    Stacked,
+    /// The session tree and the input in panels around the timeline.
+    Docked,
+}
+
+/// What a faulty panel might do. The host does it in its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bug {
+    PanicsOnPaste,
+    DrawsTwice,
+    SwallowsText,
+    ClearsDraftOnWheel,
+    OverhangsItsRoom,
+    CoversSend,
+    DeletesOnWheel,
+    RevertsOnWheel,
+    TakesAllInput,
+}
+
+pub struct SmallHost {
+    pub client: Client,
+    pub view: View,
+    pub container: Container,
+    pub arrangement: Arrangement,
+    pub bug: Option<Bug>,
+    /// Unfolded, or enabled.
+    pub is_open: bool,
+    pub notes: String,
+    /// An empty place of the host's own.
+    pub background: Rect,
+    /// Where the panels were in the last pass, if they could be used.
+    pub panels: Option<(LayerId, Rect)>,
+    /// The key presses, texts and files that were left once the panels had been drawn.
+    pub received: usize,
+}
+
+impl SmallHost {
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.misbehave(ui);
+        self.panels = None;
+        Panel::top("host").show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.toggle_value(&mut self.is_open, "Fold");
+                ui.add(TextEdit::singleline(&mut self.notes).desired_width(60.0))
+                    .accessible_name("Host notes");
+                self.background = ui.allocate_space(vec2(40.0, 18.0)).1;
+            });
+        });
+        let (room, mut is_open) = (ui.available_rect_before_wrap(), self.is_open);
+        let window = Window::new("Agent").constrain_to(room).default_pos(room.min);
+        match self.container {
+            Container::Window => {
+                _ = window.default_size(room.size() * 0.8).show(ui.ctx(), |ui| self.show_panels(ui))
+            }
+            Container::AutoSizedWindow => {
+                _ = window.auto_sized().show(ui.ctx(), |ui| self.show_panels(ui))
+            }
+            Container::SidePanel => {
+                let side = Panel::right("agent").default_size((room.width() * 0.4).max(200.0));
+                side.show_collapsible(ui, &mut is_open, |ui| self.show_panels(ui));
+            }
+            Container::ScrollArea => _ = ScrollArea::vertical().show(ui, |ui| self.show_panels(ui)),
+            Container::Disabled => {
+                _ = CentralPanel::default()
+                    .show(ui, |ui| ui.add_enabled_ui(is_open, |ui| self.show_panels(ui)))
+            }
+        }
+        if self.bug == Some(Bug::TakesAllInput) {
+            ui.input_mut(|input| input.events.clear());
+        }
+        let is_input = |event: &&Event| {
+            matches!(event, Event::Key { pressed: true, .. } | Event::Text(_) | Event::Paste(_))
+        };
+        self.received += ui.input(|input| {
+            input.events.iter().filter(is_input).count() + input.raw.dropped_files.len()
+        });
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui) {
+        let (client, view, room) =
+            (&mut self.client, &mut self.view, ui.available_rect_before_wrap());
+        match (self.bug, self.arrangement) {
+            (Some(Bug::OverhangsItsRoom), _) => {
+                ui.shrink_clip_rect(room);
+                AgentPanel::new(client, view).show(
+                    &mut ui.new_child(UiBuilder::new().max_rect(room.translate(vec2(0.0, 30.0)))),
+                );
+                ui.allocate_space(room.size());
+            }
+            (_, Arrangement::Whole) => _ = AgentPanel::new(client, view).show(ui),
+            (_, Arrangement::Stacked) => {
+                Timeline::new(client, view).show(ui);
+                show_input(ui, client, view);
+            }
+            (_, Arrangement::Docked) => {
+                if room.width() > 600.0 {
+                    Panel::left("tree")
+                        .exact_size(220.0)
+                        .frame(Frame::NONE)
+                        .show(ui, |ui| SessionTree::new(client, view).show(ui));
+                }
+                Panel::bottom("input")
+                    .frame(Frame::NONE)
+                    .show(ui, |ui| show_input(ui, client, view));
+                Timeline::new(client, view).show(ui);
+            }
+        }
+        let used = ui.min_rect().intersect(room);
+        if self.bug == Some(Bug::DrawsTwice) {
+            Composer::new(client, view).show(&mut ui.new_child(UiBuilder::new().max_rect(room)));
+        } else if self.bug == Some(Bug::CoversSend) {
+            let place = Rect::from_min_size(used.max - vec2(90.0, 26.0), vec2(90.0, 20.0));
+            ui.place(place, egui::Button::new("Advert"));
+        }
+        self.panels = ui.is_enabled().then_some((ui.layer_id(), used));
+    }
+
+    fn misbehave(&mut self, ui: &Ui) {
+        let has = |is_it: fn(&Event) -> bool| ui.input(|input| input.events.iter().any(is_it));
+        let session = self.view.selected().cloned();
+        let state = self.client.state_mut();
+        match (self.bug, session) {
+            (Some(Bug::PanicsOnPaste), _) => {
+                assert!(!has(|it| matches!(it, Event::Paste(_))), "planted")
+            }
+            (Some(Bug::SwallowsText), _) => {
+                ui.input_mut(|input| input.events.retain(|it| !matches!(it, Event::Text(_))))
+            }
+            _ if !has(|it| matches!(it, Event::MouseWheel { .. })) => {}
+            (Some(Bug::ClearsDraftOnWheel), session) => {
+                state.draft_mut(session.as_ref()).set(Default::default())
+            }
+            (Some(Bug::DeletesOnWheel), Some(session)) => state.delete(&session),
+            (Some(Bug::RevertsOnWheel), Some(session)) => match state.take_revert(&session) {
+                Some(mut revert) => {
+                    revert.confirm(state);
+                    state.pursue_revert(revert);
+                }
+                None => {
+                    Revert::undo(state, &session).into_iter().for_each(|it| state.pursue_revert(it))
+                }
+            },
+            _ => {}
+        }
+    }
+}
+
+fn show_input(ui: &mut Ui, client: &mut Client, view: &mut View) {
+    RequestDock::new(client, view).show(ui);
+    QueuePanel::new(client, view).show(ui);
+    Composer::new(client, view).show(ui);
+}

@@ -1,0 +1,274 @@
+//! Runs frames of the demo or the small host, and says what is on screen.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::task::Waker;
+use std::time::Duration;
+
+use egui::{
+    Context, Event, FullOutput, Id, LayerId, Pos2, RawInput, Rect, Role, Vec2, WidgetRect, vec2,
+};
+use egui_agent::backend::{Backend, Incoming, Reply, Request, RequestId};
+use egui_agent::model::{Delivery, Prompt, Timestamp};
+use egui_agent::state::{Outgoing, Payload};
+use egui_agent::{Client, View};
+use egui_agent_playground::Playground;
+use fastrand::Rng;
+
+use super::host::{Arrangement, Bug, Container, SmallHost};
+use crate::app::Demo;
+use crate::tests::rig::{Device, START, demo_on};
+
+const FRAME: Duration = Duration::from_millis(40);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    /// `None` for the demo.
+    pub container: Option<(Container, Arrangement)>,
+    size: Vec2,
+    zoom: f32,
+    language: &'static str,
+    session: &'static str,
+    /// What the agent is given to do at the start.
+    task: &'static str,
+}
+
+pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+/// In points, and as often narrow as wide.
+pub fn random_size(random: &mut Rng) -> Vec2 {
+    vec2(200.0 * 10_f32.powf(random.f32()), 320.0 * 3_f32.powf(random.f32())).round()
+}
+
+impl Setting {
+    pub fn random(random: &mut Rng) -> Self {
+        use {Arrangement::*, Container::*};
+        let container = pick(random, &[Window, AutoSizedWindow, SidePanel, ScrollArea, Disabled]);
+        let arrangement = pick(random, &[Whole, Stacked, Docked]);
+        Self {
+            container: (random.u8(..5) < 3).then_some((container, arrangement)),
+            size: random_size(random),
+            zoom: pick(random, &[1.0, 1.25, 1.5, 2.0, 3.0]),
+            language: pick(random, &["en", "de"]),
+            session: pick(
+                random,
+                &[
+                    "",
+                    "ses_overflow",
+                    "ses_permission",
+                    "ses_question",
+                    "ses_failure",
+                    "ses_family",
+                ],
+            ),
+            task: pick(random, &["", "#slow:200", "#work", "#permission", "#question", "#edit"]),
+        }
+    }
+}
+
+/// The playground, with a count of the writes that delete a session or change files.
+struct Watched(Playground, Rc<Cell<usize>>);
+
+impl Backend for Watched {
+    fn start(&mut self, id: RequestId, request: Request) {
+        let changes_files = |session: &_, from| {
+            let effect = self.0.call(Request::revert_effect(Clone::clone(session), from));
+            matches!(effect, Ok(Reply::RevertEffect(effect)) if !effect.files.is_empty())
+        };
+        let is_grave = match &request {
+            Request::Delete { .. } => true,
+            Request::StageRevert { session, from, files, .. } => {
+                *files && changes_files(session, Some(from.clone()))
+            }
+            Request::ClearRevert { session, .. } => changes_files(session, None),
+            _ => false,
+        };
+        self.1.set(self.1.get() + usize::from(is_grave));
+        self.0.start(id, request);
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        self.0.poll(now)
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        self.0.cancel(id);
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        self.0.set_waker(waker);
+    }
+
+    fn deadline(&self) -> Option<Timestamp> {
+        self.0.deadline()
+    }
+}
+
+pub enum App {
+    Demo(Box<Demo>),
+    Host(Box<SmallHost>),
+}
+
+/// A widget with an accessible name.
+#[derive(Clone)]
+pub struct Control {
+    pub name: String,
+    pub role: Role,
+    pub widget: WidgetRect,
+}
+
+pub struct Stage {
+    pub ctx: Context,
+    pub app: App,
+    pub server: Playground,
+    pub device: Device,
+    pub grave_writes: Rc<Cell<usize>>,
+    pub size: Vec2,
+    pub output: FullOutput,
+    frames: u32,
+    _folder: tempfile::TempDir,
+}
+
+impl Stage {
+    pub fn new(setting: Setting, bug: Option<Bug>) -> Self {
+        let (ctx, server, folder) =
+            (Context::default(), Playground::new(), tempfile::tempdir().unwrap());
+        let (grave_writes, device) = (Rc::default(), Device::default());
+        let mut client = Client::new(Watched(server.second_client(), Rc::clone(&grave_writes)));
+        client.texts_mut().set_language(setting.language);
+        client.set_host(device.clone());
+        let app = match setting.container {
+            None => App::Demo(demo_on(&ctx, folder.path(), client).into()),
+            Some((container, arrangement)) => App::Host(Box::new(SmallHost {
+                client,
+                view: View::default(),
+                container,
+                arrangement,
+                bug,
+                is_open: true,
+                notes: String::new(),
+                background: Rect::ZERO,
+                panels: None,
+                received: 0,
+            })),
+        };
+        ctx.enable_accesskit();
+        ctx.options_mut(|options| {
+            (options.warn_on_id_clash, options.zoom_with_keyboard) = (true, false)
+        });
+        let (size, output) = (setting.size, FullOutput::default());
+        let mut stage = Self {
+            ctx,
+            app,
+            server,
+            device,
+            grave_writes,
+            size,
+            output,
+            frames: 0,
+            _folder: folder,
+        };
+        stage.ctx.set_zoom_factor(setting.zoom);
+        stage.wait(3);
+        let (client, view) = stage.parts_mut();
+        let mut session = Some(setting.session).filter(|id| !id.is_empty()).map(Into::into);
+        if !setting.task.is_empty() {
+            let prompt = Outgoing::new(Payload::Prompt(Prompt::new(setting.task)), Delivery::Queue);
+            session = Some(client.state_mut().send(session.as_ref(), prompt).0);
+        }
+        view.select(session);
+        stage.wait(5);
+        stage
+    }
+
+    pub fn parts(&self) -> (&Client, &View) {
+        match &self.app {
+            App::Demo(demo) => (&demo.connection.client, &demo.connection.view),
+            App::Host(host) => (&host.client, &host.view),
+        }
+    }
+
+    fn parts_mut(&mut self) -> (&mut Client, &mut View) {
+        match &mut self.app {
+            App::Demo(demo) => (&mut demo.connection.client, &mut demo.connection.view),
+            App::Host(host) => (&mut host.client, &mut host.view),
+        }
+    }
+
+    pub fn host(&self) -> Option<&SmallHost> {
+        match &self.app {
+            App::Host(host) => Some(host),
+            App::Demo(_) => None,
+        }
+    }
+
+    /// The user has cleared the demo's state, which gives it another playground.
+    pub fn is_disconnected(&self) -> bool {
+        Rc::strong_count(&self.grave_writes) == 1
+    }
+
+    pub fn frame_with(&mut self, mut input: RawInput) {
+        self.frames += 1;
+        let elapsed = FRAME * self.frames;
+        (input.screen_rect, input.time) =
+            (Some(Rect::from_min_size(Pos2::ZERO, self.size)), Some(elapsed.as_secs_f64()));
+        input.predicted_dt = FRAME.as_secs_f32();
+        self.output = self.ctx.clone().run_ui(input, |ui| {
+            self.parts_mut().0.update_at(ui.ctx(), START + elapsed);
+            match &mut self.app {
+                App::Demo(demo) => {
+                    demo.react(ui.ctx());
+                    demo.show(ui);
+                }
+                App::Host(host) => host.show(ui),
+            }
+        });
+        self.output.textures_delta.clear();
+    }
+
+    pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.frame_with(RawInput { events: events.into_iter().collect(), ..RawInput::default() });
+    }
+
+    pub fn wait(&mut self, frames: usize) {
+        (0..frames).for_each(|_| self.frame([]));
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &(egui::accesskit::NodeId, egui::accesskit::Node)> {
+        self.output.platform_output.accesskit_update.iter().flat_map(|tree| &tree.nodes)
+    }
+
+    /// In the order in which they were drawn, layer by layer.
+    pub fn controls(&self) -> Vec<Control> {
+        let nodes: HashMap<_, _> = self.nodes().map(|(id, node)| (*id, node)).collect();
+        let layers: Vec<LayerId> = self.ctx.memory(|memory| memory.layer_ids().collect());
+        self.ctx.viewport(|viewport| {
+            let widgets =
+                layers.iter().flat_map(|layer| viewport.prev_pass.widgets.get_layer(*layer));
+            let named = widgets.filter(|widget| widget.sense.senses_click()).filter_map(|widget| {
+                let node = nodes.get(&widget.id.accesskit_id())?;
+                Some(Control { name: node.label()?.to_owned(), role: node.role(), widget: *widget })
+            });
+            named.collect()
+        })
+    }
+
+    pub fn focused(&self) -> Option<Id> {
+        self.ctx.memory(|memory| memory.focused())
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.ctx.memory(|memory| memory.top_modal_layer().is_some())
+    }
+
+    pub fn layer_at(&self, at: Pos2) -> LayerId {
+        self.ctx.layer_id_at(at).unwrap_or(LayerId::background())
+    }
+
+    pub fn is_named(&self, control: &Control, ids: &[&str]) -> bool {
+        ids.iter().any(|id| self.parts().0.texts().get(id) == control.name)
+    }
+}
