@@ -71,7 +71,7 @@ impl Editor<'_, '_> {
         if !events.is_empty() {
             ui.ctx().request_repaint();
         }
-        self.view.deferred = events.into();
+        self.view.deferred.splice(..0, events);
         ui.input_mut(|input| input.events.extend(for_field));
     }
 

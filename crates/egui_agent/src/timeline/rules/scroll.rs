@@ -35,13 +35,15 @@ pub struct Scroll<Id> {
     /// Rows with their tops, of which the first that still exists stays put. Empty while following.
     anchors: Vec<(Id, f32)>,
     pending: f32,
+    /// The row that was last preferred, until the user moves on.
+    held: Option<Id>,
     /// Whether the first row starts inside the viewport.
     at_start: bool,
 }
 
 impl<Id> Default for Scroll<Id> {
     fn default() -> Self {
-        Self { anchors: Vec::new(), pending: 0.0, at_start: true }
+        Self { anchors: Vec::new(), pending: 0.0, held: None, at_start: true }
     }
 }
 
@@ -56,18 +58,19 @@ impl<Id: Copy + Ord> Scroll<Id> {
 
     pub fn follow(&mut self) {
         self.anchors.clear();
-        self.pending = 0.0;
+        (self.pending, self.held) = (0.0, None);
     }
 
     /// Puts the top of a row this far below the top of the viewport.
     pub fn jump(&mut self, id: Id, top: f32) {
         self.anchors = vec![(id, top)];
-        self.pending = 0.0;
+        (self.pending, self.held) = (0.0, None);
     }
 
     /// Positive moves towards the end.
     pub fn scroll_by(&mut self, distance: f32) {
-        if distance.is_finite() {
+        if distance.is_finite() && distance != 0.0 {
+ self.held = None;
             self.pending += distance;
         }
     }
@@ -78,7 +81,8 @@ impl<Id: Copy + Ord> Scroll<Id> {
 
     /// Holds the position by these rows rather than by the others.
     pub(super) fn prefer(&mut self, is_steady: impl Fn(Id) -> bool) {
-        self.anchors.sort_by_key(|(id, _)| !is_steady(*id));
+        self.anchors.sort_by_key(|(id, _)| (self.held != Some(*id), !is_steady(*id)));
+ self.held = self.anchor();
     }
 
     /// Renames the anchors, dropping those that have no new name.

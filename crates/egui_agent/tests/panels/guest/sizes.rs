@@ -46,8 +46,9 @@ fn the_buttons_stay_in_view_in_any_usable_size() {
     );
     model.variants = vec!["exhaustive".into()];
     catalog.models.push(model);
+    let mut rig = panel(server.second_client());
+    // Only now, since the sample's run needs the usual agents.
     server.set_catalog(catalog);
-    let mut rig = panel(server);
     rig.state_mut().view.select(Some("ses_permission".into()));
     rig.state_mut().client.texts_mut().set_language("de");
     rig.run_steps(4);
