@@ -39,11 +39,17 @@ pub fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
         let size = [ui.available_width(), 26.0].into();
         let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
             let clicked = ui.button(button).clicked();
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 // A long message must leave a small window room for the conversation.
                 let height = (ui.ctx().content_rect().height() * 0.12).max(26.0);
                 let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-                area.show(ui, |ui| ui.add(Label::new(message).wrap()))
+                area.show(ui, |ui| {
+                    let size = [ui.available_width(), 26.0].into();
+                    let centred = Layout::left_to_right(Align::Center);
+                    ui.allocate_ui_with_layout(size, centred, |ui| {
+                        ui.add(Label::new(message).wrap())
+                    })
+                })
             });
             clicked
         });

@@ -205,7 +205,8 @@ impl Dispatcher<'_> {
         above: impl FnOnce(&mut Ui, &mut Client),
     ) -> Response {
         let ctx = &ui.ctx().clone();
-        let list_height = if self.view.heights.request > 0.0 { 0.0 } else { max_height - 40.0 };
+        let beside_request = if self.view.heights.request > 0.0 { 72.0 } else { f32::INFINITY };
+        let list_height = (max_height - 40.0).min(beside_request);
         let scope = &mut ui.new_child(UiBuilder::new().scope_id(self.view.id.with("waiting")));
         self.view.router.claim(ctx, scope.unique_id());
         let area = ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height);

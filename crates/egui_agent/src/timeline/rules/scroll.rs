@@ -70,7 +70,7 @@ impl<Id: Copy + Ord> Scroll<Id> {
     /// Positive moves towards the end.
     pub fn scroll_by(&mut self, distance: f32) {
         if distance.is_finite() && distance != 0.0 {
- self.held = None;
+            self.held = None;
             self.pending += distance;
         }
     }
@@ -82,7 +82,7 @@ impl<Id: Copy + Ord> Scroll<Id> {
     /// Holds the position by these rows rather than by the others.
     pub(super) fn prefer(&mut self, is_steady: impl Fn(Id) -> bool) {
         self.anchors.sort_by_key(|(id, _)| (self.held != Some(*id), !is_steady(*id)));
- self.held = self.anchor();
+        self.held = self.anchor();
     }
 
     /// Renames the anchors, dropping those that have no new name.
