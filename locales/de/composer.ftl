@@ -109,3 +109,7 @@ composer-copy = Kopieren
 composer-paste = Einfügen
 composer-select-all = Alles auswählen
 composer-removed = Aus der Warteschlange entfernt
+composer-context-tip = Dies wird mit Ihrem Prompt gesendet. Klicken Sie, um es zu lesen.
+composer-context-goes-on = Der Text geht weiter. Gesendet werden alle { $size }.
+composer-context-add = { $name } mitsenden
+composer-tools-missing = Die Werkzeuge dieser App haben den Agenten nicht erreicht; er kann sie nicht nutzen.

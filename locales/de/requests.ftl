@@ -44,3 +44,5 @@ requests-too-long = Geben Sie höchstens { $count } Zeichen ein.
 requests-allow = Erlauben
 requests-saves-all-edits = Mit „Immer erlauben“ darf der Agent jede Datei dieses Projekts ohne Nachfrage ändern.
 requests-saves-all = Mit „Immer erlauben“ ist { $action } in diesem Projekt stets ohne Nachfrage erlaubt.
+requests-allow-host-tool = „{ $action }“ in dieser App erlauben?
+requests-saves-host-tool = Mit „Immer erlauben“ darf der Agent dieses Werkzeug ohne Nachfrage nutzen, bis die App geschlossen wird.

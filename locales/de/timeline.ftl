@@ -172,3 +172,4 @@ timeline-kind-tokens = Tokens und Kosten
 timeline-kind-system = Systemnachrichten
 timeline-copy-command = Befehl kopieren
 timeline-copy-subject = Diese Zeile kopieren
+timeline-tool-host = Werkzeuge dieser App

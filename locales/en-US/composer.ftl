@@ -109,3 +109,7 @@ composer-copy = Copy
 composer-paste = Paste
 composer-select-all = Select all
 composer-removed = Removed from the queue
+composer-context-tip = This is sent with your prompt. Click to read it.
+composer-context-goes-on = The text goes on. All { $size } are sent.
+composer-context-add = Include { $name }
+composer-tools-missing = This app’s tools have not reached the agent, so it cannot use them.

@@ -52,3 +52,5 @@ requests-too-long =
 requests-allow = Allow
 requests-saves-all-edits = Allowing always lets the agent change any file in this project without asking.
 requests-saves-all = Allowing always permits every use of { $action } in this project without asking.
+requests-allow-host-tool = Allow “{ $action }” in this app?
+requests-saves-host-tool = Allowing always lets the agent use this tool without asking until the app closes.

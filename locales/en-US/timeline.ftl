@@ -176,3 +176,4 @@ timeline-kind-tokens = Tokens and cost
 timeline-kind-system = System messages
 timeline-copy-command = Copy command
 timeline-copy-subject = Copy this line
+timeline-tool-host = Tools of this app

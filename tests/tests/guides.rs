@@ -15,7 +15,9 @@ fn every_snippet_is_compiled_here_or_in_an_example() {
     let files =
         |folder: &str| fs::read_dir(root.join(folder)).unwrap().map(|it| it.unwrap().path());
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let examples = files("crates/egui_agent/examples").filter_map(|it| fs::read_to_string(it).ok());
+    let examples = files("crates/egui_agent/examples")
+        .chain(files("demo/examples/drawing"))
+        .filter_map(|it| fs::read_to_string(it).ok());
     let compiled =
         squeezed(&examples.fold(include_str!("guides.rs").to_owned(), |all, it| all + &it));
     for page in files("docs").chain([root.join("README.md")]) {
@@ -93,4 +95,13 @@ fn translating(mut client: Client, french_ftl: &str) -> Outcome {
     texts.add_messages("en", "action-new-session = New chat")?;      // override one string
     texts.add_messages("fr", french_ftl)?;                           // add a language
     Ok(())
+}
+
+#[rustfmt::skip]
+fn scripting() {
+    use {egui_agent_playground::{Playground, Script}, serde_json::json};
+
+    let backend = Playground::empty().script(|prompt| {
+        prompt.contains("look").then(|| Script::new().call("look_at_canvas", json!({})).say("Nice."))
+    });
 }

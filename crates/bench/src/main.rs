@@ -10,6 +10,7 @@ mod rig;
 mod screen;
 mod scrolling;
 mod streaming;
+mod tools;
 
 use std::{alloc::System, process::ExitCode};
 
@@ -32,6 +33,7 @@ const GROUPS: &[Group] = &[
     ("composer", input::composer),
     ("picker", input::picker),
     ("tree", input::tree),
+    ("tools", tools::registered),
     ("heap", heap::after_scrolling),
 ];
 

@@ -91,7 +91,7 @@ pub fn repaints(report: &mut Report) {
 }
 
 /// Draws only when asked to, for ten seconds of the rig's clock.
-fn repaints_a_second(rig: &mut Rig) -> f64 {
+pub fn repaints_a_second(rig: &mut Rig) -> f64 {
     // Highlighting asks for a repaint when it is done.
     std::thread::sleep(Duration::from_secs(2));
     rig.settle();

@@ -30,11 +30,13 @@ mod timeline;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use base::has_file_dialog;
-pub use base::{Action, Arg, Host, HostAction, Texts, TextsError};
+pub use base::{Action, Arg, Feature, Host, HostAction, Mention, Texts, TextsError, Theme};
 pub use content::Highlighting;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
 pub use egui_agent_state::drafts::{AttachError, PasteTooLarge};
+pub use egui_agent_state::model::ToolResult;
+pub use egui_agent_state::tools::{Call, Tool};
 pub use egui_agent_state::{
     self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
 };

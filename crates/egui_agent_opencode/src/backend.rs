@@ -11,7 +11,7 @@ use std::{
 };
 
 use egui_agent_state::{
-    backend::{Backend, Error, Incoming, Request, RequestId},
+    backend::{Backend, Error, Event, Incoming, Request, RequestId},
     model::Timestamp,
 };
 use futures_util::future::{AbortHandle, Abortable, FutureExt as _};
@@ -19,7 +19,8 @@ use futures_util::future::{AbortHandle, Abortable, FutureExt as _};
 use crate::{
     address::Address,
     connect::{Connector, Server, Target},
-    outlet::{Arrival, Outlet, lock},
+    host_tools::{HostTools, lost},
+    outlet::{Arrival, Events, Outlet, lock},
     platform::Executor,
     routes, stream,
 };
@@ -33,6 +34,8 @@ pub struct OpenCode {
     connector: Connector,
     executor: Executor,
     tasks: HashMap<RequestId, AbortHandle>,
+    stream: Option<Events>,
+    host_tools: HostTools,
     sender: Sender<Arrival>,
     receiver: Receiver<Arrival>,
     waker: Arc<Mutex<Option<Waker>>>,
@@ -53,10 +56,19 @@ impl OpenCode {
             connector: Connector::new(target, directory),
             executor: Executor::default(),
             tasks: HashMap::new(),
+            stream: None,
+            host_tools: HostTools::new(),
             sender,
             receiver,
             waker: Arc::default(),
         }
+    }
+
+    fn forget(&mut self, id: RequestId) -> Option<AbortHandle> {
+        if self.stream.take_if(|stream| stream.id == id).is_some() {
+            self.host_tools.close_all();
+        }
+        self.tasks.remove(&id)
     }
 
     /// Sets the server's password, or a token from pairing. An empty one changes nothing.
@@ -88,6 +100,27 @@ impl Backend for OpenCode {
             Ok(spawner) => spawner,
             Err(error) => return outlet.finish(Err(error)),
         };
+        let request = match (request, &self.stream) {
+            (Request::Connect, _) => {
+                self.stream = Some(outlet.events.clone());
+                Request::Connect
+            }
+            (Request::OfferTools { directory, tools, .. }, Some(events)) => {
+                let socket = self.host_tools.offer(
+                    directory,
+                    tools,
+                    outlet,
+                    &self.connector,
+                    events.clone(),
+                );
+                return socket.into_iter().for_each(|task| _ = spawner.spawn(task));
+            }
+            (Request::OfferTools { .. }, None) => return outlet.finish(Err(lost("no stream"))),
+            (Request::AnswerTool { call, result, .. }, _) => {
+                return self.host_tools.answer(call, result, outlet);
+            }
+            (request, _) => request,
+        };
         let connector = self.connector.clone();
         let task = async move {
             let outcome = async {
@@ -109,13 +142,15 @@ impl Backend for OpenCode {
     fn poll(&mut self, _now: Timestamp) -> Option<Incoming> {
         let arrival = self.receiver.try_iter().find(|next| self.tasks.contains_key(&next.id))?;
         if arrival.last {
-            self.tasks.remove(&arrival.id);
+            self.forget(arrival.id);
+        } else if let Incoming::Event(_, Event::ToolsLost(directory)) = &arrival.incoming {
+            self.host_tools.close(directory);
         }
         Some(arrival.incoming)
     }
 
     fn cancel(&mut self, id: RequestId) {
-        if let Some(task) = self.tasks.remove(&id) {
+        if let Some(task) = self.forget(id) {
             task.abort();
         }
     }

@@ -10,6 +10,7 @@ use egui_agent_state::backend::{Capability, Error, ErrorKind, ServerInfo};
 use crate::{
     address::Address,
     file_uri,
+    host_tools::Results,
     http::{Http, LOCATION, malformed},
     outlet::lock,
     platform,
@@ -32,6 +33,7 @@ pub(crate) enum Target {
 pub(crate) struct Server {
     pub(crate) http: Http,
     pub(crate) project: Arc<Project>,
+    pub(crate) results: Arc<Results>,
 }
 
 #[derive(Clone)]
@@ -39,15 +41,25 @@ pub(crate) struct Connector {
     target: Target,
     directory: String,
     server: Arc<Mutex<Option<Arc<Server>>>>,
+    results: Arc<Results>,
 }
 
 impl Connector {
     pub(crate) fn new(target: Target, directory: &str) -> Self {
-        Self { target, directory: directory.trim().to_owned(), server: Arc::default() }
+        Self {
+            target,
+            directory: directory.trim().to_owned(),
+            server: Arc::default(),
+            results: Arc::default(),
+        }
     }
 
     pub(crate) fn directory(&self) -> &str {
         &self.directory
+    }
+
+    pub(crate) fn results(&self) -> Arc<Results> {
+        self.results.clone()
     }
 
     pub(crate) fn set_password(&mut self, password: String) {
@@ -94,7 +106,7 @@ impl Connector {
         info.ids = Some(crate::ids::format());
         info.heartbeat = Some(HEARTBEAT);
         info.capabilities = Capability::ALL.to_vec();
-        let server = Arc::new(Server { http, project });
+        let server = Arc::new(Server { http, project, results: self.results() });
         *lock(&self.server) = Some(server.clone());
         Ok((server, info))
     }

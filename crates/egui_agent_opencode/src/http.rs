@@ -142,6 +142,15 @@ impl Http {
         self.send(method, self.route(path, query)?, body).await
     }
 
+    /// Gets what stands in for the password on a WebSocket.
+    pub(crate) async fn ticket(&self, path: &[&str], query: Query<'_>) -> Result<String, Error> {
+        let url = self.route(path, query)?;
+        let route = format!("POST {}", url.path());
+        let request = self.request(Method::POST, url).header("x-opencode-ticket", "1");
+        let answer = self.read(self.exchange(request, route, true).await?).await?;
+        answer.data(|data| data["ticket"].owned())
+    }
+
     pub(crate) fn route(&self, path: &[&str], query: Query<'_>) -> Result<Url, Error> {
         self.address.route(&[&["api"], path].concat(), query)
     }
@@ -176,6 +185,15 @@ impl Http {
                 None => request.body(body),
             };
         }
+        self.exchange(request, route, reads).await
+    }
+
+    async fn exchange(
+        &self,
+        request: RequestBuilder,
+        route: String,
+        reads: bool,
+    ) -> Result<Response, Error> {
         let response = request.send().await.map_err(|error| {
             let unsent = error.is_builder() || platform::is_unreachable(&error, reads);
             let kind = if unsent { ErrorKind::Unreachable } else { ErrorKind::Lost };

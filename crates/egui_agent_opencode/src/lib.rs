@@ -16,6 +16,7 @@ mod connect;
 mod environment;
 mod file_uri;
 mod files;
+mod host_tools;
 mod http;
 mod ids;
 #[cfg(target_arch = "wasm32")]

@@ -41,11 +41,32 @@ impl Progress {
     }
 }
 
-/// Ends its request exactly once, even if the task is dropped with the host's runtime.
-pub(crate) struct Outlet {
-    id: RequestId,
+/// Adds events to a stream from outside its task.
+#[derive(Clone)]
+pub(crate) struct Events {
+    pub(crate) id: RequestId,
     sender: Sender<Arrival>,
     waker: Arc<Mutex<Option<Waker>>>,
+}
+
+impl Events {
+    pub(crate) fn send(&self, event: Event) {
+        self.deliver(Incoming::Event(self.id, event), false);
+    }
+
+    fn deliver(&self, incoming: Incoming, last: bool) {
+        let waker = lock(&self.waker).clone();
+        if self.sender.send(Arrival { id: self.id, incoming, last }).is_ok()
+            && let Some(waker) = waker
+        {
+            waker.wake();
+        }
+    }
+}
+
+/// Ends its request exactly once, even if the task is dropped with the host's runtime.
+pub(crate) struct Outlet {
+    pub(crate) events: Events,
     streaming: AtomicBool,
     outcome: Option<Result<Reply, Error>>,
 }
@@ -56,35 +77,26 @@ impl Outlet {
         sender: Sender<Arrival>,
         waker: Arc<Mutex<Option<Waker>>>,
     ) -> Self {
-        Self { id, sender, waker, streaming: false.into(), outcome: None }
+        Self { events: Events { id, sender, waker }, streaming: false.into(), outcome: None }
     }
 
     pub(crate) fn open_stream(&self, info: ServerInfo) {
         self.streaming.store(true, Relaxed);
-        self.send(Incoming::Reply(self.id, Ok(Reply::Connected(info))), false);
+        self.events.deliver(Incoming::Reply(self.events.id, Ok(Reply::Connected(info))), false);
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        Progress { id: self.id, sender: self.sender.clone() }
+        Progress { id: self.events.id, sender: self.events.sender.clone() }
     }
 
     pub(crate) fn event(&self, event: Event) {
         if self.streaming.load(Relaxed) {
-            self.send(Incoming::Event(self.id, event), false);
+            self.events.send(event);
         }
     }
 
     pub(crate) fn finish(mut self, outcome: Result<Reply, Error>) {
         self.outcome = Some(outcome.map_err(with_remedy));
-    }
-
-    fn send(&self, incoming: Incoming, last: bool) {
-        let waker = lock(&self.waker).clone();
-        if self.sender.send(Arrival { id: self.id, incoming, last }).is_ok()
-            && let Some(waker) = waker
-        {
-            waker.wake();
-        }
     }
 }
 
@@ -103,9 +115,9 @@ impl Drop for Outlet {
     fn drop(&mut self) {
         let dropped = || Err(Error::new(ErrorKind::Lost, "the async runtime dropped the request"));
         let incoming = match self.outcome.take().unwrap_or_else(dropped) {
-            Err(error) if *self.streaming.get_mut() => Incoming::Closed(self.id, error),
-            outcome => Incoming::Reply(self.id, outcome),
+            Err(error) if *self.streaming.get_mut() => Incoming::Closed(self.events.id, error),
+            outcome => Incoming::Reply(self.events.id, outcome),
         };
-        self.send(incoming, true);
+        self.events.deliver(incoming, true);
     }
 }

@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, Error> {
-    let Server { http, project } = server;
+    let Server { http, project, results } = server;
     let session_reply = |answer: Answer| {
         answer.data(wire::session).map(|session| Reply::Session(Box::new(project.claim(session))))
     };
@@ -39,12 +39,14 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             if *start == PageStart::Newest {
                 unfinished::end_silent_run(http, session, &mut page.messages).await?;
             }
+            results.fill(&mut page.messages);
             Reply::Messages(page)
         }
         Request::Message { session, id, .. } => {
             let path = ["session", session.as_str(), "message", id.as_str()];
             let mut message = http.get(&path, &[]).await?.data(wire::known_message)?;
             unfinished::complete(http, session, std::slice::from_mut(&mut message)).await?;
+            results.fill(std::slice::from_mut(&mut message));
             Reply::Message(message)
         }
         Request::Inbox { session, .. } => {
@@ -117,6 +119,19 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
             let variables: Map<_, _> =
                 variables.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
             (Method::PUT, session, &["environment"], json!({ "variables": variables }))
+        }
+        Request::SetInstructions { session, text, .. } => {
+            let path = [
+                "experimental",
+                "session",
+                session.as_str(),
+                "instructions",
+                "entries",
+                "host-app",
+            ];
+            let body = (!text.is_empty()).then(|| json!({ "value": text }));
+            let method = if body.is_some() { Method::PUT } else { Method::DELETE };
+            return http.call(method, &path, &[], body).await;
         }
         Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
             let mut body =

@@ -31,7 +31,8 @@ pub(crate) enum Frame<'a> {
 
 /// Passes events on until the stream ends, and returns why it did.
 pub(crate) async fn follow(server: &Server, info: ServerInfo, outlet: &Outlet) -> Error {
-    let (mut decoder, mut unannounced) = (Decoder::new(server.project.clone()), Some(info));
+    let (mut decoder, mut unannounced) =
+        (Decoder::new(server.project.clone(), server.results.clone()), Some(info));
     let pass_on = move |frame: Frame<'_>| match frame {
         Frame::Open => match unannounced.take() {
             Some(info) => outlet.open_stream(info),

@@ -23,7 +23,7 @@ use crate::{
 const WATCH_MILLIS: u32 = 2000;
 
 pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
-    let Server { http, project } = server;
+    let Server { http, project, .. } = server;
     let ids = project.ids(http).await?;
     let mut folders = recorded(http, &ids).await?;
     if !folders.is_empty() {
@@ -110,7 +110,7 @@ fn last_name(path: &str) -> String {
 /// The branch of each checkout, by its folder with `/` as the separator. They are read from git's
 /// own files, since asking about a folder would load it, with its plugins and MCP servers.
 async fn branches(server: &Server) -> BTreeMap<String, String> {
-    let Server { http, project } = server;
+    let Server { http, project, .. } = server;
     let main = project.main.replace('\\', "/");
     let read = async |path: String| {
         let bytes =

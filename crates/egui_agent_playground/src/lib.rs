@@ -8,6 +8,7 @@
 mod playground;
 mod project;
 mod samples;
+mod script;
 mod server;
 mod terminal;
 
@@ -17,3 +18,4 @@ pub mod history;
 pub mod scripts;
 
 pub use playground::Playground;
+pub use script::Script;

@@ -10,7 +10,7 @@ use egui_agent_state::{
 };
 
 use crate::{
-    project,
+    Script, project,
     server::{ClientId, Server},
 };
 
@@ -18,6 +18,7 @@ use crate::{
 ///
 /// A prompt is echoed unless it holds a keyword such as `#markdown`, `#work`, `#slow:20`,
 /// `#permission`, `#question`, `#subagent` or `#fatal`; the sample session "Welcome" lists all.
+/// `#tool NAME {JSON}` calls any tool, also one of the host's.
 ///
 /// The samples and the wording of replies may change in any release.
 ///
@@ -37,6 +38,13 @@ impl Playground {
     /// A project without sessions.
     pub fn empty() -> Self {
         Self::join(Arc::new(Mutex::new(Server::new())))
+    }
+
+    /// Lets `author` say what the model does with each prompt's text. For `None` the keywords hold.
+    #[must_use]
+    pub fn script(self, author: impl FnMut(&str) -> Option<Script> + Send + 'static) -> Self {
+        lock(&self.server).author = Some(Box::new(author));
+        self
     }
 
     fn join(server: Arc<Mutex<Server>>) -> Self {
@@ -142,7 +150,10 @@ impl Backend for Playground {
     }
 
     fn cancel(&mut self, id: RequestId) {
-        self.change(|server| server.clients.cancel(self.client, id));
+        self.change(|server| {
+            server.clients.cancel(self.client, id);
+            server.drop_absent_hosts();
+        });
     }
 
     fn set_waker(&mut self, waker: Waker) {
@@ -162,7 +173,10 @@ impl Default for Playground {
 
 impl Drop for Playground {
     fn drop(&mut self) {
-        lock(&self.server).clients.leave(self.client);
+        self.change(|server| {
+            server.clients.leave(self.client);
+            server.drop_absent_hosts();
+        });
     }
 }
 

@@ -133,7 +133,14 @@ impl State {
 
     /// Answers a permission request.
     pub fn decide(&mut self, id: &AskId, decision: Decision) {
-        self.answer(id, |session, id| Request::Decide { session, id, decision });
+        if self.decide_tool_call(id, &decision) {
+            self.asks.answers.remove(id);
+            self.touch_saved();
+            self.settle_ask(id);
+            self.wake();
+        } else {
+            self.answer(id, |session, id| Request::Decide { session, id, decision });
+        }
     }
 
     /// Answers a form, with one entry for each field's key.
@@ -173,7 +180,7 @@ impl State {
         });
     }
 
-    fn settle_ask(&mut self, id: &AskId) {
+    pub(crate) fn settle_ask(&mut self, id: &AskId) {
         let settled = self.asks.open.extract_if(.., |ask| ask.id == *id).next();
         if let Some(ask) = settled {
             self.drop_answers_of_gone_asks(&ask.session);
@@ -182,7 +189,7 @@ impl State {
         self.sessions.touch();
     }
 
-    fn add_ask(&mut self, ask: Ask) {
+    pub(crate) fn add_ask(&mut self, ask: Ask) {
         let is_gone = self.asks.settled.contains(&ask.id)
             || self.sessions.is_foreign(&ask.session)
             || self.sessions.is_deleted(&ask.session);
@@ -200,7 +207,9 @@ impl State {
             SessionEvent::Settled(id) => self.settle_ask(id),
             // Stopping drops open requests without an event for each.
             SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
-                self.asks.forget(session);
+                let calls = &mut self.tools.calls;
+                calls.forget_approvals(session);
+                self.asks.open.retain(|ask| ask.session != *session || calls.is_asking(&ask.id));
                 self.drop_answers_of_gone_asks(session);
             }
             _ => {}
@@ -220,7 +229,9 @@ impl State {
                 _ => {}
             }
         }
-        let is_listed = |open: &Ask| asks.iter().any(|ask| ask.id == open.id);
+        let is_listed = |open: &Ask| {
+            asks.iter().any(|ask| ask.id == open.id) || self.tools.calls.is_asking(&open.id)
+        };
         self.asks.open.retain(|open| open.session != *id || is_listed(open));
         self.sessions.touch();
         for ask in asks {

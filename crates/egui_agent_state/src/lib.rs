@@ -26,6 +26,7 @@ pub mod drafts;
 pub mod model;
 pub mod notices;
 pub mod preferences;
+pub mod tools;
 
 mod asks;
 mod base64_bytes;
@@ -41,7 +42,7 @@ mod state;
 
 pub use asks::{Answers, FieldEntry};
 pub use connection::{Link, Ticket};
-pub use history::{Change, Gap, Position, Removed, Revert, Transcript};
+pub use history::{Change, Gap, Position, Removed, Revert, Transcript, Turn};
 pub use queue::Waiting;
 pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};

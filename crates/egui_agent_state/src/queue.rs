@@ -217,6 +217,7 @@ impl State {
 
     /// Wakes a paused queue by steering its first prompt.
     pub fn resume_queue(&mut self, id: &SessionId) {
+        self.outbox.prompted.insert(id.clone());
         let are_held_next = self.queue(id).next().is_none();
         self.resume_held(id, are_held_next);
         let Some((first, _)) = self.queue(id).next() else { return };

@@ -6,18 +6,19 @@ use std::{
 
 use crate::{
     asks::Asks,
-    backend::{Backend, Error, Event, Incoming, SessionEvent},
+    backend::{Backend, Capability, Error, Event, Incoming, SessionEvent},
     catalog::{CatalogSlot, Picks},
     connection::{Calls, Connection, DatedEvent, Need, Needs},
-    drafts::Drafts,
+    drafts::{Contexts, Drafts},
     history::{LiveShells, Reverts, Transcripts},
     model::{MessageId, SessionId, Timestamp},
     notices::Notices,
     preferences::Preferences,
     queue::Inbox,
     saved::Synced,
-    sending::{Environments, Outbox},
+    sending::{Environments, Instructions, Outbox},
     sessions::Sessions,
+    tools::Tools,
 };
 
 /// Host events that nobody polls are dropped beyond this many.
@@ -46,6 +47,11 @@ pub struct State {
     pub(crate) picks: BTreeMap<Option<SessionId>, Picks>,
     pub(crate) outbox: Outbox,
     pub(crate) environments: Environments,
+    pub(crate) instructions: Instructions,
+    pub(crate) contexts: Contexts,
+    pub(crate) tools: Tools,
+    /// What the host does not want offered, whatever the backend can do.
+    pub(crate) withheld: Vec<Capability>,
     pub(crate) hidden_steps: BTreeSet<(SessionId, MessageId)>,
     pub(crate) notices: Notices,
     pub(crate) synced: Synced,
@@ -55,7 +61,7 @@ pub struct State {
     rewound: Duration,
     server_ahead_millis: i64,
     alarm: Option<Timestamp>,
-    waker: Option<Waker>,
+    pub(crate) waker: Option<Waker>,
     host_events: VecDeque<HostEvent>,
 }
 
@@ -173,6 +179,10 @@ impl State {
             picks: BTreeMap::new(),
             outbox: Outbox::default(),
             environments: Environments::default(),
+            instructions: Instructions::default(),
+            contexts: Contexts::default(),
+            tools: Tools::default(),
+            withheld: Vec::new(),
             hidden_steps: BTreeSet::new(),
             notices: Notices::default(),
             synced: Synced::default(),
@@ -205,6 +215,8 @@ impl State {
             self.connect_if_due();
             self.advance_reverts();
             self.advance_sends();
+            self.offer_tools();
+            self.advance_tool_calls();
             self.poll_live_shells();
             self.read_what_is_needed();
             if !self.calls.flush(backend) {
@@ -220,7 +232,12 @@ impl State {
     pub fn deadline(&self) -> Option<Timestamp> {
         let reads = [self.needs.deadline(), self.live_shells.deadline()];
         let reads = reads.into_iter().filter(|_| self.is_online());
-        let others = [self.alarm, self.connection.deadline(), self.calls.deadline()];
+        let others = [
+            self.alarm,
+            self.connection.deadline(),
+            self.calls.deadline(),
+            self.tools.calls.deadline(),
+        ];
         let earliest = reads.chain(others).flatten().min()?;
         Some(Timestamp::default() + earliest.since(Timestamp::default() + self.rewound))
     }
@@ -293,6 +310,9 @@ impl State {
                     Event::ProjectChanged => self.reread_project(),
                     Event::AsksChanged => self.reread_asks(),
                     Event::Unreadable => self.resync(),
+                    Event::ToolCalled(call) => self.on_tool_called(call),
+                    Event::ToolCancelled(call) => self.cancel_tool_calls(|id| *id == call),
+                    Event::ToolsLost(directory) => self.on_tools_lost(&directory),
                     Event::Session(session, at, event) => self.apply(session, at, event),
                 }
             }

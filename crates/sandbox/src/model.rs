@@ -98,12 +98,26 @@ fn serve(stream: &TcpStream, log: &Mutex<Log>) -> Result<()> {
     } else if let Some(failure) = plan.failure.as_ref().filter(fails) {
         send_failure(stream, failure)
     } else {
-        send_step(stream, &plan.step(steps_done))
+        send_step(stream, &with_host_tools(plan.step(steps_done), &request))
     };
     if sent.is_err() {
         lock(log).aborts.push(request);
     }
     Ok(())
+}
+
+/// Wraps calls of a host's tools in scripts, since OpenCode offers them in no other way.
+fn with_host_tools(mut step: Step, request: &Value) -> Step {
+    let told = request.to_string();
+    for call in &mut step.calls {
+        let paths = told.split("tools.app_").skip(1);
+        let paths = paths.filter_map(|rest| rest.split_once('(')?.0.split_once('.'));
+        if let Some((group, name)) = paths.filter(|(_, name)| *name == call.name).last() {
+            let code = format!("return await tools.app_{group}.{name}({})", call.input);
+            (call.name, call.input) = ("execute".into(), json!({ "code": code }));
+        }
+    }
+    step
 }
 
 /// The session that asks, and the request's body.

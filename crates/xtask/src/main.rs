@@ -25,6 +25,9 @@ enum Task {
     Test,
     /// Build the browser demo into web/dist and serve it on loopback.
     Web {
+        /// Build the drawing example into web/drawing instead.
+        #[arg(long)]
+        drawing: bool,
         /// Stop after the build.
         #[arg(long)]
         build_only: bool,
@@ -61,8 +64,8 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test => test(),
-        Task::Web { build_only, quick, port } => {
-            web(build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
+        Task::Web { drawing, build_only, quick, port } => {
+            web(drawing, build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
         }
         Task::Sandbox { server_only, demo } => sandbox(server_only, &demo),
         Task::Bench { arguments } => {
@@ -94,12 +97,14 @@ fn test() -> Result<()> {
     wasm.lint()?;
     wasm.build(Optimise::No)?;
     wasm.build_example()?;
+    wasm.build_drawing(Optimise::No)?;
     // This also builds the demo that the window tests start.
     run(&mut cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast"))
 }
 
-fn web(build_only: bool, optimise: Optimise, port: u16) -> Result<()> {
-    let dist = Toolchain::provide()?.build(optimise)?;
+fn web(drawing: bool, build_only: bool, optimise: Optimise, port: u16) -> Result<()> {
+    let build = if drawing { Toolchain::build_drawing } else { Toolchain::build };
+    let dist = build(&Toolchain::provide()?, optimise)?;
     println!("Built {}", dist.display());
     if !build_only {
         let site = Site::serve(dist, port)?;

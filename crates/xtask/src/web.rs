@@ -15,6 +15,7 @@ const PAGE: &str = "egui_agent_demo";
 const WORKER: &str = "egui_agent_highlighter";
 const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_highlighter";
 const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
+const DRAWING_PACKAGE: &str = "-p egui_agent_demo --example drawing";
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),
@@ -83,7 +84,7 @@ impl Toolchain {
 
     pub fn lint(&self) -> Result<()> {
         // Apart, since the example's features would put the grammars into the demo.
-        [DEMO_PACKAGES, EXAMPLE_PACKAGE].into_iter().try_for_each(|packages| {
+        [DEMO_PACKAGES, DRAWING_PACKAGE, EXAMPLE_PACKAGE].into_iter().try_for_each(|packages| {
             run(self.cargo("clippy", packages, Optimise::No)?.args(["--", "-D", "warnings"]))
         })
     }
@@ -95,6 +96,15 @@ impl Toolchain {
         bind("examples/in_browser", Optimise::No, &site)?;
         let page = root().join("crates/egui_agent/examples/in_browser.html");
         Ok(fs::copy(page, site.join("index.html")).map(drop)?)
+    }
+
+    /// Builds the drawing example's page and returns its folder.
+    pub fn build_drawing(&self, optimise: Optimise) -> Result<PathBuf> {
+        run(&mut self.cargo("build", DRAWING_PACKAGE, optimise)?)?;
+        let site = root().join("web/drawing");
+        bind("examples/drawing", optimise, &site)?;
+        fs::copy(root().join("demo/examples/drawing/index.html"), site.join("index.html"))?;
+        Ok(site)
     }
 
     /// Builds the site and returns its folder.

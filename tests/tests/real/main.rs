@@ -4,6 +4,8 @@
 mod browser;
 mod conformance;
 #[cfg(target_os = "linux")]
+mod drawing;
+#[cfg(target_os = "linux")]
 mod screen;
 mod server;
 #[cfg(target_os = "linux")]

@@ -11,7 +11,7 @@ use egui_agent_sandbox::{Process, Sandbox};
 use serde_json::{Value, json};
 
 use crate::screen::{Demo, Display, built, eventually, png_size};
-use crate::slow_clipboard;
+use crate::{drawing, slow_clipboard};
 
 struct Window<'a> {
     _process: Process,
@@ -21,17 +21,21 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn open(display: &'a Display, flags: &[&str], password: &str) -> Result<Self> {
+        let state = display.folder.path().join("saved");
+        let flags = [flags, &["--state-dir", state.to_str().context("no UTF-8")?]].concat();
+        Self::run("debug/egui_agent_demo", display, &flags, password)
+    }
+
+    fn run(program: &str, display: &'a Display, flags: &[&str], password: &str) -> Result<Self> {
         let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
         let probe = display.folder.path().join("probe.json");
         fs::write(&probe, "{}")?;
         let process = Process::spawn(
             display
-                .command(built(Path::new(&target).join("debug/egui_agent_demo"))?)
+                .command(built(Path::new(&target).join(program))?)
                 .args(flags)
                 .arg("--probe")
                 .arg(&probe)
-                .arg("--state-dir")
-                .arg(display.folder.path().join("saved"))
                 // Hides any file dialog that this machine has.
                 .env("PATH", "")
                 .env("OPENCODE_PASSWORD", password),
@@ -181,4 +185,15 @@ fn says_when_the_clipboard_is_too_slow_to_paste() -> Result<()> {
     window.press("ctrl+v")?;
     window.see("Nothing was pasted")?;
     window.see("kept")
+}
+
+#[test]
+fn the_agent_draws_in_the_drawing_example() -> Result<()> {
+    let (display, mut sandbox) = (Display::start()?, Sandbox::start()?);
+    let program = "debug/examples/drawing";
+    drawing::rehearse(&Window::run(program, &display, &["--playground", "--lang=de"], "")?)?;
+    let session = drawing::session_in_worktree(&sandbox)?;
+    let flags = ["--url", sandbox.url(), "--directory", sandbox.directory(), "--session", &session];
+    let window = Window::run(program, &display, &flags, sandbox.password())?;
+    drawing::draw(&window, &mut sandbox)
 }

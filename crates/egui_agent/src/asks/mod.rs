@@ -5,7 +5,7 @@ mod field;
 mod form;
 mod permission;
 
-use egui::{Align, Label, Layout, Response, ScrollArea, Ui, UiBuilder, style::ScrollStyle, vec2};
+use egui::{Align, Label, Layout, Response, Ui, UiBuilder, style::ScrollStyle, vec2};
 use egui_agent_state::model::{Ask, AskId, AskKind, Decision};
 use serde_json::{Map, Value};
 
@@ -13,7 +13,7 @@ use crate::{
     Action,
     base::{
         Command, Icon, PanelContext, Situation, Theme,
-        controls::{Button, Kind, card_frame, icon_button},
+        controls::{self, Button, Kind, card_frame, icon_button},
         keyboard,
         wording::{title_or_untitled, worktree_name},
     },
@@ -255,7 +255,7 @@ impl Scroller {
         let height = self.limit.floor().max(Theme::of(ui).line_height);
         // A bar that shows only under the pointer would hide that there is more.
         ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
-        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let area = controls::scroller(ui, height);
         let shown = area.auto_shrink([false, true]).show(ui, |ui| {
             content(ui);
             if self.has_keys {

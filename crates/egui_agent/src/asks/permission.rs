@@ -22,6 +22,7 @@ pub(super) fn title(texts: &Texts, permission: &Permission) -> String {
         PermissionKind::Read => "requests-allow-read",
         PermissionKind::Fetch => "requests-allow-fetch",
         PermissionKind::Outside => "requests-allow-outside",
+        PermissionKind::HostTool => "requests-allow-host-tool",
         _ => "requests-allow-other",
     };
     texts.with(id, &[("action", permission.action.as_str().into())])
@@ -41,6 +42,7 @@ pub(super) fn show(
     }
     let saves = match (permission.saves_all, permission.kind) {
         (true, PermissionKind::Edit) => texts.get("requests-saves-all-edits"),
+        (false, PermissionKind::HostTool) => texts.get("requests-saves-host-tool"),
         (true, _) => {
             texts.with("requests-saves-all", &[("action", permission.action.as_str().into())])
         }

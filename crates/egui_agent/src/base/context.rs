@@ -7,7 +7,7 @@ use egui_agent_state::{
 };
 
 use super::{
-    keyboard,
+    Setup, keyboard,
     keymap::{Keymap, Shortcuts},
 };
 use crate::{Action, Host, Texts};
@@ -17,6 +17,7 @@ pub(crate) struct PanelContext<'a> {
     pub state: &'a mut State,
     pub texts: &'a Texts,
     pub keymap: &'a Keymap,
+    pub setup: &'a Setup,
     pub host: &'a mut dyn Host,
     /// The root of the view's widget ids.
     pub view_id: Id,

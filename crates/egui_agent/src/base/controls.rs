@@ -17,7 +17,7 @@ use super::{
 };
 pub(crate) use super::{
     row::{Row, menu_item},
-    surfaces::{card, card_frame, dialog, menu, menu_in, placeholder, popup_frame},
+    surfaces::{card, card_frame, dialog, menu, menu_in, placeholder, popup_frame, scroller, slot},
     toggles::{checkbox, radio},
 };
 
@@ -120,7 +120,7 @@ impl<'a> Button<'a> {
             (fill.gamma_multiply(if hovered { 0.85 } else { 1.0 }), theme.surface.to_opaque())
         };
         match self.kind {
-            Kind::Primary => solid(theme.strong),
+            Kind::Primary => (solid(theme.primary).0, theme.on_primary),
             Kind::Danger => solid(theme.danger),
             _ if self.selected == Some(true) => (theme.selected, theme.strong),
             _ if hovered => (theme.hover, theme.strong),

@@ -31,6 +31,23 @@ pub trait Host {
     /// Draws the body of an opened tool call, in place of the built-in one.
     fn tool_body(&mut self, ui: &mut Ui, call: &ToolCall) {}
 
+    /// Draws what a session without messages shows, and says whether it did so in place of the
+    /// built-in greeting.
+    fn empty_state(&mut self, ui: &mut Ui) -> bool {
+        false
+    }
+
+    /// Adds widgets to the header of `AgentPanel`, from right to left in up to half of its width.
+    fn header(&mut self, ui: &mut Ui) {}
+
+    /// Adds widgets to the composer's footer, from left to right in up to half of its width.
+    fn composer_footer(&mut self, ui: &mut Ui) {}
+
+    /// What `@` offers beside files and agents. The panels keep those whose label matches `query`.
+    fn mentions(&mut self, query: &str) -> Vec<Mention> {
+        Vec::new()
+    }
+
     /// Lets the user choose files to attach, and says whether it did so in place of the built-in
     /// dialog. Hand the files to egui as dropped files.
     fn choose_files(&mut self) -> bool {
@@ -50,6 +67,25 @@ pub trait Host {
 
     /// Lets the user save `text` on their device, suggesting `name`.
     fn save_file(&mut self, name: &str, text: &str) {}
+}
+
+/// Something of the host's that a prompt can name after `@`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mention {
+    /// What follows the `@`.
+    pub label: String,
+    /// A few words beside it in the list.
+    pub detail: String,
+    /// What the model gets with the prompt.
+    pub text: String,
+}
+
+impl Mention {
+    /// One without a detail.
+    pub fn new(label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { label: label.into(), detail: String::new(), text: text.into() }
+    }
 }
 
 pub(crate) struct NoHost;

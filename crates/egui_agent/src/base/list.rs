@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Id, Key, Modifiers, Rect, Response, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::{Theme, keyboard::point_at};
+use super::{Theme, controls, keyboard::point_at};
 
 const PAGE: usize = 8;
 
@@ -87,8 +87,7 @@ impl ChoiceList {
         let reveal = (!std::mem::replace(&mut self.in_view, true)).then_some(self.highlighted);
         let mut clicked = None;
         let field = ui.memory(|memory| memory.focused()).filter(|_| ui.ctx().text_edit_focused());
-        let area =
-            ScrollArea::vertical().id_salt(id).max_height(height).min_scrolled_height(height);
+        let area = controls::scroller(ui, height).id_salt(id);
         virtual_rows(ui, area, id, (len, row_height), reveal, |ui, index| {
             let response = row(ui, index, index == self.highlighted);
             if response.clicked() {

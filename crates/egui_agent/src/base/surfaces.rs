@@ -46,15 +46,11 @@ pub(crate) fn menu_in<R>(
     button: &Response,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> Option<R> {
-    let theme = Theme::from_style(&button.ctx.global_style());
+    let theme = Theme::current(&button.ctx.global_style());
     let shown = popup.gap(4.0).frame(popup_frame(&theme)).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = (ui.ctx().content_rect().height() - 24.0).max(0.0);
-        ScrollArea::vertical()
-            .max_height(height)
-            .min_scrolled_height(height)
-            .show(ui, content)
-            .inner
+        scroller(ui, height).show(ui, content).inner
     });
     shown.inspect(|shown| close_when_left(button, &shown.response)).map(|shown| shown.inner)
 }
@@ -73,7 +69,7 @@ pub(crate) fn dialog<R>(
     width: f32,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> DialogResponse<R> {
-    let theme = Theme::from_style(&ctx.global_style());
+    let theme = Theme::current(&ctx.global_style());
     let area = Modal::default_area(id).role(egui::Role::Dialog).accessible_name(title);
     let modal = Modal::new(id).area(area).frame(popup_frame(&theme).inner_margin(16));
     let shown = modal.show(ctx, |ui| {
@@ -93,4 +89,50 @@ pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
     let text = Theme::of(ui).muted_text(text);
     let centred = |ui: &mut Ui| ui.vertical_centered(|ui| ui.add(Label::new(text).wrap())).inner;
     Frame::new().inner_margin(12).show(ui, centred).inner
+}
+
+/// Lends the host up to half of what is left of a row, and takes what it has used of that.
+pub(crate) fn slot(ui: &mut Ui, draw: impl FnOnce(&mut Ui)) {
+    let left = ui.available_rect_before_wrap();
+    let halves = left.split_left_right_at_fraction(0.5);
+    let room = if ui.layout().prefer_right_to_left() { halves.1 } else { halves.0 };
+    let slot = &mut ui.new_child(egui::UiBuilder::new().id_salt("slot").max_rect(room));
+    slot.shrink_clip_rect(room.expand(1.0));
+    slot.spacing_mut().item_spacing.x = 4.0;
+    draw(slot);
+    if slot.min_rect().width() > 0.0 {
+        ui.advance_cursor_after_rect(slot.min_rect().intersect(room));
+    }
+}
+
+/// An area that is as high as its content, up to `height`, whatever room `ui` has left.
+pub(crate) fn scroller(ui: &Ui, height: f32) -> ScrollArea {
+    // egui panics on a click beside the handle of a bar that is shorter than the handle.
+    let scroll_bar = height > 2.0 * ui.spacing().scroll.handle_min_length;
+    let source = egui::scroll_area::ScrollSource { scroll_bar, ..Default::default() };
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).scroll_source(source)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_click_beside_the_handle_of_a_very_low_area_does_not_panic() {
+        for height in [0.0, 5.0, 11.0, 25.0] {
+            let mut harness = egui_kittest::Harness::new_ui(|ui| {
+                ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+                ui.set_width(100.0);
+                let area = scroller(ui, height).auto_shrink([false, true]);
+                assert!(area.show(ui, |ui| ui.add_space(500.0)).inner_rect.height() <= height);
+            });
+            for y in 0..40 {
+                let at = egui::pos2(105.0, y as f32);
+                harness.hover_at(at);
+                harness.drag_at(at);
+                harness.drop_at(at);
+                harness.run_steps(1);
+            }
+        }
+    }
 }

@@ -1,9 +1,11 @@
-use std::sync::LazyLock;
+use std::{cell::RefCell, sync::LazyLock};
 
 use egui::{
     Color32, FontId, RichText, Stroke, Style, TextFormat, TextStyle, Ui, Visuals,
     epaint::text::VariationCoords,
 };
+
+use super::setup::Restyle;
 
 const STRONG_WEIGHT: f32 = 620.0;
 
@@ -15,14 +17,36 @@ fn accents(visuals: &Visuals) -> [Color32; 3] {
     [visuals.hyperlink_color, visuals.selection.bg_fill, visuals.selection.stroke.color]
 }
 
-/// Colours, fonts and sizes by purpose, derived from the host's style. Cheap to make.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Theme {
-    pub dark: bool,
-    /// The host's body size over egui's default. Multiply fixed sizes by it.
-    pub scale: f32,
+thread_local! {
+    /// That of the client whose panel is being drawn. The host's context is never restyled.
+    static RESTYLE: RefCell<Option<Restyle>> = const { RefCell::new(None) };
+}
 
-    /// The host's panel colour, behind everything.
+/// Applies a client's changes to every theme that is made while it lives.
+pub(crate) struct Restyled(Option<Restyle>);
+
+impl Restyled {
+    pub fn by(restyle: Option<Restyle>) -> Self {
+        Self(RESTYLE.replace(restyle))
+    }
+}
+
+impl Drop for Restyled {
+    fn drop(&mut self) {
+        RESTYLE.set(self.0.take());
+    }
+}
+
+/// The panels' colours, fonts and sizes, by purpose. It follows the host's style, unless the host
+/// [changes it](crate::Client::set_theme). Sizes are in points.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Theme {
+    /// Whether the host's style is dark. It picks the colours of code.
+    pub dark: bool,
+    /// The host's body size over egui's default. Sizes that are not listed here grow with it.
+    pub scale: f32,
+    /// Behind everything. A panel paints it only where it differs from the host's panel colour.
     pub background: Color32,
     /// Cards, popups and dialogs.
     pub surface: Color32,
@@ -34,51 +58,88 @@ pub(crate) struct Theme {
     pub hover: Color32,
     /// Translucent, for the current row.
     pub selected: Color32,
+    /// Hairlines.
     pub border: Color32,
+    /// The outlines of buttons, and of the composer while it has the focus.
     pub border_strong: Color32,
-
+    /// Body text.
     pub text: Color32,
+    /// Headings and bold text.
     pub strong: Color32,
+    /// Secondary text and icons.
     pub muted: Color32,
+    /// The fill of the main button, such as **Send**.
+    pub primary: Color32,
+    /// The text and icon on that.
+    pub on_primary: Color32,
     /// Links and running work.
     pub accent: Color32,
+    /// The ring around the control that has the focus.
     pub focus: Color32,
     /// Behind selected text.
     pub selection: Color32,
+    /// What went well.
     pub success: Color32,
+    /// What needs the user.
     pub warning: Color32,
+    /// Errors and destructive buttons.
     pub danger: Color32,
-
-    /// Translucent backgrounds of diff lines, their changed words and search hits.
+    /// Translucent, behind an added line.
     pub added_line: Color32,
+    /// Translucent, behind its changed words.
     pub added_word: Color32,
+    /// Translucent, behind a removed line.
     pub removed_line: Color32,
+    /// Translucent, behind its changed words.
     pub removed_word: Color32,
+    /// Translucent, behind a search hit.
     pub hit: Color32,
+    /// Translucent, behind the current one.
     pub current_hit: Color32,
-
+    /// Messages and the composer.
     pub body: FontId,
     /// Controls and list rows.
     pub label: FontId,
+    /// Secondary text.
     pub small: FontId,
+    /// Code, diffs and output.
     pub code: FontId,
+    /// A line of body text.
     pub line_height: f32,
+    /// A line of code.
     pub code_line_height: f32,
+    /// Between paragraphs.
     pub paragraph_gap: f32,
+    /// The most that the conversation takes of a wide panel.
     pub column_width: f32,
+    /// Buttons.
     pub control_height: f32,
+    /// Rows of lists and menus.
     pub row_height: f32,
+    /// Icons.
     pub icon_size: f32,
+    /// The corners of controls and code blocks.
     pub radius: u8,
+    /// The corners of cards and dialogs.
     pub card_radius: u8,
 }
 
 impl Theme {
-    pub(crate) fn of(ui: &Ui) -> Self {
-        Self::from_style(ui.style())
+    /// The theme for `ui`. In a slot or a tool's body it has the host's changes.
+    pub fn of(ui: &Ui) -> Self {
+        Self::current(ui.style())
     }
 
-    pub(crate) fn from_style(style: &Style) -> Self {
+    pub(crate) fn current(style: &Style) -> Self {
+        let mut theme = Self::from_style(style);
+        if let Some(restyle) = RESTYLE.with_borrow(Clone::clone) {
+            restyle(&mut theme);
+        }
+        theme
+    }
+
+    /// The default for a style: its panel colour, fonts and text size, and any accents of its own.
+    pub fn from_style(style: &Style) -> Self {
         let dark = style.visuals.dark_mode;
         let pick = |on_light: u32, on_dark: u32| {
             let [_, red, green, blue] = if dark { on_dark } else { on_light }.to_be_bytes();
@@ -95,15 +156,13 @@ impl Theme {
         let (own, stock) = (accents(&style.visuals), STOCK_ACCENTS[usize::from(dark)]);
         let [link, selection, ring] = [0, 1, 2].map(|at| (own[at] != stock[at]).then_some(own[at]));
         let accent = link.unwrap_or(pick(0x1d5bd0, 0x7cacf8));
+        let surface =
+            if dark { tint(0.04) } else { background.blend(Color32::from_white_alpha(200)) };
         Self {
             dark,
             scale,
             background,
-            surface: if dark {
-                tint(0.04)
-            } else {
-                background.blend(Color32::from_white_alpha(200))
-            },
+            surface,
             subtle: tint(0.025),
             bubble: tint(if dark { 0.08 } else { 0.055 }),
             hover: ink.gamma_multiply(0.05),
@@ -113,6 +172,8 @@ impl Theme {
             text: style.visuals.override_text_color.unwrap_or(pick(0x27272a, 0xdededf)),
             strong: pick(0x09090b, 0xffffff),
             muted: pick(0x5f5f68, 0xa3a3ab),
+            primary: pick(0x09090b, 0xffffff),
+            on_primary: surface.to_opaque(),
             accent,
             focus: ring.or(selection.map(Color32::to_opaque)).unwrap_or(accent),
             selection: selection.unwrap_or(accent.gamma_multiply(0.3)),

@@ -59,6 +59,7 @@ pub(crate) fn tool_look(kind: ToolKind) -> (Icon, &'static str) {
         ToolKind::Skill => (Icon::Skill, "timeline-tool-skill"),
         ToolKind::Subagent => (Icon::Agent, "timeline-tool-subagent"),
         ToolKind::Question => (Icon::Question, "timeline-tool-question"),
+        ToolKind::Host => (Icon::Tool, "timeline-tool-host"),
         _ => (Icon::Tool, "timeline-tool-other"),
     }
 }

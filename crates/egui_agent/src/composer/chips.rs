@@ -11,13 +11,16 @@ use crate::{
 
 impl Editor<'_, '_> {
     pub(super) fn show_chips(&mut self, ui: &mut Ui) {
-        let (chips, texts) = (self.draft().chips(), self.cx.texts);
-        if chips.is_empty() {
+        let (contexts, texts) = (self.contexts(true), self.cx.texts);
+        if contexts.is_empty() && self.draft().chips().is_empty() {
             return;
         }
         let (mut removed, mut expanded) = (None, None);
         ui.horizontal_wrapped(|ui| {
-            for (index, chip) in chips.iter().enumerate() {
+            for (id, label) in contexts {
+                self.show_context_chip(ui, id, &label);
+            }
+            for (index, chip) in self.draft().chips().iter().enumerate() {
                 let (icon, label) = describe(texts, chip);
                 let remove = texts.with("composer-remove-chip", &[("name", label.as_str().into())]);
                 let shown = controls::chip(ui, icon, &label, Some(&remove));

@@ -2,6 +2,7 @@
 
 use egui::{Context, os::OperatingSystem};
 use egui_agent_state::{
+    HostEvent,
     backend::Capability,
     drafts::{Content, SideQuestion, Submitted},
     model::Attachment,
@@ -10,7 +11,7 @@ use egui_agent_state::{
 use super::{ComposerView, Editor, chips::paste_label, intake, notices::Remark};
 use crate::{
     Action,
-    base::{Command, PanelContext, Situation},
+    base::{ActionPlace, Command, PanelContext, Situation},
 };
 
 pub(crate) const ACTIONS: &[Action] = &[
@@ -90,6 +91,11 @@ impl Editor<'_, '_> {
         if let Some(remark) = remark {
             return self.remark(remark);
         }
+        if let Some(name) = self.host_command() {
+            let typed = self.cx.state.take_command(self.session.as_ref());
+            let text = typed.trim_start().get(1 + name.len()..).unwrap_or_default().trim();
+            return self.cx.state.emit(HostEvent::action(name, self.session.clone(), None, text));
+        }
         match self.cx.state.submit(self.session.as_ref(), other_way) {
             Submitted::Sent(session) => {
                 if self.session.is_none() {
@@ -106,6 +112,14 @@ impl Editor<'_, '_> {
             Submitted::RevertStaged => self.remark(Remark::RevertStaged),
             _ => {}
         }
+    }
+
+    /// The name of the host's command that the draft begins with.
+    fn host_command(&self) -> Option<String> {
+        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
+        let name =
+            draft.text().trim_start().strip_prefix('/')?.split(char::is_whitespace).next()?;
+        self.cx.setup.actions_in(ActionPlace::Command).any(|it| it.id == name).then(|| name.into())
     }
 
     fn ask_aside(&mut self, question: String, files: Vec<Attachment>) {

@@ -113,8 +113,7 @@ impl Editor<'_, '_> {
             _ => Dismissal::None,
         };
         let trigger = trigger.filter(|_| popup.dismissal == Dismissal::None);
-        let state = &mut *self.cx.state;
-        if popup.completions.update(state, self.session.as_ref(), trigger.as_ref()) {
+        if popup.completions.update(self.cx, self.session.as_ref(), trigger.as_ref()) {
             popup.list.reset();
             (popup.accepts_when_found, popup.is_steered) = (None, false);
         }
@@ -215,6 +214,7 @@ fn show_row(ui: &mut Ui, texts: &Texts, item: &Suggestion, is_current: bool) -> 
         Suggestion::Command { description, .. } => {
             (Icon::Slash, command(), description.clone(), None)
         }
+        Suggestion::Host(it) => (Icon::Eye, format!("@{}", it.label), it.detail.clone(), None),
         Suggestion::SideQuestion => (Icon::Question, command(), texts.get("aside-about"), None),
     };
     let kind = kind.map(|id| texts.get(id)).unwrap_or_default();

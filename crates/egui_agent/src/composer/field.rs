@@ -4,11 +4,13 @@ use std::{any::TypeId, ops::Range};
 
 use egui::{
     Event, EventFilter, FontId, Frame, Id, Key, KeyboardShortcut, Modifiers, Rangef, Response,
-    ScrollArea, TextBuffer, TextEdit, Ui,
+    TextBuffer, TextEdit, Ui,
     text::{CCursor, CCursorRange, CharIndex},
     text_edit::TextEditOutput,
 };
 use egui_agent_state::{State, drafts::Draft, model::SessionId};
+
+use crate::base::controls;
 
 /// Above this size, typing works on an [`Excerpt`].
 const LONG_TEXT_BYTES: usize = 4096;
@@ -65,11 +67,7 @@ impl Field {
         }
         let height = MAX_HEIGHT.min(ui.ctx().content_rect().height() * 0.35).min(look.max_height);
         // A bottom panel offers only the room of the last frame, in which the field could not grow.
-        let area = ScrollArea::vertical()
-            .id_salt(look.id)
-            .max_height(height)
-            .min_scrolled_height(height)
-            .animated(false);
+        let area = controls::scroller(ui, height).id_salt(look.id).animated(false);
         let shown = area.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let [above, below] = self.excerpt.as_ref().map_or([0.0; 2], |part| part.heights);

@@ -64,6 +64,7 @@ impl Editor<'_, '_> {
             let row = &mut ui.new_child(place.layout(Layout::left_to_right(Align::Center)));
             row.spacing_mut().item_spacing.x = 0.0;
             self.show_more_actions(row);
+            controls::slot(row, |ui| self.cx.host.composer_footer(ui));
             if !self.show_activity(row) && !self.draft().is_shell() {
                 pickers(row, self.cx);
             }
@@ -150,6 +151,7 @@ impl Editor<'_, '_> {
                     self.view.focus();
                 }
             }
+            self.offer_left_out_contexts(ui);
             self.show_action(ui, Icon::Trash, Action::ClearPrompt.id(), Action::ClearPrompt);
         });
     }

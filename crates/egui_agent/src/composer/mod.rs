@@ -3,6 +3,7 @@
 mod chips;
 mod commands;
 mod completion;
+mod contexts;
 mod edit_menu;
 mod escape;
 mod field;
@@ -15,7 +16,7 @@ mod notices;
 mod side_question;
 mod suggestions;
 
-use egui::{Context, DroppedFileHandle, Event, Id, Margin, Response, ScrollArea, Stroke, Ui, vec2};
+use egui::{Context, DroppedFileHandle, Event, Id, Margin, Response, Stroke, Ui, vec2};
 use egui_agent_state::{
     SendStatus,
     drafts::{Draft, Mentions, SideQuestion},
@@ -84,6 +85,8 @@ pub(crate) struct ComposerView {
     /// The selection before the pointer went down, for the menu that this may open.
     menu_selection: std::ops::Range<usize>,
     card_height: f32,
+    /// The id of the live context whose text is shown.
+    open_context: Option<String>,
 }
 
 impl ComposerView {
@@ -197,16 +200,16 @@ impl<'a, 'b> Editor<'a, 'b> {
         let card = frame.show(ui, |ui| {
             ui.set_width(ui.available_width());
             let (top, draft) = (ui.cursor().top(), self.draft());
-            if draft.is_shell() || draft.editing().is_some() || !draft.chips().is_empty() {
+            let has_mode = draft.is_shell() || draft.editing().is_some();
+            if has_mode || !draft.chips().is_empty() || self.has_word_from_host() {
                 let height = (spare - 6.0).min(ui.ctx().content_rect().height() * 0.3);
-                let area = ScrollArea::vertical()
-                    .id_salt("chips")
-                    .max_height(height)
-                    .min_scrolled_height(height);
+                let area = controls::scroller(ui, height).id_salt("chips");
                 if height > 0.0 {
                     area.show(ui, |ui| {
                         self.show_mode(ui);
                         self.show_chips(ui);
+                        self.show_open_context(ui);
+                        self.show_tools_error(ui);
                     });
                 }
             }

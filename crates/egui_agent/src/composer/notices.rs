@@ -1,6 +1,6 @@
 //! The cards above the composer: sends that went wrong, input on offer and refused files.
 
-use egui::{Color32, Label, RichText, ScrollArea, Stroke, Ui, Vec2, vec2};
+use egui::{Color32, Label, RichText, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
     backend::Error,
@@ -102,8 +102,8 @@ impl Editor<'_, '_> {
             return;
         }
         let height = max_height.min(ui.ctx().content_rect().height() * 0.35);
-        let area = ScrollArea::vertical().id_salt("notices");
-        let shown = area.max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        let area = controls::scroller(ui, height).id_salt("notices");
+        let shown = area.show(ui, |ui| {
             self.show_unconfirmed(ui).or(self.show_offers(ui)).or(self.show_remarks(ui))
         });
         let Some(choice) = shown.inner else { return };

@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use egui_agent_state::{
-    State, Ticket,
+    Ticket,
     backend::{Capability, Error, Reply, Request},
     drafts::{Chip, Draft, SIDE_QUESTION},
     model::{Catalog, SessionId},
 };
 
-use crate::base::collate::Query;
+use crate::{
+    Mention,
+    base::{ActionPlace, PanelContext, collate::Query},
+};
 
 const MAX_QUERY_CHARACTERS: usize = 200;
 const FILES_OFFERED: usize = 30;
@@ -31,6 +34,7 @@ pub enum Suggestion {
     Skill { id: String, name: String, description: String },
     Command { name: String, description: String },
     SideQuestion,
+    Host(Mention),
 }
 
 impl Suggestion {
@@ -49,6 +53,7 @@ impl Suggestion {
             Self::File { path } => path.to_lowercase(),
             Self::Agent { id, .. } => id.to_lowercase(),
             Self::Skill { id, name, .. } => format!("{name} {id}").to_lowercase(),
+            Self::Host(mention) => mention.label.to_lowercase(),
             Self::Command { .. } | Self::SideQuestion => return true,
         };
         let query = query.to_lowercase();
@@ -100,6 +105,14 @@ impl Trigger {
             Suggestion::File { path } => (format!("@{path} "), Some(Chip::Mention { path })),
             Suggestion::Agent { id, .. } => (format!("@{id} "), Some(Chip::Agent { id })),
             Suggestion::Skill { id, name, .. } => (String::new(), Some(Chip::Skill { id, name })),
+            Suggestion::Host(Mention { label, text, .. }) => {
+                let (token, mime) = (format!("@{label}"), "text/plain".into());
+                let data = Some(text.as_bytes().into());
+                (
+                    format!("{token} "),
+                    Some(Chip::File { name: label, mime, data, path: None, token: Some(token) }),
+                )
+            }
             Suggestion::Command { name, .. } => (format!("/{name} "), None),
             Suggestion::SideQuestion => (format!("/{SIDE_QUESTION} "), None),
         };
@@ -136,7 +149,7 @@ impl Completions {
     /// Follows the trigger, and returns whether it is another one than before.
     pub fn update(
         &mut self,
-        state: &mut State,
+        cx: &mut PanelContext<'_>,
         session: Option<&SessionId>,
         trigger: Option<&Trigger>,
     ) -> bool {
@@ -144,14 +157,14 @@ impl Completions {
             *self = Self::default();
             return false;
         };
-        let catalog = state.catalog(session).cloned();
+        let catalog = cx.state.catalog(session).cloned();
         let asked = Some((session.cloned(), trigger.clone(), catalog.is_some()));
         let is_new = asked != self.asked;
         if is_new {
             self.asked = asked;
             self.error = None;
             self.search = None;
-            self.ask(state, session, trigger, &catalog.unwrap_or_default());
+            self.ask(cx, session, trigger, &catalog.unwrap_or_default());
         }
         if let Some(found) = self.search.as_ref().and_then(Ticket::take) {
             self.search = None;
@@ -173,11 +186,12 @@ impl Completions {
 
     fn ask(
         &mut self,
-        state: &mut State,
+        cx: &mut PanelContext<'_>,
         session: Option<&SessionId>,
         trigger: &Trigger,
         catalog: &Catalog,
     ) {
+        let state = &mut *cx.state;
         if trigger.is_command {
             let aside = (session.is_some() && state.supports(Capability::SideQuestion))
                 .then(|| (SIDE_QUESTION.to_owned(), Suggestion::SideQuestion));
@@ -185,7 +199,13 @@ impl Completions {
                 let (name, description) = (command.name.clone(), command.description.clone());
                 (name.clone(), Suggestion::Command { name, description })
             });
-            self.items = best_first(&trigger.query, commands.chain(aside));
+            let hosts = || cx.setup.actions_in(ActionPlace::Command);
+            let others = commands.chain(aside).filter(|(name, _)| hosts().all(|it| it.id != *name));
+            let own = hosts().map(|it| {
+                let description = cx.texts.get(&it.label);
+                (it.id.clone(), Suggestion::Command { name: it.id.clone(), description })
+            });
+            self.items = best_first(&trigger.query, own.chain(others));
             return;
         }
         let agents = catalog.agents.iter().filter(|agent| agent.mentionable).map(|agent| {
@@ -199,7 +219,9 @@ impl Completions {
         });
         // The files of the last query stay until the answer is there, so the list does not flicker.
         self.items.retain(|item| matches!(item, Suggestion::File { .. }));
-        self.items.splice(..0, best_first(&trigger.query, agents.chain(skills)));
+        let hosts = cx.host.mentions(&trigger.query).into_iter();
+        let hosts = hosts.map(|mention| (mention.label.clone(), Suggestion::Host(mention)));
+        self.items.splice(..0, best_first(&trigger.query, hosts.chain(agents).chain(skills)));
         if state.supports(Capability::Attachments)
             && let Some(directory) = state.directory_of(session).map(str::to_owned)
         {

@@ -1,6 +1,6 @@
 //! The prompts that wait to run.
 
-use egui::{Align, Label, Layout, Margin, Response, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     State, Waiting,
     model::{Delivery, MessageId, SessionId},
@@ -81,7 +81,7 @@ fn show_card(
         }
         let rows = (max_list_height / theme.control_height).clamp(1.5, VISIBLE_ROWS);
         let height = rows * theme.control_height;
-        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let area = controls::scroller(ui, height);
         area.show(ui, |ui| {
             for (item, is_leaving) in entries {
                 // A click must not land on the entry that has moved up in the meantime.

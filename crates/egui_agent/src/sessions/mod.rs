@@ -8,8 +8,7 @@ mod tree;
 
 pub(crate) use commands::ACTIONS;
 use egui::{
-    EventFilter, Key, Modifiers, Response, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo,
-    accesskit::Role,
+    EventFilter, Key, Modifiers, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
 };
 use egui_agent_state::{
     Load, State,
@@ -21,7 +20,7 @@ use crate::{
     Action,
     base::{
         Command, PanelContext, Theme,
-        controls::{button, focus_ring, placeholder},
+        controls::{self, button, focus_ring, placeholder},
         keyboard::grant_focus,
         list::{take_key, virtual_rows},
     },
@@ -140,7 +139,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
 
     let (tree, focused) = (&sessions.tree, area.has_focus());
     let (mut request, mut shows_selection) = (None, false);
-    let scroll = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+    let scroll = controls::scroller(ui, ui.available_height().max(0.0)).auto_shrink(false);
     ui.scope_builder(UiBuilder::new().accessibility_parent(id), |ui| {
         virtual_rows(
             ui,

@@ -12,9 +12,9 @@ use web_time::{SystemTime, UNIX_EPOCH};
 
 use super::View;
 use crate::{
-    Action, Host, HostAction, Texts,
+    Action, Host, Texts,
     base::{
-        NoHost,
+        NoHost, Setup,
         keymap::{Keymap, Shortcuts},
     },
     content::HighlighterHandle,
@@ -29,7 +29,9 @@ pub struct Client {
     pub(super) texts: Texts,
     pub(super) host: Box<dyn Host>,
     pub(super) keymap: Keymap,
-    pub(super) actions: Vec<HostAction>,
+    pub(super) setup: Setup,
+    /// The time of the last update.
+    now: Timestamp,
     backend: Box<dyn Backend>,
     wakes: Option<Repaint>,
     highlighter: Arc<HighlighterHandle>,
@@ -55,7 +57,8 @@ impl Client {
             texts: Texts::default(),
             host: Box::new(NoHost),
             keymap: Keymap::default(),
-            actions: Vec::new(),
+            setup: Setup::default(),
+            now: Timestamp::default(),
             backend: Box::new(backend),
             wakes: None,
             highlighter: Arc::default(),
@@ -81,11 +84,19 @@ impl Client {
         // In every frame, since a host may clear egui's memory.
         self.highlighter = HighlighterHandle::of(ctx);
         self.keymap.mac = ctx.os().is_mac();
+        self.now = now;
         self.state.pump(&mut *self.backend, now);
         if let Some(deadline) =
             self.state.deadline().into_iter().chain(self.backend.deadline()).min()
         {
             ctx.request_repaint_after(deadline.since(now));
+        }
+    }
+
+    /// Starts what has become due since the last update, such as the answer to a call.
+    pub(super) fn catch_up(&mut self) {
+        if self.wakes.is_some() && self.state.deadline().is_some_and(|due| due <= self.now) {
+            self.state.pump(&mut *self.backend, self.now);
         }
     }
 
@@ -125,17 +136,6 @@ impl Client {
     /// them, and a user's own choice still wins.
     pub fn set_shortcut(&mut self, action: Action, shortcut: Option<KeyboardShortcut>) {
         self.keymap.host.insert(action, shortcut);
-    }
-
-    /// Offers an action of your own, in place of any that has its id.
-    pub fn add_action(&mut self, action: HostAction) {
-        self.remove_action(&action.id);
-        self.actions.push(action);
-    }
-
-    /// Stops offering the action with this id.
-    pub fn remove_action(&mut self, id: &str) {
-        self.actions.retain(|action| action.id != id);
     }
 
     pub(super) fn shortcuts(&self) -> Shortcuts<'_> {

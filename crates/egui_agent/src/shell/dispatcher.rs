@@ -5,7 +5,7 @@ use egui::{Context, Ui};
 use super::{Client, View, agent_panel};
 use crate::{
     Action, Host, asks,
-    base::{Command, PanelContext, Situation, keyboard::is_reachable, list::take_key},
+    base::{Command, PanelContext, Restyled, Situation, keyboard::is_reachable, list::take_key},
     composer, pickers, sessions, timeline,
 };
 
@@ -52,20 +52,27 @@ impl View {
 
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
         let now = Situation { state: &client.state, host, selected: self.selected() };
-        owner_of(action).filter(|_| self.drawn.serves(action)).is_some_and(|owner| match owner {
-            Owner::Timeline => timeline::can(now, action),
-            Owner::Composer => composer::can(now, action),
-            Owner::Sessions => self.sessions.can(now, action),
-            Owner::Pickers => pickers::can(now, action),
-            Owner::Asks => asks::can(now),
-            Owner::AgentPanel => agent_panel::can(now, action),
-        })
+        owner_of(action)
+            .filter(|_| self.drawn.serves(action) && client.setup.offers(action))
+            .is_some_and(|owner| match owner {
+                Owner::Timeline => timeline::can(now, action),
+                Owner::Composer => composer::can(now, action),
+                Owner::Sessions => self.sessions.can(now, action),
+                Owner::Pickers => pickers::can(now, action),
+                Owner::Asks => asks::can(now),
+                Owner::AgentPanel => agent_panel::can(now, action),
+            })
     }
 }
 
 impl<'a> Dispatcher<'a> {
     pub fn new(client: &'a mut Client, view: &'a mut View) -> Self {
         Self { client, view, host: None }
+    }
+
+    /// Gives whatever is drawn while the result lives the host's theme.
+    pub fn restyle(&self) -> Restyled {
+        Restyled::by(self.client.setup.restyle.clone())
     }
 
     /// What every panel does before it draws.
@@ -82,7 +89,7 @@ impl<'a> Dispatcher<'a> {
         ctx: &Context,
         feature: impl FnOnce(&mut PanelContext<'_>, &mut View) -> R,
     ) -> R {
-        let Client { state, texts, keymap, host, .. } = &mut *self.client;
+        let Client { state, texts, keymap, host, setup, .. } = &mut *self.client;
         if let Some(name) = self.view.selected().and_then(|id| state.sessions().named_by_agent(id))
         {
             self.view.select(Some(name.clone()));
@@ -97,6 +104,7 @@ impl<'a> Dispatcher<'a> {
             state,
             texts,
             keymap,
+            setup,
             host,
             view_id,
             has_keys: self.view.router.has_keys(ctx),
@@ -155,6 +163,7 @@ impl<'a> Dispatcher<'a> {
         }
         for &action in actions {
             if let Some(shortcut) = self.client.shortcut(action)
+                && self.client.setup.offers(action)
                 && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
             {
                 self.perform(ui.ctx(), action);

@@ -4,6 +4,7 @@ mod agent_panel;
 mod client;
 mod dispatcher;
 mod draft;
+mod extending;
 mod heights;
 mod overlays;
 mod palette;

@@ -8,7 +8,7 @@ use super::dispatcher::Dispatcher;
 use crate::{
     Action,
     base::{
-        Theme, clicks,
+        ActionPlace, Theme, clicks,
         collate::Query,
         controls::{Row, placeholder, popup_frame, search_field},
         list::ChoiceList,
@@ -93,12 +93,14 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
         open.list.reset();
     }
     let query = Query::new(&open.search);
-    let ours = Action::ALL.iter().filter(|action| **action != Action::CommandPalette);
+    let ours = Action::ALL
+        .iter()
+        .filter(|action| **action != Action::CommandPalette && panel.client.setup.offers(**action));
     let ours = ours.map(|&action| (Entry::Ours(action), texts.get(action.id()), panel.can(action)));
     let hosts = panel
         .client
-        .actions
-        .iter()
+        .setup
+        .actions_in(ActionPlace::Palette)
         .map(|it| (Entry::Hosts(it.id.clone()), texts.get(&it.label), true));
     let mut rows: Vec<_> = ours.chain(hosts).filter(|(_, label, _)| query.matches(label)).collect();
     rows.sort_by_key(|&(.., possible)| !possible);

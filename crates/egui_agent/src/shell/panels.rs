@@ -1,10 +1,12 @@
 //! The panels that a host can place one by one.
 
-use egui::{Context, Response, ScrollArea, Sense, Ui, UiBuilder};
+use egui::{Context, Response, Sense, Ui, UiBuilder};
 
 use super::{Client, View, dispatcher::Dispatcher, heights::Heights, overlays};
 use crate::{
-    Action, Host, asks, base::Theme, composer, pickers, queue, sessions, settings, timeline,
+    Action, Feature, Host, asks,
+    base::{Theme, controls},
+    composer, pickers, queue, sessions, settings, timeline,
 };
 
 macro_rules! panels {
@@ -120,7 +122,7 @@ impl Drawn {
 
 impl Dispatcher<'_> {
     fn show_alone(&mut self, ui: &mut Ui, part: Part) -> Response {
-        let ctx = &ui.ctx().clone();
+        let (ctx, _restyled) = (&ui.ctx().clone(), self.restyle());
         let mut containers = std::mem::take(&mut self.view.containers);
         // The settings belong in a window of the host's, which has the keys while it is used.
         if part == Part::Settings {
@@ -191,7 +193,11 @@ impl Dispatcher<'_> {
         self.take_shortcuts(ui, pickers::ACTIONS);
         let expects_drop = takes_files && self.view.router.expects_drop(ui);
         let response = self.run(ctx, |cx, View { composer, pickers, .. }| {
-            composer.show(ui, cx, max_height, expects_drop, &mut |ui, cx| pickers.show_all(ui, cx))
+            composer.show(ui, cx, max_height, expects_drop, &mut |ui, cx| {
+                if cx.setup.has(Feature::Pickers) {
+                    pickers.show_all(ui, cx);
+                }
+            })
         });
         self.view.heights.composer = response.rect.height();
         response
@@ -209,7 +215,7 @@ impl Dispatcher<'_> {
         let list_height = (max_height - 40.0).min(beside_request);
         let scope = &mut ui.new_child(UiBuilder::new().scope_id(self.view.id.with("waiting")));
         self.view.router.claim(ctx, scope.unique_id());
-        let area = ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height);
+        let area = controls::scroller(ui, max_height);
         let shown = area.content_margin(0).show(scope, |ui| {
             above(ui, self.client);
             self.run(ctx, |cx, _| queue::show(ui, cx, list_height));

@@ -73,6 +73,10 @@ impl Containers {
         container.filled = ui.layout().is_vertical().then_some(room);
         let rect = room.with_max_y((room.bottom() - container.reserved).max(room.top()));
         let response = ui.allocate_rect(rect, egui::Sense::hover());
+        let background = Theme::of(ui).background;
+        if background != ui.visuals().panel_fill {
+            ui.painter().rect_filled(rect, 0, background);
+        }
         show(&mut ui.new_child(top_down(rect)));
         response
     }

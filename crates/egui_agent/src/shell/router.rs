@@ -67,6 +67,7 @@ impl Router {
     pub fn has_keys(&self, ctx: &Context) -> bool {
         match ctx.memory(|memory| memory.focused()) {
             Some(id) if self.is_ours(ctx, id) => !self.is_left,
+            Some(_) if self.is_sole() => !ctx.text_edit_focused(),
             // A menu belongs to whoever opened it, but a text field keeps its keys.
             Some(id) => !self.is_left && is_on_top(ctx, id) && !ctx.text_edit_focused(),
             None => !self.is_left,

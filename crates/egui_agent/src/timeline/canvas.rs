@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Host, Texts,
-    base::{Icon, Theme, controls},
+    base::{Icon, Setup, Theme, controls},
     content::{self, Marks, Selection, SheetEvent},
 };
 
@@ -23,6 +23,7 @@ pub(super) struct Canvas<'a> {
     pub texts: &'a Texts,
     pub theme: &'a Theme,
     pub host: &'a mut dyn Host,
+    pub setup: &'a Setup,
     pub sheets: &'a mut Sheets,
     pub selection: &'a mut Selection<RowId>,
     pub sought: Option<Sought<'a>>,

@@ -28,6 +28,7 @@ pub(super) enum Click {
     Revert(MessageId),
     Select(SessionId),
     OpenFile(String, Option<u32>),
+    Emit(HostEvent),
     KillShell(ShellId),
     RetryPage,
     Perform(Action),
@@ -85,6 +86,7 @@ impl Click {
             }
             Self::Select(child) => cx.push(Command::Select(Some(child))),
             Self::OpenFile(path, line) => cx.state.emit(HostEvent::open_file(path, line)),
+            Self::Emit(event) => cx.state.emit(event),
             Self::KillShell(shell) => cx.state.kill_shell(session, &shell),
             Self::RetryPage => {
                 if let Some(need) = reader.need(source) {

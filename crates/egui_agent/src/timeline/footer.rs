@@ -4,6 +4,7 @@ use egui::{
     Align, Label, Layout, Popup, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, pos2,
 };
 use egui_agent_state::{
+    HostEvent,
     backend::Capability,
     model::{Body, Message, Part},
 };
@@ -13,7 +14,7 @@ use super::{
     canvas::Canvas,
     rules::{Place, RowId, Usage, detailed_text, said_text},
 };
-use crate::base::{Icon, controls};
+use crate::base::{ActionPlace, Icon, controls};
 
 impl Canvas<'_> {
     pub(super) fn footer(
@@ -135,6 +136,18 @@ impl Canvas<'_> {
             && item(ui, !self.busy, Icon::Undo, "timeline-revert")
         {
             self.commands.push(Click::Revert(message.id.clone()));
+        }
+        for action in self.setup.actions_in(ActionPlace::Message) {
+            if controls::menu_item(ui, Some(Icon::Tool), &texts.get(&action.label), "").clicked() {
+                let session = Some(self.source.session.clone());
+                let event = HostEvent::action(
+                    &action.id,
+                    session,
+                    Some(message.id.clone()),
+                    said_text(message),
+                );
+                self.commands.push(Click::Emit(event));
+            }
         }
     }
 

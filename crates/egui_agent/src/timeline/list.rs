@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Action, Host, Texts,
     base::{
-        Icon, Theme,
+        Icon, Setup, Theme,
         controls::{self, Button, Kind},
     },
 };
@@ -50,6 +50,7 @@ pub(super) struct Scene<'a> {
     pub source: Source<'a>,
     pub texts: &'a Texts,
     pub host: &'a mut dyn Host,
+    pub setup: &'a Setup,
     pub sought: Option<Sought<'a>>,
     pub speaking: Option<&'a egui_agent_state::model::MessageId>,
     pub commands: &'a mut Vec<Click>,
@@ -96,7 +97,7 @@ impl List {
     }
 
     pub fn show(&mut self, ui: &mut Ui, surface: &Response, reader: &mut Reader, scene: Scene<'_>) {
-        let Scene { id, gets_keys, source, texts, host, sought, speaking, commands } = scene;
+        let Scene { id, gets_keys, source, texts, host, setup, sought, speaking, commands } = scene;
         let (theme, area) = (&Theme::of(ui), surface.rect);
         let bounds = column_of(area, theme);
         let column = &Column { source, texts, theme, width: bounds.width() };
@@ -131,6 +132,7 @@ impl List {
             theme,
             can_speak: host.can_speak(),
             host,
+            setup,
             sheets: &mut self.sheets,
             selection: &mut self.selecting.selection,
             sought,

@@ -101,7 +101,7 @@ impl TimelineView {
         }
         match &session {
             Some(session) => self.session(ui, cx, &surface, session, hit),
-            None => welcome(ui, area, cx.texts, cx.state.directory_of(None)),
+            None => welcome(ui, area, cx.texts, cx.host, cx.state.directory_of(None)),
         }
     }
 
@@ -151,7 +151,7 @@ impl TimelineView {
         hit: Option<Hit>,
     ) {
         let (id, gets_keys) = (cx.timeline_id(), cx.gets_loose_keys(ui));
-        let PanelContext { state, texts, host, .. } = cx;
+        let PanelContext { state, texts, host, setup, .. } = cx;
         state.open(session);
         if ui.input(|input| input.focused) {
             state.mark_viewed(session);
@@ -179,6 +179,7 @@ impl TimelineView {
             source,
             texts,
             host: *host,
+            setup,
             sought,
             speaking,
             commands: &mut commands,
@@ -194,7 +195,7 @@ impl TimelineView {
                     placeholder(ui, surface.rect, &texts.error(error), Some(&retry))
                 }
                 Load::Ready if transcript.is_empty() => {
-                    welcome(ui, surface.rect, texts, state.directory_of(Some(session)));
+                    welcome(ui, surface.rect, texts, *host, state.directory_of(Some(session)));
                     false
                 }
                 Load::Ready => {

@@ -3,7 +3,7 @@
 use egui::{Align, Label, Layout, Rect, Ui, UiBuilder, vec2};
 
 use crate::{
-    Texts,
+    Host, Texts,
     base::{Theme, controls},
 };
 
@@ -15,7 +15,17 @@ pub(super) fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&s
 }
 
 /// Invites the first prompt, and says where the agent will work.
-pub(super) fn welcome(ui: &mut Ui, area: Rect, texts: &Texts, directory: Option<&str>) {
+pub(super) fn welcome(
+    ui: &mut Ui,
+    area: Rect,
+    texts: &Texts,
+    host: &mut dyn Host,
+    directory: Option<&str>,
+) {
+    let whole = UiBuilder::new().id_salt("empty").max_rect(area.shrink(12.0));
+    if host.empty_state(&mut ui.new_child(whole.layout(Layout::top_down(Align::Center)))) {
+        return;
+    }
     let theme = Theme::of(ui);
     let ui = &mut centred(ui, area.shrink2(vec2(12.0, 0.0)));
     ui.spacing_mut().item_spacing.y = theme.paragraph_gap;

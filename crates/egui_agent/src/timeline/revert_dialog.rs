@@ -1,6 +1,6 @@
 //! Says what a revert or a redo would do, before it happens.
 
-use egui::{Align, Context, Id, Label, Layout, ScrollArea, Ui};
+use egui::{Align, Context, Id, Label, Layout, Ui};
 use egui_agent_state::{
     Revert,
     model::{OtherEdits, RevertEffect, RevertedFile, SessionId},
@@ -38,7 +38,7 @@ fn ask(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, revert: &mut Revert) ->
     let shown = controls::dialog(ctx, id, &cx.texts.get(title), 460.0, |ui| {
         // The buttons stay in view however low the window is.
         let height = (ctx.content_rect().height() - 150.0).max(60.0);
-        let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let area = controls::scroller(ui, height);
         area.show(ui, |ui| describe(ui, cx, revert));
         let buttons = ui.horizontal_wrapped(|ui| {
             let name = cx.texts.get(confirm);
@@ -144,7 +144,7 @@ fn show_file(ui: &mut Ui, texts: &Texts, file: &RevertedFile, directory: &str) {
 fn list<T>(ui: &mut Ui, name: &str, entries: &[T], show: impl Fn(&mut Ui, &T)) {
     let (id, height) = (ui.make_persistent_id(name), Theme::of(ui).code_line_height + 2.0);
     let most = VISIBLE_ROWS as f32 * height;
-    let area = ScrollArea::vertical().id_salt(id).max_height(most).min_scrolled_height(most);
+    let area = controls::scroller(ui, most).id_salt(id);
     let mut takes_keys = entries.len() > VISIBLE_ROWS;
     virtual_rows(ui, area, id, (entries.len(), height), None, |ui, index| {
         if std::mem::take(&mut takes_keys) {

@@ -7,6 +7,7 @@ mod consent;
 mod copying;
 mod cramped;
 mod guest;
+mod hosting;
 mod messages;
 mod pickers;
 mod requests;

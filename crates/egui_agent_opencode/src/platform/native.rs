@@ -105,3 +105,8 @@ pub(crate) async fn aside<T: Send + 'static>(
 pub(crate) async fn pause(millis: u32) {
     tokio::time::sleep(Duration::from_millis(millis.into())).await;
 }
+
+pub(crate) fn random() -> u32 {
+    use std::hash::{BuildHasher as _, RandomState};
+    RandomState::new().hash_one(0) as u32
+}

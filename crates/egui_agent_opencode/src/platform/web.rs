@@ -61,3 +61,7 @@ pub(crate) async fn pause(millis: u32) {
     });
     JsFuture::from(timer).await.ok();
 }
+
+pub(crate) fn random() -> u32 {
+    (js_sys::Math::random() * f64::from(u32::MAX)) as u32
+}

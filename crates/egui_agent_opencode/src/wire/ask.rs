@@ -7,7 +7,7 @@ use egui_agent_state::model::{
 use serde_json::Value;
 
 use super::{Fields as _, file_diff, tool::mark_renames};
-use crate::file_uri;
+use crate::{file_uri, host_tools::own_name};
 
 /// What stands for the session in a form that belongs to a whole folder, as an MCP server's does.
 pub(crate) const FOLDER_SESSION: &str = "global";
@@ -26,6 +26,9 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
         "external_directory" => PermissionKind::Outside,
         _ => PermissionKind::Other,
     };
+    if let Some(name) = own_name(&permission.action) {
+        (permission.kind, permission.action) = (PermissionKind::HostTool, name.to_owned());
+    }
     // Nothing that is being approved may go unshown, whatever its type.
     let shown = |entry: &Value| Some(entry.owned().unwrap_or_else(|| entry.to_string()));
     permission.resources = json["resources"].each(shown);

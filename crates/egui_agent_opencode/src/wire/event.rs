@@ -18,7 +18,7 @@ use super::{
     session::{run_error, session_with_id},
     shell::shell_run,
 };
-use crate::project::Project;
+use crate::{host_tools::Results, project::Project};
 
 /// Reads the frames of one stream, in order.
 #[derive(Default)]
@@ -28,8 +28,8 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub(crate) fn new(project: Arc<Project>) -> Self {
-        Self { project, calls: OpenCalls::default() }
+    pub(crate) fn new(project: Arc<Project>, results: Arc<Results>) -> Self {
+        Self { project, calls: OpenCalls::new(results) }
     }
 
     /// What one frame means: at least one event, whatever it holds.
@@ -74,6 +74,10 @@ fn read(decoder: &mut Decoder, json: &Value) -> Option<Vec<Event>> {
         }
         ("worktree", "resolved") if decoder.project.follow(data) => {
             return Some(vec![Event::ProjectChanged]);
+        }
+        // The socket for the host's tools stays open, but is no longer asked.
+        ("location", "shutdown") => {
+            return Some(vec![Event::ToolsLost(json["location"]["directory"].owned()?)]);
         }
         ("permission", "asked") => match decoder.permission(json) {
             Some(asked) => vec![asked],

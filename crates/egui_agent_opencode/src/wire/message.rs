@@ -12,7 +12,7 @@ use egui_agent_state::model::{
 use serde_json::{Value, value::RawValue};
 
 use super::{
-    Fields as _, model_ref, parse,
+    Fields as _, host_calls, model_ref, parse,
     prompt::prompt,
     session::{outcome, run_error},
     shell::{note_text, shell_run},
@@ -129,6 +129,14 @@ fn step(json: &Value) -> Option<Step> {
     let open = step.completed.is_none();
     step.parts =
         json["content"].each(|entry| Some(part(entry, open).unwrap_or_else(|| odd(entry))));
+    // After all others, which is where the stream puts them too.
+    let entries = json["content"].as_array()?.iter().zip(&step.parts);
+    let inner = entries.flat_map(|(entry, part)| match part {
+        Part::Tool(call) => host_calls::within(call, &entry["state"]["metadata"]["toolCalls"]),
+        _ => Vec::new(),
+    });
+    let inner: Vec<_> = inner.map(|call| Part::Tool(Box::new(call))).collect();
+    step.parts.extend(inner);
     step.error = run_error(&json["error"]);
     step.ran_out = json["finish"] == "length";
     step.retry = retry(&json["retry"]);

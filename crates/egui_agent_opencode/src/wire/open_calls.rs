@@ -1,22 +1,32 @@
 //! The events of tool calls. Only the first names the tool, and only the second has its input, so
 //! both are remembered until the result.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use egui_agent_state::{
     backend::{SessionEvent, StepEvent, ToolEvent},
-    model::{MessageId, ToolCall},
+    model::{MessageId, ToolCall, ToolStatus},
 };
 use serde_json::Value;
 
-use super::{Fields as _, purpose::purpose, tool};
+use super::{Fields as _, host_calls, purpose::purpose, tool};
+use crate::host_tools::Results;
 
 #[derive(Default)]
-pub(super) struct OpenCalls(HashMap<(MessageId, String), ToolCall>);
+pub(super) struct OpenCalls {
+    calls: HashMap<(MessageId, String), ToolCall>,
+    /// What each open script was last known to have called.
+    inner: HashMap<String, Value>,
+    results: Arc<Results>,
+}
 
 impl OpenCalls {
+    pub(super) fn new(results: Arc<Results>) -> Self {
+        Self { results, ..Self::default() }
+    }
+
     pub(super) fn get(&self, message: &Value, call: &Value) -> Option<&ToolCall> {
-        self.0.get(&(message.id()?, call.owned()?)).filter(|call| !call.input.is_null())
+        self.calls.get(&(message.id()?, call.owned()?)).filter(|call| !call.input.is_null())
     }
 
     pub(super) fn events(&mut self, name: &str, data: &Value) -> Option<Vec<SessionEvent>> {
@@ -26,7 +36,8 @@ impl OpenCalls {
         }
         let key: (MessageId, String) = (data["assistantMessageID"].id()?, data["id"].owned()?);
         let (message, id) = key.clone();
-        let known = self.0.remove(&key);
+        let known = self.calls.remove(&key);
+        let mut inner = Vec::new();
         let (events, open) = match (name, known) {
             ("input.started", _) => {
                 let tool = data["name"].owned()?;
@@ -44,21 +55,68 @@ impl OpenCalls {
             ("progress", known) => {
                 let unknown = ToolCall::new(&id, "");
                 let details = tool::details(known.as_ref().unwrap_or(&unknown), &data["metadata"]);
+                inner = self.inner_events(&unknown, data);
                 (vec![ToolEvent::Progress(details)], known)
             }
-            (_, Some(call)) => (result(call, data), None),
+            (_, Some(mut call)) => {
+                tool::conclude(&mut call, data);
+                inner = self.inner_events(&call, data);
+                (result(call, data), None)
+            }
             // The call began before this stream did.
             (_, None) => return Some(vec![SessionEvent::MessageChanged(message)]),
         };
-        self.0.extend(open.map(|call| (key, call)));
-        let in_step =
-            |event| SessionEvent::Step(message.clone(), StepEvent::Tool(id.clone(), event));
-        Some(events.into_iter().map(in_step).collect())
+        self.calls.extend(open.map(|call| (key, call)));
+        let own = events.into_iter().map(|event| StepEvent::Tool(id.clone(), event));
+        Some(
+            inner
+                .into_iter()
+                .chain(own)
+                .map(|it| SessionEvent::Step(message.clone(), it))
+                .collect(),
+        )
+    }
+
+    /// What has become of a script's calls of the host's tools. Each is told whole, since a
+    /// listing has none of them while the script runs.
+    fn inner_events(&mut self, script: &ToolCall, data: &Value) -> Vec<StepEvent> {
+        let before = self.inner.remove(&script.id).unwrap_or_default();
+        let listed = data["metadata"].get("toolCalls").unwrap_or(&before);
+        if script.status < ToolStatus::Completed && listed.is_array() {
+            self.inner.insert(script.id.clone(), listed.clone());
+        }
+        let earlier = host_calls::within(&ToolCall::new(&script.id, ""), &before);
+        let mut events = Vec::new();
+        for mut call in host_calls::within(script, listed) {
+            let was = earlier.iter().find(|it| it.id == call.id).map(|it| it.status);
+            if was == Some(call.status) && script.status < ToolStatus::Completed {
+                continue;
+            }
+            let is_answered = call.status >= ToolStatus::Completed
+                && self.results.claim(&data["sessionID"].text(), &mut call);
+            // Only the script's end tells whether it failed or was stopped.
+            call.error.take_if(|_| !is_answered && script.status < ToolStatus::Completed);
+            let end = match (call.status, call.error) {
+                (_, Some(error)) => Some(ToolEvent::Failed(error)),
+                (ToolStatus::Completed, _) => {
+                    Some(ToolEvent::Succeeded(call.output, call.files, call.details))
+                }
+                _ => None,
+            };
+            let start = [
+                ToolEvent::Started(call.name),
+                ToolEvent::Described(call.purpose),
+                ToolEvent::Called(call.input),
+            ];
+            events.extend(
+                start.into_iter().chain(end).map(|it| StepEvent::Tool(call.id.clone(), it)),
+            );
+        }
+        events
     }
 }
 
-fn result(mut call: ToolCall, data: &Value) -> Vec<ToolEvent> {
-    tool::conclude(&mut call, data);
+fn result(call: ToolCall, data: &Value) -> Vec<ToolEvent> {
     let Some(error) = call.error else {
         return vec![ToolEvent::Succeeded(call.output, call.files, call.details)];
     };

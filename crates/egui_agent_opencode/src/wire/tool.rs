@@ -113,7 +113,8 @@ fn line_range(heading: &str) -> Option<(u64, u64)> {
 /// What a script threw comes first, and then what it logged.
 fn take_thrown(call: &mut ToolCall) {
     let (thrown, logs) = call.output.split_once("\n\nLogs:\n").unwrap_or((&call.output, ""));
-    call.error = Some(RunError::new("tool.execution", thrown));
+    call.error =
+        super::host_calls::denial(thrown).or(Some(RunError::new("tool.execution", thrown)));
     call.output = logs.to_owned();
 }
 

@@ -115,6 +115,22 @@ impl Clients {
         client.needs_waking = true;
     }
 
+    pub fn newest_stream(&self, client: ClientId) -> Option<RequestId> {
+        self.clients.get(&client)?.streams.last().copied()
+    }
+
+    pub fn is_open(&self, (client, stream): Caller) -> bool {
+        self.clients.get(&client).is_some_and(|client| client.streams.contains(&stream))
+    }
+
+    /// Sends an event on one stream.
+    pub fn tell(&mut self, (client, stream): Caller, event: Event) {
+        if let Some(client) = self.clients.get_mut(&client) {
+            client.outbox.push_back(Incoming::Event(stream, event));
+            client.needs_waking = true;
+        }
+    }
+
     pub fn broadcast(&mut self, event: Event) {
         for client in self.clients.values_mut() {
             for stream in &client.streams {

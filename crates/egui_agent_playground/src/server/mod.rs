@@ -3,6 +3,7 @@
 mod asks;
 mod clients;
 mod history;
+mod host_tools;
 mod inbox;
 mod mishaps;
 mod requests;
@@ -28,6 +29,7 @@ use clients::{Clients, Hold};
 use crate::{
     project::{self, Project},
     samples,
+    script::Author,
     scripts::Plan,
 };
 
@@ -84,6 +86,9 @@ pub(crate) struct Server {
     pub clock: Tick,
     /// Plans for whole prompts, which go before keywords.
     pub rehearsed: BTreeMap<&'static str, Plan>,
+    /// A host's own script, which goes before those.
+    pub author: Option<Author>,
+    host_tools: host_tools::HostTools,
     records: BTreeMap<SessionId, Record>,
     runs: BTreeMap<SessionId, run::Run>,
     processes: BTreeMap<ShellId, shells::Process>,
@@ -103,6 +108,8 @@ impl Server {
             project_id: None,
             clock: Tick::at(Timestamp::default()),
             rehearsed: BTreeMap::new(),
+            author: None,
+            host_tools: host_tools::HostTools::default(),
             records: BTreeMap::new(),
             runs: BTreeMap::new(),
             processes: BTreeMap::new(),
@@ -122,6 +129,7 @@ impl Server {
             samples::add(self);
         }
         while let Some((caller, request)) = self.clients.next_request() {
+            self.note_client(caller.0, &request);
             match self.handle(request) {
                 Ok((reply, Some(hold))) => self.clients.hold(hold, caller, reply),
                 result => self.clients.reply(caller, result.map(|(reply, _)| reply)),

@@ -28,6 +28,11 @@ impl Server {
             Request::Fork { session, before, .. } => {
                 Ok((Reply::Session(Box::new(self.fork(&session, before.as_ref())?)), None))
             }
+            Request::OfferTools { .. } => Ok((Reply::Done, None)),
+            Request::AnswerTool { call, result, .. } => {
+                self.answer_host_call(&call, result);
+                Ok((Reply::Done, None))
+            }
             request if request.is_write() => self.write(request).map(|()| (Reply::Done, None)),
             request => self.read(request).map(|reply| (reply, None)),
         }
@@ -106,6 +111,7 @@ impl Server {
             Request::SetEnvironment { session, variables, .. } => {
                 self.record(&session).map(|record| record.environment = variables)
             }
+            Request::SetInstructions { session, .. } => self.record(&session).map(drop),
             Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
                 self.park(&session, id, prompt, delivery)?;
                 if !is_parked {

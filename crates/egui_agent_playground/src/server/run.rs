@@ -123,7 +123,8 @@ impl Server {
 
     pub(super) fn set_task(&mut self, session: &SessionId, prompt: &str) {
         let rehearsed = self.rehearsed.get(prompt.trim_start_matches(SUBAGENT_PREAMBLE));
-        let plan = rehearsed.cloned().unwrap_or_else(|| Plan::for_prompt(prompt));
+        let written = self.author.as_mut().and_then(|author| author(prompt)).map(Plan::from);
+        let plan = written.or(rehearsed.cloned()).unwrap_or_else(|| Plan::for_prompt(prompt));
         if let Some(run) = self.runs.get_mut(session) {
             run.task = Some(Task { plan, steps_done: 0, failures: 0 });
         }

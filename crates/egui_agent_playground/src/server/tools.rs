@@ -3,8 +3,9 @@
 use egui_agent_state::{
     backend::{StepEvent, ToolEvent},
     model::{
-        AskId, AskKind, Body, Delivery, InboxContent, Outcome, Part, Prompt, RunEnd, RunError,
-        Session, SessionId, ShellId, Step, ToolCall, ToolDetails, ToolStatus,
+        AskId, AskKind, Body, Delivery, HostCallId, InboxContent, Outcome, Part, Prompt, RunEnd,
+        RunError, Session, SessionId, ShellId, Step, ToolCall, ToolDetails, ToolKind, ToolPurpose,
+        ToolStatus,
     },
 };
 
@@ -31,6 +32,7 @@ pub(super) struct OpenCall {
 #[derive(PartialEq)]
 pub(super) enum Wait {
     Ask(AskId),
+    Host(HostCallId),
     Process(ShellId),
     Subagent(SessionId),
 }
@@ -42,8 +44,17 @@ impl Server {
         part.started = Some(self.now());
         let started = StepEvent::Tool(id.clone(), ToolEvent::Started(call.name.clone()));
         self.change_step(session, started, |step| step.parts.push(Part::Tool(Box::new(part))));
-        self.change_call(session, &id, ToolEvent::Described(purpose(&call.name, &call.input)));
+        let host = self.host_of(session, &call.name);
+        let purpose = match host {
+            Some(_) => ToolPurpose::new(ToolKind::Host, ""),
+            None => purpose(&call.name, &call.input),
+        };
+        self.change_call(session, &id, ToolEvent::Described(purpose));
         self.change_call(session, &id, ToolEvent::Called(call.input.clone()));
+        if let Some(host) = host {
+            let answer = self.call_host(host, session, &call);
+            return self.wait(session, id, call, answer);
+        }
         match self.permission_for(session, &call) {
             Some(permission) => {
                 let ask = self.raise(session, AskKind::Permission(permission));
@@ -201,6 +212,7 @@ impl Server {
         for call in std::mem::take(&mut step.calls) {
             match &call.waits_for {
                 Wait::Ask(ask) => self.withdraw(session, ask),
+                Wait::Host(call) => self.cancel_host_call(call),
                 Wait::Process(shell) => self.end_process(shell, Ending::Killed),
                 Wait::Subagent(child) => {
                     self.stop_now(child);

@@ -16,6 +16,7 @@ pub enum Violation {
     OtherPicks(String),
     OutOfOrder(String),
     OtherFiles(String),
+    LeftOpen(String),
 }
 
 /// Fails the check with a message unless the condition holds.

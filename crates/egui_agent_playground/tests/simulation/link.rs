@@ -165,6 +165,17 @@ impl Link {
                     self.open_stream(id, Incoming::Reply(id, Ok(Reply::Connected(info))));
                 }
                 Incoming::Reply(id, result) => self.answer(id, result),
+                Incoming::Event(id, Event::ToolCalled(mut call)) => {
+                    call.arguments["call"] = call.id.as_str().into();
+                    self.stream_event(id, Event::ToolCalled(call.clone()));
+                    if self.bug == Some(PlantedBug::RepeatsToolCalls) {
+                        call.id = format!("{} again", call.id).into();
+                    }
+                    // Under the same id, a repeat must be harmless.
+                    if self.is_fault() {
+                        self.stream_event(id, Event::ToolCalled(call));
+                    }
+                }
                 Incoming::Event(id, event) => self.stream_event(id, event),
                 other => unreachable!("{other:?}"),
             }
@@ -326,7 +337,10 @@ impl Backend for Link {
         if !self.is_fault() {
             return self.send_up(id, request);
         }
-        if is_prompt && self.bug == Some(PlantedBug::ConfirmsDroppedPrompts) {
+        let is_answer = matches!(request, Request::AnswerTool { .. });
+        if is_prompt && self.bug == Some(PlantedBug::ConfirmsDroppedPrompts)
+            || is_answer && self.bug == Some(PlantedBug::ConfirmsDroppedAnswers)
+        {
             return self.send_down(id, Ok(Reply::Done));
         }
         // A request can outlive the connection that carried it.

@@ -1,13 +1,14 @@
 //! Two users work at random on one server, each over a link that fails in every way, while their
 //! programs and the server are killed. Nothing may run twice or be lost, prompts run with their
-//! picks and in the order shown, reverts change the files that they name, and once the links have
-//! healed both users see what the server has.
+//! picks and in the order shown, reverts change the files that they name, no call of a host's tool
+//! stays open, and once the links have healed both users see what the server has.
 //!
 //! `SIMULATION_SEEDS=0..3000` runs other seeds, and `SIMULATION_SEEDS=17` tells the story of one.
 
 mod checks;
 mod disk;
 mod files;
+mod host;
 mod link;
 mod marks;
 mod mirror;
@@ -38,6 +39,8 @@ enum PlantedBug {
     OverwritesOtherDrafts,
     ShowsTheQueueBackwards,
     ConfirmsPromptsEarly,
+    RepeatsToolCalls,
+    ConfirmsDroppedAnswers,
 }
 
 /// Prints a line of the story when a single seed is run.
@@ -96,4 +99,6 @@ caught! {
     a_store_that_skips_sends_is_caught: SkipsSavingSends as Unsaved,
     a_store_that_overwrites_drafts_is_caught: OverwritesOtherDrafts as Lost,
     a_queue_that_is_shown_backwards_is_caught: ShowsTheQueueBackwards as OutOfOrder,
+    a_link_that_repeats_tool_calls_is_caught: RepeatsToolCalls as Repeated,
+    a_link_that_drops_answers_to_tool_calls_is_caught: ConfirmsDroppedAnswers as LeftOpen,
 }

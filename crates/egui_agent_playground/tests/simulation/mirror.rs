@@ -46,7 +46,10 @@ pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
         same("busy", id, state.is_busy(id), busy.contains(id))?;
         same("the retry", id, state.retry(id), None)?;
         let asks = read!(server, Request::asks(id.clone()), Reply::Asks(it) => it);
-        let ours: Vec<_> = state.asks_within(id).filter(|ask| ask.session == *id).collect();
+        let ours: Vec<_> = state
+            .asks_within(id)
+            .filter(|ask| ask.session == *id && !crate::host::is_for_tool(&ask.kind))
+            .collect();
         require!(ours.iter().all(|ask| !state.is_answering(&ask.id)), "{id} answers for ever");
         same("the requests", id, ours, asks.iter().collect())?;
         if let Some(transcript) = state.transcript(id) {

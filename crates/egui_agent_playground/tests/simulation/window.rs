@@ -19,7 +19,8 @@ use egui_agent_state::{
 use fastrand::Rng;
 
 use crate::{
-    checks::Violation, disk::Disk, link::Link, marks, mirror::Reader, tell, witness::Witness,
+    checks::Violation, disk::Disk, host::Host, link::Link, marks, mirror::Reader, tell,
+    witness::Witness,
 };
 
 #[derive(Default)]
@@ -49,6 +50,7 @@ pub struct Window {
     /// A host's timer runs on whatever happens to the clock.
     timer: Option<u64>,
     woken: Arc<Woken>,
+    host: Host,
 }
 
 impl Window {
@@ -71,6 +73,7 @@ impl Window {
             rng,
             timer: None,
             woken: Arc::default(),
+            host: Host::default(),
         };
         window.restart();
         window
@@ -81,7 +84,7 @@ impl Window {
         if self.woken.0.load(Ordering::Relaxed) {
             return Some(0);
         }
-        self.timer
+        self.timer.into_iter().chain(self.host.deadline()).min()
     }
 
     pub fn wake(&self) {
@@ -97,6 +100,7 @@ impl Window {
         let time = Timestamp::from_millis(now.saturating_add_signed(self.skew));
         self.state.pump(&mut self.link, time);
         self.tell_witness();
+        self.host.answer(&mut self.state, now, &mut self.rng, &mut self.witness.borrow_mut());
         if let Some(shown) = &self.shown {
             self.state.open(shown);
             self.reader.follow(shown, self.state.transcript(shown));
@@ -167,6 +171,7 @@ impl Window {
         self.link.forget_client();
         self.rng = self.rng.fork();
         self.state = self.reopened();
+        self.host = Host::equip(&mut self.state);
         self.state.set_waker(Waker::from(Arc::clone(&self.woken)));
         (self.timer, self.steps_left, self.reader) = (Some(0), None, Reader::default());
     }

@@ -57,6 +57,8 @@ pub struct Witness {
     pub owed: BTreeSet<String>,
     /// The marks that have reached an agent or a shell, in that order.
     pub ran: Vec<String>,
+    /// The calls that a host has carried out.
+    pub tool_runs: BTreeSet<String>,
     /// How often the users asked for each write, by the name that the checks give it.
     pub asked: BTreeMap<String, usize>,
     /// Every write that reached the server.
@@ -81,6 +83,7 @@ impl Witness {
             sent: BTreeMap::new(),
             owed: BTreeSet::new(),
             ran: Vec::new(),
+            tool_runs: BTreeSet::new(),
             asked: BTreeMap::new(),
             writes: Vec::new(),
             events: BTreeMap::new(),

@@ -14,7 +14,7 @@ use crate::{
     PlantedBug,
     checks::{self, Violation},
     disk::Disk,
-    files,
+    files, host,
     link::{LONGEST_DELAY, Link},
     marks, mirror, tell,
     user::{Theme, User},
@@ -66,6 +66,7 @@ pub fn simulate(seed: u64, bug: Option<PlantedBug>) -> Result<(), Violation> {
         checks::statuses_are_true(&user.window.state, &world.witness.borrow())
             .map_err(Violation::Lost)?;
     }
+    host::no_call_is_left_open(&world).map_err(Violation::LeftOpen)?;
     world.check_mirrors()?;
     world.run_the_queues(bug)?;
     checks::queued_prompts_kept_their_order(&world.witness.borrow())
@@ -183,7 +184,8 @@ impl World {
             } else if user.window.state.queue_paused(session) {
                 user.resume(session);
             }
-            user.answer(session);
+            // Only the host of a tool is asked about its calls.
+            self.users.iter_mut().for_each(|user| _ = user.answer(session));
             self.run_for(20_000)?;
         }
         Err(Violation::Stale(format!("the queue of {session} never runs")))

@@ -1,9 +1,9 @@
 use serde_json::Value;
 
 use crate::model::{
-    Ask, AskId, Attachment, Compaction, Delivery, InboxItem, Message, MessageId, ModelRef, Retry,
-    RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp, Tokens, ToolDetails,
-    ToolPurpose,
+    Ask, AskId, Attachment, Compaction, Delivery, HostCall, HostCallId, InboxItem, Message,
+    MessageId, ModelRef, Retry, RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp,
+    Tokens, ToolDetails, ToolPurpose,
 };
 
 /// Something that happened on the server.
@@ -23,6 +23,13 @@ pub enum Event {
     AsksChanged,
     /// An event of a known kind could not be read or may have been missed, so the mirror may be behind.
     Unreadable,
+    /// An agent calls one of the [offered](super::Request::OfferTools) tools, and waits for the
+    /// [answer](super::Request::AnswerTool).
+    ToolCalled(HostCall),
+    /// It has stopped waiting.
+    ToolCancelled(HostCallId),
+    /// The agent no longer has the tools that were offered in this folder.
+    ToolsLost(String),
     /// Something happened in a session at this time of the server's clock.
     Session(SessionId, Timestamp, SessionEvent),
 }

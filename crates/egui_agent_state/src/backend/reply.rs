@@ -143,6 +143,10 @@ pub enum Capability {
     Compact,
     /// Renaming and deleting.
     ManageSessions,
+    /// Calling the host's own tools.
+    HostTools,
+    /// Standing instructions from the host.
+    Instructions,
 }
 
 impl Capability {
@@ -158,6 +162,8 @@ impl Capability {
         Self::Revert,
         Self::Compact,
         Self::ManageSessions,
+        Self::HostTools,
+        Self::Instructions,
     ];
 }
 

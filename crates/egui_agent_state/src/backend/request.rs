@@ -1,8 +1,8 @@
 use serde_json::{Map, Value};
 
 use crate::model::{
-    AskId, Attachment, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId,
-    Timestamp,
+    AskId, Attachment, Cursor, Decision, Delivery, HostCallId, MessageId, ModelRef, Prompt,
+    SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
 };
 
 /// What the state asks of a backend.
@@ -181,6 +181,31 @@ pub enum Request {
         /// Names and values.
         variables: Vec<(String, String)>,
     },
+    /// Sets the host's standing instructions, from the next step on.
+    #[non_exhaustive]
+    SetInstructions {
+        /// The session.
+        session: SessionId,
+        /// All of them; empty to remove them.
+        text: String,
+    },
+    /// Gives the agent these tools of the host's in place of earlier ones, and answers once it has
+    /// them. They go when the stream ends, and their open calls then fail.
+    #[non_exhaustive]
+    OfferTools {
+        /// The folder whose sessions are to have them.
+        directory: String,
+        /// The tools; none to withdraw all.
+        tools: Vec<ToolSpec>,
+    },
+    /// Ends a call of one of those tools. If the call is over, it changes nothing.
+    #[non_exhaustive]
+    AnswerTool {
+        /// The call.
+        call: HostCallId,
+        /// What came of it.
+        result: ToolResult,
+    },
     /// Puts a prompt in the inbox; a repeated `id` adds nothing.
     #[non_exhaustive]
     Prompt {
@@ -316,7 +341,8 @@ pub enum Request {
 }
 
 impl Request {
-    /// Whether it can change the server. Such a request is never repeated unless the user asks.
+    /// Whether it changes what the server stores. Such a request is never repeated unless the user
+    /// asks.
     pub fn is_write(&self) -> bool {
         !matches!(
             self,
@@ -337,6 +363,8 @@ impl Request {
                 | Self::RevertEffect { .. }
                 | Self::Environment { .. }
                 | Self::SideQuestion { .. }
+                | Self::OfferTools { .. }
+                | Self::AnswerTool { .. }
         )
     }
 }

@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::{PageStart, Request};
 use crate::model::{
-    AskId, Cursor, Decision, Delivery, MessageId, ModelRef, Prompt, SessionId, ShellId, Timestamp,
+    AskId, Cursor, Decision, Delivery, HostCallId, MessageId, ModelRef, Prompt, SessionId, ShellId,
+    Timestamp, ToolResult, ToolSpec,
 };
 
 macro_rules! constructors {
@@ -40,6 +41,9 @@ constructors! {
     SetAgent = set_agent(session: SessionId, agent: String);
     SetModel = set_model(session: SessionId, model: ModelRef);
     SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
+    SetInstructions = set_instructions(session: SessionId, text: String);
+    OfferTools = offer_tools(directory: String, tools: Vec<ToolSpec>);
+    AnswerTool = answer_tool(call: HostCallId, result: ToolResult);
     Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery)
         without is_parked;
     Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery)

@@ -13,6 +13,6 @@ pub use stream::Link;
 use std::time::Duration;
 
 /// The wait before the next try: a quarter of a second, doubling up to eight seconds.
-fn back_off(failures: u32) -> Duration {
+pub(crate) fn back_off(failures: u32) -> Duration {
     Duration::from_millis(250 << failures.saturating_sub(1).min(5))
 }

@@ -75,8 +75,19 @@ impl State {
         self.connection.server.as_ref()
     }
 
-    /// Whether the backend has this capability; `false` until it has connected.
+    /// Whether the backend has this capability, and the host does not [withhold](Self::withhold)
+    /// it; `false` until it has connected.
     pub fn supports(&self, capability: Capability) -> bool {
+        self.backend_has(capability) && !self.withheld.contains(&capability)
+    }
+
+    /// Treats a capability as missing, or no longer.
+    pub fn withhold(&mut self, capability: Capability, is_withheld: bool) {
+        self.withheld.retain(|other| *other != capability);
+        self.withheld.extend(is_withheld.then_some(capability));
+    }
+
+    pub(crate) fn backend_has(&self, capability: Capability) -> bool {
         self.server().is_some_and(|server| server.capabilities.contains(&capability))
     }
 
@@ -147,6 +158,7 @@ impl State {
         }
         self.needs.forget_reads_in_flight();
         self.abandon_reads();
+        self.forget_offered_tools();
         self.sessions.touch();
     }
 

@@ -219,17 +219,20 @@ impl State {
         let sent_to = send.session().clone();
         let Some(payload) = self.take_send(id) else { return };
         let departed = self.drafts.departed.extract_if(.., |gone| gone.send == id).next();
-        let Departed { content, replaced, left, .. } = departed.unwrap_or_else(|| Departed {
-            send: id,
-            content: payload.into(),
-            replaced: None,
-            left: Content::default(),
-        });
+        let Departed { content, replaced, left, left_out, .. } =
+            departed.unwrap_or_else(|| Departed {
+                send: id,
+                content: payload.into(),
+                replaced: None,
+                left: Content::default(),
+                left_out: Vec::new(),
+            });
         if self.is_abandoned(&sent_to) {
             self.return_to_new_session(&sent_to);
         }
         let is_gone = self.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
         let session = Some(sent_to.clone()).filter(|_| !is_gone);
+        left_out.iter().for_each(|id| self.include_context(session.as_ref(), id, false));
         let still_waiting = replaced.filter(|entry| {
             cause == OfferCause::Failed && self.queue(&sent_to).any(|(item, _)| item.id == *entry)
         });

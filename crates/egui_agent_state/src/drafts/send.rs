@@ -36,6 +36,8 @@ pub(super) struct Departed {
     pub replaced: Option<MessageId>,
     /// What the composer held just afterwards. Anything else there is newer input.
     pub left: Content,
+    /// The ids of the live contexts that the user had removed from it.
+    pub left_out: Vec<String>,
 }
 
 enum Route {
@@ -99,6 +101,12 @@ impl State {
         let replaced = self.drafts.get(session).editing().map(|edit| edit.entry.clone());
         let entry = session.and_then(|id| self.edited_entry(id));
         let delivery = entry.unwrap_or_else(|| self.delivery(session, other_way));
+        let left_out: Vec<_> = self
+            .contexts(session)
+            .filter(|(_, is_included)| !is_included)
+            .map(|(it, _)| it.id.clone())
+            .collect();
+        let contexts = self.capture_contexts(session);
         let content = self.draft_mut(session).take();
         self.drafts.remember(&content);
         self.forget_causes(session);
@@ -108,9 +116,16 @@ impl State {
             _ => content.left_behind(!matches!(route, Route::Shell)),
         };
         let prompt = || content.to_prompt(self.directory_of(session).unwrap_or_default());
-        let mentioned = || prompt().files.into_iter().filter(|it| it.mention.is_some()).collect();
+        let mentioned = || {
+            let files = prompt().files.into_iter().filter(|it| it.mention.is_some());
+            files.chain(contexts.clone()).collect()
+        };
         let payload = match route {
-            Route::Prompt => Payload::Prompt(prompt()),
+            Route::Prompt => {
+                let mut prompt = prompt();
+                prompt.files.extend(contexts);
+                Payload::Prompt(prompt)
+            }
             Route::Shell => Payload::Shell(content.expanded_text().trim().to_owned()),
             Route::Command { name, arguments } => {
                 Payload::Command { name, arguments, files: mentioned() }
@@ -129,8 +144,16 @@ impl State {
         let draft = self.draft_mut(Some(&session));
         draft.put_back(staying);
         let left = draft.content().clone();
-        self.drafts.departed.push(Departed { send, content, replaced, left });
+        self.drafts.departed.push(Departed { send, content, replaced, left, left_out });
         Submitted::Sent(session)
+    }
+
+    /// Empties a draft's text for a command that the host carries out, and returns that text.
+    pub fn take_command(&mut self, session: Option<&SessionId>) -> String {
+        let content = self.draft_mut(session).take();
+        self.drafts.remember(&content);
+        self.draft_mut(session).put_back(content.left_behind(false));
+        content.expanded_text()
     }
 
     fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {

@@ -8,6 +8,7 @@ mod paging;
 mod revert;
 mod streamed;
 mod transcript;
+mod turn;
 
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
@@ -15,3 +16,4 @@ pub use paging::Gap;
 pub(crate) use revert::Reverts;
 pub use revert::{Removed, Revert};
 pub use transcript::{Change, Position, Transcript};
+pub use turn::Turn;

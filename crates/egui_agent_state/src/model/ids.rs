@@ -43,6 +43,8 @@ text_id! {
     MessageId;
     /// Names a permission request or a form.
     AskId;
+    /// Names a call of one of the host's tools.
+    HostCallId;
     /// Names a shell process on the server.
     ShellId;
     /// A backend's own token for the place where a list continues.

@@ -3,6 +3,7 @@
 //! Build a struct with its `new` (or `Default`), then set the fields you have.
 
 mod catalog;
+mod host_tool;
 mod ids;
 mod interruption;
 mod message;
@@ -14,6 +15,7 @@ mod tool;
 mod tool_purpose;
 
 pub use catalog::*;
+pub use host_tool::*;
 pub use ids::*;
 pub use message::*;
 pub use prompt::*;

@@ -92,6 +92,9 @@ pub enum PermissionKind {
     Fetch,
     /// Working outside the project.
     Outside,
+    /// Calling one of the host's tools, which the action names. If an agent asks this by itself,
+    /// the user is not asked again for that call.
+    HostTool,
     /// Anything else.
     Other,
 }

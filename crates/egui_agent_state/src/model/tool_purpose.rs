@@ -50,6 +50,8 @@ pub enum ToolKind {
     Subagent,
     /// Asks the user.
     Question,
+    /// Is one of the host's own [tools](crate::tools), and has that tool's name.
+    Host,
     /// Anything else.
     #[default]
     Other,
@@ -68,6 +70,7 @@ impl ToolKind {
         Self::Skill,
         Self::Subagent,
         Self::Question,
+        Self::Host,
         Self::Other,
     ];
 
@@ -83,6 +86,7 @@ impl ToolKind {
             Self::Skill => "skill",
             Self::Subagent => "subagent",
             Self::Question => "question",
+            Self::Host => "host",
             Self::Other => "other",
         }
     }

@@ -3,6 +3,7 @@
 
 mod environment;
 mod ids;
+mod instructions;
 mod restoring;
 mod steps;
 mod turns;
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::environment::Environments;
+pub(crate) use self::{environment::Environments, instructions::Instructions};
 use crate::{
     State,
     backend::{Error, SessionEvent},
@@ -131,6 +132,9 @@ struct Progress {
     has_agent: bool,
     has_model: bool,
     has_environment: bool,
+    has_instructions: bool,
+    /// The revision of the host's tools that it waits for.
+    tools: Option<u64>,
 }
 
 impl Sending {

@@ -1,5 +1,5 @@
 //! The requests of one send, in order: create the session, remove the prompt that is replaced,
-//! wait for its turn, apply the picks and the environment, send.
+//! wait for its turn, apply the picks, the environment and the instructions, send.
 
 use std::collections::HashSet;
 
@@ -20,7 +20,11 @@ impl State {
         while let Some(send) = self.next_send(&waiting) {
             match self.link().clone() {
                 Link::Offline { error, .. } => self.fail_send(send.id, error),
-                Link::Online if self.is_free_to_leave(send.id) && self.knows_catalog(&send) => {
+                Link::Online
+                    if self.is_free_to_leave(send.id)
+                        && self.knows_catalog(&send)
+                        && self.has_tools(&send) =>
+                {
                     self.take_step(send);
                 }
                 _ => _ = waiting.insert(send.session),
@@ -52,6 +56,18 @@ impl State {
         self.catalog(session).is_some() || self.catalog_error(session).is_some()
     }
 
+    /// The host's tools go first, so that the model has them from its first step.
+    fn has_tools(&mut self, send: &Sending) -> bool {
+        let directory = self.directory_of(Some(&send.session)).map(str::to_owned);
+        let Some(directory) = directory.filter(|_| !matches!(send.payload, Payload::Shell(_)))
+        else {
+            return true;
+        };
+        let revision = send.progress.tools.unwrap_or_else(|| self.want_tools(&directory));
+        self.edit_send(send.id, |send| send.progress.tools = Some(revision));
+        self.are_tools_settled(&directory, revision)
+    }
+
     fn take_step(&mut self, send: Sending) {
         let (id, session) = (send.id, send.session.clone());
         let unusable = self.catalog(Some(&session)).filter(|it| it.lacks_provider);
@@ -76,6 +92,8 @@ impl State {
             self.set_model(id, session, model);
         } else if self.lacks_environment(&send) {
             self.apply_environment(id, session);
+        } else if self.lacks_instructions(&send) {
+            self.apply_instructions(id, session);
         } else {
             self.deliver(send);
         }

@@ -56,8 +56,7 @@ impl State {
 
     /// Reads a session that something refers to and the list lacks.
     pub(crate) fn look_up_session(&mut self, id: &SessionId) {
-        let sessions = &self.sessions;
-        if sessions.get(id).is_none() && !sessions.is_foreign(id) && !sessions.is_deleted(id) {
+        if self.sessions.is_unknown(id) {
             self.need_once(Need::Session(id.clone()));
         }
     }

@@ -98,6 +98,15 @@ impl Sessions {
         others.filter(|other| self.is_within(other, id)).cloned().collect()
     }
 
+    pub(crate) fn busy(&self) -> impl Iterator<Item = &SessionId> {
+        self.busy.iter()
+    }
+
+    /// Whether nothing is known about it yet, not even that it is foreign or gone.
+    pub(crate) fn is_unknown(&self, id: &SessionId) -> bool {
+        self.get(id).is_none() && !self.is_foreign(id) && !self.is_deleted(id)
+    }
+
     pub(crate) fn is_foreign(&self, id: &SessionId) -> bool {
         self.foreign.contains(id)
     }

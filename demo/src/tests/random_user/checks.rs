@@ -162,10 +162,20 @@ impl Watch {
             .filter(|(_, node)| matches!(node.role(), Role::TextInput | Role::MultilineTextInput));
         let has_arrived =
             fields.any(|(_, node)| node.value().is_some_and(|text| text.contains(deed.letter)));
-        ensure(has_arrived || !self.expects_letter, Kind::TypingLost, || deed.letter.into())?;
+        ensure(has_arrived || !self.expects_letter, Kind::TypingLost, || {
+            let focused = stage
+                .nodes()
+                .find(|(id, _)| stage.focused().is_some_and(|it| it.accesskit_id() == *id));
+            format!(
+                "{} with the focus on {:?}",
+                deed.letter,
+                focused.map(|(_, it)| (it.role(), it.label()))
+            )
+        })?;
         let (client, view) = stage.parts();
         self.written.extend(Some(deed.letter).filter(|letter| draft(stage).contains(*letter)));
-        if self.written.is_empty() {
+        // With restoring switched off, the saved text does not show what is kept.
+        if self.written.is_empty() || !client.state().preferences().restore {
             return Ok(());
         }
         let sent: Vec<_> = stage

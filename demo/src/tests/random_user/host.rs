@@ -6,8 +6,11 @@ use egui::{
 };
 use egui_agent::state::Revert;
 use egui_agent::{
-    AgentPanel, Client, Composer, QueuePanel, RequestDock, SessionTree, Timeline, View,
+    AgentPanel, Client, Composer, Host, HostAction, Mention, QueuePanel, RequestDock, SessionTree,
+    Timeline, Tool, View,
 };
+
+use crate::tests::rig::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -58,9 +61,47 @@ pub struct SmallHost {
     pub received: usize,
 }
 
+/// Fills every slot.
+pub struct Slots(Device);
+
+impl Host for Slots {
+    fn choose_files(&mut self) -> bool {
+        self.0.choose_files()
+    }
+
+    fn empty_state(&mut self, ui: &mut Ui) -> bool {
+        ui.label("Nothing yet");
+        true
+    }
+
+    fn header(&mut self, ui: &mut Ui) {
+        _ = ui.small_button("In the header");
+    }
+
+    fn composer_footer(&mut self, ui: &mut Ui) {
+        _ = ui.small_button("In the footer");
+    }
+
+    fn mentions(&mut self, _query: &str) -> Vec<Mention> {
+        vec![Mention::new("margin", "12 points")]
+    }
+}
+
+/// Gives a client all that a host can add.
+pub fn extend(client: &mut Client, device: Device) {
+    client.add_tool(Tool::with_schema::<serde_json::Value>("paint", "Paints.", Default::default()));
+    client.set_context("selection", "Two selected shapes", "a line\n".repeat(30));
+    client.add_action(HostAction::message("pin", "Pin to the canvas"));
+    client.set_theme(|theme| theme.card_radius = 2);
+    client.set_host(Slots(device));
+}
+
 impl SmallHost {
     pub fn show(&mut self, ui: &mut Ui) {
         self.misbehave(ui);
+        while let Some(call) = self.client.next_call::<serde_json::Value>() {
+            call.reply("Painted");
+        }
         self.panels = None;
         Panel::top("host").show(ui, |ui| {
             ui.horizontal(|ui| {

@@ -32,6 +32,8 @@ pub struct Setting {
     session: &'static str,
     /// What the agent is given to do at the start.
     task: &'static str,
+    /// Whether the small host adds tools, context, slots and actions.
+    is_extended: bool,
 }
 
 pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
@@ -48,8 +50,10 @@ impl Setting {
         use {Arrangement::*, Container::*};
         let container = pick(random, &[Window, AutoSizedWindow, SidePanel, ScrollArea, Disabled]);
         let arrangement = pick(random, &[Whole, Stacked, Docked]);
+        let container = (random.u8(..5) < 3).then_some((container, arrangement));
         Self {
-            container: (random.u8(..5) < 3).then_some((container, arrangement)),
+            container,
+            is_extended: container.is_some() && random.u8(..3) == 0,
             size: random_size(random),
             zoom: pick(random, &[1.0, 1.25, 1.5, 2.0, 3.0]),
             language: pick(random, &["en", "de"]),
@@ -64,7 +68,10 @@ impl Setting {
                     "ses_family",
                 ],
             ),
-            task: pick(random, &["", "#slow:200", "#work", "#permission", "#question", "#edit"]),
+            task: pick(
+                random,
+                &["", "#slow:200", "#work", "#permission", "#question", "#edit", "#tool paint"],
+            ),
         }
     }
 }
@@ -140,6 +147,9 @@ impl Stage {
         let mut client = Client::new(Watched(server.second_client(), Rc::clone(&grave_writes)));
         client.texts_mut().set_language(setting.language);
         client.set_host(device.clone());
+        if setting.is_extended {
+            super::host::extend(&mut client, device.clone());
+        }
         let app = match setting.container {
             None => App::Demo(demo_on(&ctx, folder.path(), client).into()),
             Some((container, arrangement)) => App::Host(Box::new(SmallHost {

@@ -19,6 +19,7 @@ const PROMPTS: &[&str] = &[
     "#question",
     "#edit",
     "#work",
+    "#tool paint",
     "#fatal",
     "@",
     "@ma",

@@ -7,6 +7,7 @@ use egui_agent_playground::scripts::LOGO;
 use egui_agent_sandbox::Sandbox;
 
 use super::Browser;
+use crate::drawing;
 use crate::screen::{Demo, eventually, png_size, sent_files};
 
 #[test]
@@ -34,4 +35,17 @@ fn the_example_page_attaches_a_pasted_and_a_chosen_file() -> Result<()> {
     assert_eq!(files.len(), 2);
     assert_eq!((png_size(&files[0]), &files[1][..]), (png_size(LOGO.1), &b"notes"[..]));
     Ok(())
+}
+
+#[test]
+fn the_agent_draws_on_the_drawing_examples_page() -> Result<()> {
+    let (browser, mut sandbox) = (Browser::serving("web/drawing", &[])?, Sandbox::start()?);
+    browser.visit("lang=de")?;
+    drawing::rehearse(&browser)?;
+    let session = drawing::session_in_worktree(&sandbox)?;
+    let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
+    browser.visit(&format!(
+        "url={url}&directory={directory}&session={session}&lang=en#password={password}"
+    ))?;
+    drawing::draw(&browser, &mut sandbox)
 }

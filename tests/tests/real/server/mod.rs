@@ -3,12 +3,13 @@
 
 mod asks;
 mod attachments;
-mod client;
+pub mod client;
 mod commands;
 mod conversation;
 mod crashes;
 mod faults;
 mod history;
+mod host_tools;
 mod picks;
 mod projects;
 pub mod proxy;

@@ -111,7 +111,7 @@ fn enlarged(
     file: &Attachment,
     size: Vec2,
 ) -> bool {
-    let theme = Theme::from_style(&ctx.global_style());
+    let theme = Theme::current(&ctx.global_style());
     let frame = controls::popup_frame(&theme).inner_margin(10);
     let modal = egui::Modal::new(id).frame(frame).backdrop_color(Color32::from_black_alpha(170));
     let shown = modal.show(ctx, |ui| {

@@ -40,7 +40,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let row = UiBuilder::new().max_rect(bar.shrink2(vec2(8.0, 0.0)));
     let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().item_spacing.x = 4.0;
-    action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
+    if panel.client.setup.offers(Action::ToggleSidebar) {
+        action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
+    } else {
+        // The sidebar has the only other button for this.
+        action_button(ui, panel, Icon::NewSession, Action::NewSession);
+    }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         // Added from the left, since Tab takes them in that order.
         let buttons = vec2(2.0 * theme.control_height + 4.0, theme.control_height);
@@ -52,6 +57,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
         ui.add_space(4.0);
         show_link(ui, panel.client, panel.view.frame.is_narrow);
         ui.add_space(4.0);
+        panel.run(&ui.ctx().clone(), |cx, _| controls::slot(ui, |ui| cx.host.header(ui)));
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             if !panel.view.frame.is_narrow {
                 show_folder(ui, panel);
@@ -95,6 +101,9 @@ fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
             (320.0 * Theme::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
         );
         for &(icon, action) in MENU {
+            if !panel.client.setup.offers(action) {
+                continue;
+            }
             let entry = |ui: &mut Ui| panel.client.shortcuts().menu_entry(ui, icon, action);
             if ui.add_enabled_ui(panel.can(action), entry).inner {
                 panel.perform(ui.ctx(), action);

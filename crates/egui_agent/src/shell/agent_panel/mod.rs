@@ -10,7 +10,7 @@ use egui_agent_state::Link;
 
 use super::{Client, View, dispatcher::Dispatcher, heights::GAP, overlays, panels::Part};
 use crate::{
-    Action, Host,
+    Action, Feature, Host,
     base::{PanelContext, Situation, Theme},
     composer,
 };
@@ -61,7 +61,7 @@ impl<'a> AgentPanel<'a> {
     }
 
     /// Says that the window holds nothing else that takes keys or files. They then reach the panel
-    /// wherever the user has clicked or dropped them, unless another widget has the focus.
+    /// wherever the user has clicked or dropped them, unless another text field has the focus.
     pub fn owns_window(mut self) -> Self {
         self.owns_window = true;
         self
@@ -70,6 +70,7 @@ impl<'a> AgentPanel<'a> {
     /// Fills the available space.
     pub fn show(mut self, ui: &mut Ui) -> Response {
         let (panel, ctx) = (&mut self.dispatcher, &ui.ctx().clone());
+        let _restyled = panel.restyle();
         if self.owns_window {
             panel.view.router.cover_window(ctx);
         }
@@ -95,7 +96,8 @@ fn show_parts(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let mut ours = Action::ALL.to_vec();
     ours.retain(|action| !composer::IN_TYPING_ORDER.contains(action));
     panel.take_shortcuts(ui, &ours);
-    let rest = sidebar::show(ui, panel);
+    let rest =
+        if panel.client.setup.has(Feature::Sidebar) { sidebar::show(ui, panel) } else { rect };
     show_conversation(&mut region(ui, rest, salted("conversation")), panel);
     announce::show(ui, panel.client, panel.view);
 }
@@ -112,11 +114,11 @@ fn region(ui: &mut Ui, rect: Rect, builder: UiBuilder) -> Ui {
 fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let (theme, whole, before) = (Theme::of(ui), ui.max_rect(), panel.view.heights);
     let margin = if panel.view.frame.is_narrow || whole.height() < 320.0 { 8.0 } else { 16.0 };
-    let header = header::height(&theme);
+    let header = if panel.client.setup.has(Feature::Header) { header::height(&theme) } else { 0.0 };
     let (most, has_header) = before.share(&theme, whole.height() - margin + GAP, header);
     let (top, body) =
         whole.split_top_bottom_at_y(whole.top() + if has_header { header } else { 0.0 });
-    if has_header {
+    if has_header && header > 0.0 {
         header::show(&mut region(ui, top, salted("header")), panel);
     }
 

@@ -92,6 +92,9 @@ fn show_contents(ui: &mut Ui, side: Rect, panel: &mut Dispatcher<'_>) {
     let (tree, bottom) = inner.split_top_bottom_at_y(inner.bottom() - theme.control_height);
     let tree = tree.with_max_y(tree.bottom() - 6.0);
     panel.show_sessions(&mut region(ui, tree, salted("tree")));
+    if !panel.client.setup.offers(Action::OpenSettings) {
+        return;
+    }
     region(ui, bottom, salted("footer")).horizontal_centered(|ui| {
         let name = panel.client.texts.get("action-open-settings");
         if ui

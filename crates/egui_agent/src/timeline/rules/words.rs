@@ -8,9 +8,7 @@ use egui_agent_state::{
     },
 };
 
-use super::{
-    ErrorSource, Note, ToolKind, ending, is_running, one_line, tool_at, tool_path, tool_subject,
-};
+use super::{ErrorSource, Note, ending, is_running, one_line, tool_at, tool_path, tool_subject};
 use crate::base::labels::relative_path;
 use crate::{
     Texts,
@@ -165,7 +163,7 @@ impl Words<'_> {
             _ if !call.purpose.title.is_empty() => {
                 Heading::new(icon, one_line(&call.purpose.title, 80)).about(tool_subject(call))
             }
-            _ if kind == ToolKind::Other => {
+            _ if super::tools::is_known_by_name(call) => {
                 Heading::new(icon, one_line(&call.name, 40)).about(tool_subject(call))
             }
             count @ 2.. => line(icon, title)

@@ -188,3 +188,15 @@ fn a_host_that_cannot_save_has_its_reason_shown() {
     rig.get_by_label("Copy session as Markdown").click();
     assert!(copied(&mut rig).unwrap().contains("build log"));
 }
+
+#[test]
+fn typing_leaves_a_button_of_a_host_whose_window_is_the_panels() {
+    let mut rig = showing(Playground::empty(), [800.0, 600.0], |ui, app| {
+        _ = ui.button("Connect");
+        AgentPanel::new(&mut app.client, &mut app.view).owns_window().show(ui);
+    });
+    rig.get_by_label("Connect").focus();
+    rig.run_steps(2);
+    type_text(&mut rig, "hello");
+    assert_eq!(draft(&rig), "hello");
+}

@@ -1,0 +1,93 @@
+//! What a host has changed about the panels.
+
+use std::rc::Rc;
+
+use egui_agent_state::backend::Capability;
+
+use super::{Action, ActionPlace, HostAction, Theme};
+
+/// A part of the panels that a host can [switch off](crate::Client::set_enabled), with its actions
+/// and shortcuts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// The session tree in `AgentPanel`.
+    Sidebar,
+    /// The bar above the timeline in `AgentPanel`.
+    Header,
+    /// The agent, model and thinking pickers in the composer.
+    Pickers,
+    /// The command palette.
+    Palette,
+    /// The settings dialog.
+    Settings,
+    /// Shell mode.
+    Shell,
+    /// Attaching and mentioning files.
+    Attachments,
+    /// Side questions.
+    SideQuestion,
+    /// Forking.
+    Fork,
+    /// Reverting, undo and redo.
+    Revert,
+    /// Compacting.
+    Compact,
+    /// Renaming and deleting sessions.
+    ManageSessions,
+}
+
+impl Feature {
+    pub(crate) fn capability(self) -> Option<Capability> {
+        Some(match self {
+            Self::Shell => Capability::Shell,
+            Self::Attachments => Capability::Attachments,
+            Self::SideQuestion => Capability::SideQuestion,
+            Self::Fork => Capability::Fork,
+            Self::Revert => Capability::Revert,
+            Self::Compact => Capability::Compact,
+            Self::ManageSessions => Capability::ManageSessions,
+            _ => return None,
+        })
+    }
+
+    fn of(action: Action) -> Option<Self> {
+        use Action::*;
+        Some(match action {
+            ToggleSidebar | SearchSessions => Self::Sidebar,
+            PickAgent | PickModel | PickThinking => Self::Pickers,
+            CommandPalette => Self::Palette,
+            OpenSettings => Self::Settings,
+            AttachFile => Self::Attachments,
+            SideQuestion => Self::SideQuestion,
+            ForkSession => Self::Fork,
+            UndoLastMessage | RedoLastMessage | RevertToPrompt => Self::Revert,
+            CompactSession => Self::Compact,
+            RenameSession | DeleteSession => Self::ManageSessions,
+            _ => return None,
+        })
+    }
+}
+
+pub(crate) type Restyle = Rc<dyn Fn(&mut Theme)>;
+
+#[derive(Default)]
+pub(crate) struct Setup {
+    pub actions: Vec<HostAction>,
+    pub switched_off: Vec<Feature>,
+    pub restyle: Option<Restyle>,
+}
+
+impl Setup {
+    pub fn has(&self, feature: Feature) -> bool {
+        !self.switched_off.contains(&feature)
+    }
+
+    pub fn offers(&self, action: Action) -> bool {
+        Feature::of(action).is_none_or(|feature| self.has(feature))
+    }
+
+    pub fn actions_in(&self, place: ActionPlace) -> impl Iterator<Item = &HostAction> {
+        self.actions.iter().filter(move |action| action.place == place)
+    }
+}

@@ -1,0 +1,82 @@
+//! What a host adds to the agent and the panels, and what it takes away.
+
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::Client;
+use crate::{Call, Feature, HostAction, Theme, Tool};
+
+impl Client {
+    /// Gives the agent a tool, in place of any that has its name. It can be called at any time.
+    ///
+    /// ```
+    /// # use egui_agent::{Client, Tool};
+    /// /// Adds a circle to the drawing.
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct AddCircle { x: f32, y: f32, radius: f32 }
+    ///
+    /// # let (mut client, mut radii) = (Client::new(egui_agent_playground::Playground::empty()), vec![]);
+    /// client.add_tool(Tool::new::<AddCircle>("add_circle"));
+    ///
+    /// // In `App::logic`, after `update`:
+    /// while let Some(call) = client.next_call::<AddCircle>() {
+    ///     radii.push(call.arguments().radius);
+    ///     call.reply("Added");
+    /// }
+    /// ```
+    pub fn add_tool(&mut self, tool: Tool) {
+        self.state.add_tool(tool);
+    }
+
+    /// Takes a tool away. Its calls that you have not taken yet fail.
+    pub fn remove_tool(&mut self, name: &str) {
+        self.state.remove_tool(name);
+    }
+
+    /// Takes the oldest call of a tool whose arguments are an `A`, after sending any answers that
+    /// are ready. A call that is not taken within ten seconds fails.
+    pub fn next_call<A: DeserializeOwned + 'static>(&mut self) -> Option<Call<A>> {
+        self.catch_up();
+        self.state.next_call()
+    }
+
+    /// Sets what the model is told about your app in every session, from its next prompt on.
+    pub fn set_instructions(&mut self, text: impl Into<String>) {
+        self.state.set_instructions(text);
+    }
+
+    /// Shows live context, such as your selection, as a chip in the composer. The user can read and
+    /// remove it, and a prompt takes it as it is when sent.
+    ///
+    /// Call it whenever the context with this `id` may have changed. An empty `text` ends it.
+    pub fn set_context(&mut self, id: &str, label: impl Into<String>, text: impl Into<String>) {
+        self.state.set_context(id, label, text);
+    }
+
+    /// Offers an action of your own, in place of any that has its id and place.
+    pub fn add_action(&mut self, action: HostAction) {
+        self.setup.actions.retain(|other| (&other.id, other.place) != (&action.id, action.place));
+        self.setup.actions.push(action);
+    }
+
+    /// Stops offering the actions with this id.
+    pub fn remove_action(&mut self, id: &str) {
+        self.setup.actions.retain(|action| action.id != id);
+    }
+
+    /// Changes the panels' look. `change` gets the theme that follows your style, light or dark,
+    /// and is called for most widgets, so it should only set fields.
+    pub fn set_theme(&mut self, change: impl Fn(&mut Theme) + 'static) {
+        self.setup.restyle = Some(Rc::new(change));
+    }
+
+    /// Switches a part of the panels off, or on again. At first all are on.
+    pub fn set_enabled(&mut self, feature: Feature, is_enabled: bool) {
+        self.setup.switched_off.retain(|other| *other != feature);
+        self.setup.switched_off.extend((!is_enabled).then_some(feature));
+        if let Some(capability) = feature.capability() {
+            self.state.withhold(capability, !is_enabled);
+        }
+    }
+}

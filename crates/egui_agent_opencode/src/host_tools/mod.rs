@@ -1,0 +1,86 @@
+//! The host's tools. OpenCode calls them as those of an MCP server, over a WebSocket that this
+//! client opens for each folder, so no port is opened and a page can do it too.
+
+mod results;
+mod socket;
+
+use std::collections::HashMap;
+
+use egui_agent_state::{
+    backend::{Error, ErrorKind, Reply},
+    model::{HostCallId, ToolResult, ToolSpec},
+};
+use futures_channel::mpsc::{UnboundedSender, unbounded};
+
+pub(crate) use self::results::Results;
+use self::socket::{Order, Socket};
+use crate::{
+    connect::Connector,
+    outlet::{Events, Outlet},
+    platform,
+};
+
+const GROUP_PREFIX: &str = "app_";
+const GROUP_DIGITS: usize = 6;
+
+/// The host's name for a tool that OpenCode names after its group, with `.` or `_` between.
+pub(crate) fn own_name(qualified: &str) -> Option<&str> {
+    let (digits, rest) = qualified.strip_prefix(GROUP_PREFIX)?.split_at_checked(GROUP_DIGITS)?;
+    rest.strip_prefix(['.', '_']).filter(|_| digits.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
+pub(crate) struct HostTools {
+    /// What the model finds them under. Of two sockets with one name, only the newer is used.
+    group: String,
+    /// By folder. A socket closes when its sender goes.
+    sockets: HashMap<String, UnboundedSender<Order>>,
+    sockets_made: u64,
+}
+
+impl HostTools {
+    pub(crate) fn new() -> Self {
+        let group = format!("{GROUP_PREFIX}{:0GROUP_DIGITS$x}", platform::random() >> 8);
+        Self { group, sockets: HashMap::new(), sockets_made: 0 }
+    }
+
+    /// Returns the task of a new socket, if the folder has none.
+    pub(crate) fn offer(
+        &mut self,
+        directory: String,
+        tools: Vec<ToolSpec>,
+        outlet: Outlet,
+        connector: &Connector,
+        events: Events,
+    ) -> Option<impl Future<Output = ()> + use<>> {
+        let mut task = None;
+        self.sockets.retain(|_, orders| !orders.is_closed());
+        let orders = self.sockets.entry(directory.clone()).or_insert_with(|| {
+            let (sender, receiver) = unbounded();
+            self.sockets_made += 1;
+            let socket = Socket::new(directory, self.sockets_made, connector.results(), events);
+            task = Some(socket.serve(connector.clone(), self.group.clone(), receiver));
+            sender
+        });
+        orders.unbounded_send(Order::Offer(tools, outlet)).ok();
+        task
+    }
+
+    pub(crate) fn answer(&self, call: HostCallId, result: ToolResult, outlet: Outlet) {
+        match self.sockets.get(socket::folder_of(&call)) {
+            Some(orders) => _ = orders.unbounded_send(Order::Answer(call, result, outlet)),
+            None => outlet.finish(Ok(Reply::Done)),
+        }
+    }
+
+    pub(crate) fn close(&mut self, directory: &str) {
+        self.sockets.remove(directory);
+    }
+
+    pub(crate) fn close_all(&mut self) {
+        self.sockets.clear();
+    }
+}
+
+pub(crate) fn lost(detail: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Lost, detail)
+}

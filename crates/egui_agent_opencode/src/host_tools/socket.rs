@@ -1,0 +1,225 @@
+//! One folder's socket, on which OpenCode asks in JSON-RPC and this client answers.
+
+use std::{collections::HashMap, pin::pin, sync::Arc};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use egui_agent_state::{
+    backend::{Error, Event, Reply},
+    model::{HostCall, HostCallId, ToolResult, ToolSpec},
+};
+use futures_channel::mpsc::UnboundedReceiver;
+use futures_util::{
+    FutureExt as _, SinkExt as _, StreamExt as _,
+    future::{Either, Fuse, select},
+};
+use reqwest::Method;
+use reqwest_websocket::{Message, Upgrade as _, WebSocket};
+use serde_json::{Value, json};
+
+use super::{Results, lost};
+use crate::{
+    connect::Connector,
+    http::{Http, LOCATION, describe},
+    outlet::{Events, Outlet},
+    platform,
+    wire::{self, Fields as _},
+};
+
+/// A prompt waits for the socket, which a proxy may leave hanging.
+const OPENING_MILLIS: u32 = 10_000;
+/// OpenCode gives the model new tools 100 ms after it has listed them, and does not say when.
+const SETTLING_MILLIS: u32 = 400;
+const METHOD_NOT_FOUND: i64 = -32601;
+
+pub(super) enum Order {
+    Offer(Vec<ToolSpec>, Outlet),
+    Answer(HostCallId, ToolResult, Outlet),
+}
+
+pub(super) struct Socket {
+    directory: String,
+    number: u64,
+    results: Arc<Results>,
+    events: Events,
+    tools: Vec<ToolSpec>,
+    is_listed: bool,
+    /// Offers whose tools OpenCode has yet to ask for.
+    unlisted: Vec<Outlet>,
+    /// Offers that are done once their list has settled, and OpenCode has answered a ping.
+    listed: Vec<Outlet>,
+    /// Each with OpenCode's id for it.
+    open: HashMap<HostCallId, (Value, HostCall)>,
+}
+
+pub(super) fn folder_of(call: &HostCallId) -> &str {
+    call.as_str().split_once('@').map_or("", |(_, folder)| folder)
+}
+
+impl Socket {
+    pub(super) fn new(
+        directory: String,
+        number: u64,
+        results: Arc<Results>,
+        events: Events,
+    ) -> Self {
+        let (tools, unlisted, listed, open) = Default::default();
+        Self { directory, number, results, events, tools, is_listed: false, unlisted, listed, open }
+    }
+
+    pub(super) async fn serve(
+        mut self,
+        connector: Connector,
+        group: String,
+        mut orders: UnboundedReceiver<Order>,
+    ) {
+        let outcome = self.talk(&connector, &group, &mut orders).await;
+        self.open.drain().for_each(|(call, _)| self.events.send(Event::ToolCancelled(call)));
+        let Err(error) = outcome else { return };
+        log::info!("the socket for the host's tools has ended: {:?}", error.kind);
+        orders.close();
+        if self.is_listed {
+            self.events.send(Event::ToolsLost(self.directory));
+        }
+        let unread = orders.map(|(Order::Offer(_, outlet) | Order::Answer(_, _, outlet))| outlet);
+        for outlet in unread.collect::<Vec<_>>().await.into_iter().chain(self.unlisted) {
+            outlet.finish(Err(error.clone()));
+        }
+    }
+
+    /// Ends without an error when the socket is no longer wanted.
+    async fn talk(
+        &mut self,
+        connector: &Connector,
+        group: &str,
+        orders: &mut UnboundedReceiver<Order>,
+    ) -> Result<(), Error> {
+        let server = connector.server().await?;
+        let (opening, pause) =
+            (open(&server.http, group, &self.directory), platform::pause(OPENING_MILLIS));
+        let Either::Left((socket, _)) = select(Box::pin(opening), pin!(pause)).await else {
+            return Err(lost("the WebSocket did not open in time"));
+        };
+        let mut socket = socket?;
+        let mut settling = pin!(Fuse::terminated());
+        loop {
+            let waiting = self.listed.len();
+            let next = select(settling.as_mut(), select(orders.next(), socket.next())).await;
+            let outgoing = match next {
+                Either::Left(_) => Some(json!({ "id": "settled", "method": "ping" })),
+                Either::Right((Either::Left((None, _)), _)) => return Ok(()),
+                Either::Right((Either::Left((Some(order), _)), _)) => self.obey(order),
+                Either::Right((Either::Right((message, _)), _)) => match message {
+                    Some(Ok(Message::Text(text))) => {
+                        self.receive(&wire::parse(&text).unwrap_or_default(), group)
+                    }
+                    Some(Ok(Message::Close { .. })) | None => {
+                        return Err(lost("the WebSocket closed"));
+                    }
+                    Some(Ok(_)) => None,
+                    Some(Err(error)) => return Err(lost(describe(&error))),
+                },
+            };
+            if self.listed.len() > waiting {
+                settling.set(platform::pause(SETTLING_MILLIS).fuse());
+            }
+            if let Some(mut message) = outgoing {
+                message["jsonrpc"] = "2.0".into();
+                let sent = socket.send(Message::Text(message.to_string())).await;
+                sent.map_err(|error| lost(describe(&error)))?;
+            }
+        }
+    }
+
+    fn obey(&mut self, order: Order) -> Option<Value> {
+        match order {
+            Order::Offer(tools, outlet) => {
+                self.tools = tools;
+                self.unlisted.push(outlet);
+                self.is_listed.then(|| json!({ "method": "notifications/tools/list_changed" }))
+            }
+            Order::Answer(call, result, outlet) => {
+                outlet.finish(Ok(Reply::Done));
+                let (id, call) = self.open.remove(&call)?;
+                let answer = json!({ "id": id, "result": encode(&result) });
+                self.results.remember(call, result);
+                Some(answer)
+            }
+        }
+    }
+
+    fn receive(&mut self, message: &Value, group: &str) -> Option<Value> {
+        let (id, parameters) = (&message["id"], &message["params"]);
+        let reply = |result| json!({ "id": id, "result": result });
+        match message["method"].as_str() {
+            Some("initialize") => Some(reply(json!({
+                "protocolVersion": parameters["protocolVersion"],
+                "capabilities": { "tools": { "listChanged": true } },
+                "serverInfo": { "name": group, "version": env!("CARGO_PKG_VERSION") },
+            }))),
+            Some("ping") => Some(reply(json!({}))),
+            Some("tools/list") => {
+                self.is_listed = true;
+                self.listed.append(&mut self.unlisted);
+                let tools: Vec<_> = self.tools.iter().map(describe_tool).collect();
+                Some(reply(json!({ "tools": tools })))
+            }
+            Some("tools/call") => {
+                let session = parameters["_meta"]["ai.opencode/sessionID"].text();
+                let arguments = wire::arguments(&parameters["arguments"]);
+                let call =
+                    HostCall::new(self.call_id(id), session, parameters["name"].text(), arguments);
+                self.open.insert(call.id.clone(), (id.clone(), call.clone()));
+                self.events.send(Event::ToolCalled(call));
+                None
+            }
+            Some("notifications/cancelled") => {
+                let call = self.call_id(&parameters["requestId"]);
+                self.open.remove(&call);
+                self.events.send(Event::ToolCancelled(call));
+                None
+            }
+            Some(method) if !id.is_null() => {
+                log::debug!("the MCP request {method} is refused");
+                Some(json!({ "id": id, "error": { "code": METHOD_NOT_FOUND, "message": method } }))
+            }
+            Some(_) => None,
+            None => {
+                self.listed.drain(..).for_each(|outlet| outlet.finish(Ok(Reply::Done)));
+                None
+            }
+        }
+    }
+
+    fn call_id(&self, id: &Value) -> HostCallId {
+        format!("{}-{}@{}", self.number, id.to_string().replace('@', "%40"), self.directory).into()
+    }
+}
+
+/// A browser cannot send the password with a WebSocket, so that takes a ticket.
+async fn open(http: &Http, group: &str, directory: &str) -> Result<WebSocket, Error> {
+    let query = [("name", group), (LOCATION, directory)];
+    let ticket = http.ticket(&["experimental", "client-mcp", "token"], &query).await?;
+    let query = [query[0], query[1], ("ticket", &ticket)];
+    let request = http.request(Method::GET, http.route(&["experimental", "client-mcp"], &query)?);
+    let opened = async { request.upgrade().send().await?.into_websocket().await };
+    opened.await.map_err(|error| lost(describe(&error).replace(&ticket, "***")))
+}
+
+fn describe_tool(tool: &ToolSpec) -> Value {
+    json!({
+        "name": tool.name,
+        "description": tool.description,
+        "inputSchema": tool.schema,
+        "annotations": { "readOnlyHint": tool.is_read_only },
+    })
+}
+
+fn encode(result: &ToolResult) -> Value {
+    let images = result.images.iter().filter_map(|image| {
+        let data = BASE64_STANDARD.encode(image.data.as_ref()?);
+        Some(json!({ "type": "image", "mimeType": image.mime, "data": data }))
+    });
+    let text = (!result.text.is_empty()).then(|| json!({ "type": "text", "text": result.text }));
+    let content: Vec<_> = text.into_iter().chain(images).collect();
+    json!({ "content": content, "isError": result.error.is_some() })
+}

@@ -1,0 +1,81 @@
+//! What the host adds to every prompt, such as its selection, unless the user leaves it out.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    State,
+    backend::Capability,
+    model::{Attachment, SessionId},
+};
+
+/// A text from the host that follows what the user does there, and is captured on sending.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LiveContext {
+    /// What the host calls it.
+    pub id: String,
+    /// What its chip says, and what it is called in the prompt.
+    pub label: String,
+    /// What the model gets.
+    pub text: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Contexts {
+    all: Vec<LiveContext>,
+    /// The drafts from which the user has removed one, with its id.
+    left_out: BTreeSet<(Option<SessionId>, String)>,
+}
+
+impl State {
+    /// Sets the live context with this id; an empty `text` ends it. It may be called in each frame.
+    pub fn set_context(&mut self, id: &str, label: impl Into<String>, text: impl Into<String>) {
+        let context = LiveContext { id: id.into(), label: label.into(), text: text.into() };
+        let all = &mut self.contexts.all;
+        match (all.iter().position(|known| known.id == id), context.text.is_empty()) {
+            (Some(at), false) if all[at] != context => all[at] = context,
+            (Some(at), true) => drop(all.remove(at)),
+            (None, false) => all.push(context),
+            _ => return,
+        }
+        self.wake();
+    }
+
+    /// The live contexts of a session's draft, each with whether it would be sent. A shell command
+    /// takes none, and a prompt that is being edited keeps those that it was sent with.
+    pub fn contexts(
+        &self,
+        session: Option<&SessionId>,
+    ) -> impl Iterator<Item = (&LiveContext, bool)> {
+        let draft = self.draft(session);
+        let takes_any = !draft.is_shell()
+            && draft.editing().is_none()
+            && self.backend_has(Capability::Attachments);
+        self.contexts.all.iter().filter(move |_| takes_any).map(move |context| {
+            (context, !self.contexts.left_out.contains(&(session.cloned(), context.id.clone())))
+        })
+    }
+
+    /// Puts a live context in a session's next prompt, or leaves it out of that.
+    pub fn include_context(&mut self, session: Option<&SessionId>, id: &str, is_included: bool) {
+        let key = (session.cloned(), id.to_owned());
+        if is_included {
+            self.contexts.left_out.remove(&key);
+        } else {
+            self.contexts.left_out.insert(key);
+        }
+    }
+
+    /// Those that the draft shows, as they are now. The next draft has all again.
+    pub(super) fn capture_contexts(&mut self, session: Option<&SessionId>) -> Vec<Attachment> {
+        let included = self.contexts(session).filter(|(_, is_included)| *is_included);
+        let files = included.map(|(context, _)| Attachment {
+            mime: "text/plain".into(),
+            data: Some(context.text.as_bytes().into()),
+            ..Attachment::new(&context.label)
+        });
+        let files = files.collect();
+        self.contexts.left_out.retain(|(of, _)| of.as_ref() != session);
+        files
+    }
+}

@@ -1,0 +1,48 @@
+//! The host's standing instructions, which go to a session before each prompt.
+
+use std::collections::BTreeSet;
+
+use super::{Payload, SendId, Sending};
+use crate::{
+    State,
+    backend::{Capability, Request},
+    model::SessionId,
+};
+
+#[derive(Default)]
+pub(crate) struct Instructions {
+    text: String,
+    /// Sessions that have been given some, and so must be told once there are none.
+    given: BTreeSet<SessionId>,
+}
+
+impl State {
+    /// Sets what the model is told about the host in every session, from its next prompt on.
+    pub fn set_instructions(&mut self, text: impl Into<String>) {
+        self.instructions.text = text.into();
+    }
+
+    pub(super) fn lacks_instructions(&self, send: &Sending) -> bool {
+        let Instructions { text, given } = &self.instructions;
+        (!text.is_empty() || given.contains(&send.session))
+            && !send.progress.has_instructions
+            && !matches!(send.payload, Payload::Shell(_))
+            && self.supports(Capability::Instructions)
+    }
+
+    pub(super) fn apply_instructions(&mut self, id: SendId, session: SessionId) {
+        let text = self.instructions.text.clone();
+        let is_removal = text.is_empty();
+        self.instructions.given.insert(session.clone());
+        self.prepare(
+            id,
+            Request::SetInstructions { session: session.clone(), text },
+            move |state, _| {
+                state.edit_send(id, |send| send.progress.has_instructions = true);
+                if is_removal {
+                    state.instructions.given.remove(&session);
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,84 @@
+use std::{
+    fmt,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    task::Waker,
+};
+
+use crate::model::{HostCall, SessionId, ToolResult};
+
+/// The most that one answer may hold.
+const SIZE_LIMIT: usize = 20 << 20;
+
+/// What the state and the host's [`Call`] share.
+#[derive(Debug, Default)]
+pub(super) struct Outcome {
+    pub result: OnceLock<ToolResult>,
+    pub is_cancelled: AtomicBool,
+}
+
+/// A call of one of the host's tools, which the user has allowed and whose arguments fit.
+///
+/// Answer it at once, or keep it and answer later, on any thread. Dropping it tells the model that
+/// it failed.
+#[must_use = "answer it with `reply` or `fail`"]
+pub struct Call<A> {
+    pub(super) arguments: A,
+    pub(super) call: HostCall,
+    pub(super) outcome: Arc<Outcome>,
+    pub(super) waker: Option<Waker>,
+}
+
+impl<A> Call<A> {
+    /// What the model passed.
+    pub fn arguments(&self) -> &A {
+        &self.arguments
+    }
+
+    /// The tool's name, for tools that share a type of arguments.
+    pub fn name(&self) -> &str {
+        &self.call.name
+    }
+
+    /// The session whose agent calls.
+    pub fn session(&self) -> &SessionId {
+        &self.call.session
+    }
+
+    /// Whether nobody waits for the answer any more, as after **Stop** or a lost connection.
+    pub fn is_cancelled(&self) -> bool {
+        self.outcome.is_cancelled.load(Relaxed)
+    }
+
+    /// Answers with text, JSON, a [picture](ToolResult::image), or a `Result` of one of them.
+    /// Past 20 MiB the model gets an error instead.
+    pub fn reply(self, result: impl Into<ToolResult>) {
+        let mut result = result.into();
+        let images = result.images.iter().flat_map(|image| &image.data).map(|data| data.len());
+        if result.text.len() + images.sum::<usize>() > SIZE_LIMIT {
+            result = ToolResult::error("The tool ran, but its result is larger than 20 MiB.");
+        }
+        self.outcome.result.get_or_init(|| result);
+    }
+
+    /// Tells the model why the call failed.
+    pub fn fail(self, message: impl Into<String>) {
+        self.reply(ToolResult::error(message));
+    }
+}
+
+impl<A> Drop for Call<A> {
+    fn drop(&mut self) {
+        let dropped = || ToolResult::error("The app ended this call without an answer.");
+        self.outcome.result.get_or_init(dropped);
+        self.waker.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+impl<A> fmt::Debug for Call<A> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Call").field("name", &self.call.name).finish_non_exhaustive()
+    }
+}

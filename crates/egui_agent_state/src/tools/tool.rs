@@ -1,0 +1,114 @@
+use std::any::TypeId;
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::model::ToolSpec;
+
+/// A tool of the host's: a name, a description and the type of its arguments.
+///
+/// The user is asked before each call, unless it is [read-only](Self::read_only).
+#[derive(Clone, Debug)]
+#[must_use = "pass it to `add_tool`"]
+pub struct Tool {
+    pub(super) spec: ToolSpec,
+    pub(super) argument_type: TypeId,
+    fits: fn(&Value) -> Result<(), String>,
+}
+
+impl Tool {
+    /// A tool whose arguments are an `A`. The doc comment of `A` tells the model what the tool
+    /// does, and those of its fields what they mean. A tool without arguments has a unit struct.
+    ///
+    /// Characters of `name` other than ASCII letters and digits become `_`.
+    pub fn new<A: DeserializeOwned + JsonSchema + 'static>(name: &str) -> Self {
+        // Some providers refuse references.
+        let settings = SchemaSettings::draft07().with(|it| {
+            (it.inline_subschemas, it.meta_schema) = (true, None);
+        });
+        let mut schema = settings.into_generator().into_root_schema_for::<A>();
+        schema.remove("title");
+        let description = schema.remove("description").unwrap_or_default();
+        Self::with_schema::<A>(name, description.as_str().unwrap_or_default(), schema.to_value())
+    }
+
+    /// A tool whose JSON Schema is given. `A` may be [`serde_json::Value`], of which only the
+    /// required fields and the types of the outermost ones are checked.
+    pub fn with_schema<A: DeserializeOwned + 'static>(
+        name: &str,
+        description: &str,
+        mut schema: Value,
+    ) -> Self {
+        // An agent takes only objects, and refuses all tools if one of them says otherwise.
+        if !schema.is_object() || schema["type"] == "null" {
+            schema = json!({ "properties": {} });
+        }
+        schema["type"] = "object".into();
+        Self {
+            spec: ToolSpec::new(plain_name(name), description, schema),
+            argument_type: TypeId::of::<A>(),
+            fits: |arguments| parse::<A>(arguments).map(drop),
+        }
+    }
+
+    /// Says that the tool changes nothing, so that it runs without asking the user.
+    pub fn read_only(mut self) -> Self {
+        self.spec.is_read_only = true;
+        self
+    }
+
+    /// Tells the model this in place of the type's doc comment.
+    pub fn description(mut self, text: impl Into<String>) -> Self {
+        self.spec.description = text.into();
+        self
+    }
+
+    /// What is wrong with the arguments, for the model.
+    pub(super) fn check(&self, arguments: &Value) -> Result<(), String> {
+        (self.fits)(arguments)?;
+        let schema = &self.spec.schema;
+        let mut required =
+            schema["required"].as_array().into_iter().flatten().flat_map(Value::as_str);
+        if let Some(field) = required.find(|field| arguments.get(field).is_none()) {
+            return Err(format!("Invalid arguments: missing field `{field}`"));
+        }
+        for (field, value) in arguments.as_object().into_iter().flatten() {
+            let wanted = schema["properties"][field]["type"].as_str();
+            if let Some(wanted) = wanted.filter(|wanted| !is_of_type(value, wanted)) {
+                return Err(format!("Invalid argument `{field}`: expected {wanted}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_of_type(value: &Value, name: &str) -> bool {
+    match value {
+        Value::Null => name == "null",
+        Value::Bool(_) => name == "boolean",
+        Value::Number(number) => name == "number" || name == "integer" && !number.is_f64(),
+        Value::String(_) => name == "string",
+        Value::Array(_) => name == "array",
+        Value::Object(_) => name == "object",
+    }
+}
+
+pub(super) fn plain_name(name: &str) -> String {
+    name.trim().replace(|sign: char| !sign.is_ascii_alphanumeric(), "_")
+}
+
+pub(super) fn parse<A: DeserializeOwned>(arguments: &Value) -> Result<A, String> {
+    serde_path_to_error::deserialize(arguments).or_else(|error| {
+        // A unit struct is written as null, while a model sends an empty object.
+        if arguments.as_object().is_some_and(serde_json::Map::is_empty)
+            && let Ok(unit) = A::deserialize(&Value::Null)
+        {
+            return Ok(unit);
+        }
+        Err(match error.path().iter().next() {
+            Some(_) => format!("Invalid argument `{}`: {}", error.path(), error.inner()),
+            None => format!("Invalid arguments: {}", error.inner()),
+        })
+    })
+}
