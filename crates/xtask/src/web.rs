@@ -15,7 +15,8 @@ const PAGE: &str = "egui_agent_demo";
 const WORKER: &str = "egui_agent_highlighter";
 const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_highlighter";
 const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
-const DRAWING_PACKAGE: &str = "-p egui_agent_demo --example drawing";
+/// With the highlighter, so that it shares the demo's build of the dependencies.
+const DRAWING_PACKAGE: &str = "-p egui_agent_demo -p egui_agent_highlighter --example drawing";
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const BUNDLED_LICENCES: [(&str, &str); 4] = [
     ("demo/fonts", "Inter-OFL.txt"),

@@ -83,8 +83,10 @@ impl Canvas {
         let paper = Rect::from_center_size(ui.max_rect().center(), Vec2::splat(side));
         let to_screen =
             RectTransform::from_to(Rect::from_min_max(Pos2::ZERO, pos2(SIZE, SIZE)), paper);
-        let response = ui.allocate_rect(paper, Sense::drag());
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.drag_started()) {
+        let response = ui.allocate_rect(paper, Sense::click_and_drag());
+        let pressed =
+            ui.input(|input| input.pointer.press_origin()).or(response.interact_pointer_pos());
+        if let Some(pointer) = pressed.filter(|_| response.clicked() || response.drag_started()) {
             self.selected = self.shape_at(to_screen.inverse() * pointer);
         } else if let Some(shape) = self.selected.and_then(|number| self.shapes.get_mut(number)) {
             let moved = response.drag_delta() / to_screen.scale();

@@ -5,6 +5,6 @@ drawing-idea-paint = Male einen Sonnenuntergang
 drawing-idea-change = Mach die Sonne größer
 drawing-idea-look = Sieh dir die Zeichnung an
 drawing-painted = Hier ist ein **Sonnenuntergang über einem See**, mit zwei Bergen und einem Segelboot. Klicken Sie auf eine Form, um über sie zu sprechen, oder ziehen Sie sie.
-drawing-changed = Ich habe eine Sonne angefordert, die **260 breit** ist und etwas höher steht.
+drawing-changed = Die Sonne soll nun **260 breit** sein und etwas höher stehen.
 drawing-looked = Ich habe ein Bild der Zeichnung gemacht. Öffnen Sie den Aufruf oben, um es zu sehen.
 drawing-scripted = Ohne Server folgen meine Antworten einem Skript. Probieren Sie „{ drawing-idea-paint }“, „{ drawing-idea-change }“ oder „{ drawing-idea-look }“.

@@ -5,6 +5,6 @@ drawing-idea-paint = Paint a sunset
 drawing-idea-change = Make the sun bigger
 drawing-idea-look = Look at the canvas
 drawing-painted = Here is a **sunset over a lake**, with two mountains and a sailing boat. Click a shape to talk about it, or drag it.
-drawing-changed = I asked for a sun that is **260 wide** and a little higher.
+drawing-changed = The sun is to be **260 wide** now, and a little higher.
 drawing-looked = I took a picture of the canvas. Open the call above to see it.
 drawing-scripted = Without a server my answers are scripted. Try “{ drawing-idea-paint }”, “{ drawing-idea-change }” or “{ drawing-idea-look }”.

@@ -94,8 +94,14 @@ pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
 /// Lends the host up to half of what is left of a row, and takes what it has used of that.
 pub(crate) fn slot(ui: &mut Ui, draw: impl FnOnce(&mut Ui)) {
     let left = ui.available_rect_before_wrap();
-    let halves = left.split_left_right_at_fraction(0.5);
-    let room = if ui.layout().prefer_right_to_left() { halves.1 } else { halves.0 };
+    // What follows needs room for three icons.
+    let width =
+        (left.width() / 2.0).min(left.width() - 3.0 * Theme::of(ui).control_height).max(0.0);
+    let room = if ui.layout().prefer_right_to_left() {
+        left.with_min_x(left.right() - width)
+    } else {
+        left.with_max_x(left.left() + width)
+    };
     let slot = &mut ui.new_child(egui::UiBuilder::new().id_salt("slot").max_rect(room));
     slot.shrink_clip_rect(room.expand(1.0));
     slot.spacing_mut().item_spacing.x = 4.0;
