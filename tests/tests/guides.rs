@@ -58,6 +58,7 @@ fn conformance(make_backend: fn() -> OpenCode) {
     let report = egui_agent_conformance::Suite::new(make_backend)
         .long_prompt("a prompt whose answer streams for minutes")
         .permission_prompt("a prompt that needs one permission")
+        .tool_prompt("a prompt that calls the host's tool `count`")
         .run();
     println!("not applicable: {:?}", report.skipped);
 }

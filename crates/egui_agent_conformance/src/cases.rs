@@ -31,6 +31,7 @@ cases! {
     the_next_prompt_makes_a_revert_final: Need::Capability(Revert);
     compacting_is_a_run: Need::Capability(Compact);
     an_attachment_stays_with_its_prompt: Need::Capability(Attachments);
+    a_hosts_tool_is_called_answered_and_cancelled: Need::Capability(HostTools), Need::ToolPrompt;
 }
 
 /// Sends a prompt and waits until it is answered, by a run or by whole messages.
@@ -191,4 +192,26 @@ fn an_attachment_stays_with_its_prompt(probe: &mut Probe, _: &str) {
     until_answered(probe);
     let has_file = |it: &Message| matches!(&it.body, Body::User(it) if it.files.iter().any(|it| it.name == "notes.txt"));
     assert!(probe.messages().iter().any(has_file));
+}
+
+fn a_hosts_tool_is_called_answered_and_cancelled(probe: &mut Probe, prompt: &str) {
+    let schema = r#"{ "type": "object", "properties": {} }"#.parse().unwrap();
+    let tools = vec![ToolSpec::new("count", "Counts the shapes.", schema)];
+    probe.write(Request::offer_tools(probe.directory.clone(), tools));
+    probe.send(prompt, Delivery::Steer);
+    let call = probe.until(|probe| probe.tool_calls.pop());
+    assert_eq!((call.session, &*call.name), (probe.id(), "count"));
+    for text in ["seven", "a second answer"] {
+        probe.write(Request::answer_tool(call.id.clone(), text.into()));
+    }
+    assert_eq!(probe.run_end().0, Outcome::Succeeded);
+    let card = probe.last_call();
+    assert_eq!((card.purpose.kind, &*card.name, &*card.output), (ToolKind::Host, "count", "seven"));
+
+    if probe.server.capabilities.contains(&Stop) {
+        probe.send(prompt, Delivery::Steer);
+        probe.until(|probe| probe.tool_calls.first().map(drop));
+        probe.stop();
+        probe.until(|probe| probe.tool_calls.is_empty().then_some(()));
+    }
 }

@@ -11,6 +11,7 @@
 //! let report = Suite::new(my_backend)
 //!     .long_prompt("#slow:3000")
 //!     .permission_prompt("#permission")
+//!     .tool_prompt("#tool count")
 //! #   .clock(Clock::Simulated)
 //!     .run();
 //! assert!(report.skipped.is_empty());
@@ -35,6 +36,7 @@ pub struct Suite<'a> {
     clock: Clock,
     long_prompt: Option<String>,
     permission_prompt: Option<String>,
+    tool_prompt: Option<String>,
 }
 
 /// The names of the checks that ran, and of those that did not apply.
@@ -53,13 +55,20 @@ enum Need {
     Capability(Capability),
     LongPrompt,
     PermissionPrompt,
+    ToolPrompt,
 }
 
 impl<'a> Suite<'a> {
     /// `backend` is called for each check. All that it makes may reach the same agent.
     pub fn new<B: Backend + 'static>(backend: impl Fn() -> B + 'a) -> Self {
         let connect = Box::new(move || Box::new(backend()) as Box<dyn Backend>);
-        Self { connect, clock: Clock::Real, long_prompt: None, permission_prompt: None }
+        Self {
+            connect,
+            clock: Clock::Real,
+            long_prompt: None,
+            permission_prompt: None,
+            tool_prompt: None,
+        }
     }
 
     /// Sets how time passes; at first it is real.
@@ -75,6 +84,11 @@ impl<'a> Suite<'a> {
     /// Names a prompt that makes the agent ask for one permission, each time.
     pub fn permission_prompt(self, text: impl Into<String>) -> Self {
         Self { permission_prompt: Some(text.into()), ..self }
+    }
+
+    /// Names a prompt that makes the agent call the host's tool `count` once, without asking.
+    pub fn tool_prompt(self, text: impl Into<String>) -> Self {
+        Self { tool_prompt: Some(text.into()), ..self }
     }
 
     /// Runs every check that applies.
@@ -93,6 +107,7 @@ impl<'a> Suite<'a> {
                     }
                     Need::LongPrompt => self.long_prompt.as_deref(),
                     Need::PermissionPrompt => self.permission_prompt.as_deref(),
+                    Need::ToolPrompt => self.tool_prompt.as_deref(),
                 });
             }
             match prompt.map(|prompt| catch_unwind(AssertUnwindSafe(|| check(&mut probe, prompt))))

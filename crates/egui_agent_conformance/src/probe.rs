@@ -42,6 +42,8 @@ pub struct Probe {
     pub session: SessionId,
     /// How often the backend has said that the worktrees changed.
     pub worktree_changes: usize,
+    /// The calls of the host's tools that have been neither cancelled nor taken from here.
+    pub tool_calls: Vec<HostCall>,
     backend: Box<dyn Backend>,
     clock: Clock,
     now: Timestamp,
@@ -64,6 +66,7 @@ impl Probe {
             directory: String::new(),
             session: "".into(),
             worktree_changes: 0,
+            tool_calls: Vec::new(),
             backend,
             clock,
             now: Timestamp::default(),
@@ -140,6 +143,10 @@ impl Probe {
                         self.events.push((id, event))
                     }
                     Incoming::Event(_, Event::WorktreesChanged) => self.worktree_changes += 1,
+                    Incoming::Event(_, Event::ToolCalled(call)) => self.tool_calls.push(call),
+                    Incoming::Event(_, Event::ToolCancelled(id)) => {
+                        self.tool_calls.retain(|call| call.id != id)
+                    }
                     Incoming::Event(_, event) => assert_ne!(event, Event::Unreadable),
                     Incoming::Progress(..) => {}
                     other => panic!("{other:?}"),

@@ -36,7 +36,10 @@ fn the_playground_conforms() {
 fn opencode_conforms() {
     let sandbox = Sandbox::start().unwrap();
     let backend = || OpenCode::new(sandbox.url(), sandbox.directory()).password(sandbox.password());
-    let suite = Suite::new(backend).long_prompt(script::ENDLESS).permission_prompt("#permission");
+    let suite = Suite::new(backend)
+        .long_prompt(script::ENDLESS)
+        .permission_prompt("#permission")
+        .tool_prompt("#tool count");
     assert_eq!(suite.run().skipped, [""; 0]);
     check(|| Probe::connect(Box::new(backend()), Clock::Real));
 }

@@ -94,7 +94,16 @@ pub fn draw(app: &impl Demo, sandbox: &mut Sandbox) -> Result<()> {
     sandbox.restart()?;
     app.see_no("Reconnect")?;
     say(app, "#tool list_shapes")?;
-    model_gets(sandbox, "ellipse")
+    model_gets(sandbox, "ellipse")?;
+
+    // This call comes once the window has left the screen.
+    say(app, "#slow:50")?;
+    app.see("word2 ")?;
+    app.fill("Prompt", "#tool look_at_canvas")?;
+    app.press("Return")?;
+    app.see("waiting")?;
+    app.display().xdotool(&["getwindowfocus", "-f", "windowunmap"])?;
+    model_gets(sandbox, "data:image/png;base64,")
 }
 
 /// `app` is on the playground, in German.

@@ -44,19 +44,15 @@ fn play(setting: Setting, steps: &[Step], bug: Option<Bug>) -> Option<(Fault, Ve
 }
 
 /// Leaves out every step that the fault does not need.
-fn shorten(setting: Setting, mut steps: Vec<Step>, kind: Kind) -> String {
+fn shorten(setting: Setting, mut steps: Vec<Step>, mut found: (Fault, Vec<String>)) -> String {
     for index in (0..steps.len()).rev() {
         let left_out = steps.remove(index);
-        if play(setting, &steps, None).is_none_or(|(fault, _)| fault.0 != kind) {
-            steps.insert(index, left_out);
+        match play(setting, &steps, None).filter(|(fault, _)| fault.0 == found.0.0) {
+            Some(shorter) => found = shorter,
+            None => steps.insert(index, left_out),
         }
     }
-    match play(setting, &steps, None) {
-        Some((fault, story)) => {
-            format!("{fault:?}\n  in {setting:?}\n  after {}", story.join("; "))
-        }
-        None => format!("{kind:?}, which did not happen again"),
-    }
+    format!("{:?}\n  in {setting:?}\n  after {}", found.0, found.1.join("; "))
 }
 
 #[test]
@@ -67,8 +63,8 @@ fn nothing_goes_wrong_whatever_the_user_does() {
     });
     let failures = seeds.filter_map(|seed| {
         let (setting, steps) = plan(seed);
-        let (fault, _) = play(setting, &steps, None)?;
-        Some(format!("RANDOM_USER_SEEDS={seed}: {}", shorten(setting, steps, fault.0)))
+        let found = play(setting, &steps, None)?;
+        Some(format!("RANDOM_USER_SEEDS={seed}: {}", shorten(setting, steps, found)))
     });
     let failures: Vec<String> = failures.take(12).collect();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
