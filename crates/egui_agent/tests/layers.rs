@@ -3,10 +3,10 @@
 use std::{fs, path::Path};
 
 const LAYERS: [&[&str]; 4] = [
-    &["base", "Action", "Arg", "Host", "HostAction", "Texts", "has_file_dialog"],
+    &["base", "Action", "Arg", "Host", "HostAction", "Mention", "Texts", "has_file_dialog"],
     &["content"],
     &["asks", "composer", "pickers", "queue", "sessions", "settings", "timeline"],
-    &["shell", "Client", "View"],
+    &["shell", "Call", "Client", "Feature", "Theme", "Tool", "View"],
 ];
 
 fn layer_of(name: &str) -> usize {

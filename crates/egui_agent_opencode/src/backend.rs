@@ -113,7 +113,10 @@ impl Backend for OpenCode {
                     &self.connector,
                     events.clone(),
                 );
-                return socket.into_iter().for_each(|task| _ = spawner.spawn(task));
+                if let Some(task) = socket {
+                    spawner.spawn(task);
+                }
+                return;
             }
             (Request::OfferTools { .. }, None) => return outlet.finish(Err(lost("no stream"))),
             (Request::AnswerTool { call, result, .. }, _) => {

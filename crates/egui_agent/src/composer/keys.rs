@@ -6,10 +6,16 @@ use egui::{Event, ImeEvent, Key, Modifiers, Ui};
 use egui_agent_state::{backend::Capability, drafts::is_long_paste};
 
 use super::{Editor, chips::paste_label, commands::IN_TYPING_ORDER, notices::Remark};
-use crate::{Action, base::PanelContext};
+use crate::{
+    Action,
+    base::{PanelContext, list::take_key},
+};
 
 impl Editor<'_, '_> {
     pub(super) fn handle_keys(&mut self, ui: &mut Ui) {
+        if self.holds_keys(ui) {
+            return;
+        }
         let deferred = mem::take(&mut self.view.deferred);
         if !deferred.is_empty() {
             ui.input_mut(|input| drop(input.events.splice(..0, deferred)));
@@ -20,6 +26,25 @@ impl Editor<'_, '_> {
         } else {
             self.view.is_composing = false;
         }
+    }
+
+    /// What is typed while a send waits for its files belongs to the next prompt. Escape ends the
+    /// wait, and leaves the draft unsent.
+    fn holds_keys(&mut self, ui: &Ui) -> bool {
+        if self.view.held_send.is_none() {
+            return false;
+        }
+        let earlier = mem::take(&mut self.view.deferred);
+        if self.takes_keys(ui) {
+            if take_key(ui.ctx(), Modifiers::NONE, Key::Escape) {
+                self.view.held_send = None;
+            } else {
+                let typed = |event: &mut Event| is_input(event);
+                ui.input_mut(|input| self.view.deferred.extend(input.events.extract_if(.., typed)));
+            }
+        }
+        self.view.deferred.splice(..0, earlier);
+        self.view.held_send.is_some()
     }
 
     /// The text field would put text of any length where the pointer is.

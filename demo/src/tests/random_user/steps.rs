@@ -236,6 +236,15 @@ impl Deed {
             Step::Wait | Step::Shortcut(_) => stage.wait(12),
         }
         stage.wait(4);
+        // Another thread reads dropped files, and typing waits for a send that needs them.
+        let reading = stage.parts().0.texts().get("composer-reading-files");
+        for _ in 0..5_000 {
+            if stage.nodes().all(|(_, node)| node.value() != Some(&reading)) {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            stage.wait(1);
+        }
     }
 
     fn point(&self, stage: &mut Stage, gesture: Gesture) {

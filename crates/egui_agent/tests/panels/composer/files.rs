@@ -117,3 +117,28 @@ fn a_host_can_take_the_place_of_the_file_dialog() {
     assert_eq!(*asked.borrow(), 1);
     assert!(user.shows("Remove chosen.txt"));
 }
+
+#[test]
+fn what_is_typed_while_a_send_waits_for_its_file_starts_the_next_prompt() {
+    #[derive(Debug)]
+    struct Slow(Arc<std::sync::Barrier>);
+
+    impl egui::DroppedFile for Slow {
+        fn path(&self) -> &Path {
+            Path::new("slow.txt")
+        }
+
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            self.0.wait();
+            Ok(b"slow".to_vec())
+        }
+    }
+
+    let (mut user, gate) = (User::new(Some("a")), Arc::new(std::sync::Barrier::new(2)));
+    user.rig.input_mut().dropped_files.push(Arc::new(Slow(gate.clone())));
+    user.send("look");
+    user.write("next");
+    gate.wait();
+    finish_reading(&mut user);
+    assert_eq!((user.sent(), user.draft()), (vec!["look".to_owned()], "next".to_owned()));
+}
