@@ -11,11 +11,10 @@ pub(crate) async fn read(
     path: &str,
 ) -> Result<Option<Vec<u8>>, Error> {
     let (route, query) = (["fs", "read", path], [(LOCATION, directory)]);
-    let response = match http.open(reqwest::Method::GET, &route, &query, None).await {
-        Err(error) if error.kind == ErrorKind::NotFound => return Ok(None),
-        other => other?,
-    };
-    http.bytes(response).await.map(Some)
+    match http.download(&route, &query).await {
+        Err(error) if error.kind == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// The failure of a read that prepares a write: whatever went wrong, the write has not left.

@@ -131,6 +131,13 @@ impl Http {
         self.read(self.open(method, path, query, body).await?).await
     }
 
+    /// Reads an answer that need not be text.
+    pub(crate) async fn download(&self, path: &[&str], query: Query<'_>) -> Result<Vec<u8>, Error> {
+        #[cfg(target_arch = "wasm32")]
+        let _under_way = self.traffic.admit(self, &Method::GET, path).await?;
+        self.bytes(self.open(Method::GET, path, query, None).await?).await
+    }
+
     /// Sends a request below `/api` and waits for the head of a successful answer.
     pub(crate) async fn open(
         &self,
@@ -144,6 +151,8 @@ impl Http {
 
     /// Gets what stands in for the password on a WebSocket.
     pub(crate) async fn ticket(&self, path: &[&str], query: Query<'_>) -> Result<String, Error> {
+        #[cfg(target_arch = "wasm32")]
+        let _under_way = self.traffic.admit(self, &Method::POST, path).await?;
         let url = self.route(path, query)?;
         let route = format!("POST {}", url.path());
         let request = self.request(Method::POST, url).header("x-opencode-ticket", "1");
@@ -226,7 +235,7 @@ impl Http {
         Ok(Answer { status, text })
     }
 
-    pub(crate) async fn bytes(&self, response: Response) -> Result<Vec<u8>, Error> {
+    async fn bytes(&self, response: Response) -> Result<Vec<u8>, Error> {
         if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
             return Err(too_large());
         }

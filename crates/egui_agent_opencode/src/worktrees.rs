@@ -108,10 +108,20 @@ fn last_name(path: &str) -> String {
 }
 
 /// The branch of each checkout, by its folder with `/` as the separator. They are read from git's
-/// own files, since asking about a folder would load it, with its plugins and MCP servers.
+/// own files, since asking about a folder would load it, with its plugins and MCP servers. Only the
+/// main checkout can read those, so any other folder learns just its own branch.
 async fn branches(server: &Server) -> BTreeMap<String, String> {
     let Server { http, project, .. } = server;
     let main = project.main.replace('\\', "/");
+    if project.directory != project.main {
+        let answer = http.get(&["vcs"], &[(LOCATION, &project.directory)]).await;
+        let own = answer.and_then(|it| it.data(|data| data["branch"]["current"].owned()));
+        return own
+            .ok()
+            .map(|branch| (project.root.replace('\\', "/"), branch))
+            .into_iter()
+            .collect();
+    }
     let read = async |path: String| {
         let bytes =
             files::read(http, &project.directory, &format!("{main}/.git/{path}")).await.ok()??;

@@ -207,8 +207,9 @@ pub(super) fn of_files(
     staged: &Changes,
 ) -> BTreeMap<String, FileHistory> {
     let place = |id| entries.iter().position(|entry| Some(&*entry.id) == id);
+    let is_redo = hidden_from.is_some() && place(hidden_from) < place(Some(from));
     let shown = place(Some(from)).map_or(entries.len(), |at| at + 1)
-        ..place(hidden_from).unwrap_or(entries.len());
+        ..place(hidden_from).filter(|_| !is_redo).unwrap_or(entries.len());
     let mut histories = BTreeMap::<String, FileHistory>::new();
     let mut offset = 0;
     for entries in entries.split(Entry::ends_turn) {
@@ -231,6 +232,14 @@ pub(super) fn of_files(
             }
             histories.entry(file.clone()).and_modify(|it| it.has_hidden_steps |= has_hidden_steps);
         }
+    }
+    if is_redo {
+        // All that the staged revert took comes back, and then the later steps are undone again.
+        for (file, taken) in staged.histories() {
+            let history = histories.entry(file).or_insert_with(|| taken.clone());
+            (history.after, history.other_edits) = (taken.after, OtherEdits::Absent);
+        }
+        histories.values_mut().for_each(|history| history.has_hidden_steps = true);
     }
     histories
 }

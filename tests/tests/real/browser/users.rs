@@ -93,7 +93,7 @@ fn every_default_shortcut_can_be_typed_on_a_german_keyboard() -> Result<()> {
     opens("ctrl", comma, "Text size")?;
     opens("ctrl+shift", a, "Search agents")?;
     opens("ctrl+shift", m, "Search models")?;
-    opens("ctrl+shift", l, "low")?;
+    opens("ctrl+shift", l, "Default")?;
     opens("ctrl", f, "Tools and reasoning")?;
     browser.press("F2")?;
     browser.click("Cancel")?;

@@ -155,9 +155,13 @@ fn the_branches_are_known_without_loading_their_worktrees() {
     }
     let has_started = |checkout: &str| std::fs::exists(format!("{checkout}/started")).unwrap();
     let mut client = Client::connect_to(&sandbox, sandbox.url(), &used);
-    client.until(|it| it.worktrees().iter().filter(|it| it.branch.is_some()).count() == 3);
-    assert_eq!(client.worktree_of(&idle).unwrap().branch.as_deref(), Some("idle"));
+    let branch = |it: &Client, folder: &str| it.worktree_of(folder)?.branch.clone();
+    client.until(|it| it.worktrees().len() == 3 && branch(it, &used).as_deref() == Some("used"));
     client.converse("hi");
     client.until(|_| has_started(&used));
-    assert_eq!([has_started(&folder), has_started(&idle)], [false; 2]);
+    assert!(!has_started(&idle));
+
+    let mut client = Client::connect_to(&sandbox, sandbox.url(), &folder);
+    client.until(|it| branch(it, &idle).as_deref() == Some("idle") && has_started(&folder));
+    assert!(!has_started(&idle));
 }

@@ -241,3 +241,14 @@ fn undo_and_redo_go_turn_by_turn_with_their_prompts_and_files() {
         assert_eq!(project.client.offers(Some(&session)).count(), 0);
     }
 }
+
+#[test]
+fn a_redo_of_one_turn_names_a_file_that_a_later_turn_changed_too() {
+    let mut project = Project::new("redo-same-file");
+    let session = project.client.converse(&write("README.md", "first\n"));
+    project.client.turn(&session, text(&write("README.md", "second\n")));
+    let revert = project.revert_to(&session, 0);
+    project.agree(revert);
+    let redo = Revert::redo(&mut project.client, &session);
+    assert_eq!(project.agree(redo), one("README.md", false, OtherEdits::Absent));
+}
