@@ -338,7 +338,7 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Tran
 
 /// The messages of `fresh`, with the text that only `local` has.
 fn with_streamed(fresh: Transcript, local: &Transcript) -> Vec<Message> {
-    let mut messages: Vec<_> = fresh.messages.into_values().collect();
+    let mut messages: Vec<_> = fresh.messages.into_values().map(|message| *message).collect();
     for message in &mut messages {
         if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
             keep_streamed(message, before);

@@ -34,7 +34,8 @@ pub enum Change {
 /// The loaded messages of one session, in the server's order.
 #[derive(Default)]
 pub struct Transcript {
-    pub(super) messages: BTreeMap<Position, Message>,
+    /// Boxed, since a tree that is filled in order leaves half of its places empty.
+    pub(super) messages: BTreeMap<Position, Box<Message>>,
     positions: HashMap<MessageId, Position>,
     /// The messages of which more is to come.
     unfinished: BTreeSet<Position>,
@@ -54,7 +55,7 @@ pub struct Transcript {
 impl Transcript {
     /// The loaded messages, oldest first. Older ones may be missing, also in between.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
-        self.messages.values()
+        self.messages.values().map(Box::as_ref)
     }
 
     /// Whether the newest messages have been read.
@@ -79,7 +80,7 @@ impl Transcript {
 
     /// The message at a position, if it is loaded.
     pub fn get(&self, position: Position) -> Option<&Message> {
-        self.messages.get(&position)
+        self.messages.get(&position).map(Box::as_ref)
     }
 
     /// The messages within the bounds; none if the bounds are the wrong way round.
@@ -94,7 +95,7 @@ impl Transcript {
             _ => true,
         };
         let range = if is_valid { self.messages.range(bounds) } else { Default::default() };
-        range.map(|(position, message)| (*position, message))
+        range.map(|(position, message)| (*position, &**message))
     }
 
     /// Where a message is, if it is loaded.
@@ -155,7 +156,7 @@ impl Transcript {
 
     pub(super) fn put(&mut self, position: Position, message: Message) {
         self.positions.insert(message.id.clone(), position);
-        self.messages.insert(position, message);
+        self.messages.insert(position, Box::new(message));
         self.track(position);
     }
 
