@@ -97,6 +97,7 @@ fn every_default_shortcut_can_be_typed_on_a_german_keyboard() -> Result<()> {
     opens("ctrl", f, "Tools and reasoning")?;
     browser.press("F2")?;
     browser.click("Cancel")?;
+    browser.see_no("Cancel")?;
     browser.press("alt+Up")?;
     eventually(|| browser.find("controls", "Jump to latest"))?;
     browser.press("alt+Down")?;
