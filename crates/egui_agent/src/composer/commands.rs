@@ -33,7 +33,7 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     match action {
         // Clearing an empty draft keeps its key from the text field and from the browser.
         Action::FocusComposer | Action::ClearPrompt => true,
-        Action::AttachFile => state.supports(Capability::Attachments),
+        Action::AttachFile => super::files::takes_files(state),
         Action::SendOtherWay => {
             state.other_delivery(session).is_some() && !draft.content().is_blank()
         }

@@ -129,7 +129,7 @@ impl Editor<'_, '_> {
         let name = self.cx.texts.get("composer-more-actions");
         let button = controls::icon_button(ui, Icon::Plus, &name);
         controls::menu(&button, |ui| {
-            if self.cx.state.supports(Capability::Attachments) {
+            if super::files::takes_files(self.cx.state) {
                 self.show_action(ui, Icon::Attach, Action::AttachFile.id(), Action::AttachFile);
             }
             if self.cx.state.supports(Capability::Queue) {

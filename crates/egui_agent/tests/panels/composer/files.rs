@@ -142,3 +142,13 @@ fn what_is_typed_while_a_send_waits_for_its_file_starts_the_next_prompt() {
     finish_reading(&mut user);
     assert_eq!((user.sent(), user.draft()), (vec!["look".to_owned()], "next".to_owned()));
 }
+
+#[test]
+fn a_file_can_be_chosen_while_the_client_connects() {
+    let link = Link { fault: Some((|it| *it == Request::Connect, Fault::Hold)), ..Link::default() };
+    let mut rig = support::panel(Faulty(Playground::empty(), Rc::new(link.into())));
+    assert!(rig.state().client.state().server().is_none());
+    rig.get_by_label("More actions").click();
+    rig.run_steps(3);
+    assert!(!rig.get_by_label_contains("Attach file").accesskit_node().is_disabled());
+}
