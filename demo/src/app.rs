@@ -49,7 +49,7 @@ impl Demo {
         let target = launch.target.unwrap_or_else(|| settings.connection.target());
         let mut demo = Self {
             may_ask_password: matches!(&target, Target::Server(it) if it.password.is_empty()),
-            connection: Connection::new(target),
+            connection: Connection::new(target, saver.storage()),
             saver,
             settings,
             launch_language: launch.language,
@@ -235,7 +235,7 @@ impl Demo {
         if self.saver.clear() {
             self.settings = Settings::default();
             self.settings.apply_look(ctx);
-            self.connection = Connection::new(self.connection.target.clone());
+            self.connection = Connection::new(self.connection.target.clone(), self.saver.storage());
             self.owes_focus = true;
             self.start_connection(ctx);
         }
@@ -281,12 +281,13 @@ impl Demo {
     fn show_dialog(&mut self, ctx: &Context) {
         match self.dialog.take() {
             None => {}
-            Some(Dialog::Connect(mut form)) => match form.show(ctx, self.connection.client.texts())
-            {
-                Outcome::Open => self.dialog = Some(Dialog::Connect(form)),
-                Outcome::Cancelled => {}
-                Outcome::Connected(connection) => self.switch_to(ctx, *connection),
-            },
+            Some(Dialog::Connect(mut form)) => {
+                match form.show(ctx, self.connection.client.texts(), self.saver.storage()) {
+                    Outcome::Open => self.dialog = Some(Dialog::Connect(form)),
+                    Outcome::Cancelled => {}
+                    Outcome::Connected(connection) => self.switch_to(ctx, *connection),
+                }
+            }
             Some(Dialog::Settings(mut window)) => {
                 let choice = window.show(
                     ctx,

@@ -18,6 +18,10 @@ pub fn connection_hint(Connection { target, client, .. }: &Connection) -> Option
         {
             Some(failure(texts, server, error))
         }
+        #[cfg(not(target_arch = "wasm32"))]
+        (Target::Program(program), Link::Offline { .. }) if state.server().is_none() => {
+            Some(texts.with("demo-not-connected", &[("address", program.agent.as_str().into())]))
+        }
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! The dialog for choosing a server.
+//! The dialog for choosing a server, or natively an agent to start.
 
 use egui::{Button, Context, Key, Margin, Response, RichText, ScrollArea, TextEdit, Ui};
 use egui_agent::Texts;
@@ -7,6 +7,9 @@ use egui_agent::state::backend::ErrorKind;
 
 use crate::connection::Connection;
 use crate::launch::{Server, Target};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::platform::AgentChoice;
+use crate::platform::Storage;
 use crate::settings::LastConnection;
 use crate::{bars, platform, style};
 
@@ -16,6 +19,11 @@ pub struct ConnectForm {
     password: String,
     current: Option<Server>,
     service: Option<Server>,
+    is_on_playground: bool,
+    #[cfg(not(target_arch = "wasm32"))]
+    agent: AgentChoice,
+    /// What the user has just asked for.
+    wanted: Option<Target>,
     wants_focus: Option<Field>,
     /// It takes the place of the present connection only once it works.
     attempt: Option<Box<Connection>>,
@@ -38,8 +46,8 @@ pub enum Outcome {
 impl ConnectForm {
     pub fn new(target: &Target, last: &LastConnection) -> Self {
         let current = match target {
-            Target::Playground => None,
             Target::Server(server) => Some(server.clone()),
+            _ => None,
         };
         let (address, directory) = match &current {
             Some(server) => (server.address.clone(), server.directory.clone()),
@@ -51,6 +59,10 @@ impl ConnectForm {
             password: String::new(),
             current,
             service: platform::service(""),
+            is_on_playground: matches!(target, Target::Playground),
+            #[cfg(not(target_arch = "wasm32"))]
+            agent: AgentChoice::new(target, last),
+            wanted: None,
             wants_focus: Some(Field::Address),
             attempt: None,
             failure: None,
@@ -61,22 +73,21 @@ impl ConnectForm {
         Self { wants_focus: Some(Field::Password), ..self }
     }
 
-    pub fn show(&mut self, ctx: &Context, texts: &Texts) -> Outcome {
+    pub fn show(&mut self, ctx: &Context, texts: &Texts, storage: &Storage) -> Outcome {
         let (is_cancelled, close) =
             style::dialog(ctx, "connect", texts.get("demo-connect-title"), 420.0, |ui| {
                 ScrollArea::vertical().show(ui, |ui| self.contents(ui, texts)).inner
             });
+        if let Some(target) = self.wanted.take() {
+            (self.attempt, self.failure) = (Some(Box::new(Connection::new(target, storage))), None);
+            ctx.request_repaint();
+        }
         if close || is_cancelled { Outcome::Cancelled } else { self.follow_attempt(ctx, texts) }
-    }
-
-    fn try_to_open(&mut self, ui: &Ui, target: Target) {
-        self.attempt = Some(Box::new(Connection::new(target)));
-        self.failure = None;
-        ui.request_repaint();
     }
 
     fn follow_attempt(&mut self, ctx: &Context, texts: &Texts) -> Outcome {
         let Some(mut attempt) = self.attempt.take() else { return Outcome::Open };
+        // The panel itself tells why an agent does not start, and offers to sign in.
         let Target::Server(server) = &attempt.target else { return Outcome::Connected(attempt) };
         attempt.client.update(ctx);
         match attempt.client.state().link() {
@@ -98,6 +109,16 @@ impl ConnectForm {
 
     /// Returns whether the user cancelled.
     fn contents(&mut self, ui: &mut Ui, texts: &Texts) -> bool {
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.agent.show_kinds(ui, texts) {
+            self.wanted = self.agent.show(ui, texts);
+            return ui
+                .horizontal_wrapped(|ui| {
+                    self.wanted = self.agent.show_start(ui, texts).or(self.wanted.take());
+                    self.show_ways_out(ui, texts)
+                })
+                .inner;
+        }
         ui.weak(texts.get("demo-connect-help"));
         let password_hint = texts.get(match self.known_server() {
             Some(known) if !known.password.is_empty() || known.service.is_some() => {
@@ -137,24 +158,27 @@ impl ConnectForm {
         ui.add_space(10.0);
         let buttons = ui.horizontal_wrapped(|ui| {
             let is_complete = !self.address.trim().is_empty();
-            let label = RichText::new(texts.get("demo-connect")).color(ui.visuals().window_fill);
-            let connect =
-                ui.add_enabled(is_complete, Button::new(label).fill(ui.visuals().text_color()));
+            let connect = main_button(ui, texts.get("demo-connect"), is_complete);
             if connect.clicked() || entered && is_complete {
-                self.try_to_open(ui, Target::Server(self.server()));
+                self.wanted = Some(Target::Server(self.server()));
             }
             if self.service.is_some() && ui.button(texts.get("demo-connect-service")).clicked() {
                 self.service = platform::service(&self.directory);
                 if let Some(service) = self.service.clone() {
-                    self.try_to_open(ui, Target::Server(service));
+                    self.wanted = Some(Target::Server(service));
                 }
             }
-            if self.current.is_some() && ui.button(texts.get("demo-connect-playground")).clicked() {
-                self.try_to_open(ui, Target::Playground);
-            }
-            ui.button(texts.get("common-cancel")).clicked()
+            self.show_ways_out(ui, texts)
         });
         buttons.inner
+    }
+
+    /// Returns whether the user cancelled.
+    fn show_ways_out(&mut self, ui: &mut Ui, texts: &Texts) -> bool {
+        if !self.is_on_playground && ui.button(texts.get("demo-connect-playground")).clicked() {
+            self.wanted = Some(Target::Playground);
+        }
+        ui.button(texts.get("common-cancel")).clicked()
     }
 
     /// The present server, if the form still names it. No other may get its password.
@@ -174,7 +198,12 @@ impl ConnectForm {
     }
 }
 
-fn field(ui: &mut Ui, label: String, edit: TextEdit<'_>) -> Response {
+pub fn main_button(ui: &mut Ui, label: String, is_enabled: bool) -> Response {
+    let label = RichText::new(label).color(ui.visuals().window_fill);
+    ui.add_enabled(is_enabled, Button::new(label).fill(ui.visuals().text_color()))
+}
+
+pub fn field(ui: &mut Ui, label: String, edit: TextEdit<'_>) -> Response {
     ui.add_space(4.0);
     let label = ui.label(label);
     ui.add(edit.margin(Margin::symmetric(8, 6)).desired_width(f32::INFINITY)).labelled_by(label.id)

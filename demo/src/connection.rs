@@ -5,7 +5,7 @@ use egui_agent::{Client, View};
 use egui_agent_playground::Playground;
 
 use crate::launch::Target;
-use crate::platform;
+use crate::platform::{self, Storage};
 
 pub struct Connection {
     pub target: Target,
@@ -21,10 +21,16 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(target: Target) -> Self {
+    #[cfg_attr(
+        target_arch = "wasm32",
+        expect(unused_variables, reason = "a page starts no program")
+    )]
+    pub fn new(target: Target, storage: &Storage) -> Self {
         let client = match &target {
             Target::Playground => Client::new(Playground::new()),
             Target::Server(server) => platform::client(server),
+            #[cfg(not(target_arch = "wasm32"))]
+            Target::Program(program) => platform::run_program(program, storage),
         };
         Self {
             target,

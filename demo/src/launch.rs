@@ -17,6 +17,17 @@ pub struct Launch {
 pub enum Target {
     Playground,
     Server(Server),
+    #[cfg(not(target_arch = "wasm32"))]
+    Program(Program),
+}
+
+/// A program on this machine that speaks the Agent Client Protocol.
+#[cfg(not(target_arch = "wasm32"))]
+#[derive(Clone)]
+pub struct Program {
+    /// A known agent's name, or a command line.
+    pub agent: String,
+    pub directory: String,
 }
 
 #[derive(Clone)]
@@ -61,13 +72,17 @@ impl Server {
 impl Target {
     /// Names this target's saved state: drafts belong to one project on one server.
     pub fn state_name(&self) -> String {
-        let Self::Server(server) = self else {
-            return "playground".into();
+        let (whom, directory) = match self {
+            Self::Playground => return "playground".into(),
+            // The service may get another port each time it starts.
+            Self::Server(server) if server.service.is_some() => {
+                ("service".into(), &server.directory)
+            }
+            Self::Server(server) => (server.canonical_address(), &server.directory),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::Program(program) => (format!("agent {}", program.agent), &program.directory),
         };
-        // The service may get another port each time it starts.
-        let address =
-            if server.service.is_some() { "service".into() } else { server.canonical_address() };
-        let identity = format!("{address}\n{}", server.directory.trim_end_matches(['/', '\\']));
+        let identity = format!("{whom}\n{}", directory.trim_end_matches(['/', '\\']));
         // FNV-1a, as the standard hasher may change between releases of Rust.
         let hash = identity.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)

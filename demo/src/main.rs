@@ -1,4 +1,4 @@
-//! A client for OpenCode made of `egui_agent`'s panels, as a native program and as a web page.
+//! A client for coding agents made of `egui_agent`'s panels, as a native program and as a web page.
 
 mod actions;
 mod app;

@@ -38,6 +38,11 @@ pub struct LastConnection {
     /// These two stay for the form, also while something else is open.
     pub address: String,
     pub directory: String,
+    /// These too, for a program on this machine.
+    #[serde(default)]
+    pub agent: String,
+    #[serde(default)]
+    pub agent_directory: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,12 +51,20 @@ pub enum ConnectionKind {
     Playground,
     Server,
     Service,
+    #[cfg(not(target_arch = "wasm32"))]
+    Program,
 }
 
 impl LastConnection {
     pub fn set(&mut self, target: &Target) {
         self.kind = Some(match target {
             Target::Playground => ConnectionKind::Playground,
+            #[cfg(not(target_arch = "wasm32"))]
+            Target::Program(program) => {
+                (self.agent, self.agent_directory) =
+                    (program.agent.clone(), program.directory.clone());
+                ConnectionKind::Program
+            }
             Target::Server(server) => {
                 self.directory.clone_from(&server.directory);
                 if server.service.is_some() {
@@ -69,6 +82,10 @@ impl LastConnection {
         let server = match self.kind {
             None => platform::service(""),
             Some(ConnectionKind::Playground) => None,
+            #[cfg(not(target_arch = "wasm32"))]
+            Some(ConnectionKind::Program) => {
+                return Target::Program(platform::program(&self.agent, &self.agent_directory));
+            }
             Some(ConnectionKind::Server) => Some(Server::new(&self.address, &self.directory, "")),
             Some(ConnectionKind::Service) => platform::service(&self.directory),
         };

@@ -134,6 +134,8 @@ fn connection_row(ui: &mut Ui, texts: &Texts, target: &Target, choice: &mut Opti
         }
         ui.weak(match target {
             Target::Playground => texts.get("demo-playground"),
+            #[cfg(not(target_arch = "wasm32"))]
+            Target::Program(program) => format!("{}  {}", program.agent, program.directory),
             Target::Server(server) => format!("{}  {}", server.address, server.directory),
         });
     });

@@ -18,3 +18,5 @@ panel-operation-answer = Anfrage beantworten
 panel-operation-kill = Befehl stoppen
 panel-announce-finished = Der Agent ist fertig.
 panel-announce-input = Der Agent wartet auf Ihre Eingabe.
+panel-agent-ended = Der Agent läuft nicht
+panel-restart-agent = Agenten neu starten

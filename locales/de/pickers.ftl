@@ -23,3 +23,6 @@ pickers-show-hidden =
         [one] Ausgeblendetes Modell anzeigen
        *[other] { $count } ausgeblendete Modelle anzeigen
     }
+pickers-option = { $option }: { $value }
+pickers-option-off = aus
+pickers-busy-queue = Dein nächster Prompt wartet auf die laufende Aufgabe und bekommt dann deine Wahl.

@@ -18,3 +18,5 @@ panel-operation-answer = Answer the request
 panel-operation-kill = Stop the command
 panel-announce-finished = The agent has finished.
 panel-announce-input = The agent needs your input.
+panel-agent-ended = The agent is not running
+panel-restart-agent = Restart agent

@@ -23,3 +23,6 @@ pickers-show-hidden =
         [one] Show the hidden model
        *[other] Show { $count } hidden models
     }
+pickers-option = { $option }: { $value }
+pickers-option-off = off
+pickers-busy-queue = Your next prompt waits for the running task, and then gets your pick.

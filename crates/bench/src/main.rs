@@ -5,6 +5,7 @@
 mod floor;
 mod heap;
 mod input;
+mod replay;
 mod report;
 mod rig;
 mod screen;
@@ -34,11 +35,16 @@ const GROUPS: &[Group] = &[
     ("picker", input::picker),
     ("tree", input::tree),
     ("tools", tools::registered),
+    ("replay", replay::loading_and_streaming),
     ("heap", heap::after_scrolling),
 ];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if wanted == [replay::AS_AGENT] {
+        replay::play_agent();
+        return ExitCode::SUCCESS;
+    }
     let names: Vec<&str> = GROUPS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("There is no group {unknown:?}. The groups are: {}.", names.join(", "));

@@ -77,7 +77,7 @@ pub struct Rig {
     pub window: Window,
     pub client: Client,
     server: Playground,
-    view: View,
+    pub view: View,
     panel: Panel,
 }
 
@@ -95,8 +95,7 @@ impl Rig {
     /// Shows the served session, with all of its history loaded.
     pub fn new(panel: Panel, server: Playground) -> Self {
         let client = Client::new(server.second_client());
-        let mut rig = Self { window: Window::new(), client, server, view: View::default(), panel };
-        rig.client.texts_mut().set_language("en-US");
+        let mut rig = Self { server, ..Self::with_client(panel, client) };
         rig.view.select(Some(session()));
         rig.settle();
         while rig.client.state().transcript(&session()).is_some_and(|it| it.gaps().next().is_some())
@@ -106,6 +105,13 @@ impl Rig {
         }
         rig.settle();
         rig
+    }
+
+    /// Shows no session yet.
+    pub fn with_client(panel: Panel, mut client: Client) -> Self {
+        client.texts_mut().set_language("en-US");
+        let (server, view) = (Playground::empty(), View::default());
+        Self { window: Window::new(), client, server, view, panel }
     }
 
     pub fn loaded(&self) -> usize {

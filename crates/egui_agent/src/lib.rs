@@ -32,6 +32,8 @@ mod timeline;
 pub use base::has_file_dialog;
 pub use base::{Action, Arg, Feature, Host, HostAction, Mention, Texts, TextsError, Theme};
 pub use content::Highlighting;
+#[cfg(all(feature = "acp", not(target_arch = "wasm32")))]
+pub use egui_agent_acp as acp;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
 pub use egui_agent_state::drafts::{AttachError, PasteTooLarge};

@@ -24,10 +24,12 @@ cases! {
     a_permission_is_listed_until_it_is_answered: Need::PermissionPrompt;
     stopping_ends_the_run: Need::Capability(Stop), Need::LongPrompt;
     queued_prompts_run_in_order_unless_removed: Need::Capability(Queue), Need::PermissionPrompt;
-    a_session_is_renamed_and_deleted: Need::Capability(ManageSessions);
+    a_session_is_renamed: Need::Capability(ManageSessions);
+    a_session_is_deleted: Need::Capability(ManageSessions), Need::Without(Limit::NoDeleting);
     a_shell_command_becomes_a_message: Need::Capability(Shell);
     a_side_question_leaves_the_history_alone: Need::Capability(SideQuestion);
-    a_fork_has_the_history_before_a_message: Need::Capability(Fork);
+    a_fork_has_the_whole_history: Need::Capability(Fork);
+    a_fork_has_the_history_before_a_message: Need::Capability(Fork), Need::Without(Limit::NoPartialFork);
     the_next_prompt_makes_a_revert_final: Need::Capability(Revert);
     compacting_is_a_run: Need::Capability(Compact);
     an_attachment_stays_with_its_prompt: Need::Capability(Attachments);
@@ -132,10 +134,13 @@ fn queued_prompts_run_in_order_unless_removed(probe: &mut Probe, prompt: &str) {
     assert_eq!(probe.prompts(), [prompt, "one", "two"]);
 }
 
-fn a_session_is_renamed_and_deleted(probe: &mut Probe, _: &str) {
+fn a_session_is_renamed(probe: &mut Probe, _: &str) {
     probe.write(Request::rename(probe.id(), "Grüße".into()));
     probe.wait_for(SessionEvent::Renamed("Grüße".into()));
     assert_eq!(probe.info().title, "Grüße");
+}
+
+fn a_session_is_deleted(probe: &mut Probe, _: &str) {
     probe.write(Request::delete(probe.id()));
     probe.wait_for(SessionEvent::Deleted);
     assert_eq!(probe.refused(Request::session(probe.id())), ErrorKind::NotFound);
@@ -154,6 +159,13 @@ fn a_side_question_leaves_the_history_alone(probe: &mut Probe, _: &str) {
     let before = probe.messages();
     reply!(probe, Request::side_question(probe.id(), "why?".into()), Reply::Text(_) => ());
     assert_eq!(probe.messages(), before);
+}
+
+fn a_fork_has_the_whole_history(probe: &mut Probe, _: &str) {
+    exchange(probe, "one");
+    probe.session = reply!(probe, Request::fork(probe.id(), None), Reply::Session(it) => it.id);
+    exchange(probe, "two");
+    assert_eq!(probe.prompts(), ["one", "two"]);
 }
 
 fn a_fork_has_the_history_before_a_message(probe: &mut Probe, _: &str) {
@@ -196,7 +208,8 @@ fn an_attachment_stays_with_its_prompt(probe: &mut Probe, _: &str) {
 
 fn a_hosts_tool_is_called_answered_and_cancelled(probe: &mut Probe, prompt: &str) {
     let schema = r#"{ "type": "object", "properties": {} }"#.parse().unwrap();
-    let tools = vec![ToolSpec::new("count", "Counts the shapes.", schema)];
+    let mut tools = vec![ToolSpec::new("count", "Counts the shapes.", schema)];
+    tools[0].is_read_only = true;
     probe.write(Request::offer_tools(probe.directory.clone(), tools));
     probe.send(prompt, Delivery::Steer);
     let call = probe.until(|probe| probe.tool_calls.pop());
@@ -205,8 +218,8 @@ fn a_hosts_tool_is_called_answered_and_cancelled(probe: &mut Probe, prompt: &str
         probe.write(Request::answer_tool(call.id.clone(), text.into()));
     }
     assert_eq!(probe.run_end().0, Outcome::Succeeded);
-    let card = probe.last_call();
-    assert_eq!((card.purpose.kind, &*card.name, &*card.output), (ToolKind::Host, "count", "seven"));
+    let card = probe.calls().into_iter().find(|call| call.purpose.kind == ToolKind::Host);
+    assert_eq!(card.map(|it| (it.name, it.output)), Some(("count".into(), "seven".into())));
 
     if probe.server.capabilities.contains(&Stop) {
         probe.send(prompt, Delivery::Steer);

@@ -26,7 +26,7 @@ mod probe;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use egui_agent_state::backend::{Backend, Capability};
+use egui_agent_state::backend::{Backend, Capability, Limit};
 pub use probe::{Clock, Probe};
 
 /// The checks, with what they need to know about one agent.
@@ -53,6 +53,7 @@ pub struct Report {
 #[derive(Clone, Copy)]
 enum Need {
     Capability(Capability),
+    Without(Limit),
     LongPrompt,
     PermissionPrompt,
     ToolPrompt,
@@ -97,20 +98,21 @@ impl<'a> Suite<'a> {
     /// At the end, with the names of the checks that failed. Each has printed its cause.
     pub fn run(self) -> Report {
         let (mut report, mut failed) = (Report::default(), Vec::new());
+        let connect = || Probe::connect((self.connect)(), self.clock);
+        let server = connect().server;
         for (name, needs, check) in cases::CASES {
-            let mut probe = Probe::connect((self.connect)(), self.clock);
             let mut prompt = Some("");
             for need in *needs {
                 prompt = prompt.and(match need {
-                    Need::Capability(it) => {
-                        prompt.filter(|_| probe.server.capabilities.contains(it))
-                    }
+                    Need::Capability(it) => prompt.filter(|_| server.capabilities.contains(it)),
+                    Need::Without(it) => prompt.filter(|_| !server.limits.contains(it)),
                     Need::LongPrompt => self.long_prompt.as_deref(),
                     Need::PermissionPrompt => self.permission_prompt.as_deref(),
                     Need::ToolPrompt => self.tool_prompt.as_deref(),
                 });
             }
-            match prompt.map(|prompt| catch_unwind(AssertUnwindSafe(|| check(&mut probe, prompt))))
+            match prompt
+                .map(|prompt| catch_unwind(AssertUnwindSafe(|| check(&mut connect(), prompt))))
             {
                 Some(Ok(())) => report.passed.push(name),
                 Some(Err(_)) => failed.push(name),

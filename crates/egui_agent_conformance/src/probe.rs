@@ -302,8 +302,12 @@ impl Probe {
 
     /// Reads the newest tool call.
     pub fn last_call(&mut self) -> ToolCall {
-        let mut parts = self.steps().into_iter().flat_map(|step| step.parts).rev();
-        parts.find_map(|part| if let Part::Tool(it) = part { Some(*it) } else { None }).unwrap()
+        self.calls().pop().unwrap()
+    }
+
+    pub(crate) fn calls(&mut self) -> Vec<ToolCall> {
+        let parts = self.steps().into_iter().flat_map(|step| step.parts);
+        parts.filter_map(|part| if let Part::Tool(it) = part { Some(*it) } else { None }).collect()
     }
 
     /// Reads the texts of the prompts.

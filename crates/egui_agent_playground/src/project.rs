@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use egui_agent_state::model::{
-    Agent, Attachment, Catalog, Command, FileDiff, Model, ModelRef, Skill, Tokens, ToolDetails,
-    Worktree,
+    Agent, AgentOption, Attachment, Catalog, Command, FileDiff, Model, ModelRef, Skill, Tokens,
+    ToolDetails, Worktree,
 };
 use similar::{
     ChangeTag,
@@ -295,6 +295,7 @@ pub(crate) fn catalog() -> Catalog {
         ("explore", "Explore", "Finds its way around the code", false),
     ];
     catalog.agents = agents.map(agent).into();
+    catalog.options = vec![AgentOption::new("fast", "Fast mode", "false")];
     catalog.models = vec![
         model(default_model(), "Scripted Basic", &[]),
         model(ModelRef::new("scripted", "thinker"), "Scripted Thinker", &["low", "high"]),

@@ -1,12 +1,12 @@
-//! Which agent and model the next input goes to.
+//! Which agent, model and options the next input goes to.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     State,
     backend::Error,
     connection::Need,
-    model::{Agent, Catalog, Model, ModelRef, SessionId},
+    model::{Agent, AgentOption, Catalog, Model, ModelRef, SessionId},
 };
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct CatalogSlot {
 pub(crate) struct Picks {
     pub agent: Option<String>,
     pub model: Option<ModelRef>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, String>,
 }
 
 impl State {
@@ -47,6 +49,26 @@ impl State {
         picked.or_else(remembered).or_else(|| self.model_on_server(session, self.agent(session)))
     }
 
+    /// The value that an option has for the next input: the pick, else the session's, else its
+    /// default.
+    pub fn option<'a>(&'a self, session: Option<&SessionId>, option: &'a AgentOption) -> &'a str {
+        let picked = self.picks.get(&session.cloned()).and_then(|it| it.options.get(&option.id));
+        picked.map_or_else(|| self.option_on_server(session, option), String::as_str)
+    }
+
+    fn option_on_server<'a>(&'a self, session: Option<&SessionId>, of: &'a AgentOption) -> &'a str {
+        session.and_then(|id| self.sessions.get(id)?.options.get(&of.id)).unwrap_or(&of.default)
+    }
+
+    fn each_option(
+        &self,
+        session: Option<&SessionId>,
+        value: impl Fn(&AgentOption) -> String,
+    ) -> BTreeMap<String, String> {
+        let options = self.catalog(session).into_iter().flat_map(|catalog| &catalog.options);
+        options.map(|option| (option.id.clone(), value(option))).collect()
+    }
+
     pub(crate) fn remembered_model(&self) -> Option<ModelRef> {
         let (catalog, last) = (self.catalog(None)?, self.preferences.last_model.last()?);
         let agent = self.agent(None);
@@ -72,6 +94,12 @@ impl State {
         self.touch_saved();
     }
 
+    /// Chooses an option's value. The server learns of it just before the next send.
+    pub fn pick_option(&mut self, session: Option<&SessionId>, option: String, value: String) {
+        self.picks.entry(session.cloned()).or_default().options.insert(option, value);
+        self.touch_saved();
+    }
+
     /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
     pub fn pick_directory(&mut self, directory: Option<String>) {
         self.sessions.new_directory = directory;
@@ -91,14 +119,20 @@ impl State {
     pub(crate) fn shown_picks(&self, session: Option<&SessionId>) -> Picks {
         match session.filter(|id| self.sessions.get(id).is_none() && !self.is_uncreated(id)) {
             Some(unread) => self.picks.get(&Some(unread.clone())).cloned().unwrap_or_default(),
-            None => Picks { agent: self.agent(session), model: self.model(session) },
+            None => Picks {
+                agent: self.agent(session),
+                model: self.model(session),
+                options: self.each_option(session, |it| self.option(session, it).into()),
+            },
         }
     }
 
-    /// The agent and model that a session runs with now.
+    /// What a session runs with now.
     pub(crate) fn picks_on_server(&self, session: &SessionId) -> Picks {
         let agent = self.agent_on_server(Some(session));
-        Picks { model: self.model_on_server(Some(session), agent.clone()), agent }
+        let options =
+            self.each_option(Some(session), |it| self.option_on_server(Some(session), it).into());
+        Picks { model: self.model_on_server(Some(session), agent.clone()), agent, options }
     }
 
     pub(crate) fn agent_on_server(&self, session: Option<&SessionId>) -> Option<String> {

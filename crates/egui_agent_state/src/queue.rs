@@ -16,7 +16,7 @@ const WAKING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Inbox {
-    items: Vec<InboxItem>,
+    pub items: Vec<InboxItem>,
     changes_in_flight: usize,
     /// A change failed, and the list has not been read since.
     in_doubt: bool,
@@ -62,7 +62,7 @@ impl Inbox {
         self.items.iter().find(|item| item.id == *id)
     }
 
-    fn apply(&mut self, event: &SessionEvent) {
+    pub fn apply(&mut self, event: &SessionEvent) {
         match event {
             SessionEvent::Enqueued(item) => {
                 self.items.retain(|other| other.id != item.id);

@@ -299,6 +299,9 @@ impl State {
         match incoming {
             Incoming::Reply(id, result) if self.connection.is_stream(id) => self.on_connect(result),
             Incoming::Reply(id, result) => self.finish_call(id, result),
+            Incoming::Progress(id, extra) if self.connection.is_stream(id) => {
+                self.connection.heard_at(self.now + extra);
+            }
             Incoming::Progress(id, extra) => self.calls.prolong(id, self.now + extra),
             Incoming::Closed(id, error) if self.connection.is_stream(id) => self.go_offline(error),
             Incoming::Event(id, event) if self.connection.is_stream(id) => {

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -19,25 +19,63 @@ pub fn opencode() -> Result<PathBuf> {
     if let Some(given) = env::var_os("OPENCODE_BIN").filter(|given| !given.is_empty()) {
         return Ok(fs::canonicalize(&given).unwrap_or_else(|_| given.into()));
     }
+    // The package gives the program this name on every platform.
+    Ok(npm("opencode", "@opencode/cli", OPENCODE_VERSION)?.join("@opencode/cli/bin/opencode.exe"))
+}
+
+/// Returns the package's `node_modules`.
+pub fn npm(name: &str, package: &str, version: &str) -> Result<PathBuf> {
+    let prefix = once(name, version, |prefix| {
+        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(prefix);
+        run(npm.arg(format!("{package}@{version}"))).context("is Node.js installed?")
+    })?;
+    Ok(prefix.join("node_modules"))
+}
+
+/// Returns the folder with the package's programs. It gets a Python of its own from conda-forge.
+pub fn pip(name: &str, package: &str, version: &str) -> Result<PathBuf> {
+    let prefix = once(name, version, |prefix| {
+        install_from_conda(prefix, &["python=3.12", "pip"])?;
+        let mut pip = Command::new(prefix.join("bin/python"));
+        run(pip.args(["-m", "pip", "install", "--quiet"]).arg(format!("{package}=={version}")))
+    })?;
+    Ok(prefix.join("bin"))
+}
+
+/// Installs packages of conda-forge into a folder of their own.
+pub fn install_from_conda(prefix: &Path, packages: &[&str]) -> Result<()> {
+    let exists = |name: &&str| Command::new(name).arg("--version").output().is_ok();
+    let installer = ["micromamba", "mamba", "conda"].into_iter().find(exists);
+    run(Command::new(installer.context("micromamba, mamba and conda are missing")?)
+        .args("create --yes --quiet --override-channels --channel conda-forge --prefix".split(' '))
+        .arg(prefix)
+        .args(packages))
+}
+
+fn once(name: &str, version: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let cache = cache_directory()?;
     // Parallel tests wait for one installation.
-    let lock = fs::File::create(cache.join("opencode.lock"))?;
+    let lock = fs::File::create(cache.join(format!("{name}.lock")))?;
     lock.lock()?;
-    let prefix = cache.join(format!("opencode-{OPENCODE_VERSION}"));
-    if !prefix.exists() {
-        eprintln!("Installing OpenCode {OPENCODE_VERSION} into {}", prefix.display());
-        // An interrupted installation must not pass for a finished one.
-        let staged = tempfile::tempdir_in(&cache)?;
-        let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-            .args(["install", "--no-audit", "--no-fund", "--prefix"])
-            .arg(staged.path())
-            .arg(format!("@opencode/cli@{OPENCODE_VERSION}"))
-            .stdout(io::stderr())
-            .status()
-            .context("could not run npm: install Node.js, or set OPENCODE_BIN to OpenCode 2")?;
-        ensure!(status.success(), "npm could not install OpenCode {OPENCODE_VERSION}");
-        fs::rename(staged.path(), &prefix)?;
+    let prefix = cache.join(format!("{name}-{version}"));
+    // An interrupted installation must not pass for a finished one.
+    let mark = prefix.join("installed");
+    if !mark.exists() {
+        eprintln!("Installing {name} {version} into {}", prefix.display());
+        _ = fs::remove_dir_all(&prefix);
+        install(&prefix)?;
+        fs::write(mark, "")?;
     }
-    // The package gives the program this name on every platform.
-    Ok(prefix.join("node_modules/@opencode/cli/bin/opencode.exe"))
+    Ok(prefix)
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command
+        .stdout(io::stderr())
+        .status()
+        .with_context(|| format!("could not run {program}"))?;
+    ensure!(status.success(), "{program} failed ({status})");
+    Ok(())
 }

@@ -1,10 +1,11 @@
-//! Real OpenCode with a scripted model in a throw-away project, for tests and for trying the demo
+//! Real agents with a scripted model in a throw-away project, for tests and for trying the demo
 //! without an API key.
 //!
-//! Everything listens on loopback, and OpenCode gets an empty home and no reason to use the
+//! Everything listens on loopback, and each agent gets an empty home and no reason to use the
 //! network. Keywords in a prompt choose what the model does: see `egui_agent_playground::scripts`.
 //! A prompt that ends in `#silent` is never answered, nor is a request to sum up `#silent-summary`.
 
+mod agents;
 mod history;
 mod install;
 mod model;
@@ -23,8 +24,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use agents::{Agent, AgentSandbox};
 pub use history::listed_message;
-pub use install::{OPENCODE_VERSION, cache_directory, opencode};
+pub use install::{OPENCODE_VERSION, cache_directory, install_from_conda, opencode};
 pub use process::Process;
 pub use site::Site;
 
@@ -46,15 +48,12 @@ pub struct Sandbox {
 impl Sandbox {
     /// Installs OpenCode if need be, starts it, and waits until the project's catalogue is loaded.
     pub fn start() -> Result<Self> {
-        // OpenCode reports resolved paths, and the temporary folder is a symbolic link on macOS.
-        let temporary = std::env::temp_dir();
-        let temporary = if cfg!(unix) { temporary.canonicalize()? } else { temporary };
-        let root = tempfile::Builder::new().prefix("egui-agent-").tempdir_in(temporary)?;
+        let root = project::scratch()?;
         let path = |name: &str| root.path().join(name).to_string_lossy().into_owned();
         let port = free_port()?;
         let mut sandbox = Self {
             server: None,
-            model: model::Model::start()?,
+            model: model::Model::start(Agent::OpenCode)?,
             port,
             url: format!("http://127.0.0.1:{port}"),
             password: format!("{:016x}{:016x}", random()?, random()?),

@@ -1,5 +1,6 @@
 //! The throw-away project, and what OpenCode is told about its surroundings.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -7,6 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use egui_agent_playground::scripts::{FILES, GUARDED_COMMANDS, LOGO};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 /// Makes a git repository with one commit and a second worktree.
 pub fn create(project: &Path, worktree: &str, home: &Path) -> Result<()> {
@@ -35,22 +37,36 @@ pub fn create(project: &Path, worktree: &str, home: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Gives the command an environment that shares only the search path with ours.
-pub fn isolate<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
+/// A folder that goes when it is dropped, by the path that programs report for it.
+pub fn scratch() -> Result<TempDir> {
+    // The temporary folder is a symbolic link on macOS.
+    let temporary = if cfg!(unix) { env::temp_dir().canonicalize()? } else { env::temp_dir() };
+    Ok(tempfile::Builder::new().prefix("egui-agent-").tempdir_in(temporary)?)
+}
+
+/// An environment that shares only the search path with ours.
+pub fn environment(home: &Path) -> Vec<(&'static str, OsString)> {
     let kept =
         ["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
-    command
-        .env_clear()
-        .envs(kept)
-        .env("HOME", home)
-        .env("USERPROFILE", home)
-        .env("XDG_CONFIG_HOME", home.join("config"))
-        .env("XDG_DATA_HOME", home.join("data"))
-        .env("XDG_STATE_HOME", home.join("state"))
-        .env("XDG_CACHE_HOME", home.join("cache"))
-        .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
-        .env("OPENCODE_DISABLE_AUTOUPDATE", "1")
-        .env("OPENCODE_DISABLE_FREE_MODELS", "1")
+    let homes = ["HOME", "USERPROFILE"].map(|name| (name, home.into()));
+    let folders = [
+        ("XDG_CONFIG_HOME", "config"),
+        ("XDG_DATA_HOME", "data"),
+        ("XDG_STATE_HOME", "state"),
+        ("XDG_CACHE_HOME", "cache"),
+    ];
+    let switches = [
+        "OPENCODE_DISABLE_MODELS_FETCH",
+        "OPENCODE_DISABLE_AUTOUPDATE",
+        "OPENCODE_DISABLE_FREE_MODELS",
+        "DO_NOT_TRACK",
+    ];
+    let folders = folders.map(|(name, folder)| (name, home.join(folder).into()));
+    kept.chain(homes).chain(folders).chain(switches.map(|name| (name, "1".into()))).collect()
+}
+
+pub fn isolate<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
+    command.env_clear().envs(environment(home))
 }
 
 /// A configuration whose only provider is the scripted model.

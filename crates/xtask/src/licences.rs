@@ -10,7 +10,6 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::command::{cargo, is_on_path, output, root, run};
-use crate::system;
 
 const CARGO_DENY: &str = "0.19.0";
 
@@ -21,7 +20,8 @@ pub fn check() -> Result<()> {
         if is_on_path("cargo-deny") { "cargo-deny".into() } else { prefix.join("bin/cargo-deny") };
     if program.is_absolute()
         && !program.exists()
-        && system::install_from_conda(&prefix, &[&format!("cargo-deny={CARGO_DENY}")]).is_err()
+        && egui_agent_sandbox::install_from_conda(&prefix, &[&format!("cargo-deny={CARGO_DENY}")])
+            .is_err()
     {
         run(cargo(&format!("install --locked cargo-deny@{CARGO_DENY} --root")).arg(&prefix))?;
     }

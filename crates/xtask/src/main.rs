@@ -6,6 +6,7 @@ mod licences;
 mod system;
 mod web;
 
+use std::env;
 use std::process::{Command, ExitCode};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Parser;
 use egui_agent_playground::scripts::SCRIPTS;
-use egui_agent_sandbox::{Process, Sandbox, Site};
+use egui_agent_sandbox::{Agent, AgentSandbox, Process, Sandbox, Site};
 
 use command::{cargo, run};
 use web::{Optimise, Toolchain};
@@ -23,6 +24,8 @@ use web::{Optimise, Toolchain};
 enum Task {
     /// Set up what is missing, then run rustfmt, clippy and every test.
     Test,
+    /// Run the suite for the Agent Client Protocol on all four real agents.
+    Agents,
     /// Build the browser demo into web/dist and serve it on loopback.
     Web {
         /// Build the drawing example into web/drawing instead.
@@ -38,8 +41,11 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
-    /// Open the demo on real OpenCode, with a scripted model in a throw-away project.
+    /// Open the demo on a real agent, with a scripted model in a throw-away project.
     Sandbox {
+        /// Drive this agent over the Agent Client Protocol, in place of OpenCode's server.
+        #[arg(long, conflicts_with = "server_only")]
+        agent: Option<Agent>,
         /// Only run the server, until Ctrl+C.
         #[arg(long)]
         server_only: bool,
@@ -67,7 +73,8 @@ fn main() -> ExitCode {
         Task::Web { drawing, build_only, quick, port } => {
             web(drawing, build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
         }
-        Task::Sandbox { server_only, demo } => sandbox(server_only, &demo),
+        Task::Agents => agents(),
+        Task::Sandbox { agent, server_only, demo } => sandbox(agent, server_only, &demo),
         Task::Bench { arguments } => {
             run(cargo("run --release -p egui_agent_bench --").args(arguments))
         }
@@ -85,6 +92,7 @@ fn main() -> ExitCode {
 fn test() -> Result<()> {
     system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
     egui_agent_sandbox::opencode()?;
+    Agent::Gemini.command()?;
     let wasm = Toolchain::provide()?;
 
     run(&mut cargo("fmt --all --check"))?;
@@ -102,6 +110,11 @@ fn test() -> Result<()> {
     run(&mut cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast"))
 }
 
+fn agents() -> Result<()> {
+    system::provide(system::SANDBOX)?;
+    run(&mut cargo("test -p egui_agent_tests --test real agents:: -- --include-ignored"))
+}
+
 fn web(drawing: bool, build_only: bool, optimise: Optimise, port: u16) -> Result<()> {
     let build = if drawing { Toolchain::build_drawing } else { Toolchain::build };
     let dist = build(&Toolchain::provide()?, optimise)?;
@@ -114,16 +127,40 @@ fn web(drawing: bool, build_only: bool, optimise: Optimise, port: u16) -> Result
     Ok(())
 }
 
-fn sandbox(server_only: bool, demo_flags: &[String]) -> Result<()> {
+fn sandbox(agent: Option<Agent>, server_only: bool, demo_flags: &[String]) -> Result<()> {
     system::provide(system::SANDBOX)?;
     let program = (!server_only)
         .then(|| command::build(cargo("build --release --bin egui_agent_demo")))
         .transpose()?;
-    let sandbox = Sandbox::start()?;
     println!("Put one of these keywords in a prompt; #keyword:N sets its number.\n");
     for script in SCRIPTS {
         println!("  #{:<11} {}", script.keyword, script.summary);
     }
+    // Drafts for a project that will be gone do not belong in the user's saved state.
+    let state = tempfile::tempdir()?;
+    let show = |command: &mut Command| {
+        let mut demo =
+            Process::spawn(command.arg("--state-dir").arg(state.path()).args(demo_flags))?;
+        wait_for_interrupt(|| demo.has_ended())
+    };
+    if let Some((agent, program)) = agent.zip(program.as_ref()) {
+        let sandbox = AgentSandbox::start(agent)?;
+        println!("\nProject:  {}", sandbox.directory.display());
+        // The agent inherits the demo's environment, so that has only what a window needs beside.
+        let screen = [
+            "DISPLAY",
+            "XAUTHORITY",
+            "WAYLAND_DISPLAY",
+            "XDG_RUNTIME_DIR",
+            "DBUS_SESSION_BUS_ADDRESS",
+            "RUST_LOG",
+        ];
+        let mut demo = Command::new(program);
+        demo.env_clear().envs(screen.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        demo.envs(sandbox.environment.clone()).args(["--agent", &sandbox.command, "--directory"]);
+        return show(demo.arg(&sandbox.directory));
+    }
+    let sandbox = Sandbox::start()?;
     println!("\nServer:   {}", sandbox.url());
     println!("Password: {}", sandbox.password());
     println!("Project:  {}", sandbox.directory());
@@ -131,16 +168,9 @@ fn sandbox(server_only: bool, demo_flags: &[String]) -> Result<()> {
     let Some(program) = program else {
         return wait_for_interrupt(|| false);
     };
-    // Drafts for a server that will be gone do not belong in the user's saved state.
-    let state = tempfile::tempdir()?;
-    let mut demo = Process::spawn(
-        Command::new(program)
-            .args(["--url", sandbox.url(), "--directory", sandbox.directory(), "--state-dir"])
-            .arg(state.path())
-            .args(demo_flags)
-            .env("OPENCODE_PASSWORD", sandbox.password()),
-    )?;
-    wait_for_interrupt(|| demo.has_ended())
+    let mut demo = Command::new(program);
+    demo.args(["--url", sandbox.url(), "--directory", sandbox.directory()]);
+    show(demo.env("OPENCODE_PASSWORD", sandbox.password()))
 }
 
 /// Returns on Ctrl+C, so that the caller still cleans up, or once `done` says so.

@@ -1,10 +1,9 @@
 //! The programs and libraries that the tasks need from the system.
 
 use std::env;
-use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::command::{is_on_path, run};
 
@@ -77,13 +76,4 @@ pub fn provide(needs: &[Need]) -> Result<()> {
         eprintln!("warning: {error}");
     }
     run(apt(&["install", "--yes", "--no-install-recommends"]).args(missing))
-}
-
-/// Installs packages of conda-forge into a folder of their own.
-pub fn install_from_conda(prefix: &Path, packages: &[&str]) -> Result<()> {
-    let installer = ["micromamba", "mamba", "conda"].into_iter().find(|name| is_on_path(name));
-    run(Command::new(installer.context("micromamba, mamba and conda are missing")?)
-        .args("create --yes --quiet --override-channels --channel conda-forge --prefix".split(' '))
-        .arg(prefix)
-        .args(packages))
 }

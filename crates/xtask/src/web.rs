@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::command::{self, is_on_path, root, run};
-use crate::{licences, system};
+use crate::licences;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "egui_agent_demo";
@@ -60,7 +60,7 @@ impl Toolchain {
         if run(Command::new("rustup").args(["target", "add", TARGET])).is_ok() {
             return Ok(Self { conda: None });
         }
-        system::install_from_conda(&prefix, &CONDA_PACKAGES).with_context(|| {
+        egui_agent_sandbox::install_from_conda(&prefix, &CONDA_PACKAGES).with_context(|| {
             format!("Rust's {TARGET} target is missing: install it, or micromamba to get it from conda-forge")
         })?;
         Ok(conda)

@@ -24,12 +24,12 @@ fn texts(language: Option<&str>) -> Texts {
 fn open(
     ctx: &egui::Context,
     build: Build,
-    server: Option<OpenCode>,
+    client: Option<Client>,
     [session, language]: [Option<String>; 2],
 ) -> Box<dyn eframe::App> {
     style::install(ctx);
     let texts = texts(language.as_deref());
-    let mut client = server.map_or_else(|| Client::new(rehearsal::playground(&texts)), Client::new);
+    let mut client = client.unwrap_or_else(|| Client::new(rehearsal::playground(&texts)));
     *client.texts_mut() = texts;
     let mut app = build(client);
     app.view.select(session.map(Into::into));
@@ -41,18 +41,21 @@ pub fn run(build: Build) {
     use std::{env, fs, path::PathBuf};
 
     use clap::Parser;
-    use egui_agent::opencode::Service;
+    use egui_agent::{acp::Acp, opencode::Service};
 
     /// A drawing app with an agent.
     ///
-    /// It connects to --url, else to your running OpenCode service, else it opens a scripted
+    /// It connects to --url or starts --agent, else it uses your running OpenCode service, else it opens a scripted
     /// playground. The password comes from OPENCODE_PASSWORD.
     #[derive(Parser)]
     struct Flags {
         /// The server's address, such as localhost:4096
         #[arg(long)]
         url: Option<String>,
-        /// The project's folder on the server [default: the server's; for the service, this one]
+        /// The agent to start: codex, gemini, opencode, vibe, or any "COMMAND ARGS"
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "playground"])]
+        agent: Option<String>,
+        /// The project's folder on the server [default: the server's; for the service or an agent, this one]
         #[arg(long, value_name = "PATH")]
         directory: Option<PathBuf>,
         /// The session to open
@@ -74,15 +77,15 @@ pub fn run(build: Build) {
         let here = path.canonicalize().ok().filter(|_| !path.has_root());
         here.unwrap_or(path).to_string_lossy().into_owned()
     };
-    let server = match flags.url {
-        Some(url) => {
+    let client = match (flags.url, flags.agent) {
+        (Some(url), _) => {
             let server = OpenCode::new(url, flags.directory.map(resolve).unwrap_or_default());
-            Some(server.password(env::var("OPENCODE_PASSWORD").unwrap_or_default()))
+            Some(Client::new(server.password(env::var("OPENCODE_PASSWORD").unwrap_or_default())))
         }
-        None if flags.playground => None,
-        None => {
-            Service::discover().map(|it| it.open(resolve(flags.directory.unwrap_or(".".into()))))
-        }
+        (_, Some(agent)) => Some(Client::new(Acp::new(agent, flags.directory.unwrap_or_default()))),
+        _ if flags.playground => None,
+        _ => Service::discover()
+            .map(|it| Client::new(it.open(resolve(flags.directory.unwrap_or(".".into()))))),
     };
     let viewport = egui::ViewportBuilder::default().with_inner_size([1100.0, 680.0]);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
@@ -95,7 +98,7 @@ pub fn run(build: Build) {
                     _ = fs::write(&path, screen)
                 });
             }
-            Ok(open(&creation.egui_ctx, build, server, [flags.session, flags.lang]))
+            Ok(open(&creation.egui_ctx, build, client, [flags.session, flags.lang]))
         }),
     );
     if let Err(error) = outcome {
@@ -131,7 +134,7 @@ pub fn run(build: Build) {
                 );
             });
         }
-        Ok(open(&creation.egui_ctx, build, server, choices))
+        Ok(open(&creation.egui_ctx, build, server.map(Client::new), choices))
     });
     wasm_bindgen_futures::spawn_local(async move {
         let started = eframe::WebRunner::new()

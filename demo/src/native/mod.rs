@@ -1,5 +1,6 @@
 //! The demo as a program with a window.
 
+mod agent_choice;
 mod host;
 mod store;
 
@@ -10,18 +11,20 @@ use std::{env, fs};
 use clap::Parser;
 use egui::ViewportBuilder;
 use egui_agent::Client;
+use egui_agent::acp::{Acp, KnownAgent};
 use egui_agent::opencode::OpenCode;
 
 use crate::app::Demo;
-use crate::launch::{Launch, Server, Target, given};
+use crate::launch::{Launch, Program, Server, Target, given};
 use crate::probe::Probe;
 
+pub use agent_choice::AgentChoice;
 pub use egui_agent::opencode::Service;
 pub use store::Storage;
 
-/// A client for OpenCode 2.
+/// A client for OpenCode 2, and for any agent that speaks the Agent Client Protocol.
 ///
-/// It connects to --url, else to what you last chose in the Connect form, else to your running
+/// It connects to --url or starts --agent, else it goes to what you last chose in the Connect form, else to your running
 /// OpenCode service, else it opens a scripted playground. The password comes from
 /// OPENCODE_PASSWORD or the Connect form.
 #[derive(Parser)]
@@ -30,7 +33,10 @@ struct Flags {
     /// The server's address, such as localhost:4096
     #[arg(long)]
     url: Option<String>,
-    /// The project's folder on the server [default: the server's; for the service, this one]
+    /// The agent to start: codex, gemini, opencode, vibe, or any "COMMAND ARGS"
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "playground"])]
+    agent: Option<String>,
+    /// The project's folder on the server [default: the server's; for the service or an agent, this one]
     #[arg(long, value_name = "PATH")]
     directory: Option<String>,
     /// The session to open
@@ -53,6 +59,9 @@ struct Flags {
 impl Flags {
     fn target(&self) -> Option<Target> {
         let directory = given(self.directory.as_ref());
+        if let Some(agent) = &self.agent {
+            return Some(Target::Program(program(agent, &directory.unwrap_or_default())));
+        }
         match &self.url {
             Some(url) => {
                 let directory = resolve_directory(&directory.unwrap_or_default());
@@ -108,6 +117,22 @@ pub fn service(directory: &str) -> Option<Server> {
     let directory = resolve_directory(given(Some(directory)).as_deref().unwrap_or("."));
     let server = Server::new(service.url(), &directory, "");
     Some(Server { service: Some(service), ..server })
+}
+
+/// An agent in this folder, or else the current one.
+pub fn program(agent: &str, directory: &str) -> Program {
+    let agent = KnownAgent::named(agent).map_or(agent.trim(), |known| known.name).into();
+    let directory = expand_home(given(Some(directory)).as_deref().unwrap_or(".").as_ref());
+    let directory = path::absolute(&directory).unwrap_or(directory);
+    Program {
+        agent,
+        directory: directory.components().collect::<PathBuf>().to_string_lossy().into(),
+    }
+}
+
+pub fn run_program(program: &Program, storage: &Storage) -> Client {
+    let agent = Acp::new(&program.agent, &program.directory).env_remove("OPENCODE_PASSWORD");
+    Client::new(agent.state_folder(storage.0.join("agents")))
 }
 
 /// Only a page has an address to keep up to date.

@@ -32,7 +32,7 @@ impl Saver {
     pub(super) fn old_settings(&mut self) -> Option<Settings> {
         let OldSettings { language, theme, text_size, address, directory, .. } =
             self.read_old_settings()?;
-        let connection = LastConnection { kind: None, address, directory };
+        let connection = LastConnection { address, directory, ..Default::default() };
         Some(Settings { language, theme, text_size, connection })
     }
 

@@ -48,6 +48,10 @@ impl Saver {
         (saver, settings)
     }
 
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
     /// Gives a new connection the work that is not yet among its project's records.
     pub fn prepare(&mut self, connection: &mut Connection) {
         self.restore_old_state(connection);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::screen::{Demo, eventually};
 use crate::server::client::{Client, text};
 
-const SUN: &str = r#"#tool add_shapes {"shapes":[{"name":"sun","form":"ellipse","x":300,"y":300,"width":500,"height":500,"colour":[255,0,0]}]}"#;
+pub const SUN: &str = r#"#tool add_shapes {"shapes":[{"name":"sun","form":"ellipse","x":300,"y":300,"width":500,"height":500,"colour":[255,0,0]}]}"#;
 
 /// Waits until the last thing that the model was told of a call holds `wanted`.
 fn model_gets(sandbox: &Sandbox, wanted: &str) -> Result<()> {

@@ -1,5 +1,7 @@
-//! Tests against real OpenCode. `cargo xtask test` sets up what they need.
+//! Tests against real agents. `cargo xtask test` sets up what they need.
 
+#[cfg(target_os = "linux")]
+mod agents;
 #[cfg(target_os = "linux")]
 mod browser;
 mod conformance;

@@ -217,7 +217,7 @@ pub trait Demo {
         eventually(|| self.find("focus", "Password"))?;
         self.type_text(sandbox.password())?;
         self.press("Return")?;
-        self.see_no("Connect to OpenCode")?;
+        self.see_no("Connect to an agent")?;
         eventually(|| self.find("focus", "Prompt")).map(drop)
     }
 

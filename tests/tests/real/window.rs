@@ -1,7 +1,9 @@
 //! The native demo in a real window.
 
+mod agents;
 mod saving;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -27,6 +29,17 @@ impl<'a> Window<'a> {
     }
 
     fn run(program: &str, display: &'a Display, flags: &[&str], password: &str) -> Result<Self> {
+        // The empty path hides any file dialog that this machine has.
+        let variables = [("PATH", "".into()), ("OPENCODE_PASSWORD", password.into())];
+        Self::run_with(program, display, flags, &variables)
+    }
+
+    fn run_with(
+        program: &str,
+        display: &'a Display,
+        flags: &[&str],
+        variables: &[(&str, OsString)],
+    ) -> Result<Self> {
         let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
         let probe = display.folder.path().join("probe.json");
         fs::write(&probe, "{}")?;
@@ -36,9 +49,7 @@ impl<'a> Window<'a> {
                 .args(flags)
                 .arg("--probe")
                 .arg(&probe)
-                // Hides any file dialog that this machine has.
-                .env("PATH", "")
-                .env("OPENCODE_PASSWORD", password),
+                .envs(variables.iter().cloned()),
         )?;
         display.focus_demo()?;
         Ok(Self { _process: process, display, probe })

@@ -1,4 +1,4 @@
-use egui::{Frame, Id, Key, Label, Margin, Modifiers, TextEdit, Ui};
+use egui::{Id, Key, Label, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::{Decision, Permission, PermissionKind, PermissionOption};
 
 use super::Scroller;
@@ -6,7 +6,7 @@ use crate::{
     Texts,
     base::{
         Theme,
-        controls::{Button, Kind, button, button_pair, primary_button, text_field},
+        controls::{Button, Kind, button, button_pair, code_box, primary_button, text_field},
         list::take_key,
     },
     content,
@@ -114,7 +114,8 @@ fn show_options(ui: &mut Ui, options: &[PermissionOption], take_focus: bool) -> 
     ui.horizontal_wrapped(|ui| {
         for (index, option) in options.iter().enumerate() {
             let add = if index == suggested { primary_button } else { button };
-            let response = add(ui, &option.label);
+            // A long label is cut, and may say how far the answer reaches.
+            let response = add(ui, &option.label).on_hover_text(&option.label);
             if take_focus && index == suggested {
                 response.request_focus();
             }
@@ -144,7 +145,7 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     let resources = permission.resources.iter().map(String::as_str);
     let resources: Vec<&str> = resources.filter(|it| !is_shown_elsewhere(it)).collect();
     if let Some(command) = &permission.command {
-        show_code(ui, command);
+        code_box(ui, command);
     }
     if let Some(directory) = &permission.directory {
         let text = texts.with("requests-in-folder", &[("folder", directory.as_str().into())]);
@@ -154,21 +155,12 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
         ui.add(Label::new(theme.label_text(message)).wrap());
     }
     if !resources.is_empty() {
-        show_code(ui, &resources.join("\n"));
+        code_box(ui, &resources.join("\n"));
     }
     if let Some(arguments) = &permission.arguments {
-        show_code(ui, &format!("{arguments:#}"));
+        code_box(ui, &format!("{arguments:#}"));
     }
     for (index, diff) in permission.diffs.iter().enumerate() {
         content::show_diff(ui, texts, ui.make_persistent_id(index), diff);
     }
-}
-
-fn show_code(ui: &mut Ui, text: &str) {
-    let theme = Theme::of(ui);
-    let frame = Frame::new().fill(theme.subtle).stroke(theme.hairline());
-    frame.corner_radius(theme.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.add(Label::new(theme.code_text(text)).wrap());
-    });
 }

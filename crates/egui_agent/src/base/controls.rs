@@ -17,7 +17,9 @@ use super::{
 };
 pub(crate) use super::{
     row::{Row, menu_item},
-    surfaces::{card, card_frame, dialog, menu, menu_in, placeholder, popup_frame, scroller, slot},
+    surfaces::{
+        card, card_frame, code_box, dialog, menu, menu_in, placeholder, popup_frame, scroller, slot,
+    },
     toggles::{checkbox, radio},
 };
 

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use egui_agent_state::backend::Capability;
+use egui_agent_state::{
+    State,
+    backend::{Capability, Limit},
+};
 
 use super::{Action, ActionPlace, HostAction, Theme};
 
@@ -35,6 +38,13 @@ pub enum Feature {
     Compact,
     /// Renaming and deleting sessions.
     ManageSessions,
+}
+
+/// Whether the backend can never do this, so that a menu leaves it out.
+pub(crate) fn backend_lacks(state: &State, action: Action) -> bool {
+    let needed = Feature::of(action).and_then(Feature::capability);
+    state.server().is_some() && needed.is_some_and(|needed| !state.supports(needed))
+        || action == Action::DeleteSession && state.has_limit(Limit::NoDeleting)
 }
 
 impl Feature {

@@ -1,8 +1,8 @@
 //! Cards, menus and dialogs.
 
 use egui::{
-    Color32, Context, Frame, Id, InnerResponse, Label, Modal, Popup, Response, ScrollArea, Shadow,
-    Ui,
+    Color32, Context, Frame, Id, InnerResponse, Label, Margin, Modal, Popup, Response, ScrollArea,
+    Shadow, Ui,
 };
 
 use super::{Theme, clicks, keyboard::close_when_left};
@@ -117,6 +117,16 @@ pub(crate) fn scroller(ui: &Ui, height: f32) -> ScrollArea {
     let scroll_bar = height > 2.0 * ui.spacing().scroll.handle_min_length;
     let source = egui::scroll_area::ScrollSource { scroll_bar, ..Default::default() };
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).scroll_source(source)
+}
+
+/// A short text in the font for code, in a frame.
+pub(crate) fn code_box(ui: &mut Ui, text: &str) {
+    let theme = Theme::of(ui);
+    let frame = Frame::new().fill(theme.subtle).stroke(theme.hairline());
+    frame.corner_radius(theme.radius).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(theme.code_text(text)).wrap());
+    });
 }
 
 #[cfg(test)]

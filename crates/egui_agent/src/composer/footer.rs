@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
 use egui_agent_state::{
-    backend::Capability,
+    backend::{Capability, Limit},
     model::{Delivery, SessionId},
 };
 
@@ -112,10 +112,11 @@ impl Editor<'_, '_> {
 
     fn show_send(&mut self, ui: &mut Ui) {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        let (icon, name) = match state.other_delivery(session) {
+        let is_busy = session.is_some_and(|session| state.is_busy(session));
+        let (icon, name) = match state.delivery(session, false) {
             _ if self.draft().is_shell() => (Icon::Play, "composer-run"),
             _ if self.draft().editing().is_some() => (Icon::Check, "composer-replace"),
-            Some(Delivery::Steer) => (Icon::Queue, "composer-send-queued"),
+            Delivery::Queue if is_busy => (Icon::Queue, "composer-send-queued"),
             _ => (Icon::ArrowUp, "composer-send"),
         };
         let name = self.cx.texts.get(name);
@@ -132,7 +133,9 @@ impl Editor<'_, '_> {
             if super::files::takes_files(self.cx.state) {
                 self.show_action(ui, Icon::Attach, Action::AttachFile.id(), Action::AttachFile);
             }
-            if self.cx.state.supports(Capability::Queue) {
+            if self.cx.state.supports(Capability::Queue)
+                && !self.cx.state.has_limit(Limit::NoSteering)
+            {
                 let (icon, label) = match self.cx.state.other_delivery(self.session.as_ref()) {
                     Some(Delivery::Steer) => (Icon::Steer, "queue-steer-now"),
                     _ => (Icon::Queue, "composer-queue-message"),

@@ -20,7 +20,7 @@ use egui::{Context, DroppedFileHandle, Event, Id, Margin, Response, Stroke, Ui, 
 use egui_agent_state::{
     SendStatus,
     drafts::{Draft, Mentions, SideQuestion},
-    model::SessionId,
+    model::{Delivery, SessionId},
 };
 
 pub(crate) use self::{
@@ -236,7 +236,7 @@ impl<'a, 'b> Editor<'a, 'b> {
             _ if is_drop_target => "composer-hint-drop",
             (true, _) => "composer-hint-shell",
             _ if is_sending => "composer-hint-sending",
-            (_, true) if state.preferences().queue_prompts => "composer-hint-queue",
+            (_, true) if state.delivery(session, false) == Delivery::Queue => "composer-hint-queue",
             (_, true) => "composer-hint-steer",
             _ => "composer-hint",
         };

@@ -5,7 +5,7 @@ mod models;
 mod options;
 mod popup;
 
-use egui::{Context, Id, Popup, Response, Ui, vec2};
+use egui::{Context, Id, Popup, Response, Ui, UiBuilder, vec2};
 
 use crate::{
     Action,
@@ -27,8 +27,14 @@ pub(crate) struct PickersView {
 pub(crate) const ACTIONS: &[Action] = &[Action::PickAgent, Action::PickModel, Action::PickThinking];
 
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
-    action != Action::PickThinking
-        || models::current(now).is_some_and(|model| !model.variants.is_empty())
+    let catalog = now.state.catalog(now.selected);
+    match action {
+        Action::PickAgent => {
+            catalog.is_none_or(|it| !it.agents.is_empty() || !it.options.is_empty())
+        }
+        Action::PickModel => catalog.is_none_or(|it| it.lacks_provider || !it.models.is_empty()),
+        _ => models::current(now).is_some_and(|model| !model.variants.is_empty()),
+    }
 }
 
 impl PickersView {
@@ -61,6 +67,7 @@ impl PickersView {
     /// Draws a picker's button, and its list while that is open.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, picker: Action) -> Response {
         match picker {
+            _ if !can(cx.situation(), picker) => ui.new_child(UiBuilder::new()).response(),
             Action::PickAgent => options::show_agents(ui, cx, self),
             Action::PickModel => models::show(ui, cx, self),
             _ => options::show_variants(ui, cx, self),

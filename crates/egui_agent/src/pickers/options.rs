@@ -1,7 +1,7 @@
-//! The two short lists: agents and thinking variants.
+//! The two short lists: agents with the other options, and thinking variants.
 
 use egui::{Response, Ui, UiBuilder};
-use egui_agent_state::model::Agent;
+use egui_agent_state::model::{Agent, AgentOption};
 
 use super::{
     PickersView, models,
@@ -18,8 +18,45 @@ use crate::{
 
 struct Choice<'a, T> {
     value: T,
-    label: &'a str,
+    label: String,
     detail: &'a str,
+    is_current: bool,
+}
+
+/// One row for a switch, and else one for each choice. A row's value is what picking it sets.
+fn option_rows<'a>(
+    texts: &Texts,
+    option: &'a AgentOption,
+    current: &str,
+) -> Vec<Choice<'a, (Option<&'a str>, String)>> {
+    let row = |value: String, label, detail, is_current| Choice {
+        value: (Some(&*option.id), value),
+        label,
+        detail,
+        is_current,
+    };
+    if option.choices.is_empty() {
+        let is_on = current == "true";
+        return vec![row((!is_on).to_string(), option.name.clone(), &option.description, is_on)];
+    }
+    let rows = option.choices.iter().map(|it| {
+        row(it.id.clone(), named_value(texts, option, &it.name), &it.description, it.id == current)
+    });
+    rows.collect()
+}
+
+fn named_value(texts: &Texts, option: &AgentOption, value: &str) -> String {
+    texts
+        .with("pickers-option", &[("option", option.name.as_str().into()), ("value", value.into())])
+}
+
+/// What the picker's button adds for an option that is not at its default.
+fn summary(texts: &Texts, option: &AgentOption, value: &str) -> String {
+    match option.choices.iter().find(|choice| choice.id == value) {
+        Some(choice) => choice.name.clone(),
+        None if value == "false" => named_value(texts, option, &texts.get("pickers-option-off")),
+        None => option.name.clone(),
+    }
 }
 
 fn agent_name(agent: &Agent) -> &str {
@@ -36,17 +73,32 @@ pub(super) fn show_agents(
     let current = cx.state.agent(cx.selected);
     let known = agents.iter().find(|agent| Some(&agent.id) == current.as_ref());
     let unknown = cx.texts.get("pickers-default");
-    let value = known.map(agent_name).or(current.as_deref()).unwrap_or(&unknown);
+    let mut value = known.map(agent_name).or(current.as_deref()).unwrap_or(&unknown).to_owned();
+    let options = catalog.as_ref().map_or(&[][..], |catalog| &catalog.options);
+    for option in options {
+        let set = cx.state.option(cx.selected, option);
+        if set != option.default {
+            value += &format!(" · {}", summary(cx.texts, option, set));
+        }
+    }
     let (name, hint) = ("pickers-agent", "pickers-search-agents");
-    let picker = Picker { action: Action::PickAgent, name, hint, value, width: 380.0 };
+    let picker = Picker { action: Action::PickAgent, name, hint, value: &value, width: 380.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
-        let choices = agents.iter().filter(|agent| agent.selectable).map(|agent| Choice {
-            value: Some(&agent.id),
-            label: agent_name(agent),
+        let agents = agents.iter().filter(|agent| agent.selectable).map(|agent| Choice {
+            value: (None, agent.id.clone()),
+            label: agent_name(agent).to_owned(),
             detail: &agent.description,
+            is_current: Some(&agent.id) == current.as_ref(),
         });
-        let picked = list(ui, cx.texts, view, context, choices, current.as_ref());
-        picked.flatten().map(|id| cx.state.pick_agent(cx.selected, id.clone())).is_some()
+        let options = options
+            .iter()
+            .flat_map(|it| option_rows(cx.texts, it, cx.state.option(cx.selected, it)));
+        match list(ui, cx.texts, view, context, agents.chain(options)) {
+            Some((None, agent)) => cx.state.pick_agent(cx.selected, agent),
+            Some((Some(option), value)) => cx.state.pick_option(cx.selected, option.into(), value),
+            None => return false,
+        }
+        true
     })
 }
 
@@ -67,10 +119,13 @@ pub(super) fn show_variants(
     let picker = Picker { action: Action::PickThinking, name, hint, value, width: 240.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
         let choices = [None].into_iter().chain(variants.iter().map(Some));
-        let choices =
-            choices.map(|value| Choice { value, label: value.unwrap_or(&default), detail: "" });
-        let picked = list(ui, cx.texts, view, context, choices, current.as_ref());
-        let Some(variant) = picked else { return false };
+        let choices = choices.map(|value| Choice {
+            value,
+            label: value.unwrap_or(&default).clone(),
+            detail: "",
+            is_current: value == current.as_ref(),
+        });
+        let Some(variant) = list(ui, cx.texts, view, context, choices) else { return false };
         model.variant = variant.cloned();
         cx.state.pick_model(cx.selected, model);
         true
@@ -78,32 +133,31 @@ pub(super) fn show_variants(
 }
 
 /// Lists the choices that match the search, and returns the one that was picked.
-fn list<'a, T: Copy + PartialEq>(
+fn list<'a, T>(
     ui: &mut Ui,
     texts: &Texts,
     pickers: &mut PickersView,
     context: ListContext,
     choices: impl Iterator<Item = Choice<'a, T>>,
-    current: T,
 ) -> Option<T> {
     let query = Query::new(&pickers.search);
     let mut choices: Vec<_> = choices
-        .filter(|choice| query.matches(choice.label) || query.matches(choice.detail))
+        .filter(|choice| query.matches(&choice.label) || query.matches(choice.detail))
         .collect();
-    choices.sort_by_key(|choice| !query.matches(choice.label));
+    choices.sort_by_key(|choice| !query.matches(&choice.label));
     if choices.is_empty() {
         placeholder(ui, &texts.get("pickers-no-match"));
         return None;
     }
     let list = &mut pickers.list;
     if context.just_opened {
-        list.highlight(choices.iter().position(|choice| choice.value == current).unwrap_or(0));
+        list.highlight(choices.iter().position(|choice| choice.is_current).unwrap_or(0));
     }
     let entered = context.has_keys.then(|| list.keys(ui.ctx(), choices.len(), |_| true)).flatten();
     let clicked = list.show(ui, context.id, choices.len(), context.max_height, |ui, index, lit| {
-        let Choice { value, label, detail } = choices[index];
-        let row = ui.add(Row::new(label).detail(detail).checked(value == current).highlighted(lit));
+        let Choice { ref label, detail, is_current, .. } = choices[index];
+        let row = ui.add(Row::new(label).detail(detail).checked(is_current).highlighted(lit));
         if detail.is_empty() { row } else { row.on_hover_text(detail) }
     });
-    entered.or(clicked).map(|index| choices[index].value)
+    entered.or(clicked).map(|index| choices.swap_remove(index).value)
 }

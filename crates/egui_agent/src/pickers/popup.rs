@@ -1,6 +1,7 @@
 //! The button and popup that all pickers share.
 
 use egui::{Frame, Id, Label, Popup, PopupCloseBehavior, RectAlign, Response, Ui, UiBuilder};
+use egui_agent_state::backend::Limit;
 
 use super::PickersView;
 use crate::{
@@ -101,7 +102,9 @@ pub(super) fn show(
         };
         let picked = has_catalog(ui, cx) && list(ui, cx, view, context);
         if cx.selected.is_some_and(|session| cx.state.is_busy(session)) {
-            let note = theme.muted_text(cx.texts.get("pickers-busy"));
+            let can_steer = !cx.state.has_limit(Limit::NoSteering);
+            let note = cx.texts.get(if can_steer { "pickers-busy" } else { "pickers-busy-queue" });
+            let note = theme.muted_text(note);
             Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
         }
         picked

@@ -3,6 +3,7 @@
 use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     State, Waiting,
+    backend::Limit,
     model::{Delivery, MessageId, SessionId},
 };
 
@@ -122,8 +123,9 @@ fn show_entry(
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
     let is_edited = edited == Some(item.id);
+    let can_steer = !cx.state.has_limit(Limit::NoSteering);
     let (icon, due, other, other_icon, other_name) = match item.delivery {
-        Delivery::Steer => {
+        Delivery::Steer if can_steer => {
             (Icon::Steer, "queue-due-next-step", Delivery::Queue, Icon::Queue, "queue-move")
         }
         _ => (
@@ -156,26 +158,32 @@ fn show_entry(
         mark.on_hover_text(&due);
         ui.add(Label::new(theme.label_text(text)).truncate());
     };
-    row(ui, label, |ui| {
+    row(ui, if can_steer { 3.0 } else { 2.0 }, label, |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let mut button = |is_enabled: bool, icon, name| {
             let name = texts.get(name);
             let button = |ui: &mut Ui| controls::icon_button(ui, icon, &name);
             ui.add_enabled(is_enabled && !is_leaving, button).clicked().then(|| item.id.clone())
         };
-        let deliver = button(true, other_icon, other_name).map(|id| Choice::Deliver(id, other));
+        let deliver = can_steer.then(|| button(true, other_icon, other_name)).flatten();
+        let deliver = deliver.map(|id| Choice::Deliver(id, other));
         let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(Choice::Edit);
         let remove = button(!is_edited, Icon::Trash, "queue-remove").map(Choice::Remove);
         deliver.or(edit).or(remove)
     })
 }
 
-/// One line: `label` takes what three square buttons leave.
-fn row<R>(ui: &mut Ui, label: impl FnOnce(&mut Ui), buttons: impl FnOnce(&mut Ui) -> R) -> R {
+/// One line: `label` takes what `count` square buttons leave.
+fn row<R>(
+    ui: &mut Ui,
+    count: f32,
+    label: impl FnOnce(&mut Ui),
+    buttons: impl FnOnce(&mut Ui) -> R,
+) -> R {
     let size = vec2(ui.available_width(), Theme::of(ui).control_height);
     let layout = Layout::left_to_right(Align::Center);
     let shown = ui.allocate_ui_with_layout(size, layout, |ui| {
-        let width = size.x - 3.0 * size.y - ui.spacing().item_spacing.x;
+        let width = size.x - count * size.y - ui.spacing().item_spacing.x;
         ui.allocate_ui_with_layout(vec2(width.max(0.0), size.y), layout, |ui| {
             ui.set_min_size(ui.available_size());
             label(ui);

@@ -1,6 +1,9 @@
 //! The actions that move between sessions and manage them.
 
-use egui_agent_state::{backend::Capability, model::SessionId};
+use egui_agent_state::{
+    backend::{Capability, Limit},
+    model::SessionId,
+};
 
 use super::{
     SessionsView,
@@ -39,6 +42,7 @@ impl SessionsView {
             Action::PreviousSession | Action::NextSession | Action::NextNeedingAttention => {
                 state.sessions().iter().next().is_some()
             }
+            Action::DeleteSession if state.has_limit(Limit::NoDeleting) => false,
             Action::RenameSession | Action::DeleteSession => {
                 session.is_some() && state.supports(Capability::ManageSessions)
             }

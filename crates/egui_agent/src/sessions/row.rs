@@ -4,7 +4,10 @@ use egui::{
     Id, Popup, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
     accesskit::Role, pos2,
 };
-use egui_agent_state::{Status, backend::Capability};
+use egui_agent_state::{
+    Status,
+    backend::{Capability, Limit},
+};
 
 use super::tree::{Row, Sort, Tree};
 use crate::{
@@ -194,7 +197,8 @@ fn arrow(
 fn menu(cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
     let shown = menu_in(Popup::menu(button).id(id), button, |ui| {
         let rename = cx.shortcuts().menu_entry(ui, Icon::Edit, Action::RenameSession);
-        let delete = cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);
+        let delete = !cx.state.has_limit(Limit::NoDeleting)
+            && cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);
         rename.then_some(Action::RenameSession).or(delete.then_some(Action::DeleteSession))
     });
     shown?

@@ -6,6 +6,7 @@ mod shortcuts;
 mod variables;
 
 use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
+use egui_agent_state::backend::Limit;
 
 use crate::{
     Texts,
@@ -38,11 +39,13 @@ fn heading(ui: &mut Ui, texts: &Texts, id: &str) {
 
 fn switches(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let mut preferences = cx.state.preferences().clone();
-    for (value, label, description) in [
+    let can_steer = !cx.state.has_limit(Limit::NoSteering);
+    let switches = [
         (&mut preferences.queue_prompts, "settings-queue", "settings-queue-about"),
         (&mut preferences.enter_breaks_line, "settings-enter", "settings-enter-about"),
         (&mut preferences.restore, "settings-restore", "settings-restore-about"),
-    ] {
+    ];
+    for (value, label, description) in switches.into_iter().skip(usize::from(!can_steer)) {
         *value ^= checkbox(ui, *value, &cx.texts.get(label), &cx.texts.get(description)).clicked();
     }
     if preferences != *cx.state.preferences() {

@@ -3,7 +3,7 @@
 use egui::Context;
 use egui_agent_state::{
     HostEvent, Revert, State,
-    backend::Capability,
+    backend::{Capability, Limit},
     model::{Body, MessageId, SessionId, ShellId},
 };
 
@@ -115,7 +115,9 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
         let info = state.sessions().get(session);
         match action {
             Action::ForkSession => {
-                state.supports(Capability::Fork) && fork_point(state, session).is_some()
+                state.supports(Capability::Fork)
+                    && !(state.has_limit(Limit::NoPartialFork) && state.is_busy(session))
+                    && fork_point(state, session).is_some()
             }
             Action::UndoLastMessage | Action::RevertToPrompt => {
                 can_revert() && state.last_prompt(session).is_some()

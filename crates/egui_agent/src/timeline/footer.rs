@@ -5,7 +5,7 @@ use egui::{
 };
 use egui_agent_state::{
     HostEvent,
-    backend::Capability,
+    backend::{Capability, Limit},
     model::{Body, Message, Part},
 };
 
@@ -128,7 +128,10 @@ impl Canvas<'_> {
         // A fork leaves out a step that is still being written.
         let unfinished =
             self.busy && matches!(&message.body, Body::Assistant(step) if step.completed.is_none());
-        if state.supports(Capability::Fork) && item(ui, !unfinished, Icon::Fork, "timeline-fork") {
+        if state.supports(Capability::Fork)
+            && !state.has_limit(Limit::NoPartialFork)
+            && item(ui, !unfinished, Icon::Fork, "timeline-fork")
+        {
             self.commands.push(Click::Fork(message.id.clone()));
         }
         if matches!(message.body, Body::User(_))

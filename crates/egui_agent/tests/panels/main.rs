@@ -9,6 +9,7 @@ mod cramped;
 mod guest;
 mod hosting;
 mod messages;
+mod other_agents;
 mod pickers;
 mod requests;
 mod sessions;

@@ -29,6 +29,7 @@ fn pickers(models_each: usize) -> Rig {
         }
     }
     catalog.default_model = catalog.models.first().map(|model| model.reference.clone());
+    catalog.lacks_provider = models_each == 0;
     let server = Playground::empty();
     server.set_catalog(catalog);
     showing(server, [390.0, 700.0], |ui, app| {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, pin::pin, sync::Arc};
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
+use egui_agent_mcp::{self as mcp, Asked};
 use egui_agent_state::{
     backend::{Error, Event, Reply},
     model::{HostCall, HostCallId, ToolResult, ToolSpec},
@@ -21,15 +21,13 @@ use crate::{
     connect::Connector,
     http::{Http, LOCATION, describe},
     outlet::{Events, Outlet},
-    platform,
-    wire::{self, Fields as _},
+    platform, wire,
 };
 
 /// A prompt waits for the socket, which a proxy may leave hanging.
 const OPENING_MILLIS: u32 = 10_000;
 /// OpenCode gives the model new tools 100 ms after it has listed them, and does not say when.
 const SETTLING_MILLIS: u32 = 400;
-const METHOD_NOT_FOUND: i64 = -32601;
 
 pub(super) enum Order {
     Offer(Vec<ToolSpec>, Outlet),
@@ -140,7 +138,7 @@ impl Socket {
             Order::Answer(call, result, outlet) => {
                 outlet.finish(Ok(Reply::Done));
                 let (id, call) = self.open.remove(&call)?;
-                let answer = json!({ "id": id, "result": encode(&result) });
+                let answer = mcp::result(&id, &result);
                 self.results.remember(call, result);
                 Some(answer)
             }
@@ -148,46 +146,30 @@ impl Socket {
     }
 
     fn receive(&mut self, message: &Value, group: &str) -> Option<Value> {
-        let (id, parameters) = (&message["id"], &message["params"]);
-        let reply = |result| json!({ "id": id, "result": result });
-        match message["method"].as_str() {
-            Some("initialize") => Some(reply(json!({
-                "protocolVersion": parameters["protocolVersion"],
-                "capabilities": { "tools": { "listChanged": true } },
-                "serverInfo": { "name": group, "version": env!("CARGO_PKG_VERSION") },
-            }))),
-            Some("ping") => Some(reply(json!({}))),
-            Some("tools/list") => {
+        match mcp::read(message, group, &self.tools, true) {
+            Asked::Answer(answer) => return Some(answer),
+            Asked::List(answer) => {
                 self.is_listed = true;
                 self.listed.append(&mut self.unlisted);
-                let tools: Vec<_> = self.tools.iter().map(describe_tool).collect();
-                Some(reply(json!({ "tools": tools })))
+                return Some(answer);
             }
-            Some("tools/call") => {
-                let session = parameters["_meta"]["ai.opencode/sessionID"].text();
-                let arguments = wire::arguments(&parameters["arguments"]);
+            Asked::Call { id, name, arguments, session } => {
                 let call =
-                    HostCall::new(self.call_id(id), session, parameters["name"].text(), arguments);
+                    HostCall::new(self.call_id(id), session.unwrap_or_default(), name, arguments);
                 self.open.insert(call.id.clone(), (id.clone(), call.clone()));
                 self.events.send(Event::ToolCalled(call));
-                None
             }
-            Some("notifications/cancelled") => {
-                let call = self.call_id(&parameters["requestId"]);
+            Asked::Cancel(id) => {
+                let call = self.call_id(id);
                 self.open.remove(&call);
                 self.events.send(Event::ToolCancelled(call));
-                None
             }
-            Some(method) if !id.is_null() => {
-                log::debug!("the MCP request {method} is refused");
-                Some(json!({ "id": id, "error": { "code": METHOD_NOT_FOUND, "message": method } }))
-            }
-            Some(_) => None,
-            None => {
+            Asked::Nothing if message["method"].is_null() => {
                 self.listed.drain(..).for_each(|outlet| outlet.finish(Ok(Reply::Done)));
-                None
             }
+            Asked::Nothing => {}
         }
+        None
     }
 
     fn call_id(&self, id: &Value) -> HostCallId {
@@ -203,23 +185,4 @@ async fn open(http: &Http, group: &str, directory: &str) -> Result<WebSocket, Er
     let request = http.request(Method::GET, http.route(&["experimental", "client-mcp"], &query)?);
     let opened = async { request.upgrade().send().await?.into_websocket().await };
     opened.await.map_err(|error| lost(describe(&error).replace(&ticket, "***")))
-}
-
-fn describe_tool(tool: &ToolSpec) -> Value {
-    json!({
-        "name": tool.name,
-        "description": tool.description,
-        "inputSchema": tool.schema,
-        "annotations": { "readOnlyHint": tool.is_read_only },
-    })
-}
-
-fn encode(result: &ToolResult) -> Value {
-    let images = result.images.iter().filter_map(|image| {
-        let data = BASE64_STANDARD.encode(image.data.as_ref()?);
-        Some(json!({ "type": "image", "mimeType": image.mime, "data": data }))
-    });
-    let text = (!result.text.is_empty()).then(|| json!({ "type": "text", "text": result.text }));
-    let content: Vec<_> = text.into_iter().chain(images).collect();
-    json!({ "content": content, "isError": result.error.is_some() })
 }

@@ -1,15 +1,11 @@
 //! The calls of the host's tools inside a script. Each gets a card of its own.
 
+use egui_agent_mcp::arguments;
 use egui_agent_state::model::{RunError, ToolCall, ToolKind, ToolResult, ToolStatus};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Fields as _;
 use crate::host_tools::own_name;
-
-/// A call without arguments has none at all.
-pub(crate) fn arguments(given: &Value) -> Value {
-    if given.is_null() { json!({}) } else { given.clone() }
-}
 
 /// `listed` is what the script's metadata says that it has called so far.
 pub(super) fn within(script: &ToolCall, listed: &Value) -> Vec<ToolCall> {

@@ -20,7 +20,6 @@ mod tool;
 pub(crate) use ask::{FOLDER_SESSION, add_command, form, permission};
 pub(crate) use catalog::{agent, command, model, model_ref, skill};
 pub(crate) use event::Decoder;
-pub(crate) use host_calls::arguments;
 pub(crate) use json::{Fields, List, parse};
 pub(crate) use message::{known_message, message};
 pub(crate) use prompt::listed_inbox_item;

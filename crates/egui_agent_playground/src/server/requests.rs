@@ -100,6 +100,11 @@ impl Server {
                 self.append(&session, id, Body::AgentSwitched(agent));
                 Ok(())
             }
+            Request::SetOption { session, option, value, .. } => {
+                self.record(&session)?.info.options.insert(option, value);
+                self.emit(&session, SessionEvent::Changed);
+                Ok(())
+            }
             Request::SetModel { session, model, .. } => {
                 let before = self.record(&session)?.info.model.replace(model.clone());
                 if before.as_ref() != Some(&model) {

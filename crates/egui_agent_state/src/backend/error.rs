@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::model::Choice;
+
 /// Why a request or the connection failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,6 +14,21 @@ pub struct Error {
     pub reason: Option<String>,
     /// What the user can do about it with this particular agent.
     pub remedy: Option<Remedy>,
+    /// Set if the agent is a program that the backend runs, and is not running. The state then
+    /// connects again only when [asked](crate::State::reconnect).
+    pub ended: Option<Box<Ended>>,
+}
+
+/// What is left of an agent's program that no longer runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ended {
+    /// Its exit code, if it ended by itself.
+    pub exit: Option<i32>,
+    /// The end of its error output.
+    pub output: String,
+    /// The ways in which it offers to [sign in](crate::State::sign_in).
+    pub sign_in: Vec<Choice>,
 }
 
 /// A next step that only the backend knows. The panels put it into the user's language.
@@ -24,12 +41,14 @@ pub enum Remedy {
     Update(String),
     /// Sign in by running this command on the server.
     SignIn(String),
+    /// Run this command on this machine, to install the agent or sign in, and restart the agent.
+    Run(String),
 }
 
 impl Error {
     /// Makes one from its parts.
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), reason: None, remedy: None }
+        Self { kind, detail: detail.into(), reason: None, remedy: None, ended: None }
     }
 }
 
@@ -73,18 +92,41 @@ pub enum ErrorKind {
     MissingFile,
     /// An attached file cannot be given to the model. The detail is its name.
     UnreadableFile,
+    /// The agent's program could not be started. The detail is its name.
+    NotStarted,
+    /// The agent's program was not running, so nothing was sent.
+    NotRunning,
+    /// The agent's program has ended.
+    Exited,
+    /// The agent's program stopped answering, and was ended.
+    Unresponsive,
+    /// The agent wants the user to sign in.
+    SignedOut,
+    /// Another window or program has the session open.
+    InUse,
+    /// What the backend keeps on this machine could not be read or written.
+    Storage,
 }
 
 impl ErrorKind {
     /// Whether a write that ended like this may still have taken effect.
     pub fn is_uncertain(self) -> bool {
-        matches!(self, Self::Lost | Self::Server | Self::Malformed | Self::TooLarge)
+        matches!(
+            self,
+            Self::Lost
+                | Self::Server
+                | Self::Malformed
+                | Self::TooLarge
+                | Self::Exited
+                | Self::Unresponsive
+        )
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:?}: {}", self.kind, self.detail)
+        write!(formatter, "{:?}: {}", self.kind, self.detail)?;
+        self.ended.iter().try_for_each(|ended| write!(formatter, "\n{}", ended.output))
     }
 }
 

@@ -11,6 +11,8 @@ pub use event::*;
 pub use reply::*;
 pub use request::*;
 
+pub use crate::history::Conversation;
+
 use std::{task::Waker, time::Duration};
 
 use crate::model::Timestamp;

@@ -62,6 +62,8 @@ pub struct ServerInfo {
     pub heartbeat: Option<Duration>,
     /// What it can do beyond sessions, messages and prompts.
     pub capabilities: Vec<Capability>,
+    /// What it lacks of those.
+    pub limits: Vec<Limit>,
     /// The form that ids made by the client must have, if the server takes only one.
     pub ids: Option<IdFormat>,
 }
@@ -116,6 +118,7 @@ impl ServerInfo {
             project: None,
             heartbeat: None,
             capabilities: Vec::new(),
+            limits: Vec::new(),
             ids: None,
         }
     }
@@ -165,6 +168,18 @@ impl Capability {
         Self::HostTools,
         Self::Instructions,
     ];
+}
+
+/// A part of a [`Capability`] that a backend lacks, and that panels then do not offer.
+#[derive(Clone, Debug, PartialEq, Copy, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Every prompt waits for the running task. A steer only goes to the front of the queue.
+    NoSteering,
+    /// Only an idle session can be forked, and only as a whole.
+    NoPartialFork,
+    /// Sessions can be renamed, but not deleted.
+    NoDeleting,
 }
 
 /// Consecutive messages, oldest first.

@@ -173,6 +173,22 @@ pub enum Request {
         /// The model and its variant.
         model: ModelRef,
     },
+    /// Sets one of the agent's [options](crate::model::Catalog::options).
+    #[non_exhaustive]
+    SetOption {
+        /// The session.
+        session: SessionId,
+        /// The option's id.
+        option: String,
+        /// The id of one of its choices.
+        value: String,
+    },
+    /// Has the next [`Connect`](Self::Connect) sign in. It is sent while there is no connection.
+    #[non_exhaustive]
+    SignIn {
+        /// The id of one of the [ways on offer](super::Ended::sign_in).
+        method: String,
+    },
     /// Replaces the whole environment.
     #[non_exhaustive]
     SetEnvironment {

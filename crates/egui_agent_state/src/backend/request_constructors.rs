@@ -40,6 +40,8 @@ constructors! {
     MarkViewed = mark_viewed(session: SessionId, idle: Timestamp);
     SetAgent = set_agent(session: SessionId, agent: String);
     SetModel = set_model(session: SessionId, model: ModelRef);
+    SetOption = set_option(session: SessionId, option: String, value: String);
+    SignIn = sign_in(method: String);
     SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
     SetInstructions = set_instructions(session: SessionId, text: String);
     OfferTools = offer_tools(directory: String, tools: Vec<ToolSpec>);

@@ -126,7 +126,11 @@ impl Calls {
 
 /// The connection's error, as that of a write which has certainly not left.
 fn unsent(error: &Error) -> Error {
-    let kind = if error.kind.is_uncertain() { ErrorKind::Unreachable } else { error.kind };
+    let kind = match error.kind {
+        kind if !kind.is_uncertain() => kind,
+        _ if error.ended.is_some() => ErrorKind::NotRunning,
+        _ => ErrorKind::Unreachable,
+    };
     Error { kind, ..error.clone() }
 }
 

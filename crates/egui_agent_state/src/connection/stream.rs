@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::{Need, back_off, unexpected_reply};
 use crate::{
     State,
-    backend::{Capability, Error, ErrorKind, Reply, Request, RequestId, ServerInfo},
+    backend::{Capability, Error, ErrorKind, Limit, Reply, Request, RequestId, ServerInfo},
     model::Timestamp,
 };
 
@@ -22,7 +22,8 @@ pub enum Link {
     Connecting,
     /// Events are arriving.
     Online,
-    /// The connection failed or was lost, and is being tried again.
+    /// The connection failed or was lost. It is tried again, unless the agent has
+    /// [ended](Error::ended).
     #[non_exhaustive]
     Offline {
         /// Why.
@@ -58,7 +59,7 @@ impl Connection {
                 Some(self.last_heard + heartbeat + heartbeat + HEARTBEAT_GRACE)
             }
             (_, Some(_)) => Some(self.last_heard + CONNECT_TIMEOUT),
-            (Link::Offline { retry_at, .. }, None) => Some(*retry_at),
+            (Link::Offline { error, retry_at }, None) => error.ended.is_none().then_some(*retry_at),
             (Link::Connecting, None) => Some(Timestamp::default()),
         }
     }
@@ -81,6 +82,11 @@ impl State {
         self.backend_has(capability) && !self.withheld.contains(&capability)
     }
 
+    /// Whether the backend lacks this part of a capability.
+    pub fn has_limit(&self, limit: Limit) -> bool {
+        self.server().is_some_and(|server| server.limits.contains(&limit))
+    }
+
     /// Treats a capability as missing, or no longer.
     pub fn withhold(&mut self, capability: Capability, is_withheld: bool) {
         self.withheld.retain(|other| *other != capability);
@@ -97,6 +103,12 @@ impl State {
         self.connection.link = Link::Connecting;
         self.connection.failures = 0;
         self.wake();
+    }
+
+    /// Connects anew, and signs in in one of the [ways](crate::backend::Ended::sign_in) on offer.
+    pub fn sign_in(&mut self, method: String) {
+        self.reconnect();
+        self.call(Request::SignIn { method }, |_, _| {});
     }
 
     pub(crate) fn is_online(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{Chip, Content, Draft};
 use crate::{
     Outgoing, Payload, SendId, State,
-    backend::Capability,
+    backend::{Capability, Limit},
     model::{Attachment, Delivery, MessageId, Prompt, SessionId},
 };
 
@@ -84,6 +84,7 @@ impl State {
         let draft = self.drafts.get(session);
         let has_choice = session.is_some_and(|session| self.is_busy(session))
             && self.supports(Capability::Queue)
+            && !self.has_limit(Limit::NoSteering)
             && !draft.is_shell()
             && draft.editing().is_none();
         has_choice.then(|| self.delivery(session, true))
@@ -156,11 +157,13 @@ impl State {
         content.expanded_text()
     }
 
-    fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
+    /// How a draft would be sent now: as the setting says, or in the `other_way`.
+    pub fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
         // An idle session takes either at once, but a queued prompt would wait behind paused ones.
         let can_wait =
             self.supports(Capability::Queue) && session.is_some_and(|id| !self.queue_paused(id));
-        let waits = can_wait && self.preferences.queue_prompts != other_way;
+        let must_wait = self.has_limit(Limit::NoSteering);
+        let waits = can_wait && (must_wait || self.preferences.queue_prompts != other_way);
         if waits { Delivery::Queue } else { Delivery::Steer }
     }
 

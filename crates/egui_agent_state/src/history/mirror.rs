@@ -180,19 +180,10 @@ impl State {
                     return None;
                 }
                 is_understood = item.is_some();
-                let body = item.and_then(|item| match &item.content {
-                    InboxContent::User(prompt) => Some(Body::User(prompt.clone())),
-                    InboxContent::Synthetic(text) => Some(Body::System(text.clone())),
-                    InboxContent::Other => None,
-                });
-                let summary = item.and_then(|item| item.summary.clone());
-                delivered = body.map(|body| DatedEvent {
+                delivered = item.and_then(|item| item.to_message(*at)).map(|message| DatedEvent {
                     session: session.clone(),
                     at: *at,
-                    event: SessionEvent::Appended(Message {
-                        summary,
-                        ..Message::new(id.clone(), *at, body)
-                    }),
+                    event: SessionEvent::Appended(message),
                 });
             }
             _ => {}

@@ -1,5 +1,6 @@
 //! The messages of the sessions that are open.
 
+mod conversation;
 mod edits;
 mod fold;
 mod live_shells;
@@ -10,6 +11,7 @@ mod streamed;
 mod transcript;
 mod turn;
 
+pub use conversation::Conversation;
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
 pub use paging::Gap;

@@ -20,6 +20,8 @@ pub struct Catalog {
     pub commands: Vec<Command>,
     /// Skills.
     pub skills: Vec<Skill>,
+    /// What else can be set for a session.
+    pub options: Vec<AgentOption>,
 }
 
 impl Catalog {
@@ -116,6 +118,49 @@ impl Model {
             output_price: None,
             inputs: Vec::new(),
         }
+    }
+}
+
+/// Something that an agent lets the user set for a session, beside its agent and model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AgentOption {
+    /// What requests call it.
+    pub id: String,
+    /// What users call it.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// Its values. A switch lists none, and is `true` or `false`.
+    pub choices: Vec<Choice>,
+    /// Its value in a new session.
+    pub default: String,
+}
+
+impl AgentOption {
+    /// A switch, until it is given choices.
+    pub fn new(id: impl Into<String>, name: impl Into<String>, default: impl Into<String>) -> Self {
+        let (description, choices) = Default::default();
+        Self { id: id.into(), name: name.into(), description, choices, default: default.into() }
+    }
+}
+
+/// One of several things that an agent offers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// What requests call it.
+    pub id: String,
+    /// What users call it.
+    pub name: String,
+    /// What it means.
+    pub description: String,
+}
+
+impl Choice {
+    /// Starts one with the remaining fields empty.
+    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { id: id.into(), name: name.into(), description: String::new() }
     }
 }
 

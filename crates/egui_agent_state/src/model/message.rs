@@ -229,7 +229,7 @@ impl RunError {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Retry {
-    /// The number of the next try.
+    /// The number of the next try, the first of all being 1.
     pub attempt: u32,
     /// When, by the server's clock.
     pub at: Timestamp,

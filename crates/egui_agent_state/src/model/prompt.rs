@@ -3,7 +3,7 @@ use std::{borrow::Cow, sync::Arc};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serde::{Deserialize, Serialize};
 
-use super::{MessageId, Timestamp};
+use super::{Body, Message, MessageId, Timestamp};
 
 /// What a user sends to an agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +82,16 @@ impl InboxItem {
     /// Starts one with the remaining fields empty.
     pub fn new(id: impl Into<MessageId>, content: InboxContent, delivery: Delivery) -> Self {
         Self { id: id.into(), content, delivery, created: Timestamp::default(), summary: None }
+    }
+
+    /// What it becomes by being delivered at this time.
+    pub(crate) fn to_message(&self, at: Timestamp) -> Option<Message> {
+        let body = match &self.content {
+            InboxContent::User(prompt) => Body::User(prompt.clone()),
+            InboxContent::Synthetic(text) => Body::System(text.clone()),
+            InboxContent::Other => return None,
+        };
+        Some(Message { summary: self.summary.clone(), ..Message::new(self.id.clone(), at, body) })
     }
 }
 

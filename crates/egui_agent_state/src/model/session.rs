@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::{MessageId, ModelRef, SessionId, Timestamp};
 
 /// One conversation with an agent.
@@ -18,6 +20,10 @@ pub struct Session {
     pub agent: Option<String>,
     /// The model that was set for it, if any.
     pub model: Option<ModelRef>,
+    /// The values of the agent's [options](super::Catalog::options), by their ids.
+    pub options: BTreeMap<String, String>,
+    /// The tokens in the model's context and how many fit, if the agent says so itself.
+    pub context: Option<(u64, u64)>,
     /// When it was made.
     pub created: Timestamp,
     /// When it last changed.
@@ -47,6 +53,8 @@ impl Session {
             project: None,
             agent: None,
             model: None,
+            options: BTreeMap::new(),
+            context: None,
             created: Timestamp::default(),
             updated: Timestamp::default(),
             idle: None,

@@ -23,7 +23,7 @@ pub(super) enum Item {
     Environment(Vec<(String, String)>),
     ChangedEnvironment(SessionId),
     Selected(Option<SessionId>),
-    Send { send: Sending, creates_session: bool },
+    Send { send: Box<Sending>, creates_session: bool },
     Offer(Offer),
     Draft { session: Option<SessionId>, draft: Draft },
     Picks { session: Option<SessionId>, picks: Picks },
@@ -112,7 +112,7 @@ impl State {
         if self.preferences.restore {
             items.push(Item::Selected(selected.cloned()));
             items.extend(self.all_sends().map(|send| Item::Send {
-                send: send.as_saved(),
+                send: Box::new(send.as_saved()),
                 creates_session: self.is_uncreated(send.session()),
             }));
             items.extend(self.drafts.saved_offers().map(Item::Offer));
@@ -137,7 +137,7 @@ impl State {
             Item::Environment(variables) => self.preferences.environment = variables,
             Item::ChangedEnvironment(session) => _ = self.environments.changed.insert(session),
             Item::Selected(_) => {}
-            Item::Send { send, creates_session } => self.reopen_send(send, creates_session),
+            Item::Send { send, creates_session } => self.reopen_send(*send, creates_session),
             Item::Offer(offer) => self.drafts.add_offer(offer),
             Item::Draft { session, draft } => self.drafts.get_mut(session.as_ref()).follow(draft),
             Item::Picks { session, picks } => _ = self.picks.insert(session, picks),

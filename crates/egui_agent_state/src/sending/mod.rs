@@ -131,6 +131,7 @@ struct Progress {
     has_turn: bool,
     has_agent: bool,
     has_model: bool,
+    has_options: BTreeSet<String>,
     has_environment: bool,
     has_instructions: bool,
     /// The revision of the host's tools that it waits for.
@@ -256,6 +257,7 @@ impl State {
                 held.payload = send.payload;
                 held.picks.agent = send.picks.agent.or(held.picks.agent.take());
                 held.picks.model = send.picks.model.or(held.picks.model.take());
+                held.picks.options.extend(send.picks.options);
                 held.progress.is_stored = false;
                 self.drafts.forget_departed(held.id);
                 held.id

@@ -71,7 +71,7 @@ impl State {
     fn take_step(&mut self, send: Sending) {
         let (id, session) = (send.id, send.session.clone());
         let unusable = self.catalog(Some(&session)).filter(|it| it.lacks_provider);
-        let Picks { agent, model } = self.pending_picks(&send);
+        let Picks { agent, model, mut options } = self.pending_picks(&send);
         if let Some(catalog) = unusable.filter(|_| !matches!(send.payload, Payload::Shell(_))) {
             self.fail_send(id, catalog.no_model());
         } else if self.outbox.is_uncreated(&session) {
@@ -90,6 +90,8 @@ impl State {
             self.set_agent(id, session, agent);
         } else if let Some(model) = model {
             self.set_model(id, session, model);
+        } else if let Some((option, value)) = options.pop_first() {
+            self.set_option(id, session, option, value);
         } else if self.lacks_environment(&send) {
             self.apply_environment(id, session);
         } else if self.lacks_instructions(&send) {
@@ -102,8 +104,13 @@ impl State {
     /// Those of a send's picks that the server does not have.
     pub(super) fn pending_picks(&self, send: &Sending) -> Picks {
         let present = self.picks_on_server(&send.session);
-        let Picks { agent, model } = send.picks.clone();
+        let Picks { agent, model, mut options } = send.picks.clone();
+        options.retain(|option, value| {
+            !send.progress.has_options.contains(option)
+                && present.options.get(option).is_some_and(|present| present != value)
+        });
         Picks {
+            options,
             agent: agent
                 .filter(|it| !send.progress.has_agent && Some(it) != present.agent.as_ref()),
             model: model
@@ -147,6 +154,15 @@ impl State {
         self.prepare(id, request, move |state, _| {
             state.edit_send(id, |send| send.progress.has_model = true);
             state.sessions.edit(&session, |it| it.model = Some(model));
+            state.need(Need::Session(session));
+        });
+    }
+
+    fn set_option(&mut self, id: SendId, session: SessionId, option: String, value: String) {
+        let request = Request::set_option(session.clone(), option.clone(), value.clone());
+        self.prepare(id, request, move |state, _| {
+            state.edit_send(id, |send| _ = send.progress.has_options.insert(option.clone()));
+            state.sessions.edit(&session, |it| _ = it.options.insert(option, value));
             state.need(Need::Session(session));
         });
     }
@@ -211,12 +227,13 @@ impl State {
     /// From here on the pickers follow the session again, unless the user has picked anew or a
     /// held send will change the session once more.
     fn drop_applied_picks(&mut self, session: &SessionId) {
-        let Picks { agent, model } = self.picks_on_server(session);
+        let Picks { agent, model, options } = self.picks_on_server(session);
         if self.held_sends(session).next().is_none()
             && let Some(picks) = self.picks.get_mut(&Some(session.clone()))
         {
             picks.agent.take_if(|picked| Some(&*picked) == agent.as_ref());
             picks.model.take_if(|picked| Some(&*picked) == model.as_ref());
+            picks.options.retain(|option, picked| options.get(option) != Some(picked));
             self.touch_saved();
         }
     }

@@ -153,6 +153,7 @@ impl State {
         // A retry can come between the steps of a later send, which must then look again.
         for Sending { progress, .. } in self.outbox.of(&session) {
             (progress.has_turn, progress.has_agent, progress.has_model) = (false, false, false);
+            progress.has_options.clear();
         }
         self.note_picks(id);
         self.edit_send(id, |send| {
@@ -170,10 +171,12 @@ impl State {
         let Some(send) = self.sending(id) else { return };
         if !matches!(send.payload, Payload::Shell(_)) {
             let session = Some(&send.session);
-            let Picks { agent, model } = send.picks.clone();
+            let Picks { agent, model, options: picked } = send.picks.clone();
+            let mut options = self.picks_on_server(&send.session).options;
+            options.extend(picked);
             let agent = agent.or_else(|| self.agent_on_server(session));
             let model = model.or_else(|| self.model_on_server(session, agent.clone()));
-            self.edit_send(id, |send| send.picks = Picks { agent, model });
+            self.edit_send(id, |send| send.picks = Picks { agent, model, options });
         }
     }
 

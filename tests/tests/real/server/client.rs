@@ -11,7 +11,7 @@ use egui_agent_opencode::OpenCode;
 use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Link, Load, Outgoing, Payload, SendId, State,
-    backend::{Error, PageStart, Reply, Request},
+    backend::{Backend, Error, PageStart, Reply, Request},
     model::{
         Ask, Body, Delivery, Message, MessageId, Part, Prompt, RunError, SessionId, ShellRun,
         Timestamp, ToolCall,
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Client {
     state: State,
-    backend: OpenCode,
+    backend: Box<dyn Backend>,
     /// The sessions that are on screen.
     shown: Vec<SessionId>,
     skipped: Duration,
@@ -72,9 +72,9 @@ fn as_stored(mut messages: Vec<Message>) -> Vec<Message> {
 }
 
 impl Client {
-    pub fn new(backend: OpenCode) -> Self {
+    pub fn new(backend: impl Backend + 'static) -> Self {
         let state = State::new(RandomState::new().hash_one(0));
-        Self { state, backend, shown: Vec::new(), skipped: Duration::ZERO }
+        Self { state, backend: Box::new(backend), shown: Vec::new(), skipped: Duration::ZERO }
     }
 
     pub fn connect(sandbox: &Sandbox) -> Self {
@@ -82,7 +82,11 @@ impl Client {
     }
 
     pub fn connect_to(sandbox: &Sandbox, url: &str, directory: &str) -> Self {
-        let mut client = Self::new(OpenCode::new(url, directory).password(sandbox.password()));
+        Self::ready(OpenCode::new(url, directory).password(sandbox.password()))
+    }
+
+    pub fn ready(backend: impl Backend + 'static) -> Self {
+        let mut client = Self::new(backend);
         client.until(|it| {
             *it.sessions().load() == Load::Ready
                 && it.catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
@@ -106,9 +110,12 @@ impl Client {
     pub fn wait_for<T>(&mut self, mut find: impl FnMut(&mut Self) -> Option<T>) -> T {
         let started = Instant::now();
         loop {
-            self.shown.iter().for_each(|session| self.state.open(session));
+            for session in &mut self.shown {
+                *session = self.state.sessions().named_by_agent(session).unwrap_or(session).clone();
+                self.state.open(session);
+            }
             let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + self.skipped;
-            self.state.pump(&mut self.backend, Timestamp::default() + now);
+            self.state.pump(&mut *self.backend, Timestamp::default() + now);
             if let Some(found) = find(self) {
                 return found;
             }
@@ -155,11 +162,15 @@ impl Client {
         let (session, send) = self.send(None, Outgoing::new(payload, Delivery::Steer));
         self.shown.push(session.clone());
         self.until(|it| it.sending(send).is_none());
-        session
+        self.sessions().named_by_agent(&session).cloned().unwrap_or(session)
     }
 
     pub fn post(&mut self, session: &SessionId, payload: Payload, delivery: Delivery) -> SendId {
         self.send(Some(session), Outgoing::new(payload, delivery)).1
+    }
+
+    pub fn say(&mut self, session: &SessionId, prompt: &str) -> SendId {
+        self.post(session, text(prompt), Delivery::Steer)
     }
 
     /// Sends a prompt to a new session and waits for the end of its run.
@@ -178,7 +189,7 @@ impl Client {
         self.finish(session, runs + 1);
     }
 
-    fn runs(&self, session: &SessionId) -> usize {
+    pub fn runs(&self, session: &SessionId) -> usize {
         self.messages(session).iter().filter(|it| matches!(it.body, Body::Idle(_))).count()
     }
 
@@ -244,6 +255,11 @@ impl Client {
     pub fn last_command(&self, session: &SessionId) -> Option<ShellRun> {
         let mut bodies = self.messages(session).into_iter().rev().map(|message| message.body);
         bodies.find_map(|body| if let Body::Shell(run) = body { Some(*run) } else { None })
+    }
+
+    pub fn prompts(&self, session: &SessionId) -> Vec<String> {
+        let bodies = self.messages(session).into_iter().map(|message| message.body);
+        bodies.filter_map(|it| if let Body::User(it) = it { Some(it.text) } else { None }).collect()
     }
 
     /// All that the agent has written.

@@ -25,13 +25,26 @@ impl Texts {
             ErrorKind::NoEnvironment => "error-no-environment",
             ErrorKind::MissingFile => "error-missing-file",
             ErrorKind::UnreadableFile => "error-unreadable-file",
+            ErrorKind::NotStarted => "error-not-started",
+            ErrorKind::NotRunning => "error-not-running",
+            ErrorKind::Exited => "error-exited",
+            ErrorKind::Unresponsive => "error-unresponsive",
+            ErrorKind::SignedOut => "error-signed-out",
+            ErrorKind::InUse => "error-in-use",
+            ErrorKind::Storage => "error-storage",
             _ => "error-refused",
         };
-        let cause = self.with(id, &[("name", error.detail.as_str().into())]);
+        let cause = match error.ended.as_ref().and_then(|ended| ended.exit) {
+            Some(code) if error.kind == ErrorKind::Exited => {
+                self.with("error-exited-with", &[("code", code.to_string().into())])
+            }
+            _ => self.with(id, &[("name", error.detail.as_str().into())]),
+        };
         let (id, what) = match &error.remedy {
             Some(Remedy::Start(command)) => ("error-remedy-start", command),
             Some(Remedy::Update(product)) => ("error-remedy-update", product),
             Some(Remedy::SignIn(command)) => ("error-remedy-sign-in", command),
+            Some(Remedy::Run(command)) => ("error-remedy-run", command),
             _ => return cause,
         };
         format!("{cause} {}", self.with(id, &[("what", what.into())]))

@@ -8,7 +8,7 @@ use crate::base::labels::one_line;
 use crate::{
     Action, Client,
     base::{
-        Icon, Theme,
+        Icon, Theme, backend_lacks,
         controls::{self, Button, Kind},
         wording::folder_name,
     },
@@ -101,7 +101,7 @@ fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
             (320.0 * Theme::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
         );
         for &(icon, action) in MENU {
-            if !panel.client.setup.offers(action) {
+            if !panel.client.setup.offers(action) || backend_lacks(&panel.client.state, action) {
                 continue;
             }
             let entry = |ui: &mut Ui| panel.client.shortcuts().menu_entry(ui, icon, action);

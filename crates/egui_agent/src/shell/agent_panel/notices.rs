@@ -18,12 +18,26 @@ use crate::{
 pub(super) fn show(ui: &mut Ui, client: &mut Client) {
     let Client { state, texts, .. } = client;
     if let Link::Offline { error, .. } = state.link() {
-        let heading = texts.get("panel-offline");
-        let button = texts.get("action-reconnect");
-        if card(ui, texts, Icon::Offline, &heading, "", Some(error), &button) {
+        let [heading, button] = match error.ended {
+            Some(_) => ["panel-agent-ended", "panel-restart-agent"],
+            None => ["panel-offline", "action-reconnect"],
+        }
+        .map(|id| texts.get(id));
+        let mut method = None;
+        let more = |ui: &mut Ui| {
+            for way in error.ended.iter().flat_map(|ended| &ended.sign_in) {
+                if controls::button(ui, &way.name).clicked() {
+                    method = Some(way.id.clone());
+                }
+            }
+        };
+        if card(ui, texts, (Icon::Offline, &heading), "", Some(error), &button, more) {
             state.reconnect();
+        } else if let Some(method) = method {
+            state.sign_in(method);
         }
     }
+
     let mut dismissed = None;
     for notice in state.notices() {
         let title = state.sessions().get(&notice.session).map_or("", |session| &session.title);
@@ -49,7 +63,8 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
             }
         };
         let (text, close) = (lines.join(" "), texts.get("common-close"));
-        let show = |ui: &mut Ui| card(ui, texts, Icon::Alert, &heading, &text, error, &close);
+        let show =
+            |ui: &mut Ui| card(ui, texts, (Icon::Alert, &heading), &text, error, &close, |_| {});
         if ui.push_id(notice.id, show).inner {
             dismissed = Some(notice.id);
         }
@@ -63,11 +78,11 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
 fn card(
     ui: &mut Ui,
     texts: &Texts,
-    icon: Icon,
-    heading: &str,
+    (icon, heading): (Icon, &str),
     text: &str,
     error: Option<&Error>,
     button: &str,
+    more_buttons: impl FnOnce(&mut Ui),
 ) -> bool {
     let theme = Theme::of(ui);
     let shown = controls::card(ui, |ui| {
@@ -83,6 +98,7 @@ fn card(
         }
         let buttons = ui.horizontal_wrapped(|ui| {
             let clicked = controls::button(ui, button).clicked();
+            more_buttons(ui);
             if let Some(error) = error
                 && controls::quiet_button(ui, &texts.get("panel-copy-details")).clicked()
             {
@@ -90,6 +106,11 @@ fn card(
             }
             clicked
         });
+        let ended = error.and_then(|error| error.ended.as_ref());
+        if let Some(ended) = ended.filter(|ended| !ended.output.is_empty()) {
+            let output = controls::scroller(ui, 6.0 * theme.row_height).stick_to_bottom(true);
+            output.show(ui, |ui| controls::code_box(ui, &ended.output));
+        }
         buttons.inner
     });
     shown.inner

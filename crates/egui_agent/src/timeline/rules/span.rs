@@ -107,6 +107,9 @@ pub(super) fn reverted_from(state: &State, session: &SessionId) -> Option<Positi
 /// The tokens in the model's context after the newest response, and how many fit.
 pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
     const LOOK_BACK: usize = 32;
+    if let Some(told) = state.sessions().get(session).and_then(|session| session.context) {
+        return Some(told).filter(|(used, size)| *used > 0 && *size > 0);
+    }
     let transcript = state.transcript(session)?;
     let shown = match reverted_from(state, session) {
         Some(end) => std::ops::Bound::Excluded(end),

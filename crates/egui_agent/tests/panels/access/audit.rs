@@ -10,6 +10,7 @@ use crate::support::Rig;
 
 /// Names of controls that are the playground's own words, in any language.
 const DATA: &[&str] = &[
+    "Fast mode",
     "/btw",
     "/greet",
     "@",

@@ -1,0 +1,122 @@
+//! The panels on an agent that has options of its own, can do less, or has ended.
+
+use std::{cell::RefCell, rc::Rc};
+
+use egui::{Key, Modifiers};
+use egui_agent::{
+    backend::*,
+    model::{AgentOption, Catalog, Choice, Timestamp},
+};
+use egui_agent_playground::Playground;
+use egui_kittest::kittest::Queryable;
+
+use crate::{
+    sessions::{click, press},
+    support::{panel, send, shows, until, until_shown},
+};
+
+/// The playground as a program that takes no steers, and that may be down.
+struct Program {
+    server: Playground,
+    failure: Rc<RefCell<Option<Error>>>,
+    refusals: Vec<Incoming>,
+}
+
+impl Program {
+    fn new(failure: Option<Error>) -> Self {
+        Self { server: Playground::empty(), failure: Rc::new(failure.into()), refusals: Vec::new() }
+    }
+}
+
+impl Backend for Program {
+    fn start(&mut self, id: RequestId, request: Request) {
+        if matches!(&request, Request::SignIn { method, .. } if method == "key") {
+            self.failure.take();
+        }
+        match self.failure.borrow().clone() {
+            Some(error) => self.refusals.push(Incoming::Reply(id, Err(error))),
+            None => self.server.start(id, request),
+        }
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        let mut incoming = self.refusals.pop().or_else(|| self.server.poll(now))?;
+        if let Incoming::Reply(_, Ok(Reply::Connected(server))) = &mut incoming {
+            server.limits = vec![Limit::NoSteering, Limit::NoDeleting, Limit::NoPartialFork];
+            server.capabilities.retain(|it| *it != Capability::Revert);
+        }
+        Some(incoming)
+    }
+}
+
+fn ended(kind: ErrorKind, change: impl FnOnce(&mut Ended)) -> Option<Error> {
+    let mut error = Error::new(kind, "");
+    change(error.ended.insert(Box::default()));
+    Some(error)
+}
+
+#[test]
+fn an_agent_that_has_ended_shows_its_last_words_and_waits_to_be_restarted() {
+    let program = Program::new(ended(ErrorKind::Exited, |it| {
+        (it.exit, it.output) = (Some(3), "out of memory".into());
+    }));
+    let failure = program.failure.clone();
+    let mut rig = panel(program);
+    failure.take();
+    rig.run_steps(300);
+    assert!(shows(&rig, "exit code 3") && shows(&rig, "out of memory"));
+    click(&mut rig, "Restart agent");
+    until(&mut rig, "the card goes", |rig| !shows(rig, "Restart agent"));
+    send(&mut rig, "hello");
+    until_shown(&mut rig, "You said: hello");
+}
+
+#[test]
+fn a_way_to_sign_in_is_a_button() {
+    let ways = [Choice::new("browser", "In the browser"), Choice::new("key", "With a key")];
+    let mut rig = panel(Program::new(ended(ErrorKind::SignedOut, |it| it.sign_in = ways.into())));
+    assert!(shows(&rig, "needs you to sign in") && shows(&rig, "In the browser"));
+    click(&mut rig, "With a key");
+    until_shown(&mut rig, "Agent: Build");
+    assert!(!shows(&rig, "needs you to sign in"));
+}
+
+#[test]
+fn what_the_agent_cannot_do_is_absent() {
+    let mut rig = panel(Program::new(None));
+    send(&mut rig, "#slow:60");
+    until_shown(&mut rig, "word2");
+    send(&mut rig, "next");
+    until_shown(&mut rig, "waiting");
+    assert!(!shows(&rig, "Steer"));
+    until_shown(&mut rig, "You said: next");
+    click(&mut rig, "Session menu");
+    assert!(shows(&rig, "Rename") && !shows(&rig, "Delete"));
+    press(&mut rig, Modifiers::NONE, Key::Escape);
+    rig.get_all_by_label("Message actions").last().unwrap().click();
+    rig.run_steps(3);
+    assert!(shows(&rig, "Copy") && !shows(&rig, "Fork") && !shows(&rig, "Revert"));
+}
+
+#[test]
+fn an_agents_own_options_are_picked_with_the_agent_and_go_with_the_prompt() {
+    let server = Playground::empty();
+    let mut tone = AgentOption::new("tone", "Tone", "calm");
+    tone.choices = vec![Choice::new("calm", "Calm"), Choice::new("brisk", "Brisk")];
+    let mut rig = panel(server.second_client());
+    let mut catalog = Catalog::clone(rig.state().client.state().catalog(None).unwrap());
+    catalog.options.push(tone);
+    server.set_catalog(catalog);
+    rig.run_steps(4);
+    for (button, row) in
+        [("Agent: Build", "Fast mode"), ("Agent: Build · Fast mode", "Tone: Brisk")]
+    {
+        click(&mut rig, button);
+        click(&mut rig, row);
+    }
+    send(&mut rig, "hello");
+    until_shown(&mut rig, "You said: hello");
+    assert!(shows(&rig, "Agent: Build · Fast mode · Brisk"));
+    let options = &rig.state().client.state().sessions().iter().next().unwrap().options;
+    assert_eq!([&options["fast"], &options["tone"]], ["true", "brisk"]);
+}

@@ -1,0 +1,155 @@
+//! The agent's requests to the user, from their arrival to their answer.
+
+use agent_client_protocol_schema::v1::{
+    CreateElicitationRequest, ElicitationMode, ElicitationScope, RequestPermissionRequest,
+    SessionUpdate,
+};
+use egui_agent_state::{
+    backend::{Error, SessionEvent},
+    model::{Ask, AskId, AskKind, Decision, PermissionKind, SessionId},
+};
+use serde_json::{Map, Value, json};
+
+use super::{Driver, sessions::not_found};
+use crate::{asks, journal::Entry};
+
+pub(super) struct OpenAsk {
+    pub ask: Ask,
+    /// The agent's id for its request.
+    request: Value,
+    /// The agent's id for the call that a permission is about.
+    call: String,
+}
+
+impl Driver {
+    /// The session, if somebody can answer in it.
+    fn asking_session(&self, agent_id: &str) -> Option<SessionId> {
+        let id = self.by_agent_id.get(agent_id)?;
+        self.sessions
+            .get(id)
+            .filter(|it| it.journal.is_some() && it.stop_by().is_none())
+            .map(|_| id.clone())
+    }
+
+    pub(super) fn on_permission(&mut self, request: &Value, mut asked: RequestPermissionRequest) {
+        let Some(id) = self.asking_session(&asked.session_id.0) else {
+            return self.answer(request, asks::outcome(None));
+        };
+        let call = asked.tool_call.tool_call_id.to_string();
+        if self.sessions[&id].history.card(&call).is_none() {
+            asked.tool_call.fields.title.get_or_insert_with(|| call.clone());
+        }
+        self.add_to_history(&id, SessionUpdate::ToolCallUpdate(asked.tool_call));
+        let Some(card) = self.sessions[&id].history.card(&call) else {
+            return self.answer(request, asks::outcome(None));
+        };
+        let mut permission = asks::permission(card, &asked.options);
+        let tool = card.certain_host_tool().and_then(|name| self.tools.get(name));
+        // The state asks by itself when such a call arrives, unless the tool needs no consent. An
+        // agent's own request takes the place of that if it shows the arguments, since the call
+        // could time out while the user thinks.
+        if tool.is_some_and(|tool| tool.is_read_only || card.input().is_null())
+            && let Some(once) = asks::chosen(&permission, &Decision::Once)
+        {
+            return self.answer(request, asks::outcome(Some(once)));
+        }
+        match tool {
+            Some(tool) => {
+                permission.message = Some(tool.description.clone()).filter(|it| !it.is_empty())
+            }
+            None if permission.kind == PermissionKind::HostTool => {
+                permission.kind = PermissionKind::Other
+            }
+            None => {}
+        }
+        self.ask(&id, request, call, AskKind::Permission(permission));
+    }
+
+    pub(super) fn on_form(
+        &mut self,
+        request: &Value,
+        asked: CreateElicitationRequest,
+        properties: &Value,
+    ) {
+        if let ElicitationMode::Form(form) = &asked.mode
+            && let ElicitationScope::Session(scope) = &form.scope
+            && let Some(id) = self.asking_session(&scope.session_id.0)
+        {
+            let form = asks::form(&asked.message, &form.requested_schema, properties);
+            self.ask(&id, request, String::new(), AskKind::Form(form));
+        } else {
+            log::warn!("a form that no session can show is cancelled");
+            self.answer(request, json!({ "action": "cancel" }));
+        }
+    }
+
+    fn ask(&mut self, id: &SessionId, request: &Value, call: String, kind: AskKind) {
+        let ask = Ask::new(format!("ask_{}", self.new_number()), id.clone(), kind);
+        self.tell_of(id, SessionEvent::Asked(ask.clone()));
+        let open = OpenAsk { ask, request: request.clone(), call };
+        self.session(id)
+            .into_iter()
+            .zip([open])
+            .for_each(|(session, open)| session.asks.push(open));
+    }
+
+    fn take_ask(&mut self, session: &SessionId, id: &AskId) -> Result<OpenAsk, Error> {
+        let open = self.session(session)?.asks.extract_if(.., |open| open.ask.id == *id).next();
+        self.tell_of(session, SessionEvent::Settled(id.clone()));
+        open.ok_or_else(|| not_found(id))
+    }
+
+    pub(super) fn decide(
+        &mut self,
+        session: &SessionId,
+        id: &AskId,
+        decision: &Decision,
+    ) -> Result<(), Error> {
+        let open = self.take_ask(session, id)?;
+        let AskKind::Permission(permission) = &open.ask.kind else {
+            self.withdraw(&open);
+            return Ok(());
+        };
+        let option = asks::chosen(permission, decision);
+        if option.is_none_or(|option| !option.allows) {
+            self.note(session, Entry::Denied(open.call));
+        }
+        self.answer(&open.request, asks::outcome(option));
+        Ok(())
+    }
+
+    pub(super) fn answer_form(
+        &mut self,
+        session: &SessionId,
+        id: &AskId,
+        answers: Option<Map<String, Value>>,
+    ) -> Result<(), Error> {
+        let open = self.take_ask(session, id)?;
+        let accept = |answers| json!({ "action": "accept", "content": answers });
+        self.answer(&open.request, answers.map_or_else(|| json!({ "action": "decline" }), accept));
+        Ok(())
+    }
+
+    fn withdraw(&mut self, open: &OpenAsk) {
+        let is_form = matches!(open.ask.kind, AskKind::Form(_));
+        self.answer(
+            &open.request,
+            if is_form { json!({ "action": "cancel" }) } else { asks::outcome(None) },
+        );
+        self.tell_of(&open.ask.session, SessionEvent::Settled(open.ask.id.clone()));
+    }
+
+    pub(super) fn withdraw_request(&mut self, request: &Value) {
+        let sessions = self.sessions.values_mut();
+        let open =
+            sessions.flat_map(|it| it.asks.extract_if(.., |open| open.request == *request)).next();
+        open.iter().for_each(|open| self.withdraw(open));
+    }
+
+    /// Ends a session's open requests, and its calls of the host's tools.
+    pub(super) fn withdraw_all(&mut self, id: &SessionId) {
+        let open = self.session(id).map(|session| std::mem::take(&mut session.asks));
+        open.iter().flatten().for_each(|open| self.withdraw(open));
+        self.cancel_host_calls(|call| call.session == *id);
+    }
+}

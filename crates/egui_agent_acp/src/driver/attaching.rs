@@ -1,0 +1,269 @@
+//! Has the agent open a session, with the host's tools and the settings that the user chose.
+
+use std::collections::BTreeMap;
+
+use agent_client_protocol_schema::v1::{LoadSessionRequest, McpServer, NewSessionRequest};
+use egui_agent_state::{
+    backend::{Error, ErrorKind, Event, SessionEvent},
+    model::{ModelRef, SessionId},
+};
+use serde_json::json;
+
+use super::{Driver, requests::Later};
+use crate::{
+    history::{History, Replay},
+    journal::Journal,
+    settings::{Role, Setting, Settings},
+};
+
+type Waiter = Box<dyn FnOnce(&mut Driver, Result<(), Error>)>;
+
+#[derive(Default)]
+pub(super) enum Link {
+    #[default]
+    Detached,
+    Attaching(Vec<Waiter>),
+    /// With this revision of the host's tools.
+    Attached(u64),
+}
+
+impl Driver {
+    /// Runs `then` once the agent has the session open. Agents list the host's tools only when
+    /// they open one, so it is opened anew between turns if those have changed.
+    pub(super) fn attach(
+        &mut self,
+        id: &SessionId,
+        then: impl FnOnce(&mut Self, Result<(), Error>) + 'static,
+    ) {
+        let can = &self.agent.agent_capabilities;
+        let can_open = can.load_session || can.session_capabilities.resume.is_some();
+        let (can_close, revision) = (can.session_capabilities.close.is_some(), self.tools.revision);
+        let session = match self.open(id) {
+            Ok(session) => session,
+            Err(error) => return then(self, Err(error)),
+        };
+        let is_current = |has| has == revision && !session.needs_replay();
+        let was_attached = match &session.link {
+            Link::Attached(has) if is_current(*has) || session.history.is_running || !can_open => {
+                return then(self, Ok(()));
+            }
+            link => matches!(link, Link::Attached(_)),
+        };
+        if let Link::Attaching(waiters) = &mut session.link {
+            // The tools may change again before it is done.
+            let id = id.clone();
+            return waiters.push(Box::new(move |driver, outcome| match outcome {
+                Ok(()) => driver.attach(&id, then),
+                failed => then(driver, failed),
+            }));
+        }
+        session.link = Link::Attaching(vec![Box::new(then)]);
+        let (id, agent_id) = (id.clone(), session.summary.agent_id.clone());
+        if was_attached
+            && session.summary.is_blank
+            && session.history.conversation.transcript().is_empty()
+        {
+            // Codex reopens a session without a prompt, and then reports nothing of its turns.
+            self.discard(&agent_id);
+            self.start_over(id);
+        } else if was_attached && can_close {
+            self.call("session/close", json!({ "sessionId": agent_id }), move |driver, _| {
+                driver.load(id)
+            });
+        } else {
+            self.load(id);
+        }
+    }
+
+    /// Gives a session a new address for the host's tools, or else fails its attaching.
+    fn name_at_port(&mut self, id: &SessionId) -> Option<(Vec<McpServer>, u64)> {
+        let number = self.new_number();
+        self.session(id).ok()?.number = number;
+        self.tool_servers(number).map_err(|error| self.finish_attaching(id, Err(error))).ok()
+    }
+
+    fn load(&mut self, id: SessionId) {
+        let can = &self.agent.agent_capabilities;
+        let (can_load, can_resume) = (can.load_session, can.session_capabilities.resume.is_some());
+        let Some((servers, revision)) = self.name_at_port(&id) else { return };
+        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let method = if can_resume && (session.is_whole || !can_load) {
+            "session/resume"
+        } else {
+            "session/load"
+        };
+        session.replay = Some(Replay::default());
+        let request = LoadSessionRequest::new(session.summary.agent_id.clone(), &self.directory);
+        self.call(method, request.mcp_servers(servers), move |driver, answer| {
+            let Ok(session) = driver.session(&id) else { return };
+            let (replay, is_blank) = (session.replay.take(), session.summary.is_blank);
+            match answer.and_then(|answer| driver.take_replay(&id, replay).map(|()| answer)) {
+                Ok(answer) => driver.restore_settings(id, Settings::of(&answer), revision),
+                Err(error)
+                    if is_blank && error.ended.is_none() && error.kind != ErrorKind::Storage =>
+                {
+                    driver.start_over(id);
+                }
+                Err(error) => driver.finish_attaching(&id, Err(error)),
+            }
+        });
+    }
+
+    /// Agents store a session only some way into its first turn, so a crash can take it away.
+    fn start_over(&mut self, id: SessionId) {
+        let Some((servers, revision)) = self.name_at_port(&id) else { return };
+        let request = NewSessionRequest::new(&self.directory).mcp_servers(servers);
+        self.make_session("session/new", request, move |driver, made| {
+            let outcome = made.and_then(|(agent_id, settings)| {
+                driver.by_agent_id.insert(agent_id.clone(), id.clone());
+                let session = driver.session(&id)?;
+                (session.summary.agent_id, session.is_whole) = (agent_id, true);
+                session.given_instructions.clear();
+                driver.save(&id).map(|()| settings)
+            });
+            match outcome {
+                Ok(settings) => driver.restore_settings(id, settings, revision),
+                Err(error) => driver.finish_attaching(&id, Err(error)),
+            }
+        });
+    }
+
+    fn take_replay(&mut self, id: &SessionId, replay: Option<Replay>) -> Result<(), Error> {
+        let session = self.session(id)?;
+        let Some(replay) = replay.filter(|_| !session.is_whole) else { return Ok(()) };
+        let lines = session.journal.as_mut().map_or(Ok(Vec::new()), Journal::read)?;
+        session.is_whole = true;
+        if let Some(merged) = replay.merge(lines, session.summary.created) {
+            session.history = History::of(merged);
+            session.history.lose_agent();
+            session.history.events.clear();
+            if session.has_warned {
+                self.tell(Event::Unreadable);
+            }
+        }
+        Ok(())
+    }
+
+    /// A new process may start a session in another mode than the pickers show.
+    fn restore_settings(&mut self, id: SessionId, settings: Settings, revision: u64) {
+        let Ok(session) = self.session(&id) else { return };
+        let wanted = session.summary.settings.clone();
+        self.take_settings(&id, |own| *own = settings);
+        self.restore_next(id, wanted, revision);
+    }
+
+    fn restore_next(&mut self, id: SessionId, mut wanted: BTreeMap<String, String>, revision: u64) {
+        let Ok(session) = self.session(&id) else { return };
+        let differing = session.settings.0.iter().find_map(|setting| {
+            let value =
+                wanted.get(&setting.option.id).filter(|it| **it != setting.option.default)?;
+            setting.offers(value).then(|| (setting.clone(), value.clone()))
+        });
+        let Some((setting, value)) = differing else {
+            return self.finish_attaching(&id, Ok(revision));
+        };
+        wanted.remove(&setting.option.id);
+        self.change(id.clone(), &setting, value, move |driver, changed| match changed {
+            Ok(()) => driver.restore_next(id, wanted, revision),
+            Err(error) => driver.finish_attaching(&id, Err(error)),
+        });
+    }
+
+    fn finish_attaching(&mut self, id: &SessionId, outcome: Result<u64, Error>) {
+        let Ok(session) = self.session(id) else { return };
+        let link = outcome.as_ref().map_or(Link::Detached, |revision| Link::Attached(*revision));
+        if let Link::Attaching(waiters) = std::mem::replace(&mut session.link, link) {
+            _ = self.save(id);
+            waiters.into_iter().for_each(|then| then(self, outcome.clone().map(drop)));
+        }
+    }
+
+    /// Changes what a session is known to be set to.
+    pub(super) fn take_settings(&mut self, id: &SessionId, change: impl FnOnce(&mut Settings)) {
+        let Some(session) = self.sessions.get_mut(id) else { return };
+        change(&mut session.settings);
+        let values = session.settings.values();
+        let has_changed =
+            std::mem::replace(&mut session.summary.settings, values) != session.summary.settings;
+        let is_settled = matches!(session.link, Link::Attached(_));
+        if self.offer.learn(&session.settings) {
+            self.tell(Event::CatalogChanged);
+        }
+        if has_changed {
+            _ = is_settled.then(|| self.save(id));
+            self.tell_of(id, SessionEvent::Changed);
+        }
+    }
+
+    /// Not every agent sends an update for a change that it was asked for.
+    fn change(
+        &mut self,
+        id: SessionId,
+        setting: &Setting,
+        value: String,
+        then: impl FnOnce(&mut Self, Result<(), Error>) + 'static,
+    ) {
+        let agent_id = self.sessions.get(&id).map_or("", |session| &session.summary.agent_id);
+        let ((method, parameters), option) =
+            (setting.request(agent_id, &value), setting.option.id.clone());
+        self.call(method, parameters, move |driver, answer| {
+            let outcome = answer.map(|answer| {
+                driver.take_settings(&id, |settings| {
+                    settings.set(|it| it.option.id == option, &value);
+                    settings.take_answer(&answer);
+                });
+            });
+            then(driver, outcome);
+        });
+    }
+
+    /// Sets the option with this id, or else the setting with this role. A session that has no
+    /// such setting is left as it is.
+    fn set_if_other(
+        &mut self,
+        id: SessionId,
+        (role, option): (Role, Option<String>),
+        value: String,
+        then: impl FnOnce(&mut Self, Result<(), Error>) + 'static,
+    ) {
+        self.attach(&id.clone(), move |driver, attached| {
+            let is_it =
+                |it: &&Setting| option.as_ref().map_or(it.role == role, |id| it.option.id == *id);
+            let setting = attached
+                .and_then(|()| Ok(driver.session(&id)?.settings.0.iter().find(is_it).cloned()));
+            match setting {
+                Ok(Some(setting)) if setting.option.default != value => {
+                    driver.change(id, &setting, value, then)
+                }
+                other => then(driver, other.map(drop)),
+            }
+        });
+    }
+
+    pub(super) fn set(
+        &mut self,
+        later: Later,
+        id: SessionId,
+        role: Role,
+        option: Option<String>,
+        value: String,
+    ) {
+        self.set_if_other(id, (role, option), value, |driver, outcome| later.done(driver, outcome));
+    }
+
+    pub(super) fn set_model(&mut self, later: Later, id: SessionId, model: ModelRef) {
+        self.set_if_other(
+            id.clone(),
+            (Role::Model, None),
+            model.id.clone(),
+            move |driver, outcome| {
+                let usual =
+                    driver.offer.thinking(&model.id).map(|thinking| thinking.default.clone());
+                match model.variant.or(usual).filter(|_| outcome.is_ok()) {
+                    Some(level) => driver.set(later, id, Role::Thinking, None, level),
+                    None => later.done(driver, outcome),
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,152 @@
+//! The host's tools, which the agent calls as those of an MCP server.
+
+use std::time::Duration;
+
+use agent_client_protocol_schema::v1::{HttpHeader, McpServer, McpServerHttp};
+use egui_agent_mcp::{self as mcp, Asked};
+use egui_agent_state::{
+    backend::{Error, Event},
+    model::{HostCall, HostCallId, SessionId, Timestamp, ToolResult, ToolSpec},
+};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::Driver;
+use crate::{
+    history::HOST_SERVER,
+    journal::{Entry, HostAnswer},
+};
+
+/// OpenCode gives the model new tools 100 ms after it has listed them, and does not say when.
+const SETTLING: Duration = Duration::from_millis(400);
+
+#[derive(Default)]
+pub(super) struct HostTools {
+    all: Vec<ToolSpec>,
+    pub revision: u64,
+    /// A prompt waits until then, so that the model has them.
+    pub usable_at: Timestamp,
+    open: Vec<OpenCall>,
+}
+
+pub(super) struct OpenCall {
+    id: HostCallId,
+    pub session: SessionId,
+    /// The number in the address, and the agent's id for the request.
+    request: (u64, Value),
+    reply: oneshot::Sender<Value>,
+}
+
+impl HostTools {
+    pub fn get(&self, name: &str) -> Option<&ToolSpec> {
+        self.all.iter().find(|tool| tool.name == name)
+    }
+}
+
+impl Driver {
+    /// Mistral Vibe calls servers over HTTP without saying that it can.
+    pub(super) fn can_call_tools(&self) -> bool {
+        self.agent.agent_capabilities.mcp_capabilities.http || self.is_agent("mistral-vibe")
+    }
+
+    pub(super) fn offer_tools(&mut self, tools: Vec<ToolSpec>) -> Result<(), Error> {
+        if !tools.is_empty() {
+            self.system.serve_tools()?;
+        }
+        self.tools.revision += u64::from(self.tools.all != tools);
+        self.tools.all = tools;
+        Ok(())
+    }
+
+    /// What to give the session with this number, and the revision of the tools.
+    pub(super) fn tool_servers(&mut self, number: u64) -> Result<(Vec<McpServer>, u64), Error> {
+        let mut servers = Vec::new();
+        if !self.tools.all.is_empty() {
+            let (url, secret) = self.system.serve_tools()?;
+            let server = McpServerHttp::new(HOST_SERVER, format!("{url}{number}"));
+            servers.push(McpServer::Http(
+                server.headers(vec![HttpHeader::new("Authorization", secret)]),
+            ));
+        }
+        Ok((servers, self.tools.revision))
+    }
+
+    pub(super) fn serve_tool(
+        &mut self,
+        number: u64,
+        message: &Value,
+        reply: oneshot::Sender<Value>,
+    ) {
+        match mcp::read(message, HOST_SERVER, &self.tools.all, false) {
+            Asked::Answer(answer) => _ = reply.send(answer),
+            Asked::List(answer) => {
+                if self.is_agent("OpenCode") {
+                    self.tools.usable_at = self.now + SETTLING;
+                }
+                _ = reply.send(answer);
+            }
+            Asked::Call { id: request, name, arguments, session } => {
+                // OpenCode lets all sessions call the newest address, and names the one that does.
+                let session = match session {
+                    Some(named) => self.by_agent_id.get(named),
+                    None => {
+                        self.sessions.iter().find(|(_, it)| it.number == number).map(|(id, _)| id)
+                    }
+                };
+                let is_at_work = |id: &&SessionId| {
+                    self.sessions
+                        .get(*id)
+                        .is_some_and(|it| it.history.is_running && it.stop_by().is_none())
+                };
+                let Some(session) =
+                    session.filter(is_at_work).filter(|_| self.stream.is_some()).cloned()
+                else {
+                    log::warn!("a call from a session that this client is not running is refused");
+                    let refusal = ToolResult::error(
+                        "The app has not prompted this session, which may not use its tools.",
+                    );
+                    return drop(reply.send(mcp::result(request, &refusal)));
+                };
+                let id = HostCallId::from(format!("host_call_{}", self.new_number()));
+                let call = HostCall::new(id.clone(), session.clone(), name, arguments.clone());
+                self.note(
+                    &session,
+                    Entry::HostCalled { id: id.to_string(), name: name.into(), arguments },
+                );
+                self.tools.open.push(OpenCall {
+                    id,
+                    session,
+                    request: (number, request.clone()),
+                    reply,
+                });
+                self.tell(Event::ToolCalled(call));
+            }
+            Asked::Cancel(request) => {
+                self.cancel_host_calls(|call| call.request == (number, request.clone()))
+            }
+            Asked::Nothing => {}
+        }
+    }
+
+    pub(super) fn answer_host_call(&mut self, id: &HostCallId, result: ToolResult) {
+        let Some(call) = self.tools.open.extract_if(.., |call| call.id == *id).next() else {
+            return;
+        };
+        _ = call.reply.send(mcp::result(&call.request.1, &result));
+        let answer = match result.error {
+            None => HostAnswer::Done(result.text, result.images),
+            Some(error) if error.is_denial() => HostAnswer::Denied(error.message),
+            Some(error) => HostAnswer::Failed(error.message),
+        };
+        self.note(&call.session, Entry::HostAnswered { id: id.to_string(), answer });
+    }
+
+    pub(super) fn cancel_host_calls(&mut self, is_over: impl Fn(&OpenCall) -> bool) {
+        for call in self.tools.open.extract_if(.., |call| is_over(call)).collect::<Vec<_>>() {
+            _ = call
+                .reply
+                .send(mcp::result(&call.request.1, &ToolResult::error("The call was cancelled.")));
+            self.tell(Event::ToolCancelled(call.id));
+        }
+    }
+}

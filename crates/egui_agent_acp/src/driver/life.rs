@@ -1,0 +1,215 @@
+//! Starting the agent, and its end.
+
+use std::{collections::HashSet, time::Duration};
+
+use agent_client_protocol_schema::{
+    ProtocolVersion,
+    v1::{AuthMethod, InitializeResponse, NewSessionRequest},
+};
+use egui_agent_state::{
+    backend::{
+        Capability, Ended, Error, ErrorKind, Incoming, Limit, Remedy, Reply, RequestId, ServerInfo,
+    },
+    model::{Choice, Timestamp},
+};
+use serde_json::json;
+
+use super::{Driver, PATIENCE, rpc::read};
+use crate::settings::Offer;
+
+/// An agent tells its commands shortly after it has made a session, if it has any.
+const WAIT_FOR_COMMANDS: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    Down,
+    Starting { until: Timestamp },
+    Up,
+}
+
+impl Phase {
+    pub fn deadline(self) -> Option<Timestamp> {
+        if let Self::Starting { until } = self { Some(until) } else { None }
+    }
+}
+
+impl Driver {
+    /// An agent that runs is kept, and with it the runs that are under way.
+    pub(super) fn connect(&mut self, id: RequestId) {
+        self.close_stream();
+        self.stream = Some(id);
+        if self.phase == Phase::Up {
+            return self.reply(id, Ok(Reply::Connected(self.server_info())));
+        }
+        self.out.push(Incoming::Progress(id, PATIENCE));
+        if self.phase != Phase::Down {
+            return;
+        }
+        self.life += 1;
+        self.phase = Phase::Starting { until: self.now + PATIENCE };
+        if let Err(error) = self.read_summaries().and_then(|()| self.system.start(self.life)) {
+            return self.end_agent(error, None);
+        }
+        let parameters = json!({
+            "protocolVersion": ProtocolVersion::V1,
+            "clientInfo": { "name": "egui_agent", "version": env!("CARGO_PKG_VERSION") },
+            "clientCapabilities": {
+                "auth": { "terminal": true },
+                "elicitation": { "form": {} },
+                "session": { "configOptions": { "boolean": {} }, "notices": {}, "compaction": {} },
+            },
+        });
+        self.call("initialize", parameters, |driver, answer| {
+            match answer.and_then(|answer| read::<InitializeResponse>(&answer)) {
+                Ok(agent) if agent.protocol_version == ProtocolVersion::V1 => {
+                    driver.agent = agent;
+                    driver.sign_in_if_asked();
+                }
+                Ok(agent) => {
+                    let detail = format!("protocol version {}", agent.protocol_version);
+                    driver.end_agent(Error::new(ErrorKind::Unsupported, detail), None);
+                }
+                Err(error) => driver.end_agent(error, None),
+            }
+        });
+    }
+
+    /// Signing in can open a browser and change the agent's configuration, so the user decides.
+    fn sign_in_if_asked(&mut self) {
+        let Some(method) = self.sign_in.take() else { return self.make_probe() };
+        self.call("authenticate", json!({ "methodId": method }), |driver, answer| match answer {
+            Ok(_) => driver.make_probe(),
+            Err(mut error) => {
+                error.kind = ErrorKind::SignedOut;
+                driver.end_agent(error, None);
+            }
+        });
+    }
+
+    /// Only a session shows whether a sign-in is needed, and which models and modes there are.
+    fn make_probe(&mut self) {
+        self.make_session(
+            "session/new",
+            NewSessionRequest::new(&self.directory),
+            |driver, made| {
+                let (id, settings) = match made {
+                    Ok(made) => made,
+                    Err(error) => return driver.end_agent(error, None),
+                };
+                driver.probe = Some((id, false));
+                driver.at(driver.now + WAIT_FOR_COMMANDS, Self::drop_probe);
+                driver.offer = Offer::default();
+                (driver.offer.agent, driver.offer.defaults) = (driver.agent_name(), settings);
+                // The state asks for the session that it showed last as soon as it is connected.
+                driver.refresh_list(None, HashSet::new(), |driver, _| {
+                    if driver.phase != Phase::Down {
+                        driver.phase = Phase::Up;
+                        let connected = Reply::Connected(driver.server_info());
+                        driver
+                            .out
+                            .extend(driver.stream.map(|id| Incoming::Reply(id, Ok(connected))));
+                    }
+                });
+            },
+        );
+    }
+
+    pub(super) fn drop_probe(&mut self) {
+        let Some((id, has_gone @ false)) = &mut self.probe else { return };
+        *has_gone = true;
+        let id = id.clone();
+        self.discard(&id);
+    }
+
+    /// Gets rid of a session that has nothing in it, as far as the agent can.
+    pub(super) fn discard(&mut self, agent_id: &str) {
+        let can = &self.agent.agent_capabilities.session_capabilities;
+        let method = match (&can.delete, &can.close) {
+            (Some(_), _) => "session/delete",
+            (None, Some(_)) => "session/close",
+            (None, None) => return,
+        };
+        self.call(method, json!({ "sessionId": agent_id }), |_, _| {});
+    }
+
+    fn agent_name(&self) -> String {
+        let own = self.agent.agent_info.as_ref().map(|it| it.title.as_ref().unwrap_or(&it.name));
+        own.map(String::as_str).or(self.known.map(|known| known.title)).unwrap_or("ACP").into()
+    }
+
+    pub(super) fn can_steer(&self) -> bool {
+        let steering = self.agent.meta.as_ref().and_then(|meta| meta.get("steering"));
+        steering.is_some_and(|steering| steering["supported"] == true)
+    }
+
+    fn server_info(&self) -> ServerInfo {
+        use Capability::*;
+        let can = &self.agent.agent_capabilities.session_capabilities;
+        let version = self.agent.agent_info.as_ref().map_or("", |info| &info.version);
+        let mut server = ServerInfo::new(&self.directory);
+        server.name = format!("{} {version}", self.agent_name()).trim_end().into();
+        server.capabilities = vec![Queue, Stop, Attachments, ManageSessions, Instructions];
+        server.capabilities.extend(can.fork.as_ref().map(|_| Fork));
+        server.capabilities.extend(self.can_call_tools().then_some(HostTools));
+        server.limits = vec![Limit::NoPartialFork];
+        server.limits.extend((!self.can_steer()).then_some(Limit::NoSteering));
+        server.limits.extend(can.delete.is_none().then_some(Limit::NoDeleting));
+        server
+    }
+
+    /// Whether the agent's own name for itself has this in it.
+    pub(super) fn is_agent(&self, name: &str) -> bool {
+        self.agent.agent_info.as_ref().is_some_and(|info| info.name.contains(name))
+    }
+
+    pub(super) fn close_stream(&mut self) {
+        self.cancel_host_calls(|_| true);
+        self.stream = None;
+    }
+
+    /// Ends what is left of the agent. It starts again only with the next `Connect`.
+    pub(super) fn end_agent(&mut self, mut error: Error, exit: Option<i32>) {
+        if self.phase == Phase::Down {
+            return;
+        }
+        log::info!("the agent has ended: {:?}", error.kind);
+        let mut ended = Ended::default();
+        (ended.exit, ended.output) = (exit, self.system.end());
+        let was_up = self.phase == Phase::Up;
+        // OpenCode refuses a session with an ordinary error while no provider is connected.
+        if error.kind == ErrorKind::SignedOut || error.kind == ErrorKind::Refused && !was_up {
+            self.offer_sign_in(&mut error, &mut ended);
+        }
+        error.ended = Some(Box::new(ended));
+        for id in self.sessions.keys().cloned().collect::<Vec<_>>() {
+            self.interrupt_for_good(&id);
+        }
+        (self.phase, self.probe, self.sessions_coming) = (Phase::Down, None, 0);
+        self.early.clear();
+        self.timers.clear();
+        self.fail_calls(&error);
+        self.out.extend(self.stream.take().map(|id| match was_up {
+            true => Incoming::Closed(id, error),
+            false => Incoming::Reply(id, Err(error)),
+        }));
+    }
+
+    fn offer_sign_in(&self, error: &mut Error, ended: &mut Ended) {
+        let mut command = self.known.map(|known| known.sign_in.to_owned());
+        for method in &self.agent.auth_methods {
+            match method {
+                AuthMethod::Terminal(it) => {
+                    command = command.or(Some(self.system.command_line(&it.args)))
+                }
+                // A gateway needs an address and headers, which only the agent's own setup asks for.
+                AuthMethod::Agent(it)
+                    if it.meta.as_ref().is_none_or(|meta| !meta.contains_key("gateway")) =>
+                {
+                    ended.sign_in.push(Choice::new(&*it.id.0, &it.name));
+                }
+                _ => {}
+            }
+        }
+        error.remedy = command.map(Remedy::Run);
+    }
+}

@@ -1,0 +1,220 @@
+//! All rules of the backend, without threads or a clock: inputs go in, replies and events come out.
+
+mod asking;
+mod attaching;
+mod host_tools;
+mod life;
+mod requests;
+mod rpc;
+mod sessions;
+mod turns;
+mod updates;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
+
+use agent_client_protocol_schema::v1::{InitializeResponse, SessionNotification};
+use egui_agent_state::{
+    backend::{Error, ErrorKind, Event, Incoming, Reply, Request, RequestId, SessionEvent},
+    model::{SessionId, Timestamp},
+};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use self::{host_tools::HostTools, life::Phase, rpc::Calls, sessions::Session};
+use crate::{
+    KnownAgent,
+    journal::{Entry, Folder},
+    settings::Offer,
+};
+
+/// How long the agent has to start, or to open a session.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+type Task = Box<dyn FnOnce(&mut Driver)>;
+
+pub(crate) enum Input {
+    Start(RequestId, Box<Request>),
+    Cancel(RequestId),
+    /// `life` counts the agent's processes.
+    Message {
+        life: u64,
+        message: Value,
+    },
+    Ended {
+        life: u64,
+        kind: ErrorKind,
+        exit: Option<i32>,
+    },
+    /// A request at the port for the host's tools. Dropping `reply` says that it has no answer.
+    Tool {
+        session: u64,
+        message: Value,
+        reply: oneshot::Sender<Value>,
+    },
+    Found(RequestId, Vec<String>),
+    Tick,
+    Quit,
+}
+
+/// What the driver needs done that would make it wait.
+pub(crate) trait Surroundings {
+    fn start(&mut self, life: u64) -> Result<(), Error>;
+    fn write(&mut self, message: &Value);
+    /// Ends the agent, and returns the end of its error output.
+    fn end(&mut self) -> String;
+    /// The agent's command with more arguments, for the user to run.
+    fn command_line(&self, more: &[String]) -> String;
+    /// The address that a session's number is added to, and the secret header.
+    fn serve_tools(&mut self) -> Result<(String, String), Error>;
+    fn find_files(&mut self, id: RequestId, query: String, limit: usize);
+}
+
+pub(crate) struct Driver {
+    system: Box<dyn Surroundings>,
+    directory: String,
+    folder: Folder,
+    known: Option<&'static KnownAgent>,
+    now: Timestamp,
+    out: Vec<Incoming>,
+    stream: Option<RequestId>,
+    phase: Phase,
+    life: u64,
+    /// What the agent said about itself.
+    agent: InitializeResponse,
+    sign_in: Option<String>,
+    /// The session that was made only to learn the agent's settings, and whether it has gone.
+    probe: Option<(String, bool)>,
+    offer: Offer,
+    calls: Calls,
+    sessions: BTreeMap<SessionId, Session>,
+    by_agent_id: HashMap<String, SessionId>,
+    /// The sessions that have a deadline or may get one.
+    watched: Vec<SessionId>,
+    timers: Vec<(Timestamp, Task)>,
+    /// Updates that came before the answer that names their session.
+    early: Vec<SessionNotification>,
+    sessions_coming: usize,
+    tools: HostTools,
+    numbers_made: u64,
+}
+
+impl Driver {
+    pub fn new(
+        system: Box<dyn Surroundings>,
+        directory: String,
+        folder: Folder,
+        known: Option<&'static KnownAgent>,
+    ) -> Self {
+        Self {
+            system,
+            directory,
+            folder,
+            known,
+            now: Timestamp::default(),
+            out: Vec::new(),
+            stream: None,
+            phase: Phase::Down,
+            life: 0,
+            agent: InitializeResponse::new(agent_client_protocol_schema::ProtocolVersion::V1),
+            sign_in: None,
+            probe: None,
+            offer: Offer::default(),
+            calls: Calls::default(),
+            sessions: BTreeMap::new(),
+            by_agent_id: HashMap::new(),
+            watched: Vec::new(),
+            timers: Vec::new(),
+            early: Vec::new(),
+            sessions_coming: 0,
+            tools: HostTools::default(),
+            numbers_made: 0,
+        }
+    }
+
+    pub fn handle(&mut self, input: Input, now: Timestamp) -> Vec<Incoming> {
+        self.now = now;
+        let is_current = |life| life == self.life && self.phase != Phase::Down;
+        match input {
+            Input::Start(id, request) => self.start(id, *request),
+            Input::Cancel(id) if self.stream == Some(id) => self.close_stream(),
+            Input::Message { life, message } if is_current(life) => self.receive(message),
+            Input::Ended { life, kind, exit } if is_current(life) => {
+                self.end_agent(Error::new(kind, "the agent's output has ended"), exit);
+            }
+            Input::Tool { session, message, reply } => self.serve_tool(session, &message, reply),
+            Input::Found(id, paths) => self.reply(id, Ok(Reply::Paths(paths))),
+            Input::Quit => {
+                self.end_agent(Error::new(ErrorKind::Exited, "the client has gone"), None)
+            }
+            // The state drops a reply that it no longer wants.
+            Input::Cancel(_) | Input::Message { .. } | Input::Ended { .. } | Input::Tick => {}
+        }
+        if self.deadline().is_some_and(|deadline| deadline <= now) {
+            self.meet_deadlines();
+        }
+        std::mem::take(&mut self.out)
+    }
+
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let sessions = self.watched.iter().filter_map(|id| self.sessions.get(id));
+        let of_sessions = sessions.flat_map(|session| [session.stop_by(), session.quiet_at]);
+        let own = self.timers.iter().map(|(due, _)| Some(*due)).chain([self.phase.deadline()]);
+        of_sessions.chain(own).flatten().min()
+    }
+
+    /// Runs `task` at this time, unless the agent ends first.
+    fn at(&mut self, due: Timestamp, task: impl FnOnce(&mut Self) + 'static) {
+        if due <= self.now { task(self) } else { self.timers.push((due, Box::new(task))) }
+    }
+
+    fn watch(&mut self, id: &SessionId) {
+        if !self.watched.contains(id) {
+            self.watched.push(id.clone());
+        }
+    }
+
+    fn meet_deadlines(&mut self) {
+        let now = self.now;
+        let is_due = |deadline: Option<Timestamp>| deadline.is_some_and(|it| it <= now);
+        let mut is_hung = is_due(self.phase.deadline());
+        for id in std::mem::take(&mut self.watched) {
+            let Some(session) = self.sessions.get_mut(&id) else { continue };
+            is_hung |= is_due(session.stop_by());
+            let is_quiet = session.quiet_at.take_if(|at| *at <= now).is_some()
+                && session.history.speaks_unasked();
+            if session.stop_by().or(session.quiet_at).is_some() {
+                self.watch(&id);
+            }
+            if is_quiet {
+                self.note(&id, Entry::Quiet);
+            }
+        }
+        if is_hung {
+            self.end_agent(Error::new(ErrorKind::Unresponsive, "no answer in time"), None);
+        }
+        let due: Vec<_> = self.timers.extract_if(.., |(due, _)| *due <= now).collect();
+        due.into_iter().for_each(|(_, task)| task(self));
+    }
+
+    /// A number that no earlier client has used either, since the state saves some ids.
+    fn new_number(&mut self) -> u64 {
+        self.numbers_made = (self.numbers_made + 1).max(self.now.as_millis());
+        self.numbers_made
+    }
+
+    fn reply(&mut self, id: RequestId, outcome: Result<Reply, Error>) {
+        self.out.push(Incoming::Reply(id, outcome));
+    }
+
+    fn tell(&mut self, event: Event) {
+        let stream = self.stream.filter(|_| self.phase == Phase::Up);
+        self.out.extend(stream.map(|stream| Incoming::Event(stream, event)));
+    }
+
+    fn tell_of(&mut self, session: &SessionId, event: SessionEvent) {
+        self.tell(Event::Session(session.clone(), self.now, event));
+    }
+}

@@ -1,0 +1,139 @@
+//! Where each of the agent's updates goes.
+
+use std::time::Duration;
+
+use agent_client_protocol_schema::v1::{
+    AvailableCommand, SessionNotification, SessionUpdate, UsageUpdate,
+};
+use egui_agent_state::{
+    backend::{Event, SessionEvent},
+    model::{Command, SessionId},
+};
+use serde_json::Value;
+
+use super::Driver;
+use crate::{
+    history::{Sign, locate, sign},
+    journal::Entry,
+    settings::Role,
+};
+
+/// What an agent says outside a turn has no end, so a silence this long is taken for one.
+const QUIET_AFTER: Duration = Duration::from_secs(1);
+
+impl Driver {
+    pub(super) fn on_update(&mut self, notification: SessionNotification) {
+        let agent_id = &*notification.session_id.0;
+        let is_probe = self.probe.as_ref().is_some_and(|(probe, _)| probe == agent_id);
+        let id = self.by_agent_id.get(agent_id).cloned();
+        match (notification.update, id) {
+            (update, None) if !is_probe && self.sessions_coming > 0 => {
+                self.early.push(SessionNotification::new(notification.session_id, update));
+            }
+            (SessionUpdate::AvailableCommandsUpdate(update), _) => {
+                self.take_commands(&update.available_commands);
+                if is_probe {
+                    self.drop_probe();
+                }
+            }
+            (update, Some(id)) => self.update_session(&id, update),
+            (_, None) => log::debug!("an update to an unknown session is dropped"),
+        }
+    }
+
+    fn update_session(&mut self, id: &SessionId, update: SessionUpdate) {
+        let set_mode = |driver: &mut Self, mode: &str| {
+            driver.take_settings(id, |settings| settings.set(|it| it.role == Role::Mode, mode));
+        };
+        let Ok(session) = self.session(id) else { return };
+        // The answer to loading has the settings that count.
+        let is_loading = session.replay.is_some();
+        match (&update, sign(&update, self.now)) {
+            (SessionUpdate::CurrentModeUpdate(_) | SessionUpdate::ConfigOptionUpdate(_), _)
+            | (_, Some(Sign::Mode(_)))
+                if is_loading => {}
+            (_, Some(Sign::Mode(mode))) => set_mode(self, mode),
+            (SessionUpdate::CurrentModeUpdate(it), _) => set_mode(self, &it.current_mode_id.0),
+            (SessionUpdate::ConfigOptionUpdate(it), _) => {
+                self.take_settings(id, |settings| settings.replace(&it.config_options));
+            }
+            (SessionUpdate::UsageUpdate(usage), _) => self.take_usage(id, usage),
+            (SessionUpdate::SessionInfoUpdate(info), None) => {
+                if let Some(title) = info.title.value() {
+                    self.session(id).into_iter().for_each(|it| it.has_title_from_update = true);
+                    self.take_title(id, title);
+                }
+            }
+            _ => self.add_to_history(id, update),
+        }
+    }
+
+    pub(super) fn add_to_history(&mut self, id: &SessionId, mut update: SessionUpdate) {
+        let Some(session) = self.sessions.get_mut(id) else { return };
+        if let Some(replay) = &mut session.replay {
+            return if !session.is_whole {
+                replay.push(update)
+            };
+        }
+        match &mut update {
+            // Outside a replay it is the echo of a prompt.
+            SessionUpdate::UserMessageChunk(_) => return,
+            SessionUpdate::ToolCall(call) => locate(&mut call.content, &self.directory),
+            SessionUpdate::ToolCallUpdate(update) => {
+                locate(update.fields.content.as_deref_mut().unwrap_or_default(), &self.directory);
+            }
+            SessionUpdate::CompactionUpdate(_) => session.given_instructions.clear(),
+            SessionUpdate::AgentMessageChunk(chunk) | SessionUpdate::AgentThoughtChunk(chunk)
+                if !session.history.steering.is_empty()
+                    && !session.history.continues(chunk.message_id.as_ref().map(|id| &*id.0)) =>
+            {
+                self.show_steers(id);
+            }
+            _ => {}
+        }
+        self.note(id, Entry::Update(Box::new(update)));
+        if let Some(session) = self.sessions.get_mut(id).filter(|it| it.history.speaks_unasked()) {
+            session.quiet_at = Some(self.now + QUIET_AFTER);
+            self.watch(id);
+        }
+    }
+
+    pub(super) fn on_retrying(&mut self, parameters: &Value) {
+        let id = parameters["sessionId"].as_str().and_then(|id| self.by_agent_id.get(id)).cloned();
+        if let Some(id) =
+            id.filter(|id| self.sessions.get(id).is_some_and(|it| it.history.is_running))
+        {
+            self.note(
+                &id,
+                Entry::Retrying(parameters["detail"].as_str().unwrap_or_default().into()),
+            );
+        }
+    }
+
+    fn take_commands(&mut self, given: &[AvailableCommand]) {
+        let command = |given: &AvailableCommand| {
+            let mut command = Command::new(&given.name);
+            command.description.clone_from(&given.description);
+            command
+        };
+        // OpenCode ends the turn of any other at once, and then works on it in silence.
+        let is_reported = |it: &Command| !self.is_agent("OpenCode") || it.name == "compact";
+        let (commands, unseen) = given.iter().map(command).partition(is_reported);
+        self.offer.unseen_commands = unseen;
+        if std::mem::replace(&mut self.offer.commands, commands) != self.offer.commands {
+            self.tell(Event::CatalogChanged);
+        }
+    }
+
+    fn take_usage(&mut self, id: &SessionId, usage: &UsageUpdate) {
+        let Ok(session) = self.session(id) else { return };
+        let summary = &mut session.summary;
+        let dollars =
+            usage.cost.as_ref().filter(|cost| cost.currency == "USD").map(|cost| cost.amount);
+        let told = (Some((usage.used, usage.size)), dollars.unwrap_or(summary.cost));
+        if (summary.context, summary.cost) != told {
+            (summary.context, summary.cost) = told;
+            self.tell_of(id, SessionEvent::Changed);
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Keeps each tool call in the history equal to its card.
+
+use agent_client_protocol_schema::v1::{
+    self as acp, ContentBlock, Meta, PlanEntryStatus, ToolCallUpdate, ToolCallUpdateFields,
+};
+use egui_agent_state::{
+    backend::{SessionEvent, StepEvent, ToolEvent},
+    model::{Body, RunError, Todo, TodoStatus, ToolCall, ToolKind, ToolStatus},
+};
+use serde_json::Value;
+
+use super::{Card, History, card::HostCall};
+use crate::journal::HostAnswer;
+
+impl History {
+    pub fn card(&self, id: &str) -> Option<&Card> {
+        self.cards.get(id)
+    }
+
+    pub(super) fn begin_call(&mut self, call: acp::ToolCall) {
+        // An agent may use an id again in a later turn.
+        let id = &*call.tool_call_id.0;
+        if self.cards.get(id).is_some_and(|card| card.turn != self.turn) {
+            self.cards.remove(id);
+        }
+        self.patch_call(call.into());
+    }
+
+    pub(super) fn patch_call(&mut self, update: ToolCallUpdate) {
+        let (key, fields) = (&*update.tool_call_id.0, update.fields);
+        if let Some(card) = self.cards.get_mut(key) {
+            if card.patch(fields, update.meta) {
+                self.show(key);
+            }
+        } else if fields.title.is_some() {
+            let mut card = Card::new(key, self.turn);
+            card.patch(fields.clone(), update.meta.clone());
+            // The call of a host's tool can arrive before the agent has announced it.
+            let is_same = |(key, it): &(&String, &Card)| {
+                it.turn == self.turn
+                    && it.host.as_ref().is_some_and(|host| {
+                        host.id == **key && Some(&*host.name) == card.host_tool()
+                    })
+            };
+            let earlier = card
+                .host_tool()
+                .and_then(|_| self.cards.iter().find(is_same))
+                .map(|(key, _)| key.clone());
+            match earlier.and_then(|earlier| self.cards.remove(&earlier)) {
+                Some(earlier) => _ = self.cards.insert(key.into(), earlier),
+                None => self.add_card(card),
+            }
+        } else {
+            log::debug!("an update to a call that was never announced is dropped");
+        }
+    }
+
+    fn add_card(&mut self, mut card: Card) {
+        card.step = self.step_for_call();
+        let key = card.id.clone();
+        let started = StepEvent::Tool(key.clone(), ToolEvent::Started(card.name().into()));
+        self.emit(SessionEvent::Step(card.step.clone(), started));
+        self.cards.insert(key.clone(), card);
+        self.show(&key);
+    }
+
+    /// A card for something that is no call of the agent's, such as an image in its answer.
+    fn add_finished_card(
+        &mut self,
+        title: &str,
+        fill: impl FnOnce(&mut Card, &mut ToolCallUpdateFields),
+    ) {
+        let mut card = Card::new(self.new_id().as_str(), self.turn);
+        let mut fields =
+            ToolCallUpdateFields::new().title(title).status(acp::ToolCallStatus::Completed);
+        fill(&mut card, &mut fields);
+        card.patch(fields, None);
+        self.add_card(card);
+    }
+
+    pub(super) fn add_file(&mut self, name: &str, block: ContentBlock) {
+        self.add_finished_card(name, |_, fields| fields.content = Some(vec![block.into()]));
+    }
+
+    pub(super) fn set_plan(&mut self, entries: &[acp::PlanEntry], meta: Option<&Meta>) {
+        let todo = |entry: &acp::PlanEntry| {
+            let status = match entry.status {
+                PlanEntryStatus::InProgress => TodoStatus::InProgress,
+                PlanEntryStatus::Completed => TodoStatus::Completed,
+                _ => TodoStatus::Pending,
+            };
+            Todo::new(&entry.content, status)
+        };
+        let todos: Vec<_> = entries.iter().map(todo).collect();
+        if std::mem::replace(&mut self.plan, todos.clone()) == todos || todos.is_empty() {
+            return;
+        }
+        let own_call = meta.and_then(|meta| meta.get("effect_entry_id")?.as_str());
+        match own_call.and_then(|key| Some((key, self.cards.get_mut(key)?))) {
+            Some((key, card)) => {
+                card.todos = todos;
+                self.show(key);
+            }
+            None => self.add_finished_card("plan", |card, _| card.todos = todos),
+        }
+    }
+
+    pub(super) fn deny_call(&mut self, key: &str) {
+        self.cards.get_mut(key).into_iter().for_each(|it| it.ending = Some(RunError::denial("")));
+        self.show(key);
+    }
+
+    pub(super) fn host_called(&mut self, id: String, name: String, arguments: Value) {
+        let announced = self.cards.iter_mut().filter(|(_, card)| {
+            card.is_open()
+                && card.ending.is_none()
+                && card.host.is_none()
+                && card.host_tool() == Some(&name)
+        });
+        let announced =
+            announced.min_by_key(|(key, card)| (card.input() != arguments, (*key).clone()));
+        let host = Some(HostCall { id: id.clone(), name, arguments, answer: None });
+        if let Some((key, card)) = announced {
+            let key = key.clone();
+            card.host = host;
+            return self.show(&key);
+        }
+        let mut card = Card::new(&id, self.turn);
+        card.host = host;
+        self.add_card(card);
+    }
+
+    pub(super) fn host_answered(&mut self, id: &str, answer: HostAnswer) {
+        let mut calls =
+            self.cards.iter_mut().filter_map(|(key, card)| Some((key, card.host.as_mut()?)));
+        if let Some((key, call)) = calls.find(|(_, call)| call.id == id) {
+            let key = key.clone();
+            call.answer = Some(answer);
+            self.show(&key);
+        }
+    }
+
+    /// Notes that the calls of this turn are being stopped, whatever the agent will call that.
+    pub(super) fn stop_calls(&mut self) {
+        for card in self.cards.values_mut().filter(|it| it.is_open() && !it.is_left_running) {
+            card.ending.get_or_insert_with(RunError::stop);
+        }
+    }
+
+    /// Ends the calls that the agent has left open. A command may outlast its turn, not the agent.
+    pub(super) fn end_calls(&mut self, error: Option<&RunError>) {
+        let is_agent_gone = error.is_some_and(RunError::is_interruption);
+        let mut open = Vec::new();
+        for (key, card) in self.cards.iter_mut().filter(|(_, card)| card.is_open()) {
+            if card.is_left_running && !is_agent_gone {
+                continue;
+            }
+            card.is_left_running =
+                error.is_none() && card.ending.is_none() && card.purpose().kind == ToolKind::Shell;
+            if !card.is_left_running {
+                card.ending.get_or_insert_with(if is_agent_gone {
+                    RunError::interruption
+                } else {
+                    RunError::stop
+                });
+            }
+            open.push(key.clone());
+        }
+        open.iter().for_each(|key| self.show(key));
+        // Updates to the last turn's calls still come, and to a stopped command's at any time.
+        let turn = self.turn;
+        self.cards.retain(|_, it| {
+            it.turn == turn
+                || it.is_open() && !is_agent_gone && it.purpose().kind == ToolKind::Shell
+        });
+    }
+
+    fn show(&mut self, key: &str) {
+        let Some((step, call)) = self.cards.get(key).map(|it| (it.step.clone(), it.to_call()))
+        else {
+            return;
+        };
+        let Some(Body::Assistant(stored)) =
+            self.conversation.message_mut(&step).map(|it| &mut it.body)
+        else {
+            return;
+        };
+        let Some(stored) = stored.calls_mut().find(|stored| stored.id == call.id) else { return };
+        if stored.status < ToolStatus::Completed {
+            let id = call.id.clone();
+            for event in events(stored, call) {
+                self.emit(SessionEvent::Step(step.clone(), StepEvent::Tool(id.clone(), event)));
+            }
+        } else if call.status >= ToolStatus::Completed {
+            // No event changes a call that has ended.
+            let mut call = call;
+            (call.name, call.started, call.completed) =
+                (stored.name.clone(), stored.started, stored.completed);
+            if std::mem::replace(stored, call) != *stored {
+                self.emit(SessionEvent::MessageChanged(step));
+            }
+        }
+    }
+}
+
+fn events(stored: &ToolCall, call: ToolCall) -> Vec<ToolEvent> {
+    let mut events = Vec::new();
+    if stored.purpose != call.purpose {
+        events.push(ToolEvent::Described(call.purpose));
+    }
+    if stored.status == ToolStatus::Preparing || stored.input != call.input {
+        events.push(ToolEvent::Called(call.input));
+    }
+    if call.status == ToolStatus::Completed {
+        events.push(ToolEvent::Succeeded(call.output, call.files, call.details));
+        return events;
+    }
+    if stored.details != call.details {
+        events.push(ToolEvent::Progress(call.details));
+    }
+    if (&stored.output, &stored.files) != (&call.output, &call.files) {
+        events.push(ToolEvent::Output(call.output, call.files));
+    }
+    events.extend(call.error.map(ToolEvent::Failed));
+    events
+}

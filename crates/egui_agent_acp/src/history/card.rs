@@ -1,0 +1,266 @@
+//! One tool call, put together from the patches that an agent sends.
+
+use agent_client_protocol_schema::v1::{
+    self as acp, ContentBlock, Meta, ToolCallContent, ToolCallStatus, ToolCallUpdateFields,
+};
+use egui_agent_state::model::{
+    Attachment, FileDiff, MessageId, RunError, Todo, ToolCall, ToolKind, ToolPurpose, ToolStatus,
+};
+use serde::Deserialize as _;
+use serde_json::Value;
+
+use super::diff::file_diff;
+use crate::{content, journal::HostAnswer};
+
+/// What the agent calls the server that has the host's tools.
+pub(crate) const HOST_SERVER: &str = "hostapp";
+/// Live output is shown in full up to this size, and then whenever it has grown by a sixteenth.
+const SMALL_OUTPUT: usize = 16 << 10;
+
+pub(crate) struct Card {
+    pub(super) step: MessageId,
+    pub(super) id: String,
+    pub(super) turn: u64,
+    call: acp::ToolCall,
+    /// The `_meta` of all its patches.
+    meta: Value,
+    terminal: String,
+    shown_output: usize,
+    /// How it ended as far as the client knows, which the agent may not say or say wrongly.
+    pub(super) ending: Option<RunError>,
+    /// Its turn has ended, and its command goes on.
+    pub(super) is_left_running: bool,
+    pub(super) todos: Vec<Todo>,
+    pub(super) host: Option<HostCall>,
+}
+
+/// A call of one of the host's tools that has reached the client.
+pub(super) struct HostCall {
+    pub id: String,
+    pub name: String,
+    pub arguments: Value,
+    pub answer: Option<HostAnswer>,
+}
+
+impl Card {
+    pub(super) fn new(id: &str, turn: u64) -> Self {
+        Self {
+            step: "".into(),
+            id: id.into(),
+            turn,
+            call: acp::ToolCall::new(id.to_owned(), ""),
+            meta: Value::Object(Meta::new()),
+            terminal: String::new(),
+            shown_output: 0,
+            ending: None,
+            is_left_running: false,
+            todos: Vec::new(),
+            host: None,
+        }
+    }
+
+    /// Returns whether the change is worth showing.
+    pub(super) fn patch(&mut self, fields: ToolCallUpdateFields, meta: Option<Meta>) -> bool {
+        let is_only_output = fields == ToolCallUpdateFields::default();
+        self.call.update(fields);
+        for (key, value) in meta.into_iter().flatten() {
+            match value["data"].as_str().filter(|_| key.starts_with("terminal_output")) {
+                Some(data) => self.terminal.push_str(data),
+                None => self.meta[key] = value,
+            }
+        }
+        let length = self.terminal.len();
+        let is_due = !is_only_output
+            || !self.is_open()
+            || length < SMALL_OUTPUT
+            || length - self.shown_output > length / 16;
+        self.shown_output = if is_due { length } else { self.shown_output };
+        is_due
+    }
+
+    /// Whether the agent has yet to tell its end.
+    pub(super) fn is_open(&self) -> bool {
+        !matches!(self.call.status, ToolCallStatus::Completed | ToolCallStatus::Failed)
+            && self.host.as_ref().is_none_or(|host| host.answer.is_none())
+    }
+
+    /// The host's tool that it calls, by marks that only the agent itself can set.
+    pub fn certain_host_tool(&self) -> Option<&str> {
+        let (gemini, input) = (&self.meta["gemini-cli"]["mcp"], self.raw_input());
+        if gemini["server_name"] == HOST_SERVER {
+            gemini["tool_name"].as_str()
+        } else if self.meta["is_mcp_tool_call"] == true && input["server"] == HOST_SERVER {
+            input["tool"].as_str()
+        } else {
+            self.meta["tool_name"]
+                .as_str()?
+                .strip_prefix("mcp_")?
+                .strip_prefix(HOST_SERVER)?
+                .strip_prefix('.')
+        }
+    }
+
+    pub(super) fn host_tool(&self) -> Option<&str> {
+        let in_id = || {
+            let rest =
+                self.id.strip_prefix("mcp_")?.strip_prefix(HOST_SERVER)?.strip_prefix('_')?;
+            Some(rest.split_once("__mcp_")?.0)
+        };
+        self.host.as_ref().map(|host| &*host.name).or(self.certain_host_tool()).or_else(in_id)
+    }
+
+    pub fn name(&self) -> &str {
+        let own = self.call.name.as_deref().or(self.meta["tool_name"].as_str());
+        self.host_tool().or(own).unwrap_or(&self.call.title)
+    }
+
+    fn raw_input(&self) -> &Value {
+        self.call.raw_input.as_ref().unwrap_or(&Value::Null)
+    }
+
+    pub fn input(&self) -> Value {
+        match &self.host {
+            Some(host) => host.arguments.clone(),
+            None if self.meta["is_mcp_tool_call"] == true => {
+                egui_agent_mcp::arguments(&self.raw_input()["arguments"])
+            }
+            None => self.raw_input().clone(),
+        }
+    }
+
+    pub fn purpose(&self) -> ToolPurpose {
+        let (call, input) = (&self.call, self.raw_input());
+        let text = |key: &str| input[key].as_str().map(str::to_owned);
+        let words = || {
+            Some(shell_words::join(input["command"].as_array()?.iter().filter_map(Value::as_str)))
+        };
+        let (kind, subject) = match call.kind {
+            _ if self.host_tool().is_some() => return ToolPurpose::new(ToolKind::Host, ""),
+            _ if self.meta["is_mcp_tool_call"] == true => (ToolKind::Other, None),
+            acp::ToolKind::Execute => (ToolKind::Shell, text("command").or_else(words)),
+            acp::ToolKind::Read => (ToolKind::Read, None),
+            acp::ToolKind::Edit if input["content"].is_string() => (ToolKind::Write, None),
+            acp::ToolKind::Edit | acp::ToolKind::Delete | acp::ToolKind::Move => {
+                (ToolKind::Edit, None)
+            }
+            acp::ToolKind::Search => (ToolKind::Grep, text("pattern")),
+            acp::ToolKind::Fetch => (ToolKind::Web, text("url")),
+            _ => (ToolKind::Other, None),
+        };
+        let mut purpose = ToolPurpose::new(kind, subject.unwrap_or_else(|| call.title.clone()));
+        if kind == ToolKind::Other
+            || matches!(call.kind, acp::ToolKind::Delete | acp::ToolKind::Move)
+        {
+            purpose.title = std::mem::take(&mut purpose.subject);
+        }
+        // Of a command or a search, the location is only the folder.
+        if !matches!(kind, ToolKind::Shell | ToolKind::Grep) {
+            purpose.locations =
+                call.locations.iter().map(|it| it.path.to_string_lossy().into()).collect();
+        }
+        purpose.content = text("content").filter(|_| kind == ToolKind::Write);
+        purpose
+    }
+
+    pub fn diffs(&self) -> Vec<FileDiff> {
+        let diff = |content: &ToolCallContent| {
+            let ToolCallContent::Diff(diff) = content else { return None };
+            let mut locations = self.call.locations.iter().map(|location| &location.path);
+            Some(file_diff(
+                diff,
+                locations.find(|path| path.ends_with(&diff.path)).unwrap_or(&diff.path),
+            ))
+        };
+        self.call.content.iter().filter_map(diff).collect()
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &ContentBlock> {
+        self.call.content.iter().filter_map(|content| match content {
+            ToolCallContent::Content(content) => Some(&content.content),
+            _ => None,
+        })
+    }
+
+    pub fn text(&self) -> String {
+        self.blocks().filter_map(content::text).collect::<Vec<_>>().join("\n")
+    }
+
+    fn output(&self) -> (String, Vec<Attachment>) {
+        let raw = self.call.raw_output.as_ref().unwrap_or(&Value::Null);
+        let in_result = raw["result"]["content"].as_array().or(raw["content"].as_array());
+        let in_result: Vec<_> = in_result
+            .into_iter()
+            .flatten()
+            .filter_map(|it| ContentBlock::deserialize(it).ok())
+            .collect();
+        let mut files: Vec<_> = self.blocks().filter_map(content::attachment).collect();
+        if files.is_empty() {
+            files.extend(in_result.iter().filter_map(content::attachment));
+        }
+        let texts = [
+            self.terminal.clone(),
+            in_result.iter().filter_map(content::text).collect::<Vec<_>>().join("\n"),
+            raw["content"]
+                .as_str()
+                .filter(|_| self.call.kind == acp::ToolKind::Read)
+                .unwrap_or_default()
+                .into(),
+            // Before it runs, its text explains the request.
+            if self.call.status == ToolCallStatus::Pending { String::new() } else { self.text() },
+            raw["error"]["message"].as_str().or(raw.as_str()).unwrap_or_default().into(),
+        ];
+        (texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default(), files)
+    }
+
+    fn exit(&self) -> Option<i64> {
+        let raw = self.call.raw_output.as_ref().unwrap_or(&Value::Null);
+        let codes =
+            [&self.meta["terminal_exit"]["exit_code"], &raw["exit_code"], &raw["metadata"]["exit"]];
+        codes
+            .into_iter()
+            .find_map(Value::as_i64)
+            .filter(|_| self.call.kind == acp::ToolKind::Execute)
+    }
+
+    pub(super) fn to_call(&self) -> ToolCall {
+        let mut call = ToolCall::new(&self.id, self.name());
+        (call.purpose, call.input, call.details.exit) = (self.purpose(), self.input(), self.exit());
+        (call.output, call.files) = self.output();
+        call.details.todos.clone_from(&self.todos);
+        call.details.background = self.is_left_running;
+        call.details.script =
+            call.input["code"].as_str().filter(|_| call.name == "execute").map(str::to_owned);
+        let (has_exited, ending) = (call.details.exit.is_some(), self.ending.clone());
+        let answer = self.host.as_ref().and_then(|host| host.answer.clone());
+        call.error = match (answer, self.call.status) {
+            (Some(HostAnswer::Done(text, images)), _) => {
+                (call.output, call.files) = (text, images);
+                None
+            }
+            (Some(HostAnswer::Failed(message)), _) => Some(RunError::new("", message)),
+            (Some(HostAnswer::Denied(feedback)), _) => Some(RunError::denial(feedback)),
+            _ if ending.as_ref().is_some_and(RunError::is_denial) => ending,
+            _ if has_exited => None,
+            // Gemini CLI calls a command completed that it has ended.
+            (_, ToolCallStatus::Completed) => {
+                ending.filter(|_| call.purpose.kind == ToolKind::Shell || self.host.is_some())
+            }
+            (_, ToolCallStatus::Failed) => {
+                ending.or_else(|| Some(RunError::new("", std::mem::take(&mut call.output))))
+            }
+            _ => ending,
+        };
+        call.status = match &call.error {
+            Some(_) => ToolStatus::Failed,
+            None if self.is_open() && !has_exited => ToolStatus::Running,
+            None => ToolStatus::Completed,
+        };
+        if call.status == ToolStatus::Completed {
+            call.details.diffs = self.diffs();
+        } else if call.error.as_ref().is_some_and(|error| error.is_denial() || self.host.is_some())
+        {
+            call.output.clear();
+        }
+        call
+    }
+}

@@ -1,0 +1,69 @@
+//! An edit's texts as a patch.
+
+use std::{fs, path::Path, time::Duration};
+
+use agent_client_protocol_schema::v1::{Diff, ToolCallContent};
+use egui_agent_state::model::{FileDiff, FileStatus};
+use similar::{ChangeTag, TextDiff};
+
+/// Where [`locate`] notes how many lines of the file precede a diff's texts.
+const OFFSET: &str = "egui_agent/offset";
+const LARGEST_FILE: u64 = 16 << 20;
+
+/// Some agents send the whole file and some a piece of it, so only the file tells the lines'
+/// numbers, and only now.
+pub(crate) fn locate(content: &mut [ToolCallContent], directory: &str) {
+    for content in content {
+        let ToolCallContent::Diff(diff) = content else { continue };
+        let path = Path::new(directory).join(&diff.path);
+        let is_small = fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
+        let Some(file) = is_small.then(|| fs::read_to_string(path).ok()).flatten() else {
+            continue;
+        };
+        let only_place = |text: &String| file.find(text).filter(|at| Some(*at) == file.rfind(text));
+        if let Some(at) = diff.old_text.iter().chain([&diff.new_text]).find_map(only_place) {
+            let offset = file[..at].matches('\n').count();
+            diff.meta.get_or_insert_default().insert(OFFSET.into(), offset.into());
+        }
+    }
+}
+
+/// Its lines have no numbers unless those are known.
+pub(super) fn file_diff(diff: &Diff, path: &Path) -> FileDiff {
+    let meta = |key: &str| diff.meta.as_ref()?.get(key);
+    let mut file = FileDiff::new(path.to_string_lossy(), "");
+    file.status = match meta("kind").and_then(|kind| kind.as_str()) {
+        Some("delete") => FileStatus::Deleted,
+        kind if kind == Some("add") || diff.old_text.is_none() => FileStatus::Added,
+        _ => FileStatus::Modified,
+    };
+    let offset = meta(OFFSET).and_then(|offset| usize::try_from(offset.as_u64()?).ok());
+    let offset = offset.or((file.status != FileStatus::Modified).then_some(0));
+    let old = diff.old_text.as_deref().unwrap_or_default();
+    let lines =
+        TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, &*diff.new_text);
+    for hunk in lines.grouped_ops(3) {
+        let Some((first, last)) = hunk.first().zip(hunk.last()) else { continue };
+        if let Some(offset) = offset {
+            let side = |start: usize, end: usize| {
+                format!(
+                    "{},{}",
+                    offset.saturating_add(start + usize::from(end > start)),
+                    end - start
+                )
+            };
+            let old = side(first.old_range().start, last.old_range().end);
+            let new = side(first.new_range().start, last.new_range().end);
+            file.patch += &format!("@@ -{old} +{new} @@\n");
+        } else if !file.patch.is_empty() {
+            file.patch += "…\n";
+        }
+        for change in hunk.iter().flat_map(|operation| lines.iter_changes(operation)) {
+            file.additions += u32::from(change.tag() == ChangeTag::Insert);
+            file.deletions += u32::from(change.tag() == ChangeTag::Delete);
+            file.patch +=
+                &format!("{}{}\n", change.tag(), change.value().trim_end_matches(['\r', '\n']));
+        }
+    }
+    file
+}

@@ -1,0 +1,67 @@
+//! The agents that can be named without their command line.
+
+use crate::system::environment;
+
+/// An agent that [`Acp::new`](crate::Acp::new) knows by name.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KnownAgent {
+    /// What to pass to [`Acp::new`](crate::Acp::new).
+    pub name: &'static str,
+    /// What users call it.
+    pub title: &'static str,
+    pub(crate) command: &'static [&'static str],
+    pub(crate) install: &'static str,
+    pub(crate) sign_in: &'static str,
+}
+
+impl KnownAgent {
+    /// All of them.
+    pub const ALL: &[Self] = &[
+        Self {
+            name: "codex",
+            title: "Codex",
+            command: &["codex-acp"],
+            install: "npm install -g @agentclientprotocol/codex-acp",
+            sign_in: "npx @openai/codex login",
+        },
+        Self {
+            name: "gemini",
+            title: "Gemini CLI",
+            command: &["gemini", "--acp"],
+            install: "npm install -g @google/gemini-cli",
+            sign_in: "gemini",
+        },
+        Self {
+            name: "opencode",
+            title: "OpenCode",
+            command: &["opencode", "acp"],
+            install: "npm install -g @opencode/cli",
+            sign_in: "opencode auth login",
+        },
+        Self {
+            name: "vibe",
+            title: "Mistral Vibe",
+            command: &["vibe-acp"],
+            install: "pipx install mistral-vibe",
+            sign_in: "vibe --setup",
+        },
+    ];
+
+    /// The one with this name or title, in any case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let is_it = |it: &&Self| {
+            [it.name, it.title].iter().any(|own| own.eq_ignore_ascii_case(name.trim()))
+        };
+        Self::ALL.iter().find(is_it)
+    }
+
+    /// Those that are installed. The first call may start the user's login shell to learn its
+    /// search path, so keep it off the UI thread.
+    pub fn installed() -> Vec<&'static Self> {
+        let variables = environment::of_user();
+        let is_there =
+            |it: &&Self| environment::find(it.command[0], variables, ".".as_ref()).is_some();
+        Self::ALL.iter().filter(is_there).collect()
+    }
+}

@@ -1,0 +1,202 @@
+//! The state on the driver, with the test in the place of the agent's process.
+
+#[cfg(unix)]
+mod process;
+mod quirks;
+mod recorded;
+mod recording;
+mod simulation;
+mod storage;
+
+use std::{cell::RefCell, collections::VecDeque, rc::Rc, time::Duration};
+
+use egui_agent_state::{
+    Link, Outgoing, Payload, State,
+    backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
+    model::{Ask, Body, Delivery, Message, Part, Prompt, RunEnd, SessionId, Timestamp, ToolCall},
+};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{
+    driver::{Driver, Input, Surroundings},
+    journal::Folder,
+};
+
+const PROJECT: &str = "/project";
+
+#[derive(Default)]
+struct Pipe {
+    /// The running process.
+    life: Option<u64>,
+    written: VecDeque<Value>,
+}
+
+impl Surroundings for Rc<RefCell<Pipe>> {
+    fn start(&mut self, life: u64) -> Result<(), Error> {
+        self.replace(Pipe { life: Some(life), written: VecDeque::new() });
+        Ok(())
+    }
+
+    fn write(&mut self, message: &Value) {
+        self.borrow_mut().written.push_back(message.clone());
+    }
+
+    fn end(&mut self) -> String {
+        self.take();
+        "last words".into()
+    }
+
+    fn command_line(&self, more: &[String]) -> String {
+        format!("agent {}", more.join(" "))
+    }
+
+    fn serve_tools(&mut self) -> Result<(String, String), Error> {
+        Ok(("http://127.0.0.1:1/mcp/".into(), "secret".into()))
+    }
+
+    fn find_files(&mut self, _: RequestId, _: String, _: usize) {}
+}
+
+struct Direct {
+    driver: Driver,
+    incoming: VecDeque<Incoming>,
+    now: Timestamp,
+}
+
+impl Direct {
+    fn handle(&mut self, input: Input) {
+        self.incoming.extend(self.driver.handle(input, self.now));
+    }
+}
+
+impl Backend for Direct {
+    fn start(&mut self, id: RequestId, request: Request) {
+        self.handle(Input::Start(id, Box::new(request)));
+    }
+
+    fn poll(&mut self, _: Timestamp) -> Option<Incoming> {
+        self.incoming.pop_front()
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        self.handle(Input::Cancel(id));
+    }
+}
+
+struct Rig {
+    state: State,
+    backend: Direct,
+    pipe: Rc<RefCell<Pipe>>,
+    root: Rc<TempDir>,
+    shown: Option<SessionId>,
+}
+
+impl Rig {
+    fn new() -> Self {
+        Self::on(Rc::new(TempDir::new().unwrap()), Timestamp::from_millis(1_800_000_000_000))
+    }
+
+    fn on(root: Rc<TempDir>, now: Timestamp) -> Self {
+        let (pipe, folder) = (Rc::default(), Folder::new(root.path(), "agent", PROJECT));
+        let driver = Driver::new(Box::new(Rc::clone(&pipe)), PROJECT.into(), folder, None);
+        let backend = Direct { driver, incoming: VecDeque::new(), now };
+        Self { state: State::new(now.as_millis()), backend, pipe, root, shown: None }
+    }
+
+    /// Another client with the same folder and the same session on screen.
+    fn another(&self) -> Self {
+        let later = self.backend.now + Duration::from_secs(1);
+        Self { shown: self.shown.clone(), ..Self::on(Rc::clone(&self.root), later) }
+    }
+
+    fn pump(&mut self) {
+        for _ in 0..3 {
+            if let Some(shown) = &mut self.shown {
+                *shown = self.state.sessions().named_by_agent(shown).unwrap_or(shown).clone();
+                self.state.open(shown);
+            }
+            let now = self.backend.now;
+            self.state.pump(&mut self.backend, now);
+        }
+    }
+
+    fn wait(&mut self, time: Duration) {
+        self.backend.now = self.backend.now + time;
+        self.backend.handle(Input::Tick);
+        self.pump();
+    }
+
+    fn hear(&mut self, message: Value) {
+        let life = self.pipe.borrow().life.unwrap_or_default();
+        self.backend.handle(Input::Message { life, message });
+        self.pump();
+    }
+
+    fn kill_agent(&mut self) {
+        let life = self.pipe.borrow().life.unwrap_or_default();
+        self.backend.handle(Input::Ended { life, kind: ErrorKind::Exited, exit: Some(9) });
+        self.pump();
+    }
+
+    fn written(&self) -> Option<Value> {
+        self.pipe.borrow_mut().written.pop_front()
+    }
+
+    fn post(&mut self, prompt: Prompt, delivery: Delivery) {
+        let outgoing = Outgoing::new(Payload::Prompt(prompt), delivery);
+        self.shown = Some(self.state.send(self.shown.as_ref(), outgoing).0);
+    }
+
+    fn session(&self) -> SessionId {
+        self.shown.clone().unwrap()
+    }
+
+    fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
+        let transcript = self.state.transcript(&self.session()).unwrap();
+        transcript.messages().collect::<Vec<_>>().into_iter()
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.messages().flat_map(|message| match &message.body {
+            Body::Assistant(step) => &step.parts[..],
+            _ => &[],
+        })
+    }
+
+    fn prompts(&self) -> Vec<&str> {
+        let bodies = self.messages().map(|message| &message.body);
+        bodies
+            .filter_map(|it| if let Body::User(it) = it { Some(&*it.text) } else { None })
+            .collect()
+    }
+
+    fn answers(&self) -> String {
+        self.parts().map(|it| if let Part::Text(it) = it { &*it.text } else { "" }).collect()
+    }
+
+    fn calls(&self) -> Vec<&ToolCall> {
+        self.parts()
+            .filter_map(|it| if let Part::Tool(it) = it { Some(&**it) } else { None })
+            .collect()
+    }
+
+    fn last_end(&self) -> &RunEnd {
+        let mut bodies = self.messages().rev().map(|message| &message.body);
+        bodies.find_map(|it| if let Body::Idle(end) = it { Some(end) } else { None }).unwrap()
+    }
+
+    fn ask(&self) -> Option<Ask> {
+        self.state.asks_within(&self.session()).next().cloned()
+    }
+
+    fn queued(&self) -> Vec<&str> {
+        self.state.queue(&self.session()).map(|(_, prompt)| &*prompt.text).collect()
+    }
+
+    #[track_caller]
+    fn offline_error(&self) -> &Error {
+        let Link::Offline { error, .. } = self.state.link() else { panic!("it is not offline") };
+        error
+    }
+}

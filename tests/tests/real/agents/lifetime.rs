@@ -1,0 +1,95 @@
+//! The agent or the client ends in mid-work.
+
+use std::{fs, process::Command};
+
+use anyhow::ensure;
+use egui_agent_sandbox::Agent;
+use egui_agent_state::{
+    Link,
+    backend::ErrorKind,
+    model::{Outcome, Prompt},
+};
+
+use super::{Rig, answer, last_outcome};
+use crate::{screen::eventually, server::client::Client};
+
+pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
+    let mut client = rig.client();
+    let session = &client.converse("Remember 4711");
+    client.say(session, "#slow:3000");
+    client.until(|it| it.answers(session).contains("word3 "));
+    client.enqueue(session, Prompt::new("after the kill"));
+    kill_agent(rig);
+    assert_eq!(client.offline_error().kind, ErrorKind::Exited);
+    wait_for_no_process(rig);
+    client.reconnect();
+    client.until(|it| *it.link() == Link::Online && it.queue_paused(session));
+    assert_eq!(last_outcome(&client, session), Some(Outcome::Interrupted));
+    assert!(client.answers(session).contains("word3 "));
+    client.resume_queue(session);
+    client.until(|it| it.answers(session).ends_with("after the kill") && !it.is_busy(session));
+    assert!(rig.model_saw("after the kill").iter().any(|it| it.contains("Remember 4711")));
+
+    client.say(session, "#shell:600");
+    let runs_command = |id: &String| {
+        fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|it| it.starts_with(b"sleep"))
+    };
+    client.until(|it| {
+        let ask = it.asks_within(session).next().cloned();
+        ask.iter().for_each(|ask| answer(it, ask, true));
+        rig.processes().iter().any(runs_command)
+    });
+    ["one", "two"].iter().for_each(|text| _ = client.enqueue(session, Prompt::new(*text)));
+    let (prompts, answers) = (client.prompts(session), client.answers(session));
+    drop(client);
+    wait_for_no_process(rig);
+
+    let mut client = rig.client();
+    client.show(session);
+    client.until(|it| it.queue_paused(session));
+    assert_eq!((client.prompts(session), client.answers(session)), (prompts, answers));
+    assert_eq!(client.queued(session), ["one", "two"]);
+    client.resume_queue(session);
+    client.until(|it| it.answers(session).ends_with("two") && !it.is_busy(session));
+    let prompts = client.prompts(session);
+    assert_eq!(
+        prompts,
+        ["Remember 4711", "#slow:3000", "after the kill", "#shell:600", "one", "two"]
+    );
+    drop(client);
+    wait_for_no_process(rig);
+
+    // A client without the journal gets the session from the agent, if that lists it.
+    if rig.agent != Agent::Gemini {
+        let mut client =
+            Client::ready(rig.backend().state_folder(rig.sandbox.home().join("other")));
+        client.show(session);
+        assert!(client.prompts(session).ends_with(&prompts[4..]), "{:?}", client.prompts(session));
+        assert!(client.answers(session).starts_with("You said: Remember 4711"));
+        drop(client);
+        wait_for_no_process(rig);
+    }
+}
+
+/// Kills the process that the client started, and none of its children.
+fn kill_agent(rig: &Rig) {
+    let parent = format!("PPid:\t{}\n", std::process::id());
+    let is_child = |id: &String| {
+        fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|it| it.contains(&parent))
+    };
+    let id = rig.processes().into_iter().find(is_child).unwrap();
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -KILL {id}")]).status().unwrap().success()
+    );
+}
+
+#[track_caller]
+fn wait_for_no_process(rig: &Rig) {
+    eventually(|| {
+        let command = |id| fs::read_to_string(format!("/proc/{id}/cmdline"));
+        let left: Vec<_> = rig.processes().into_iter().flat_map(command).collect();
+        ensure!(left.is_empty(), "still running: {left:?}");
+        Ok(())
+    })
+    .unwrap();
+}
