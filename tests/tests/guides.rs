@@ -106,3 +106,9 @@ fn scripting() {
         prompt.contains("look").then(|| Script::new().call("look_at_canvas", json!({})).say("Nice."))
     });
 }
+
+fn other_agents() {
+    use egui_agent::{Client, acp::Acp};
+
+    let client = Client::new(Acp::new("gemini", "/home/ada/project"));
+}
