@@ -210,7 +210,7 @@ fn a_hosts_tool_is_called_answered_and_cancelled(probe: &mut Probe, prompt: &str
     let schema = r#"{ "type": "object", "properties": {} }"#.parse().unwrap();
     let mut tools = vec![ToolSpec::new("count", "Counts the shapes.", schema)];
     tools[0].is_read_only = true;
-    probe.write(Request::offer_tools(probe.directory.clone(), tools));
+    probe.write(Request::offer_tools(probe.server.directory.clone(), tools));
     probe.send(prompt, Delivery::Steer);
     let call = probe.until(|probe| probe.tool_calls.pop());
     assert_eq!((call.session, &*call.name), (probe.id(), "count"));

@@ -36,8 +36,6 @@ pub enum Clock {
 pub struct Probe {
     /// What the backend said when it connected.
     pub server: ServerInfo,
-    /// The project's folder.
-    pub directory: String,
     /// The session that the methods act on.
     pub session: SessionId,
     /// How often the backend has said that the worktrees changed.
@@ -63,7 +61,6 @@ impl Probe {
     pub fn connect(backend: Box<dyn Backend>, clock: Clock) -> Self {
         let mut probe = Self {
             server: ServerInfo::new(""),
-            directory: String::new(),
             session: "".into(),
             worktree_changes: 0,
             tool_calls: Vec::new(),
@@ -75,7 +72,6 @@ impl Probe {
             passed: HashMap::new(),
         };
         probe.server = reply!(probe, Request::Connect, Reply::Connected(it) => it);
-        probe.directory = probe.server.directory.clone();
         probe.create_session();
         probe
     }
@@ -93,7 +89,7 @@ impl Probe {
     /// Starts another session, and acts on that from now on.
     pub fn create_session(&mut self) -> Session {
         let id = (self.server.ids.unwrap_or_default().session)(self.now, fastrand::u64(..));
-        let request = Request::create_session(id, self.directory.clone());
+        let request = Request::create_session(id, self.server.directory.clone());
         let session = reply!(self, request, Reply::Session(session) => *session);
         self.session = session.id.clone();
         session

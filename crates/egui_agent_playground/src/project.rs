@@ -25,6 +25,7 @@ const INPUT_PRICE: f64 = 3.0;
 const CACHE_PRICE: f64 = 0.3;
 const OUTPUT_PRICE: f64 = 15.0;
 
+#[derive(Default)]
 pub(crate) struct Project {
     folders: BTreeSet<String>,
     /// Text by absolute path.

@@ -167,10 +167,8 @@ pub fn resolve_directory(directory: &str) -> String {
 
 /// The shell leaves a `~` alone after `=` and in quotes.
 fn expand_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~")
-        .ok()
-        .zip(dirs::home_dir())
-        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+    let within = path.strip_prefix("~").ok().zip(dirs::home_dir());
+    within.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 /// This program's environment, less the password of whatever other server it was meant for.

@@ -7,25 +7,12 @@ use egui_agent::backend::Request;
 use egui_agent::{Action, Texts};
 use egui_kittest::kittest::Queryable;
 
-use super::rig::User;
+use super::rig::{Note, User};
 
 pub const OVERFLOW: &str = "Fix the overflow in add";
 pub const RELEASE: &str = "Prepare release 0.4";
 const LONG: &str = "A long refactoring";
 pub const FAILURE: &str = "Summarise the build log";
-
-#[derive(Debug)]
-struct Chosen;
-
-impl egui::DroppedFile for Chosen {
-    fn path(&self) -> &std::path::Path {
-        "chosen.txt".as_ref()
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        Ok(b"text".to_vec())
-    }
-}
 
 fn in_new_session(prompts: &[&str]) -> User {
     let mut user = User::in_session("");
@@ -186,8 +173,8 @@ fn try_out(action: Action, act: &dyn Fn(&mut User)) {
         AttachFile => {
             act(user);
             assert!(user.device.asked_for_files.get());
-            user.window.input_mut().dropped_files.push(Arc::new(Chosen));
-            user.sees("chosen.txt");
+            user.window.input_mut().dropped_files.push(Arc::new(Note));
+            user.sees("note.txt");
         }
         SendOtherWay => {
             user.write("later");

@@ -42,6 +42,19 @@ impl Host for Device {
     }
 }
 
+#[derive(Debug)]
+pub struct Note;
+
+impl egui::DroppedFile for Note {
+    fn path(&self) -> &Path {
+        Path::new("note.txt")
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        Ok(b"a note".to_vec())
+    }
+}
+
 pub fn demo_on(ctx: &Context, folder: &Path, mut client: Client) -> Demo {
     let launch =
         Launch { target: Some(Target::Playground), session: None, language: Some("en".into()) };

@@ -25,10 +25,7 @@ fn model_gets(sandbox: &Sandbox, wanted: &str) -> Result<()> {
 }
 
 fn say(app: &impl Demo, prompt: &str) -> Result<()> {
-    eventually(|| {
-        ensure!(app.find("controls", "Stop session").is_err(), "the last run goes on");
-        Ok(())
-    })?;
+    wait_until!(app.find("controls", "Stop session").is_err(), "the last run goes on")?;
     app.fill("Prompt", prompt)?;
     app.press("Return")
 }
@@ -60,10 +57,10 @@ pub fn draw(app: &impl Demo, sandbox: &mut Sandbox) -> Result<()> {
     app.click("Allow once")?;
     model_gets(sandbox, "The canvas now has 1 shapes.")?;
     let [x, y] = app.origin()?.map(|side| side as usize + 330);
-    eventually(|| {
-        ensure!(app.display().pixels([x, y, x + 1, y + 1])? == [[0, 0, 255]], "the sun is missing");
-        Ok(())
-    })?;
+    wait_until!(
+        app.display().pixels([x, y, x + 1, y + 1])? == [[0, 0, 255]],
+        "the sun is missing"
+    )?;
 
     app.display().xdotool(&["mousemove", &x.to_string(), &y.to_string(), "click", "1"])?;
     app.see("Selected: sun")?;

@@ -1,6 +1,17 @@
 //! Tests against real agents. `cargo xtask test` sets up what they need.
 
 #[cfg(target_os = "linux")]
+/// Repeats an `ensure!` until it holds.
+macro_rules! wait_until {
+    ($($check:tt)*) => {
+        crate::screen::eventually(|| {
+            anyhow::ensure!($($check)*);
+            Ok(())
+        })
+    };
+}
+
+#[cfg(target_os = "linux")]
 mod agents;
 #[cfg(target_os = "linux")]
 mod browser;

@@ -96,10 +96,7 @@ impl Display {
             command
         };
         let owner = Process::spawn(xclip().arg("-quiet").arg(path).stdout(Stdio::null()))?;
-        eventually(|| {
-            ensure!(xclip().arg("-out").output()?.stdout == LOGO.1, "the clipboard has no image");
-            Ok(())
-        })?;
+        wait_until!(xclip().arg("-out").output()?.stdout == LOGO.1, "the clipboard has no image")?;
         Ok(owner)
     }
 
@@ -167,20 +164,14 @@ pub trait Demo {
 
     /// Waits until the text is painted and its place on the display is not blank.
     fn see(&self, wanted: &str) -> Result<()> {
-        eventually(|| {
-            ensure!(
-                self.display().has_ink(self.find("text", wanted)?)?,
-                "{wanted:?} did not reach the display"
-            );
-            Ok(())
-        })
+        wait_until!(
+            self.display().has_ink(self.find("text", wanted)?)?,
+            "{wanted:?} did not reach the display"
+        )
     }
 
     fn see_no(&self, unwanted: &str) -> Result<()> {
-        eventually(|| {
-            ensure!(!self.text()?.contains(unwanted), "{unwanted:?} is still on screen");
-            Ok(())
-        })
+        wait_until!(!self.text()?.contains(unwanted), "{unwanted:?} is still on screen")
     }
 
     /// Clicks the control with this accessible name.

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use egui_agent_playground::scripts::LOGO;
 use egui_agent_sandbox::{Process, Sandbox};
 use serde_json::{Value, json};
@@ -94,16 +94,12 @@ fn saved_text(display: &Display) -> Result<String> {
 
 #[test]
 fn streams_a_reply_and_keeps_the_draft_when_killed() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let window = Window::connect(&display, &sandbox, "en")?;
     window.converse(&sandbox)?;
 
     window.type_text("half a thought")?;
-    eventually(|| {
-        ensure!(saved_text(&display)?.contains("half a thought"), "the draft was not saved");
-        Ok(())
-    })?;
+    wait_until!(saved_text(&display)?.contains("half a thought"), "the draft was not saved")?;
     drop(window);
     assert!(!saved_text(&display)?.contains(sandbox.password()));
 
@@ -114,8 +110,7 @@ fn streams_a_reply_and_keeps_the_draft_when_killed() -> Result<()> {
 
 #[test]
 fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let window = Window::connect(&display, &sandbox, "de_DE.UTF-8")?;
     window.see("Neue Sitzung")?;
     window.converse(&sandbox)?;
@@ -124,8 +119,7 @@ fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
 
 #[test]
 fn finds_the_service_and_attaches_a_pasted_screenshot() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let info = sandbox.get("/api/info")?;
     let service = json!({
         "id": "test", "version": info["version"], "pid": info["pid"], "url": sandbox.url(), "password": sandbox.password(),
@@ -146,8 +140,7 @@ fn finds_the_service_and_attaches_a_pasted_screenshot() -> Result<()> {
 
 #[test]
 fn a_wrong_password_is_named_and_can_be_corrected() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let window = Window::open(
         &display,
         &["--url", sandbox.url(), "--directory", sandbox.directory()],

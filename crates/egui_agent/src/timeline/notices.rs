@@ -31,17 +31,6 @@ impl Canvas<'_> {
         title: &str,
         lines: &[String],
         button: Option<(&str, bool)>,
-    ) -> bool {
-        self.marked_notice(ui, (icon, colour), title, lines, button, &Highlights::default())
-    }
-
-    fn marked_notice(
-        &self,
-        ui: &mut Ui,
-        (icon, colour): (Icon, Color32),
-        title: &str,
-        lines: &[String],
-        button: Option<(&str, bool)>,
         highlights: &Highlights,
     ) -> bool {
         let theme = self.theme;
@@ -93,7 +82,7 @@ impl Canvas<'_> {
         // Short feedback is all there is to a denial.
         let has_details = !error.is_denial() || lines[0].ends_with('…');
         let button = has_details.then_some((copy.as_str(), true));
-        if self.marked_notice(ui, look, &title, &lines, button, &highlights) {
+        if self.notice(ui, look, &title, &lines, button, &highlights) {
             let status = error.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
             ui.ctx().copy_text(format!("{title}: {}{status}\n{}", error.kind, error.message));
         }
@@ -119,7 +108,14 @@ impl Canvas<'_> {
         let stop = self.texts.get("timeline-stop-retrying");
         let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
         let title = self.texts.get("timeline-retrying");
-        if self.notice(ui, (Icon::Reload, self.theme.warning), &title, &lines, button) {
+        if self.notice(
+            ui,
+            (Icon::Reload, self.theme.warning),
+            &title,
+            &lines,
+            button,
+            &Highlights::default(),
+        ) {
             self.commands.push(Click::Perform(Action::StopSession));
         }
     }
@@ -128,13 +124,8 @@ impl Canvas<'_> {
         let title = self.texts.get("timeline-reverted");
         let lines = [self.texts.get("timeline-reverted-warning")];
         let redo = self.texts.get(Action::RedoLastMessage.id());
-        if self.notice(
-            ui,
-            (Icon::Undo, self.theme.warning),
-            &title,
-            &lines,
-            Some((&redo, !self.busy)),
-        ) {
+        let (look, button) = ((Icon::Undo, self.theme.warning), Some((&*redo, !self.busy)));
+        if self.notice(ui, look, &title, &lines, button, &Highlights::default()) {
             self.commands.push(Click::Perform(Action::RedoLastMessage));
         }
     }
@@ -146,7 +137,14 @@ impl Canvas<'_> {
         };
         let title = self.texts.get("timeline-load-failed");
         let (lines, retry) = ([self.texts.error(error)], self.texts.get("common-retry"));
-        if self.notice(ui, (Icon::Error, self.theme.danger), &title, &lines, Some((&retry, true))) {
+        if self.notice(
+            ui,
+            (Icon::Error, self.theme.danger),
+            &title,
+            &lines,
+            Some((&retry, true)),
+            &Highlights::default(),
+        ) {
             self.commands.push(Click::RetryPage);
         }
     }

@@ -9,61 +9,18 @@ mod routes;
 mod sessions;
 mod tokens;
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use egui::{Event, Key, Modifiers, accesskit::Role};
 use egui_agent::{
-    backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
-    model::{Delivery, Prompt, Session, SessionId, Timestamp},
+    backend::{Error, ErrorKind, Incoming, Request, RequestId},
+    model::{Delivery, Prompt, Session, SessionId},
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use crate::support::{self, Rig};
-
-/// What the link does to the requests that it picks.
-#[derive(Clone, Copy)]
-enum Fault {
-    Refuse,
-    Lose,
-    /// Keeps them until the fault is lifted.
-    Hold,
-}
-
-#[derive(Default)]
-struct Link {
-    fault: Option<(Picks, Fault)>,
-    held: Vec<(RequestId, Request)>,
-    replies: VecDeque<Incoming>,
-    cancelled: Vec<RequestId>,
-}
-
-type Picks = fn(&Request) -> bool;
-
-struct Faulty(Playground, Rc<RefCell<Link>>);
-
-impl Backend for Faulty {
-    fn start(&mut self, id: RequestId, request: Request) {
-        let link = &mut *self.1.borrow_mut();
-        let kind = match link.fault.filter(|(picks, _)| picks(&request)) {
-            None => return self.0.start(id, request),
-            Some((_, Fault::Hold)) => return link.held.push((id, request)),
-            Some((_, Fault::Refuse)) => ErrorKind::Refused,
-            Some((_, Fault::Lose)) => ErrorKind::Lost,
-        };
-        link.replies.push_back(Incoming::Reply(id, Err(Error::new(kind, "planted"))));
-        link.held.push((id, request));
-    }
-
-    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
-        self.1.borrow_mut().replies.pop_front().or_else(|| self.0.poll(now))
-    }
-
-    fn cancel(&mut self, id: RequestId) {
-        self.1.borrow_mut().cancelled.push(id);
-        self.0.cancel(id);
-    }
-}
+use crate::faults::*;
+use crate::support::{self, Rig, button_event, stroke};
 
 /// The whole panel, with the empty sessions `a` and, in a second worktree, `b`.
 struct User {
@@ -151,7 +108,7 @@ impl User {
     }
 
     fn draft(&self) -> String {
-        self.rig.state().view.draft_text(&self.rig.state().client)
+        support::draft(&self.rig)
     }
 
     fn has_focus(&self) -> bool {
@@ -201,16 +158,6 @@ impl User {
         let queue = self.rig.state().client.state().queue(&"a".into());
         queue.map(|(item, prompt)| (prompt.text.clone(), item.delivery)).collect()
     }
-}
-
-fn stroke(modifiers: Modifiers, key: Key) -> [Event; 2] {
-    [true, false].map(|pressed| Event::Key {
-        key,
-        physical_key: None,
-        pressed,
-        repeat: false,
-        modifiers,
-    })
 }
 
 fn is_prompt(request: &Request) -> bool {

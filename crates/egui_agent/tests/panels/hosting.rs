@@ -9,17 +9,12 @@ use egui_agent::{
 use egui_agent_playground::{Playground, Script};
 use egui_kittest::kittest::Queryable;
 
+use crate::sessions::click;
 use crate::support::*;
 
 fn open() -> (Rig, Playground) {
     let server = Playground::empty();
     (panel(server.second_client()), server)
-}
-
-fn click(rig: &mut Rig, name: &str) {
-    rig.run_steps(12);
-    rig.get_by_label(name).click();
-    rig.run_steps(3);
 }
 
 /// Each prompt's text, and after it the name and content of each of its files.

@@ -6,6 +6,7 @@ mod composer;
 mod consent;
 mod copying;
 mod cramped;
+mod faults;
 mod guest;
 mod hosting;
 mod messages;

@@ -12,11 +12,12 @@ use crate::{
     support::{Rig, panel, send, shows, type_text, until, until_shown},
 };
 
-fn open_root(server: &Playground) -> Rig {
+fn open_root() -> (Playground, Rig) {
+    let server = family();
     let mut rig = panel(server.second_client());
     rig.state_mut().view.select(Some("Root".into()));
     rig.run_steps(4);
-    rig
+    (server, rig)
 }
 
 fn ask_to_run(server: &Playground, session: &str, command: &str) -> AskId {
@@ -41,8 +42,7 @@ fn decisions(server: &Playground) -> Vec<Decision> {
 
 #[test]
 fn each_button_sends_its_decision_once() {
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     for command in ["touch a", "touch b", "touch c"] {
         ask_to_run(&server, "Root", command);
     }
@@ -60,8 +60,7 @@ fn each_button_sends_its_decision_once() {
 
 #[test]
 fn keys_answer_a_request_only_after_going_to_it_and_only_that_one() {
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     ask_to_run(&server, "Root", "touch a");
     ask_to_run(&server, "Root", "touch b");
     wait_for(&mut rig, "1 of 2");
@@ -82,8 +81,7 @@ fn keys_answer_a_request_only_after_going_to_it_and_only_that_one() {
 
 #[test]
 fn a_double_click_does_not_allow_the_next_request() {
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     ask_to_run(&server, "Root", "touch a");
     ask_to_run(&server, "Root", "touch b");
     wait_for(&mut rig, "1 of 2");
@@ -95,8 +93,7 @@ fn a_double_click_does_not_allow_the_next_request() {
 
 #[test]
 fn a_subsession_is_named_and_an_answer_from_elsewhere_removes_its_card() {
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     let id = ask_to_run(&server, "Grandchild", "touch a");
     wait_for(&mut rig, "From Grandchild in ");
     let decision = Decision::Once;
@@ -112,8 +109,7 @@ fn a_form_keeps_partial_answers_and_names_what_is_wrong() {
     colours.custom = true;
     let mut count = Field::new("count", FieldKind::Integer);
     count.required = true;
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     server.ask(&"Root".into(), AskKind::Form(Form::new("Paint", vec![colours, count])));
     wait_for(&mut rig, "Paint");
     click(&mut rig, "Green");
@@ -137,8 +133,7 @@ fn a_form_keeps_partial_answers_and_names_what_is_wrong() {
 #[test]
 fn an_external_step_offers_only_web_links() {
     for (url, opens) in [("https://example.org/login", true), ("javascript:alert(1)", false)] {
-        let server = family();
-        let mut rig = open_root(&server);
+        let (server, mut rig) = open_root();
         let field = Field::new("login", FieldKind::External(url.into()));
         server.ask(&"Root".into(), AskKind::Form(Form::new("", vec![field])));
         wait_for(&mut rig, url);
@@ -148,8 +143,7 @@ fn an_external_step_offers_only_web_links() {
 
 #[test]
 fn a_long_request_scrolls_and_keeps_its_buttons_above_the_composer() {
-    let server = family();
-    let mut rig = open_root(&server);
+    let (server, mut rig) = open_root();
     rig.set_size([390.0, 640.0].into());
     rig.state_mut().client.texts_mut().set_language("de");
     ask_to_run(&server, "Child", &"touch a\n".repeat(200));

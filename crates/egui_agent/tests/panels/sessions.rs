@@ -44,6 +44,7 @@ fn selected(rig: &Rig) -> &str {
 
 /// Clicks, and waits long enough that the next click is no double click.
 pub fn click(rig: &mut Rig, label: &str) {
+    rig.run_steps(12);
     rig.get_by_label(label).click();
     rig.run_steps(14);
 }

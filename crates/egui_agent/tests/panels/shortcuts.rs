@@ -128,13 +128,7 @@ fn keys_that_editing_needs_are_refused_with_the_reason() {
     let mut rig = crate::support::showing(Playground::empty(), [700.0, 2400.0], |ui, app| {
         egui_agent::Settings::new(&mut app.client, &mut app.view).show(ui);
     });
-    let key = |key| egui::Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: Modifiers::COMMAND,
-    };
+    let key = |key| crate::support::stroke(Modifiers::COMMAND, key)[0].clone();
     rig.get_by_label("Shortcut for Reconnect: None").click();
     rig.run_steps(3);
     for event in [

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::Vec2;
+use egui::{Event, Key, Modifiers, Vec2};
 use egui_agent::{
     Action, AgentPanel, Client, View,
     backend::Backend,
@@ -91,14 +91,14 @@ pub fn until_shown(rig: &mut Rig, text: &str) {
 
 /// Types into whatever has the focus.
 pub fn type_text(rig: &mut Rig, text: &str) {
-    rig.event(egui::Event::Text(text.to_owned()));
+    rig.event(Event::Text(text.to_owned()));
     rig.run_steps(2);
 }
 
 /// Types a prompt and presses Enter.
 pub fn send(rig: &mut Rig, text: &str) {
     type_text(rig, text);
-    rig.key_press(egui::Key::Enter);
+    rig.key_press(Key::Enter);
     rig.run_steps(2);
 }
 
@@ -113,16 +113,22 @@ pub fn drag_across(rig: &mut Rig, from: &str, to: &str) {
     rig.drop_at(end);
 }
 
+pub fn button_event(pos: egui::Pos2, pressed: bool) -> Event {
+    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    Event::PointerButton { pos, button, pressed, modifiers }
+}
+
+/// A key's press and release.
+pub fn stroke(modifiers: Modifiers, key: Key) -> [Event; 2] {
+    let physical_key = None;
+    [true, false].map(|pressed| Event::Key { key, physical_key, pressed, repeat: false, modifiers })
+}
+
 /// One click at a place, whatever is there, with a frame for each half.
 pub fn click_at(rig: &mut Rig, pos: egui::Pos2) {
     rig.hover_at(pos);
     for pressed in [true, false] {
-        rig.event(egui::Event::PointerButton {
-            pos,
-            button: egui::PointerButton::Primary,
-            pressed,
-            modifiers: egui::Modifiers::NONE,
-        });
+        rig.event(button_event(pos, pressed));
     }
     rig.step();
 }

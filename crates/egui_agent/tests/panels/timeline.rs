@@ -10,6 +10,7 @@ use egui_agent::{
 use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::{NodeT, Queryable};
 
+use crate::sessions::press;
 use crate::support::{
     Rig, allow_missing_glyphs, drag_across, perform, showing, shows, type_text, until, until_shown,
 };
@@ -59,11 +60,6 @@ fn after(prompt: &str) -> (Rig, Playground) {
 fn click(rig: &mut Rig, label: &str) {
     rig.get_all_by_label_contains(label).last().unwrap().click();
     rig.run_steps(4);
-}
-
-fn press(rig: &mut Rig, modifiers: Modifiers, key: Key) {
-    rig.key_press_modifiers(modifiers, key);
-    rig.run_steps(6);
 }
 
 /// What is put on the clipboard during the next frames.

@@ -1,32 +1,15 @@
 //! What `AgentPanel` adds to its parts.
 
 use egui::Key;
-use egui_agent::{
-    AgentPanel,
-    backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
-    model::{AskKind, Timestamp},
-};
+use egui_agent::{AgentPanel, backend::ErrorKind, model::AskKind};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
-use crate::support::*;
-
-#[derive(Default)]
-struct Locked(Option<RequestId>);
-
-impl Backend for Locked {
-    fn start(&mut self, id: RequestId, _: Request) {
-        self.0 = Some(id);
-    }
-
-    fn poll(&mut self, _: Timestamp) -> Option<Incoming> {
-        Some(Incoming::Reply(self.0.take()?, Err(Error::new(ErrorKind::Unauthorized, "401"))))
-    }
-}
+use crate::{faults::*, support::*};
 
 #[test]
 fn a_refused_connection_shows_its_cause_and_a_prompt_is_not_lost() {
-    let mut rig = panel(Locked::default());
+    let mut rig = panel(faulty(Fault::Fail(ErrorKind::Unauthorized), |_| true));
     until_shown(&mut rig, "The password is missing or wrong");
     assert!(shows(&rig, "Offline"));
     send(&mut rig, "keep me");

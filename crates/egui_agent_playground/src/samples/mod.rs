@@ -97,7 +97,8 @@ impl Stage<'_> {
     /// Sends a prompt and gives the agent a minute.
     fn send(&mut self, session: &SessionId, prompt: Prompt, delivery: Delivery) {
         let id = self.server.new_id("msg");
-        if self.server.prompt(session, id, prompt, delivery).is_ok() {
+        if self.server.park(session, id, prompt, delivery).is_ok() {
+            self.server.wake(session);
             self.server.advance(self.server.clock.after(MINUTE));
         }
     }

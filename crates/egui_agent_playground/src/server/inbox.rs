@@ -9,20 +9,8 @@ use super::{Server, not_found};
 use crate::scripts;
 
 impl Server {
-    /// A repeated id adds nothing, but still wakes the session.
-    pub fn prompt(
-        &mut self,
-        session: &SessionId,
-        id: MessageId,
-        prompt: Prompt,
-        delivery: Delivery,
-    ) -> Result<(), Error> {
-        self.park(session, id, prompt, delivery)?;
-        self.wake(session);
-        Ok(())
-    }
-
-    pub(super) fn park(
+    /// A repeated id adds nothing.
+    pub fn park(
         &mut self,
         session: &SessionId,
         id: MessageId,
@@ -61,7 +49,7 @@ impl Server {
         let template = self.project.instructions(&directory, &format!("commands/{name}.md"));
         let text = template.unwrap_or("$ARGUMENTS").replace("$ARGUMENTS", arguments);
         let id = self.new_id("msg");
-        self.prompt(session, id, Prompt::new(text), delivery)
+        self.park(session, id, Prompt::new(text), delivery).map(|()| self.wake(session))
     }
 
     pub(super) fn compact(&mut self, session: &SessionId) -> Result<(), Error> {

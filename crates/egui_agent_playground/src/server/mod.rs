@@ -35,7 +35,7 @@ use crate::{
 
 /// The server's own time. It starts well before the epoch, so that the samples have a past even
 /// when a test's clock starts at zero.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tick(u64);
 
 impl Tick {
@@ -78,6 +78,7 @@ enum Timer {
     Reply,
 }
 
+#[derive(Default)]
 pub(crate) struct Server {
     pub clients: Clients,
     pub catalog: Catalog,
@@ -101,22 +102,8 @@ pub(crate) struct Server {
 
 impl Server {
     pub fn new() -> Self {
-        Self {
-            clients: Clients::default(),
-            catalog: project::catalog(),
-            project: Project::new(),
-            project_id: None,
-            clock: Tick::at(Timestamp::default()),
-            rehearsed: BTreeMap::new(),
-            author: None,
-            host_tools: host_tools::HostTools::default(),
-            records: BTreeMap::new(),
-            runs: BTreeMap::new(),
-            processes: BTreeMap::new(),
-            allowed: Vec::new(),
-            ids_made: 0,
-            samples_due: false,
-        }
+        let clock = Tick::at(Timestamp::default());
+        Self { clock, catalog: project::catalog(), project: Project::new(), ..Self::default() }
     }
 
     pub fn with_samples() -> Self {

@@ -47,7 +47,7 @@ pub(super) struct Task {
 }
 
 impl Server {
-    pub(super) fn wake(&mut self, session: &SessionId) {
+    pub fn wake(&mut self, session: &SessionId) {
         if let Some(run) = self.runs.get_mut(session) {
             run.woken_again |= run.stopping;
             return;

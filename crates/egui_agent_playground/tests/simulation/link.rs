@@ -43,6 +43,7 @@ struct Stream {
     is_silent: bool,
 }
 
+#[derive(Default)]
 pub struct Link {
     pub name: &'static str,
     /// The share of requests and of replies that go wrong; zero once it has healed.
@@ -77,20 +78,10 @@ impl Link {
             fault_rate: rng.choice([0.0, 0.01, 0.05, 0.15, 0.3]).unwrap(),
             latency: rng.choice([2, 30, 300, 1500]).unwrap(),
             longest_page: rng.choice([4, 10, 200]).unwrap(),
-            bug: None,
-            consents: BTreeMap::new(),
-            started: Vec::new(),
             witness,
-            notes: BTreeMap::new(),
-            effect_reads: BTreeMap::new(),
             rng,
             server,
-            now: 0,
-            down_until: 0,
-            stream: None,
-            packets: BTreeMap::new(),
-            count: 0,
-            wanted: BTreeMap::new(),
+            ..Self::default()
         }
     }
 

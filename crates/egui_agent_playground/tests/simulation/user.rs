@@ -28,24 +28,6 @@ enum Habit {
     Manage,
 }
 
-const HABITS: [Habit; 12] = {
-    use Habit::*;
-    [
-        Suffer,
-        Browse,
-        StartSession,
-        Type,
-        Pick,
-        Send,
-        SettleASend,
-        ChangeQueue,
-        Answer,
-        ChangeHistory,
-        Revert,
-        Manage,
-    ]
-};
-
 /// What a run dwells on, since rules that need many steps in one session are otherwise seldom met.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Theme {
@@ -77,7 +59,9 @@ impl User {
         };
         habits.extend(favourites.repeat(4));
         let most = if favourites.is_empty() { 6 } else { 2 };
-        for habit in HABITS {
+        use Habit::*;
+        let usual = [Suffer, Browse, StartSession, Type, Pick, Send, SettleASend, ChangeQueue];
+        for habit in usual.into_iter().chain([Answer, ChangeHistory, Revert, Manage]) {
             habits.extend(vec![habit; rng.choice([0, 1, 2, most]).unwrap()]);
         }
         let keywords = input::keywords(theme);

@@ -49,6 +49,7 @@ pub struct Origin {
     pub send: Option<(String, Delivery)>,
 }
 
+#[derive(Default)]
 pub struct Witness {
     /// A client with a perfect link.
     pub server: Playground,
@@ -78,23 +79,7 @@ pub struct Witness {
 impl Witness {
     pub fn new(mut server: Playground) -> Self {
         server.start(RequestId::new(0), Request::Connect);
-        Self {
-            server,
-            sent: BTreeMap::new(),
-            owed: BTreeSet::new(),
-            ran: Vec::new(),
-            tool_runs: BTreeSet::new(),
-            asked: BTreeMap::new(),
-            writes: Vec::new(),
-            events: BTreeMap::new(),
-            revived: BTreeSet::new(),
-            violation: None,
-            texts: BTreeMap::new(),
-            waiting: BTreeMap::new(),
-            running: BTreeMap::new(),
-            pick_changes: Vec::new(),
-            clock: 0,
-        }
+        Self { server, ..Self::default() }
     }
 
     pub fn tick(&mut self) -> u64 {

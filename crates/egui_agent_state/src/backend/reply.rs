@@ -49,7 +49,7 @@ pub enum Reply {
 }
 
 /// What is known about a server once connected.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ServerInfo {
     /// The project folder in which new sessions start.
@@ -112,15 +112,7 @@ impl PartialEq for IdFormat {
 impl ServerInfo {
     /// A server without a heartbeat or any capability.
     pub fn new(directory: impl Into<String>) -> Self {
-        Self {
-            directory: directory.into(),
-            name: String::new(),
-            project: None,
-            heartbeat: None,
-            capabilities: Vec::new(),
-            limits: Vec::new(),
-            ids: None,
-        }
+        Self { directory: directory.into(), ..Self::default() }
     }
 }
 

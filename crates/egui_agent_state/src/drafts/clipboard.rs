@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Chip, Content, Draft, Drafts};
+use super::{Chip, Content, Draft};
 use crate::{State, model::SessionId};
 
 /// The largest paste that is taken.
@@ -38,7 +38,12 @@ impl State {
         session: Option<&SessionId>,
         range: Range<usize>,
     ) -> Option<String> {
-        self.drafts.copy(session, range)
+        let content = self.drafts.get(session).content();
+        let text = content.text.get(content.with_whole_tokens(range))?.to_owned();
+        let is_inside = |chip: &&Chip| chip.token().is_some() && chip.stands_in(&text);
+        let chips: Vec<_> = content.chips.iter().filter(is_inside).cloned().collect();
+        self.drafts.copied = (!chips.is_empty()).then_some(Content { text, chips, shell: false });
+        self.drafts.copied.as_ref().map(Content::expanded_text)
     }
 
     /// Pastes over `range` of a draft. Long text becomes a chip, whose token `label` makes from
@@ -54,33 +59,12 @@ impl State {
         label: impl Fn(usize) -> String,
     ) -> Result<(), PasteTooLarge> {
         self.touch_saved();
-        self.drafts.paste(session, range, text, label)
-    }
-}
-
-impl Drafts {
-    pub fn copy(&mut self, session: Option<&SessionId>, range: Range<usize>) -> Option<String> {
-        let content = self.get(session).content();
-        let text = content.text.get(content.with_whole_tokens(range))?.to_owned();
-        let is_inside = |chip: &&Chip| chip.token().is_some() && chip.stands_in(&text);
-        let chips: Vec<_> = content.chips.iter().filter(is_inside).cloned().collect();
-        self.copied = (!chips.is_empty()).then_some(Content { text, chips, shell: false });
-        self.copied.as_ref().map(Content::expanded_text)
-    }
-
-    pub fn paste(
-        &mut self,
-        session: Option<&SessionId>,
-        range: Range<usize>,
-        text: &str,
-        label: impl Fn(usize) -> String,
-    ) -> Result<(), PasteTooLarge> {
         // Clipboards change line endings.
         let is_pasted = |copied: &Content| copied.expanded_text().lines().eq(text.lines());
-        let Some(copied) = self.copied.clone().filter(is_pasted) else {
-            return self.get_mut(session).paste(range, text, label);
+        let Some(copied) = self.drafts.copied.clone().filter(is_pasted) else {
+            return self.drafts.get_mut(session).paste(range, text, label);
         };
-        let draft = self.get_mut(session);
+        let draft = self.drafts.get_mut(session);
         let text = copied.text_with_pastes(|pasted| draft.token_for(pasted, &label));
         let named = copied.chips.into_iter().filter(|chip| !matches!(chip, Chip::Paste { .. }));
         named.for_each(|chip| draft.await_token(chip));

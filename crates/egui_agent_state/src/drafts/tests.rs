@@ -213,18 +213,18 @@ fn a_token_is_deleted_whole_and_never_split() {
 
 #[test]
 fn copied_text_is_the_real_text_and_brings_its_chips_along() {
-    let (mut drafts, other) = (Drafts::default(), SessionId::from("other"));
-    let draft = drafts.get_mut(None);
+    let (mut state, other) = (crate::State::new(1), SessionId::from("other"));
+    let draft = state.draft_mut(None);
     draft.append("1\n2\n3\n4", label).unwrap();
     type_in(draft, " and ");
     mention(draft, "b.rs");
     let length = draft.text().len();
-    let copied = drafts.copy(None, 3..length).unwrap();
+    let copied = state.copy_from_draft(None, 3..length).unwrap();
     assert_eq!(copied, "1\n2\n3\n4 and @b.rs ");
 
-    drafts.get_mut(Some(&other)).append("a\nb\nc\nd", label).unwrap();
-    drafts.paste(Some(&other), 0..0, &copied.replace('\n', "\r\n"), label).unwrap();
-    let prompt = drafts.get(Some(&other)).content().to_prompt("/p");
+    state.draft_mut(Some(&other)).append("a\nb\nc\nd", label).unwrap();
+    state.paste_into_draft(Some(&other), 0..0, &copied.replace('\n', "\r\n"), label).unwrap();
+    let prompt = state.draft(Some(&other)).content().to_prompt("/p");
     assert_eq!(prompt.text, "1\n2\n3\n4 and @b.rs a\nb\nc\nd");
     assert_eq!(prompt.files[0].path.as_deref(), Some("/p/b.rs"));
 }

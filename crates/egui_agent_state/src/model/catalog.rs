@@ -33,7 +33,7 @@ impl Catalog {
 }
 
 /// A configured agent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Agent {
     /// What requests and mentions call it.
@@ -53,19 +53,12 @@ pub struct Agent {
 impl Agent {
     /// An agent that can run a session and cannot be mentioned.
     pub fn new(id: impl Into<String>) -> Self {
-        Self {
-            id: id.into(),
-            name: String::new(),
-            description: String::new(),
-            selectable: true,
-            mentionable: false,
-            model: None,
-        }
+        Self { id: id.into(), selectable: true, ..Self::default() }
     }
 }
 
 /// Names a model and, optionally, its thinking variant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ModelRef {
     /// The provider's id.
@@ -84,7 +77,7 @@ impl ModelRef {
 }
 
 /// A model on offer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
     /// Its provider and id, without a variant.
@@ -108,16 +101,7 @@ pub struct Model {
 impl Model {
     /// Starts one with the remaining fields empty.
     pub fn new(reference: ModelRef, name: impl Into<String>) -> Self {
-        Self {
-            reference,
-            name: name.into(),
-            provider_name: String::new(),
-            variants: Vec::new(),
-            context: None,
-            input_price: None,
-            output_price: None,
-            inputs: Vec::new(),
-        }
+        Self { reference, name: name.into(), ..Self::default() }
     }
 }
 

@@ -104,7 +104,7 @@ pub enum Part {
 }
 
 /// Text that arrives in pieces.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TextPart {
     /// The text so far.
@@ -123,13 +123,7 @@ pub struct TextPart {
 impl TextPart {
     /// A text that is complete.
     pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            streaming: false,
-            gaps: Vec::new(),
-            started: None,
-            completed: None,
-        }
+        Self { text: text.into(), ..Self::default() }
     }
 }
 
@@ -263,7 +257,7 @@ impl RunEnd {
 }
 
 /// A shell command that the user ran in a session.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ShellRun {
     /// Its process.
@@ -285,15 +279,7 @@ pub struct ShellRun {
 impl ShellRun {
     /// A command that is not running and has printed nothing.
     pub fn new(shell: impl Into<ShellId>, command: impl Into<String>) -> Self {
-        Self {
-            shell: shell.into(),
-            command: command.into(),
-            running: false,
-            exit: None,
-            output: String::new(),
-            cut: None,
-            error: None,
-        }
+        Self { shell: shell.into(), command: command.into(), ..Self::default() }
     }
 }
 

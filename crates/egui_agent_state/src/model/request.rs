@@ -32,7 +32,7 @@ pub enum AskKind {
 }
 
 /// An operation that needs approval.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Permission {
     /// The agent's name for the operation, which is shown unless `kind` says what it is.
@@ -62,24 +62,12 @@ pub struct Permission {
 impl Permission {
     /// Starts one with the remaining fields empty.
     pub fn new(action: impl Into<String>) -> Self {
-        Self {
-            action: action.into(),
-            kind: PermissionKind::Other,
-            options: Vec::new(),
-            resources: Vec::new(),
-            save: Vec::new(),
-            saves_all: false,
-            diffs: Vec::new(),
-            command: None,
-            directory: None,
-            message: None,
-            arguments: None,
-        }
+        Self { action: action.into(), ..Self::default() }
     }
 }
 
 /// The operations that the panels have a question of their own for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum PermissionKind {
     /// Running a command.
@@ -96,6 +84,7 @@ pub enum PermissionKind {
     /// the user is not asked again for that call.
     HostTool,
     /// Anything else.
+    #[default]
     Other,
 }
 
@@ -154,7 +143,7 @@ impl Form {
 }
 
 /// One question of a form.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Field {
     /// The key of its answer.
@@ -186,28 +175,16 @@ pub struct Field {
 impl Field {
     /// Starts one with the remaining fields empty.
     pub fn new(key: impl Into<String>, kind: FieldKind) -> Self {
-        Self {
-            key: key.into(),
-            kind,
-            title: String::new(),
-            description: String::new(),
-            placeholder: String::new(),
-            required: false,
-            options: Vec::new(),
-            custom: false,
-            default: None,
-            minimum: None,
-            maximum: None,
-            when: Vec::new(),
-        }
+        Self { key: key.into(), kind, ..Self::default() }
     }
 }
 
 /// What a field takes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub enum FieldKind {
     /// Text, or one of the options.
+    #[default]
     Text,
     /// Any number of the options.
     MultiSelect,

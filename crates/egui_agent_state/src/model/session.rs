@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{MessageId, ModelRef, SessionId, Timestamp};
 
 /// One conversation with an agent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Session {
     /// Its id.
@@ -45,25 +45,7 @@ pub struct Session {
 impl Session {
     /// Starts one with the remaining fields empty.
     pub fn new(id: impl Into<SessionId>, directory: impl Into<String>) -> Self {
-        Self {
-            id: id.into(),
-            directory: directory.into(),
-            title: String::new(),
-            parent: None,
-            project: None,
-            agent: None,
-            model: None,
-            options: BTreeMap::new(),
-            context: None,
-            created: Timestamp::default(),
-            updated: Timestamp::default(),
-            idle: None,
-            viewed: None,
-            outcome: None,
-            cost: 0.0,
-            revert: None,
-            archived: false,
-        }
+        Self { id: id.into(), directory: directory.into(), ..Self::default() }
     }
 }
 

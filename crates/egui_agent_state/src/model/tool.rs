@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp, ToolPurpose};
 
 /// A tool call and its result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ToolCall {
     /// Its id within the step.
@@ -38,27 +38,16 @@ impl ToolCall {
 
     /// A call that is [being prepared](ToolStatus::Preparing).
     pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
-        Self {
-            id: id.into(),
-            name: name.into(),
-            purpose: ToolPurpose::default(),
-            status: ToolStatus::Preparing,
-            input: Value::Null,
-            output: String::new(),
-            files: Vec::new(),
-            error: None,
-            details: ToolDetails::default(),
-            started: None,
-            completed: None,
-        }
+        Self { id: id.into(), name: name.into(), ..Self::default() }
     }
 }
 
 /// How far a tool call is.
-#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default)]
 #[non_exhaustive]
 pub enum ToolStatus {
     /// The model is writing its arguments.
+    #[default]
     Preparing,
     /// It runs, or waits for permission. A [background](ToolDetails::background) command can
     /// outlast its step and its run.

@@ -58,12 +58,6 @@ impl Tool {
         self
     }
 
-    /// Tells the model this in place of the type's doc comment.
-    pub fn description(mut self, text: impl Into<String>) -> Self {
-        self.spec.description = text.into();
-        self
-    }
-
     /// What is wrong with the arguments, for the model.
     pub(super) fn check(&self, arguments: &Value) -> Result<(), String> {
         (self.fits)(arguments)?;

@@ -67,6 +67,10 @@ fn sync(state: &mut State, disk: &mut Disk) {
     assert!(!state.needs_sync(None));
 }
 
+fn sync_in_turn(windows: [&mut State; 2], disk: &mut Disk) {
+    windows.into_iter().for_each(|state| sync(state, disk));
+}
+
 fn write(state: &mut State, session: &str, text: &str) {
     let draft = state.draft_mut(Some(&session.into()));
     draft.type_over(draft.text().len()..draft.text().len(), text);
@@ -89,8 +93,7 @@ fn two_windows_keep_each_others_drafts_and_unconfirmed_sends() {
     write(&mut one, "a", "first");
     let (_, sent) = one.send(Some(&a()), prompt("did it arrive?"));
     write(&mut other, "b", "second");
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     assert!(other.sending(sent).is_none(), "an open window sees its own sends through");
 
     let next = window(3, disk);
@@ -104,8 +107,7 @@ fn two_edits_of_one_draft_are_both_kept() {
     let (mut one, mut other) = (window(1, disk), window(2, disk));
     write(&mut one, "a", "left");
     write(&mut other, "a", "right");
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     sync(&mut one, disk);
     for state in [&one, &other, &window(3, disk)] {
         assert_eq!((draft(state, "a"), offered(state, "a")), ("right".into(), vec!["left".into()]));
@@ -117,12 +119,10 @@ fn a_window_follows_a_draft_that_another_writes_and_sends() {
     let disk = &mut Disk::default();
     let (mut one, mut other) = (window(1, disk), window(2, disk));
     write(&mut one, "a", "text");
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     assert_eq!(draft(&other, "a"), "text");
     one.submit(Some(&a()), false);
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     assert_eq!((draft(&other, "a"), offered(&other, "a")), (String::new(), vec![]));
 }
 
@@ -136,8 +136,7 @@ fn preferences_that_two_windows_change_are_all_kept() {
     other.preferences_mut().content.side_by_side = true;
     other.preferences_mut().favourite_models.push(ModelRef::new("p", "other"));
     other.preferences_mut().environment.push(("TOKEN".into(), "secret".into()));
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     sync(&mut one, disk);
     for state in [&one, &other, &window(3, disk)] {
         let kept = &state.preferences();
@@ -148,8 +147,7 @@ fn preferences_that_two_windows_change_are_all_kept() {
     assert!(shared.all(|(_, value)| !String::from_utf8_lossy(value).contains("secret")));
 
     *one.preferences_mut() = Default::default();
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     assert_eq!(*other.preferences(), Default::default());
 }
 
@@ -306,8 +304,7 @@ fn with_restoring_off_drafts_leave_the_store_and_stay_in_the_windows() {
     write(&mut other, "a", "private");
     sync(&mut other, disk);
     one.preferences_mut().restore = false;
-    sync(&mut one, disk);
-    sync(&mut other, disk);
+    sync_in_turn([&mut one, &mut other], disk);
     assert_eq!((disk.records.len(), disk.count("setting.")), (1, 1));
     assert_eq!(draft(&other, "a"), "private");
 }

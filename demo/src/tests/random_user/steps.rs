@@ -1,7 +1,6 @@
 //! What the user does, and the events that this makes.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use egui::{
@@ -91,19 +90,6 @@ pub struct Deed {
     pub at: Pos2,
     pub letter: char,
     target: String,
-}
-
-#[derive(Debug)]
-struct Note;
-
-impl egui::DroppedFile for Note {
-    fn path(&self) -> &Path {
-        Path::new("note.txt")
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        Ok(b"a note".to_vec())
-    }
 }
 
 impl Step {
@@ -282,7 +268,7 @@ impl Deed {
                 source: egui::MouseWheelSource::Unknown,
             }]),
             Gesture::DropFile => stage.frame_with(RawInput {
-                dropped_files: vec![Arc::new(Note)],
+                dropped_files: vec![Arc::new(crate::tests::rig::Note)],
                 ..RawInput::default()
             }),
             Gesture::Tap | Gesture::LongPress | Gesture::Swipe(_) => {

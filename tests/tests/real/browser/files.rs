@@ -2,16 +2,13 @@ use std::fs;
 
 use anyhow::Result;
 use egui_agent_playground::scripts::LOGO;
-use egui_agent_sandbox::Sandbox;
 
 use super::Browser;
 use crate::screen::{Demo, png_size};
 
 #[test]
 fn attaches_chosen_dropped_and_pasted_files() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     let chosen = browser.display.folder.path().join("Größe (alt).TXT");
     let dropped = browser.display.folder.path().join("dropped.png");
     fs::write(&chosen, "eins\r\nzwei\r\n")?;
@@ -38,8 +35,7 @@ fn attaches_chosen_dropped_and_pasted_files() -> Result<()> {
 
 #[test]
 fn the_browser_decodes_images_and_names_a_damaged_one() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     let (whole, cut) = ("whole.png", "cut.png");
     let files = [(whole, LOGO.1), (cut, &LOGO.1[..40])].map(|(name, bytes)| {
         let path = browser.display.folder.path().join(name);

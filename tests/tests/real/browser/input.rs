@@ -12,8 +12,7 @@ pub fn compose(browser: &Browser, text: &str) -> Result<()> {
 
 #[test]
 fn an_input_method_confirms_a_word_once_and_sends_nothing() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     browser.type_text("ein ")?;
     browser.see("ein ")?;
     compose(&browser, "Kaf")?;
@@ -34,8 +33,7 @@ fn an_input_method_confirms_a_word_once_and_sends_nothing() -> Result<()> {
 
 #[test]
 fn cuts_copies_and_pastes_text() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     browser.type_text("two words")?;
     browser.press("ctrl+a")?;
     browser.press("ctrl+x")?;
@@ -62,18 +60,14 @@ fn cuts_copies_and_pastes_text() -> Result<()> {
 
 #[test]
 fn the_wheel_and_a_finger_scroll() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     browser.type_text("#markdown")?;
     browser.press("Return")?;
     browser.see("fn main()")?;
     browser.type_text("#markdown")?;
     browser.press("Return")?;
     for kind in ["mouse", "touch"] {
-        eventually(|| {
-            ensure!(browser.find("controls", "Jump to latest").is_err(), "not at the end");
-            Ok(())
-        })?;
+        wait_until!(browser.find("controls", "Jump to latest").is_err(), "not at the end")?;
         eventually(|| {
             let gesture =
                 json!({ "x": 320, "y": 200, "yDistance": 300, "gestureSourceType": kind });

@@ -48,6 +48,15 @@ impl Browser {
         Self::serving("web/dist", extra_flags)
     }
 
+    fn playing() -> Result<Self> {
+        Self::start(&[]).and_then(|browser| browser.play().map(|()| browser))
+    }
+
+    fn connected() -> Result<(Self, Sandbox)> {
+        let (browser, sandbox) = (Self::start(&[])?, Sandbox::start()?);
+        browser.connect(&sandbox, "en").map(|()| (browser, sandbox))
+    }
+
     fn serving(folder: &str, extra_flags: &[&str]) -> Result<Self> {
         let display = Display::start()?;
         let site = Site::serve(built(folder)?, 0)?;
@@ -134,10 +143,7 @@ impl Browser {
     }
 
     fn wait_until(&self, condition: &str) -> Result<()> {
-        eventually(|| {
-            ensure!(self.evaluate(condition)? == true, "not true: {condition}");
-            Ok(())
-        })
+        wait_until!(self.evaluate(condition)? == true, "not true: {condition}")
     }
 
     /// Touches the page at a place in CSS pixels, and rests there for a while.

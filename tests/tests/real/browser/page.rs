@@ -7,9 +7,7 @@ use crate::screen::{Demo, eventually};
 
 #[test]
 fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     assert_eq!(browser.evaluate("location.hash")?, "");
     browser.converse(&sandbox)?;
 
@@ -32,8 +30,7 @@ fn streams_a_reply_and_keeps_the_draft_over_a_reload() -> Result<()> {
 
 #[test]
 fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
+    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
     browser.connect(&sandbox, "de-AT")?;
     browser.see("Neue Sitzung")?;
     browser.converse(&sandbox)?;
@@ -42,9 +39,7 @@ fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
 
 #[test]
 fn a_lost_webgl_context_costs_neither_the_draft_nor_the_connection() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, _sandbox) = Browser::connected()?;
     browser.see_highlighted_code()?;
     browser.type_text("half a")?;
     browser.see("half a")?;
@@ -78,8 +73,7 @@ fn an_address_that_names_a_painter_still_opens() -> Result<()> {
 
 #[test]
 fn reads_a_reply_aloud_with_the_browsers_voice() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     // The test's display has no sound, and so no voice of its own.
     let voice =
         "{ getVoices: () => [{}], speak: ({ text, lang }) => window.spoken = `${lang} ${text}` }";
@@ -110,9 +104,7 @@ fn reads_a_reply_aloud_with_the_browsers_voice() -> Result<()> {
 
 #[test]
 fn a_reply_goes_on_in_a_hidden_tab() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     browser.type_text("count #slow:80")?;
     browser.press("Return")?;
     browser.see("word2 ")?;

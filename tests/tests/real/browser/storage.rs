@@ -1,7 +1,6 @@
 use std::fs;
 
 use anyhow::Result;
-use egui_agent_sandbox::Sandbox;
 use serde_json::json;
 
 use super::Browser;
@@ -15,8 +14,7 @@ const MAY_LEAVE: &str = "dispatchEvent(new Event('beforeunload', {cancelable: tr
 
 #[test]
 fn a_full_store_is_reported_until_there_is_room() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     browser.evaluate(FILL)?;
     browser.type_text("more than the store can take")?;
     browser.see("could not be saved")?;
@@ -33,8 +31,7 @@ fn a_full_store_is_reported_until_there_is_room() -> Result<()> {
 
 #[test]
 fn the_last_key_is_saved_though_it_never_had_its_frame() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     browser.type_text("to the last")?;
     browser.see("to the last")?;
     let left = "new KeyboardEvent('keydown', { key: 'ArrowLeft', keyCode: 37 })";
@@ -48,9 +45,7 @@ fn the_last_key_is_saved_though_it_never_had_its_frame() -> Result<()> {
 
 #[test]
 fn the_whole_attachment_budget_comes_back_after_a_reload() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     let contents =
         ["a", "b", "c", "d"].map(|letter| format!("{}\n", letter.repeat(1023)).repeat(5 << 10));
     let mut paths = Vec::new();
@@ -75,8 +70,7 @@ fn the_whole_attachment_budget_comes_back_after_a_reload() -> Result<()> {
 
 #[test]
 fn a_file_that_does_not_fit_is_reported_while_the_text_is_saved() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     let origin = browser.site.url().trim_end_matches('/');
     browser.devtools(
         "Storage.overrideQuotaForOrigin",

@@ -31,9 +31,7 @@ impl Browser {
 
 #[test]
 fn two_tabs_keep_each_others_drafts() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     browser.type_text("hello")?;
     browser.press("Return")?;
     browser.see("You said: hello")?;
@@ -61,8 +59,7 @@ fn two_tabs_keep_each_others_drafts() -> Result<()> {
 
 #[test]
 fn a_tab_keeps_the_unconfirmed_prompt_of_one_that_was_closed() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
+    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
     let proxy = Proxy::to(&sandbox);
     let connect = || {
         let (url, directory, password) = (proxy.url(), sandbox.directory(), sandbox.password());
@@ -75,10 +72,7 @@ fn a_tab_keeps_the_unconfirmed_prompt_of_one_that_was_closed() -> Result<()> {
     proxy.once("POST", "/prompt", Fault::Hang);
     browser.type_text("did it arrive")?;
     browser.press("Return")?;
-    eventually(|| {
-        ensure!(proxy.count("POST", "/prompt") == 1, "the prompt has not left");
-        Ok(())
-    })?;
+    wait_until!(proxy.count("POST", "/prompt") == 1, "the prompt has not left")?;
     browser.call("DELETE", "window", None)?;
     browser.switch_to(&first)?;
     browser.click("Prompt")?;
@@ -120,8 +114,7 @@ fn each_tab_follows_the_setting_that_the_other_changed() -> Result<()> {
 
 #[test]
 fn a_reload_comes_back_to_the_connection_and_the_language_chosen_since() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    let sandbox = Sandbox::start()?;
+    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
     browser.visit("lang=de")?;
     browser.see("Spielwiese")?;
     browser.change_setting("English")?;
@@ -147,8 +140,7 @@ fn a_reload_comes_back_to_the_connection_and_the_language_chosen_since() -> Resu
 
 #[test]
 fn ten_tabs_on_one_server_all_work_also_when_the_first_closes() -> Result<()> {
-    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
-    browser.connect(&sandbox, "en")?;
+    let (browser, sandbox) = Browser::connected()?;
     let mut tabs = Vec::new();
     for _ in 1..10 {
         tabs.push(browser.open_tab()?);

@@ -70,8 +70,7 @@ fn a_zoomed_page_keeps_its_buttons_in_view_and_under_the_pointer() -> Result<()>
 
 #[test]
 fn every_default_shortcut_can_be_typed_on_a_german_keyboard() -> Result<()> {
-    let browser = Browser::start(&[])?;
-    browser.play()?;
+    let browser = Browser::playing()?;
     ensure!(browser.display.command("setxkbmap").arg("de").status()?.success(), "no German layout");
     // X11's codes of the keys where a German keyboard has these signs. None needs AltGr.
     let [a, b, e, f, i, k, l, m, o, p, y, comma] = [38, 56, 26, 41, 31, 45, 46, 58, 32, 33, 52, 59];
@@ -101,10 +100,7 @@ fn every_default_shortcut_can_be_typed_on_a_german_keyboard() -> Result<()> {
     browser.press("alt+Up")?;
     eventually(|| browser.find("controls", "Jump to latest"))?;
     browser.press("alt+Down")?;
-    eventually(|| {
-        ensure!(browser.find("controls", "Jump to latest").is_err(), "not at the end");
-        Ok(())
-    })?;
+    wait_until!(browser.find("controls", "Jump to latest").is_err(), "not at the end")?;
     for (keys, text) in [
         ("alt+Next", "Deny"),
         ("alt+Left", "Scripted Thinker"),
@@ -134,8 +130,7 @@ fn every_default_shortcut_can_be_typed_on_a_german_keyboard() -> Result<()> {
 
 #[test]
 fn the_first_key_of_an_input_method_counts_after_a_send() -> Result<()> {
-    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::start()?);
-    browser.connect(&sandbox, "en")?;
+    let (browser, _sandbox) = Browser::connected()?;
     browser.type_text("hello")?;
     browser.press("Return")?;
     browser.see("You said: hello")?;

@@ -30,7 +30,7 @@ fn a_permission_is_listed_until_it_is_answered(probe: &mut Probe) {
         (vec!["touch approved.txt".into()], vec!["touch *".into()]);
     expected.kind = PermissionKind::Shell;
     expected.command = Some("touch approved.txt".into());
-    expected.directory = Some(probe.directory.clone());
+    expected.directory = Some(probe.server.directory.clone());
     assert_eq!(ask.kind, AskKind::Permission(expected));
     assert_eq!((probe.asks(), probe.is_busy()), (vec![ask.clone()], true));
     probe.release(ask.id.clone());

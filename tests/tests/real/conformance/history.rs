@@ -46,7 +46,7 @@ fn a_fork_is_a_root_with_new_ids(probe: &mut Probe) {
     probe.hold();
 
     let part = reply!(probe, fork(Some(second)), Reply::Session(it) => it);
-    assert_eq!((part.parent, part.directory), (None, probe.directory.clone()));
+    assert_eq!((part.parent, part.directory), (None, probe.server.directory.clone()));
     probe.session = part.id;
     probe.wait_for(SessionEvent::Changed);
     assert_eq!(probe.outline(), ["> one", "You said: one", "Succeeded"]);

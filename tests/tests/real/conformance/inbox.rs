@@ -114,7 +114,7 @@ fn a_command_becomes_a_prompt(probe: &mut Probe) {
 }
 
 fn attachments_are_read_on_admission(probe: &mut Probe) {
-    let (session, directory, id) = (probe.id(), probe.directory.clone(), probe.fresh_id());
+    let (session, directory, id) = (probe.id(), probe.server.directory.clone(), probe.fresh_id());
     let with_file = |path: &str| {
         let (mut prompt, mut file) = (Prompt::new("see"), Attachment::new(path));
         file.path = Some(format!("{directory}/{path}"));

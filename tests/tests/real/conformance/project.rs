@@ -19,8 +19,8 @@ super::cases![
 fn a_session_is_created_once_renamed_and_deleted(probe: &mut Probe) {
     let first = probe.info();
     assert_eq!((&first.agent, &first.model, &first.parent), (&None, &None, &None));
-    assert_eq!(first.directory, probe.directory);
-    let again = Request::create_session(probe.id(), probe.directory.clone());
+    assert_eq!(first.directory, probe.server.directory);
+    let again = Request::create_session(probe.id(), probe.server.directory.clone());
     assert_eq!(probe.ask(again), Ok(Reply::Session(Box::new(first))));
 
     probe.write(Request::rename(probe.id(), "Grüße".into()));
@@ -54,7 +54,7 @@ fn a_finished_run_is_unseen_until_it_is_viewed(probe: &mut Probe) {
 }
 
 fn the_catalogue_worktrees_and_files_are_listed(probe: &mut Probe) {
-    let directory = probe.directory.clone();
+    let directory = probe.server.directory.clone();
     let catalog = Request::catalog(directory.clone());
     let catalog = reply!(probe, catalog, Reply::Catalog(it) => it);
     assert!(catalog.agents[0].id == "build" && catalog.agents[0].selectable);
@@ -123,7 +123,7 @@ fn a_repeated_shell_id_fails(probe: &mut Probe) {
 }
 
 fn a_running_command_can_be_read_and_killed(probe: &mut Probe) {
-    let directory = probe.directory.clone();
+    let directory = probe.server.directory.clone();
     let call = probe.start(shell(probe, &probe.fresh_id(), &scripts::ticking_command(300)));
     probe.wait(|event| matches!(event, SessionEvent::Appended(_)).then_some(()));
     let running = Request::running_shells(directory.clone());

@@ -36,8 +36,7 @@ fn permission(ask: &Ask) -> &Permission {
 
 #[test]
 fn a_permission_has_the_whole_command_and_its_folder() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let (project, outside) = (sandbox.directory(), own_folder(&sandbox, "outside", &[]));
     let command = r#"cd docs && for f in *.md; do touch "$f.bak"; done"#;
     let shell = |workdir: &str| tool("shell", json!({ "command": command, "workdir": workdir }));

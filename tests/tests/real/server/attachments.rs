@@ -102,8 +102,7 @@ fn submit(client: &mut Client, session: &SessionId, text: &str) -> Submitted {
 
 #[test]
 fn a_command_and_a_side_question_carry_the_files_that_they_mention() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("hi");
     let asked = submit(&mut client, &session, "/btw aside-mention @src/util.rs?");
     let Submitted::SideQuestion(question, files) = asked else { panic!("{asked:?}") };
@@ -120,8 +119,7 @@ fn a_command_and_a_side_question_carry_the_files_that_they_mention() {
 }
 
 fn arrived_images(name: &str, bytes: &[u8]) -> Vec<DynamicImage> {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.begin(with_files("picture", [device_file(name, bytes)]));
     client.finish(&session, 1);
     let files = stored(&sandbox, &session, "user")[0]["files"].as_array().unwrap().clone();

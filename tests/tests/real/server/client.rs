@@ -3,6 +3,7 @@
 use std::{
     hash::{BuildHasher, RandomState},
     ops::{Deref, DerefMut},
+    sync::Arc,
     thread,
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
@@ -79,6 +80,12 @@ impl Client {
 
     pub fn connect(sandbox: &Sandbox) -> Self {
         Self::connect_to(sandbox, sandbox.url(), sandbox.directory())
+    }
+
+    pub fn on_new_server() -> (Arc<Sandbox>, Self) {
+        let sandbox = super::sandbox();
+        let client = Self::connect(&sandbox);
+        (sandbox, client)
     }
 
     pub fn connect_to(sandbox: &Sandbox, url: &str, directory: &str) -> Self {

@@ -20,8 +20,7 @@ fn run(client: &mut Client, command: &str) -> (SessionId, ShellId) {
 
 #[test]
 fn a_long_output_keeps_its_end_and_marks_its_cut() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let (session, _) = run(&mut client, "seq 1 400000");
     let run = client
         .wait_for(|it| it.last_command(&session).filter(|it| it.output.ends_with("\n400000")));
@@ -39,8 +38,7 @@ fn a_long_output_keeps_its_end_and_marks_its_cut() {
 
 #[test]
 fn a_flood_is_followed_to_its_end_and_stays_when_it_is_stopped() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let (session, shell) = run(&mut client, "seq 1 2000000; sleep 600");
     let printed = client.wait_for(|it| {
         it.live_output(&session, &shell).filter(|it| it.ends_with("\n2000000\n")).map(str::to_owned)
@@ -53,8 +51,7 @@ fn a_flood_is_followed_to_its_end_and_stays_when_it_is_stopped() {
 
 #[test]
 fn a_character_across_the_end_of_a_page_stays_whole() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let (session, shell) =
         run(&mut client, r"printf '\377'; yes 🦀€ä | head -c 1200000; sleep 600");
     let expected = format!("\u{FFFD}{}", "🦀€ä\n".repeat(120_000));
@@ -78,8 +75,7 @@ fn a_character_across_the_end_of_a_page_stays_whole() {
 
 #[test]
 fn a_stopped_command_keeps_what_it_printed() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let (session, shell) = run(&mut client, "echo result; sleep 600");
     client.until(|it| it.live_output(&session, &shell) == Some("result\n"));
     client.kill_shell(&session, &shell);
@@ -106,8 +102,7 @@ fn a_stopped_command_keeps_what_it_printed() {
 
 #[test]
 fn a_command_that_a_signal_ends_names_it() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let (session, _) = run(&mut client, "echo last words; kill -9 $$");
     let run = client.wait_for(|it| it.last_command(&session).filter(|run| run.error.is_some()));
     assert_eq!((&*run.output, &*run.error.unwrap().message), ("last words\n", "Killed by SIGKILL"));

@@ -69,8 +69,7 @@ fn connecting_names_what_is_wrong() {
 
 #[test]
 fn tools_bring_their_images_and_live_output() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("#image");
     let Part::Tool(read) = &client.parts(&session)[0] else { panic!() };
     assert_eq!(read.files[0].data.as_deref(), Some(LOGO.1));
@@ -131,8 +130,7 @@ fn a_permission_is_denied_with_feedback_denied_without_and_allowed() {
 
 #[test]
 fn a_form_is_answered_and_dismissed() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.begin(text("#question"));
     let ask = client.next_ask(&session);
     assert_eq!(Client::connect(&sandbox).next_ask(&session), ask);
@@ -150,8 +148,7 @@ fn a_form_is_answered_and_dismissed() {
 
 #[test]
 fn a_steer_joins_the_running_task_and_queued_prompts_wait_for_its_end() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     // The question holds the run open for as long as the test needs.
     let session = client.begin(text("#question"));
     let ask = client.next_ask(&session);
@@ -175,8 +172,7 @@ fn a_steer_joins_the_running_task_and_queued_prompts_wait_for_its_end() {
 
 #[test]
 fn stopping_keeps_the_text_and_pauses_the_queue() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.begin(text("#slow:2000"));
     client.until(|it| it.answers(&session).contains("word2"));
     client.enqueue(&session, Prompt::new("eins"));
@@ -195,8 +191,7 @@ fn stopping_keeps_the_text_and_pauses_the_queue() {
 
 #[test]
 fn a_provider_retry_counts_down_and_a_refusal_fails_the_run() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("#429:1");
     assert_eq!(client.answers(&session), "Recovered from the rate limit.");
     client.turn(&session, text("#cut"));
@@ -219,8 +214,7 @@ fn a_provider_retry_counts_down_and_a_refusal_fails_the_run() {
 
 #[test]
 fn a_subagents_request_shows_in_its_parent_and_stopping_ends_both() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let parent = client.begin(text("#subagent #permission"));
     let child = client.next_ask(&parent).session;
     assert_eq!(client.sessions().get(&child).unwrap().parent.as_ref(), Some(&parent));

@@ -17,8 +17,7 @@ use super::{
 
 #[test]
 fn a_fork_ends_with_the_chosen_message_and_leaves_the_original() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("one");
     client.turn(&session, text("two"));
     let original = client.messages(&session);
@@ -69,8 +68,7 @@ fn a_revert_restores_or_keeps_files_and_is_redone_or_made_final() {
 
 #[test]
 fn compacting_adds_a_summary() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("one");
     client.turn(&session, text("two"));
     client.compact(&session);

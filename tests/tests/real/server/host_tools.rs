@@ -244,8 +244,7 @@ fn the_user_is_asked_once_where_opencode_asks_too() {
 
 #[test]
 fn instructions_and_context_reach_the_model() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     client.set_instructions("This app draws 512 shapes.");
     client.set_context("selection", "Selected: sun", "Größe 260");
     client.draft_mut(None).type_over(0..0, "context 512");

@@ -49,8 +49,7 @@ fn answer(client: &mut Client, session: &SessionId) {
 
 #[test]
 fn a_queued_prompt_with_another_agent_waits_for_its_turn() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let session = planning(&mut client);
     client.enqueue(&session, Prompt::new("one"));
     for (agent, prompt) in [("build", "two"), ("plan", "three")] {
@@ -69,8 +68,7 @@ fn a_queued_prompt_with_another_agent_waits_for_its_turn() {
 
 #[test]
 fn a_steer_with_another_agent_leaves_queued_prompts_their_own() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let session = planning(&mut client);
     client.enqueue(&session, Prompt::new("one"));
     client.enqueue(&session, Prompt::new("two"));
@@ -89,8 +87,7 @@ fn a_steer_with_another_agent_leaves_queued_prompts_their_own() {
 
 #[test]
 fn a_held_prompt_comes_back_paused_after_a_restart() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = planning(&mut client);
     client.pick_agent(Some(&session), "build".into());
     client.post(&session, text("held"), Delivery::Queue);
@@ -108,8 +105,7 @@ fn a_held_prompt_comes_back_paused_after_a_restart() {
 
 #[test]
 fn the_queue_is_listed_in_the_order_in_which_it_runs() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = planning(&mut client);
     let ids = ["A", "B", "C"].map(|prompt| client.enqueue(&session, Prompt::new(prompt)));
     let steer = client.post(&session, text("D"), Delivery::Steer);
@@ -123,8 +119,7 @@ fn the_queue_is_listed_in_the_order_in_which_it_runs() {
 
 #[test]
 fn editing_an_entry_leaves_a_stopped_queue_paused() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = planning(&mut client);
     let ids = ["A", "B", "C"].map(|prompt| client.enqueue(&session, Prompt::new(prompt)));
     client.stop(&session);
@@ -140,8 +135,7 @@ fn editing_an_entry_leaves_a_stopped_queue_paused() {
 
 #[test]
 fn a_side_question_goes_to_the_picked_model_unless_that_would_change_a_run() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let (idle, busy) = (client.converse("hi"), planning(&mut client));
     for (session, marker, model) in
         [(idle, "aside-picked", "thinker"), (busy, "aside-busy", "basic")]
@@ -162,8 +156,7 @@ fn a_side_question_goes_to_the_picked_model_unless_that_would_change_a_run() {
 
 #[test]
 fn a_new_session_starts_in_the_picked_worktree() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     client.pick_directory(Some(sandbox.worktree().into()));
     let session = client.converse("hi");
     assert_eq!(client.sessions().get(&session).unwrap().directory, sandbox.worktree());
@@ -186,8 +179,7 @@ fn printed(client: &mut Client, session: &SessionId) -> String {
 
 #[test]
 fn a_variable_is_added_to_the_servers_own_and_removed_again_after_a_restart() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("hi");
     let plain = printed(&mut client, &session);
     assert!(plain.starts_with("|/"), "{plain}");

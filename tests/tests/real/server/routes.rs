@@ -24,8 +24,7 @@ fn device_file(name: &str, bytes: &[u8]) -> Attachment {
 
 #[test]
 fn device_files_arrive_byte_for_byte() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let large: Vec<u8> = (0..=255).cycle().take(5 << 20).collect();
     let files: [(&str, &[u8]); 4] = [
         ("Größe (alt).TXT", b"device-file-marker\r\nsecond line\r\n"),
@@ -89,8 +88,7 @@ fn a_mention_is_found_and_read_in_the_sessions_own_worktree() {
 
 #[test]
 fn picks_agent_mentions_and_skills_reach_the_model() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let catalog = client.catalog(None).unwrap().clone();
     let thinker = catalog.models.iter().find(|model| model.reference.id == "thinker").unwrap();
     assert_eq!((&*thinker.provider_name, thinker.context), ("Scripted", Some(200_000)));
@@ -124,8 +122,7 @@ fn picks_agent_mentions_and_skills_reach_the_model() {
 
 #[test]
 fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     assert!(client.catalog(None).unwrap().commands.iter().any(|command| command.name == "greet"));
     let command = |name: &str| Payload::command(name, "Jürgen");
     let session = client.begin(command("greet"));
@@ -143,8 +140,7 @@ fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
 
 #[test]
 fn a_shell_command_has_the_environment_and_can_be_killed() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     client.set_base_environment(vec![("PATH".into(), std::env::var("PATH").unwrap())]);
     client.preferences_mut().environment = vec![("GREETING".into(), "Grüß Gott".into())];
     let session = client.begin(Payload::Shell("echo $GREETING; exit 3".into()));
@@ -166,8 +162,7 @@ fn a_shell_command_has_the_environment_and_can_be_killed() {
 
 #[test]
 fn an_edited_queue_entry_keeps_its_file_and_loses_its_removed_skill() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.begin(text("#slow:2000"));
     client.until(|it| !it.answers(&session).is_empty());
     let mut prompt = Prompt::new("before the edit");
@@ -196,8 +191,7 @@ fn an_edited_queue_entry_keeps_its_file_and_loses_its_removed_skill() {
 
 #[test]
 fn a_side_question_leaves_the_history_alone_and_cancelling_ends_its_model_request() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("side-question-context");
     let before = client.messages(&session);
     let ask = |text: &str| Request::side_question(session.clone(), text.into());

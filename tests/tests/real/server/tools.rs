@@ -111,8 +111,7 @@ fn a_patch_names_what_happened_to_each_file() {
 
 #[test]
 fn a_denial_has_the_users_feedback_and_nothing_else() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     for feedback in [None, Some("Not there".to_owned())] {
         let session = client.begin(text("#permission"));
         let ask = client.next_ask(&session);
@@ -126,8 +125,7 @@ fn a_denial_has_the_users_feedback_and_nothing_else() {
 
 #[test]
 fn a_stopped_compaction_is_stopped_and_has_not_failed() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("#silent-summary");
     client.compact(&session);
     let compaction = |client: &mut Client| {
@@ -144,8 +142,7 @@ fn a_stopped_compaction_is_stopped_and_has_not_failed() {
 
 #[test]
 fn a_goal_and_a_background_subagent_leave_a_line_and_no_tags() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let input = json!({ "agent": "general", "description": "Look \"around\"", "prompt": "hi", "background": true });
     let session = client.begin(text(&tool("subagent", input)));
     let summed_up = |client: &mut Client, start: &str| {
@@ -165,8 +162,7 @@ fn a_goal_and_a_background_subagent_leave_a_line_and_no_tags() {
 
 #[test]
 fn what_the_server_says_it_did_not_do_is_a_refusal_in_its_words() {
-    let sandbox = sandbox();
-    let mut client = Client::connect(&sandbox);
+    let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("hi");
     let send = client.post(&session, Payload::command("goal", "pause"), Delivery::Steer);
     client.until(|it| *it.sending(send).unwrap().status() != SendStatus::Underway);

@@ -1,23 +1,19 @@
 //! What comes back after the program has been killed.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use egui_agent_sandbox::Sandbox;
 
 use super::{Window, saved_text};
-use crate::screen::{Demo, Display, eventually, sent_prompts};
+use crate::screen::{Demo, Display, sent_prompts};
 use crate::server::proxy::{Fault, Proxy};
 
 fn wait_until_saved(display: &Display, text: &str) -> Result<()> {
-    eventually(|| {
-        ensure!(saved_text(display)?.contains(text), "{text:?} was not saved");
-        Ok(())
-    })
+    wait_until!(saved_text(display)?.contains(text), "{text:?} was not saved")
 }
 
 #[test]
 fn a_prompt_is_saved_as_a_send_before_it_leaves() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let proxy = Proxy::to(&sandbox);
     let flags = ["--url", proxy.url(), "--directory", sandbox.directory()];
     let window = Window::open(&display, &flags, sandbox.password())?;
@@ -26,10 +22,7 @@ fn a_prompt_is_saved_as_a_send_before_it_leaves() -> Result<()> {
     wait_until_saved(&display, "only once")?;
     proxy.once("POST", "/prompt", Fault::Hang);
     window.press("Return")?;
-    eventually(|| {
-        ensure!(proxy.count("POST", "/prompt") == 1, "the prompt has not left");
-        Ok(())
-    })?;
+    wait_until!(proxy.count("POST", "/prompt") == 1, "the prompt has not left")?;
     drop(window);
 
     let window = Window::open(&display, &flags, sandbox.password())?;
@@ -45,8 +38,7 @@ fn a_prompt_is_saved_as_a_send_before_it_leaves() -> Result<()> {
 
 #[test]
 fn the_chosen_connection_comes_back_with_its_draft_and_asks_for_the_password() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let window = Window::open(&display, &[], "")?;
     window.click("Connect…")?;
     window.connect_by_form(&sandbox)?;
@@ -66,8 +58,7 @@ fn the_chosen_connection_comes_back_with_its_draft_and_asks_for_the_password() -
 
 #[test]
 fn a_mistyped_folder_is_named_and_the_working_connection_stays() -> Result<()> {
-    let display = Display::start()?;
-    let sandbox = Sandbox::start()?;
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     let window = Window::connect(&display, &sandbox, "en")?;
     window.type_text("still here")?;
     window.press("ctrl+comma")?;

@@ -56,17 +56,11 @@ fn text_in_the_frame_of_a_click_on_send_goes_to_the_right_prompt() {
     let mut user = User::new(Some("a"));
     user.write("one");
     let pos = user.rig.get_by_label("Send").rect().center();
-    let button = |pressed| Event::PointerButton {
-        pos,
-        button: egui::PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
     user.frame([
         Event::Text(" two".into()),
         Event::PointerMoved(pos),
-        button(true),
-        button(false),
+        button_event(pos, true),
+        button_event(pos, false),
         Event::Text("three".into()),
     ]);
     assert_eq!((user.sent(), user.draft()), (vec!["one two".to_owned()], "three".to_owned()));
@@ -123,12 +117,7 @@ fn a_button_that_comes_under_a_resting_pointer_takes_no_click_at_once() {
     user.click("Allow once");
     user.rig.run_steps(20);
     ask(&mut user);
-    let click = [true, false].map(|pressed| Event::PointerButton {
-        pos,
-        button: egui::PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    });
+    let click = [true, false].map(|pressed| button_event(pos, pressed));
     user.frame(click.clone());
     assert!(user.shows("Allow once"));
     user.rig.run_steps(20);

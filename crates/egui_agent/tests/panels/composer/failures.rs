@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn a_failed_send_restores_the_draft_with_its_chips() {
     let mut user = User::new(Some("a"));
-    user.plant(Fault::Refuse, is_prompt);
+    user.plant(Fault::Fail(ErrorKind::Refused), is_prompt);
     user.attach("notes.txt");
     user.frame([Event::Paste("a\nb\nc\nd".into())]);
     user.key(Key::Enter);
@@ -30,7 +30,9 @@ fn a_failed_send_does_not_overwrite_newer_input() {
 #[test]
 fn a_first_prompt_whose_session_was_not_made_is_back_in_the_new_session() {
     let mut user = User::new(None);
-    user.plant(Fault::Refuse, |request| matches!(request, Request::CreateSession { .. }));
+    user.plant(Fault::Fail(ErrorKind::Refused), |request| {
+        matches!(request, Request::CreateSession { .. })
+    });
     user.send("hello");
     assert_eq!(user.rig.state().view.selected(), None);
     assert!(user.shows("Send failed") && user.draft() == "hello");
@@ -59,7 +61,7 @@ fn a_first_prompt_that_a_restart_interrupted_can_be_reached() {
 #[test]
 fn an_unconfirmed_prompt_is_retried_only_when_asked_and_with_its_id() {
     let mut user = User::new(Some("a"));
-    user.plant(Fault::Lose, is_prompt);
+    user.plant(Fault::Fail(ErrorKind::Lost), is_prompt);
     user.send("hello");
     let (_, lost) = user.heal().remove(0);
     user.rig.run_steps(100);
@@ -71,7 +73,7 @@ fn an_unconfirmed_prompt_is_retried_only_when_asked_and_with_its_id() {
 #[test]
 fn the_notice_goes_when_the_prompt_turns_up() {
     let mut user = User::new(Some("a"));
-    user.plant(Fault::Lose, is_prompt);
+    user.plant(Fault::Fail(ErrorKind::Lost), is_prompt);
     user.send("hello");
     assert!(user.shows("Could not confirm"));
     let (_, late) = user.heal().remove(0);
@@ -84,7 +86,7 @@ fn the_notice_goes_when_the_prompt_turns_up() {
 fn retrying_a_command_warns_that_it_may_run_twice() {
     for typed in ["!make", "/greet you"] {
         let mut user = User::new(Some("a"));
-        user.plant(Fault::Lose, Request::is_write);
+        user.plant(Fault::Fail(ErrorKind::Lost), Request::is_write);
         user.send(typed);
         assert!(user.shows("may run twice"));
         user.click("Discard");

@@ -145,8 +145,7 @@ fn what_is_typed_while_a_send_waits_for_its_file_starts_the_next_prompt() {
 
 #[test]
 fn a_file_can_be_chosen_while_the_client_connects() {
-    let link = Link { fault: Some((|it| *it == Request::Connect, Fault::Hold)), ..Link::default() };
-    let mut rig = support::panel(Faulty(Playground::empty(), Rc::new(link.into())));
+    let mut rig = support::panel(faulty(Fault::Hold, |it| *it == Request::Connect));
     assert!(rig.state().client.state().server().is_none());
     rig.get_by_label("More actions").click();
     rig.run_steps(3);

@@ -165,7 +165,9 @@ fn a_refused_edit_is_still_an_edit() {
     let mut user = User::busy();
     user.enqueue("eins");
     user.click("Edit prompt");
-    user.plant(Fault::Refuse, |request| matches!(request, Request::CancelInbox { .. }));
+    user.plant(Fault::Fail(ErrorKind::Refused), |request| {
+        matches!(request, Request::CancelInbox { .. })
+    });
     user.send(" anders");
     assert!(user.shows("Send failed"));
     user.heal();

@@ -188,7 +188,7 @@ fn a_side_question_without_an_answer_or_a_session_says_so() {
     let (id, _) = user.heal().remove(0);
     user.answer(Incoming::Reply(id, Ok(Reply::Text(String::new()))));
     assert!(user.shows("gave no answer"));
-    user.plant(Fault::Refuse, is_side_question);
+    user.plant(Fault::Fail(ErrorKind::Refused), is_side_question);
     user.click("Ask");
     assert!(user.shows("refused the request"));
 }

@@ -81,7 +81,9 @@ fn without_a_provider_the_draft_stays_and_the_next_step_is_named() {
 #[test]
 fn a_rename_that_failed_names_its_session_and_keeps_the_name() {
     let mut user = User::new(Some("a"));
-    user.plant(Fault::Refuse, |request| matches!(request, Request::Rename { .. }));
+    user.plant(Fault::Fail(ErrorKind::Refused), |request| {
+        matches!(request, Request::Rename { .. })
+    });
     for typed in ["Wanted", ""] {
         support::perform(&mut user.rig, Action::RenameSession);
         user.settle();

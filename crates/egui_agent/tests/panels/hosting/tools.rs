@@ -2,8 +2,8 @@
 
 use egui_agent::{
     Call, Client, Host, Tool,
-    backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
-    model::{Body, Delivery, Prompt, Timestamp, ToolCall, ToolStatus},
+    backend::{ErrorKind, Request},
+    model::{Body, Delivery, Prompt, ToolCall, ToolStatus},
 };
 use egui_agent_playground::Playground;
 use schemars::JsonSchema;
@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::click;
+use crate::faults::{Fault, faulty};
 use crate::support::*;
 
 /// Adds a circle.
@@ -186,26 +187,10 @@ fn only_our_sessions_and_their_subagents_may_call() {
     assert!(outcome(&mut rig, &server).unwrap_err().contains("has not prompted this session"));
 }
 
-struct RefusesTools(Playground, Vec<Incoming>);
-
-impl Backend for RefusesTools {
-    fn start(&mut self, id: RequestId, request: Request) {
-        match request {
-            Request::OfferTools { .. } => {
-                self.1.push(Incoming::Reply(id, Err(Error::new(ErrorKind::Refused, "403"))));
-            }
-            other => self.0.start(id, other),
-        }
-    }
-
-    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
-        self.1.pop().or_else(|| self.0.poll(now))
-    }
-}
-
 #[test]
 fn the_composer_says_when_the_tools_did_not_arrive_and_the_prompt_still_runs() {
-    let mut rig = panel(RefusesTools(Playground::empty(), Vec::new()));
+    let is_offer = |it: &Request| matches!(it, Request::OfferTools { .. });
+    let mut rig = panel(faulty(Fault::Fail(ErrorKind::Refused), is_offer));
     equip(&mut rig.state_mut().client);
     send(&mut rig, "hello");
     until_shown(&mut rig, "You said: hello");

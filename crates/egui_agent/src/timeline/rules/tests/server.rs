@@ -12,33 +12,12 @@ pub fn a() -> SessionId {
 
 #[derive(Default)]
 pub struct Server {
-    pub history: Vec<Message>,
+    history: Conversation,
     /// How many pages of messages were asked for.
     pub pages: usize,
     pub is_broken: bool,
     stream: Option<RequestId>,
     incoming: VecDeque<Incoming>,
-}
-
-impl Server {
-    fn page(&mut self, start: PageStart, limit: usize) -> MessagePage {
-        self.pages += 1;
-        let count = self.history.len();
-        let at = |cursor: Cursor| cursor.as_str().parse::<usize>().unwrap();
-        let ending = |end: usize| end.saturating_sub(limit)..end;
-        let starting = |start: usize| start..count.min(start + limit);
-        let range = match start {
-            PageStart::Newest => ending(count),
-            PageStart::Before(cursor) => ending(at(cursor)),
-            PageStart::Oldest => starting(0),
-            PageStart::After(cursor) => starting(at(cursor)),
-            _ => unreachable!(),
-        };
-        let mut page = MessagePage::new(self.history[range.clone()].to_vec());
-        page.older = (range.start > 0).then(|| range.start.to_string().into());
-        page.newer = (range.end < count).then(|| range.end.to_string().into());
-        page
-    }
 }
 
 impl Backend for Server {
@@ -53,7 +32,10 @@ impl Backend for Server {
             Request::Sessions { .. } => Ok(Reply::Sessions(vec![session], None)),
             Request::Session { .. } => Ok(Reply::Session(session.into())),
             Request::ActiveSessions => Ok(Reply::ActiveSessions(Vec::new())),
-            Request::Messages { start, limit, .. } => Ok(Reply::Messages(self.page(start, limit))),
+            Request::Messages { start, limit, .. } => {
+                self.pages += 1;
+                Ok(Reply::Messages(self.history.page(&start, limit).unwrap()))
+            }
             _ => Err(Error::new(ErrorKind::Unsupported, "not stored")),
         };
         self.incoming.push_back(Incoming::Reply(id, reply));
@@ -72,8 +54,10 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(history: Vec<Message>) -> Self {
-        let mut rig =
-            Self { state: State::new(1), server: Server { history, ..Server::default() } };
+        let mut rig = Self { state: State::new(1), server: Server::default() };
+        for message in history {
+            rig.server.history.apply(START, &SessionEvent::Appended(message));
+        }
         rig.pump();
         rig.state.open(&a());
         rig.pump();
