@@ -25,4 +25,4 @@ pickers-show-hidden =
     }
 pickers-option = { $option }: { $value }
 pickers-option-off = aus
-pickers-busy-queue = Dein nächster Prompt wartet auf die laufende Aufgabe und bekommt dann deine Wahl.
+pickers-busy-queue = Ihr nächster Prompt wartet auf die laufende Aufgabe und bekommt dann Ihre Wahl.

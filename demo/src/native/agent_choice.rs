@@ -57,7 +57,7 @@ impl AgentChoice {
         ui.horizontal_wrapped(|ui| {
             for known in installed.get().into_iter().flatten() {
                 let is_chosen = KnownAgent::named(&self.agent) == Some(known);
-                if ui.selectable_label(is_chosen, known.title).clicked() {
+                if ui.add(egui::Button::new(known.title).selected(is_chosen)).clicked() {
                     self.agent = known.name.into();
                 }
             }

@@ -87,7 +87,8 @@ fn a_double_click_does_not_allow_the_next_request() {
     wait_for(&mut rig, "1 of 2");
     rig.get_by_label("Allow once").click();
     until_shown(&mut rig, "touch b");
-    click(&mut rig, "Allow once");
+    rig.get_by_label("Allow once").click();
+    rig.run_steps(14);
     assert_eq!(decisions(&server), [Decision::Once]);
 }
 
