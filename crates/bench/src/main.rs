@@ -30,6 +30,7 @@ const GROUPS: &[Group] = &[
     ("delta", streaming::deltas),
     ("event", streaming::events),
     ("diff", scrolling::diff),
+    ("changes", scrolling::changes),
     ("repaints", streaming::repaints),
     ("composer", input::composer),
     ("picker", input::picker),

@@ -7,7 +7,7 @@ use egui::{
     CentralPanel, Context, Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput,
     Rect, TouchPhase, Ui, Vec2, ViewportId, vec2,
 };
-use egui_agent::{AgentPanel, Client, SessionTree, Timeline, View};
+use egui_agent::{AgentPanel, Changes, Client, SessionTree, Timeline, View};
 use egui_agent_playground::{Playground, history};
 use egui_agent_state::{
     backend::{self, SessionEvent},
@@ -71,6 +71,7 @@ pub enum Panel {
     Whole,
     Timeline,
     Tree,
+    Changes,
 }
 
 pub struct Rig {
@@ -126,6 +127,7 @@ impl Rig {
             match panel {
                 Panel::Whole => AgentPanel::new(client, view).show(ui),
                 Panel::Timeline => Timeline::new(client, view).show(ui),
+                Panel::Changes => Changes::new(client, view).show(ui),
                 Panel::Tree => SessionTree::new(client, view).show(ui),
             };
         })

@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use egui_agent_playground::history;
+use egui_agent::Client;
+use egui_agent_playground::{Playground, history};
 use egui_agent_state::model::{
     Body, FileDiff, Message, Part, Step, Timestamp, ToolCall, ToolStatus,
 };
@@ -154,4 +155,23 @@ fn edit(lines: usize) -> Message {
     let (mut step, time) = (Step::default(), Timestamp::from_millis(1));
     (step.parts, step.completed) = (vec![Part::Tool(Box::new(call))], Some(time));
     Message::new("msg_edit", time, Body::Assistant(Box::new(step)))
+}
+
+pub fn changes(report: &mut Report) {
+    let mut rigs = [2000, 5].map(|files| {
+        let server = Playground::empty();
+        for file in 0..files {
+            let line =
+                |line| format!("    let entry_{file}_{line} = cache.resolve(\"key\", limit)?;\n");
+            let text: String = (0..100).map(line).collect();
+            server.add_file(Playground::DIRECTORY, &format!("new/file_{file:04}.rs"), &text);
+        }
+        let mut rig = Rig::with_client(Panel::Changes, Client::new(server));
+        rig.settle()
+            .expect(if files == 5 { "5 files · +500" } else { "2,000 files · +200,000" }, 1);
+        rig
+    });
+    let name = "Scrolling `Changes`: 2,000 files with 200,000 lines against 5 files";
+    report.compare(name, 1.25, &mut rigs, |rig, step| rig.scroll(-to_and_fro(step, 150)).millis);
+    rigs.iter_mut().for_each(|rig| rig.settle().expect("cache.resolve", 10));
 }

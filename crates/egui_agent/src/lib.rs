@@ -19,6 +19,7 @@
 
 mod asks;
 mod base;
+mod changes;
 mod composer;
 mod content;
 mod pickers;
@@ -43,6 +44,6 @@ pub use egui_agent_state::{
     self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
 };
 pub use shell::{
-    AgentPanel, AgentPicker, Client, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree,
-    Settings, ThinkingPicker, Timeline, View,
+    AgentPanel, AgentPicker, Changes, Client, Composer, ModelPicker, QueuePanel, RequestDock,
+    SessionTree, Settings, ThinkingPicker, Timeline, View,
 };

@@ -12,6 +12,7 @@ mod address;
 mod asks;
 mod attachments;
 mod backend;
+mod changes;
 mod connect;
 mod environment;
 mod file_uri;

@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    asks, attachments,
+    asks, attachments, changes,
     connect::Server,
     environment,
     http::{Answer, Http, LOCATION},
@@ -73,6 +73,9 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             shell_output::read(http, directory, shell, *offset).await?
         }
         Request::Diff { session, from, .. } => diff(http, session, from).await?,
+        Request::Changes { of, whole_files, .. } => {
+            Reply::Diffs(changes::read(http, of, *whole_files).await?)
+        }
         Request::RevertEffect { session, from, .. } => {
             Reply::RevertEffect(revert::effect(http, session, from.as_ref()).await?)
         }

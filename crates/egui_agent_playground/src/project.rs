@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use egui_agent_state::model::{
-    Agent, AgentOption, Attachment, Catalog, Command, FileDiff, Model, ModelRef, Skill, Tokens,
-    ToolDetails, Worktree,
+    Agent, AgentOption, Attachment, Catalog, Command, FileDiff, FileStatus, Model, ModelRef, Skill,
+    Tokens, ToolDetails, Worktree,
 };
 use similar::{
     ChangeTag,
@@ -115,6 +115,15 @@ impl Project {
     pub fn list(&self, directory: &str) -> String {
         let top = |path: &&str| !path.trim_end_matches('/').contains('/');
         self.paths(directory).into_iter().filter(top).map(|path| format!("{path}\n")).collect()
+    }
+
+    /// Nothing is ever committed, so this is all that the branch has too.
+    pub fn changes(&self, directory: &str, whole: bool) -> Vec<FileDiff> {
+        let changed = self.texts(directory).filter_map(|(path, text)| {
+            let committed = FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text);
+            (committed != Some(text)).then(|| change(path, committed, text, whole))
+        });
+        changed.collect()
     }
 
     /// What `git status` prints.
@@ -233,13 +242,25 @@ pub(crate) fn listing(text: &str) -> ToolOutput {
 }
 
 pub(crate) fn diff(path: &str, before: &str, after: &str) -> FileDiff {
+    diff_with(4, path, before, after)
+}
+
+/// A file that is new has nothing `before`.
+pub(crate) fn change(path: &str, before: Option<&str>, after: &str, whole: bool) -> FileDiff {
+    let context = if whole { after.len().max(3) } else { 3 };
+    let mut diff = diff_with(context, path, before.unwrap_or_default(), after);
+    diff.status = if before.is_some() { FileStatus::Modified } else { FileStatus::Added };
+    diff
+}
+
+fn diff_with(context: usize, path: &str, before: &str, after: &str) -> FileDiff {
     let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
     let mut diff =
         FileDiff::new(path, format!("Index: {path}\n{}\n--- {path}\n+++ {path}\n", "=".repeat(67)));
     // `similar`'s shorthands would link all its algorithms into the web build.
     let mut ops = Replace::new(Capture::new());
     let Ok(()) = myers::diff_deadline_raw(&mut ops, &old, 0..old.len(), &new, 0..new.len(), None);
-    for hunk in group_diff_ops(ops.into_inner().into_ops(), 4) {
+    for hunk in group_diff_ops(ops.into_inner().into_ops(), context) {
         diff.patch += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
         for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
             diff.patch += &format!("{}{}\n", change.tag(), change.value());

@@ -37,6 +37,12 @@ fn try_out(action: Action, act: &dyn Fn(&mut User)) {
     };
     let enter = |user: &mut User| user.press(Modifiers::NONE, Key::Enter);
     match action {
+        ToggleChanges => {
+            act(user);
+            user.sees("Last turn");
+            act(user);
+            user.sees_no("Last turn");
+        }
         NewSession => {
             act(user);
             user.send("fresh");

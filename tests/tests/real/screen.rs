@@ -242,6 +242,16 @@ pub trait Demo {
         })
     }
 
+    /// Has a file edited, and opens its diff from the end of the turn.
+    fn review_an_edit(&self, [changed, mark]: [&str; 2]) -> Result<()> {
+        self.type_text("#edit")?;
+        self.see("#edit")?;
+        self.press("Return")?;
+        self.click(changed)?;
+        eventually(|| self.find("controls", mark))?;
+        self.see("// edited")
+    }
+
     /// Sends the draft, and returns the attached files as they reached the server.
     fn send_files(&self, sandbox: &Sandbox) -> Result<Vec<Vec<u8>>> {
         self.type_text("look")?;

@@ -114,7 +114,8 @@ fn streams_a_reply_and_highlights_code_in_german() -> Result<()> {
     let window = Window::connect(&display, &sandbox, "de_DE.UTF-8")?;
     window.see("Neue Sitzung")?;
     window.converse(&sandbox)?;
-    window.see_highlighted_code()
+    window.see_highlighted_code()?;
+    window.review_an_edit(["1 Datei geändert", "als gesehen markieren"])
 }
 
 #[test]

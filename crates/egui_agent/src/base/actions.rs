@@ -121,6 +121,8 @@ actions! {
     CommandPalette = "action-command-palette", keys(MOD_SHIFT, Key::P);
     /// Show or hide sessions.
     ToggleSidebar = "action-toggle-sidebar", keys(MOD, Key::B);
+    /// Show or hide changes.
+    ToggleChanges = "action-toggle-changes", keys(MOD_SHIFT, Key::G);
     /// Settings.
     OpenSettings = "action-open-settings", keys(MOD, Key::Comma);
     /// Reconnect.

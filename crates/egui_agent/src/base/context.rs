@@ -41,6 +41,8 @@ pub(crate) enum Command {
     Select(Option<SessionId>),
     /// Forks a session after a message, and opens the fork.
     Fork(SessionId, MessageId),
+    /// Opens the changes of the run that this message ends.
+    ShowChanges(MessageId),
     FocusComposer,
     FocusTimeline,
     CloseSearch,

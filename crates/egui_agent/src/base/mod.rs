@@ -16,11 +16,13 @@ pub(crate) mod keymap;
 pub(crate) mod labels;
 pub(crate) mod list;
 mod row;
+pub(crate) mod scrolling;
 mod setup;
 mod surfaces;
 mod texts;
 mod theme;
 mod toggles;
+pub(crate) mod turns;
 pub(crate) mod wording;
 
 pub use actions::Action;

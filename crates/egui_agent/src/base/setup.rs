@@ -38,6 +38,8 @@ pub enum Feature {
     Compact,
     /// Renaming and deleting sessions.
     ManageSessions,
+    /// Opening the changed files.
+    Changes,
 }
 
 /// Whether the backend can never do this, so that a menu leaves it out.
@@ -66,6 +68,7 @@ impl Feature {
         Some(match action {
             ToggleSidebar | SearchSessions => Self::Sidebar,
             PickAgent | PickModel | PickThinking => Self::Pickers,
+            ToggleChanges => Self::Changes,
             CommandPalette => Self::Palette,
             OpenSettings => Self::Settings,
             AttachFile => Self::Attachments,

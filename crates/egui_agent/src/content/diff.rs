@@ -18,6 +18,9 @@ use crate::{
     base::{Icon, Theme},
 };
 
+/// Narrower than this, two columns of code cannot be read.
+pub(crate) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
+
 /// What happened to a file besides its changed lines.
 pub(crate) fn file_note(texts: &Texts, file: &FileDiff) -> Option<String> {
     match (&file.from, file.status) {
@@ -88,6 +91,18 @@ impl Sheet {
         if !edges.bottom {
             sheet.add_rule(0.0, sheet.height - 1.0);
         }
+        sheet.add_frame(Pos2::ZERO, edges, theme.subtle);
+        sheet
+    }
+
+    /// A line between chunks. It is no part of the text, so its owner names it.
+    pub(crate) fn diff_note(ui: &Ui, note: &str, width: f32, edges: Edges) -> Self {
+        let mut sheet = Self::new(ui, width);
+        let theme = sheet.basis.theme.clone();
+        let galley =
+            ui.painter().layout(note.into(), theme.small.clone(), theme.muted, width - 24.0);
+        sheet.height = (galley.size().y + 12.0).ceil();
+        sheet.add_label(pos2(12.0, 6.0), galley);
         sheet.add_frame(Pos2::ZERO, edges, theme.subtle);
         sheet
     }

@@ -25,7 +25,7 @@ mod table;
 mod tests;
 
 pub(crate) use copied::Copied;
-pub(crate) use diff::file_note;
+pub(crate) use diff::{SIDE_BY_SIDE_WIDTH, file_note};
 pub(crate) use document::{show_diff, show_markdown, unmarked};
 pub(crate) use glyphs::rects as char_rects;
 pub(crate) use highlight::HighlighterHandle;

@@ -50,6 +50,11 @@ impl View {
         Dispatcher::new(client, self).perform(ctx, action);
     }
 
+    /// Closes the changes where they take the timeline's place.
+    pub(super) fn reveal_timeline(&mut self) {
+        self.changes.is_open &= self.frame.has_room_for_changes;
+    }
+
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
         let now = Situation { state: &client.state, host, selected: self.selected() };
         owner_of(action)
@@ -126,7 +131,11 @@ impl<'a> Dispatcher<'a> {
                 view.sessions.fork(&mut self.client.state, &session, &after)
             }
             Command::FocusComposer => view.composer.focus(),
-            Command::FocusTimeline => view.timeline.focus(),
+            Command::ShowChanges(end) => view.changes.open(view.sessions.selected(), Some(end)),
+            Command::FocusTimeline => {
+                view.reveal_timeline();
+                view.timeline.focus();
+            }
             Command::CloseSearch => view.timeline.close_search(),
             Command::AwaitFiles => view.router.awaits_files = true,
             Command::RevealSidebar => view.frame.reveal_sidebar(),
@@ -143,7 +152,10 @@ impl<'a> Dispatcher<'a> {
     pub fn perform(&mut self, ctx: &Context, action: Action) {
         let Some(owner) = owner_of(action).filter(|_| self.can(action)) else { return };
         self.run(ctx, |cx, view| match owner {
-            Owner::Timeline => view.timeline.perform(ctx, cx, action),
+            Owner::Timeline => {
+                view.reveal_timeline();
+                view.timeline.perform(ctx, cx, action);
+            }
             Owner::Composer => view.composer.perform(ctx, cx, action),
             Owner::Sessions => view.sessions.perform(cx, action),
             Owner::Pickers => view.pickers.open(ctx, cx, action),

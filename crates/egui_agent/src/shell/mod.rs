@@ -17,8 +17,8 @@ pub use self::{
     agent_panel::AgentPanel,
     client::Client,
     panels::{
-        AgentPicker, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree, Settings,
-        ThinkingPicker, Timeline,
+        AgentPicker, Changes, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree,
+        Settings, ThinkingPicker, Timeline,
     },
     view::View,
 };

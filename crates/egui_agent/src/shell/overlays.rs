@@ -2,7 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 
-use super::{dispatcher::Dispatcher, palette};
+use super::{dispatcher::Dispatcher, palette, panels::Part};
 use crate::base::{controls, keyboard::focus_by_default};
 
 #[derive(Debug, Default)]
@@ -31,6 +31,18 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
                 .clicked()
         });
         panel.view.overlays.settings_open = !dialog.inner && !dialog.dismissed;
+    }
+    if panel.view.changes.is_open
+        && ![Part::Whole, Part::Changes].into_iter().any(|it| panel.view.drawn.has(it))
+    {
+        let title = panel.client.texts.get("changes-title");
+        let dialog =
+            controls::dialog(ctx, panel.view.id.with("changes dialog"), &title, 900.0, |ui| {
+                let height = (ctx.content_rect().height() * 0.9 - 80.0).max(40.0);
+                let (_, area) = ui.allocate_space(egui::vec2(ui.available_width(), height));
+                panel.show_changes(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), true);
+            });
+        panel.view.changes.is_open &= !dialog.dismissed;
     }
     palette::show(ui, panel);
 }

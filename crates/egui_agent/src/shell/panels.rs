@@ -45,6 +45,9 @@ panels! {
     SessionTree => Part::Sessions;
     /// The messages of the selected session, with search. It fills the space that it is given.
     Timeline => Part::Timeline;
+    /// The files that the selected session's last turn, the whole session, the working copy or the
+    /// branch has changed, with their diffs. It fills the space that it is given.
+    Changes => Part::Changes;
     /// Where the user writes prompts and commands to the selected session, and attaches files.
     ///
     /// It takes the width that it is given, and the height that it needs.
@@ -79,6 +82,7 @@ pub(super) enum Part {
     Whole,
     Sessions,
     Timeline,
+    Changes,
     Composer,
     Queue,
     Asks,
@@ -97,13 +101,16 @@ impl Drawn {
         self.0.push((part, now));
     }
 
-    fn has(&self, part: Part) -> bool {
+    pub fn has(&self, part: Part) -> bool {
         self.0.iter().any(|(drawn, _)| *drawn == part)
     }
 
     /// False if `action` shows only in a panel that the host leaves out.
     pub fn serves(&self, action: Action) -> bool {
         use Action::*;
+        if action == ToggleChanges && self.has(Part::Changes) {
+            return false;
+        }
         self.0.is_empty()
             || self.has(Part::Whole)
             || match action {
@@ -136,6 +143,10 @@ impl Dispatcher<'_> {
         let response = match part {
             Part::Sessions => containers.fill(ui, |ui| self.show_sessions(ui)),
             Part::Timeline => containers.fill(ui, |ui| self.show_timeline(ui)),
+            Part::Changes => containers.fill(ui, |ui| {
+                self.show_changes(ui, false);
+                self.view.changes.is_open = false;
+            }),
             Part::Picker(picker) => self.show_picker(ui, picker),
             _ => containers.fit(ui, |ui, total| {
                 let (most, _) = before.share(&Theme::of(ui), total, 0.0);
@@ -178,7 +189,12 @@ impl Dispatcher<'_> {
 
     pub fn show_timeline(&mut self, ui: &mut Ui) {
         self.take_shortcuts(ui, timeline::ACTIONS);
+        self.take_shortcuts(ui, &[Action::ToggleChanges]);
         self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx));
+    }
+
+    pub fn show_changes(&mut self, ui: &mut Ui, can_close: bool) {
+        self.run(&ui.ctx().clone(), |cx, view| view.changes.show(ui, cx, can_close));
     }
 
     pub fn show_composer(&mut self, ui: &mut Ui, max_height: f32) -> Response {

@@ -8,8 +8,8 @@ use super::{
     panels::Drawn, placement::Containers, router::Router,
 };
 use crate::{
-    asks::AsksView, composer::ComposerView, pickers::PickersView, sessions::SessionsView,
-    timeline::TimelineView,
+    asks::AsksView, changes::ChangesView, composer::ComposerView, pickers::PickersView,
+    sessions::SessionsView, timeline::TimelineView,
 };
 
 /// What one window or tab shows of a [`Client`](crate::Client): the selected session, the visit
@@ -24,6 +24,7 @@ pub struct View {
     pub(super) overlays: Overlays,
     pub(super) sessions: SessionsView,
     pub(super) timeline: TimelineView,
+    pub(super) changes: ChangesView,
     pub(super) composer: ComposerView,
     pub(super) pickers: PickersView,
     pub(super) asks: AsksView,
@@ -51,6 +52,7 @@ impl View {
             overlays: Overlays::default(),
             sessions: SessionsView::default(),
             timeline: TimelineView::default(),
+            changes: ChangesView::default(),
             composer: ComposerView::default(),
             pickers: PickersView::default(),
             asks: AsksView::default(),

@@ -8,12 +8,12 @@ use super::{
     highlights::Sought,
     rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
     selecting::words_of,
-    sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, SIDE_BY_SIDE_WIDTH, Sheets, file_at},
+    sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, Sheets, file_at},
 };
 use crate::{
     Host, Texts,
     base::{Icon, Setup, Theme, controls},
-    content::{self, Marks, Selection, SheetEvent},
+    content::{self, Marks, SIDE_BY_SIDE_WIDTH, Selection, SheetEvent},
 };
 
 pub(super) struct Canvas<'a> {
@@ -65,6 +65,7 @@ impl Canvas<'_> {
             (Kind::Footer, Some(message)) => {
                 self.footer(ui, rect, id, message, rows.is_hidden(&message.id))
             }
+            (Kind::ChangedFiles, Some(message)) => self.changed_files(ui, rect, id, message),
             (Kind::Switch, Some(message)) => {
                 self.status(ui, rect, id, &self.column.words().heading(message, 0))
             }

@@ -26,6 +26,7 @@ pub(super) enum Click {
     Speak(RowId),
     Fork(MessageId),
     Revert(MessageId),
+    ShowChanges(MessageId),
     Select(SessionId),
     OpenFile(String, Option<u32>),
     Emit(HostEvent),
@@ -84,6 +85,7 @@ impl Click {
                 let revert = Revert::ask(&mut *cx.state, session, message);
                 timeline.begin_revert(cx, revert);
             }
+            Self::ShowChanges(end) => cx.push(Command::ShowChanges(end)),
             Self::Select(child) => cx.push(Command::Select(Some(child))),
             Self::OpenFile(path, line) => cx.state.emit(HostEvent::open_file(path, line)),
             Self::Emit(event) => cx.state.emit(event),

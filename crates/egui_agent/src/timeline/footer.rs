@@ -1,7 +1,8 @@
 //! What ends a message: who wrote it, what it cost, and what can be done with it.
 
 use egui::{
-    Align, Label, Layout, Popup, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, pos2,
+    Align, Label, Layout, Popup, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
+    pos2, vec2,
 };
 use egui_agent_state::{
     HostEvent,
@@ -12,9 +13,12 @@ use egui_agent_state::{
 use super::{
     Click,
     canvas::Canvas,
-    rules::{Place, RowId, Usage, detailed_text, said_text},
+    rules::{Place, RowId, Usage, changed_files, detailed_text, said_text},
 };
-use crate::base::{ActionPlace, Icon, controls};
+use crate::base::{
+    ActionPlace, Feature, Icon,
+    controls::{self, Button, Kind},
+};
 
 impl Canvas<'_> {
     pub(super) fn footer(
@@ -95,6 +99,21 @@ impl Canvas<'_> {
                 let at = pos2(area.left(), area.center().y);
                 controls::paint_line(ui.painter(), at, galley, self.theme.muted);
             }
+        }
+    }
+
+    pub(super) fn changed_files(&mut self, ui: &mut Ui, rect: Rect, id: RowId, end: &Message) {
+        let text = match id.position().and_then(|at| changed_files(self.source.transcript, at)) {
+            Some(count) => self.texts.with("changes-of-run", &[("count", count.into())]),
+            None => self.texts.get("changes-title"),
+        };
+        let builder =
+            UiBuilder::new().scope_id(self.widget_id(id)).max_rect(rect.shrink2(vec2(0.0, 2.0)));
+        let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+        if !self.setup.has(Feature::Changes) {
+            ui.label(self.theme.muted_text(text));
+        } else if ui.add(Button::new(Kind::Outlined, &text).icon(Icon::FileText)).clicked() {
+            self.commands.push(Click::ShowChanges(end.id.clone()));
         }
     }
 

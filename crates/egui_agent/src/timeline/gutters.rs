@@ -2,9 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{
-    Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, remap_clamp, vec2,
-};
+use egui::{Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, vec2};
 use egui_agent_state::model::{Body, Message, Part};
 
 use super::rules::{MarkerKind, Reader, Source, context_use, preview};
@@ -12,7 +10,6 @@ use crate::base::labels::one_line;
 use crate::{Texts, base::Theme};
 
 const MARKER_PITCH: f32 = 8.0;
-const SHORTEST_THUMB: f32 = 32.0;
 
 pub(super) struct Gutters<'a> {
     pub id: Id,
@@ -21,66 +18,7 @@ pub(super) struct Gutters<'a> {
     pub theme: &'a Theme,
 }
 
-#[derive(Default)]
-pub(super) struct Thumb {
-    /// The share of the history in view, smoothed, since messages differ in height.
-    share: f32,
-    top: f32,
-    /// Where in the thumb the pointer holds it.
-    grip: Option<f32>,
-}
-
 impl Gutters<'_> {
-    pub fn scroll_bar(
-        &self,
-        ui: &Ui,
-        track: Rect,
-        extent: (f32, f32),
-        thumb: &mut Thumb,
-        reader: &mut Reader,
-    ) {
-        let response = ui.interact(track, self.id.with("bar"), Sense::CLICK | Sense::DRAG);
-        let name = || self.texts.get("timeline-scroll-bar");
-        response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, name()));
-        let (top, bottom) = extent;
-        if thumb.grip.is_none() && (top != thumb.top || thumb.share == 0.0) {
-            let weight = ((top - thumb.top).abs() / thumb.share.max(1e-6)).min(1.0);
-            thumb.share +=
-                (bottom - top - thumb.share) * if thumb.share == 0.0 { 1.0 } else { weight };
-        }
-        thumb.top = top;
-        let length =
-            (thumb.share.min(0.9) * track.height()).max(SHORTEST_THUMB).min(track.height());
-        let travel = (track.height() - length).max(1.0);
-        let mut start = track.top() + travel * top / (top + 1.0 - bottom).max(1e-6);
-
-        match response.interact_pointer_pos().filter(|_| response.is_pointer_button_down_on()) {
-            Some(pointer) => {
-                let on_thumb = (start..start + length).contains(&pointer.y);
-                let moved = response.drag_delta().y != 0.0 || thumb.grip.is_none() && !on_thumb;
-                let grip = *thumb.grip.get_or_insert(if on_thumb {
-                    pointer.y - start
-                } else {
-                    length / 2.0
-                });
-                let share = remap_clamp(pointer.y - grip - track.top(), 0.0..=travel, 0.0..=1.0);
-                start = track.top() + share * travel;
-                if moved {
-                    let end = if share < 1.0 { 1.0 - thumb.share.min(0.9) } else { 1.0 };
-                    reader.seek(self.source, share * end);
-                    ui.ctx().request_repaint();
-                }
-            }
-            None => thumb.grip = None,
-        }
-        let active = response.hovered() || thumb.grip.is_some();
-        let width = if active { 8.0 } else { 5.0 };
-        let rect =
-            Rect::from_min_size(pos2(track.center().x - width / 2.0, start), vec2(width, length));
-        let colour = if active { self.theme.muted } else { self.theme.border_strong };
-        ui.painter().rect_filled(rect, width / 2.0, colour);
-    }
-
     pub fn rail(&self, ui: &Ui, rail: Rect, (top, bottom): (f32, f32), reader: &mut Reader) {
         let theme = self.theme;
         let markers = reader.markers(self.source, (rail.height() / MARKER_PITCH) as usize);

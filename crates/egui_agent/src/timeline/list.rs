@@ -8,9 +8,8 @@ use egui::{
 use super::{
     Click,
     canvas::Canvas,
-    gutters::{Gutters, Thumb},
+    gutters::Gutters,
     highlights::Sought,
-    input,
     rules::{Hit, Place, Reader, RowId, Source},
     selecting::Selecting,
     sheets::{Column, Sheets},
@@ -20,6 +19,7 @@ use crate::{
     base::{
         Icon, Setup, Theme,
         controls::{self, Button, Kind},
+        scrolling::{Scrolled, Thumb, input},
     },
 };
 
@@ -72,6 +72,20 @@ pub(super) fn surface(ui: &Ui, area: Rect, id: Id, texts: &Texts) -> Response {
         WidgetInfo::labeled(Role::ScrollView, true, texts.get("timeline-messages"))
     });
     response
+}
+
+impl Scrolled for Reader {
+    fn scroll_by(&mut self, distance: f32) {
+        self.scroll_by(distance);
+    }
+
+    fn go_to_first(&mut self) {
+        self.go_to_first();
+    }
+
+    fn go_to_last(&mut self) {
+        self.go_to_latest();
+    }
 }
 
 impl List {
@@ -158,7 +172,9 @@ impl List {
                 let rail = area.with_max_x(area.left() + GUTTER - 4.0).shrink2(vec2(0.0, MARGIN));
                 gutters.rail(ui, rail, extent, reader);
             }
-            gutters.scroll_bar(ui, track, extent, &mut self.thumb, reader);
+            if let Some(place) = self.thumb.show(ui, id.with("bar"), texts, track, extent) {
+                reader.seek(source, place);
+            }
         }
         if !reader.is_following() && jump_button(ui, id, area, texts, theme) {
             commands.push(Click::Perform(Action::JumpToLatest));

@@ -7,7 +7,6 @@ mod footer;
 mod gutters;
 mod header;
 mod highlights;
-mod input;
 mod line;
 mod list;
 mod notices;
@@ -60,7 +59,7 @@ impl TimelineView {
         let unfocused = ui.memory(|memory| memory.focused().is_none());
         self.wants_focus |= self.was_clicked && unfocused;
         grant_focus(ui, &mut self.wants_focus, surface.id);
-        input::show_focus(ui, surface);
+        crate::base::scrolling::input::show_focus(ui, surface);
         let released = ui.input(|input| input.pointer.primary_released());
         self.was_clicked = released && surface.contains_pointer();
     }

@@ -11,14 +11,12 @@ use super::rules::{
 use crate::{
     Texts,
     base::Theme,
-    content::{self, Edges, Sheet, Tone, parse::needle::Needle},
+    content::{self, Edges, SIDE_BY_SIDE_WIDTH, Sheet, Tone, parse::needle::Needle},
 };
 
 /// Beyond this many, layouts that were not used in the last frame are dropped.
 const KEPT: usize = 160;
 pub(super) const BUBBLE_PADDING: egui::Vec2 = egui::vec2(12.0, 8.0);
-/// Narrower than this, two columns of code cannot be read.
-pub(super) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
 pub(super) const IMAGE_GAP: f32 = 6.0;
 
 /// What all rows of one frame are laid out with.
@@ -133,6 +131,7 @@ impl Sheets {
         let guess = match section.kind {
             Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
             Kind::Run { .. } | Kind::Header { .. } | Kind::Footer => return line,
+            Kind::ChangedFiles => return line + 4.0,
             Kind::Cause(_) => return column.theme.code_line_height,
             Kind::Switch | Kind::Note(_) | Kind::Working | Kind::DiffTitle { .. } => return line,
             Kind::Image(index) => {

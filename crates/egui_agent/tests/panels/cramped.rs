@@ -13,6 +13,7 @@ type Draw = fn(&mut Ui, &mut App);
 
 const WHOLE: Draw = |ui, app| _ = AgentPanel::new(&mut app.client, &mut app.view).show(ui);
 const TIMELINE: Draw = |ui, app| _ = Timeline::new(&mut app.client, &mut app.view).show(ui);
+const CHANGES: Draw = |ui, app| _ = Changes::new(&mut app.client, &mut app.view).show(ui);
 const COMPOSER: Draw = |ui, app| _ = Composer::new(&mut app.client, &mut app.view).show(ui);
 const REQUESTS: Draw = |ui, app| _ = RequestDock::new(&mut app.client, &mut app.view).show(ui);
 const QUEUE: Draw = |ui, app| _ = QueuePanel::new(&mut app.client, &mut app.view).show(ui);
@@ -71,6 +72,15 @@ fn the_timeline_fits_any_rectangle() {
 }
 
 #[test]
+fn the_changes_fit_any_rectangle() {
+    assert!(shows(&squeeze("overflow", CHANGES, |_| {}), "as viewed"));
+    assert!(shows(
+        &squeeze("overflow", WHOLE, |rig| perform(rig, Action::ToggleChanges)),
+        "as viewed"
+    ));
+}
+
+#[test]
 fn the_composer_fits_any_rectangle() {
     let rig = squeeze("permission", COMPOSER, |rig| {
         let app = rig.state_mut();
@@ -118,7 +128,7 @@ fn panels_fit_containers_that_have_no_size_of_their_own() {
         let shown = Rc::new(Cell::new(WHOLE));
         let draw = shown.clone();
         let mut rig = rig_on("permission", move |ui, app| container(ui, app, draw.get()));
-        for panel in [TIMELINE, COMPOSER, REQUESTS, QUEUE, TREE, SETTINGS, PICKERS] {
+        for panel in [TIMELINE, CHANGES, COMPOSER, REQUESTS, QUEUE, TREE, SETTINGS, PICKERS] {
             shown.set(panel);
             rig.step();
         }

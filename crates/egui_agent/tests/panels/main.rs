@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod access;
+mod changes;
 mod composer;
 mod consent;
 mod copying;

@@ -43,7 +43,9 @@ impl Backend for Program {
         let mut incoming = self.refusals.pop().or_else(|| self.server.poll(now))?;
         if let Incoming::Reply(_, Ok(Reply::Connected(server))) = &mut incoming {
             server.limits = vec![Limit::NoSteering, Limit::NoDeleting, Limit::NoPartialFork];
-            server.capabilities.retain(|it| *it != Capability::Revert);
+            server
+                .capabilities
+                .retain(|it| !matches!(it, Capability::Revert | Capability::Changes));
         }
         Some(incoming)
     }
@@ -119,4 +121,15 @@ fn an_agents_own_options_are_picked_with_the_agent_and_go_with_the_prompt() {
     assert!(shows(&rig, "Agent: Build · Fast mode · Brisk"));
     let options = &rig.state().client.state().sessions().iter().next().unwrap().options;
     assert_eq!([&options["fast"], &options["tone"]], ["true", "brisk"]);
+}
+
+#[test]
+fn without_a_comparison_the_changes_are_the_tools_edits_and_say_so() {
+    let mut rig = panel(Program::new(None));
+    send(&mut rig, "#edit");
+    until_shown(&mut rig, "1 file changed");
+    click(&mut rig, "1 file changed");
+    assert!(shows(&rig, "only the edits that") && shows(&rig, "Mark src/main.rs as viewed"));
+    click(&mut rig, "Changes of: Chosen turn");
+    assert!(shows(&rig, "Last turn") && !shows(&rig, "Working copy"));
 }

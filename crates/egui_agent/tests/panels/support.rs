@@ -8,7 +8,10 @@ use egui_agent::{
     backend::Backend,
     model::{Permission, PermissionKind, Timestamp},
 };
-use egui_kittest::{Harness, kittest::Queryable};
+use egui_kittest::{
+    Harness,
+    kittest::{NodeT, Queryable},
+};
 
 /// How far the clock moves in each frame.
 pub const FRAME: Duration = Duration::from_millis(50);
@@ -77,7 +80,9 @@ pub fn until(rig: &mut Rig, what: &str, is_done: impl Fn(&Rig) -> bool) {
         }
         rig.step();
     }
-    panic!("never happened: {what}");
+    let shown = rig.query_all_by_label_contains("").map(|it| it.accesskit_node());
+    let shown: Vec<_> = shown.filter_map(|it| it.label().or(it.value())).collect();
+    panic!("never happened: {what}, with {shown:?}");
 }
 
 pub fn shows(rig: &Rig, text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Paging, forking and reverting a session's history.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, MessagePage, PageStart, SessionEvent},
@@ -75,14 +75,24 @@ impl Record {
     }
 
     pub(super) fn diffs(&self, from: &MessageId) -> Result<Vec<FileDiff>, Error> {
-        let from = self.index(from)?;
+        Ok(self.changes(self.index(from)?..self.messages.len(), false))
+    }
+
+    /// The messages of the run that a prompt is part of.
+    pub(super) fn run_of(&self, prompt: &MessageId) -> Result<Range<usize>, Error> {
+        let (before, after) = self.messages.split_at(self.index(prompt)?);
+        let is_end = |message: &Message| matches!(message.body, Body::Idle(_));
+        let start = before.iter().rposition(is_end).map_or(0, |end| end + 1);
+        Ok(start..before.len() + after.iter().position(is_end).unwrap_or(after.len()))
+    }
+
+    pub(super) fn changes(&self, messages: Range<usize>, whole: bool) -> Vec<FileDiff> {
         let mut files = BTreeMap::new();
-        for edit in self.edits.iter().filter(|edit| edit.message >= from) {
-            let before = edit.before.as_deref().unwrap_or_default();
-            files.entry(&edit.path).or_insert((before, "")).1 = &edit.after;
+        for edit in self.edits.iter().filter(|edit| messages.contains(&edit.message)) {
+            files.entry(&edit.path).or_insert((edit.before.as_deref(), "")).1 = &edit.after;
         }
-        let changed = files.into_iter().filter(|(_, (before, after))| before != after);
-        Ok(changed.map(|(path, (before, after))| project::diff(path, before, after)).collect())
+        let changed = files.into_iter().filter(|(_, (before, after))| *before != Some(after));
+        changed.map(|(path, (before, after))| project::change(path, before, after, whole)).collect()
     }
 }
 

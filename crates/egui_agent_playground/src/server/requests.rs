@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use egui_agent_state::{
-    backend::{Capability, Error, ErrorKind, Reply, Request, ServerInfo, SessionEvent},
+    backend::{Capability, Compared, Error, ErrorKind, Reply, Request, ServerInfo, SessionEvent},
     model::{Body, SessionId},
 };
 
@@ -71,6 +71,18 @@ impl Server {
                 Reply::RunningShells(self.running_shells(&directory))
             }
             Request::ShellOutput { shell, offset, .. } => self.shell_output(&shell, offset)?,
+            Request::Changes { of, whole_files, .. } => Reply::Diffs(match &of {
+                Compared::Turn(session, prompt) | Compared::Session(session, prompt) => {
+                    let record = self.record(session)?;
+                    let run = record.run_of(prompt)?;
+                    let start = if matches!(of, Compared::Turn(..)) { run.start } else { 0 };
+                    record.changes(start..run.end, whole_files)
+                }
+                Compared::WorkingCopy(it) | Compared::Branch(it) => {
+                    self.project.changes(it, whole_files)
+                }
+                _ => return Err(Error::new(ErrorKind::Unsupported, "unknown comparison")),
+            }),
             Request::Diff { session, from, .. } => {
                 Reply::Diffs(self.record(&session)?.diffs(&from)?)
             }

@@ -142,6 +142,8 @@ pub enum Capability {
     HostTools,
     /// Standing instructions from the host.
     Instructions,
+    /// Comparing files. Without it, the panels show only the edits that tools report.
+    Changes,
 }
 
 impl Capability {
@@ -159,6 +161,7 @@ impl Capability {
         Self::ManageSessions,
         Self::HostTools,
         Self::Instructions,
+        Self::Changes,
     ];
 }
 

@@ -100,6 +100,15 @@ pub enum Request {
         /// The prompt.
         from: MessageId,
     },
+    /// The files that differ, in any order. `Diffs`. A folder without version control gives
+    /// `ErrorKind::Unsupported`.
+    #[non_exhaustive]
+    Changes {
+        /// What to compare.
+        of: Compared,
+        /// Whether each patch is to hold its whole file, and not three lines around each change.
+        whole_files: bool,
+    },
     /// What staging a revert, with its files, would do to them. `RevertEffect`.
     #[non_exhaustive]
     RevertEffect {
@@ -376,6 +385,7 @@ impl Request {
                 | Self::RunningShells { .. }
                 | Self::ShellOutput { .. }
                 | Self::Diff { .. }
+                | Self::Changes { .. }
                 | Self::RevertEffect { .. }
                 | Self::Environment { .. }
                 | Self::SideQuestion { .. }
@@ -383,6 +393,20 @@ impl Request {
                 | Self::AnswerTool { .. }
         )
     }
+}
+
+/// Which changes to files are asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compared {
+    /// Those of the run that this prompt is part of, also by its commands.
+    Turn(SessionId, MessageId),
+    /// Those from a session's start to the end of the run that this prompt is part of.
+    Session(SessionId, MessageId),
+    /// All in this folder that is not committed.
+    WorkingCopy(String),
+    /// All in this folder since its branch left the one that it came from.
+    Branch(String),
 }
 
 /// Where a page of messages lies.

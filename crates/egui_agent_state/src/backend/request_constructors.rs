@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{PageStart, Request};
+use super::{Compared, PageStart, Request};
 use crate::model::{
     AskId, Cursor, Decision, Delivery, HostCallId, MessageId, ModelRef, Prompt, SessionId, ShellId,
     Timestamp, ToolResult, ToolSpec,
@@ -31,6 +31,7 @@ constructors! {
     RunningShells = running_shells(directory: String);
     ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
     Diff = diff(session: SessionId, from: MessageId);
+    Changes = changes(of: Compared, whole_files: bool);
     RevertEffect = revert_effect(session: SessionId, from: Option<MessageId>);
     Environment = environment(directory: String);
     SideQuestion = side_question(session: SessionId, question: String) without files;

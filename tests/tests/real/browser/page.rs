@@ -129,3 +129,9 @@ fn names_a_cors_refusal() -> Result<()> {
     browser.post("url", json!({ "url": address }))?;
     browser.see("(CORS)")
 }
+
+#[test]
+fn a_turns_changes_are_reviewed() -> Result<()> {
+    let (browser, _sandbox) = Browser::connected()?;
+    browser.review_an_edit(["1 file changed", "as viewed"])
+}

@@ -3,6 +3,7 @@
 
 mod asks;
 mod attachments;
+mod changes;
 pub mod client;
 mod commands;
 mod conversation;

@@ -118,6 +118,22 @@ impl Diff {
         }
     }
 
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+
+    /// Some of its lines, with numbers as wide as those of the others.
+    pub fn part(&self, lines: Range<usize>) -> Self {
+        let mut part = Self { highest_number: self.highest_number, ..Self::default() };
+        for line in &self.lines[lines] {
+            let start = part.text.len();
+            part.text.push_str(self.text(line));
+            part.lines.push(Line { range: start..part.text.len(), partner: None, ..*line });
+        }
+        part.pair_up();
+        part
+    }
+
     /// How many rows it takes, unified or side by side.
     pub fn chunk_count(&self) -> usize {
         self.lines.len().div_ceil(CHUNK_LINES)

@@ -15,6 +15,7 @@ use crate::{
 };
 
 const MENU: &[(Icon, Action)] = &[
+    (Icon::FileText, Action::ToggleChanges),
     (Icon::Edit, Action::RenameSession),
     (Icon::Compact, Action::CompactSession),
     (Icon::Undo, Action::UndoLastMessage),

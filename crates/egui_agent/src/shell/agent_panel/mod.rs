@@ -18,10 +18,14 @@ use crate::{
 /// Below this width the session tree is a drawer.
 const DRAWER_BELOW: f32 = 760.0;
 
+/// Below this width beside the sessions, the changes take the place of the timeline.
+const CHANGES_BESIDE_FROM: f32 = 760.0;
+
 /// The state of what `AgentPanel` draws around the features.
 #[derive(Default)]
 pub(super) struct FrameView {
     is_narrow: bool,
+    pub has_room_for_changes: bool,
     sidebar_hidden: bool,
     drawer_open: bool,
     drawer_had_focus: bool,
@@ -122,9 +126,28 @@ fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
         header::show(&mut region(ui, top, salted("header")), panel);
     }
 
+    panel.view.frame.has_room_for_changes = body.width() >= CHANGES_BESIDE_FROM * theme.scale;
+    let shows_changes = panel.view.changes.is_open && !panel.view.drawn.has(Part::Changes);
+    let beside = (shows_changes && panel.view.frame.has_room_for_changes).then(|| {
+        body.with_min_x(
+            (body.left()
+                + (body.width() * 0.44).max(360.0 * theme.scale).min(theme.column_width + 80.0))
+            .round(),
+        )
+    });
+    let body = beside.map_or(body, |changes| body.with_max_x(changes.left()));
+
     let input_top =
         (body.bottom() - margin - before.total() + GAP).min(body.bottom()).max(body.top());
-    panel.show_timeline(&mut region(ui, body.with_max_y(input_top), salted("timeline")));
+    if let Some(changes) = beside.or(shows_changes.then(|| body.with_max_y(input_top - GAP))) {
+        panel.show_changes(&mut region(ui, changes, salted("changes")), true);
+    }
+    if let Some(changes) = beside {
+        ui.painter().vline(changes.left(), changes.y_range(), theme.hairline());
+    }
+    if !shows_changes || beside.is_some() {
+        panel.show_timeline(&mut region(ui, body.with_max_y(input_top), salted("timeline")));
+    }
 
     let width = theme.column_width.min(body.width() - 2.0 * margin).max(0.0);
     let column = body.with_min_y(input_top).shrink2(vec2((body.width() - width) / 2.0, 0.0));
@@ -137,8 +160,13 @@ fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     panel.settle_heights(ui.ctx(), before);
 }
 
-pub(super) const ACTIONS: &[Action] =
-    &[Action::CommandPalette, Action::ToggleSidebar, Action::OpenSettings, Action::Reconnect];
+pub(super) const ACTIONS: &[Action] = &[
+    Action::CommandPalette,
+    Action::ToggleSidebar,
+    Action::ToggleChanges,
+    Action::OpenSettings,
+    Action::Reconnect,
+];
 
 pub(super) fn can(now: Situation<'_>, action: Action) -> bool {
     action != Action::Reconnect || *now.state.link() != Link::Connecting
@@ -155,6 +183,8 @@ pub(super) fn perform(ctx: &Context, cx: &mut PanelContext<'_>, view: &mut View,
             }
         }
         Action::ToggleSidebar => frame.sidebar_hidden ^= true,
+        Action::ToggleChanges if view.changes.is_open => view.changes.close(cx),
+        Action::ToggleChanges => view.changes.open(cx.selected, None),
         Action::OpenSettings => view.overlays.settings_open = true,
         Action::Reconnect => cx.state.reconnect(),
         _ => {}

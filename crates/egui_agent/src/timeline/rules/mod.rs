@@ -12,7 +12,6 @@ mod readers;
 mod row;
 mod rows;
 mod scope;
-mod scroll;
 mod search;
 mod span;
 mod tail;
@@ -23,7 +22,10 @@ mod tools;
 mod walk;
 mod words;
 
-use crate::base::labels::one_line;
+use crate::base::{
+    labels::one_line,
+    scrolling::{List, Placed, Scroll},
+};
 use egui_agent_state::{
     model::ToolKind,
     preferences::{ContentKind, ContentSettings, Visibility},
@@ -39,9 +41,8 @@ pub use readers::Readers;
 pub use row::{ErrorSource, Key, Kind, Note, Place, RowId, Section, Slot, Voice};
 pub use rows::{Rows, Source};
 pub use scope::Scope;
-use scroll::{List, Placed, Scroll};
 pub use search::{Hit, Query, Search, phrases};
-pub use span::{Usage, context_use};
+pub use span::{Usage, changed_files, context_use};
 pub use text::Parsed;
 use text::Text;
 pub use tools::{is_running, tool_path, tool_subject};

@@ -9,7 +9,7 @@ use egui_agent_state::{
 
 use super::{
     Around, ContentKind, ContentSettings, ErrorSource, Key, Kind, Note, Slot, Usage, Visibility,
-    Voice, ending, is_running,
+    Voice, changed_files, ending, is_running,
     pieces::{body, is_blank},
     span, tool_at,
     tools::is_opaque,
@@ -114,6 +114,11 @@ impl<'a> Planner<'a> {
             _ => {}
         }
         self.ending(&mut plan, position);
+        if matches!(message.body, Body::Idle(_))
+            && changed_files(self.transcript, position) != Some(0)
+        {
+            plan.push((Key::new(usize::MAX, Slot::ChangedFiles), Kind::ChangedFiles));
+        }
         if span::step_of(message).is_some_and(|step| span::last_text(step).is_none()) {
             self.tokens(&mut plan, message, usize::MAX, || {
                 let is_last = span::ends_without_text(self.transcript, position, self.busy);

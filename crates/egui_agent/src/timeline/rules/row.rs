@@ -70,6 +70,7 @@ pub enum Slot {
     File(usize),
     Labels,
     Error,
+    ChangedFiles,
     Footer,
     Tokens,
 }
@@ -128,6 +129,8 @@ pub enum Kind {
     Note(Note),
     /// A switch of agent, model or folder.
     Switch,
+    /// Ends a run that has changed files, and leads to them.
+    ChangedFiles,
     /// Who wrote a message, and what can be done with it.
     Footer,
     Tokens {

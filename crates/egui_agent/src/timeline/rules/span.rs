@@ -6,6 +6,7 @@ use egui_agent_state::{
 };
 
 use super::pieces::is_blank;
+use crate::base::turns::count_changed_files;
 
 /// What some steps used together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -94,6 +95,14 @@ pub(super) fn run_before(transcript: &Transcript, end: Position) -> impl Iterato
     before(transcript, end)
         .take_while(|(_, message)| !matches!(message.body, Body::Idle(_)))
         .filter_map(|(_, message)| step_of(message))
+}
+
+/// How many files the run that ends at `end` has changed. `None` if there are some, and the run
+/// is not loaded whole.
+pub fn changed_files(transcript: &Transcript, end: Position) -> Option<usize> {
+    let count = count_changed_files(run_before(transcript, end));
+    let has_start = || before(transcript, end).any(|(_, it)| matches!(it.body, Body::Idle(_)));
+    (count == 0 || transcript.gaps().all(|gap| gap.before > end) || has_start()).then_some(count)
 }
 
 /// The first position that a staged revert hides.

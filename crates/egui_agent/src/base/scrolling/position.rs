@@ -79,14 +79,18 @@ impl<Id: Copy + Ord> Scroll<Id> {
         self.anchors.first().map(|(id, _)| *id)
     }
 
+    pub fn anchors(&self) -> impl Iterator<Item = Id> {
+        self.anchors.iter().map(|(id, _)| *id)
+    }
+
     /// Holds the position by these rows rather than by the others.
-    pub(super) fn prefer(&mut self, is_steady: impl Fn(Id) -> bool) {
+    pub fn prefer(&mut self, is_steady: impl Fn(Id) -> bool) {
         self.anchors.sort_by_key(|(id, _)| (self.held != Some(*id), !is_steady(*id)));
         self.held = self.anchor();
     }
 
     /// Renames the anchors, dropping those that have no new name.
-    pub(super) fn rename(&mut self, mut rename: impl FnMut(Id) -> Option<Id>) {
+    pub fn rename(&mut self, mut rename: impl FnMut(Id) -> Option<Id>) {
         self.anchors.retain_mut(|(id, _)| rename(*id).map(|new| *id = new).is_some());
     }
 

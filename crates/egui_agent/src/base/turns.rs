@@ -1,0 +1,23 @@
+//! What a run of steps has done to files.
+
+use std::collections::BTreeSet;
+
+use egui_agent_state::model::{FileDiff, Part, Step};
+
+/// The edits that a step's tools have reported, in order.
+pub(crate) fn tool_diffs(step: &Step) -> impl Iterator<Item = &FileDiff> {
+    step.parts.iter().flat_map(|part| match part {
+        Part::Tool(call) => &call.details.diffs[..],
+        _ => &[],
+    })
+}
+
+/// By the backend's own comparison if that has found any, and else by the tools.
+pub(crate) fn count_changed_files<'a>(steps: impl Iterator<Item = &'a Step>) -> usize {
+    let (mut compared, mut reported) = (BTreeSet::new(), BTreeSet::new());
+    for step in steps {
+        compared.extend(&step.changed_files);
+        reported.extend(tool_diffs(step).map(|diff| &diff.file));
+    }
+    if compared.is_empty() { reported.len() } else { compared.len() }
+}

@@ -1,0 +1,189 @@
+//! The panel that shows which files have changed, and how.
+
+mod list;
+mod listing;
+mod reading;
+mod rows;
+mod toolbar;
+
+use std::collections::HashSet;
+
+use egui::{
+    Align, Key, Layout, Modifiers, Popup, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, vec2,
+};
+use egui_agent_state::{
+    backend::{Capability, ErrorKind},
+    model::{MessageId, SessionId},
+};
+
+use self::{
+    list::{Click, List, MARGIN},
+    listing::Listing,
+    reading::{Reading, Scope},
+    rows::Extent,
+};
+use crate::base::{
+    Command, PanelContext, Theme, controls, keyboard,
+    list::take_key,
+    scrolling::{Scrolled as _, input},
+    wording::{explain, explain_error},
+};
+
+#[derive(Default)]
+pub(crate) struct ChangesView {
+    /// The user has asked for it, where the host does not draw it all the time.
+    pub is_open: bool,
+    chosen: Scope,
+    /// What the parts below are for.
+    shown: Option<(Option<SessionId>, Scope)>,
+    reading: Reading,
+    listing: Option<Listing>,
+    list: List,
+    /// The fingerprints of the changes that the user has marked.
+    viewed: HashSet<u64>,
+    wants_focus: bool,
+    had_focus: bool,
+    /// The last pass in which it was drawn in a window that had the focus.
+    watched: u64,
+}
+
+impl ChangesView {
+    /// With the end of a run, it shows that run.
+    pub fn open(&mut self, session: Option<&SessionId>, run: Option<MessageId>) {
+        (self.is_open, self.wants_focus) = (true, true);
+        if let Some(end) = run {
+            self.chosen = Scope::Turn(end);
+            self.shown.take_if(|(shown, _)| shown.as_ref() != session);
+        }
+    }
+
+    pub fn close(&mut self, cx: &mut PanelContext<'_>) {
+        (self.is_open, self.had_focus) = (false, false);
+        cx.push(Command::FocusComposer);
+    }
+
+    fn scope(&self, cx: &PanelContext<'_>) -> Scope {
+        match (cx.state.supports(Capability::Changes), self.chosen.is_of_folder()) {
+            (true, false) if cx.selected.is_none() => Scope::WorkingCopy,
+            (false, true) => Scope::LastTurn,
+            _ => self.chosen.clone(),
+        }
+    }
+
+    fn update(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
+        let is_elsewhere = self.shown.as_ref().is_some_and(|(it, _)| it.as_ref() != cx.selected);
+        if is_elsewhere && matches!(self.chosen, Scope::Turn(_)) {
+            self.chosen = Scope::LastTurn;
+        }
+        let scope = self.scope(cx);
+        if is_elsewhere || self.shown.as_ref().is_none_or(|(_, it)| *it != scope) {
+            self.shown = Some((cx.selected.cloned(), scope.clone()));
+            (self.reading, self.listing, self.list) = Default::default();
+        }
+        // Nothing tells of what the user has edited in another program meanwhile.
+        let pass = ui.ctx().cumulative_pass_nr();
+        if ui.input(|input| input.focused) && std::mem::replace(&mut self.watched, pass) + 1 < pass
+        {
+            self.reading.read_again();
+        }
+        if let Some(files) = self.reading.update(cx.state, cx.selected, &scope) {
+            let extent = match self.reading {
+                Reading { is_from_tools: true, .. } => Extent::Edits,
+                Reading { has_whole_files: true, .. } => Extent::Whole,
+                _ => Extent::Hunks,
+            };
+            let listing = self.listing.get_or_insert_default();
+            let was_empty = listing.files.is_empty();
+            listing.set(files, extent, &self.viewed);
+            if was_empty {
+                listing.go_to_first();
+            }
+            // Files may have changed again during the read.
+            ui.request_repaint();
+        }
+    }
+
+    /// Fills `ui`.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, can_close: bool) {
+        let (theme, area) = (Theme::of(ui), ui.max_rect());
+        let builder = UiBuilder::new().scope_id(cx.view_id.with("changes")).max_rect(area);
+        let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
+        ui.shrink_clip_rect(area);
+        cx.claim(ui);
+        // egui drops the focus on Escape before any widget sees the key.
+        let is_ours = can_close
+            && self.had_focus
+            && keyboard::is_reachable(ui)
+            && !Popup::is_any_open(ui.ctx());
+        if is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape) {
+            return self.close(cx);
+        }
+        self.update(ui, cx);
+
+        let (bar, rest) = area.split_top_bottom_at_y(area.top() + theme.control_height + MARGIN);
+        let row = UiBuilder::new().id_salt("bar").max_rect(bar.shrink2(vec2(MARGIN, 0.0)));
+        self.toolbar(
+            &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center))),
+            cx,
+            can_close,
+        );
+        let notes = &mut ui.new_child(
+            UiBuilder::new().id_salt("notes").max_rect(rest.shrink2(vec2(2.0 * MARGIN, 0.0))),
+        );
+        self.show_notes(notes, cx);
+
+        let rest = rest.with_min_y(notes.min_rect().bottom().max(rest.top()).min(rest.bottom()));
+        let rows = &mut ui.new_child(UiBuilder::new().id_salt("rows").max_rect(rest));
+        rows.shrink_clip_rect(rest);
+        self.show_rows(rows, cx);
+        self.had_focus = self.is_open && keyboard::focused_within(ui).is_some();
+    }
+
+    fn show_notes(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let is_empty = self.listing.as_ref().map(|listing| listing.files.is_empty());
+        match (&self.reading.error, is_empty) {
+            (Some(error), _) if error.kind == ErrorKind::Unsupported => {
+                controls::placeholder(ui, &cx.texts.get("changes-no-version-control"));
+            }
+            (Some(error), _) => explain_error(ui, cx.texts, error),
+            (None, None) => _ = controls::placeholder(ui, &cx.texts.get("changes-loading")),
+            (None, Some(is_empty)) => {
+                if self.reading.is_from_tools
+                    && !(is_empty && cx.state.supports(Capability::Changes))
+                {
+                    explain(ui, &cx.texts.get("changes-tools-only"));
+                }
+                if is_empty {
+                    controls::placeholder(ui, &cx.texts.get("changes-none"));
+                }
+            }
+        }
+    }
+
+    fn show_rows(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
+        let surface =
+            ui.interact(ui.max_rect(), cx.view_id.with("changed files"), Sense::click_and_drag());
+        surface.widget_info(|| {
+            WidgetInfo::labeled(Role::ScrollView, true, cx.texts.get("changes-title"))
+        });
+        let is_pointed_at = ui.input(|input| input.pointer.primary_released())
+            && ui.rect_contains_pointer(surface.rect);
+        self.wants_focus |= is_pointed_at && ui.is_enabled();
+        keyboard::grant_focus(ui, &mut self.wants_focus, surface.id);
+        let Some(listing) = &mut self.listing else { return };
+        let click = self.list.show(ui, cx, &surface, listing);
+        input::show_focus(ui, &surface);
+        match click {
+            Some(Click::Fold(file, is_folded)) => listing.fold(file..file + 1, is_folded),
+            Some(Click::Viewed(file)) => listing.toggle_viewed(file, &mut self.viewed),
+            Some(Click::UnfoldLines(file, lines)) => {
+                listing.unfold_lines(file, lines);
+                if !std::mem::replace(&mut self.reading.wants_whole_files, true) {
+                    self.reading.read_again();
+                }
+            }
+            None => return,
+        }
+        ui.request_repaint();
+    }
+}

@@ -1,0 +1,97 @@
+//! The line above the changes: which are shown, how many there are, and the buttons for all.
+
+use egui::{Align, Label, Layout, Ui, vec2};
+use egui_agent_state::backend::Capability;
+
+use super::{ChangesView, reading::Scope};
+use crate::{
+    base::{
+        Icon, PanelContext, Theme,
+        controls::{self, Row},
+    },
+    content::SIDE_BY_SIDE_WIDTH,
+};
+
+fn name(scope: &Scope) -> &'static str {
+    match scope {
+        Scope::LastTurn => "changes-last-turn",
+        Scope::Turn(_) => "changes-turn",
+        Scope::Session => "changes-session",
+        Scope::WorkingCopy => "changes-working-copy",
+        Scope::Branch => "changes-branch",
+    }
+}
+
+impl ChangesView {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, can_close: bool) {
+        let (theme, texts) = (Theme::of(ui), cx.texts);
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let has_columns = ui.available_width() >= SIDE_BY_SIDE_WIDTH + 8.0;
+        let buttons =
+            f32::from(2 + u8::from(can_close) + u8::from(has_columns)) * theme.control_height;
+        let size = vec2((ui.available_width() - buttons).max(0.0), theme.control_height);
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(size.x);
+            self.scope_picker(ui, cx);
+            if let Some(listing) = self.listing.as_ref().filter(|it| !it.files.is_empty()) {
+                let [added, removed] = listing.totals.map(|count| texts.number(count));
+                let files = texts.with("changes-files", &[("count", listing.files.len().into())]);
+                let summary = theme.muted_text(format!("{files} · +{added} -{removed}"));
+                ui.add(Label::new(summary).truncate().selectable(false));
+            }
+        });
+        let mut button = |icon, name| controls::icon_button(ui, icon, &texts.get(name)).clicked();
+        let files = self.listing.as_ref().map_or(&[][..], |it| &it.files);
+        let (count, folds) =
+            (files.len(), files.is_empty() || files.iter().any(|it| !it.is_folded));
+        if if folds {
+            button(Icon::Compact, "changes-fold-all")
+        } else {
+            button(Icon::ChevronDown, "changes-unfold-all")
+        } {
+            self.listing.iter_mut().for_each(|listing| listing.fold(0..count, folds));
+        }
+        let (icon, layout) = match cx.state.preferences().content.side_by_side {
+            true => (Icon::Rows, "timeline-unified"),
+            false => (Icon::Columns, "timeline-side-by-side"),
+        };
+        if has_columns && button(icon, layout) {
+            cx.state.preferences_mut().content.side_by_side ^= true;
+        }
+        if button(Icon::Reload, "changes-reload") {
+            self.reading.read_again();
+        }
+        if can_close && button(Icon::Close, "changes-close") {
+            self.close(cx);
+        }
+    }
+
+    fn scope_picker(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let (texts, current) = (cx.texts, self.scope(cx));
+        let button = controls::picker_button(
+            ui,
+            Icon::Filter,
+            &texts.get("changes-scope"),
+            &texts.get(name(&current)),
+        );
+        controls::menu(&button, |ui| {
+            ui.set_width(200.0 * Theme::of(ui).scale);
+            for scope in [Scope::LastTurn, Scope::Session, Scope::WorkingCopy, Scope::Branch] {
+                let compares = cx.state.supports(Capability::Changes);
+                let exists = if scope.is_of_folder() {
+                    compares
+                } else {
+                    cx.selected.is_some() || !compares
+                };
+                if exists
+                    && ui
+                        .add(Row::new(&texts.get(name(&scope))).checked(scope == current))
+                        .clicked()
+                {
+                    self.chosen = scope;
+                    ui.close();
+                }
+            }
+        });
+    }
+}

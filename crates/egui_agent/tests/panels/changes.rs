@@ -1,0 +1,173 @@
+//! Reviewing what has changed.
+
+use egui::{Event, Key, Modifiers};
+use egui_agent::{Action, Changes, Composer, Timeline, backend::*};
+use egui_agent_playground::Playground;
+use egui_kittest::kittest::Queryable;
+
+use crate::{
+    faults::{Fault, faulty},
+    sessions::{click, press},
+    support::*,
+};
+
+fn alone(server: &Playground) -> Rig {
+    showing(server.second_client(), [500.0, 400.0], |ui, app| {
+        Changes::new(&mut app.client, &mut app.view).show(ui);
+    })
+}
+
+fn write(server: &Playground, path: &str, lines: usize) {
+    let text: String = (1..=lines).map(|line| format!("{path} line {line};\n")).collect();
+    server.add_file(Playground::DIRECTORY, path, &text);
+}
+
+fn top_of(rig: &Rig, text: &str) -> f32 {
+    rig.get_by_label_contains(text).rect().top()
+}
+
+fn choose(rig: &mut Rig, current: &str, scope: &str) {
+    click(rig, &format!("Changes of: {current}"));
+    rig.get_all_by_label(scope).last().unwrap().click();
+    rig.run_steps(6);
+}
+
+#[test]
+fn a_turn_ends_in_its_files_and_the_panel_keeps_up_with_the_next() {
+    let server = Playground::empty();
+    write(&server, "by-hand.txt", 1);
+    let mut rig = panel(server.second_client());
+    send(&mut rig, "#edit");
+    until_shown(&mut rig, "1 file changed");
+    click(&mut rig, "1 file changed");
+    assert!(shows(&rig, "1 file · +1 -0") && shows(&rig, "Mark src/main.rs as viewed"));
+
+    choose(&mut rig, "Chosen turn", "Session");
+    send(&mut rig, "#write");
+    until_shown(&mut rig, "2 files · +3 -0");
+    choose(&mut rig, "Session", "Last turn");
+    assert!(shows(&rig, "Mark notes.txt") && !shows(&rig, "Mark src/main.rs"));
+    choose(&mut rig, "Last turn", "Working copy");
+    assert!(shows(&rig, "3 files") && shows(&rig, "by-hand.txt line 1"));
+}
+
+#[test]
+fn what_a_revert_has_taken_back_is_not_listed() {
+    let mut rig = panel(Playground::empty());
+    send(&mut rig, "#edit");
+    until_shown(&mut rig, "1 file changed");
+    perform(&mut rig, Action::ToggleChanges);
+    until_shown(&mut rig, "Mark src/main.rs");
+    perform(&mut rig, Action::UndoLastMessage);
+    click(&mut rig, "Revert");
+    until_shown(&mut rig, "No files have changed.");
+}
+
+#[test]
+fn a_narrow_panel_shows_them_in_place_of_the_timeline_until_escape_or_a_send() {
+    let mut rig = panel(Playground::empty());
+    rig.set_size([390.0, 700.0].into());
+    send(&mut rig, "#edit");
+    until_shown(&mut rig, "1 file changed");
+    click(&mut rig, "1 file changed");
+    assert!(shows(&rig, "as viewed") && !shows(&rig, "1 file changed"));
+    assert!(rig.get_by_label("Close the changes").rect().right() <= 390.0);
+    press(&mut rig, Modifiers::NONE, Key::Escape);
+    click(&mut rig, "1 file changed");
+    send(&mut rig, "thanks");
+    until_shown(&mut rig, "You said: thanks");
+}
+
+#[test]
+fn a_host_without_the_panel_gets_a_dialog() {
+    let mut rig = showing(Playground::empty(), [700.0, 700.0], |ui, app| {
+        Timeline::new(&mut app.client, &mut app.view).show(ui);
+        Composer::new(&mut app.client, &mut app.view).show(ui);
+    });
+    send(&mut rig, "#edit");
+    until_shown(&mut rig, "1 file changed");
+    click(&mut rig, "1 file changed");
+    assert!(shows(&rig, "Mark src/main.rs as viewed"));
+    click(&mut rig, "Close the changes");
+    assert!(!shows(&rig, "as viewed"));
+}
+
+#[test]
+fn a_viewed_file_stays_folded_until_it_changes_again() {
+    let server = Playground::empty();
+    ["a", "b"].iter().for_each(|path| write(&server, path, 2));
+    let mut rig = alone(&server);
+    click(&mut rig, "Mark a as viewed");
+    write(&server, "b", 3);
+    click(&mut rig, "Read the changes again");
+    assert!(!shows(&rig, "a line 1;") && shows(&rig, "b line 3;"));
+    write(&server, "a", 3);
+    click(&mut rig, "Read the changes again");
+    assert!(shows(&rig, "a line 3;") && shows(&rig, "Mark a as viewed"));
+    click(&mut rig, "Fold all files");
+    assert!(!shows(&rig, "line 1;") && shows(&rig, "Unfold b"));
+}
+
+#[test]
+fn unchanged_lines_unfold() {
+    let server = Playground::empty();
+    let text = server.file(Playground::DIRECTORY, "src/main.rs").unwrap();
+    server.add_file(Playground::DIRECTORY, "src/main.rs", &format!("{text}// end\n"));
+    let mut rig = alone(&server);
+    assert!(shows(&rig, "// end") && !shows(&rig, "mod util;"));
+    click(&mut rig, "Show 2 unchanged lines");
+    assert!(shows(&rig, "mod util;") && !shows(&rig, "unchanged"));
+}
+
+#[test]
+fn keys_go_by_file_and_by_change_and_new_changes_move_nothing() {
+    let server = Playground::empty();
+    ["b", "c", "d"].iter().for_each(|path| write(&server, path, 20_000));
+    let mut rig = alone(&server);
+    click_at(&mut rig, egui::pos2(250.0, 200.0));
+    rig.run_steps(3);
+    let top = top_of(&rig, "Mark b");
+    press(&mut rig, Modifiers::NONE, Key::ArrowRight);
+    assert_eq!(top_of(&rig, "Mark c"), top);
+    for _ in 0..2 {
+        press(&mut rig, Modifiers::SHIFT, Key::ArrowDown);
+    }
+    assert!(top_of(&rig, "d line 1;") <= top);
+    for _ in 0..2 {
+        press(&mut rig, Modifiers::NONE, Key::ArrowLeft);
+    }
+    assert_eq!(top_of(&rig, "Mark c"), top);
+
+    press(&mut rig, Modifiers::NONE, Key::PageDown);
+    let read = top_of(&rig, "c line 20;");
+    ["a", "b", "c", "e"].iter().for_each(|path| write(&server, path, 300));
+    click(&mut rig, "Read the changes again");
+    assert!(shows(&rig, "5 files"));
+    assert_eq!(top_of(&rig, "c line 20;"), read);
+}
+
+#[test]
+fn selected_lines_are_copied() {
+    let server = Playground::empty();
+    write(&server, "a", 1);
+    let mut rig = alone(&server);
+    drag_across(&mut rig, "a line 1;", "a line 1;");
+    rig.run_steps(2);
+    rig.event(Event::Copy);
+    assert_eq!(copied(&mut rig).unwrap().trim(), "a line 1;");
+}
+
+#[test]
+fn a_failure_and_a_folder_without_version_control_are_named_and_not_tried_in_a_loop() {
+    for (kind, words) in
+        [(ErrorKind::Unsupported, "no version control"), (ErrorKind::MissingDirectory, "folder")]
+    {
+        let link = faulty(Fault::Fail(kind), |it| matches!(it, Request::Changes { .. }));
+        let refused = link.1.clone();
+        let mut rig = panel(link);
+        perform(&mut rig, Action::ToggleChanges);
+        rig.run_steps(40);
+        assert!(shows(&rig, words) && !shows(&rig, "No files have changed"));
+        assert_eq!(refused.borrow().held.len(), 1);
+    }
+}
