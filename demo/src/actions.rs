@@ -9,10 +9,11 @@ pub enum DemoAction {
     Theme(Theme),
     Language(Option<&'static str>),
     Connect,
+    Help,
 }
 
 /// Each is named by the id of its label.
-const ALL: [(&str, DemoAction); 7] = [
+const ALL: [(&str, DemoAction); 8] = [
     ("demo-action-theme-system", DemoAction::Theme(Theme::System)),
     ("demo-action-theme-light", DemoAction::Theme(Theme::Light)),
     ("demo-action-theme-dark", DemoAction::Theme(Theme::Dark)),
@@ -20,6 +21,7 @@ const ALL: [(&str, DemoAction); 7] = [
     ("demo-action-language-english", DemoAction::Language(Some("en-US"))),
     ("demo-action-language-german", DemoAction::Language(Some("de"))),
     ("demo-action-connect", DemoAction::Connect),
+    ("demo-help", DemoAction::Help),
 ];
 
 impl DemoAction {

@@ -8,9 +8,11 @@ use egui_agent::state::backend::ErrorKind;
 use egui_agent::{Action, AgentPanel, HostEvent};
 
 use crate::actions::DemoAction;
+use crate::attention::Attention;
 use crate::bars::{bar, connection_hint};
 use crate::connect_form::{ConnectForm, Outcome};
 use crate::connection::Connection;
+use crate::help::Help;
 use crate::launch::{Launch, Target};
 use crate::platform::{self, Storage};
 use crate::saved::Saver;
@@ -20,6 +22,7 @@ use crate::style;
 
 pub struct Demo {
     pub connection: Connection,
+    pub attention: Attention,
     saver: Saver,
     settings: Settings,
     /// These are from the flags or the page's address, and hold until the user picks another.
@@ -38,6 +41,7 @@ pub struct Demo {
 
 enum Dialog {
     Connect(Box<ConnectForm>),
+    Help(Help),
     Settings(SettingsWindow),
 }
 
@@ -50,6 +54,7 @@ impl Demo {
         let mut demo = Self {
             may_ask_password: matches!(&target, Target::Server(it) if it.password.is_empty()),
             connection: Connection::new(target, saver.storage()),
+            attention: Attention::default(),
             saver,
             settings,
             launch_language: launch.language,
@@ -82,12 +87,16 @@ impl Demo {
     pub fn react(&mut self, ctx: &Context) {
         // The demo has no editor to open files in, and the panels show the rest.
         while let Some(event) = self.connection.client.poll_event() {
+            if self.settings.notifies {
+                self.attention.hear(ctx, &self.connection, &event);
+            }
             if let HostEvent::Action { id, .. } = event
                 && let Some(action) = DemoAction::named(&id)
             {
                 self.perform(ctx, action);
             }
         }
+        self.attention.update_title(ctx, &self.connection, self.settings.notifies);
         self.sync_when_due(ctx);
         if ctx.input(|input| input.viewport().close_requested()) {
             self.sync(ctx);
@@ -108,9 +117,20 @@ impl Demo {
             return;
         }
 
-        let Connection { client, view, .. } = &mut self.connection;
-        if ui.memory(|memory| memory.top_modal_layer().is_none()) && mem::take(&mut self.owes_focus)
+        let is_free = ui.memory(|memory| memory.top_modal_layer().is_none());
+        let is_bound = || {
+            Action::ALL
+                .iter()
+                .any(|it| self.connection.client.shortcut(*it) == Some(crate::help::KEY))
+        };
+        if is_free
+            && ui.input(|input| input.key_pressed(crate::help::KEY.logical_key))
+            && !is_bound()
         {
+            self.perform(ui.ctx(), DemoAction::Help);
+        }
+        let Connection { client, view, .. } = &mut self.connection;
+        if is_free && mem::take(&mut self.owes_focus) {
             view.perform(client, ui.ctx(), Action::FocusComposer);
         }
         let mut open_settings = false;
@@ -144,6 +164,7 @@ impl Demo {
                 self.settings.apply_look(ctx);
             }
             DemoAction::Language(tag) => self.set_language(tag.map(String::from)),
+            DemoAction::Help => self.dialog = Some(Dialog::Help(Help::default())),
             DemoAction::Connect => {
                 self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())))
             }
@@ -287,6 +308,9 @@ impl Demo {
                     Outcome::Cancelled => {}
                     Outcome::Connected(connection) => self.switch_to(ctx, *connection),
                 }
+            }
+            Some(Dialog::Help(mut help)) => {
+                self.dialog = help.show(ctx, &self.connection.client).then_some(Dialog::Help(help));
             }
             Some(Dialog::Settings(mut window)) => {
                 let choice = window.show(

@@ -2,9 +2,11 @@
 
 mod actions;
 mod app;
+mod attention;
 mod bars;
 mod connect_form;
 mod connection;
+mod help;
 mod launch;
 mod probe;
 mod saved;

@@ -20,6 +20,7 @@ pub struct Settings {
     pub theme: Theme,
     /// The factor for all sizes.
     pub text_size: f32,
+    pub notifies: bool,
     pub connection: LastConnection,
 }
 
@@ -96,7 +97,7 @@ impl LastConnection {
 impl Default for Settings {
     fn default() -> Self {
         let connection = LastConnection::default();
-        Self { language: None, theme: Theme::System, text_size: 1.0, connection }
+        Self { language: None, theme: Theme::System, text_size: 1.0, notifies: true, connection }
     }
 }
 
@@ -104,11 +105,12 @@ impl Settings {
     /// Saves each setting that differs from `stored`, and reads the others, which another window
     /// may have changed.
     pub fn sync(&mut self, stored: &mut Self, store: &mut impl Store) -> io::Result<()> {
-        let Self { language, theme, text_size, connection } = Self::default();
+        let Self { language, theme, text_size, notifies, connection } = Self::default();
         let outcomes = [
             sync_one(store, "language", &mut self.language, &mut stored.language, language),
             sync_one(store, "theme", &mut self.theme, &mut stored.theme, theme),
             sync_one(store, "text-size", &mut self.text_size, &mut stored.text_size, text_size),
+            sync_one(store, "notifications", &mut self.notifies, &mut stored.notifies, notifies),
             sync_one(store, "connection", &mut self.connection, &mut stored.connection, connection),
         ];
         outcomes.into_iter().collect()

@@ -53,6 +53,12 @@ impl SettingsWindow {
                         let follows_system = settings.language.is_none() && !has_launch_language;
                         language_row(ui, texts, follows_system, &mut choice);
                         look_rows(ui, texts, settings);
+                        row(ui, texts.get("demo-notify"), |ui| {
+                            ui.checkbox(&mut settings.notifies, texts.get("demo-notify-on"));
+                            if settings.notifies {
+                                crate::platform::notifications::show_permission(ui, texts);
+                            }
+                        });
                         connection_row(ui, texts, target, &mut choice);
                         self.saved_state_row(ui, texts, &mut choice);
                         ui.separator();

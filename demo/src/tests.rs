@@ -1,6 +1,7 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
 mod actions;
+mod attention;
 mod glyphs;
 mod menus;
 mod migration;

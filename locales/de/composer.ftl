@@ -113,3 +113,4 @@ composer-context-tip = Dies wird mit Ihrem Prompt gesendet. Klicken Sie, um es z
 composer-context-goes-on = Der Text geht weiter. Gesendet werden alle { $size }.
 composer-context-add = { $name } mitsenden
 composer-tools-missing = Die Werkzeuge dieser App haben den Agenten nicht erreicht; er kann sie nicht nutzen.
+composer-not-now = „{ $action }“ ist gerade nicht möglich.

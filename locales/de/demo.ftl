@@ -56,3 +56,32 @@ demo-action-language-system = Sprache: System
 demo-action-language-english = Sprache: English
 demo-action-language-german = Sprache: Deutsch
 demo-action-connect = Mit einem Server verbinden…
+demo-notify = Benachrichtigungen
+demo-notify-on = Melden, wenn der Agent fertig ist oder mich braucht
+demo-notify-allow = In diesem Browser erlauben
+demo-notify-blocked = Dieser Browser blockiert Benachrichtigungen der Seite. Der Titel des Tabs zählt weiterhin, was wartet.
+demo-notify-finished = Der Agent hat eine Aufgabe beendet.
+demo-notify-failed = Eine Aufgabe ist fehlgeschlagen.
+demo-notify-input = Der Agent wartet auf Ihre Antwort.
+demo-help = Hilfe
+demo-help-text =
+    ### Schreiben
+
+    - Tippen Sie einfach los, und senden Sie mit der Eingabetaste. Der Pfeil nach oben holt einen früheren Prompt zurück.
+    - `@` erwähnt eine Datei, `/` zeigt die Befehle, und `!` beginnt einen Shell-Befehl.
+    - Ziehen Sie eine Datei hierher oder fügen Sie sie ein, um sie anzuhängen.
+
+    ### Während der Agent arbeitet
+
+    - Was Sie jetzt senden, kommt in die laufende Aufgabe oder in die Warteschlange, wo Sie es bearbeiten können.
+    - Zweimal Escape stoppt den Agenten.
+    - Sie können inzwischen in eine andere Sitzung wechseln. Das Fenster meldet sich, wenn diese Sie braucht.
+
+    ### Danach
+
+    - Die Schaltfläche am Ende einer Runde zeigt die Dateien, die sie geändert hat.
+    - `/undo` nimmt den letzten Prompt zurück und fragt, bevor es eine Datei wiederherstellt.
+
+    Nicht jeder Agent kann all das. Die Befehlspalette zeigt, was gerade möglich ist.
+
+    ### Tasten

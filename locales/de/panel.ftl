@@ -20,3 +20,7 @@ panel-announce-finished = Der Agent ist fertig.
 panel-announce-input = Der Agent wartet auf Ihre Eingabe.
 panel-agent-ended = Der Agent läuft nicht
 panel-restart-agent = Agenten neu starten
+panel-waiting-sessions = { $count ->
+    [one] { $count } andere Sitzung wartet auf Sie
+   *[other] { $count } andere Sitzungen warten auf Sie
+}

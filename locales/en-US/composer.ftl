@@ -113,3 +113,4 @@ composer-context-tip = This is sent with your prompt. Click to read it.
 composer-context-goes-on = The text goes on. All { $size } are sent.
 composer-context-add = Include { $name }
 composer-tools-missing = This app’s tools have not reached the agent, so it cannot use them.
+composer-not-now = “{ $action }” is not possible right now.

@@ -56,3 +56,32 @@ demo-action-language-system = Language: System
 demo-action-language-english = Language: English
 demo-action-language-german = Language: Deutsch
 demo-action-connect = Connect to a server…
+demo-notify = Notifications
+demo-notify-on = Tell me when the agent is done or needs me
+demo-notify-allow = Allow them in this browser
+demo-notify-blocked = This browser blocks notifications for the page. The tab’s title still counts what waits.
+demo-notify-finished = The agent has finished a task.
+demo-notify-failed = A task has failed.
+demo-notify-input = The agent is waiting for your answer.
+demo-help = Help
+demo-help-text =
+    ### Writing
+
+    - Type anywhere, and send with Enter. Up brings back an earlier prompt.
+    - `@` mentions a file, `/` lists the commands, and `!` starts a shell command.
+    - Drop or paste a file to attach it.
+
+    ### While the agent works
+
+    - What you send now joins the running task or waits in the queue, where you can edit it.
+    - Escape, pressed twice, stops the agent.
+    - You can go to another session meanwhile. The window tells you when this one needs you.
+
+    ### Afterwards
+
+    - The button at the end of a turn shows the files that it changed.
+    - `/undo` takes the last prompt back, and asks before it restores any file.
+
+    Some agents cannot do all of this. The command palette lists what you can do now.
+
+    ### Keys

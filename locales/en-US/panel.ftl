@@ -20,3 +20,7 @@ panel-announce-finished = The agent has finished.
 panel-announce-input = The agent needs your input.
 panel-agent-ended = The agent is not running
 panel-restart-agent = Restart agent
+panel-waiting-sessions = { $count ->
+    [one] { $count } other session waits for you
+   *[other] { $count } other sessions wait for you
+}

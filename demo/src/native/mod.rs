@@ -2,6 +2,7 @@
 
 mod agent_choice;
 mod host;
+pub mod notifications;
 mod store;
 
 use std::path::{self, Path, PathBuf};
@@ -89,7 +90,7 @@ pub fn run() -> ExitCode {
         .with_inner_size([1200.0, 800.0])
         .with_min_inner_size([390.0, 400.0]);
     let result = eframe::run_native(
-        "egui_agent",
+        crate::attention::NAME,
         eframe::NativeOptions { viewport, dithering: false, ..Default::default() },
         Box::new(|creation| {
             if let Some(path) = flags.probe {

@@ -33,7 +33,7 @@ impl Saver {
         let OldSettings { language, theme, text_size, address, directory, .. } =
             self.read_old_settings()?;
         let connection = LastConnection { address, directory, ..Default::default() };
-        Some(Settings { language, theme, text_size, connection })
+        Some(Settings { notifies: true, language, theme, text_size, connection })
     }
 
     fn read_old_settings(&mut self) -> Option<OldSettings> {

@@ -290,6 +290,34 @@ fn every_shortcut_works() {
 }
 
 #[test]
+fn every_built_in_command_works_and_reaches_no_model() {
+    use Action::*;
+    let commands = [
+        ("/new", NewSession),
+        ("/compact", CompactSession),
+        ("/undo", UndoLastMessage),
+        ("/fork ", ForkSession),
+        ("/export", SaveSession),
+        (" /Model ", PickModel),
+        ("/agent", PickAgent),
+        ("/redo", RedoLastMessage),
+    ];
+    for (typed, action) in commands {
+        try_out(action, &|user| {
+            user.press(Modifiers::COMMAND, Key::K);
+            user.send(typed);
+            assert!(!format!("{:?}", user.server.requests()).contains(typed.trim()), "{typed}");
+        });
+    }
+    let mut user = User::in_session(OVERFLOW);
+    user.send("/redo");
+    user.sees("is not possible right now");
+    assert_eq!(user.prompt(), "/redo");
+    user.send(" the parser");
+    user.sees("You said: /redo the parser");
+}
+
+#[test]
 fn every_action_in_a_menu_works() {
     for menu in ["Session menu", "More actions"] {
         let mut user = User::in_session(OVERFLOW);
@@ -325,4 +353,20 @@ fn the_palette_has_the_demos_theme_language_and_connection() {
     user.choose("Sprache: English");
     user.choose("Connect to a server…");
     user.sees("Server address");
+}
+
+#[test]
+fn the_help_opens_by_key_and_palette_in_the_users_language() {
+    let mut user = User::in_session("");
+    user.press(Modifiers::NONE, Key::F1);
+    user.sees("While the agent works");
+    user.press(Modifiers::NONE, Key::PageDown);
+    user.sees("Ctrl+Shift+P");
+    user.click("Close");
+    user.choose("Language: Deutsch");
+    user.choose("Hilfe");
+    user.sees("Während der Agent arbeitet");
+    user.press(Modifiers::NONE, Key::Escape);
+    user.write("weiter");
+    assert_eq!(user.window.get_by_label("Prompt").value().as_deref(), Some("weiter"));
 }

@@ -18,7 +18,8 @@ pub fn avoid_reserved(client: &mut Client) {
 pub fn keep_shortcuts(Shared(demo): Shared) {
     listen("keydown", move |event: KeyboardEvent| {
         let client = &demo.borrow().connection.client;
-        let mut shortcuts = Action::ALL.iter().filter_map(|action| client.shortcut(*action));
+        let bound = Action::ALL.iter().filter_map(|action| client.shortcut(*action));
+        let mut shortcuts = bound.chain([crate::help::KEY]);
         if shortcuts.any(|shortcut| matches(shortcut, &event)) {
             event.prevent_default();
         }

@@ -4,6 +4,7 @@ mod database;
 mod highlighter;
 mod host;
 mod keys;
+pub mod notifications;
 mod probe;
 mod store;
 

@@ -202,3 +202,19 @@ fn the_agent_draws_in_the_drawing_example() -> Result<()> {
     let window = Window::run(program, &display, &flags, sandbox.password())?;
     drawing::draw(&window, &mut sandbox)
 }
+
+#[test]
+fn a_run_that_ends_behind_another_window_is_counted_in_the_title() -> Result<()> {
+    let (display, sandbox) = (Display::start()?, Sandbox::start()?);
+    let window = Window::connect(&display, &sandbox, "en")?;
+    let id = display.xdotool(&["getwindowfocus", "-f"])?;
+    let title = || display.xdotool(&["getwindowname", id.trim()]);
+    window.type_text("#slow:50")?;
+    window.press("Return")?;
+    window.see("word2 ")?;
+    display.xdotool(&["windowunmap", id.trim()])?;
+    wait_until!(title()?.trim() == "(1) egui_agent", "nothing is counted")?;
+    display.xdotool(&["windowmap", id.trim()])?;
+    display.focus_demo()?;
+    wait_until!(title()?.trim() == "egui_agent", "the count stays")
+}

@@ -38,6 +38,8 @@ pub(crate) struct Situation<'a> {
 /// Something that concerns another feature. The dispatcher runs it once the feature returns.
 pub(crate) enum Command {
     Perform(Action),
+    /// The draft is a command for this action. It stays if that is not possible.
+    PerformTyped(Action),
     Select(Option<SessionId>),
     /// Forks a session after a message, and opens the fork.
     Fork(SessionId, MessageId),

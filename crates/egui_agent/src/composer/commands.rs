@@ -52,6 +52,10 @@ impl ComposerView {
     pub fn perform(&mut self, ctx: &Context, cx: &mut PanelContext<'_>, action: Action) {
         Editor::new(cx, self).perform(ctx, action);
     }
+
+    pub fn refuse_command(&mut self, cx: &mut PanelContext<'_>, action: Action) {
+        Editor::new(cx, self).remark(Remark::NotNow(action));
+    }
 }
 
 impl Editor<'_, '_> {
@@ -96,6 +100,9 @@ impl Editor<'_, '_> {
             let text = typed.trim_start().get(1 + name.len()..).unwrap_or_default().trim();
             return self.cx.state.emit(HostEvent::action(name, self.session.clone(), None, text));
         }
+        if let Some(action) = self.built_in_command() {
+            return self.cx.push(Command::PerformTyped(action));
+        }
         match self.cx.state.submit(self.session.as_ref(), other_way) {
             Submitted::Sent(session) => {
                 if self.session.is_none() {
@@ -120,6 +127,15 @@ impl Editor<'_, '_> {
         let name =
             draft.text().trim_start().strip_prefix('/')?.split(char::is_whitespace).next()?;
         self.cx.setup.actions_in(ActionPlace::Command).any(|it| it.id == name).then(|| name.into())
+    }
+
+    /// With more text after its name, it is a prompt.
+    fn built_in_command(&self) -> Option<Action> {
+        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
+        let typed = draft.text().trim().strip_prefix('/')?;
+        let all = super::built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
+        all.into_iter()
+            .find_map(|(name, action)| name.eq_ignore_ascii_case(typed).then_some(action))
     }
 
     fn ask_aside(&mut self, question: String, files: Vec<Attachment>) {

@@ -1,5 +1,6 @@
 //! The card in which prompts are written.
 
+mod built_in;
 mod chips;
 mod commands;
 mod completion;

@@ -29,11 +29,15 @@ pub(super) enum Remark {
     RevertStaged,
     EmptyToken(String),
     SessionVanished,
+    NotNow(crate::Action),
 }
 
 impl Remark {
     fn text(&self, texts: &Texts) -> String {
         match self {
+            Self::NotNow(action) => {
+                texts.with("composer-not-now", &[("action", texts.get(action.id()).into())])
+            }
             Self::Refused(name, error) => {
                 let (id, reason) = match error {
                     AttachError::TooLarge => ("composer-file-too-large", ""),

@@ -199,8 +199,16 @@ impl Completions {
                 let (name, description) = (command.name.clone(), command.description.clone());
                 (name.clone(), Suggestion::Command { name, description })
             });
+            let built_in =
+                super::built_in::commands(cx, catalog).into_iter().map(|(name, action)| {
+                    let description = cx.texts.get(action.id());
+                    (name.to_owned(), Suggestion::Command { name: name.into(), description })
+                });
             let hosts = || cx.setup.actions_in(ActionPlace::Command);
-            let others = commands.chain(aside).filter(|(name, _)| hosts().all(|it| it.id != *name));
+            let others = commands
+                .chain(aside)
+                .chain(built_in)
+                .filter(|(name, _)| hosts().all(|it| it.id != *name));
             let own = hosts().map(|it| {
                 let description = cx.texts.get(&it.label);
                 (it.id.clone(), Suggestion::Command { name: it.id.clone(), description })

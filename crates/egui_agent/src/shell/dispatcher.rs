@@ -126,6 +126,7 @@ impl<'a> Dispatcher<'a> {
         match command {
             Command::Claim(scope) => return view.router.claim(ctx, scope),
             Command::Perform(action) => self.perform(ctx, action),
+            Command::PerformTyped(action) => self.perform_typed(ctx, action),
             Command::Select(session) => view.select(session),
             Command::Fork(session, after) => {
                 view.sessions.fork(&mut self.client.state, &session, &after)
@@ -142,6 +143,15 @@ impl<'a> Dispatcher<'a> {
             Command::ReportVanishedSession => view.composer.report_vanished_session(),
         }
         ctx.request_repaint();
+    }
+
+    fn perform_typed(&mut self, ctx: &Context, action: Action) {
+        if self.can(action) {
+            self.client.state.take_command(self.view.selected());
+            self.perform(ctx, action);
+        } else {
+            self.run(ctx, |cx, view| view.composer.refuse_command(cx, action));
+        }
     }
 
     pub fn can(&self, action: Action) -> bool {

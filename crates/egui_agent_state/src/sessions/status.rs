@@ -24,6 +24,19 @@ pub enum Status {
 }
 
 impl State {
+    /// The sessions that wait for the user: those with an open request, and this client's own whose
+    /// last run has finished or failed unseen.
+    pub fn needing_attention(&self) -> impl Iterator<Item = &SessionId> {
+        let is_unseen = |id: &&SessionId| {
+            matches!(self.status(id), Status::Finished | Status::Failed)
+                && self.sessions.get(id).is_some_and(|it| {
+                    it.idle > it.viewed && it.outcome != Some(Outcome::Interrupted)
+                })
+        };
+        let waiting = self.asks.sessions().chain(self.outbox.prompted.iter().filter(is_unseen));
+        waiting.collect::<std::collections::BTreeSet<_>>().into_iter()
+    }
+
     /// What a session is doing.
     pub fn status(&self, id: &SessionId) -> Status {
         if self.asks.any_in(id) {

@@ -135,3 +135,18 @@ fn a_turns_changes_are_reviewed() -> Result<()> {
     let (browser, _sandbox) = Browser::connected()?;
     browser.review_an_edit(["1 file changed", "as viewed"])
 }
+
+#[test]
+fn a_run_that_ends_out_of_sight_is_notified_and_f1_opens_the_help() -> Result<()> {
+    let (browser, _sandbox) = Browser::connected()?;
+    browser.devtools("Browser.grantPermissions", json!({ "permissions": ["notifications"] }))?;
+    browser.evaluate("void (Notification = class { static permission = Notification.permission; constructor(title, it) { window.told = `${title}: ${it.body}` } })")?;
+    browser.type_text("#slow:50")?;
+    browser.press("Return")?;
+    browser.see("word2 ")?;
+    browser.click("New session")?;
+    browser.wait_until("window.told == 'project: The agent has finished a task.'")?;
+    browser.wait_until("document.title == '(1) egui_agent'")?;
+    browser.press("F1")?;
+    browser.see("While the agent works")
+}

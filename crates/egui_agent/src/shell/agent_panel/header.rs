@@ -42,7 +42,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().item_spacing.x = 4.0;
     if panel.client.setup.offers(Action::ToggleSidebar) {
-        action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
+        let button = action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
+        show_waiting_count(ui, panel, &button);
     } else {
         // The sidebar has the only other button for this.
         action_button(ui, panel, Icon::NewSession, Action::NewSession);
@@ -87,13 +88,32 @@ fn title(panel: &Dispatcher<'_>) -> String {
     }
 }
 
-fn action_button(ui: &mut Ui, panel: &mut Dispatcher<'_>, icon: Icon, action: Action) {
+fn action_button(ui: &mut Ui, panel: &mut Dispatcher<'_>, icon: Icon, action: Action) -> Response {
     let name = panel.client.texts.get(action.id());
     let button = ui.add_enabled(panel.can(action), Button::icon_only(Kind::Quiet, icon, &name));
     let button = button.on_hover_ui(|ui| _ = ui.label(panel.client.shortcuts().tooltip(action)));
     if button.clicked() {
         panel.perform(ui.ctx(), action);
     }
+    button
+}
+
+/// While the sessions are hidden, their button says how many others wait for the user.
+fn show_waiting_count(ui: &Ui, panel: &Dispatcher<'_>, button: &Response) {
+    let (state, frame, theme) = (&panel.client.state, &panel.view.frame, Theme::of(ui));
+    let is_shown =
+        |id| panel.view.selected().is_some_and(|shown| state.sessions().is_within(id, shown));
+    let count = state.needing_attention().filter(|id| !is_shown(id)).count();
+    if count == 0 || !(frame.is_narrow || frame.sidebar_hidden) {
+        return;
+    }
+    let name = panel.client.texts.with("panel-waiting-sessions", &[("count", count.into())]);
+    ui.ctx().accesskit_node_builder(button.id, |node| node.set_description(name));
+    let text = if count > 9 { "9+".into() } else { count.to_string() };
+    let centre = button.rect.right_top() + vec2(-5.0, 5.0) * theme.scale;
+    ui.painter().circle_filled(centre, 8.0 * theme.scale, theme.primary);
+    let font = egui::FontId { size: 10.0 * theme.scale, ..theme.small };
+    ui.painter().text(centre, egui::Align2::CENTER_CENTER, text, font, theme.on_primary);
 }
 
 fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {

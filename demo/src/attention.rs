@@ -1,0 +1,72 @@
+//! Calls the user back when a run ends or needs input out of their sight.
+
+use std::mem;
+
+use egui::Context;
+use egui_agent::HostEvent;
+use egui_agent::model::{Outcome, SessionId};
+use egui_agent::state::Origin;
+
+use crate::connection::Connection;
+use crate::platform::notifications;
+
+pub const NAME: &str = "egui_agent";
+
+pub struct Attention {
+    /// The count in the window's title.
+    count: usize,
+    /// Takes a title and a text.
+    pub notify: Box<dyn FnMut(String, String)>,
+}
+
+impl Default for Attention {
+    fn default() -> Self {
+        // The tests must leave the desktop alone.
+        let notify = |title, text| _ = (!cfg!(test)).then(|| notifications::show(title, text));
+        Self { count: 0, notify: Box::new(notify) }
+    }
+}
+
+fn is_in_sight(
+    ctx: &Context,
+    Connection { client, view, .. }: &Connection,
+    session: &SessionId,
+) -> bool {
+    ctx.input(|input| input.focused)
+        && view.selected().is_some_and(|shown| client.state().sessions().is_within(session, shown))
+}
+
+impl Attention {
+    pub fn hear(&mut self, ctx: &Context, connection: &Connection, event: &HostEvent) {
+        let (state, texts) = (connection.client.state(), connection.client.texts());
+        let (session, message) = match event {
+            HostEvent::NeedsInput { session, .. } if state.origin(session) != Origin::Other => {
+                (session, "demo-notify-input")
+            }
+            HostEvent::Finished { session, outcome, origin: Origin::Own, .. } => match outcome {
+                Outcome::Succeeded => (session, "demo-notify-finished"),
+                Outcome::Failed => (session, "demo-notify-failed"),
+                _ => return,
+            },
+            _ => return,
+        };
+        if !is_in_sight(ctx, connection, session) {
+            // Others may see the screen, and a session's title is made from its prompt.
+            let directory = state.directory_of(Some(session)).unwrap_or_default();
+            let folder = directory.rsplit(['/', '\\']).find(|it| !it.is_empty()).unwrap_or(NAME);
+            (self.notify)(folder.into(), texts.get(message));
+            notifications::mark_window(ctx);
+        }
+    }
+
+    pub fn update_title(&mut self, ctx: &Context, connection: &Connection, is_on: bool) {
+        let waiting = connection.client.state().needing_attention();
+        let count = waiting.filter(|id| is_on && !is_in_sight(ctx, connection, id)).count();
+        if mem::replace(&mut self.count, count) != count {
+            notifications::set_title(
+                ctx,
+                if count == 0 { NAME.into() } else { format!("({count}) {NAME}") },
+            );
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! A short help, with the keys that are bound now.
+
+use egui::{Align, Context, Key, KeyboardShortcut, Layout, Modifiers, ScrollArea};
+use egui_agent::{Action, Client};
+use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
+
+use crate::style;
+
+pub const KEY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F1);
+
+#[derive(Default)]
+pub struct Help {
+    cache: CommonMarkCache,
+    was_shown: bool,
+}
+
+impl Help {
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ctx: &Context, client: &Client) -> bool {
+        let texts = client.texts();
+        let keys = Action::ALL.iter().filter_map(|action| {
+            let keys = ctx.format_shortcut(&client.shortcut(*action)?);
+            Some(format!("\n- {}: `` {keys} ``", texts.get(action.id())))
+        });
+        let text = keys.fold(texts.get("demo-help-text") + "\n", |text, line| text + &line);
+        let (is_done, is_dismissed) =
+            style::dialog(ctx, "help", texts.get("demo-help"), 560.0, |ui| {
+                let mut area = ScrollArea::vertical().max_height(ui.available_height() - 44.0);
+                if !std::mem::replace(&mut self.was_shown, true) {
+                    area = area.vertical_scroll_offset(0.0);
+                }
+                area.auto_shrink([false, true]).show(ui, |ui| {
+                    let page = ui.clip_rect().height() * 0.8;
+                    for (key, distance) in [
+                        (Key::ArrowUp, 48.0),
+                        (Key::ArrowDown, -48.0),
+                        (Key::PageUp, page),
+                        (Key::PageDown, -page),
+                    ] {
+                        if ui.input(|input| input.key_pressed(key)) {
+                            ui.scroll_with_delta(egui::vec2(0.0, distance));
+                        }
+                    }
+                    CommonMarkViewer::new().show(ui, &mut self.cache, &text);
+                });
+                ui.separator();
+                ui.with_layout(Layout::top_down(Align::Max), |ui| {
+                    ui.button(texts.get("common-close")).clicked()
+                })
+                .inner
+            });
+        !is_done && !is_dismissed
+    }
+}

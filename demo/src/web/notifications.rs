@@ -1,0 +1,52 @@
+//! The browser's notifications, and the tab's title.
+
+use egui::{Context, Ui};
+use egui_agent::Texts;
+use wasm_bindgen::prelude::*;
+use web_sys::{Notification, NotificationOptions, NotificationPermission};
+
+use super::{context, window};
+
+fn permission() -> NotificationPermission {
+    let exists = js_sys::Reflect::has(&window(), &"Notification".into()) == Ok(true);
+    if exists { Notification::permission() } else { NotificationPermission::Denied }
+}
+
+pub fn show(title: String, text: String) {
+    let options = NotificationOptions::new();
+    options.set_body(&text);
+    if permission() == NotificationPermission::Granted {
+        match Notification::new_with_options(&title, &options) {
+            Ok(notification) => {
+                let focus = Closure::once_into_js(|| _ = window().focus());
+                notification.set_onclick(Some(focus.unchecked_ref()));
+            }
+            Err(error) => log::warn!("a notification is not shown: {error:?}"),
+        }
+    }
+}
+
+/// A page cannot.
+pub fn mark_window(_: &Context) {}
+
+pub fn set_title(_: &Context, title: String) {
+    window().document().iter().for_each(|document| document.set_title(&title));
+}
+
+/// A browser asks its user only after a click.
+pub fn show_permission(ui: &mut Ui, texts: &Texts) {
+    match permission() {
+        NotificationPermission::Granted => {}
+        NotificationPermission::Default => {
+            if ui.button(texts.get("demo-notify-allow")).clicked()
+                && let Ok(asked) = Notification::request_permission()
+            {
+                wasm_bindgen_futures::spawn_local(async {
+                    _ = wasm_bindgen_futures::JsFuture::from(asked).await;
+                    context().request_repaint();
+                });
+            }
+        }
+        _ => _ = ui.weak(texts.get("demo-notify-blocked")),
+    }
+}
