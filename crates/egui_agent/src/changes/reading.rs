@@ -43,6 +43,8 @@ pub(super) struct Reading {
     ticket: Option<Ticket>,
     /// What the last read began at.
     seen: Option<Progress>,
+    /// An earlier failure to load one is not ours.
+    has_asked_for_page: bool,
     pub error: Option<Error>,
     /// The files are the edits that tools have reported, and no comparison.
     pub is_from_tools: bool,
@@ -96,10 +98,14 @@ impl Reading {
             }
             Ok(Source::Unloaded(edge)) => {
                 let session = session?;
-                state.load_before(session, edge);
-                let transcript = state.transcript(session)?;
-                self.error = transcript.page_error().cloned();
-                self.seen = progress;
+                let failure = state.transcript(session)?.page_error();
+                self.error = failure.filter(|_| self.has_asked_for_page).cloned();
+                self.has_asked_for_page = self.error.is_none();
+                if self.has_asked_for_page {
+                    state.load_before(session, edge);
+                } else {
+                    self.seen = progress;
+                }
             }
             Ok(Source::NotYet) => {}
         }
@@ -113,7 +119,6 @@ fn progress(state: &State, session: Option<&SessionId>, scope: &Scope) -> Progre
     Progress {
         messages: transcript.map_or(0, Transcript::len),
         is_working: session.is_some_and(|session| state.is_busy(session))
-            || transcript.is_some_and(Transcript::is_loading)
             || newest.is_some_and(|it| matches!(&it.body, Body::Shell(run) if run.running)),
         revert: session.and_then(|session| state.sessions().get(session)?.revert.clone()),
         is_online: *state.link() == Link::Online,

@@ -1,7 +1,7 @@
 //! Reviewing what has changed.
 
 use egui::{Event, Key, Modifiers};
-use egui_agent::{Action, Changes, Composer, Timeline, backend::*};
+use egui_agent::{Action, Changes, Composer, Timeline, backend::*, model::*};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
@@ -170,4 +170,28 @@ fn a_failure_and_a_folder_without_version_control_are_named_and_not_tried_in_a_l
         assert!(shows(&rig, words) && !shows(&rig, "No files have changed"));
         assert_eq!(refused.borrow().held.len(), 1);
     }
+}
+
+#[test]
+fn the_prompt_of_a_long_turn_is_loaded_and_a_failure_of_that_is_named() {
+    let link = faulty(Fault::Fail(ErrorKind::Refused), |it| {
+        matches!(it, Request::Messages { start: PageStart::Before(_), .. })
+    });
+    let step =
+        |n| Message::new(format!("m{n}"), Timestamp::default(), Body::Assistant(Box::default()));
+    let prompt = Message::new("prompt", Timestamp::default(), Body::User(Prompt::new("Go")));
+    link.0.import(
+        Session::new("long", Playground::DIRECTORY),
+        [prompt].into_iter().chain((0..120).map(step)).collect(),
+    );
+    let faults = link.1.clone();
+    let mut rig = showing(link, [500.0, 400.0], |ui, app| {
+        app.view.select(Some("long".into()));
+        Changes::new(&mut app.client, &mut app.view).show(ui);
+    });
+    rig.run_steps(40);
+    assert!(faults.borrow().held.len() <= 2 && !shows(&rig, "Reading the changes"));
+    faults.borrow_mut().fault = None;
+    click(&mut rig, "Read the changes again");
+    until_shown(&mut rig, "No files have changed.");
 }
