@@ -126,7 +126,7 @@ impl Trigger {
 /// One view's suggestions for the present trigger.
 #[derive(Default)]
 pub struct Completions {
-    asked: Option<(Option<SessionId>, Trigger, bool)>,
+    asked: Option<(Option<SessionId>, Trigger, bool, u64)>,
     items: Vec<Suggestion>,
     search: Option<Ticket>,
     error: Option<Error>,
@@ -158,7 +158,8 @@ impl Completions {
             return false;
         };
         let catalog = cx.state.catalog(session).cloned();
-        let asked = Some((session.cloned(), trigger.clone(), catalog.is_some()));
+        let asked =
+            Some((session.cloned(), trigger.clone(), catalog.is_some(), cx.texts.revision()));
         let is_new = asked != self.asked;
         if is_new {
             self.asked = asked;

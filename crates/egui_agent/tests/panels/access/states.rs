@@ -99,6 +99,11 @@ fn the_lists_of_mentions_and_commands() {
 }
 
 #[test]
+fn the_changes() {
+    check_action("overflow", Action::ToggleChanges, "as viewed");
+}
+
+#[test]
 fn the_palette_and_the_search_bar() {
     check_action("failure", Action::CommandPalette, "Search commands");
     check("failure", |rig| {
