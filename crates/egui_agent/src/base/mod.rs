@@ -35,7 +35,7 @@ pub(crate) use host_action::ActionPlace;
 pub use host_action::HostAction;
 pub(crate) use icon_paths::Icon;
 pub use setup::Feature;
-pub(crate) use setup::{Setup, backend_lacks};
+pub(crate) use setup::Setup;
 pub use texts::{Arg, Texts, TextsError};
 pub(crate) use theme::Restyled;
 pub use theme::Theme;

@@ -42,8 +42,8 @@ pub enum Feature {
     Changes,
 }
 
-/// Whether the backend can never do this, so that a menu leaves it out.
-pub(crate) fn backend_lacks(state: &State, action: Action) -> bool {
+/// Whether the backend can never do this.
+fn backend_lacks(state: &State, action: Action) -> bool {
     let needed = Feature::of(action).and_then(Feature::capability);
     state.server().is_some() && needed.is_some_and(|needed| !state.supports(needed))
         || action == Action::DeleteSession && state.has_limit(Limit::NoDeleting)
@@ -98,6 +98,11 @@ impl Setup {
 
     pub fn offers(&self, action: Action) -> bool {
         Feature::of(action).is_none_or(|feature| self.has(feature))
+    }
+
+    /// Whether a menu has this at all: the host offers it, and the backend can do it.
+    pub fn lists(&self, state: &State, action: Action) -> bool {
+        self.offers(action) && !backend_lacks(state, action)
     }
 
     pub fn actions_in(&self, place: ActionPlace) -> impl Iterator<Item = &HostAction> {

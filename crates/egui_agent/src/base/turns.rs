@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use egui_agent_state::model::{FileDiff, Part, Step};
+use egui_agent_state::model::{Body, FileDiff, Message, Part, Step};
+
+pub(crate) fn step_of(message: &Message) -> Option<&Step> {
+    if let Body::Assistant(step) = &message.body { Some(step) } else { None }
+}
 
 /// The edits that a step's tools have reported, in order.
 pub(crate) fn tool_diffs(step: &Step) -> impl Iterator<Item = &FileDiff> {

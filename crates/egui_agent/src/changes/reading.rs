@@ -5,10 +5,13 @@ use std::{collections::BTreeMap, ops::Range};
 use egui_agent_state::{
     Link, Load, Position, State, Ticket, Transcript,
     backend::{Capability, Compared, Error, Reply, Request},
-    model::{Body, FileDiff, FileStatus, Message, MessageId, SessionId, Step},
+    model::{Body, FileDiff, FileStatus, Message, MessageId, SessionId},
 };
 
-use crate::base::{labels::relative_path, turns::tool_diffs};
+use crate::base::{
+    labels::relative_path,
+    turns::{step_of, tool_diffs},
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Scope {
@@ -174,10 +177,6 @@ fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<S
 
 fn is_prompt(message: &Message) -> bool {
     matches!(message.body, Body::User(_))
-}
-
-fn step_of(message: &Message) -> Option<&Step> {
-    if let Body::Assistant(step) = &message.body { Some(step) } else { None }
 }
 
 /// The scope's messages, from the end of the run before them.

@@ -2,10 +2,7 @@
 
 use egui_agent_state::model::Catalog;
 
-use crate::{
-    Action,
-    base::{PanelContext, backend_lacks},
-};
+use crate::{Action, base::PanelContext};
 
 /// Those that the host and the backend offer, unless the agent has a command of that name.
 pub(super) fn commands(cx: &PanelContext<'_>, catalog: &Catalog) -> Vec<(&'static str, Action)> {
@@ -21,8 +18,7 @@ pub(super) fn commands(cx: &PanelContext<'_>, catalog: &Catalog) -> Vec<(&'stati
         ("agent", Action::PickAgent),
     ];
     all.retain(|&(name, action)| {
-        cx.setup.offers(action)
-            && !backend_lacks(cx.state, action)
+        cx.setup.lists(cx.state, action)
             && catalog.commands.iter().all(|command| command.name != name)
     });
     all

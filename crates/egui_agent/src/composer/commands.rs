@@ -121,18 +121,21 @@ impl Editor<'_, '_> {
         }
     }
 
+    /// What follows the slash of a draft that could be a command.
+    fn after_slash(&self) -> Option<&str> {
+        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
+        draft.text().trim().strip_prefix('/')
+    }
+
     /// The name of the host's command that the draft begins with.
     fn host_command(&self) -> Option<String> {
-        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
-        let name =
-            draft.text().trim_start().strip_prefix('/')?.split(char::is_whitespace).next()?;
+        let name = self.after_slash()?.split(char::is_whitespace).next()?;
         self.cx.setup.actions_in(ActionPlace::Command).any(|it| it.id == name).then(|| name.into())
     }
 
     /// With more text after its name, it is a prompt.
     fn built_in_command(&self) -> Option<Action> {
-        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
-        let typed = draft.text().trim().strip_prefix('/')?;
+        let typed = self.after_slash()?;
         let all = super::built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
         all.into_iter()
             .find_map(|(name, action)| name.eq_ignore_ascii_case(typed).then_some(action))

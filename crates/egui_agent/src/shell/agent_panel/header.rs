@@ -8,7 +8,7 @@ use crate::base::labels::one_line;
 use crate::{
     Action, Client,
     base::{
-        Icon, Theme, backend_lacks,
+        Icon, Theme,
         controls::{self, Button, Kind},
         wording::folder_name,
     },
@@ -43,7 +43,9 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     ui.spacing_mut().item_spacing.x = 4.0;
     if panel.client.setup.offers(Action::ToggleSidebar) {
         let button = action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
-        show_waiting_count(ui, panel, &button);
+        if panel.view.frame.is_narrow || panel.view.frame.sidebar_hidden {
+            show_waiting_count(ui, panel, &button);
+        }
     } else {
         // The sidebar has the only other button for this.
         action_button(ui, panel, Icon::NewSession, Action::NewSession);
@@ -100,11 +102,11 @@ fn action_button(ui: &mut Ui, panel: &mut Dispatcher<'_>, icon: Icon, action: Ac
 
 /// While the sessions are hidden, their button says how many others wait for the user.
 fn show_waiting_count(ui: &Ui, panel: &Dispatcher<'_>, button: &Response) {
-    let (state, frame, theme) = (&panel.client.state, &panel.view.frame, Theme::of(ui));
+    let (state, theme) = (&panel.client.state, Theme::of(ui));
     let is_shown =
         |id| panel.view.selected().is_some_and(|shown| state.sessions().is_within(id, shown));
     let count = state.needing_attention().filter(|id| !is_shown(id)).count();
-    if count == 0 || !(frame.is_narrow || frame.sidebar_hidden) {
+    if count == 0 {
         return;
     }
     let name = panel.client.texts.with("panel-waiting-sessions", &[("count", count.into())]);
@@ -122,7 +124,7 @@ fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
             (320.0 * Theme::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
         );
         for &(icon, action) in MENU {
-            if !panel.client.setup.offers(action) || backend_lacks(&panel.client.state, action) {
+            if !panel.client.setup.lists(&panel.client.state, action) {
                 continue;
             }
             let entry = |ui: &mut Ui| panel.client.shortcuts().menu_entry(ui, icon, action);

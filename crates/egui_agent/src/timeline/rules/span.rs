@@ -7,19 +7,13 @@ use egui_agent_state::{
 
 use super::pieces::is_blank;
 use crate::base::turns::count_changed_files;
+pub(super) use crate::base::turns::step_of;
 
 /// What some steps used together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
     pub tokens: Tokens,
     pub cost: f64,
-}
-
-pub(super) fn step_of(message: &Message) -> Option<&Step> {
-    match &message.body {
-        Body::Assistant(step) => Some(step),
-        _ => None,
-    }
 }
 
 pub(super) fn last_text(step: &Step) -> Option<usize> {
