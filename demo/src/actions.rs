@@ -9,11 +9,12 @@ pub enum DemoAction {
     Theme(Theme),
     Language(Option<&'static str>),
     Connect,
+    Projects,
     Help,
 }
 
 /// Each is named by the id of its label.
-const ALL: [(&str, DemoAction); 8] = [
+const ALL: [(&str, DemoAction); 9] = [
     ("demo-action-theme-system", DemoAction::Theme(Theme::System)),
     ("demo-action-theme-light", DemoAction::Theme(Theme::Light)),
     ("demo-action-theme-dark", DemoAction::Theme(Theme::Dark)),
@@ -21,6 +22,7 @@ const ALL: [(&str, DemoAction); 8] = [
     ("demo-action-language-english", DemoAction::Language(Some("en-US"))),
     ("demo-action-language-german", DemoAction::Language(Some("de"))),
     ("demo-action-connect", DemoAction::Connect),
+    ("demo-action-projects", DemoAction::Projects),
     ("demo-help", DemoAction::Help),
 ];
 

@@ -3,12 +3,13 @@
 use std::mem;
 
 use egui::Context;
-use egui_agent::HostEvent;
-use egui_agent::model::{Outcome, SessionId};
-use egui_agent::state::Origin;
+use egui_agent::{
+    HostEvent,
+    model::{Outcome, SessionId},
+    state::Origin,
+};
 
-use crate::connection::Connection;
-use crate::platform::notifications;
+use crate::{connection::Connection, platform::notifications};
 
 pub const NAME: &str = "egui_agent";
 
@@ -37,7 +38,13 @@ fn is_in_sight(
 }
 
 impl Attention {
-    pub fn hear(&mut self, ctx: &Context, connection: &Connection, event: &HostEvent) {
+    pub fn hear(
+        &mut self,
+        ctx: &Context,
+        connection: &Connection,
+        is_shown: bool,
+        event: &HostEvent,
+    ) {
         let (state, texts) = (connection.client.state(), connection.client.texts());
         let (session, message) = match event {
             HostEvent::NeedsInput { session, .. } if state.origin(session) != Origin::Other => {
@@ -50,7 +57,7 @@ impl Attention {
             },
             _ => return,
         };
-        if !is_in_sight(ctx, connection, session) {
+        if !is_shown || !is_in_sight(ctx, connection, session) {
             // Others may see the screen, and a session's title is made from its prompt.
             let directory = state.directory_of(Some(session)).unwrap_or_default();
             let folder = directory.rsplit(['/', '\\']).find(|it| !it.is_empty()).unwrap_or(NAME);
@@ -59,9 +66,19 @@ impl Attention {
         }
     }
 
-    pub fn update_title(&mut self, ctx: &Context, connection: &Connection, is_on: bool) {
+    pub fn update_title(
+        &mut self,
+        ctx: &Context,
+        connection: &Connection,
+        elsewhere: usize,
+        is_on: bool,
+    ) {
         let waiting = connection.client.state().needing_attention();
-        let count = waiting.filter(|id| is_on && !is_in_sight(ctx, connection, id)).count();
+        let count = if is_on {
+            elsewhere + waiting.filter(|id| !is_in_sight(ctx, connection, id)).count()
+        } else {
+            0
+        };
         if mem::replace(&mut self.count, count) != count {
             notifications::set_title(
                 ctx,

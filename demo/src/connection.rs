@@ -1,11 +1,12 @@
 //! One client with its view.
 
-use egui_agent::model::SessionId;
-use egui_agent::{Client, View};
+use egui_agent::{Client, View, model::SessionId};
 use egui_agent_playground::Playground;
 
-use crate::launch::Target;
-use crate::platform::{self, Storage};
+use crate::{
+    launch::Target,
+    platform::{self, Storage},
+};
 
 pub struct Connection {
     pub target: Target,
@@ -15,9 +16,21 @@ pub struct Connection {
     pub old_entries: Vec<String>,
     /// The session to show in place of the saved one.
     pub first_session: Option<SessionId>,
+    pub listing: Listing,
     is_restoring: bool,
     /// The client's revision when it last had nothing to lose.
     safe_revision: Option<u64>,
+}
+
+/// Whether a connection is in the list of projects.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    /// It is added once it has worked.
+    Due,
+    Done,
+    /// It is no project, and only serves to choose one.
+    #[cfg(not(target_arch = "wasm32"))]
+    Never,
 }
 
 impl Connection {
@@ -39,8 +52,20 @@ impl Connection {
             view: View::default(),
             old_entries: Vec::new(),
             first_session: None,
+            listing: Listing::Due,
             is_restoring: true,
         }
+    }
+
+    /// Whether it goes on while another project is shown.
+    pub fn is_project(&self) -> bool {
+        let has_worked =
+            !matches!(self.target, Target::Playground) && self.client.state().server().is_some();
+        has_worked && matches!(self.listing, Listing::Due | Listing::Done)
+    }
+
+    pub fn needs_sync(&self) -> bool {
+        self.client.needs_sync(&self.view) || self.listing == Listing::Due && self.is_project()
     }
 
     /// Whether the saved drafts are still being read.

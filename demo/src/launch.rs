@@ -5,9 +5,12 @@ use url::Url;
 use crate::platform::Service;
 
 /// How the demo starts.
+#[derive(Default)]
 pub struct Launch {
     /// None opens the connection that was chosen last.
     pub target: Option<Target>,
+    /// The folder on this machine that the user's service is wanted for, unless a project is open there.
+    pub folder: Option<String>,
     pub session: Option<String>,
     pub language: Option<String>,
 }
@@ -116,6 +119,7 @@ impl Launch {
         let playground = parameter(query, "playground").map(|_| Target::Playground);
         Self {
             target: server.map(Target::Server).or(playground),
+            folder: None,
             session: value("session"),
             language: value("lang"),
         }
@@ -192,8 +196,7 @@ mod tests {
     #[test]
     fn the_page_address_follows_the_connection_and_never_holds_the_password() {
         let server = Server::new("u:secret@example.org", "/a b&c", "");
-        let mut launch =
-            Launch { target: Some(Target::Server(server)), session: None, language: None };
+        let mut launch = Launch { target: Some(Target::Server(server)), ..Launch::default() };
         let query = launch.page_query("?probe&playground&LANG=de&session=old");
         assert_eq!(query, "?probe=&url=example.org&directory=%2Fa+b%26c");
 

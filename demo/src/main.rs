@@ -9,6 +9,7 @@ mod connection;
 mod help;
 mod launch;
 mod probe;
+mod projects;
 mod saved;
 mod settings;
 mod settings_window;

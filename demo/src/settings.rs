@@ -1,15 +1,15 @@
 //! What the demo remembers across all servers and projects.
 
-use std::io;
-use std::ops::RangeInclusive;
+use std::{io, ops::RangeInclusive};
 
 use egui::{Context, ThemePreference};
 use egui_agent::Store;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::launch::{Server, Target};
-use crate::platform;
+use crate::{
+    launch::{Server, Target},
+    platform,
+};
 
 const TEXT_SIZES: RangeInclusive<f32> = 0.5..=3.0;
 
@@ -76,6 +76,25 @@ impl LastConnection {
                 }
             }
         });
+    }
+
+    pub fn of(target: &Target) -> Self {
+        let mut described = Self::default();
+        described.set(target);
+        described
+    }
+
+    /// The project's folder; empty for the server's own.
+    pub fn folder(&self) -> &str {
+        match self.kind {
+            Some(ConnectionKind::Server | ConnectionKind::Service) => &self.directory,
+            _ => &self.agent_directory,
+        }
+    }
+
+    /// The same server or agent in another folder.
+    pub fn in_folder(&self, folder: &str) -> Self {
+        Self { directory: folder.into(), agent_directory: folder.into(), ..self.clone() }
     }
 
     /// What to open when the launch names nothing.

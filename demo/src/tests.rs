@@ -11,16 +11,16 @@ mod saving;
 #[cfg(feature = "snapshots")]
 mod snapshots;
 
-use std::fs;
-use std::path::Path;
+use std::{fs, path::Path};
 
 use egui::{Event, Key, Modifiers, Theme, Ui};
-use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, kittest::Queryable};
 
-use crate::app::Demo;
-use crate::launch::{Launch, Server, Target};
-use crate::platform::Storage;
+use crate::{
+    app::Demo,
+    launch::{Launch, Server, Target},
+    platform::Storage,
+};
 
 type Window = Harness<'static, Option<Demo>>;
 
@@ -32,8 +32,12 @@ fn start_on(folder: &Path, target: Option<Target>, language: Option<&str>) -> Wi
     let (folder, language) = (folder.to_owned(), language.map(String::from));
     let frame = move |ui: &mut Ui, demo: &mut Option<Demo>| {
         let demo = demo.get_or_insert_with(|| {
-            let launch =
-                Launch { target: target.clone(), session: None, language: language.clone() };
+            let launch = Launch {
+                folder: None,
+                target: target.clone(),
+                session: None,
+                language: language.clone(),
+            };
             Demo::new(ui.ctx(), launch, Storage(folder.clone()))
         });
         demo.update(ui.ctx());

@@ -85,3 +85,28 @@ demo-help-text =
     Nicht jeder Agent kann all das. Die Befehlspalette zeigt, was gerade möglich ist.
 
     ### Tasten
+demo-action-projects = Projekt wechseln oder hinzufügen…
+demo-projects = Projekte
+demo-projects-with = Projekte, in den anderen: { $activity }
+demo-projects-waiting = { $count } { $count ->
+    [one] wartet
+   *[other] warten
+} auf Sie
+demo-projects-working = { $count } in Arbeit
+demo-projects-none = Noch wurde kein Projekt geöffnet.
+demo-projects-service = OpenCode auf diesem Rechner
+demo-projects-recent = Zuletzt benutzte Ordner
+demo-projects-add = Projekt hinzufügen
+demo-projects-browse = Ordner wählen…
+demo-projects-connect = Anderer Server oder Agent…
+demo-projects-up = Einen Ordner höher
+demo-projects-open = Diesen Ordner öffnen
+demo-projects-remove = { $name } aus der Liste entfernen
+demo-projects-remove-working = Sein Agent arbeitet und würde beendet. Entfernen Sie es erneut, wenn Sie das möchten.
+demo-service-installed = OpenCode ist installiert, aber sein Dienst läuft nicht.
+demo-service-start = OpenCode starten
+demo-service-starting = OpenCode wird gestartet…
+demo-service-failed = Der Dienst von OpenCode ist nicht gestartet ({ $detail }).
+demo-service-missing = Für einen echten Agenten brauchen Sie OpenCode, von opencode.ai oder mit „npm install -g @opencode/cli“.
+demo-service-outdated = Ihr OpenCode hat Version 1. Version 2 gibt es bei opencode.ai oder mit „npm install -g @opencode/cli“.
+demo-service-look = Erneut suchen

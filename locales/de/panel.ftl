@@ -24,3 +24,8 @@ panel-waiting-sessions = { $count ->
     [one] { $count } andere Sitzung wartet auf Sie
    *[other] { $count } andere Sitzungen warten auf Sie
 }
+panel-operation-goal = Ziel ändern
+panel-archived = Diese Sitzung ist archiviert
+panel-context-share = { $percent } %
+panel-cost = Diese Sitzung hat { $cost } gekostet.
+panel-cost-with-subagents = Diese Sitzung hat { $cost } gekostet, davon { $delegated } in Untersitzungen.

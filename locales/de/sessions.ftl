@@ -34,3 +34,36 @@ sessions-delete-question =
        *[other] „{ $title }“ und die { $count } zugehörigen Untersitzungen löschen? Das lässt sich nicht rückgängig machen.
     }
 sessions-delete-running = Darin arbeitet noch ein Agent. Das Löschen bricht diese Arbeit ab.
+day-today = Heute
+day-yesterday = Gestern
+day-monday = Montag
+day-tuesday = Dienstag
+day-wednesday = Mittwoch
+day-thursday = Donnerstag
+day-friday = Freitag
+day-saturday = Samstag
+day-sunday = Sonntag
+day-month = { $month ->
+    [1] Januar
+    [2] Februar
+    [3] März
+    [4] April
+    [5] Mai
+    [6] Juni
+    [7] Juli
+    [8] August
+    [9] September
+    [10] Oktober
+    [11] November
+   *[12] Dezember
+} { $year }
+sessions-pinned = Angeheftet
+sessions-pin = Anheften
+sessions-unpin = Lösen
+sessions-archive = Archivieren
+sessions-restore = Wiederherstellen
+sessions-archived = Archivierte Sitzungen
+sessions-none-archived = Keine Sitzung ist archiviert.
+sessions-mark = Mehrere auswählen
+sessions-marked = { $count } ausgewählt
+sessions-delete-several = { $count } Sitzungen löschen, Untersitzungen eingeschlossen? Das lässt sich nicht rückgängig machen.

@@ -173,3 +173,14 @@ timeline-kind-system = Systemnachrichten
 timeline-copy-command = Befehl kopieren
 timeline-copy-subject = Diese Zeile kopieren
 timeline-tool-host = Werkzeuge dieser App
+timeline-edit = Bearbeiten und erneut senden
+results-title = Gefundene Nachrichten
+results-search = Alle Nachrichten durchsuchen…
+results-type = Geben Sie mindestens zwei Zeichen ein.
+results-running = Nachrichten werden durchsucht…
+results-cut = Die ersten { $count } passenden Nachrichten
+results-count = { $count ->
+    [0] Keine Nachricht passt.
+    [one] Eine Nachricht passt
+   *[other] { $count } Nachrichten passen
+}

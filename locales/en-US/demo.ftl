@@ -85,3 +85,25 @@ demo-help-text =
     Some agents cannot do all of this. The command palette lists what you can do now.
 
     ### Keys
+demo-action-projects = Switch or add a project…
+demo-projects = Projects
+demo-projects-with = Projects, in the others: { $activity }
+demo-projects-waiting = { $count } waiting for you
+demo-projects-working = { $count } working
+demo-projects-none = No project has been opened yet.
+demo-projects-service = OpenCode on this machine
+demo-projects-recent = Recent folders
+demo-projects-add = Add a project
+demo-projects-browse = Choose a folder…
+demo-projects-connect = Another server or agent…
+demo-projects-up = Up one folder
+demo-projects-open = Open this folder
+demo-projects-remove = Remove { $name } from the list
+demo-projects-remove-working = Its agent is working, and would be ended. Remove it again if you want that.
+demo-service-installed = OpenCode is installed, but its service is not running.
+demo-service-start = Start OpenCode
+demo-service-starting = Starting OpenCode…
+demo-service-failed = OpenCode’s service did not start ({ $detail }).
+demo-service-missing = To work with a real agent, get OpenCode from opencode.ai, or with “npm install -g @opencode/cli”.
+demo-service-outdated = Your OpenCode is version 1. Get version 2 from opencode.ai, or with “npm install -g @opencode/cli”.
+demo-service-look = Look again

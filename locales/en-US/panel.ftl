@@ -24,3 +24,8 @@ panel-waiting-sessions = { $count ->
     [one] { $count } other session waits for you
    *[other] { $count } other sessions wait for you
 }
+panel-operation-goal = Change the goal
+panel-archived = This session is archived
+panel-context-share = { $percent }%
+panel-cost = This session has cost { $cost }.
+panel-cost-with-subagents = This session has cost { $cost }, of which { $delegated } in subsessions.

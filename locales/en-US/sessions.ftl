@@ -34,3 +34,36 @@ sessions-delete-question =
        *[other] Delete “{ $title }” and its { $count } subsessions? This cannot be undone.
     }
 sessions-delete-running = An agent is still working in it. Deleting stops that work.
+day-today = Today
+day-yesterday = Yesterday
+day-monday = Monday
+day-tuesday = Tuesday
+day-wednesday = Wednesday
+day-thursday = Thursday
+day-friday = Friday
+day-saturday = Saturday
+day-sunday = Sunday
+day-month = { $month ->
+    [1] January
+    [2] February
+    [3] March
+    [4] April
+    [5] May
+    [6] June
+    [7] July
+    [8] August
+    [9] September
+    [10] October
+    [11] November
+   *[12] December
+} { $year }
+sessions-pinned = Pinned
+sessions-pin = Pin
+sessions-unpin = Unpin
+sessions-archive = Archive
+sessions-restore = Restore
+sessions-archived = Archived sessions
+sessions-none-archived = No session is archived.
+sessions-mark = Select several
+sessions-marked = { $count } selected
+sessions-delete-several = Delete { $count } sessions, subsessions included? This cannot be undone.

@@ -177,3 +177,14 @@ timeline-kind-system = System messages
 timeline-copy-command = Copy command
 timeline-copy-subject = Copy this line
 timeline-tool-host = Tools of this app
+timeline-edit = Edit and send again
+results-title = Messages found
+results-search = Search all messages…
+results-type = Type at least two characters.
+results-running = Searching messages…
+results-cut = The first { $count } messages that match
+results-count = { $count ->
+    [0] No message matches.
+    [one] One message matches
+   *[other] { $count } messages match
+}

@@ -23,11 +23,15 @@ mod changes;
 mod composer;
 mod content;
 mod pickers;
+mod progress;
+mod providers;
 mod queue;
 mod sessions;
 mod settings;
 mod shell;
 mod timeline;
+mod viewer;
+mod worktrees;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use base::has_file_dialog;
@@ -37,13 +41,15 @@ pub use content::Highlighting;
 pub use egui_agent_acp as acp;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
-pub use egui_agent_state::drafts::{AttachError, PasteTooLarge};
-pub use egui_agent_state::model::ToolResult;
-pub use egui_agent_state::tools::{Call, Tool};
 pub use egui_agent_state::{
-    self as state, HostEvent, RestoreError, Store, SyncError, backend, model,
+    self as state, HostEvent, RestoreError, Store, SyncError, backend,
+    drafts::{AttachError, PasteTooLarge},
+    model,
+    model::ToolResult,
+    tools::{Call, Tool},
 };
 pub use shell::{
-    AgentPanel, AgentPicker, Changes, Client, Composer, ModelPicker, QueuePanel, RequestDock,
-    SessionTree, Settings, ThinkingPicker, Timeline, View,
+    AgentPanel, AgentPicker, Changes, Client, Composer, FileViewer, ModelPicker, Providers,
+    QueuePanel, RequestDock, SearchResults, SessionTree, Settings, ThinkingPicker, Timeline, View,
+    WorktreePicker,
 };

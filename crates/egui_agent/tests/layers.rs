@@ -5,7 +5,20 @@ use std::{fs, path::Path};
 const LAYERS: [&[&str]; 4] = [
     &["base", "Action", "Arg", "Host", "HostAction", "Mention", "Texts", "has_file_dialog"],
     &["content"],
-    &["asks", "changes", "composer", "pickers", "queue", "sessions", "settings", "timeline"],
+    &[
+        "asks",
+        "changes",
+        "composer",
+        "pickers",
+        "progress",
+        "providers",
+        "queue",
+        "sessions",
+        "settings",
+        "timeline",
+        "viewer",
+        "worktrees",
+    ],
     &["shell", "Call", "Client", "Feature", "Theme", "Tool", "View"],
 ];
 

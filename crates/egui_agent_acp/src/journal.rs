@@ -121,6 +121,7 @@ pub(crate) struct Summary {
     pub title: String,
     /// The user chose the title, so the agent's does not replace it.
     pub is_renamed: bool,
+    pub is_archived: bool,
     pub created: Timestamp,
     pub updated: Timestamp,
     pub ended: Option<(Timestamp, Ending)>,

@@ -56,12 +56,22 @@ impl KnownAgent {
         Self::ALL.iter().find(is_it)
     }
 
+    /// Its program without arguments, found and set up as in the user's terminal; `None` if it is
+    /// not installed. Like [`installed`](Self::installed), it may take a while.
+    pub fn program(&self) -> Option<std::process::Command> {
+        let variables = environment::of_user();
+        let mut program = std::process::Command::new(environment::find(
+            self.command[0],
+            variables,
+            ".".as_ref(),
+        )?);
+        program.envs(variables);
+        Some(program)
+    }
+
     /// Those that are installed. The first call may start the user's login shell to learn its
     /// search path, so keep it off the UI thread.
     pub fn installed() -> Vec<&'static Self> {
-        let variables = environment::of_user();
-        let is_there =
-            |it: &&Self| environment::find(it.command[0], variables, ".".as_ref()).is_some();
-        Self::ALL.iter().filter(is_there).collect()
+        Self::ALL.iter().filter(|it| it.program().is_some()).collect()
     }
 }

@@ -1,8 +1,8 @@
-//! Reading a file of the project.
+//! Reading files and folders.
 
 use egui_agent_state::backend::{Error, ErrorKind};
 
-use crate::http::{Http, LOCATION};
+use crate::http::{Http, LOCATION, SIZE_LIMIT};
 
 /// `None` if `directory` holds no such file.
 pub(crate) async fn read(
@@ -11,10 +11,28 @@ pub(crate) async fn read(
     path: &str,
 ) -> Result<Option<Vec<u8>>, Error> {
     let (route, query) = (["fs", "read", path], [(LOCATION, directory)]);
-    match http.download(&route, &query).await {
+    match http.download(&route, &query, SIZE_LIMIT).await {
         Err(error) if error.kind == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// The names in any folder. It is asked of the `project`, since naming the folder would load it.
+pub(crate) async fn list(http: &Http, project: &str, folder: &str) -> Result<Vec<String>, Error> {
+    let answer = http.get(&["fs", "list"], &[(LOCATION, project), ("path", folder)]).await?;
+    answer.list(|entry| {
+        // Paths are relative to the project, so that its own folders come as `./` and `../`.
+        let name = last_name(&format!("{project}/{}", entry["path"].as_str()?));
+        Some(if entry["type"] == "directory" { name + "/" } else { name })
+    })
+}
+
+pub(crate) fn last_name(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." { _ = parts.pop() } else { parts.push(part) }
+    }
+    parts.pop().unwrap_or_default().to_owned()
 }
 
 /// The failure of a read that prepares a write: whatever went wrong, the write has not left.

@@ -34,8 +34,8 @@ pub(crate) fn malformed(detail: impl Into<String>) -> Error {
     Error::new(ErrorKind::Malformed, detail)
 }
 
-pub(crate) fn too_large() -> Error {
-    Error::new(ErrorKind::TooLarge, format!("more than {} MiB", SIZE_LIMIT >> 20))
+pub(crate) fn too_large(limit: usize) -> Error {
+    Error::new(ErrorKind::TooLarge, format!("more than {} MiB", limit >> 20))
 }
 
 /// `None` if the server says that what was asked for, or its folder, does not exist.
@@ -132,10 +132,15 @@ impl Http {
     }
 
     /// Reads an answer that need not be text.
-    pub(crate) async fn download(&self, path: &[&str], query: Query<'_>) -> Result<Vec<u8>, Error> {
+    pub(crate) async fn download(
+        &self,
+        path: &[&str],
+        query: Query<'_>,
+        limit: usize,
+    ) -> Result<Vec<u8>, Error> {
         #[cfg(target_arch = "wasm32")]
         let _under_way = self.traffic.admit(self, &Method::GET, path).await?;
-        self.bytes(self.open(Method::GET, path, query, None).await?).await
+        self.bytes(self.open(Method::GET, path, query, None).await?, limit).await
     }
 
     /// Sends a request below `/api` and waits for the head of a successful answer.
@@ -213,7 +218,7 @@ impl Http {
             return Ok(response);
         }
         let body = self.read(response).await.and_then(|answer| answer.json()).unwrap_or_default();
-        let reason = body["message"].as_str().map(|message| {
+        let reason = body["message"].as_str().or(body["data"]["message"].as_str()).map(|message| {
             let message = match self.address.password.as_deref() {
                 Some(password) if !password.is_empty() => message.replace(password, "***"),
                 _ => message.to_owned(),
@@ -223,28 +228,32 @@ impl Http {
         });
         let mut detail = format!("{route}: {status}");
         detail.extend(reason.iter().flat_map(|reason| [": ", reason]));
-        let mut error = Error::new(refusal(status, body["_tag"].as_str()), detail);
+        let kind = match body["data"]["forceRequired"].is_true() {
+            true => ErrorKind::Conflict,
+            false => refusal(status, body["_tag"].as_str()),
+        };
+        let mut error = Error::new(kind, detail);
         error.reason = reason.filter(|_| body["_tag"].is_string());
         Err(error)
     }
 
     async fn read(&self, response: Response) -> Result<Answer, Error> {
         let status = response.status();
-        let text = String::from_utf8(self.bytes(response).await?)
+        let text = String::from_utf8(self.bytes(response, SIZE_LIMIT).await?)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok(Answer { status, text })
     }
 
-    async fn bytes(&self, response: Response) -> Result<Vec<u8>, Error> {
-        if response.content_length().is_some_and(|length| length > SIZE_LIMIT as u64) {
-            return Err(too_large());
+    async fn bytes(&self, response: Response, limit: usize) -> Result<Vec<u8>, Error> {
+        if response.content_length().is_some_and(|length| length > limit as u64) {
+            return Err(too_large(limit));
         }
         let (mut bytes, mut reported) = (Vec::new(), 0);
         let mut chunks = pin!(response.bytes_stream());
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|error| Error::new(ErrorKind::Lost, describe(&error)))?;
-            if bytes.len() + chunk.len() > SIZE_LIMIT {
-                return Err(too_large());
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large(limit));
             }
             bytes.extend_from_slice(&chunk);
             if let Some(progress) =

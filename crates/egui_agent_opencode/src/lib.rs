@@ -17,6 +17,7 @@ mod connect;
 mod environment;
 mod file_uri;
 mod files;
+mod goals;
 mod host_tools;
 mod http;
 mod ids;
@@ -28,6 +29,7 @@ mod paging;
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;
 mod project;
+mod providers;
 mod revert;
 mod routes;
 #[cfg(not(target_arch = "wasm32"))]

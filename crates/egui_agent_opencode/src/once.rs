@@ -24,7 +24,7 @@ const WAIT_MILLIS: u32 = 10;
 /// Whether OpenCode would carry out a repeat too. Other writes have ids, or set a value.
 fn must_not_repeat(method: &Method, path: &[&str]) -> bool {
     method == Method::POST
-        && matches!(path, ["session", _, "command" | "shell" | "fork" | "compact"])
+        && matches!(path, ["session", _, "command" | "shell" | "fork" | "compact"] | ["worktree"])
 }
 
 /// The requests under way. Each leaves an idle connection behind when it ends.

@@ -28,6 +28,21 @@ pub(crate) fn key(id: &str, root: &str) -> String {
     if id == UNCOMMITTED { format!("{UNCOMMITTED}:{root}") } else { id.to_owned() }
 }
 
+/// The main folders of all projects, the most recently used first.
+pub(crate) async fn recent(http: &Http) -> Result<Vec<String>, Error> {
+    let all = http.get(&["project"], &[]).await?.json()?;
+    let mut all = all.each(|it| {
+        Some((std::cmp::Reverse(it["time"]["active"].time()), it["canonical"].owned()?))
+    });
+    all.sort();
+    let mut seen = BTreeSet::from(["/".to_owned()]);
+    Ok(all
+        .into_iter()
+        .map(|(_, folder)| folder)
+        .filter(|folder| seen.insert(folder.clone()))
+        .collect())
+}
+
 #[derive(Default)]
 pub(crate) struct Project {
     /// The folder that was opened. Since it stays the same, it is also the id that the state gets.
@@ -118,18 +133,39 @@ impl Project {
         http: &Http,
         from: Option<&Cursor>,
     ) -> Result<Reply, Error> {
+        let (sessions, cursor) = self.pages(http, from, false).await?;
+        Ok(Reply::Sessions(sessions, cursor))
+    }
+
+    pub(crate) async fn archived_sessions(&self, http: &Http) -> Result<Reply, Error> {
+        let (mut all, mut cursor) = self.pages(http, None, true).await?;
+        while cursor.is_some() {
+            let (more, next) = self.pages(http, cursor.as_ref(), true).await?;
+            all.extend(more);
+            cursor = next;
+        }
+        Ok(Reply::Sessions(all, None))
+    }
+
+    async fn pages(
+        &self,
+        http: &Http,
+        from: Option<&Cursor>,
+        archived: bool,
+    ) -> Result<(Vec<Session>, Option<Cursor>), Error> {
         let pages = match from {
             Some(cursors) => {
                 let cursors = cursors.as_str().split(' ');
-                try_join_all(cursors.map(|cursor| self.page(http, ("cursor", cursor)))).await?
+                try_join_all(cursors.map(|cursor| self.page(http, ("cursor", cursor), archived)))
+                    .await?
             }
             None => {
                 // The folder's own sessions name ids that nothing else may lead to.
-                let own = self.page(http, ("directory", &self.directory)).await?;
+                let own = self.page(http, ("directory", &self.directory), archived).await?;
                 let ids = self.ids(http).await?;
                 let ids = ids.iter().map(String::as_str).chain([UNCOMMITTED]);
                 let mut pages =
-                    try_join_all(ids.map(|id| self.page(http, ("project", id)))).await?;
+                    try_join_all(ids.map(|id| self.page(http, ("project", id), archived))).await?;
                 pages.push(own);
                 pages
             }
@@ -138,16 +174,18 @@ impl Project {
         let mut seen = BTreeSet::new();
         let sessions = sessions.into_iter().flatten().filter(|it| seen.insert(it.id.clone()));
         let cursor = cursors.into_iter().flatten().reduce(|all, next| format!("{all} {next}"));
-        Ok(Reply::Sessions(sessions.collect(), cursor.map(Cursor::from)))
+        Ok((sessions.collect(), cursor.map(Cursor::from)))
     }
 
     async fn page(
         &self,
         http: &Http,
         filter: (&str, &str),
+        archived: bool,
     ) -> Result<(Vec<Session>, Option<String>), Error> {
         let limit = SESSIONS_PER_PAGE.to_string();
-        let query = [("limit", &*limit), filter, ("archived", "false")];
+        let query =
+            [("limit", &*limit), filter, ("archived", if archived { "true" } else { "false" })];
         // A cursor carries the filters.
         let query = if filter.0 == "cursor" { &query[..2] } else { &query };
         let answer = http.get(&["session"], query).await?;

@@ -1,7 +1,7 @@
 //! Which of OpenCode's routes serve each request.
 
 use egui_agent_state::{
-    backend::{Error, ErrorKind, PageStart, Remedy, Reply, Request},
+    backend::{Error, ErrorKind, MAX_READ_BYTES, PageStart, Remedy, Reply, Request},
     model::{AskId, Catalog, Decision, Delivery, MessageId, Prompt, SessionId},
 };
 use futures_util::future::{try_join, try_join3};
@@ -11,10 +11,10 @@ use serde_json::{Map, Value, json};
 use crate::{
     asks, attachments, changes,
     connect::Server,
-    environment,
+    environment, files, goals,
     http::{Answer, Http, LOCATION},
     paging::PageQuery,
-    revert, shell_output, unfinished,
+    project, providers, revert, shell_output, unfinished,
     wire::{self, Fields as _, encode},
     worktrees,
 };
@@ -95,15 +95,35 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             let body = before.as_ref().map_or(json!({}), |before| json!({ "before": before }));
             session_reply(post(http, session, "fork", body).await?)?
         }
+        Request::ArchivedSessions => project.archived_sessions(http).await?,
+        Request::Projects => Reply::Paths(project::recent(http).await?),
+        Request::ListFolder { path, .. } => {
+            Reply::Paths(files::list(http, &project.directory, path).await?)
+        }
+        Request::ReadFile { directory, path, .. } => {
+            let query = [(LOCATION, &**directory)];
+            Reply::File(http.download(&["fs", "read", path], &query, MAX_READ_BYTES).await?.into())
+        }
+        Request::Goal { session, .. } => Reply::Goal(goals::read(http, session).await?),
+        Request::Providers { directory, .. } => {
+            Reply::Providers(providers::list(http, directory).await?)
+        }
+        Request::ChangeProvider { directory, provider, step, .. } => {
+            providers::change(http, directory, provider, step).await?
+        }
+        Request::CreateWorktree { name, .. } => {
+            Reply::Worktrees(vec![worktrees::create(server, name).await?])
+        }
         request => {
-            write(http, request).await?.accepted()?;
+            write(server, request).await?.accepted()?;
             Reply::Done
         }
     })
 }
 
 /// The requests whose reply is `Done`.
-async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
+async fn write(server: &Server, request: &Request) -> Result<Answer, Error> {
+    let http = &server.http;
     let (method, session, path, body): (_, _, &[&str], _) = match request {
         Request::Rename { session, title, .. } => {
             (Method::PATCH, session, &[], json!({ "title": title }))
@@ -166,6 +186,21 @@ async fn write(http: &Http, request: &Request) -> Result<Answer, Error> {
         }
         Request::CancelInbox { session, id, .. } => {
             (Method::DELETE, session, &["inbox", id.as_str()], Value::Null)
+        }
+        Request::Archive { session, is_archived, .. } => {
+            (Method::PATCH, session, &[], json!({ "archived": is_archived }))
+        }
+        Request::Move { session, directory, .. } => {
+            (Method::POST, session, &["move"], json!({ "directory": directory }))
+        }
+        Request::RemoveWorktree { directory, force, .. } => {
+            return worktrees::remove(server, directory, *force).await;
+        }
+        Request::Background { session, .. } => {
+            (Method::POST, session, &["background"], Value::Null)
+        }
+        Request::SetGoal { session, status, .. } => {
+            (Method::POST, session, &["command"], goals::command(*status))
         }
         Request::Interrupt { session, .. } => (Method::POST, session, &["interrupt"], Value::Null),
         Request::Compact { session, .. } => (Method::POST, session, &["compact"], json!({})),

@@ -84,7 +84,7 @@ pub(crate) async fn read(http: &Http, mut pass_on: impl FnMut(Frame<'_>)) -> Err
             let frame = match frame {
                 Some(Ok(frame)) => frame,
                 Some(Err(_)) if bytes_since_event.load(Relaxed) > SIZE_LIMIT => {
-                    return Poll::Ready(too_large());
+                    return Poll::Ready(too_large(SIZE_LIMIT));
                 }
                 Some(Err(error)) => {
                     return Poll::Ready(Error::new(ErrorKind::Lost, error.to_string()));

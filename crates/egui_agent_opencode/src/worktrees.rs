@@ -9,12 +9,13 @@ use egui_agent_state::{
 };
 use futures_util::future::{join_all, try_join_all};
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     connect::Server,
     files,
-    http::{Http, LOCATION, or_absent},
+    files::last_name,
+    http::{Answer, Http, LOCATION, malformed, or_absent},
     outlet::lock,
     platform,
     wire::Fields as _,
@@ -42,10 +43,33 @@ pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
     let branches = branches(server).await;
     let worktree = |folder: String| {
         let mut worktree = Worktree::new(&folder);
+        worktree.is_main = folder == project.main;
         worktree.branch = branches.get(&folder.replace('\\', "/")).cloned();
         worktree
     };
     Ok(folders.into_iter().map(worktree).collect())
+}
+
+pub(crate) async fn create(server: &Server, name: &str) -> Result<Worktree, Error> {
+    let mut body = json!({ "projectID": present_id(server).await? });
+    if !name.is_empty() {
+        body["name"] = name.into();
+    }
+    let made = server.http.call(Method::POST, &["worktree"], &[], Some(body)).await?.json()?;
+    let directory = made["directory"].owned().ok_or_else(|| malformed("no worktree is named"))?;
+    server.project.add_folders([directory.clone()]);
+    Ok(Worktree::new(directory))
+}
+
+pub(crate) async fn remove(server: &Server, directory: &str, force: bool) -> Result<Answer, Error> {
+    let body =
+        json!({ "projectID": present_id(server).await?, "directory": directory, "force": force });
+    server.http.call(Method::DELETE, &["worktree"], &[], Some(body)).await
+}
+
+async fn present_id(server: &Server) -> Result<Value, Error> {
+    let location = server.http.get(&["location"], &[(LOCATION, &server.project.directory)]).await;
+    Ok(location.and_then(|answer| answer.json()).map_err(files::unsent)?["project"]["id"].take())
 }
 
 /// Returns once git has other worktrees than were last listed.
@@ -92,19 +116,12 @@ async fn linked_now(server: &Server, before: &BTreeSet<String>) -> Result<BTreeS
 
 async fn names_in(server: &Server, folder: &str) -> Result<BTreeSet<String>, Error> {
     let path = format!("{}/{folder}", server.project.main);
-    let query = [(LOCATION, &*server.project.directory), ("path", &path)];
-    match server.http.get(&["fs", "list"], &query).await {
-        Ok(answer) => {
-            Ok(answer.list(|it| it["path"].as_str().map(last_name))?.into_iter().collect())
-        }
+    match files::list(&server.http, &server.project.directory, &path).await {
+        Ok(names) => Ok(names.iter().map(|name| last_name(name)).collect()),
         Err(error) if error.kind == ErrorKind::Lost => Err(error),
         // It is missing, or `.git` is a file, as in a submodule.
         Err(_) => Ok(BTreeSet::new()),
     }
-}
-
-fn last_name(path: &str) -> String {
-    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or_default().to_owned()
 }
 
 /// The branch of each checkout, by its folder with `/` as the separator. They are read from git's

@@ -28,6 +28,7 @@ const OUTPUT_PRICE: f64 = 15.0;
 #[derive(Default)]
 pub(crate) struct Project {
     folders: BTreeSet<String>,
+    pub checkouts: Vec<String>,
     /// Text by absolute path.
     files: BTreeMap<String, String>,
 }
@@ -54,6 +55,7 @@ impl Project {
             |root| FILES.iter().map(move |(path, text)| (join(root, path), (*text).into()));
         Self {
             folders: [MAIN, FEATURE].map(String::from).into(),
+            checkouts: [MAIN, FEATURE].map(String::from).into(),
             files: checkout(MAIN).chain(checkout(FEATURE)).collect(),
         }
     }
@@ -109,6 +111,28 @@ impl Project {
         let mut found: Vec<_> = paths.filter_map(|path| Some((rank(&path)?, path))).collect();
         found.sort();
         found.into_iter().take(limit).map(|(_, path)| path.into()).collect()
+    }
+
+    pub fn worktrees(&self) -> Vec<Worktree> {
+        let worktree = |directory: &String| {
+            let mut worktree = Worktree::new(directory);
+            worktree.is_main = directory == MAIN;
+            worktree.branch =
+                [MAIN, FEATURE].contains(&&**directory).then(|| branch(directory).into());
+            worktree
+        };
+        self.checkouts.iter().map(worktree).collect()
+    }
+
+    pub fn check_out(&mut self, directory: &str) {
+        self.files.extend(FILES.iter().map(|(path, text)| (join(directory, path), (*text).into())));
+        self.checkouts.push(directory.into());
+    }
+
+    pub fn remove_checkout(&mut self, directory: &str) {
+        self.files.retain(|path, _| !path.starts_with(&join(directory, "")));
+        self.folders.remove(directory);
+        self.checkouts.retain(|other| other != directory);
     }
 
     /// What `ls` prints.
@@ -275,15 +299,6 @@ fn diff_with(context: usize, path: &str, before: &str, after: &str) -> FileDiff 
 pub(crate) fn cost(tokens: &Tokens) -> f64 {
     let input = tokens.input as f64 * INPUT_PRICE + tokens.cache_read as f64 * CACHE_PRICE;
     (input + (tokens.output + tokens.reasoning) as f64 * OUTPUT_PRICE) / 1e6
-}
-
-pub(crate) fn worktrees() -> Vec<Worktree> {
-    let worktree = |directory| {
-        let mut worktree = Worktree::new(directory);
-        worktree.branch = Some(branch(directory).into());
-        worktree
-    };
-    vec![worktree(MAIN), worktree(FEATURE)]
 }
 
 pub(crate) fn default_model() -> ModelRef {

@@ -32,6 +32,7 @@ mod asks;
 mod base64_bytes;
 mod catalog;
 mod connection;
+mod files;
 mod hidden_steps;
 mod history;
 mod queue;
@@ -42,6 +43,7 @@ mod state;
 
 pub use asks::{Answers, FieldEntry};
 pub use connection::{Link, Ticket};
+pub use files::ProjectFile;
 pub use history::{Change, Gap, Position, Removed, Revert, Transcript, Turn};
 pub use queue::Waiting;
 pub use saved::{RestoreError, Store, SyncError};

@@ -35,6 +35,14 @@ pub enum Operation {
     Answer(AskId),
     /// To stop a command.
     KillShell,
+    /// To archive the session, or with `false` to restore it.
+    Archive(bool),
+    /// To move it to this folder.
+    Move(String),
+    /// To send a command to the background.
+    Background,
+    /// To pause, resume or drop the goal.
+    ChangeGoal,
 }
 
 /// What a notice reports.
@@ -112,6 +120,8 @@ impl State {
             Operation::Rename(title) => session.title == *title,
             Operation::Revert(from) => session.revert.as_ref() == Some(from),
             Operation::Redo => session.revert.is_none(),
+            Operation::Archive(is_archived) => session.archived == *is_archived,
+            Operation::Move(directory) => session.directory == *directory,
             Operation::Answer(ask) => self.ask(ask).is_none(),
             Operation::Stop => self.is_online() && !self.is_busy(id),
             Operation::ChangeQueue => self.waiting(id).next().is_none(),
@@ -142,18 +152,21 @@ impl State {
     ) {
         self.begin_attempt(session, &operation);
         let session = session.clone();
-        let is_revert = matches!(operation, Operation::Revert(_) | Operation::Redo);
-        self.reverts.in_flight.extend(is_revert.then(|| session.clone()));
+        let holds_up_sends =
+            matches!(operation, Operation::Revert(_) | Operation::Redo | Operation::Move(_));
+        self.reverts.in_flight.extend(holds_up_sends.then(|| session.clone()));
         self.call(request, move |state, outcome| {
             let in_flight = &mut state.reverts.in_flight;
-            if let Some(at) = in_flight.iter().position(|it| is_revert && *it == session) {
+            if let Some(at) = in_flight.iter().position(|it| holds_up_sends && *it == session) {
                 in_flight.remove(at);
             }
             match outcome {
                 Ok(reply) => then(state, reply),
                 Err(error) => {
-                    if operation == Operation::Fork {
-                        state.need(Need::Sessions);
+                    match operation {
+                        Operation::Fork => state.need(Need::Sessions),
+                        Operation::Move(_) => state.fail_waiting_sends(&session, &error),
+                        _ => {}
                     }
                     state.notify(&session, Problem::Failed(operation, error));
                     state.reload(&session);

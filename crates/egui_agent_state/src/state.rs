@@ -8,8 +8,9 @@ use crate::{
     asks::Asks,
     backend::{Backend, Capability, Error, Event, Incoming, SessionEvent},
     catalog::{CatalogSlot, Picks},
-    connection::{Calls, Connection, DatedEvent, Need, Needs},
+    connection::{Calls, Connection, DatedEvent, Needs},
     drafts::{Contexts, Drafts},
+    files::Files,
     history::{LiveShells, Reverts, Transcripts},
     model::{MessageId, SessionId, Timestamp},
     notices::Notices,
@@ -50,6 +51,7 @@ pub struct State {
     pub(crate) instructions: Instructions,
     pub(crate) contexts: Contexts,
     pub(crate) tools: Tools,
+    pub(crate) files: Files,
     /// What the host does not want offered, whatever the backend can do.
     pub(crate) withheld: Vec<Capability>,
     pub(crate) hidden_steps: BTreeSet<(SessionId, MessageId)>,
@@ -182,6 +184,7 @@ impl State {
             instructions: Instructions::default(),
             contexts: Contexts::default(),
             tools: Tools::default(),
+            files: Files::default(),
             withheld: Vec::new(),
             hidden_steps: BTreeSet::new(),
             notices: Notices::default(),
@@ -218,6 +221,7 @@ impl State {
             self.offer_tools();
             self.advance_tool_calls();
             self.poll_live_shells();
+            self.read_wanted_files();
             self.read_what_is_needed();
             if !self.calls.flush(backend) {
                 break;
@@ -234,6 +238,7 @@ impl State {
         let reads = reads.into_iter().filter(|_| self.is_online());
         let others = [
             self.alarm,
+            self.files.has_wishes().then(Timestamp::default),
             self.connection.deadline(),
             self.calls.deadline(),
             self.tools.calls.deadline(),
@@ -309,7 +314,7 @@ impl State {
                 match event {
                     Event::Heartbeat => {}
                     Event::CatalogChanged => self.reread_catalogs(),
-                    Event::WorktreesChanged => self.need(Need::Worktrees),
+                    Event::WorktreesChanged => self.reread_worktrees(),
                     Event::ProjectChanged => self.reread_project(),
                     Event::AsksChanged => self.reread_asks(),
                     Event::Unreadable => self.resync(),
@@ -331,6 +336,7 @@ impl State {
             return;
         }
         self.apply_to_run(&dated);
+        self.files.follow(&dated.event);
         self.apply_to_asks(&dated);
         self.hang_up_on_started_command(&dated.event);
         self.apply_to_outbox(&dated);

@@ -79,7 +79,8 @@ impl Grammars {
     /// Takes a fence's info string (`ts`, `rust,no_run`, `js title="a"`) or a path.
     fn find(&self, language: &str) -> Option<&SyntaxReference> {
         let language = language.to_lowercase();
-        let file = language.rsplit(['/', '\\']).next()?;
+        // A fence may name lines of a file, as in `src/main.rs:3-5`.
+        let file = language.rsplit(['/', '\\']).next()?.split(':').next()?;
         let word = language.split([' ', ',', '{']).next()?;
         [file, file.rsplit('.').next()?, word, file.split('.').next()?].into_iter().find_map(
             |name| {
@@ -100,8 +101,7 @@ impl Grammars {
 
 #[cfg(test)]
 mod tests {
-    use syntect::parsing::Regex;
-    use syntect::parsing::syntax_definition::Pattern;
+    use syntect::parsing::{Regex, syntax_definition::Pattern};
 
     use super::*;
 

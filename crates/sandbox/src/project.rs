@@ -1,9 +1,6 @@
 //! The throw-away project, and what OpenCode is told about its surroundings.
 
-use std::ffi::OsString;
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+use std::{env, ffi::OsString, fs, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use egui_agent_playground::scripts::{FILES, GUARDED_COMMANDS, LOGO};
@@ -87,6 +84,7 @@ pub fn config(model_port: u16) -> Value {
     json!({
         "model": "scripted/basic",
         "update": "disable",
+        "experimental": { "todo": true },
         "providers": {
             "scripted": {
                 "name": "Scripted",

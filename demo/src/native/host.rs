@@ -1,8 +1,13 @@
-//! The system's voice and its dialog for saving files.
+//! The system's voice, its dialog for saving files and the user's editor.
 
-use std::io::{self, Seek, Write};
-use std::process::{Child, Command, Stdio};
-use std::{env, fs, thread};
+use std::{
+    env, fs,
+    io::{self, Seek, Write},
+    process::{Child, Command, Stdio},
+    thread,
+};
+
+use crate::{platform::editor::Editor, projects::Switcher};
 
 /// Programs that speak their input, best first. `LANGUAGE` stands for the language's code.
 const VOICES: &[&[&str]] = if cfg!(target_os = "macos") {
@@ -22,14 +27,22 @@ const VOICES: &[&[&str]] = if cfg!(target_os = "macos") {
 pub struct Host {
     voice: Option<&'static [&'static str]>,
     speaker: Option<Child>,
+    /// `None` too if the project's files are on another machine.
+    editor: Option<Editor>,
+    switcher: Switcher,
 }
 
-impl Default for Host {
-    fn default() -> Self {
+impl Host {
+    pub fn new(switcher: Switcher, is_local: bool) -> Self {
         let path = env::var_os("PATH").unwrap_or_default();
         let is_installed =
             |voice: &&[&str]| env::split_paths(&path).any(|folder| folder.join(voice[0]).is_file());
-        Self { voice: VOICES.iter().copied().find(is_installed), speaker: None }
+        Self {
+            voice: VOICES.iter().copied().find(is_installed),
+            speaker: None,
+            editor: is_local.then(Editor::find).flatten(),
+            switcher,
+        }
     }
 }
 
@@ -56,6 +69,22 @@ impl egui_agent::Host for Host {
 
     fn is_speaking(&mut self) -> bool {
         self.speaker.as_mut().is_some_and(|speaker| matches!(speaker.try_wait(), Ok(None)))
+    }
+
+    fn header(&mut self, ui: &mut egui::Ui) {
+        self.switcher.show(ui);
+    }
+
+    fn can_edit_file(&self, path: &str) -> bool {
+        // A server on loopback may be in a container, or at the end of a tunnel.
+        self.editor.is_some() && std::path::Path::new(path).is_file()
+    }
+
+    fn edit_file(&mut self, path: &str, line: Option<u32>) -> Result<(), String> {
+        self.editor
+            .iter()
+            .try_for_each(|editor| editor.open(path, line))
+            .map_err(|error| error.to_string())
     }
 
     fn can_save_file(&self) -> bool {
@@ -102,6 +131,7 @@ mod tests {
     use egui_agent::Host as _;
 
     use super::*;
+    use crate::projects::Switcher;
 
     #[test]
     fn the_voice_gets_the_text_and_the_language() {
@@ -111,7 +141,12 @@ mod tests {
 
     #[test]
     fn stopping_ends_the_voice() {
-        let mut host = Host { voice: Some(&["sleep", "600"]), speaker: None };
+        let mut host = Host {
+            voice: Some(&["sleep", "600"]),
+            speaker: None,
+            editor: None,
+            switcher: Switcher::default(),
+        };
         host.speak("text", "de");
         assert!(host.is_speaking());
         host.stop_speaking();

@@ -1,32 +1,42 @@
 //! The demo as a program with a window.
 
 mod agent_choice;
+mod editor;
 mod host;
 pub mod notifications;
+mod starter;
 mod store;
 
-use std::path::{self, Path, PathBuf};
-use std::process::ExitCode;
-use std::{env, fs};
-
-use clap::Parser;
-use egui::ViewportBuilder;
-use egui_agent::Client;
-use egui_agent::acp::{Acp, KnownAgent};
-use egui_agent::opencode::OpenCode;
-
-use crate::app::Demo;
-use crate::launch::{Launch, Program, Server, Target, given};
-use crate::probe::Probe;
+use std::{
+    env, fs,
+    path::{self, Path, PathBuf},
+    process::ExitCode,
+};
 
 pub use agent_choice::AgentChoice;
+use clap::Parser;
+use egui::ViewportBuilder;
 pub use egui_agent::opencode::Service;
+use egui_agent::{
+    Client,
+    acp::{Acp, KnownAgent},
+    opencode::OpenCode,
+};
+pub use starter::Starter;
 pub use store::Storage;
+
+use crate::{
+    app::Demo,
+    connection::Connection,
+    launch::{Launch, Program, Server, Target, given},
+    probe::Probe,
+    projects::Switcher,
+};
 
 /// A client for OpenCode 2, and for any agent that speaks the Agent Client Protocol.
 ///
-/// It connects to --url or starts --agent, else it goes to what you last chose in the Connect form, else to your running
-/// OpenCode service, else it opens a scripted playground. The password comes from
+/// It connects to --url or starts --agent. Else it opens the project that it is started in, or the
+/// last one, or a scripted playground. The password comes from
 /// OPENCODE_PASSWORD or the Connect form.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
@@ -58,6 +68,12 @@ struct Flags {
 }
 
 impl Flags {
+    fn folder(&self) -> Option<String> {
+        let wants_service = self.url.is_none() && self.agent.is_none() && !self.playground;
+        wants_service
+            .then(|| resolve_directory(given(self.directory.as_ref()).as_deref().unwrap_or(".")))
+    }
+
     fn target(&self) -> Option<Target> {
         let directory = given(self.directory.as_ref());
         if let Some(agent) = &self.agent {
@@ -80,6 +96,7 @@ pub fn run() -> ExitCode {
     env_logger::init();
     let launch = Launch {
         target: flags.target(),
+        folder: flags.folder(),
         session: given(flags.session),
         language: given(flags.lang),
     };
@@ -139,8 +156,27 @@ pub fn run_program(program: &Program, storage: &Storage) -> Client {
 /// Only a page has an address to keep up to date.
 pub fn note_launch(_launch: &Launch) {}
 
-pub fn equip(client: &mut Client) {
-    client.set_host(host::Host::default());
+pub fn equip(Connection { client, target, .. }: &mut Connection, switcher: Switcher) {
+    let is_local = match target {
+        Target::Server(server) => {
+            server.service.is_some()
+                || url::Url::parse(&server.canonical_address()).is_ok_and(|url| {
+                    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+                })
+        }
+        other => matches!(other, Target::Program(_)),
+    };
+    client.set_host(host::Host::new(switcher, is_local));
+}
+
+/// Whether one starts a program in this folder in order to work on it.
+pub fn is_project_folder(folder: &str) -> bool {
+    let home = dirs::home_dir();
+    Path::new(folder).ancestors().any(|it| Some(it) != home.as_deref() && it.join(".git").exists())
+}
+
+pub fn most_open_projects() -> usize {
+    usize::MAX
 }
 
 pub fn client(server: &Server) -> Client {

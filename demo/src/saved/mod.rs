@@ -1,11 +1,11 @@
 //! Keeps the settings and each connection's work in a storage that other windows use too.
 
+mod listed;
 mod migration;
 mod problem;
 mod project;
 
-use std::time::Duration;
-use std::{io, mem};
+use std::{io, mem, time::Duration};
 
 use egui::Context;
 use egui_agent::{RestoreError, SyncError};
@@ -13,9 +13,7 @@ use web_time::Instant;
 
 use self::problem::Problem;
 pub use self::project::{Project, is_file};
-use crate::connection::Connection;
-use crate::platform::Storage;
-use crate::settings::Settings;
+use crate::{connection::Connection, platform::Storage, settings::Settings};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
@@ -66,37 +64,56 @@ impl Saver {
         self.left.extend(Some(connection).filter(Connection::has_unsaved));
     }
 
-    pub fn has_unsaved(&self, connection: &Connection) -> bool {
-        connection.has_unsaved() || !self.left.is_empty()
+    pub fn has_unsaved(&self, shown: &Connection, others: &[Connection]) -> bool {
+        others.iter().chain([shown]).any(Connection::has_unsaved) || !self.left.is_empty()
     }
 
     /// A change is saved at once after a quiet spell, and else when the pause is over.
-    pub fn is_due(&mut self, settings: &Settings, connection: &Connection) -> bool {
+    pub fn is_due(
+        &mut self,
+        settings: &Settings,
+        shown: &Connection,
+        others: &[Connection],
+    ) -> bool {
         self.storage.take_news()
-            || connection.client.waits_for_sync()
-            || self.has_work(settings, connection) && self.pauses_until <= Instant::now()
+            || others.iter().chain([shown]).any(|it| it.client.waits_for_sync())
+            || self.has_work(settings, shown, others) && self.pauses_until <= Instant::now()
     }
 
-    pub fn wake_when_due(&self, ctx: &Context, settings: &Settings, connection: &Connection) {
-        if self.has_work(settings, connection) {
+    pub fn wake_when_due(
+        &self,
+        ctx: &Context,
+        settings: &Settings,
+        shown: &Connection,
+        others: &[Connection],
+    ) {
+        if self.has_work(settings, shown, others) {
             ctx.request_repaint_after(self.pauses_until.saturating_duration_since(Instant::now()));
         }
     }
 
-    fn has_work(&self, settings: &Settings, connection: &Connection) -> bool {
+    fn has_work(&self, settings: &Settings, shown: &Connection, others: &[Connection]) -> bool {
         self.failure.is_some()
             || !self.left.is_empty()
             || *settings != self.stored_settings
-            || connection.client.needs_sync(&connection.view)
+            || others.iter().chain([shown]).any(Connection::needs_sync)
     }
 
     /// Saves what has changed, and takes in what other windows have saved.
-    pub fn sync(&mut self, settings: &mut Settings, connection: &mut Connection) {
+    pub fn sync(
+        &mut self,
+        settings: &mut Settings,
+        connection: &mut Connection,
+        others: &mut [Connection],
+    ) {
         let mut outcomes = vec![settings.sync(&mut self.stored_settings, &mut self.storage)];
         for mut left in mem::take(&mut self.left) {
             outcomes.push(self.sync_connection(&mut left));
             self.leave(left);
         }
+        outcomes.extend(
+            others.iter_mut().filter(|it| it.needs_sync()).map(|it| self.sync_connection(it)),
+        );
         outcomes.push(self.sync_connection(connection));
         if outcomes.iter().all(Result::is_ok) {
             outcomes.push(self.remove_old_state(connection));
@@ -132,7 +149,7 @@ impl Saver {
             Err(error) => Err(io::Error::other(error)),
         };
         connection.note_sync(outcome.is_ok(), outcome.as_ref().is_err_and(is_pending));
-        outcome
+        outcome.and_then(|()| self.list(connection))
     }
 
     fn keep_aside(&mut self, name: &str) {

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Key, Modifiers};
-use egui_agent::backend::Request;
-use egui_agent::{Action, Texts};
+use egui_agent::{Action, Texts, backend::Request};
 use egui_kittest::kittest::Queryable;
 
 use super::rig::{Note, User};
@@ -30,9 +29,8 @@ fn try_out(action: Action, act: &dyn Fn(&mut User)) {
     let user = &mut match action {
         StopSession | ResumeQueue | FocusRequest | SendOtherWay => User::in_session(RELEASE),
         JumpToFirst | JumpToLatest | PreviousPrompt | NextPrompt => User::in_session(LONG),
-        UndoLastMessage | RedoLastMessage | RevertToPrompt | ForkSession => {
-            in_new_session(&["one", "two"])
-        }
+        UndoLastMessage | RedoLastMessage | RevertToPrompt | ForkSession | EditPrompt
+        | QuoteSelection => in_new_session(&["one", "two"]),
         _ => User::in_session(OVERFLOW),
     };
     let enter = |user: &mut User| user.press(Modifiers::NONE, Key::Enter);
@@ -42,6 +40,33 @@ fn try_out(action: Action, act: &dyn Fn(&mut User)) {
             user.sees("Last turn");
             act(user);
             user.sees_no("Last turn");
+        }
+        ArchiveSession => {
+            act(user);
+            user.sees("This session is archived");
+            assert_eq!(user.count(OVERFLOW), 1);
+        }
+        PinSession => {
+            act(user);
+            user.sees("Pinned");
+        }
+        PickWorktree => {
+            act(user);
+            user.send("review");
+            user.sees_no("Move to a worktree");
+            user.sees("project-review");
+        }
+        EditPrompt => {
+            act(user);
+            user.sees_no("You said: two");
+            assert_eq!(user.prompt(), "two");
+        }
+        QuoteSelection => {
+            user.window.get_by_label("Messages").focus();
+            user.wait(2);
+            (0..3).for_each(|_| user.press(Modifiers::SHIFT, Key::ArrowRight));
+            act(user);
+            assert_eq!(user.prompt(), "> one\n\n");
         }
         NewSession => {
             act(user);
@@ -272,7 +297,9 @@ fn each(actions: impl IntoIterator<Item = Action>, act: impl Fn(&mut User, Actio
 
 #[test]
 fn every_action_works_from_the_palette() {
-    let listed = Action::ALL.iter().copied().filter(|action| *action != Action::CommandPalette);
+    // The playground has no providers and no background, so those two are tried on a real server.
+    let elsewhere = [Action::CommandPalette, Action::ConnectProvider, Action::SendToBackground];
+    let listed = Action::ALL.iter().copied().filter(|action| !elsewhere.contains(action));
     each(listed, |user, action| user.choose(&label(action)));
 }
 

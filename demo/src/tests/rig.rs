@@ -1,21 +1,26 @@
 //! The demo on a playground that the test can reach, with a clock that moves only with the frames.
 
-use std::cell::{Cell, RefCell};
-use std::path::Path;
-use std::rc::Rc;
-use std::time::Duration;
+use std::{
+    cell::{Cell, RefCell},
+    path::Path,
+    rc::Rc,
+    time::Duration,
+};
 
 use egui::{Context, Event, Key, Modifiers, OutputCommand};
-use egui_agent::model::Timestamp;
-use egui_agent::{Client, Host};
+use egui_agent::{Client, Host, model::Timestamp};
 use egui_agent_playground::Playground;
-use egui_kittest::kittest::{NodeT, Queryable};
-use egui_kittest::{Harness, Node};
+use egui_kittest::{
+    Harness, Node,
+    kittest::{NodeT, Queryable},
+};
 
-use crate::actions::DemoAction;
-use crate::app::Demo;
-use crate::launch::{Launch, Target};
-use crate::platform::Storage;
+use crate::{
+    actions::DemoAction,
+    app::Demo,
+    launch::{Launch, Target},
+    platform::Storage,
+};
 
 pub const START: Timestamp = Timestamp::from_millis(1_798_000_000_000);
 const FRAME: Duration = Duration::from_millis(100);
@@ -56,8 +61,12 @@ impl egui::DroppedFile for Note {
 }
 
 pub fn demo_on(ctx: &Context, folder: &Path, mut client: Client) -> Demo {
-    let launch =
-        Launch { target: Some(Target::Playground), session: None, language: Some("en".into()) };
+    let launch = Launch {
+        folder: None,
+        target: Some(Target::Playground),
+        session: None,
+        language: Some("en".into()),
+    };
     let mut demo = Demo::new(ctx, launch, Storage(folder.into()));
     DemoAction::offer_all(&mut client);
     demo.connection.client = client;

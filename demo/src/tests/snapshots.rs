@@ -7,9 +7,11 @@ use egui_agent::model::Timestamp;
 use egui_kittest::Harness;
 
 use super::Window;
-use crate::app::Demo;
-use crate::launch::{Launch, Target};
-use crate::platform::Storage;
+use crate::{
+    app::Demo,
+    launch::{Launch, Target},
+    platform::Storage,
+};
 
 const NOW: Timestamp = Timestamp::from_millis(1_798_000_000_000);
 const DESKTOP: [f32; 2] = [1100.0, 760.0];
@@ -44,7 +46,8 @@ fn compare(name: &str, scene: Scene) {
     let frame = move |ui: &mut Ui, demo: &mut Option<Demo>| {
         let demo = demo.get_or_insert_with(|| {
             let (session, language) = (Some(scene.session.into()), Some(scene.language.into()));
-            let launch = Launch { target: Some(Target::Playground), session, language };
+            let launch =
+                Launch { folder: None, target: Some(Target::Playground), session, language };
             let mut demo = Demo::new(ui.ctx(), launch, Storage(path.clone()));
             demo.connection.client.set_host(Mute);
             ui.ctx().set_theme(scene.theme);

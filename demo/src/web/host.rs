@@ -5,12 +5,13 @@ use web_sys::{Blob, HtmlAnchorElement, SpeechSynthesis, SpeechSynthesisUtterance
 
 pub struct Host {
     speech: Option<SpeechSynthesis>,
+    switcher: crate::projects::Switcher,
 }
 
-impl Default for Host {
-    fn default() -> Self {
+impl Host {
+    pub fn new(switcher: crate::projects::Switcher) -> Self {
         let speech = web_sys::window().and_then(|window| window.speech_synthesis().ok());
-        Self { speech: speech.filter(|speech| !speech.is_undefined()) }
+        Self { speech: speech.filter(|speech| !speech.is_undefined()), switcher }
     }
 }
 
@@ -39,6 +40,10 @@ impl egui_agent::Host for Host {
 
     fn is_speaking(&mut self) -> bool {
         self.speech.as_ref().is_some_and(|speech| speech.speaking() || speech.pending())
+    }
+
+    fn header(&mut self, ui: &mut egui::Ui) {
+        self.switcher.show(ui);
     }
 
     fn can_save_file(&self) -> bool {

@@ -19,7 +19,7 @@ pub fn keep_shortcuts(Shared(demo): Shared) {
     listen("keydown", move |event: KeyboardEvent| {
         let client = &demo.borrow().connection.client;
         let bound = Action::ALL.iter().filter_map(|action| client.shortcut(*action));
-        let mut shortcuts = bound.chain([crate::help::KEY]);
+        let mut shortcuts = bound.chain([crate::help::KEY, crate::projects::KEY]);
         if shortcuts.any(|shortcut| matches(shortcut, &event)) {
             event.prevent_default();
         }

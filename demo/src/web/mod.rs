@@ -8,20 +8,22 @@ pub mod notifications;
 mod probe;
 mod store;
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use eframe::{WebLogger, WebOptions, WebRunner};
 use egui::{Context, Event, Ui, Visuals};
-use egui_agent::Client;
-use egui_agent::opencode::OpenCode;
+use egui_agent::{Client, opencode::OpenCode};
 use log::LevelFilter;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, Window};
 
 pub use self::store::Storage;
-use crate::app::Demo;
-use crate::launch::{Launch, Server, parameter};
+use crate::{
+    app::Demo,
+    connection::Connection,
+    launch::{Launch, Server, parameter},
+    projects::Switcher,
+};
 
 /// The composer acts on one of its own keys in a pass, so a few passes may be owed.
 const PASSES_BEFORE_LEAVING: usize = 8;
@@ -183,8 +185,17 @@ pub fn note_launch(launch: &Launch) {
     }
 }
 
-pub fn equip(client: &mut Client) {
-    client.set_host(host::Host::default());
+pub fn is_project_folder(_folder: &str) -> bool {
+    false
+}
+
+/// Without HTTPS or loopback each project needs a connection of its own, and a browser has six.
+pub fn most_open_projects() -> usize {
+    if window().is_secure_context() { usize::MAX } else { 4 }
+}
+
+pub fn equip(Connection { client, .. }: &mut Connection, switcher: Switcher) {
+    client.set_host(host::Host::new(switcher));
     keys::avoid_reserved(client);
 }
 

@@ -1,21 +1,17 @@
 use egui::{Align, Label, Ui};
-use egui_agent_state::{
-    FieldEntry,
-    model::{Field, FieldKind, Form},
-};
+use egui_agent_state::{FieldEntry, model::Form};
 
-use super::{
-    Answer, Scroller,
-    entries::{Problem, review},
-    field,
-};
+use super::{Answer, Scroller};
 use crate::{
     Texts,
     base::{
         Theme,
         controls::{Button, Kind, button_pair},
     },
-    content,
+    content::{
+        self,
+        form::{describe, entries::review, field},
+    },
 };
 
 /// How far the user has come through one form.
@@ -96,21 +92,4 @@ pub(super) fn show(
     }
     ui.data_mut(|data| data.insert_temp(id, progress));
     answer
-}
-
-fn describe(texts: &Texts, field: &Field, problem: Problem) -> String {
-    let (id, limit) = match (problem, &field.kind) {
-        (Problem::Missing, _) => ("requests-missing", 0.0),
-        (Problem::NotANumber, _) => ("requests-not-a-number", 0.0),
-        (Problem::NotWhole, _) => ("requests-not-whole", 0.0),
-        (Problem::Below(least), FieldKind::Text) => ("requests-too-short", least),
-        (Problem::Above(most), FieldKind::Text) => ("requests-too-long", most),
-        (Problem::Below(least), FieldKind::MultiSelect) => ("requests-too-few", least),
-        (Problem::Above(most), FieldKind::MultiSelect) => ("requests-too-many", most),
-        (Problem::Below(least), _) => ("requests-too-small", least),
-        (Problem::Above(most), _) => ("requests-too-large", most),
-    };
-    let digits = limit.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let count = ("count", (limit as u64).into());
-    texts.with(id, &[("limit", texts.decimal(limit, digits).into()), count])
 }

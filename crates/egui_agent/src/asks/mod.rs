@@ -1,7 +1,5 @@
 //! The dock for what an agent needs from the user: permissions and forms.
 
-mod entries;
-mod field;
 mod form;
 mod permission;
 
@@ -17,6 +15,7 @@ use crate::{
         keyboard,
         wording::{title_or_untitled, worktree_name},
     },
+    content::form::entries,
 };
 
 /// Below this height a request shows only what it must.

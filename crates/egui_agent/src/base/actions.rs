@@ -67,6 +67,12 @@ actions! {
     RenameSession = "action-rename-session", keys(NONE, Key::F2);
     /// Delete session.
     DeleteSession = "action-delete-session", None;
+    /// Archive or restore session.
+    ArchiveSession = "action-archive-session", None;
+    /// Pin or unpin session.
+    PinSession = "action-pin-session", None;
+    /// Choose worktree.
+    PickWorktree = "action-pick-worktree", None;
     /// Stop session.
     StopSession = "action-stop-session", None;
     /// Compact session.
@@ -83,6 +89,12 @@ actions! {
     RevertToPrompt = "action-revert-to-prompt", None;
     /// Fork session.
     ForkSession = "action-fork-session", None;
+    /// Edit the prompt in view.
+    EditPrompt = "action-edit-prompt", None;
+    /// Quote or comment on the selection.
+    QuoteSelection = "action-quote-selection", keys(MOD, Key::J);
+    /// Send the running command to the background.
+    SendToBackground = "action-send-to-background", None;
     /// Search messages.
     SearchMessages = "action-search-messages", keys(MOD, Key::F);
     /// Previous prompt.
@@ -115,6 +127,8 @@ actions! {
     PickModel = "action-pick-model", keys(MOD_SHIFT, Key::M);
     /// Choose thinking.
     PickThinking = "action-pick-thinking", keys(MOD_SHIFT, THINKING_KEY);
+    /// Connect a provider.
+    ConnectProvider = "action-connect-provider", None;
     /// Go to the open request.
     FocusRequest = "action-focus-request", keys(MOD_SHIFT, Key::E);
     /// Command palette.

@@ -1,16 +1,24 @@
 //! What a feature gets for one frame, and how it asks for what lies outside it.
 
-use egui::{Id, Ui};
+use egui::{Id, Response, Ui};
 use egui_agent_state::{
     State,
-    model::{MessageId, SessionId},
+    backend::Capability,
+    model::{LineComment, MessageId, SessionId},
 };
 
 use super::{
     Setup, keyboard,
     keymap::{Keymap, Shortcuts},
 };
-use crate::{Action, Host, Texts};
+use crate::{
+    Action, Host, Texts,
+    base::{
+        Icon,
+        controls::{Button, Kind},
+        wording::{folder_name, worktree_name},
+    },
+};
 
 /// Everything that a feature may use besides its own state.
 pub(crate) struct PanelContext<'a> {
@@ -45,6 +53,10 @@ pub(crate) enum Command {
     Fork(SessionId, MessageId),
     /// Opens the changes of the run that this message ends.
     ShowChanges(MessageId),
+    /// Asks the user what to say about these lines.
+    Comment(LineComment),
+    /// Adds this text to the draft as a quotation.
+    Quote(String),
     FocusComposer,
     FocusTimeline,
     CloseSearch,
@@ -78,6 +90,22 @@ impl PanelContext<'_> {
 
     pub fn shortcuts(&self) -> Shortcuts<'_> {
         self.keymap.shortcuts(self.state, self.texts)
+    }
+
+    /// Adds the button that names the selected session's worktree, if the user can choose another.
+    pub fn worktree_button(&mut self, ui: &mut Ui) -> Option<Response> {
+        let can_choose =
+            self.state.supports(Capability::Worktrees) && !self.state.worktrees().is_empty();
+        let directory = self.state.directory_of(self.selected).filter(|_| can_choose)?;
+        let name = self.state.worktree_of(directory).map_or(folder_name(directory), worktree_name);
+        let label = format!("{}: {name}", self.texts.get("worktrees-name"));
+        let button = Button::new(Kind::Quiet, name)
+            .name(&label)
+            .icon(Icon::Branch)
+            .trailing(Icon::ChevronDown);
+        let button = ui.add(button).on_hover_text(directory);
+        self.commands.extend(button.clicked().then_some(Command::Perform(Action::PickWorktree)));
+        Some(button)
     }
 
     /// The id of the timeline's surface, from which typing leads back to the composer.

@@ -18,7 +18,8 @@ use super::{
 pub(crate) use super::{
     row::{Row, menu_item},
     surfaces::{
-        card, card_frame, code_box, dialog, menu, menu_in, placeholder, popup_frame, scroller, slot,
+        button_row, card, card_frame, code_box, dialog, menu, menu_in, placeholder, popup_frame,
+        scroller, slot,
     },
     toggles::{checkbox, radio},
 };

@@ -54,6 +54,19 @@ pub trait Host {
         false
     }
 
+    /// Whether [`edit_file`](Self::edit_file) can open the file with this path on the server.
+    fn can_edit_file(&self, path: &str) -> bool {
+        false
+    }
+
+    /// Opens a file in the user's editor, for the button in the file viewer.
+    ///
+    /// # Errors
+    /// With the cause, which the viewer shows.
+    fn edit_file(&mut self, path: &str, line: Option<u32>) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Whether [`save_file`](Self::save_file) works. Without it, saving is not offered.
     fn can_save_file(&self) -> bool {
         false

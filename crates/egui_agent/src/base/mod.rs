@@ -5,6 +5,7 @@ pub(crate) mod clicks;
 pub(crate) mod collate;
 mod context;
 pub(crate) mod controls;
+pub(crate) mod days;
 #[cfg(not(target_arch = "wasm32"))]
 mod file_dialog;
 mod host;

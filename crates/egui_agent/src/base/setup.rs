@@ -40,6 +40,14 @@ pub enum Feature {
     ManageSessions,
     /// Opening the changed files.
     Changes,
+    /// Archiving sessions.
+    Archive,
+    /// Choosing, making and removing worktrees, and moving sessions.
+    Worktrees,
+    /// Connecting providers.
+    Providers,
+    /// Links to the project's files, and its images in replies.
+    Files,
 }
 
 /// Whether the backend can never do this.
@@ -59,6 +67,10 @@ impl Feature {
             Self::Revert => Capability::Revert,
             Self::Compact => Capability::Compact,
             Self::ManageSessions => Capability::ManageSessions,
+            Self::Archive => Capability::Archive,
+            Self::Worktrees => Capability::Worktrees,
+            Self::Providers => Capability::Providers,
+            Self::Files => Capability::Files,
             _ => return None,
         })
     }
@@ -74,7 +86,10 @@ impl Feature {
             AttachFile => Self::Attachments,
             SideQuestion => Self::SideQuestion,
             ForkSession => Self::Fork,
-            UndoLastMessage | RedoLastMessage | RevertToPrompt => Self::Revert,
+            UndoLastMessage | RedoLastMessage | RevertToPrompt | EditPrompt => Self::Revert,
+            ArchiveSession => Self::Archive,
+            PickWorktree => Self::Worktrees,
+            ConnectProvider => Self::Providers,
             CompactSession => Self::Compact,
             RenameSession | DeleteSession => Self::ManageSessions,
             _ => return None,
@@ -89,6 +104,8 @@ pub(crate) struct Setup {
     pub actions: Vec<HostAction>,
     pub switched_off: Vec<Feature>,
     pub restyle: Option<Restyle>,
+    /// Whether days are those of the system's time zone, and not of UTC.
+    pub has_local_time: bool,
 }
 
 impl Setup {

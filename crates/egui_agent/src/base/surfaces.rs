@@ -1,8 +1,8 @@
 //! Cards, menus and dialogs.
 
 use egui::{
-    Color32, Context, Frame, Id, InnerResponse, Label, Margin, Modal, Popup, Response, ScrollArea,
-    Shadow, Ui,
+    Align, Color32, Context, Frame, Id, InnerResponse, Label, Layout, Margin, Modal, Popup,
+    Response, ScrollArea, Shadow, Ui, vec2,
 };
 
 use super::{Theme, clicks, keyboard::close_when_left};
@@ -82,6 +82,26 @@ pub(crate) fn dialog<R>(
     let backdrop = &shown.backdrop_response;
     let is_stray = backdrop.clicked() && !clicks::aimed(backdrop.clone()).clicked();
     DialogResponse { dismissed: shown.should_close() && !is_stray, inner: shown.inner }
+}
+
+/// One line: `label` takes what `count` square buttons leave.
+pub(crate) fn button_row<R>(
+    ui: &mut Ui,
+    count: f32,
+    label: impl FnOnce(&mut Ui),
+    buttons: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    let size = vec2(ui.available_width(), Theme::of(ui).control_height);
+    let layout = Layout::left_to_right(Align::Center);
+    let shown = ui.allocate_ui_with_layout(size, layout, |ui| {
+        let width = size.x - count * size.y - ui.spacing().item_spacing.x;
+        ui.allocate_ui_with_layout(vec2(width.max(0.0), size.y), layout, |ui| {
+            ui.set_min_size(ui.available_size());
+            label(ui);
+        });
+        buttons(ui)
+    });
+    shown.inner
 }
 
 /// What a list says while it is empty, loading or has failed.

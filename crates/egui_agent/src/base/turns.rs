@@ -1,8 +1,8 @@
-//! What a run of steps has done to files.
+//! What the steps of a run have done, and are doing.
 
 use std::collections::BTreeSet;
 
-use egui_agent_state::model::{Body, FileDiff, Message, Part, Step};
+use egui_agent_state::model::{Body, FileDiff, Message, Part, Step, ToolCall, ToolStatus};
 
 pub(crate) fn step_of(message: &Message) -> Option<&Step> {
     if let Body::Assistant(step) = &message.body { Some(step) } else { None }
@@ -24,4 +24,9 @@ pub(crate) fn count_changed_files<'a>(steps: impl Iterator<Item = &'a Step>) -> 
         reported.extend(tool_diffs(step).map(|diff| &diff.file));
     }
     if compared.is_empty() { reported.len() } else { compared.len() }
+}
+
+/// Whether the agent waits for this command, and could go on without it.
+pub(crate) fn is_awaited_command(call: &ToolCall) -> bool {
+    call.status == ToolStatus::Running && call.details.shell.is_some() && !call.details.background
 }

@@ -3,8 +3,10 @@
 use std::{collections::HashMap, ops::Range};
 
 use egui::{
-    Id, Key, Modifiers, Pos2, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, vec2,
+    Id, Key, Modifiers, Pos2, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
+    vec2,
 };
+use egui_agent_state::{backend::Capability, model::LineComment};
 
 use super::{
     listing::{Listing, RowId},
@@ -17,7 +19,9 @@ use crate::{
         list::take_key,
         scrolling::{self, Placed, Scrolled, Thumb, input},
     },
-    content::{Copied, Edges, Marks, SIDE_BY_SIDE_WIDTH, Selection, Sheet, SheetEvent},
+    content::{
+        Copied, Edges, Marks, PickedLines, SIDE_BY_SIDE_WIDTH, Selection, Sheet, SheetEvent,
+    },
 };
 
 pub(super) const MARGIN: f32 = 8.0;
@@ -29,6 +33,7 @@ pub(super) enum Click {
     Fold(usize, bool),
     Viewed(usize),
     UnfoldLines(usize, Range<u32>),
+    Comment(LineComment),
 }
 
 #[derive(Default)]
@@ -40,6 +45,8 @@ pub(super) struct List {
     selection: Selection<RowId>,
     thumb: Thumb,
     velocity: f32,
+    /// The user has asked for a comment by its key.
+    pub wants_comment: bool,
 }
 
 /// What the rows of one frame are laid out with.
@@ -137,7 +144,7 @@ impl Scrolled for Listing {
 impl List {
     pub fn show(
         &mut self,
-        ui: &Ui,
+        ui: &mut Ui,
         cx: &PanelContext<'_>,
         surface: &Response,
         listing: &mut Listing,
@@ -163,6 +170,7 @@ impl List {
         listing.scroll_by(self.selection.edge_scroll(ui, area));
 
         let mut scroll = std::mem::take(&mut listing.scroll);
+        let above = &mut ui.new_child(UiBuilder::new().id_salt("selection").max_rect(area));
         let sheets = &mut self.sheets;
         let column =
             &mut Column { ui, listing, texts: cx.texts, theme, width, side_by_side, sheets };
@@ -175,10 +183,18 @@ impl List {
             copy(column, &self.selection);
         }
         let (mut click, scale) = (None, ui.pixels_per_point());
+        self.selection.picks_lines = cx.state.supports(Capability::Attachments);
         for row in &self.placed {
             let origin =
                 Pos2::new(area.left() + MARGIN, ((area.top() + row.top) * scale).round() / scale);
             click = show_row(column, &mut self.selection, surface.id, row.id, origin).or(click);
+        }
+        let name = || cx.texts.get("comment-begin");
+        let is_clicked = self.selection.picks_lines
+            && self.selection.offer(above, surface.id.with("comment"), name);
+        if std::mem::take(&mut self.wants_comment) || is_clicked {
+            click = comment(column, &self.selection, &self.placed).map(Click::Comment);
+            self.selection.clear();
         }
         listing.scroll = scroll;
         self.show_bar(ui, cx.texts, surface, listing);
@@ -230,6 +246,31 @@ fn copy(column: &Column<'_>, selection: &Selection<RowId>) {
         column.lay_out(id).iter().for_each(|sheet| selection.append(&mut copied, &id, sheet));
     }
     copied.finish(column.ui.ctx());
+}
+
+/// On the selected lines of their first file, or else on the first change in view.
+fn comment(
+    column: &Column<'_>,
+    selection: &Selection<RowId>,
+    placed: &[Placed<RowId>],
+) -> Option<LineComment> {
+    let path = |(file, _): RowId| Some(&column.listing.files.get(file)?.diff.file);
+    let Some((&first, &last)) = selection.rows() else {
+        let has_change =
+            |id: &RowId| matches!(column.listing.content(*id), Some(Content::Lines(_, _, true)));
+        let id = placed
+            .iter()
+            .filter(|row| row.bottom() > MARGIN + 1.0)
+            .map(|row| row.id)
+            .find(has_change)?;
+        return PickedLines::first_change(&column.lay_out(id)?).into_comment(path(id)?);
+    };
+    let mut lines = PickedLines::default();
+    let rows = column.listing.files.get(first.0)?.rows().len();
+    for id in (first.1..=rows).map(|row| (first.0, row)).take_while(|id| *id <= last) {
+        column.lay_out(id).iter().for_each(|sheet| selection.pick(&mut lines, &id, sheet));
+    }
+    lines.into_comment(path(first)?)
 }
 
 fn show_row(

@@ -62,6 +62,14 @@ impl ChangesView {
         cx.push(Command::FocusComposer);
     }
 
+    pub fn has_focus(&self) -> bool {
+        self.had_focus
+    }
+
+    pub fn comment(&mut self) {
+        self.list.wants_comment = true;
+    }
+
     fn scope(&self, cx: &PanelContext<'_>) -> Scope {
         match (cx.state.supports(Capability::Changes), self.chosen.is_of_folder()) {
             (true, false) if cx.selected.is_none() => Scope::WorkingCopy,
@@ -136,7 +144,7 @@ impl ChangesView {
         let rows = &mut ui.new_child(UiBuilder::new().id_salt("rows").max_rect(rest));
         rows.shrink_clip_rect(rest);
         self.show_rows(rows, cx);
-        self.had_focus = self.is_open && keyboard::focused_within(ui).is_some();
+        self.had_focus = keyboard::focused_within(ui).is_some();
     }
 
     fn show_notes(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
@@ -160,7 +168,7 @@ impl ChangesView {
         }
     }
 
-    fn show_rows(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
+    fn show_rows(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let surface =
             ui.interact(ui.max_rect(), cx.view_id.with("changed files"), Sense::click_and_drag());
         surface.widget_info(|| {
@@ -182,6 +190,7 @@ impl ChangesView {
                     self.reading.read_again();
                 }
             }
+            Some(Click::Comment(comment)) => cx.push(Command::Comment(comment)),
             None => return,
         }
         ui.request_repaint();

@@ -6,7 +6,7 @@ use egui_agent_state::drafts::{Chip, MAX_EXPANDED_BYTES};
 use super::Editor;
 use crate::{
     Texts,
-    base::{Icon, Theme, controls, wording::preview},
+    base::{Command, Icon, Theme, controls, wording::preview},
 };
 
 impl Editor<'_, '_> {
@@ -37,7 +37,10 @@ impl Editor<'_, '_> {
         self.show_unreadable(ui);
         match (removed, expanded) {
             (Some(index), _) => self.draft_mut().remove_chip(index),
-            (_, Some(index)) => self.draft_mut().expand(index),
+            (_, Some(index)) => match self.draft().chips()[index].comment() {
+                Some(comment) => return self.cx.push(Command::Comment(comment)),
+                None => self.draft_mut().expand(index),
+            },
             _ => return,
         }
         self.view.focus();
@@ -71,6 +74,9 @@ impl Editor<'_, '_> {
 fn describe(texts: &Texts, chip: &Chip) -> (Icon, String) {
     match chip {
         Chip::File { name, mime, .. } if mime.starts_with("image/") => (Icon::Image, name.clone()),
+        Chip::File { name, .. } if let Some(comment) = chip.comment() => {
+            (Icon::Comment, format!("{name} {}", preview(&comment.text)))
+        }
         Chip::File { name, .. } => (Icon::Attach, name.clone()),
         Chip::Mention { path } => {
             let icon = if path.ends_with('/') { Icon::Folder } else { Icon::File };
@@ -89,6 +95,9 @@ fn describe(texts: &Texts, chip: &Chip) -> (Icon, String) {
 
 fn details(texts: &Texts, chip: &Chip) -> Option<String> {
     match chip {
+        _ if let Some(comment) = chip.comment() => {
+            Some(format!("{}\n{}", comment.place(), preview(&comment.text)))
+        }
         Chip::File { name, data: Some(data), .. } => {
             Some(format!("{name}\n{}", texts.bytes(data.len() as u64)))
         }

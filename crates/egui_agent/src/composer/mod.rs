@@ -3,6 +3,7 @@
 mod built_in;
 mod chips;
 mod commands;
+mod comment;
 mod completion;
 mod contexts;
 mod edit_menu;
@@ -70,6 +71,7 @@ pub(crate) struct ComposerView {
     paste_watch: intake::PasteWatch,
     remarks: Vec<(Option<SessionId>, Remark)>,
     side_question: Option<SideQuestion>,
+    comment: Option<comment::Writing>,
     focus_side_question: bool,
     wants_focus: bool,
     /// Whether the field or the timeline had the focus in the last frame.
@@ -115,6 +117,7 @@ impl ComposerView {
 
     pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         Editor::new(cx, self).show_side_question(ctx);
+        self.show_comment(ctx, cx);
     }
 
     /// Past `max_height` its parts scroll, with the footer staying in view.

@@ -70,14 +70,20 @@ impl Copied {
         }
     }
 
-    /// Puts it on the clipboard, unless it is empty. Old and new lines together keep their signs.
-    pub(crate) fn finish(self, ctx: &egui::Context) {
+    /// Old and new lines together keep their signs.
+    pub(crate) fn into_text(self) -> String {
         let has = |sign| self.0.iter().any(|(it, _)| *it == Some(sign));
         let (is_mixed, mut copy) = (has('+') && has('-'), String::new());
         for (sign, text) in &self.0 {
             copy.extend(sign.filter(|_| is_mixed));
             copy.push_str(text);
         }
+        copy
+    }
+
+    /// Puts it on the clipboard, unless it is empty.
+    pub(crate) fn finish(self, ctx: &egui::Context) {
+        let copy = self.into_text();
         if !copy.is_empty() {
             ctx.copy_text(copy);
         }

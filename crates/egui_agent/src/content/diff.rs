@@ -21,6 +21,9 @@ use crate::{
 /// Narrower than this, two columns of code cannot be read.
 pub(crate) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
 
+/// The chunks above that a file is highlighted with.
+const RUN_UP: usize = 8;
+
 /// What happened to a file besides its changed lines.
 pub(crate) fn file_note(texts: &Texts, file: &FileDiff) -> Option<String> {
     match (&file.from, file.status) {
@@ -148,8 +151,11 @@ impl Sheet {
                 false => lines.sheet.keep_within(both_numbers, f32::INFINITY),
             }
             for line in diff.unified(chunk) {
-                let numbers: &[_] =
-                    if narrow { &[line.new.or(line.old)] } else { &[line.old, line.new] };
+                let numbers: &[_] = if narrow || diff.is_plain_file() {
+                    &[line.new.or(line.old)]
+                } else {
+                    &[line.old, line.new]
+                };
                 lines.add_row(&[(Some(line), numbers, 0.0..width)]);
             }
         }
@@ -157,8 +163,12 @@ impl Sheet {
         if edges.bottom {
             sheet.height += 4.0;
         }
+        // Only a whole file has all that a comment or a string may have begun in.
+        let earlier = (0..chunk).rev().take(if diff.is_plain_file() { RUN_UP } else { 0 });
+        let earlier: Vec<_> = earlier.map(|chunk| diff.chunk_text(chunk, false)).collect();
         for side in sides.into_iter().filter(|side| !side.runs.is_empty()) {
-            let snippet = Snippet::new(path, std::iter::empty(), &side.text).map(Arc::new);
+            let snippet =
+                Snippet::new(path, earlier.iter().map(String::as_str), &side.text).map(Arc::new);
             sheet.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: side.runs }));
         }
         sheet.add_frame(Pos2::ZERO, edges, theme.surface);
@@ -280,6 +290,7 @@ impl Lines<'_> {
                 self.sheet.add_run(at, galley, end);
                 let sign = if is_code { sign.chars().last().unwrap_or(' ') } else { '@' };
                 self.sheet.signs.push((start..self.sheet.chars, sign));
+                self.sheet.numbers.push([line.old, line.new]);
             }
         }
     }

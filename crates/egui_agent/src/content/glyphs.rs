@@ -100,6 +100,14 @@ pub(super) fn recolour(galley: &mut Arc<Galley>, colour_of: impl Fn(usize) -> Co
     });
 }
 
+pub(super) fn tint(galley: &mut Arc<Galley>, chars: Range<usize>, colour: Color32) {
+    edit_quads(galley, |index, mesh, quad| {
+        if chars.contains(&index) {
+            mesh.vertices[quad].iter_mut().for_each(|vertex| vertex.color = colour);
+        }
+    });
+}
+
 /// Makes characters bold by drawing them twice, unless the host's font has a weight axis.
 pub(super) fn embolden(ui: &Ui, theme: &Theme, galley: &mut Arc<Galley>, bold: &[Range<usize>]) {
     let width = |format| unwrapped(ui, "Hamburgefonstiv", format).size().x;

@@ -81,6 +81,13 @@ impl Sheet {
         let mut previous = None;
         for (span, chars) in inline.spans.iter().zip(char_ranges(inline)) {
             if span.style.code {
+                let code = &inline.text[span.range.clone()];
+                // Only here can a path with spaces be told from the words around it.
+                if span.link.is_none() && code.contains(' ') && code.contains('.') {
+                    self.paths
+                        .candidates
+                        .push((self.chars + chars.start..self.chars + chars.end, code.into()));
+                }
                 for rect in glyphs::rects(&galley, at, chars.clone()) {
                     let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
                     self.shapes.push(Shape::rect_filled(rect, 4, self.basis.theme.bubble));

@@ -3,10 +3,19 @@
 use std::ops::Range;
 
 use egui::{
-    CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, text_selection::text_cursor_state::is_word_char,
+    CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, UiBuilder, pos2,
+    text_selection::text_cursor_state::is_word_char, vec2,
 };
 
 use super::{Copied, Sheet, glyphs::nearest, sheet::Column};
+use crate::{
+    Theme,
+    base::{
+        Icon, controls,
+        controls::{Button, Kind},
+    },
+    content::PickedLines,
+};
 
 /// `K` identifies a row and orders rows from top to bottom.
 #[derive(Clone, Debug)]
@@ -16,6 +25,12 @@ pub(crate) struct Selection<K> {
     /// The columns of a side-by-side diff that those lie in.
     columns: [Option<Column>; 2],
     dragging: bool,
+    /// Whether a click on a line's number picks that line.
+    pub picks_lines: bool,
+    has_picked: bool,
+    /// Where its last line in view is, and the button beside that.
+    last_line: Option<Rect>,
+    button: Option<Rect>,
 }
 
 /// What is selected of one row.
@@ -27,7 +42,15 @@ pub(crate) struct Selected {
 
 impl<K> Default for Selection<K> {
     fn default() -> Self {
-        Self { ends: None, columns: [None; 2], dragging: false }
+        Self {
+            ends: None,
+            columns: [None; 2],
+            dragging: false,
+            picks_lines: false,
+            has_picked: false,
+            last_line: None,
+            button: None,
+        }
     }
 }
 
@@ -35,11 +58,16 @@ impl<K: Ord + Clone> Selection<K> {
     /// Call it once a frame, before the rows. Returns whether the user asks for a copy: then pass
     /// each row of [`Self::rows`] to [`Self::append`].
     pub(crate) fn begin(&mut self, ui: &Ui) -> bool {
+        self.last_line = None;
+        let button = self.button.take();
         ui.input(|input| {
             self.dragging &= input.pointer.primary_down() || input.pointer.primary_released();
             if input.pointer.primary_pressed() {
                 self.dragging = false;
-                if !input.modifiers.shift {
+                let is_on_button = button
+                    .zip(input.pointer.interact_pos())
+                    .is_some_and(|(it, at)| it.contains(at));
+                if !input.modifiers.shift && !is_on_button {
                     self.ends = None;
                 }
             }
@@ -96,7 +124,16 @@ impl<K: Ord + Clone> Selection<K> {
             {
                 ui.memory_mut(|memory| memory.stop_text_input());
             }
-            if response.double_clicked() || response.triple_clicked() {
+            let is_pointed_at = self.picks_lines && (response.hovered() || response.clicked());
+            let line =
+                is_pointed_at.then(|| sheet.line_numbered_at(pointer - origin.to_vec2())).flatten();
+            if line.is_some() {
+                ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+            }
+            if let Some(line) = line.filter(|_| response.clicked() && !shift) {
+                self.ends = Some([(key.clone(), line.start), (key.clone(), line.end)]);
+                (self.columns, self.dragging, self.has_picked) = ([column; 2], false, true);
+            } else if response.double_clicked() || response.triple_clicked() {
                 self.columns = [column; 2];
                 let belongs = if response.triple_clicked() { |c| c != '\n' } else { is_word_char };
                 let chars = around(sheet.text(), spot().1, belongs);
@@ -120,7 +157,51 @@ impl<K: Ord + Clone> Selection<K> {
                 ui.ctx().request_repaint();
             }
         }
-        self.within(key, sheet)
+        let selected = self.within(key, sheet)?;
+        let lines = sheet
+            .rects_in(selected.chars.clone(), selected.column)
+            .map(|it| it.translate(origin.to_vec2()));
+        self.last_line =
+            lines.filter(|it| ui.clip_rect().intersects(*it)).last().or(self.last_line);
+        Some(selected)
+    }
+
+    /// Call it after the rows. It shows a button below the selection, and returns whether that or a
+    /// line's number was clicked.
+    pub(crate) fn offer(&mut self, ui: &mut Ui, id: Id, name: impl FnOnce() -> String) -> bool {
+        let is_settled = !self.dragging || ui.input(|input| input.pointer.primary_released());
+        let (has_picked, Some(line)) =
+            (std::mem::take(&mut self.has_picked), self.last_line.filter(|_| is_settled))
+        else {
+            return false;
+        };
+        let (theme, name, room) = (Theme::of(ui), name(), ui.clip_rect().shrink(4.0));
+        let button = Button::new(Kind::Quiet, &name).icon(Icon::Comment);
+        let size = vec2(button.width(ui).ceil().min(room.width()).max(0.0), theme.control_height);
+        let top = if line.bottom() + size.y + 4.0 <= room.bottom() {
+            line.bottom() + 4.0
+        } else {
+            line.top() - size.y - 4.0
+        };
+        let rect = Rect::from_min_size(
+            pos2((line.right() - size.x / 2.0).min(room.right() - size.x).max(room.left()), top),
+            size,
+        );
+        ui.painter().add(
+            controls::popup_frame(&theme).inner_margin(0).corner_radius(theme.radius).paint(rect),
+        );
+        self.button = Some(rect);
+        ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect)).add(button).clicked()
+            || has_picked
+    }
+
+    /// Adds the numbered lines that it touches in a row.
+    pub(crate) fn pick(&self, lines: &mut PickedLines, key: &K, sheet: &Sheet) {
+        self.within(key, sheet).into_iter().for_each(|selected| lines.add(sheet, selected));
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.ends = None;
     }
 
     /// How many points to scroll down in this frame, while a drag is above or below `viewport`.

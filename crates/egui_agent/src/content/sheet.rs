@@ -9,7 +9,10 @@ use egui::{
 use egui_agent_state::code::Snippet;
 
 use super::{glyphs, sideways::Sideways};
-use crate::base::{Icon, Theme};
+use crate::{
+    base::{Icon, Theme},
+    content::paths::Paths,
+};
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.
 pub(crate) struct Sheet {
@@ -33,6 +36,9 @@ pub(crate) struct Sheet {
     pub(super) copy_button: Option<(egui::Vec2, f32, &'static str)>,
     /// The characters of each line of a diff, with its sign.
     pub(super) signs: Vec<(Range<usize>, char)>,
+    /// Each such line's old and new number.
+    pub(super) numbers: Vec<[Option<u32>; 2]>,
+    pub(super) paths: Paths,
     /// Where the second column of a diff begins.
     pub(super) middle: Option<f32>,
     pub(super) sideways: Option<Sideways>,
@@ -139,6 +145,8 @@ impl Sheet {
             task: None,
             copy_button: None,
             signs: Vec::new(),
+            numbers: Vec::new(),
+            paths: Paths::default(),
             middle: None,
             sideways: None,
             widths: Rangef::EVERYTHING,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Rect, Response, Ui, Vec2, vec2};
 use egui_agent_state::{
+    backend::Capability,
     model::{Catalog, Model, ModelRef},
     preferences::Preferences,
 };
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     Action, Texts,
     base::{
-        Icon, PanelContext, Situation,
+        Command, Icon, PanelContext, Situation,
         controls::{Row, icon_button_at, placeholder},
     },
 };
@@ -87,8 +88,10 @@ fn list(
 ) -> bool {
     let Some(catalog) = cx.state.catalog(cx.selected).cloned() else { return false };
     if catalog.models.is_empty() {
-        placeholder(ui, &cx.texts.error(&catalog.no_model()));
-        return false;
+        let mut error = catalog.no_model();
+        error.remedy.take_if(|_| cx.state.supports(Capability::Providers));
+        placeholder(ui, &cx.texts.error(&error));
+        return offer_providers(ui, cx);
     }
     let current = cx.state.model(cx.selected);
     let is_current =
@@ -124,10 +127,20 @@ fn list(
         pickers.models.show_hidden ^=
             ui.add(Row::new(&label).checked(listed.show_hidden)).clicked();
     }
-    let Some(Model { mut reference, variants, .. }) = picked else { return false };
+    let connects = offer_providers(ui, cx);
+    let Some(Model { mut reference, variants, .. }) = picked else { return connects };
     reference.variant = current.and_then(|c| c.variant).filter(|kept| variants.contains(kept));
     cx.state.pick_model(cx.selected, reference);
     true
+}
+
+/// Returns whether the user wants to connect one.
+fn offer_providers(ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
+    let label = cx.texts.get(Action::ConnectProvider.id());
+    let is_clicked = cx.state.supports(Capability::Providers)
+        && ui.add(Row::new(&label).icon(Icon::Key)).clicked();
+    cx.commands.extend(is_clicked.then_some(Command::Perform(Action::ConnectProvider)));
+    is_clicked
 }
 
 fn heading(texts: &Texts, group: &Group) -> String {

@@ -9,6 +9,8 @@ use egui_agent_state::{
 
 use crate::base::{Command, Icon, PanelContext, Theme, controls, wording::preview};
 
+mod order;
+
 const VISIBLE_ROWS: f32 = 4.5;
 
 enum Choice {
@@ -16,6 +18,8 @@ enum Choice {
     Deliver(MessageId, Delivery),
     Edit(MessageId),
     Remove(MessageId),
+    /// To this place among the prompts that wait for the task to end.
+    Move(MessageId, usize),
 }
 
 /// The entries scroll past `max_list_height`, though one and a half always stay in view.
@@ -39,6 +43,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
         Some(Choice::Deliver(item, delivery)) => state.set_delivery(&session, &item, delivery),
         Some(Choice::Remove(item)) => state.remove_queued(&session, &item),
         Some(Choice::Edit(item)) => state.edit_queued(&session, &item),
+        Some(Choice::Move(item, place)) => state.reorder_queue(&session, &item, place),
         None => return shown.response,
     }
     cx.push(Command::FocusComposer);
@@ -84,12 +89,26 @@ fn show_card(
         let height = rows * theme.control_height;
         let area = controls::scroller(ui, height);
         area.show(ui, |ui| {
+            let queued = entries
+                .iter()
+                .filter(|(item, is_leaving)| item.delivery == Delivery::Queue && !is_leaving);
+            let queued: Vec<_> = queued.map(|(item, _)| item.id).collect();
             for (item, is_leaving) in entries {
+                let place =
+                    queued.iter().position(|id| *id == item.id).filter(|_| queued.len() > 1);
+                let rank = place.map(|place| order::Rank {
+                    place,
+                    count: queued.len(),
+                    is_free: state.can_reorder_queue(session),
+                });
                 // A click must not land on the entry that has moved up in the meantime.
                 let scope = UiBuilder::new().scope_id(cx.view_id.with(("queued", item.id)));
-                let shown =
-                    ui.scope_builder(scope, |ui| show_entry(ui, cx, session, &item, is_leaving));
-                choice = choice.take().or(shown.inner);
+                let shown = ui.scope_builder(scope, |ui| {
+                    show_entry(ui, cx, session, &item, is_leaving, rank)
+                });
+                let dropped =
+                    rank.and_then(|rank| order::take_drop(ui, shown.response.rect, session, rank));
+                choice = choice.take().or(shown.inner).or(dropped);
             }
         });
     });
@@ -119,6 +138,7 @@ fn show_entry(
     session: &SessionId,
     item: &Waiting<'_>,
     is_leaving: bool,
+    rank: Option<order::Rank>,
 ) -> Option<Choice> {
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
@@ -143,6 +163,7 @@ fn show_entry(
         let attached = texts.with("composer-attachments", &[("count", count.into())]);
         text = format!("{attached} · {text}");
     }
+    let mut moved = None;
     let label = |ui: &mut Ui| {
         let due = texts.get(if is_edited {
             "queue-being-edited"
@@ -156,9 +177,10 @@ fn show_entry(
         let mark = icon.show(ui, colour);
         mark.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, &due));
         mark.on_hover_text(&due);
-        ui.add(Label::new(theme.label_text(text)).truncate());
+        let text = ui.add(Label::new(theme.label_text(text)).truncate().selectable(rank.is_none()));
+        moved = rank.and_then(|rank| order::handle(ui, texts, text.rect, (session, item.id), rank));
     };
-    row(ui, if can_steer { 3.0 } else { 2.0 }, label, |ui| {
+    let chosen = controls::button_row(ui, if can_steer { 3.0 } else { 2.0 }, label, |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let mut button = |is_enabled: bool, icon, name| {
             let name = texts.get(name);
@@ -170,25 +192,6 @@ fn show_entry(
         let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(Choice::Edit);
         let remove = button(!is_edited, Icon::Trash, "queue-remove").map(Choice::Remove);
         deliver.or(edit).or(remove)
-    })
-}
-
-/// One line: `label` takes what `count` square buttons leave.
-fn row<R>(
-    ui: &mut Ui,
-    count: f32,
-    label: impl FnOnce(&mut Ui),
-    buttons: impl FnOnce(&mut Ui) -> R,
-) -> R {
-    let size = vec2(ui.available_width(), Theme::of(ui).control_height);
-    let layout = Layout::left_to_right(Align::Center);
-    let shown = ui.allocate_ui_with_layout(size, layout, |ui| {
-        let width = size.x - count * size.y - ui.spacing().item_spacing.x;
-        ui.allocate_ui_with_layout(vec2(width.max(0.0), size.y), layout, |ui| {
-            ui.set_min_size(ui.available_size());
-            label(ui);
-        });
-        buttons(ui)
     });
-    shown.inner
+    chosen.or(moved)
 }

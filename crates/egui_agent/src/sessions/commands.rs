@@ -1,6 +1,7 @@
 //! The actions that move between sessions and manage them.
 
 use egui_agent_state::{
+    State,
     backend::{Capability, Limit},
     model::SessionId,
 };
@@ -26,6 +27,8 @@ pub(crate) const ACTIONS: &[Action] = &[
     Action::RenameSession,
     Action::DeleteSession,
     Action::CompactSession,
+    Action::ArchiveSession,
+    Action::PinSession,
     Action::ReloadSession,
     Action::ReloadMessages,
 ];
@@ -35,6 +38,7 @@ impl SessionsView {
         let (state, tree) = (now.state, &self.tree);
         let session = now.selected.filter(|id| state.sessions().get(id).is_some());
         let busy = session.map(|id| state.is_busy(id));
+        let has_subjects = session.is_some() || tree.marked_count() > 0;
         match action {
             Action::NewSession | Action::SearchSessions => true,
             Action::Back => tree.can_go(Direction::Backward, state),
@@ -43,9 +47,12 @@ impl SessionsView {
                 state.sessions().iter().next().is_some()
             }
             Action::DeleteSession if state.has_limit(Limit::NoDeleting) => false,
-            Action::RenameSession | Action::DeleteSession => {
+            Action::RenameSession => {
                 session.is_some() && state.supports(Capability::ManageSessions)
             }
+            Action::DeleteSession => has_subjects && state.supports(Capability::ManageSessions),
+            Action::ArchiveSession => has_subjects && state.supports(Capability::Archive),
+            Action::PinSession => has_subjects,
             Action::CompactSession => busy == Some(false) && state.supports(Capability::Compact),
             _ => session.is_some(),
         }
@@ -53,12 +60,13 @@ impl SessionsView {
 
     pub fn perform(&mut self, cx: &mut PanelContext<'_>, action: Action) {
         let tree = &mut self.tree;
-        tree.refresh(cx.state);
+        tree.refresh(cx.state, cx.setup.has_local_time);
         match action {
             Action::NewSession => {
                 // The new session is to be listed, so only the worktree still narrows the list.
                 let mut listing = tree.listing().clone();
                 listing.search.clear();
+                listing.archived = false;
                 if listing.level == Level::Sub {
                     listing.level = Level::All;
                 }
@@ -75,27 +83,50 @@ impl SessionsView {
             Action::PreviousSession => tree.step(Direction::Backward),
             Action::NextSession => tree.step(Direction::Forward),
             Action::NextNeedingAttention => tree.go_to_attention(),
-            _ => {
-                if let Some(session) = tree.selected().cloned() {
-                    self.manage(cx, session, action);
-                }
+            Action::DeleteSession | Action::ArchiveSession | Action::PinSession => {
+                self.manage(cx, self.tree.subjects(), action)
             }
+            _ => self.manage(cx, Vec::from_iter(self.selected().cloned()), action),
         }
     }
 
-    /// Performs an action on `session`, which need not be the selected one.
-    pub(super) fn manage(&mut self, cx: &mut PanelContext<'_>, session: SessionId, action: Action) {
-        let state = &mut *cx.state;
+    /// Performs an action on `sessions`, which need not include the selected one.
+    pub(super) fn manage(
+        &mut self,
+        cx: &mut PanelContext<'_>,
+        sessions: Vec<SessionId>,
+        action: Action,
+    ) {
+        let (state, Some(session)) = (&mut *cx.state, sessions.first().cloned()) else { return };
         match action {
+            Action::PinSession => {
+                let (were_pinned, pinned) =
+                    (are_pinned(state, &sessions), &mut state.preferences_mut().pinned_sessions);
+                pinned.retain(|id| !sessions.contains(id));
+                pinned.extend(sessions.into_iter().filter(|_| !were_pinned));
+                self.tree.mark_rows(0..0);
+            }
+            Action::ArchiveSession => {
+                let archives = !are_archived(state, &sessions);
+                sessions.iter().for_each(|id| state.archive(id, archives));
+            }
             Action::RenameSession => {
                 let present = state.sessions().get(&session).map(|session| &*session.title);
                 let title = state.unsent_title(&session).or(present).unwrap_or_default().to_owned();
                 self.dialog = Some(Dialog::Rename { session, title, fresh: true });
             }
-            Action::DeleteSession => self.dialog = Some(Dialog::Delete(session)),
+            Action::DeleteSession => self.dialog = Some(Dialog::Delete(sessions)),
             Action::CompactSession => state.compact(&session),
             Action::ReloadSession | Action::ReloadMessages => state.reload(&session),
             _ => {}
         }
     }
+}
+
+pub(super) fn are_pinned(state: &State, sessions: &[SessionId]) -> bool {
+    sessions.iter().all(|id| state.preferences().pinned_sessions.contains(id))
+}
+
+pub(super) fn are_archived(state: &State, sessions: &[SessionId]) -> bool {
+    sessions.iter().all(|id| state.sessions().get(id).is_some_and(|it| it.archived))
 }

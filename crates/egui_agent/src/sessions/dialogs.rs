@@ -1,5 +1,7 @@
 //! Renaming and deleting.
 
+use std::collections::HashSet;
+
 use egui::{Context, Id, Key, Label, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::SessionId;
 
@@ -18,15 +20,18 @@ use crate::{
 #[derive(Debug)]
 pub(super) enum Dialog {
     Rename { session: SessionId, title: String, fresh: bool },
-    Delete(SessionId),
+    Delete(Vec<SessionId>),
 }
 
 impl SessionsView {
     pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let Some(open) = &mut self.dialog else { return };
         let id = cx.view_id.with("session-dialog");
-        let (Dialog::Rename { session, .. } | Dialog::Delete(session)) = &*open;
-        let gone = cx.state.sessions().get(session).is_none();
+        let sessions = match &*open {
+            Dialog::Rename { session, .. } => std::slice::from_ref(session),
+            Dialog::Delete(sessions) => sessions,
+        };
+        let gone = sessions.iter().all(|session| cx.state.sessions().get(session).is_none());
         let action = match open {
             Dialog::Rename { .. } => Action::RenameSession,
             Dialog::Delete(_) => Action::DeleteSession,
@@ -35,7 +40,7 @@ impl SessionsView {
             Dialog::Rename { session, title, fresh } => {
                 rename(ui, cx, id.with("title"), session, title, fresh)
             }
-            Dialog::Delete(session) => delete(ui, cx, session),
+            Dialog::Delete(sessions) => delete(ui, cx, sessions),
         });
         if shown.inner || shown.dismissed || gone {
             self.dialog = None;
@@ -69,14 +74,26 @@ fn rename(
     confirmed || answer.is_some()
 }
 
-fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
+fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool {
     let (sessions, texts) = (cx.state.sessions(), cx.texts);
-    let title = title_or_untitled(texts, sessions.get(session).map_or("", |found| &found.title));
-    let count = sessions.descendants(session).len();
-    let question =
-        texts.with("sessions-delete-question", &[("title", title.into()), ("count", count.into())]);
+    let chosen: HashSet<_> = chosen.iter().collect();
+    let is_below = |id| sessions.lineage(id).skip(1).any(|it| chosen.contains(it));
+    let all = sessions.iter().chain(sessions.archived());
+    let (below, tops): (Vec<_>, Vec<_>) = all
+        .filter(|it| chosen.contains(&it.id) || is_below(&it.id))
+        .partition(|it| is_below(&it.id));
+    let question = match tops[..] {
+        [only] => texts.with(
+            "sessions-delete-question",
+            &[
+                ("title", title_or_untitled(texts, &only.title).into()),
+                ("count", below.len().into()),
+            ],
+        ),
+        _ => texts.with("sessions-delete-several", &[("count", (tops.len() + below.len()).into())]),
+    };
     ui.add(Label::new(Theme::of(ui).body_text(question)).wrap());
-    if sessions.descendants(session).iter().chain([session]).any(|id| cx.state.is_busy(id)) {
+    if tops.iter().chain(&below).any(|it| cx.state.is_busy(&it.id)) {
         let theme = Theme::of(ui);
         ui.add(
             Label::new(theme.label_text(texts.get("sessions-delete-running")).color(theme.warning))
@@ -86,7 +103,8 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
     let label = texts.get("sessions-delete");
     let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {
-        cx.state.delete(session);
+        let doomed: Vec<_> = tops.iter().map(|it| it.id.clone()).collect();
+        doomed.iter().for_each(|id| cx.state.delete(id));
     }
     answer.is_some()
 }

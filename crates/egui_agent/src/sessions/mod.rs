@@ -24,6 +24,7 @@ use crate::{
         keyboard::grant_focus,
         list::{take_key, virtual_rows},
     },
+    sessions::tree::Place,
 };
 
 #[derive(Debug, Default)]
@@ -48,6 +49,18 @@ impl SessionsView {
         self.tree.select(session);
     }
 
+    /// What stands in the search field.
+    pub fn search(&self) -> &str {
+        &self.tree.listing().search
+    }
+
+    /// The height of the toolbar and of the rows.
+    pub fn wanted_height(&self, theme: &Theme) -> f32 {
+        2.0 * theme.control_height
+            + 16.0
+            + theme.row_height * (self.tree.places().len() as f32).max(1.5)
+    }
+
     /// Gives the list the keyboard focus when it is next drawn.
     pub fn focus(&mut self) {
         self.focus_list = true;
@@ -60,8 +73,11 @@ impl SessionsView {
         let shown = ui.scope_builder(scope, |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(2.0, 6.0);
             cx.claim(ui);
-            self.tree.refresh(cx.state);
             toolbar::show(ui, cx, self);
+            if self.tree.listing().archived {
+                cx.state.load_archived();
+            }
+            self.tree.refresh(cx.state, cx.setup.has_local_time);
             load_state(ui, cx, &self.tree);
             list(ui, cx, self);
         });
@@ -101,7 +117,8 @@ fn list_id(cx: &PanelContext<'_>) -> egui::Id {
 }
 
 fn load_state(ui: &mut Ui, cx: &mut PanelContext<'_>, tree: &Tree) {
-    let message = match cx.state.sessions().load() {
+    let (sessions, archived) = (cx.state.sessions(), tree.listing().archived);
+    let message = match if archived { sessions.archived_load() } else { sessions.load() } {
         Load::Failed(error) => {
             placeholder(ui, &cx.texts.error(error));
             let retry = cx.texts.get("common-retry");
@@ -113,6 +130,7 @@ fn load_state(ui: &mut Ui, cx: &mut PanelContext<'_>, tree: &Tree) {
         _ if !tree.is_empty() => return,
         Load::Loading => "common-loading",
         _ if tree.listing().is_flat() => "sessions-no-match",
+        _ if archived => "sessions-none-archived",
         _ => "sessions-empty",
     };
     placeholder(ui, &cx.texts.get(message));
@@ -125,8 +143,12 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     area.widget_info(|| WidgetInfo::labeled(Role::Tree, true, cx.texts.get("sessions-title")));
     grant_focus(ui, &mut view.focus_list, id);
     if area.has_focus() {
-        let arrows =
-            EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+        let arrows = EventFilter {
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: view.tree.marked_count() > 0,
+            ..Default::default()
+        };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(id, arrows));
         list_keys(ui, cx, view);
     }
@@ -136,6 +158,8 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     let moved = listed != sessions.scrolled_to.as_ref();
     sessions.scrolled_to = listed.cloned();
     let reveal = moved.then(|| sessions.tree.selected_row()).flatten();
+    let reveal =
+        reveal.and_then(|row| sessions.tree.places().iter().position(|it| *it == Place::Row(row)));
 
     let (tree, focused) = (&sessions.tree, area.has_focus());
     let (mut request, mut shows_selection) = (None, false);
@@ -145,13 +169,17 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
             ui,
             scroll,
             id,
-            (tree.len(), Theme::of(ui).row_height),
+            (tree.places().len(), Theme::of(ui).row_height),
             reveal,
             |ui, index| {
+                let index = match tree.places()[index] {
+                    Place::Heading(group) => return row::heading(ui, cx.texts, group),
+                    Place::Row(index) => index,
+                };
                 let Some(row) = tree.row(index) else { return };
                 shows_selection |= tree.selected() == Some(&row.node.id);
                 if let Some(wish) = row::show(ui, cx, tree, row, id, focused) {
-                    request = Some((row.node.id.clone(), wish));
+                    request = Some((row.node.id.clone(), index, wish));
                 }
             },
         );
@@ -160,14 +188,22 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     if !shows_selection {
         focus_ring(ui, &area);
     }
-    let Some((session, wish)) = request else { return };
+    let Some((session, index, wish)) = request else { return };
+    let (modifiers, is_touched) = ui.input(|input| (input.modifiers, input.any_touches()));
     match wish {
         row::Wish::Select => {
-            view.select(Some(session));
+            if modifiers.shift {
+                view.tree.mark_up_to(index);
+            } else if modifiers.command || is_touched && view.tree.marked_count() > 0 {
+                view.tree.toggle_mark(&session);
+            } else {
+                view.select(Some(session));
+            }
             view.focus();
         }
+        row::Wish::Mark => view.tree.toggle_mark(&session),
         row::Wish::Toggle => view.tree.toggle(&session),
-        row::Wish::Perform(action) => view.manage(cx, session, action),
+        row::Wish::Perform(action) => view.manage(cx, view.tree.with_marked(&session), action),
     }
     ui.ctx().request_repaint();
 }
@@ -189,6 +225,17 @@ fn list_keys(ui: &Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
             // The key was meant for the tree, even in the frame before its filter holds.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
+    }
+    for (key, step) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
+        while take_key(ui.ctx(), Modifiers::SHIFT, key) {
+            tree.extend_marks(step);
+        }
+    }
+    if take_key(ui.ctx(), Modifiers::COMMAND, Key::A) {
+        tree.mark_rows(0..tree.len());
+    }
+    if tree.marked_count() > 0 && pressed(Key::Escape) {
+        tree.mark_rows(0..0);
     }
     if pressed(Key::Delete) {
         cx.push(Command::Perform(Action::DeleteSession));

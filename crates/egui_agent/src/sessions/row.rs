@@ -4,19 +4,20 @@ use egui::{
     Id, Popup, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
     accesskit::Role, pos2,
 };
-use egui_agent_state::{
-    Status,
-    backend::{Capability, Limit},
-};
+use egui_agent_state::{Status, model::SessionId};
 
 use super::tree::{Row, Sort, Tree};
 use crate::{
     Action, Texts,
     base::{
-        Icon, PanelContext, Theme, clicks,
+        Icon, PanelContext, Theme, clicks, controls,
         controls::{icon_button_at, menu_in, one_line, paint_line},
         keyboard::point_at,
         wording::title_or_untitled,
+    },
+    sessions::{
+        commands::{are_archived, are_pinned},
+        tree::Group,
     },
 };
 
@@ -26,6 +27,7 @@ const DEEPEST_INDENT: usize = 6;
 pub(super) enum Wish {
     Select,
     Toggle,
+    Mark,
     Perform(Action),
 }
 
@@ -67,6 +69,14 @@ fn paint_status(ui: &Ui, theme: &Theme, centre: Pos2, status: Status) {
     icon.paint(painter, Rect::from_center_size(centre, Vec2::splat(14.0 * theme.scale)), colour);
 }
 
+pub(super) fn heading(ui: &mut Ui, texts: &Texts, group: Group) {
+    ui.add(controls::Row::heading(&match group {
+        Group::Pinned => texts.get("sessions-pinned"),
+        Group::Active(period) => period.name(texts),
+        Group::Others => texts.get("sessions-title"),
+    }));
+}
+
 pub(super) fn show(
     ui: &Ui,
     cx: &PanelContext<'_>,
@@ -78,12 +88,13 @@ pub(super) fn show(
     let (theme, texts, node) = (Theme::of(ui), cx.texts, row.node);
     let (rect, id) = (ui.max_rect(), list.with(&node.id));
     let selected = tree.selected() == Some(&node.id);
+    let is_chosen = if tree.marked_count() > 0 { tree.is_marked(&node.id) } else { selected };
     let title = title_or_untitled(texts, &node.title);
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &title));
     let age = || texts.age(cx.state.server_now().since(row.activity));
     ui.ctx().accesskit_node_builder(id, |item| {
-        item.set_selected(selected);
+        item.set_selected(is_chosen);
         let status = status_name(texts, node.status);
         item.set_description(format!("{status} · {} · {}", node.worktree_name, age()));
         item.set_level(row.depth + 1);
@@ -98,8 +109,14 @@ pub(super) fn show(
 
     let painter = ui.painter();
     let hovered = response.contains_pointer();
-    if selected || hovered {
-        let fill = if selected { theme.selected } else { theme.hover };
+    if selected || is_chosen || hovered {
+        let fill = if tree.is_marked(&node.id) {
+            theme.selection.gamma_multiply(0.6)
+        } else if is_chosen {
+            theme.selected
+        } else {
+            theme.hover
+        };
         let ring = if selected && list_focused { 1.0 } else { 0.0 };
         let ring = Stroke::new(ring, theme.focus);
         painter.rect(rect.shrink2(Vec2::Y), theme.radius, fill, ring, StrokeKind::Inside);
@@ -118,17 +135,17 @@ pub(super) fn show(
 
     let mut right = rect.right() - 8.0;
     let menu_id = id.with("menu");
-    let manageable = cx.state.supports(Capability::ManageSessions);
+
     // A finger cannot hover.
     let is_at_hand = hovered || selected && ui.input(|input| input.has_touch_screen());
-    if manageable && (is_at_hand || Popup::is_id_open(ui.ctx(), menu_id)) {
+    if is_at_hand || Popup::is_id_open(ui.ctx(), menu_id) {
         let place = rect.with_min_x(rect.right() - rect.height());
         let name = texts.get("sessions-menu");
         let button = icon_button_at(ui, place, id.with("more"), Icon::More, &name);
         if response.secondary_clicked() {
             Popup::open_id(ui.ctx(), menu_id);
         }
-        wish = menu(cx, &button, menu_id).map(Wish::Perform).or(wish);
+        wish = menu(cx, &button, menu_id, &tree.with_marked(&node.id)).or(wish);
         right = place.left();
     } else {
         let galley = one_line(ui, &age(), &theme.small, f32::INFINITY);
@@ -139,7 +156,7 @@ pub(super) fn show(
         right -= slot;
         paint_status(ui, &theme, pos2(right + slot / 2.0 - 1.0, y), node.status);
     }
-    if flat || tree.listing().sort == Sort::Worktree {
+    if flat || node.is_elsewhere && row.depth == 0 || tree.listing().sort == Sort::Worktree {
         let galley = one_line(ui, &node.worktree_name, &theme.small, (right - left) * 0.4);
         right -= galley.size().x + 8.0;
         paint_line(painter, pos2(right, y), galley, theme.muted);
@@ -194,12 +211,54 @@ fn arrow(
     })
 }
 
-fn menu(cx: &PanelContext<'_>, button: &Response, id: Id) -> Option<Action> {
+fn menu(cx: &PanelContext<'_>, button: &Response, id: Id, sessions: &[SessionId]) -> Option<Wish> {
+    let (state, texts) = (&*cx.state, cx.texts);
     let shown = menu_in(Popup::menu(button).id(id), button, |ui| {
-        let rename = cx.shortcuts().menu_entry(ui, Icon::Edit, Action::RenameSession);
-        let delete = !cx.state.has_limit(Limit::NoDeleting)
-            && cx.shortcuts().menu_entry(ui, Icon::Trash, Action::DeleteSession);
-        rename.then_some(Action::RenameSession).or(delete.then_some(Action::DeleteSession))
+        if sessions.len() > 1 {
+            ui.add(controls::Row::heading(
+                &texts.with("sessions-marked", &[("count", sessions.len().into())]),
+            ));
+        }
+        let entries = [
+            (Icon::Edit, Action::RenameSession, Action::RenameSession.id()),
+            (
+                Icon::Pin,
+                Action::PinSession,
+                if are_pinned(state, sessions) { "sessions-unpin" } else { "sessions-pin" },
+            ),
+            (
+                Icon::Archive,
+                Action::ArchiveSession,
+                if are_archived(state, sessions) { "sessions-restore" } else { "sessions-archive" },
+            ),
+            (Icon::Trash, Action::DeleteSession, Action::DeleteSession.id()),
+        ];
+        let mut wish = None;
+        for (icon, action, label) in entries {
+            if cx.setup.lists(state, action)
+                && (sessions.len() == 1 || action != Action::RenameSession)
+                && controls::menu_item(
+                    ui,
+                    Some(icon),
+                    &texts.get(label),
+                    &cx.shortcuts().text(action),
+                )
+                .clicked()
+            {
+                wish = Some(Wish::Perform(action));
+            }
+        }
+        // A finger has no Shift key.
+        let offers_marking = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
+        let marks = offers_marking
+            && controls::menu_item(
+                ui,
+                Some(Icon::CheckboxChecked),
+                &texts.get("sessions-mark"),
+                "",
+            )
+            .clicked();
+        wish.or(marks.then_some(Wish::Mark))
     });
     shown?
 }

@@ -1,6 +1,7 @@
 //! What stands above the list: new session, history, search and filters.
 
 use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, Ui, vec2};
+use egui_agent_state::backend::Capability;
 
 use super::{
     SessionsView,
@@ -88,7 +89,7 @@ fn action_button(
 fn filter_menu(ui: &mut Ui, cx: &PanelContext<'_>, listing: &mut Listing) {
     let texts = cx.texts;
     let name = texts.get("sessions-filter");
-    let narrowed = listing.level != Level::All || listing.worktree.is_some();
+    let narrowed = listing.level != Level::All || listing.worktree.is_some() || listing.archived;
     let button = Button::icon_only(Kind::Quiet, Icon::Filter, &name).selected(narrowed);
     let button = ui.add(button).on_hover_text(&name);
     let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -100,6 +101,11 @@ fn filter_menu(ui: &mut Ui, cx: &PanelContext<'_>, listing: &mut Listing) {
             (Level::Sub, "sessions-sub"),
         ] {
             option(ui, &mut listing.level, level, &texts.get(id));
+        }
+        if cx.state.supports(Capability::Archive) {
+            listing.archived ^= ui
+                .add(Row::new(&texts.get("sessions-archived")).checked(listing.archived))
+                .clicked();
         }
         let worktrees = cx.state.worktrees();
         if worktrees.len() > 1 || listing.worktree.is_some() {

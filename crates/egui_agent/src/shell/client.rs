@@ -69,10 +69,11 @@ impl Client {
     ///
     /// The viewport that calls it is repainted whenever there is more to do.
     pub fn update(&mut self, ctx: &Context) {
+        self.setup.has_local_time = true;
         self.update_at(ctx, wall_clock());
     }
 
-    /// [`update`](Self::update) with a clock of your own, for tests.
+    /// [`update`](Self::update) with a clock of your own, for tests. Its days are those of UTC.
     pub fn update_at(&mut self, ctx: &Context, now: Timestamp) {
         let repaint = Repaint(ctx.clone(), ctx.viewport_id());
         if self.wakes.as_ref() != Some(&repaint) {

@@ -1,12 +1,13 @@
 //! Lends each feature its context, and runs the commands and actions that come of it.
 
 use egui::{Context, Ui};
+use egui_agent_state::{backend::Capability, model::MessageId};
 
-use super::{Client, View, agent_panel};
+use super::{Client, View, agent_panel, panels::Part};
 use crate::{
     Action, Host, asks,
     base::{Command, PanelContext, Restyled, Situation, keyboard::is_reachable, list::take_key},
-    composer, pickers, sessions, timeline,
+    composer, pickers, progress, providers, sessions, timeline, worktrees,
 };
 
 pub(super) struct Dispatcher<'a> {
@@ -23,15 +24,24 @@ enum Owner {
     Sessions,
     Pickers,
     Asks,
+    Progress,
+    Providers,
+    Worktrees,
+    /// Whichever panel has a selection.
+    Selection,
     AgentPanel,
 }
 
-const OWNERS: [(Owner, &[Action]); 6] = [
+const OWNERS: [(Owner, &[Action]); 10] = [
     (Owner::Timeline, timeline::ACTIONS),
     (Owner::Composer, composer::ACTIONS),
     (Owner::Sessions, sessions::ACTIONS),
     (Owner::Pickers, pickers::ACTIONS),
     (Owner::Asks, asks::ACTIONS),
+    (Owner::Progress, progress::ACTIONS),
+    (Owner::Providers, providers::ACTIONS),
+    (Owner::Worktrees, worktrees::ACTIONS),
+    (Owner::Selection, &[Action::QuoteSelection]),
     (Owner::AgentPanel, agent_panel::ACTIONS),
 ];
 
@@ -50,9 +60,24 @@ impl View {
         Dispatcher::new(client, self).perform(ctx, action);
     }
 
-    /// Closes the changes where they take the timeline's place.
+    /// Closes the changes and the file where they take the timeline's place.
     pub(super) fn reveal_timeline(&mut self) {
         self.changes.is_open &= self.frame.has_room_for_changes;
+        if !self.frame.has_room_for_changes && !self.drawn.has(Part::Viewer) {
+            self.viewer.close();
+        }
+    }
+
+    /// The file viewer would lie above them.
+    pub(super) fn open_changes(&mut self, run: Option<MessageId>) {
+        self.changes.open(self.sessions.selected(), run);
+        if !self.drawn.has(Part::Viewer) {
+            self.viewer.close();
+        }
+    }
+
+    fn is_reading_lines(&self) -> bool {
+        self.viewer.is_open() || self.changes.is_open || self.drawn.has(Part::Changes)
     }
 
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
@@ -65,6 +90,13 @@ impl View {
                 Owner::Sessions => self.sessions.can(now, action),
                 Owner::Pickers => pickers::can(now, action),
                 Owner::Asks => asks::can(now),
+                Owner::Progress => progress::can(now),
+                Owner::Providers => now.state.supports(Capability::Providers),
+                Owner::Worktrees => worktrees::can(now),
+                Owner::Selection => {
+                    self.timeline.has_selection()
+                        || self.is_reading_lines() && now.state.supports(Capability::Attachments)
+                }
                 Owner::AgentPanel => agent_panel::can(now, action),
             })
     }
@@ -84,6 +116,10 @@ impl<'a> Dispatcher<'a> {
     pub fn begin(&mut self, ctx: &Context) {
         if self.view.router.follow(ctx) {
             self.view.composer.focus();
+        }
+        // Nothing tells of what the user has edited in another program meanwhile.
+        if ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+            self.client.state.doubt_files();
         }
         self.run(ctx, |cx, view| view.sessions.follow(cx));
     }
@@ -132,7 +168,11 @@ impl<'a> Dispatcher<'a> {
                 view.sessions.fork(&mut self.client.state, &session, &after)
             }
             Command::FocusComposer => view.composer.focus(),
-            Command::ShowChanges(end) => view.changes.open(view.sessions.selected(), Some(end)),
+            Command::ShowChanges(end) => view.open_changes(Some(end)),
+            Command::Comment(comment) => {
+                view.composer.write_comment(view.sessions.selected(), comment)
+            }
+            Command::Quote(text) => self.run(ctx, |cx, view| view.composer.quote(cx, &text)),
             Command::FocusTimeline => {
                 view.reveal_timeline();
                 view.timeline.focus();
@@ -170,6 +210,16 @@ impl<'a> Dispatcher<'a> {
             Owner::Sessions => view.sessions.perform(cx, action),
             Owner::Pickers => view.pickers.open(ctx, cx, action),
             Owner::Asks => view.asks.focus(),
+            Owner::Progress => {
+                cx.selected.into_iter().for_each(|id| cx.state.send_to_background(id))
+            }
+            Owner::Providers => view.providers.is_open = true,
+            Owner::Worktrees => view.worktrees.open(cx),
+            Owner::Selection if view.timeline.has_selection() => view.timeline.quote(),
+            Owner::Selection if view.viewer.is_open() && !view.changes.has_focus() => {
+                view.viewer.comment()
+            }
+            Owner::Selection => view.changes.comment(),
             Owner::AgentPanel => agent_panel::perform(ctx, cx, view, action),
         });
         ctx.request_repaint();

@@ -17,8 +17,9 @@ pub use self::{
     agent_panel::AgentPanel,
     client::Client,
     panels::{
-        AgentPicker, Changes, Composer, ModelPicker, QueuePanel, RequestDock, SessionTree,
-        Settings, ThinkingPicker, Timeline,
+        AgentPicker, Changes, Composer, FileViewer, ModelPicker, Providers, QueuePanel,
+        RequestDock, SearchResults, SessionTree, Settings, ThinkingPicker, Timeline,
+        WorktreePicker,
     },
     view::View,
 };

@@ -21,6 +21,8 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
         view.sessions.show_dialog(ctx, cx);
         view.timeline.show_dialogs(ctx, cx);
         view.composer.show_dialog(ctx, cx);
+        view.worktrees.show_dialog(ctx, cx);
+        view.providers.show_dialog(ctx, cx);
     });
     if panel.view.overlays.settings_open {
         let title = panel.client.texts.get("action-open-settings");
@@ -32,17 +34,40 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
         });
         panel.view.overlays.settings_open = !dialog.inner && !dialog.dismissed;
     }
+    let has_place = |part| panel.view.drawn.has(Part::Whole) || panel.view.drawn.has(part);
+    let lacks_place = [Part::Changes, Part::Viewer].map(|part| !has_place(part));
     if panel.view.changes.is_open
-        && ![Part::Whole, Part::Changes].into_iter().any(|it| panel.view.drawn.has(it))
+        && lacks_place[0]
+        && as_dialog(ctx, panel, "changes-title", Dispatcher::show_changes)
     {
-        let title = panel.client.texts.get("changes-title");
-        let dialog =
-            controls::dialog(ctx, panel.view.id.with("changes dialog"), &title, 900.0, |ui| {
-                let height = (ctx.content_rect().height() * 0.9 - 80.0).max(40.0);
-                let (_, area) = ui.allocate_space(egui::vec2(ui.available_width(), height));
-                panel.show_changes(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), true);
-            });
-        panel.view.changes.is_open &= !dialog.dismissed;
+        panel.view.changes.is_open = false;
+    }
+    if panel.view.viewer.is_open()
+        && lacks_place[1]
+        && as_dialog(ctx, panel, "viewer-title", Dispatcher::show_viewer)
+    {
+        panel.view.viewer.close();
     }
     palette::show(ui, panel);
+}
+
+/// Shows a panel that the host has no place for, and returns whether it was dismissed.
+fn as_dialog<'a>(
+    ctx: &egui::Context,
+    panel: &mut Dispatcher<'a>,
+    title: &str,
+    show: fn(&mut Dispatcher<'a>, &mut Ui, bool),
+) -> bool {
+    let dialog = controls::dialog(
+        ctx,
+        panel.view.id.with(title),
+        &panel.client.texts.get(title),
+        900.0,
+        |ui| {
+            let height = (ctx.content_rect().height() * 0.9 - 80.0).max(40.0);
+            let (_, area) = ui.allocate_space(egui::vec2(ui.available_width(), height));
+            show(panel, &mut ui.new_child(egui::UiBuilder::new().max_rect(area)), true);
+        },
+    );
+    dialog.dismissed
 }

@@ -5,7 +5,7 @@ use egui::{Context, Response, Sense, Ui, UiBuilder};
 use super::{Client, View, dispatcher::Dispatcher, heights::Heights, overlays};
 use crate::{
     Action, Feature, Host, asks,
-    base::{Theme, controls},
+    base::{PanelContext, Theme, controls},
     composer, pickers, queue, sessions, settings, timeline,
 };
 
@@ -48,6 +48,19 @@ panels! {
     /// The files that the selected session's last turn, the whole session, the working copy or the
     /// branch has changed, with their diffs. It fills the space that it is given.
     Changes => Part::Changes;
+    /// The file that [`View::open_file`] has named, highlighted and read-only. It fills the space
+    /// that it is given.
+    FileViewer => Part::Viewer;
+    /// The project's messages that match what stands in the search field of the [`SessionTree`].
+    /// Without that panel it has a field of its own. It fills the space that it is given.
+    SearchResults => Part::Results;
+    /// A button that names the selected session's worktree. It opens the list in which one is
+    /// chosen, made or removed, and draws nothing if the project has none.
+    WorktreePicker => Part::Worktree;
+    /// Connects providers of models, by API key or by signing in, and disconnects them.
+    ///
+    /// It is as tall as its content, so put it in a `ScrollArea`.
+    Providers => Part::Providers;
     /// Where the user writes prompts and commands to the selected session, and attaches files.
     ///
     /// It takes the width that it is given, and the height that it needs.
@@ -55,7 +68,8 @@ panels! {
     /// The selected session's waiting prompts in the order in which they will run, to steer, edit
     /// or remove.
     ///
-    /// It takes no space while none is waiting. Editing happens in the [`Composer`].
+    /// Above them are the agent's tasks, goal and background commands. It takes no space while
+    /// there is none of these. Editing happens in the [`Composer`].
     QueuePanel => Part::Queue;
     /// The open permission requests and questions of the selected session and its subsessions.
     ///
@@ -83,6 +97,10 @@ pub(super) enum Part {
     Sessions,
     Timeline,
     Changes,
+    Viewer,
+    Results,
+    Worktree,
+    Providers,
     Composer,
     Queue,
     Asks,
@@ -108,7 +126,9 @@ impl Drawn {
     /// False if `action` shows only in a panel that the host leaves out.
     pub fn serves(&self, action: Action) -> bool {
         use Action::*;
-        if action == ToggleChanges && self.has(Part::Changes) {
+        if action == ToggleChanges && self.has(Part::Changes)
+            || action == ConnectProvider && self.has(Part::Providers)
+        {
             return false;
         }
         self.0.is_empty()
@@ -117,7 +137,7 @@ impl Drawn {
                 ToggleSidebar => false,
                 SearchSessions => self.has(Part::Sessions),
                 SearchMessages | PreviousPrompt | NextPrompt | JumpToFirst | JumpToLatest
-                | RevertToPrompt => self.has(Part::Timeline),
+                | RevertToPrompt | EditPrompt => self.has(Part::Timeline),
                 FocusRequest => self.has(Part::Asks),
                 PickAgent | PickModel | PickThinking => {
                     self.has(Part::Composer) || self.has(Part::Picker(action))
@@ -146,6 +166,20 @@ impl Dispatcher<'_> {
             Part::Changes => containers.fill(ui, |ui| {
                 self.show_changes(ui, false);
                 self.view.changes.is_open = false;
+            }),
+            Part::Viewer => containers.fill(ui, |ui| self.show_viewer(ui, false)),
+            Part::Results => containers.fill(ui, |ui| self.show_results(ui)),
+            Part::Worktree => self
+                .run(ctx, |cx, _| cx.worktree_button(ui))
+                .unwrap_or_else(|| ui.new_child(UiBuilder::new()).response()),
+            Part::Providers => containers.fit(ui, |ui, _| {
+                self.run(ctx, |cx, view| {
+                    ui.vertical(|ui| {
+                        cx.claim(ui);
+                        view.providers.show(ui, cx)
+                    })
+                    .response
+                })
             }),
             Part::Picker(picker) => self.show_picker(ui, picker),
             _ => containers.fit(ui, |ui, total| {
@@ -185,15 +219,33 @@ impl Dispatcher<'_> {
     pub fn show_sessions(&mut self, ui: &mut Ui) {
         self.take_shortcuts(ui, sessions::ACTIONS);
         self.run(&ui.ctx().clone(), |cx, view| view.sessions.show(ui, cx));
+        self.view.timeline.results.set_text(ui, self.view.sessions.search());
     }
 
     pub fn show_timeline(&mut self, ui: &mut Ui) {
         self.take_shortcuts(ui, timeline::ACTIONS);
-        self.take_shortcuts(ui, &[Action::ToggleChanges]);
+        self.take_shortcuts(ui, &[Action::ToggleChanges, Action::QuoteSelection]);
         self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx));
     }
 
+    pub fn show_viewer(&mut self, ui: &mut Ui, can_close: bool) {
+        self.take_shortcuts(ui, &[Action::QuoteSelection]);
+        self.run(&ui.ctx().clone(), |cx, view| view.viewer.show(ui, cx, can_close));
+    }
+
+    pub fn show_results(&mut self, ui: &mut Ui) {
+        self.run(&ui.ctx().clone(), |cx, View { drawn, sessions, timeline, .. }| {
+            cx.claim(ui);
+            match drawn.has(Part::Whole) || drawn.has(Part::Sessions) {
+                true => timeline.results.set_text(ui, sessions.search()),
+                false => timeline.results.show_field(ui, cx),
+            }
+            timeline.results.show(ui, cx);
+        });
+    }
+
     pub fn show_changes(&mut self, ui: &mut Ui, can_close: bool) {
+        self.take_shortcuts(ui, &[Action::QuoteSelection]);
         self.run(&ui.ctx().clone(), |cx, view| view.changes.show(ui, cx, can_close));
     }
 
@@ -224,7 +276,7 @@ impl Dispatcher<'_> {
         &mut self,
         ui: &mut Ui,
         max_height: f32,
-        above: impl FnOnce(&mut Ui, &mut Client),
+        above: impl FnOnce(&mut Ui, &mut PanelContext<'_>),
     ) -> Response {
         let ctx = &ui.ctx().clone();
         let beside_request = if self.view.heights.request > 0.0 { 72.0 } else { f32::INFINITY };
@@ -233,8 +285,11 @@ impl Dispatcher<'_> {
         self.view.router.claim(ctx, scope.unique_id());
         let area = controls::scroller(ui, max_height);
         let shown = area.content_margin(0).show(scope, |ui| {
-            above(ui, self.client);
-            self.run(ctx, |cx, _| queue::show(ui, cx, list_height));
+            self.run(ctx, |cx, view| {
+                above(ui, cx);
+                view.progress.show(ui, cx);
+                queue::show(ui, cx, list_height)
+            });
         });
         self.view.heights.queue = shown.content_size.y.clamp(0.0, max_height);
         let rect = shown.inner_rect.with_max_y(shown.inner_rect.top() + self.view.heights.queue);

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     asks::AsksView, changes::ChangesView, composer::ComposerView, pickers::PickersView,
-    sessions::SessionsView, timeline::TimelineView,
+    progress::ProgressView, providers::ProvidersView, sessions::SessionsView, shell::Client,
+    timeline::TimelineView, viewer::ViewerView, worktrees::WorktreesView,
 };
 
 /// What one window or tab shows of a [`Client`](crate::Client): the selected session, the visit
@@ -25,6 +26,10 @@ pub struct View {
     pub(super) sessions: SessionsView,
     pub(super) timeline: TimelineView,
     pub(super) changes: ChangesView,
+    pub(super) viewer: ViewerView,
+    pub(super) progress: ProgressView,
+    pub(super) providers: ProvidersView,
+    pub(super) worktrees: WorktreesView,
     pub(super) composer: ComposerView,
     pub(super) pickers: PickersView,
     pub(super) asks: AsksView,
@@ -53,6 +58,10 @@ impl View {
             sessions: SessionsView::default(),
             timeline: TimelineView::default(),
             changes: ChangesView::default(),
+            viewer: ViewerView::default(),
+            progress: ProgressView::default(),
+            providers: ProvidersView::default(),
+            worktrees: WorktreesView::default(),
             composer: ComposerView::default(),
             pickers: PickersView::default(),
             asks: AsksView::default(),
@@ -69,5 +78,12 @@ impl View {
     /// Shows a session, or with `None` an empty new one.
     pub fn select(&mut self, session: Option<SessionId>) {
         self.sessions.select(session);
+    }
+
+    /// Shows a file of the project in the [`FileViewer`](crate::FileViewer), as
+    /// [`HostEvent::OpenFile`](crate::HostEvent::OpenFile) names it.
+    pub fn open_file(&mut self, client: &mut Client, path: impl Into<String>, line: Option<u32>) {
+        client.state.doubt_files();
+        self.viewer.open(self.sessions.selected(), path.into(), line);
     }
 }

@@ -136,6 +136,16 @@ impl Canvas<'_> {
             let fill = self.theme.bubble.gamma_multiply(strength);
             ui.painter().rect_filled(Rect::from_min_max(corner, rect.max), corners, fill);
         }
+        let names_files = section.text.as_ref().is_some_and(|text| match &text.parsed {
+            Parsed::Markdown(blocks) => blocks.code(id.index).is_none(),
+            other => matches!(other, Parsed::Terminal(_)),
+        });
+        if names_files {
+            layout
+                .sheet
+                .link_paths(self.source.state.files_revision(), |path| self.column.has_file(path));
+        }
+
         let sought = self.sought.filter(|sought| sought.covers(self.source, id));
         let hits = in_title.unwrap_or_else(|| {
             sought
@@ -160,6 +170,12 @@ impl Canvas<'_> {
                 self.commands.push(Click::OpenFile(path, line))
             }
             None => {}
+        }
+        let mut top = origin.y + layout.sheet.height;
+        for picture in self.column.pictures(layout) {
+            let (id, room) = (widget.with(&picture.name), rect.with_min_y(top + IMAGE_GAP));
+            let ui = &mut ui.new_child(UiBuilder::new().scope_id(id).max_rect(room));
+            top = content::show_image(ui, self.texts, id.with("image"), &picture).rect.bottom();
         }
         self.layout_toggle(ui, rect, id, section);
     }

@@ -26,6 +26,9 @@ pub(super) enum Click {
     Speak(RowId),
     Fork(MessageId),
     Revert(MessageId),
+    Edit(MessageId),
+    /// Something for another feature.
+    Pass(Command),
     ShowChanges(MessageId),
     Select(SessionId),
     OpenFile(String, Option<u32>),
@@ -39,6 +42,7 @@ pub(crate) const ACTIONS: &[Action] = &[
     Action::UndoLastMessage,
     Action::RedoLastMessage,
     Action::RevertToPrompt,
+    Action::EditPrompt,
     Action::ForkSession,
     Action::SearchMessages,
     Action::PreviousPrompt,
@@ -85,6 +89,13 @@ impl Click {
                 let revert = Revert::ask(&mut *cx.state, session, message);
                 timeline.begin_revert(cx, revert);
             }
+            Self::Edit(message) => {
+                reader.go_to_latest();
+                let revert = Revert::edit(&mut *cx.state, session, message);
+                timeline.begin_revert(cx, revert);
+                cx.push(Command::FocusComposer);
+            }
+            Self::Pass(command) => cx.push(command),
             Self::ShowChanges(end) => cx.push(Command::ShowChanges(end)),
             Self::Select(child) => cx.push(Command::Select(Some(child))),
             Self::OpenFile(path, line) => cx.state.emit(HostEvent::open_file(path, line)),
@@ -121,7 +132,7 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
                     && !(state.has_limit(Limit::NoPartialFork) && state.is_busy(session))
                     && fork_point(state, session).is_some()
             }
-            Action::UndoLastMessage | Action::RevertToPrompt => {
+            Action::UndoLastMessage | Action::RevertToPrompt | Action::EditPrompt => {
                 can_revert() && state.last_prompt(session).is_some()
             }
             Action::RedoLastMessage => {
@@ -148,13 +159,15 @@ impl TimelineView {
                 let revert = Revert::redo(&mut *cx.state, &session);
                 self.begin_revert(cx, revert);
             }
-            Action::RevertToPrompt => {
+            Action::RevertToPrompt | Action::EditPrompt => {
                 let in_view = Source::new(cx.state, &session)
                     .and_then(|source| self.readers.of(&session).prompt_in_view(source));
                 if let Some(prompt) =
                     in_view.or_else(|| Some(cx.state.last_prompt(&session)?.0.clone()))
                 {
-                    Click::Revert(prompt).run(cx, self, ctx, &session);
+                    let click =
+                        if action == Action::EditPrompt { Click::Edit } else { Click::Revert };
+                    click(prompt).run(cx, self, ctx, &session);
                 }
             }
             Action::ForkSession => {

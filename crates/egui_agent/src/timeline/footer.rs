@@ -29,14 +29,14 @@ impl Canvas<'_> {
         message: &Message,
         hidden: bool,
     ) {
-        let ids = ["copy", "speak", "more"].map(|name| self.widget_id(id).with(name));
+        let ids = ["copy", "edit", "speak", "more"].map(|name| self.widget_id(id).with(name));
         let speaking = self.speaking == Some(&message.id);
         let focused = ui.memory(|memory| memory.focused());
         let shown = self.hovered == Some(id.place)
             || speaking
             || self.is_latest_answer(id.place)
             || focused.is_some_and(|focused| ids.contains(&focused))
-            || Popup::is_id_open(ui.ctx(), ids[2].with("popup"))
+            || Popup::is_id_open(ui.ctx(), ids[3].with("popup"))
             || ui.input(|input| input.has_touch_screen());
         let from_user = matches!(message.body, Body::User(_));
         let speak = match speaking {
@@ -45,13 +45,15 @@ impl Canvas<'_> {
         };
         let buttons = [
             Some((Icon::Copy, "timeline-copy-message")),
+            (from_user && !self.busy && self.source.state.supports(Capability::Revert))
+                .then_some((Icon::Edit, "timeline-edit")),
             self.can_speak.then_some(speak),
             Some((Icon::More, "timeline-message-actions")),
         ];
         let size = rect.height();
         let width = buttons.iter().flatten().count() as f32 * size;
         let mut left = if from_user { rect.right() - width } else { rect.left() - 5.0 };
-        let [copy, speak, more] = std::array::from_fn(|index| {
+        let [copy, edit, speak, more] = std::array::from_fn(|index| {
             let (icon, name) = buttons[index]?;
             let area = Rect::from_x_y_ranges(left..=left + size, rect.y_range());
             left += size;
@@ -71,6 +73,9 @@ impl Canvas<'_> {
         });
         if copy.as_ref().is_some_and(Response::clicked) {
             ui.ctx().copy_text(said_text(message));
+        }
+        if edit.as_ref().is_some_and(Response::clicked) {
+            self.commands.push(Click::Edit(message.id.clone()));
         }
         if speak.as_ref().is_some_and(Response::clicked) {
             self.commands.push(Click::Speak(id));

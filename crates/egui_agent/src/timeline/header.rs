@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use egui::{Rect, Sense, Ui, WidgetInfo, accesskit::Role};
-use egui_agent_state::model::{Body, FileStatus, Message, RunError, SessionId, ToolCall, ToolKind};
+use egui_agent_state::{
+    backend::Capability,
+    model::{Body, FileStatus, Message, RunError, SessionId, ToolCall, ToolKind},
+};
 
 use super::{
     Click,
@@ -12,7 +15,8 @@ use super::{
     rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path, tool_subject},
 };
 use crate::{
-    base::{Icon, controls},
+    Action,
+    base::{Icon, clicks, controls, turns::is_awaited_command},
     content::copy_button,
 };
 
@@ -34,7 +38,10 @@ impl Canvas<'_> {
                 .filter(|it| it.details.background && is_running(it))
                 .and_then(|it| it.details.shell.as_ref()),
         };
-        if child.is_some() || path.is_some() || process.is_some() {
+        let is_awaited = self.busy
+            && call.is_some_and(is_awaited_command)
+            && self.source.state.supports(Capability::Background);
+        if child.is_some() || path.is_some() || process.is_some() || is_awaited {
             room.max.x = button.left();
         }
         let subject = match &message.body {
@@ -52,7 +59,17 @@ impl Canvas<'_> {
         let clicked = |icon, name| {
             controls::icon_button_at(ui, button, button_id, icon, &self.texts.get(name)).clicked()
         };
-        let near = header
+        let line = call
+            .and_then(|call| call.details.lines)
+            .and_then(|(first, _)| u32::try_from(first).ok())
+            .filter(|first| *first > 1);
+        if let Some((path, subject)) =
+            path.zip(header.subject).filter(|(path, _)| self.column.has_file(path))
+            && self.link(ui, subject, id, path)
+        {
+            self.commands.push(Click::OpenFile(path.to_owned(), line));
+        }
+        let near = header.has_focus
             || ui.rect_contains_pointer(rect)
             || ui.memory(|it| it.has_focus(button_id) || it.has_focus(copy_id))
             || open && ui.input(|input| input.has_touch_screen());
@@ -69,8 +86,21 @@ impl Canvas<'_> {
         } else if let Some(path) =
             path.filter(|_| near && clicked(Icon::ExternalLink, "timeline-open-file"))
         {
-            self.commands.push(Click::OpenFile(path.to_owned(), None));
+            self.commands.push(Click::OpenFile(path.to_owned(), line));
+        } else if is_awaited && clicked(Icon::ArrowDown, Action::SendToBackground.id()) {
+            self.commands.push(Click::Perform(Action::SendToBackground));
         }
+    }
+
+    /// Returns whether it was clicked. The keyboard has the button at the line's end for this.
+    fn link(&self, ui: &Ui, text: Rect, id: RowId, path: &str) -> bool {
+        let link = clicks::aimed(ui.interact(text, self.widget_id(id).with("path"), Sense::CLICK));
+        link.widget_info(|| {
+            WidgetInfo::labeled(Role::Link, true, self.texts.get("timeline-open-file"))
+        });
+        let colour = if link.hovered() { self.theme.accent } else { self.theme.border_strong };
+        ui.painter().hline(text.x_range(), text.bottom() + 0.5, (1.0, colour));
+        link.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(path).clicked()
     }
 
     pub(super) fn run(&mut self, ui: &Ui, rect: Rect, id: RowId, calls: usize, open: bool) {

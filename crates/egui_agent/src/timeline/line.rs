@@ -12,13 +12,18 @@ use crate::base::{Icon, controls};
 /// Between the parts of a line.
 pub(super) const SPACE: f32 = 8.0;
 
+pub(super) struct Drawn {
+    pub has_focus: bool,
+    pub subject: Option<Rect>,
+}
+
 fn accessible_name(line: &Heading) -> String {
     let start = format!("{} {}", line.title, line.subject).trim_end().to_owned();
     line.facts.iter().fold(start, |name, (fact, _)| format!("{name}, {fact}"))
 }
 
 impl Canvas<'_> {
-    /// Draws a line, which opens and closes if `open` is given. True if it has the focus.
+    /// Draws a line, which opens and closes if `open` is given.
     pub(super) fn line(
         &mut self,
         ui: &Ui,
@@ -27,7 +32,7 @@ impl Canvas<'_> {
         line: &Heading,
         open: Option<bool>,
         tool: bool,
-    ) -> bool {
+    ) -> Drawn {
         let theme = self.theme;
         let sense = if open.is_some() { Sense::click() } else { Sense::hover() };
         let response = ui.interact(rect, self.widget_id(id), sense);
@@ -88,9 +93,13 @@ impl Canvas<'_> {
         });
         let phrases =
             [Some((title, title_colour)), subject].into_iter().chain(facts.into_iter().map(Some));
+        let mut subject = None;
         for (index, phrase) in phrases.enumerate() {
             let Some((galley, colour)) = phrase else { continue };
             let at = pos2(left, rect.center().y - galley.size().y / 2.0);
+            if index == 1 {
+                subject = Some(Rect::from_min_size(at, galley.size()));
+            }
             left += galley.size().x + SPACE;
             painter.extend(highlights.behind(index, &galley, at));
             painter.galley(at, galley, colour);
@@ -99,6 +108,6 @@ impl Canvas<'_> {
             let chevron = if open { Icon::ChevronDown } else { Icon::ChevronRight };
             chevron.paint(painter, square(left - SPACE / 2.0), subject_colour);
         }
-        response.has_focus()
+        Drawn { has_focus: response.has_focus(), subject }
     }
 }

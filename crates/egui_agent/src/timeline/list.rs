@@ -4,6 +4,7 @@ use egui::{
     Align, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, pos2,
     vec2,
 };
+use egui_agent_state::backend::Capability;
 
 use super::{
     Click,
@@ -34,7 +35,7 @@ const MARGIN: f32 = 10.0;
 #[derive(Default)]
 pub(super) struct List {
     sheets: Sheets,
-    selecting: Selecting,
+    pub selecting: Selecting,
     thumb: Thumb,
     velocity: f32,
     pub current_hit: Option<(RowId, usize)>,
@@ -129,6 +130,7 @@ impl List {
         if self.selecting.selection.begin(ui) && gets_keys {
             commands.extend(self.selecting.copy(ui, column, reader));
         }
+        self.selecting.selection.picks_lines = source.state.supports(Capability::Attachments);
         self.aim_at_hit(ui, column, reader, sought);
         reader.place(source, (area.height(), MARGIN), |rows, row| {
             self.sheets.height(ui, column, rows, row)
@@ -163,6 +165,13 @@ impl List {
             canvas.row(ui, rect, &reader.rows, row.id);
         }
 
+        let name =
+            if self.selecting.is_for_comment(column) { "comment-begin" } else { "comment-quote" };
+        if self.selecting.selection.offer(ui, id.with("quote"), || texts.get(name))
+            | std::mem::take(&mut self.selecting.wants_quote)
+        {
+            commands.extend(self.selecting.quote(ui, column, reader));
+        }
         let gutters = Gutters { id, source, texts, theme };
         let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
         let (track, meter) = side.split_top_bottom_at_y(side.bottom() - 24.0);

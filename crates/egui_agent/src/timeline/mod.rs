@@ -11,6 +11,7 @@ mod line;
 mod list;
 mod notices;
 mod placeholder;
+mod results;
 mod revert_dialog;
 mod rules;
 mod search_bar;
@@ -29,6 +30,8 @@ use egui_agent_state::{
 use export_dialog::ExportDialog;
 use list::{List, Scene};
 use placeholder::{placeholder, welcome};
+pub(crate) use results::Results;
+pub(crate) use rules::context_use;
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 
@@ -44,6 +47,7 @@ pub(crate) struct TimelineView {
     shown: Option<SessionId>,
     list: List,
     search: Option<SearchBar>,
+    pub results: results::Results,
     /// The session whose revert this view has asked for.
     revert: Option<SessionId>,
     export: Option<ExportDialog>,
@@ -69,6 +73,14 @@ impl TimelineView {
         self.wants_focus = true;
     }
 
+    pub fn has_selection(&self) -> bool {
+        self.list.selecting.selection.rows().is_some()
+    }
+
+    pub fn quote(&mut self) {
+        self.list.selecting.wants_quote = true;
+    }
+
     pub fn is_searching(&self) -> bool {
         self.search.is_some()
     }
@@ -87,6 +99,10 @@ impl TimelineView {
         cx.claim(ui);
 
         let (area, hit) = self.search_bar(ui, cx, area);
+        if self.search.is_some() {
+            self.results.forget_choice();
+        }
+        let hit = hit.or_else(|| self.results.take_hit(cx));
         ui.shrink_clip_rect(area);
         let surface = list::surface(ui, area, cx.timeline_id(), cx.texts);
         self.take_focus(ui, &surface);
@@ -100,7 +116,7 @@ impl TimelineView {
         }
         match &session {
             Some(session) => self.session(ui, cx, &surface, session, hit),
-            None => welcome(ui, area, cx.texts, cx.host, cx.state.directory_of(None)),
+            None => welcome(ui, area, cx),
         }
     }
 
@@ -165,7 +181,8 @@ impl TimelineView {
         };
 
         let (list, reader) = (&mut self.list, self.readers.of(session));
-        let sought = self.search.as_ref().and_then(|search| search.sought(state));
+        let sought =
+            self.search.as_ref().map_or(self.results.sought(state), |search| search.sought(state));
         list.sync(source, reader);
         if let Some((hit, sought)) = hit.zip(sought) {
             list.reveal(source, reader, &hit, sought);
@@ -188,15 +205,15 @@ impl TimelineView {
         let transcript = source.transcript;
         let need = reader.need(source).filter(|_| transcript.page_error().is_none());
         let retry = texts.get("common-retry");
+        let is_blank = reader.placed().is_empty()
+            && transcript.is_empty()
+            && *transcript.load() == Load::Ready;
         let reload = reader.placed().is_empty()
             && match transcript.load() {
                 Load::Failed(error) => {
                     placeholder(ui, surface.rect, &texts.error(error), Some(&retry))
                 }
-                Load::Ready if transcript.is_empty() => {
-                    welcome(ui, surface.rect, texts, *host, state.directory_of(Some(session)));
-                    false
-                }
+                Load::Ready if transcript.is_empty() => false,
                 Load::Ready => {
                     placeholder(ui, surface.rect, &texts.get("timeline-all-hidden"), None)
                 }
@@ -206,6 +223,9 @@ impl TimelineView {
             state.reload(session);
         } else if let Some(need) = need {
             need.load(state, session);
+        }
+        if is_blank {
+            welcome(ui, surface.rect, cx);
         }
         for command in commands {
             command.run(cx, self, ui.ctx(), session);

@@ -67,13 +67,15 @@ impl Canvas<'_> {
         shown.inner
     }
 
-    pub(super) fn error(&self, ui: &mut Ui, id: RowId, source: ErrorSource, error: &RunError) {
+    pub(super) fn error(&mut self, ui: &mut Ui, id: RowId, source: ErrorSource, error: &RunError) {
         let ([title, text], highlights) =
             (self.column.words().error(source, error), self.highlights(id));
         let mut lines = vec![text];
         if source == (ErrorSource::Session { ran_tools: true }) {
             lines.push(self.texts.get("timeline-ran-tools"));
         }
+        let is_refused = matches!(error.status, Some(401 | 403)) && source != ErrorSource::Tool;
+        lines.extend(is_refused.then(|| self.texts.get("providers-refused")));
         let copy = self.texts.get("timeline-copy-error");
         let look = match error.is_denial() {
             true => (Icon::Shield, self.theme.warning),
@@ -85,6 +87,12 @@ impl Canvas<'_> {
         if self.notice(ui, look, &title, &lines, button, &highlights) {
             let status = error.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
             ui.ctx().copy_text(format!("{title}: {}{status}\n{}", error.kind, error.message));
+        }
+        if is_refused && self.source.state.supports(Capability::Providers) {
+            if controls::button(ui, &self.texts.get(Action::ConnectProvider.id())).clicked() {
+                self.commands.push(Click::Perform(Action::ConnectProvider));
+            }
+            ui.add_space(6.0);
         }
     }
 

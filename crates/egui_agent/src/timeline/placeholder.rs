@@ -2,10 +2,7 @@
 
 use egui::{Align, Label, Layout, Rect, Ui, UiBuilder, vec2};
 
-use crate::{
-    Host, Texts,
-    base::{Theme, controls},
-};
+use crate::base::{PanelContext, Theme, controls};
 
 /// Says why there are no rows; true if its button was clicked.
 pub(super) fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&str>) -> bool {
@@ -15,15 +12,10 @@ pub(super) fn placeholder(ui: &mut Ui, area: Rect, text: &str, button: Option<&s
 }
 
 /// Invites the first prompt, and says where the agent will work.
-pub(super) fn welcome(
-    ui: &mut Ui,
-    area: Rect,
-    texts: &Texts,
-    host: &mut dyn Host,
-    directory: Option<&str>,
-) {
+pub(super) fn welcome(ui: &mut Ui, area: Rect, cx: &mut PanelContext<'_>) {
+    let (texts, directory) = (cx.texts, cx.state.directory_of(cx.selected));
     let whole = UiBuilder::new().id_salt("empty").max_rect(area.shrink(12.0));
-    if host.empty_state(&mut ui.new_child(whole.layout(Layout::top_down(Align::Center)))) {
+    if cx.host.empty_state(&mut ui.new_child(whole.layout(Layout::top_down(Align::Center)))) {
         return;
     }
     let theme = Theme::of(ui);
@@ -35,6 +27,7 @@ pub(super) fn welcome(
         let place = texts.with("timeline-welcome-folder", &[("folder", directory.into())]);
         ui.add(Label::new(theme.label_text(place).color(theme.muted)).wrap());
     }
+    cx.worktree_button(ui);
 }
 
 fn centred(ui: &mut Ui, area: Rect) -> Ui {

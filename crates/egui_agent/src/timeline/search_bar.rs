@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Each search reads the whole history, so it waits for a pause in typing.
-const TYPING_PAUSE: Duration = Duration::from_millis(250);
+pub(super) const TYPING_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(super) struct SearchBar {

@@ -1,6 +1,7 @@
-//! Selects text by keyboard, and copies what is selected.
+//! Selects text by keyboard, and copies, quotes or comments on what is selected.
 
 use egui::{Key, Modifiers, Ui};
+use egui_agent_state::backend::Capability;
 
 use super::{
     Click,
@@ -9,8 +10,9 @@ use super::{
 };
 use crate::{
     Action,
-    base::list::take_key,
-    content::{Copied, Selection, Sheet},
+    base::{Command, labels::relative_path, list::take_key},
+    content::{Copied, PickedLines, Selection, Sheet},
+    timeline::rules::Slot,
 };
 
 type Spot = (RowId, usize);
@@ -20,6 +22,8 @@ pub(super) struct Selecting {
     pub selection: Selection<RowId>,
     /// The ends that Select all has set.
     whole: Option<[Spot; 2]>,
+    /// The user has asked for a quotation or a comment by its key.
+    pub wants_quote: bool,
 }
 
 impl Selecting {
@@ -98,8 +102,42 @@ impl Selecting {
         if self.selection.ends() == self.whole.as_ref() {
             return Some(Click::Perform(Action::CopySession));
         }
+        self.gather(ui, column, reader)?.0.finish(ui.ctx());
+        None
+    }
+
+    /// Whether it lies in one diff, and the agent can take a comment on that.
+    pub fn is_for_comment(&self, column: &Column<'_>) -> bool {
+        let is_in_one_diff = |(first, last): (&RowId, &RowId)| {
+            (first.place, first.key) == (last.place, last.key)
+                && matches!(first.key.slot, Slot::Diff(_, true))
+        };
+        self.selection.rows().is_some_and(is_in_one_diff)
+            && column.source.state.supports(Capability::Attachments)
+    }
+
+    pub fn quote(&mut self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) -> Option<Click> {
+        let (text, lines) = self.gather(ui, column, reader)?;
+        let diff =
+            column.diff_at(*self.selection.rows()?.0).filter(|_| self.is_for_comment(column));
+        let directory =
+            column.source.state.directory_of(Some(column.source.session)).unwrap_or_default();
+        let comment =
+            diff.and_then(|diff| lines.into_comment(relative_path(&diff.file, directory)));
+        self.selection.clear();
+        Some(Click::Pass(
+            comment.map_or_else(|| Command::Quote(text.into_text()), Command::Comment),
+        ))
+    }
+
+    fn gather(
+        &self,
+        ui: &Ui,
+        column: &Column<'_>,
+        reader: &mut Reader,
+    ) -> Option<(Copied, PickedLines)> {
         let (&first, &last) = self.selection.rows()?;
-        let mut copy = Copied::default();
+        let (mut copy, mut lines) = (Copied::default(), PickedLines::default());
         let mut row = reader.rows.at_or_after(column.source, first);
         while let Some(id) = row.filter(|id| *id <= last) {
             let section = reader.rows.section(id)?;
@@ -108,13 +146,13 @@ impl Selecting {
                     copy.end_line();
                 }
                 self.selection.append(&mut copy, &id, &layout.sheet);
+                self.selection.pick(&mut lines, &id, &layout.sheet);
             } else if let Some(text) = words_of(column, id, &section.kind) {
                 copy.add_line(&text);
             }
             row = reader.rows.next(column.source, id);
         }
-        copy.finish(ui.ctx());
-        None
+        Some((copy, lines))
     }
 }
 

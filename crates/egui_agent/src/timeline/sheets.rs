@@ -11,13 +11,18 @@ use super::rules::{
 use crate::{
     Texts,
     base::Theme,
-    content::{self, Edges, SIDE_BY_SIDE_WIDTH, Sheet, Tone, parse::needle::Needle},
+    content::{
+        self, Edges, SIDE_BY_SIDE_WIDTH, Sheet, Tone,
+        parse::{link::Target, markdown, needle::Needle},
+    },
 };
 
 /// Beyond this many, layouts that were not used in the last frame are dropped.
 const KEPT: usize = 160;
 pub(super) const BUBBLE_PADDING: egui::Vec2 = egui::vec2(12.0, 8.0);
 pub(super) const IMAGE_GAP: f32 = 6.0;
+/// Further images of one paragraph stay links.
+const MOST_PICTURES: usize = 8;
 
 /// What all rows of one frame are laid out with.
 pub(super) struct Column<'a> {
@@ -35,6 +40,8 @@ pub(super) struct RowLayout {
     pub below: f32,
     pub indent: f32,
     pub in_bubble: bool,
+    /// The paths of the images that its text names. Those of the project are drawn below it.
+    pub pictures: Vec<String>,
     /// What a search marks in it, and the needle and the next row's revision for which that holds.
     marks: (Vec<Range<usize>>, Needle, u64),
 }
@@ -126,7 +133,11 @@ impl Sheets {
         let line = column.theme.control_height;
         let Some(section) = rows.section(id) else { return line };
         if let Some(layout) = self.get(ui, column, id, section) {
-            return (layout.above + layout.sheet.height + layout.below).ceil();
+            let pictures = column
+                .pictures(layout)
+                .map(|file| IMAGE_GAP + content::image_height(ui, &file, column.width));
+            return (layout.above + layout.sheet.height + pictures.sum::<f32>() + layout.below)
+                .ceil();
         }
         let guess = match section.kind {
             Kind::Text(_) | Kind::Echo(_) => return line + 8.0,
@@ -184,6 +195,21 @@ impl Column<'_> {
         Words { state: self.source.state, session: self.source.session, texts: self.texts }
     }
 
+    pub fn has_file(&self, path: &str) -> bool {
+        self.source.state.find_file(Some(self.source.session), path).is_ok()
+    }
+
+    /// Those of a row's images that have been read.
+    pub fn pictures(&self, layout: &RowLayout) -> impl Iterator<Item = Attachment> {
+        let Source { state, session, .. } = self.source;
+        layout.pictures.iter().filter_map(|path| {
+            let file = state.find_file(Some(session), path).ok()?;
+            let mut picture = Attachment::new(&file.path);
+            picture.data = Some(state.file_content(&file)?.clone().ok()?);
+            Some(picture)
+        })
+    }
+
     pub fn diff_at(&self, id: RowId) -> Option<&FileDiff> {
         let Key { part, slot: Slot::Diff(index, _) } = id.key else { return None };
         tool_at(self.source.message(id)?, part)?.details.diffs.get(index)
@@ -199,6 +225,7 @@ impl Column<'_> {
             below: space(below, edges.bottom),
             indent: 0.0,
             in_bubble: false,
+            pictures: Vec::new(),
             marks: Default::default(),
         };
         let Some(text) = &section.text else {
@@ -219,14 +246,21 @@ impl Column<'_> {
         let aside = |sheet| RowLayout { indent, ..layout(sheet, 0.0, 8.0) };
         Some(match (&text.parsed, voice) {
             (Parsed::Markdown(blocks), Voice::Aside) if text.is_code() => {
-                layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 2.0, 8.0)
+                let (above, below) =
+                    if matches!(id.key.slot, Slot::Comment(..)) { (10.0, 0.0) } else { (2.0, 8.0) };
+                layout(
+                    Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal),
+                    above,
+                    below,
+                )
             }
             (Parsed::Markdown(blocks), Voice::Aside) => {
                 aside(Sheet::markdown(ui, blocks, id.index, self.width - indent, Tone::Muted))
             }
-            (Parsed::Markdown(blocks), _) => {
-                layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
-            }
+            (Parsed::Markdown(blocks), _) => RowLayout {
+                pictures: blocks.get(id.index).map(pictures_in).unwrap_or_default(),
+                ..layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
+            },
             (Parsed::Plain(chunks), Voice::User) => {
                 let width = (self.width * 0.86).round() - 2.0 * BUBBLE_PADDING.x;
                 let mut sheet = Sheet::plain(ui, chunks.get(id.index)?, width, Tone::Normal);
@@ -256,6 +290,21 @@ impl Column<'_> {
             }
         })
     }
+}
+
+fn pictures_in(block: &markdown::Block) -> Vec<String> {
+    let markdown::Kind::Prose(inline) = &block.kind else { return Vec::new() };
+    let targets =
+        inline.spans.iter().filter(|span| span.style.image).filter_map(|span| span.link.as_deref());
+    let mut paths: Vec<_> = targets
+        .filter_map(|target| match Target::of(target) {
+            Target::File { path, .. } if content::names_image(&path) => Some(path),
+            _ => None,
+        })
+        .collect();
+    paths.dedup();
+    paths.truncate(MOST_PICTURES);
+    paths
 }
 
 pub(super) fn file_at(message: &Message, id: RowId, index: usize) -> Option<&Attachment> {

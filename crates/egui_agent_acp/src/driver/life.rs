@@ -148,7 +148,8 @@ impl Driver {
         let version = self.agent.agent_info.as_ref().map_or("", |info| &info.version);
         let mut server = ServerInfo::new(&self.directory);
         server.name = format!("{} {version}", self.agent_name()).trim_end().into();
-        server.capabilities = vec![Queue, Stop, Attachments, ManageSessions, Instructions];
+        server.capabilities =
+            vec![Queue, Stop, Attachments, ManageSessions, Instructions, Files, Archive];
         server.capabilities.extend(can.fork.as_ref().map(|_| Fork));
         server.capabilities.extend(self.can_call_tools().then_some(HostTools));
         server.limits = vec![Limit::NoPartialFork];

@@ -6,7 +6,7 @@ use egui_agent_state::{
 };
 
 use super::{Driver, PATIENCE, life::Phase, rpc::not_running, sessions::not_found};
-use crate::{history::History, settings::Role};
+use crate::{history::History, settings::Role, system::folders};
 
 /// A request that is answered later.
 pub(super) struct Later(RequestId);
@@ -93,6 +93,17 @@ impl Driver {
                 ));
             }
             Request::Catalog { .. } => return Ok(Reply::Catalog(self.offer.catalog())),
+            Request::ArchivedSessions => {
+                return Ok(Reply::Sessions(
+                    self.read_all()?.into_iter().filter(|it| it.archived).collect(),
+                    None,
+                ));
+            }
+            Request::ListFolder { path, .. } => return folders::list(&path).map(Reply::Paths),
+            Request::ReadFile { path, .. } => {
+                return folders::read(self.directory.as_ref(), &path).map(Reply::File);
+            }
+            Request::Archive { session, is_archived, .. } => self.archive(&session, is_archived)?,
             Request::Rename { session, title, .. } => self.rename(&session, title)?,
             Request::MarkViewed { session, idle, .. } => {
                 self.open(&session)?.summary.viewed = Some(idle);

@@ -99,6 +99,7 @@ impl Driver {
         (info.idle, info.outcome) =
             summary.ended.as_ref().map(|(at, how)| (*at, run_end(how).outcome)).unzip();
         (info.viewed, info.cost, info.context) = (summary.viewed, summary.cost, summary.context);
+        info.archived = summary.is_archived;
         self.offer.describe(&summary.settings, &mut info);
         Ok(info)
     }
@@ -156,7 +157,7 @@ impl Driver {
         });
     }
 
-    fn read_all(&self) -> Result<Vec<model::Session>, Error> {
+    pub(super) fn read_all(&self) -> Result<Vec<model::Session>, Error> {
         self.sessions.keys().map(|id| self.info(id)).collect()
     }
 
@@ -232,6 +233,15 @@ impl Driver {
         }
         self.session(id)?.summary = summary;
         self.tell_of(id, SessionEvent::Renamed(title));
+        Ok(())
+    }
+
+    /// The protocol has no archive, so this is known only here.
+    pub(super) fn archive(&mut self, id: &SessionId, is_archived: bool) -> Result<(), Error> {
+        let summary = Summary { is_archived, ..self.open(id)?.summary.clone() };
+        self.folder.save(&summary)?;
+        self.session(id)?.summary = summary;
+        self.tell_of(id, SessionEvent::Changed);
         Ok(())
     }
 

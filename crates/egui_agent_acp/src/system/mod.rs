@@ -2,6 +2,7 @@
 
 pub(crate) mod environment;
 mod files;
+pub(crate) mod folders;
 mod launch;
 mod process;
 mod tool_server;

@@ -65,7 +65,7 @@ pub(crate) fn form(json: &Value) -> Option<Ask> {
     ask(json, AskKind::Form(form))
 }
 
-fn field(json: &Value) -> Option<Field> {
+pub(crate) fn field(json: &Value) -> Option<Field> {
     let (kind, minimum, maximum) = match json["type"].as_str().unwrap_or_default() {
         "multiselect" => (FieldKind::MultiSelect, "minItems", "maxItems"),
         "number" => (FieldKind::Number, "minimum", "maximum"),

@@ -18,7 +18,7 @@ use super::{
     session::{run_error, session_with_id},
     shell::shell_run,
 };
-use crate::{host_tools::Results, project::Project};
+use crate::{host_tools::Results, project::Project, wire::goal};
 
 /// Reads the frames of one stream, in order.
 #[derive(Default)]
@@ -87,6 +87,7 @@ fn read(decoder: &mut Decoder, json: &Value) -> Option<Vec<Event>> {
         ("form", _) if session.as_ref().is_some_and(|id| id.as_str() == FOLDER_SESSION) => {
             return Some(vec![Event::AsksChanged]);
         }
+        ("rpc", "opencode.goal.changed") => vec![SessionEvent::GoalChanged(goal(&data["goal"]))],
         ("form", "created") => vec![SessionEvent::Asked(form(&data["form"])?)],
         ("form", "replied" | "cancelled") => vec![SessionEvent::Settled(data["id"].id()?)],
         ("session", name) if name.starts_with("tool.") => decoder.calls.events(name, data)?,

@@ -3,6 +3,7 @@
 
 mod ask;
 mod catalog;
+mod comments;
 pub(crate) mod encode;
 mod event;
 mod host_calls;
@@ -17,10 +18,10 @@ pub(crate) mod shell;
 mod tests;
 mod tool;
 
-pub(crate) use ask::{FOLDER_SESSION, add_command, form, permission};
+pub(crate) use ask::{FOLDER_SESSION, add_command, field, form, permission};
 pub(crate) use catalog::{agent, command, model, model_ref, skill};
 pub(crate) use event::Decoder;
 pub(crate) use json::{Fields, List, parse};
 pub(crate) use message::{known_message, message};
 pub(crate) use prompt::listed_inbox_item;
-pub(crate) use session::{file_diff, running_shell, session};
+pub(crate) use session::{file_diff, goal, running_shell, session};

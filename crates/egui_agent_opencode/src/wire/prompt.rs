@@ -14,6 +14,7 @@ pub(super) fn prompt(json: &Value) -> Option<Prompt> {
     prompt.files = json["files"].each(|file| Some(prompt_file(file)));
     prompt.agents = json["agents"].each(|agent| agent["name"].owned());
     prompt.skills = json["skills"].each(|skill| skill["id"].owned());
+    super::comments::adopt(&mut prompt, json);
     Some(prompt)
 }
 

@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     backend::RunningShell,
-    model::{Cause, FileDiff, FileStatus, Outcome, RunError, Session},
+    model::{Cause, FileDiff, FileStatus, Goal, GoalStatus, Outcome, RunError, Session},
 };
 use serde_json::Value;
 
@@ -93,4 +93,16 @@ pub(crate) fn running_shell(json: &Value) -> Option<RunningShell> {
     let mut shell = RunningShell::new(json["id"].as_str()?, json["command"].text());
     shell.session = json["metadata"]["sessionID"].id();
     (json["status"] == "running").then_some(shell)
+}
+
+pub(crate) fn goal(json: &Value) -> Option<Goal> {
+    let status = match json["status"].as_str()? {
+        "active" => GoalStatus::Active,
+        "complete" => GoalStatus::Met,
+        _ => GoalStatus::Paused,
+    };
+    let mut goal = Goal::new(json["objective"].text(), status);
+    (goal.reason, goal.rounds) =
+        (json["reason"].text(), json["rounds"].count().zip(json["maxRounds"].count()));
+    Some(goal)
 }

@@ -12,9 +12,12 @@ mod sessions;
 mod shells;
 mod step;
 mod tools;
+mod worktrees;
 
 use std::{collections::BTreeMap, time::Duration};
 
+pub(crate) use clients::ClientId;
+use clients::{Clients, Hold};
 use egui_agent_state::{
     backend::{Error, ErrorKind, Event, Incoming, SessionEvent},
     model::{
@@ -22,9 +25,6 @@ use egui_agent_state::{
         ShellId, Timestamp,
     },
 };
-
-pub(crate) use clients::ClientId;
-use clients::{Clients, Hold};
 
 use crate::{
     project::{self, Project},

@@ -28,6 +28,7 @@ impl Server {
             Request::Fork { session, before, .. } => {
                 Ok((Reply::Session(Box::new(self.fork(&session, before.as_ref())?)), None))
             }
+            Request::CreateWorktree { name, .. } => Ok((self.create_worktree(&name)?, None)),
             Request::OfferTools { .. } => Ok((Reply::Done, None)),
             Request::AnswerTool { call, result, .. } => {
                 self.answer_host_call(&call, result);
@@ -44,7 +45,9 @@ impl Server {
                 let mut info = ServerInfo::new(project::MAIN);
                 info.name = "Playground".into();
                 info.project.clone_from(&self.project_id);
-                info.capabilities = Capability::ALL.to_vec();
+                let unplayed = [Capability::Background, Capability::Goals, Capability::Providers];
+                info.capabilities =
+                    Capability::ALL.iter().copied().filter(|it| !unplayed.contains(it)).collect();
                 Reply::Connected(info)
             }
             Request::Sessions { cursor, .. } => self.list_sessions(cursor.as_ref()),
@@ -63,7 +66,13 @@ impl Server {
             Request::Inbox { session, .. } => Reply::Inbox(self.record(&session)?.inbox.clone()),
             Request::Asks { session, .. } => Reply::Asks(self.record(&session)?.asks.clone()),
             Request::Catalog { .. } => Reply::Catalog(self.catalog.clone()),
-            Request::Worktrees => Reply::Worktrees(project::worktrees()),
+            Request::Worktrees => Reply::Worktrees(self.project.worktrees()),
+            Request::ArchivedSessions => {
+                let all = self.records.values().map(|record| &record.info);
+                Reply::Sessions(all.filter(|info| info.archived).cloned().collect(), None)
+            }
+            Request::ListFolder { path, .. } => self.list_folder(&path)?,
+            Request::ReadFile { directory, path, .. } => self.read_file(&directory, &path)?,
             Request::FindFiles { directory, query, limit, .. } => {
                 Reply::Paths(self.project.find(&directory, &query, limit))
             }
@@ -97,6 +106,15 @@ impl Server {
     fn write(&mut self, request: Request) -> Result<(), Error> {
         match request {
             Request::Rename { session, title, .. } => self.rename(&session, title),
+            Request::Archive { session, is_archived, .. } => {
+                self.record(&session)?.info.archived = is_archived;
+                self.emit(&session, SessionEvent::Changed);
+                Ok(())
+            }
+            Request::Move { session, directory, .. } => self.move_session(&session, directory),
+            Request::RemoveWorktree { directory, force, .. } => {
+                self.remove_worktree(&directory, force)
+            }
             Request::Delete { session, .. } => self.delete(&session),
             Request::MarkViewed { session, idle, .. } => {
                 let info = &mut self.record(&session)?.info;

@@ -49,6 +49,8 @@ fn name_of(write: &Request) -> String {
         | Request::SetModel { session, .. }
         | Request::Interrupt { session, .. }
         | Request::Compact { session, .. }
+        | Request::Move { session, .. }
+        | Request::Archive { session, .. }
         | Request::Fork { session, .. }
         | Request::StageRevert { session, .. }
         | Request::ClearRevert { session, .. } => {

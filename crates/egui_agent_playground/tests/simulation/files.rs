@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use egui_agent_playground::Playground;
-use egui_agent_state::model::{OtherEdits, RevertedFile, SessionId};
+use egui_agent_state::{
+    backend::{Reply, Request},
+    model::{OtherEdits, RevertedFile, SessionId},
+};
 
 use crate::{checks::require, witness::Witness};
 
@@ -20,8 +23,12 @@ pub struct Moment {
 
 impl Moment {
     pub fn now(witness: &Witness, session: &SessionId) -> Self {
+        let directory = match witness.server.call(Request::session(session.clone())) {
+            Ok(Reply::Session(it)) => it.directory,
+            _ => String::new(),
+        };
         Self {
-            texts: PATHS.map(|path| witness.server.file(Playground::DIRECTORY, path)),
+            texts: PATHS.map(|path| witness.server.file(&directory, path)),
             events: witness.events.get(session).copied().unwrap_or_default(),
         }
     }

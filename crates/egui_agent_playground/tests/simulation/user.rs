@@ -166,7 +166,8 @@ impl User {
         let reach = self.rng.choice([6, 12, usize::MAX])?;
         let messages = state.transcript(session)?.messages().rev().take(reach);
         let message = Self::pick(&mut self.rng, messages)?.id.clone();
-        let revert = match self.rng.u8(..5) {
+        let revert = match self.rng.u8(..6) {
+            4 => Revert::edit(state, session, message),
             ..2 => Revert::ask(state, session, message),
             2..4 => Revert::undo(state, session)?,
             _ => Revert::redo(state, session),
@@ -205,7 +206,21 @@ impl User {
     }
 
     fn manage(&mut self, session: &SessionId) {
-        let write = match self.rng.u8(..12) {
+        let write = match self.rng.u8(..16) {
+            12 => {
+                self.window.state.archive(session, self.rng.bool());
+                "Archive"
+            }
+            13.. => {
+                let state = &mut self.window.state;
+                let Some(worktree) = self.rng.choice(state.worktrees()).cloned() else { return };
+                state.move_session(session, worktree.directory);
+                // A prompt that follows at once must not overtake the move.
+                if self.rng.bool() {
+                    self.submit(Some(session));
+                }
+                "Move"
+            }
             ..5 => {
                 self.window.state.stop(session);
                 "Interrupt"

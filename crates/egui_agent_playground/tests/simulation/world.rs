@@ -163,6 +163,11 @@ impl World {
                 let waiting = self.users[index].window.state.waiting(&session);
                 let mut shown: Vec<_> =
                     waiting.filter_map(|it| marks::first(&it.prompt().text)).collect();
+                // What the other window holds leaves when that one sees fit.
+                let theirs = self.users[1 - index].window.state.sends(&session);
+                let theirs: Vec<_> =
+                    theirs.filter_map(|it| marks::first(marks::text_of(it.payload()))).collect();
+                shown.retain(|mark| !theirs.contains(mark));
                 tell!("{} user {index} is shown {shown:?} in {session}", self.now);
                 if bug == Some(PlantedBug::ShowsTheQueueBackwards) {
                     shown.reverse();

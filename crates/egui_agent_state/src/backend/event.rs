@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use crate::model::{
-    Ask, AskId, Attachment, Compaction, Delivery, HostCall, HostCallId, InboxItem, Message,
+    Ask, AskId, Attachment, Compaction, Delivery, Goal, HostCall, HostCallId, InboxItem, Message,
     MessageId, ModelRef, Retry, RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp,
     Tokens, ToolDetails, ToolPurpose,
 };
@@ -50,6 +50,8 @@ pub enum SessionEvent {
     Viewed(Timestamp),
     /// Its total cost is now this.
     Cost(f64),
+    /// It has this goal now, or none.
+    GoalChanged(Option<Goal>),
     /// It is busy.
     RunStarted,
     /// It is idle. The id is that of the `Idle` message, if the server stores one.

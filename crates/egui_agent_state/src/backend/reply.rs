@@ -1,8 +1,8 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use crate::model::{
-    Ask, Catalog, Cursor, FileDiff, InboxItem, Message, MessageId, RevertEffect, Session,
-    SessionId, ShellId, Timestamp, Worktree,
+    Ask, Authorization, Catalog, Cursor, FileDiff, Goal, InboxItem, Message, MessageId, Provider,
+    RevertEffect, Session, SessionId, ShellId, Timestamp, Worktree,
 };
 
 /// The answer to a [`Request`](super::Request).
@@ -46,6 +46,16 @@ pub enum Reply {
     Environment(Vec<(String, String)>),
     /// A model's answer.
     Text(String),
+    /// A file's content.
+    File(Arc<[u8]>),
+    /// A session's goal, if it has one.
+    Goal(Option<Goal>),
+    /// What can be connected.
+    Providers(Vec<Provider>),
+    /// The user has to sign in elsewhere.
+    Authorization(Authorization),
+    /// They have not finished that yet.
+    Pending,
 }
 
 /// What is known about a server once connected.
@@ -144,6 +154,18 @@ pub enum Capability {
     Instructions,
     /// Comparing files. Without it, the panels show only the edits that tools report.
     Changes,
+    /// Listing folders and reading files.
+    Files,
+    /// Archiving sessions.
+    Archive,
+    /// Making and removing worktrees, and moving sessions between them.
+    Worktrees,
+    /// Sending a running command to the background.
+    Background,
+    /// Goals that keep a session working.
+    Goals,
+    /// Connecting providers.
+    Providers,
 }
 
 impl Capability {
@@ -162,6 +184,12 @@ impl Capability {
         Self::HostTools,
         Self::Instructions,
         Self::Changes,
+        Self::Files,
+        Self::Archive,
+        Self::Worktrees,
+        Self::Background,
+        Self::Goals,
+        Self::Providers,
     ];
 }
 

@@ -1,8 +1,8 @@
 use serde_json::{Map, Value};
 
 use crate::model::{
-    AskId, Attachment, Cursor, Decision, Delivery, HostCallId, MessageId, ModelRef, Prompt,
-    SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
+    AskId, Attachment, Cursor, Decision, Delivery, GoalStatus, HostCallId, MessageId, ModelRef,
+    Prompt, ProviderStep, SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
 };
 
 /// What the state asks of a backend.
@@ -363,7 +363,95 @@ pub enum Request {
         /// The form.
         id: AskId,
     },
+    /// All of the project's archived sessions. `Sessions`, without a cursor.
+    ArchivedSessions,
+    /// The folders of the projects that the server knows, the most recent first. `Paths`.
+    Projects,
+    /// The names in a folder, those of folders with a `/` at the end. `Paths`, or `NotFound`.
+    #[non_exhaustive]
+    ListFolder {
+        /// The folder on the server, which may be outside the project.
+        path: String,
+    },
+    /// A file's content. `File`; `NotFound` if it lies outside `directory`, also through a link;
+    /// `TooLarge` past [`MAX_READ_BYTES`].
+    #[non_exhaustive]
+    ReadFile {
+        /// A folder of the project.
+        directory: String,
+        /// The file within it, with `/` between its parts.
+        path: String,
+    },
+    /// What a session keeps working towards. `Goal`.
+    #[non_exhaustive]
+    Goal {
+        /// The session.
+        session: SessionId,
+    },
+    /// The providers of models that can be connected. `Providers`.
+    #[non_exhaustive]
+    Providers {
+        /// The folder whose configuration counts.
+        directory: String,
+    },
+    /// Puts a session away, or brings it back.
+    #[non_exhaustive]
+    Archive {
+        /// The session.
+        session: SessionId,
+        /// Which of the two.
+        is_archived: bool,
+    },
+    /// Has a session work in another folder. No file is moved.
+    #[non_exhaustive]
+    Move {
+        /// The session.
+        session: SessionId,
+        /// The folder on the server.
+        directory: String,
+    },
+    /// Makes a checkout of the project. `Worktrees`, with only that one.
+    #[non_exhaustive]
+    CreateWorktree {
+        /// What to call it; empty to have the server choose.
+        name: String,
+    },
+    /// Deletes a checkout. `Conflict` if that takes `force`.
+    #[non_exhaustive]
+    RemoveWorktree {
+        /// Its folder.
+        directory: String,
+        /// Whether work that is not committed may go with it.
+        force: bool,
+    },
+    /// Lets the agent go on without waiting for the commands that it is running.
+    #[non_exhaustive]
+    Background {
+        /// The session.
+        session: SessionId,
+    },
+    /// Pauses or resumes the work towards a session's goal, or drops that.
+    #[non_exhaustive]
+    SetGoal {
+        /// The session.
+        session: SessionId,
+        /// `Active` or `Paused`; `None` to drop it.
+        status: Option<GoalStatus>,
+    },
+    /// One step in connecting a provider, or disconnecting it.
+    #[non_exhaustive]
+    ChangeProvider {
+        /// The folder whose configuration counts.
+        directory: String,
+        /// The provider's id.
+        provider: String,
+        /// What to do, which also says what the reply is.
+        step: ProviderStep,
+    },
 }
+
+/// The largest file that [`Request::ReadFile`] reads.
+pub const MAX_READ_BYTES: usize = 10 << 20;
 
 impl Request {
     /// Whether it changes what the server stores. Such a request is never repeated unless the user
@@ -381,6 +469,13 @@ impl Request {
                 | Self::Asks { .. }
                 | Self::Catalog { .. }
                 | Self::Worktrees
+                | Self::ArchivedSessions
+                | Self::Projects
+                | Self::ListFolder { .. }
+                | Self::ReadFile { .. }
+                | Self::Goal { .. }
+                | Self::Providers { .. }
+                | Self::ChangeProvider { step: ProviderStep::Check(_), .. }
                 | Self::FindFiles { .. }
                 | Self::RunningShells { .. }
                 | Self::ShellOutput { .. }

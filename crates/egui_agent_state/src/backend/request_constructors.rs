@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::{Compared, PageStart, Request};
 use crate::model::{
-    AskId, Cursor, Decision, Delivery, HostCallId, MessageId, ModelRef, Prompt, SessionId, ShellId,
-    Timestamp, ToolResult, ToolSpec,
+    AskId, Cursor, Decision, Delivery, GoalStatus, HostCallId, MessageId, ModelRef, Prompt,
+    ProviderStep, SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
 };
 
 macro_rules! constructors {
@@ -63,4 +63,15 @@ constructors! {
     Decide = decide(session: SessionId, id: AskId, decision: Decision);
     AnswerForm = answer_form(session: SessionId, id: AskId, answers: Map<String, Value>);
     DismissForm = dismiss_form(session: SessionId, id: AskId);
+    ListFolder = list_folder(path: String);
+    ReadFile = read_file(directory: String, path: String);
+    Goal = goal(session: SessionId);
+    Providers = providers(directory: String);
+    Archive = archive(session: SessionId, is_archived: bool);
+    Move = move_session(session: SessionId, directory: String);
+    CreateWorktree = create_worktree(name: String);
+    RemoveWorktree = remove_worktree(directory: String, force: bool);
+    Background = background(session: SessionId);
+    SetGoal = set_goal(session: SessionId, status: Option<GoalStatus>);
+    ChangeProvider = change_provider(directory: String, provider: String, step: ProviderStep);
 }

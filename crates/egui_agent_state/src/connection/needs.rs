@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{DatedEvent, back_off, unexpected_reply};
 use crate::{
-    State,
+    Load, ProjectFile, State,
     backend::{Error, ErrorKind, PageStart, Reply, Request, SessionEvent},
     history::NEWEST_PAGE,
     model::{MessageId, SessionId, Timestamp},
@@ -21,6 +21,10 @@ pub(crate) enum Need {
     Catalog(String),
     Worktrees,
     RunningShells(String),
+    Archived,
+    Goal(SessionId),
+    Folder(String),
+    File(ProjectFile),
 }
 
 #[derive(Default)]
@@ -120,6 +124,12 @@ impl State {
             (Need::Catalog(folder), Reply::Catalog(it)) => self.absorb_catalog(folder, Ok(it)),
             (Need::Worktrees, Reply::Worktrees(list)) => self.sessions.set_worktrees(list),
             (Need::RunningShells(_), Reply::RunningShells(list)) => self.absorb_shells(&list),
+            (Need::Archived, Reply::Sessions(list, _)) => self.absorb_archived(list, missed),
+            (Need::Goal(id), Reply::Goal(goal)) => self.absorb_goal(id, goal, missed),
+            (Need::Folder(folder), Reply::Paths(names)) => {
+                self.files.set_folder(folder, Some(names))
+            }
+            (Need::File(file), Reply::File(content)) => self.files.set_content(file, Ok(content)),
             _ => return Err(unexpected_reply()),
         }
         Ok(None)
@@ -134,7 +144,11 @@ impl State {
     fn on_failed_read(&mut self, need: &Need, error: Error, missed: &[DatedEvent]) {
         log::debug!("reading {need:?} failed: {:?}", error.kind);
         let is_absent = matches!(error.kind, ErrorKind::NotFound | ErrorKind::Unsupported);
-        let is_final = is_absent || error.kind == ErrorKind::TooLarge;
+        // Nothing depends on these, and a file that may not be read stays so.
+        let is_optional = matches!(need, Need::Goal(_) | Need::Folder(_) | Need::File(_));
+        let is_final = is_absent
+            || error.kind == ErrorKind::TooLarge
+            || is_optional && error.kind != ErrorKind::Lost;
         match need {
             Need::Sessions => self.sessions.fail(error),
             Need::Session(id) if error.kind == ErrorKind::NotFound && !was_created(id, missed) => {
@@ -144,6 +158,13 @@ impl State {
             Need::Inbox(id) if is_absent => self.absorb_inbox(id, Vec::new(), missed),
             Need::Asks(id) if is_absent => self.absorb_asks(id, Vec::new(), missed),
             Need::Catalog(folder) => self.absorb_catalog(folder, Err(error)),
+            Need::Archived => self.sessions.set_archived_load(Load::Failed(error)),
+            Need::Folder(folder) if is_final => {
+                let is_gone =
+                    matches!(error.kind, ErrorKind::NotFound | ErrorKind::MissingDirectory);
+                self.files.set_folder(folder, (!is_gone).then(Vec::new));
+            }
+            Need::File(file) if is_final => self.files.set_content(file, Err(error)),
             _ => {}
         }
         if is_final {
@@ -173,6 +194,10 @@ fn request_for(need: Need) -> Request {
         Need::Message(session, id) => Request::Message { session, id },
         Need::Catalog(directory) => Request::Catalog { directory },
         Need::Worktrees => Request::Worktrees,
+        Need::Archived => Request::ArchivedSessions,
+        Need::Goal(session) => Request::Goal { session },
+        Need::Folder(path) => Request::ListFolder { path },
+        Need::File(ProjectFile { directory, path }) => Request::ReadFile { directory, path },
         Need::RunningShells(directory) => Request::RunningShells { directory },
     }
 }

@@ -176,7 +176,15 @@ impl State {
 
     pub(crate) fn reread_project(&mut self) {
         self.need(Need::Sessions);
+        if self.sessions.wants_archived {
+            self.need(Need::Archived);
+        }
+        self.reread_worktrees();
+    }
+
+    pub(crate) fn reread_worktrees(&mut self) {
         self.need(Need::Worktrees);
+        self.files.doubt();
     }
 
     /// The stream cannot resume, so everything that is mirrored is read again.

@@ -2,6 +2,8 @@ use std::{borrow::Cow, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::{Attachment, LineComment};
+
 /// Something that goes with a draft's text.
 ///
 /// A chip with a token lives as long as that token stands in the text.
@@ -70,9 +72,17 @@ impl Chip {
     /// The size of a file that came from the device.
     pub fn device_bytes(&self) -> Option<u64> {
         match self {
-            Self::File { data: Some(data), path: None, .. } => Some(data.len() as u64),
+            Self::File { data: Some(data), path: None, .. } if self.comment().is_none() => {
+                Some(data.len() as u64)
+            }
             _ => None,
         }
+    }
+
+    /// The comment that it holds, if it is one.
+    pub fn comment(&self) -> Option<LineComment> {
+        let Self::File { data: Some(data), path: None, .. } = self else { return None };
+        LineComment::read(data)
     }
 
     /// Whether it is a file that the text names.
@@ -82,6 +92,13 @@ impl Chip {
 
     pub(super) fn stands_in(&self, text: &str) -> bool {
         self.token().is_none_or(|token| occurrences(text, &token).next().is_some())
+    }
+}
+
+impl From<&LineComment> for Chip {
+    fn from(comment: &LineComment) -> Self {
+        let Attachment { name, mime, data, .. } = comment.to_attachment();
+        Self::File { name, mime, data, path: None, token: None }
     }
 }
 

@@ -151,6 +151,23 @@ impl Draft {
         Ok(())
     }
 
+    /// Pastes at the end as a Markdown quotation, in a paragraph of its own.
+    pub fn quote(
+        &mut self,
+        text: &str,
+        label: impl Fn(usize) -> String,
+    ) -> Result<(), PasteTooLarge> {
+        let lines = text
+            .trim_matches('\n')
+            .lines()
+            .map(|line| format!("> {line}").trim_end().to_owned() + "\n");
+        let (end, gap) = (
+            self.text().len(),
+            if self.text().is_empty() || self.text().ends_with('\n') { "" } else { "\n\n" },
+        );
+        self.paste(end..end, &format!("{gap}{}\n", lines.collect::<String>()), label)
+    }
+
     /// Puts a paste's text in the place of its token, unless it is too long for the field.
     pub fn expand(&mut self, index: usize) {
         let Some(chip @ Chip::Paste { text, .. }) = self.content.chips.get(index) else { return };
@@ -169,6 +186,15 @@ impl Draft {
     pub fn add_chip(&mut self, chip: Chip) {
         self.checkpoint();
         self.content.chips.push(chip);
+    }
+
+    /// Puts a chip that has no token in the place of another, or adds it if that is gone.
+    pub fn replace_chip(&mut self, old: &Chip, new: Chip) {
+        self.checkpoint();
+        match self.content.chips.iter_mut().find(|chip| *chip == old) {
+            Some(chip) => *chip = new,
+            None => self.content.chips.push(new),
+        }
     }
 
     /// Removes a chip, and its token from the text.

@@ -117,6 +117,13 @@ impl State {
         self.put_content(Some(session), prompt.into());
     }
 
+    /// Empties a draft, and puts what it held on offer.
+    pub(crate) fn set_draft_aside(&mut self, session: &SessionId) {
+        for content in self.drafts.remove_where(|it| it == session) {
+            self.offer(Some(session.clone()), content, OfferCause::SetAside, None);
+        }
+    }
+
     /// Undoes [`put_prompt`](Self::put_prompt), unless the user has changed the text since.
     pub(crate) fn take_prompt_back(&mut self, session: &SessionId, prompt: Prompt) {
         let (content, draft) = (Content::from(prompt), self.draft_mut(Some(session)));

@@ -70,6 +70,11 @@ fn running_calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
 }
 
 impl Transcript {
+    /// The loaded tool calls that are running, the newest first.
+    pub fn running_calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.unfinished().flat_map(|(_, message)| running_calls(message))
+    }
+
     fn running_shells(&self) -> impl Iterator<Item = (&ShellId, &MessageId, Option<&String>)> {
         self.unfinished().flat_map(|(_, message)| {
             let own = if let Body::Shell(run) = &message.body { Some(&run.shell) } else { None };

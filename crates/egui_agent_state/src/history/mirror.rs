@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Load, State,
-    backend::{Error, MessagePage, SessionEvent},
+    backend::{Capability, Error, MessagePage, SessionEvent},
     connection::{DatedEvent, Need},
     model::{Body, InboxContent, Message, SessionId},
 };
@@ -115,6 +115,9 @@ impl State {
             self.need(Need::Inbox(id.clone()));
             self.need(Need::Asks(id.clone()));
             self.need(Need::Newest(id.clone()));
+            if self.supports(Capability::Goals) {
+                self.need(Need::Goal(id.clone()));
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use super::Position;
 use crate::{
     SendStatus, State, Ticket,
     backend::{Reply, Request},
-    model::{Body, MessageId, OtherEdits, Prompt, RevertEffect, RevertedFile, SessionId},
+    model::{Body, MessageId, OtherEdits, RevertEffect, RevertedFile, SessionId},
     notices::Operation,
 };
 
@@ -26,6 +26,8 @@ pub struct Revert {
     agreed: Option<RevertEffect>,
     agreed_to_keep_files: bool,
     is_outdated: bool,
+    /// The prompt is to be in the composer afterwards, whatever is there now.
+    is_edit: bool,
     /// Whether only messages go, and every file stays as it is.
     pub keeps_files: bool,
 }
@@ -45,7 +47,7 @@ pub struct Removed {
 #[derive(Default)]
 pub(crate) struct Reverts {
     open: BTreeMap<SessionId, Revert>,
-    /// A session for each revert or redo that is on its way.
+    /// A session for each revert, redo or move that is on its way.
     pub in_flight: Vec<SessionId>,
 }
 
@@ -84,11 +86,20 @@ impl Revert {
     /// Reverts the last prompt, without asking if no file changes and no waiting prompt goes.
     pub fn undo(state: &mut State, session: &SessionId) -> Option<Self> {
         let from = state.last_prompt(session)?.0.clone();
+        Some(Self::quietly(state, session, from))
+    }
+
+    /// Like [`undo`](Self::undo) for any prompt, which then takes the place of the draft. That
+    /// goes on [offer](State::offers).
+    pub fn edit(state: &mut State, session: &SessionId, prompt: MessageId) -> Self {
+        Self { is_edit: true, ..Self::quietly(state, session, prompt) }
+    }
+
+    fn quietly(state: &mut State, session: &SessionId, from: MessageId) -> Self {
         // A prompt that is on its way is the one that the user means, and would make this final.
         let is_quiet = state.queue(session).next().is_none()
             && state.sends(session).all(|send| *send.status() != SendStatus::Underway);
-        let agreed = is_quiet.then(RevertEffect::default);
-        Some(Self::new(state, session, Some(from), agreed))
+        Self::new(state, session, Some(from), is_quiet.then(RevertEffect::default))
     }
 
     /// Brings the first hidden turn back, without asking if no file changes.
@@ -113,6 +124,7 @@ impl Revert {
             agreed,
             agreed_to_keep_files: false,
             is_outdated: false,
+            is_edit: false,
             keeps_files: false,
         }
     }
@@ -250,16 +262,29 @@ impl Revert {
         // It is still in the history, and makes way for the prompt that is now the first to go.
         before.into_iter().for_each(|prompt| state.take_prompt_back(session, prompt));
         let Some(from) = &self.from else { return state.clear_revert(session) };
-        let waiting = state.waiting(session).map(|entry| entry.prompt().into_owned());
-        let prompts: Vec<Prompt> = undone.into_iter().chain(waiting).collect();
-        let entries: Vec<_> = state.waiting(session).map(|entry| entry.id.clone()).collect();
-        prompts.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
+        if self.is_edit && undone.is_some() {
+            state.set_draft_aside(session);
+        }
+        let entries: Vec<_> =
+            state.waiting(session).map(|it| (it.id.clone(), it.prompt().into_owned())).collect();
+        let prompts = undone.into_iter().chain(entries.iter().map(|(_, prompt)| prompt.clone()));
+        prompts.for_each(|prompt| state.put_prompt(session, prompt));
         state.synced.is_urgent = true;
         let request = Request::stage_revert(session.clone(), from.clone(), !self.keeps_files);
         let reverted = session.clone();
         state.write(Operation::Revert(from.clone()), session, request, move |state, _| {
             // The server keeps them until the revert is final, and even then drops only some.
-            entries.into_iter().for_each(|entry| state.remove_entry(&reverted, entry, None));
+            for (entry, prompt) in entries {
+                // One that is held here keeps its id when it is edited, as it may have been meanwhile.
+                let now = state
+                    .waiting(&reverted)
+                    .find(|it| *it.id == entry)
+                    .map(|it| it.prompt().into_owned());
+                now.into_iter()
+                    .filter(|now| *now != prompt)
+                    .for_each(|edited| state.put_prompt(&reverted, edited));
+                state.remove_entry(&reverted, entry, None);
+            }
         });
     }
 }

@@ -69,12 +69,14 @@ pub struct Worktree {
     pub directory: String,
     /// The branch that is checked out there.
     pub branch: Option<String>,
+    /// Whether it holds the repository itself, and so cannot be removed.
+    pub is_main: bool,
 }
 
 impl Worktree {
     /// Starts one with the remaining fields empty.
     pub fn new(directory: impl Into<String>) -> Self {
-        Self { directory: directory.into(), branch: None }
+        Self { directory: directory.into(), branch: None, is_main: false }
     }
 }
 

@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::content::{ContentKind, ContentSettings, Preset, Visibility};
-use crate::{State, model::ModelRef};
+use crate::{
+    State,
+    model::{ModelRef, SessionId},
+};
 
 /// The user's preferences. They are saved with the rest of the client's state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +33,8 @@ pub struct Preferences {
     pub(crate) last_model: Vec<ModelRef>,
     /// How the list of sessions is sorted.
     pub session_order: SessionOrder,
+    /// Sessions that the list has at its top.
+    pub pinned_sessions: Vec<SessionId>,
     /// By action; `None` removes the default.
     pub shortcuts: BTreeMap<String, Option<String>>,
     /// What the timeline shows of a message.
@@ -61,6 +66,7 @@ impl Default for Preferences {
             hidden_models: Vec::new(),
             last_model: Vec::new(),
             session_order: SessionOrder::default(),
+            pinned_sessions: Vec::new(),
             shortcuts: BTreeMap::new(),
             content: Default::default(),
         }

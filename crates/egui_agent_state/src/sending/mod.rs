@@ -4,6 +4,7 @@
 mod environment;
 mod ids;
 mod instructions;
+mod reordering;
 mod restoring;
 mod steps;
 mod turns;
@@ -278,7 +279,6 @@ impl State {
     }
 
     fn new_send(&mut self, session: SessionId, payload: Payload, delivery: Delivery) -> Sending {
-        let after_last = self.outbox.sends.last().map_or(0, |last| last.order.saturating_add(1));
         Sending {
             id: SendId(self.random.u64(..)),
             message: self.new_message_id(),
@@ -288,11 +288,16 @@ impl State {
             replacing: None,
             picks: Picks::default(),
             directory: None,
-            order: self.now.as_millis().max(after_last),
+            order: self.next_order(),
             is_held: false,
             is_parked: false,
             progress: Progress::default(),
         }
+    }
+
+    fn next_order(&self) -> u64 {
+        let after_last = self.outbox.sends.last().map_or(0, |last| last.order.saturating_add(1));
+        self.now.as_millis().max(after_last)
     }
 
     /// A session's sends that the server is not known to have, oldest first.

@@ -39,7 +39,11 @@ impl State {
                 && !self.is_queue_changing(session)
                 && self.sends(session).all(|it| !it.progress.in_flight)
         };
-        self.all_sends().find(|send| send.can_advance() && is_free(&send.session)).cloned()
+        let mut ready =
+            self.outbox.sends.iter().filter(|send| send.can_advance() && is_free(&send.session));
+        // Prompts leave the server from the back, so that it never starts one that was not to be next.
+        let leaving = ready.clone().rfind(|send| send.is_held && send.replacing.is_some());
+        leaving.or_else(|| ready.next()).cloned()
     }
 
     /// The catalogue tells whether a model could answer in a new session, and which picks are
@@ -73,7 +77,9 @@ impl State {
         let unusable = self.catalog(Some(&session)).filter(|it| it.lacks_provider);
         let Picks { agent, model, mut options } = self.pending_picks(&send);
         if let Some(catalog) = unusable.filter(|_| !matches!(send.payload, Payload::Shell(_))) {
-            self.fail_send(id, catalog.no_model());
+            let mut error = catalog.no_model();
+            error.remedy.take_if(|_| self.supports(Capability::Providers));
+            self.fail_send(id, error);
         } else if self.outbox.is_uncreated(&session) {
             self.create_session(id, session);
         } else if let Some(item) = send.replacing.clone() {
@@ -284,6 +290,15 @@ impl State {
         }
         if was_edit {
             self.doubt_queue(&session);
+        }
+    }
+
+    /// They were meant for a folder that the session may not have reached.
+    pub(crate) fn fail_waiting_sends(&mut self, session: &SessionId, error: &Error) {
+        let waiting =
+            self.sends(session).filter(|send| send.can_advance() && !send.progress.in_flight);
+        for id in waiting.map(Sending::id).collect::<Vec<_>>() {
+            self.fail_send(id, error.clone());
         }
     }
 

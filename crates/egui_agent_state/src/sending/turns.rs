@@ -101,17 +101,28 @@ impl State {
 
     /// Takes a waiting prompt off the server, where it would run with another send's picks.
     fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
+        let mut send = self.held_copy(session, entry, prompt);
+        let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
+        send.order = first.unwrap_or(send.order);
+        self.outbox.sends.insert(0, send);
+        self.touch_saved();
+    }
+
+    /// A send that takes a waiting prompt off the server, and brings it again in its turn.
+    pub(super) fn held_copy(
+        &mut self,
+        session: &SessionId,
+        entry: MessageId,
+        prompt: Prompt,
+    ) -> Sending {
         let mut send = self.new_send(session.clone(), Payload::Prompt(prompt), Delivery::Queue);
         (send.id, send.message) = successor(&entry);
         self.outbox.sends.retain(|other| other.id != send.id);
-        let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
-        send.order = first.unwrap_or(send.order);
         send.picks = self.picks_on_server(session);
         send.replacing = Some(entry);
         send.is_held = true;
         send.progress.is_due = true;
-        self.outbox.sends.insert(0, send);
-        self.touch_saved();
+        send
     }
 
     /// The user edits or removes an entry, so no copy of it may run. Returns the id that the

@@ -42,6 +42,11 @@ impl State {
         });
     }
 
+    /// Lets the agent go on while the commands that it is waiting for keep running.
+    pub fn send_to_background(&mut self, id: &SessionId) {
+        self.write(Operation::Background, id, Request::background(id.clone()), |_, _| {});
+    }
+
     /// Has the agent replace a session's context with a summary.
     pub fn compact(&mut self, id: &SessionId) {
         self.write(Operation::Compact, id, Request::Compact { session: id.clone() }, |_, _| {});

@@ -23,6 +23,7 @@ impl State {
                 self.sessions.edit(id, |it| it.viewed = it.viewed.max(Some(*idle)));
             }
             SessionEvent::Cost(cost) => self.sessions.edit(id, |it| it.cost = *cost),
+            SessionEvent::GoalChanged(goal) => self.put_goal(id, goal.clone()),
             SessionEvent::Enqueued(_) | SessionEvent::RunStarted => {
                 self.sessions.edit(id, |it| it.updated = it.updated.max(*at));
             }
@@ -68,7 +69,7 @@ impl State {
         }
     }
 
-    fn put_session(&mut self, session: Session) {
+    pub(super) fn put_session(&mut self, session: Session) {
         let id = session.id.clone();
         let ours = self.server().and_then(|server| server.project.as_ref());
         let is_foreign = ours.zip(session.project.as_ref()).is_some_and(|(ours, its)| ours != its);
@@ -106,6 +107,7 @@ impl State {
         self.sessions.by_id.remove(id);
         self.sessions.busy.remove(id);
         self.sessions.retries.remove(id);
+        self.sessions.goals.remove(id);
         self.transcripts.forget(id);
         self.inboxes.remove(id);
         self.asks.forget(id);
@@ -156,7 +158,8 @@ impl State {
         }
         // A session can move between pages while they are read, so only a 404 removes one.
         let listed = std::mem::take(&mut self.sessions.listed);
-        let known = self.sessions.by_id.keys();
+        let has_own_list = |it: &Session| it.archived && self.sessions.wants_archived;
+        let known = self.sessions.by_id.values().filter(|it| !has_own_list(it)).map(|it| &it.id);
         for id in known.filter(|id| !listed.contains(id)).cloned().collect::<Vec<_>>() {
             self.need(Need::Session(id));
         }

@@ -1,17 +1,20 @@
 //! The project's sessions, and what each is doing.
 
 mod actions;
+mod archive;
+mod goals;
 mod mirror;
 mod status;
-
-pub use status::Status;
+mod worktrees;
 
 use std::collections::{HashMap, HashSet};
+
+pub use status::Status;
 
 use crate::{
     Load, State,
     backend::Error,
-    model::{Retry, Session, SessionId, Worktree},
+    model::{Goal, Retry, Session, SessionId, Worktree},
 };
 
 /// The sessions of the project, in all its worktrees.
@@ -23,6 +26,10 @@ pub struct Sessions {
     worktrees: Vec<Worktree>,
     busy: HashSet<SessionId>,
     retries: HashMap<SessionId, Retry>,
+    goals: HashMap<SessionId, Goal>,
+    /// Archived sessions are read only once somebody wants to see them.
+    pub(crate) wants_archived: bool,
+    archived_load: Load,
     /// Sessions of other projects: the stream carries their events too.
     foreign: HashSet<SessionId>,
     /// Keeps a late reply from bringing a session back.
@@ -47,9 +54,7 @@ impl Sessions {
     /// The sessions, in no particular order. An archived one and its descendants are left out,
     /// unless that one is running.
     pub fn iter(&self) -> impl Iterator<Item = &Session> {
-        let is_put_away =
-            |id| self.get(id).is_some_and(|it| it.archived) && !self.busy.contains(id);
-        self.by_id.values().filter(move |session| !self.lineage(&session.id).any(is_put_away))
+        self.by_id.values().filter(|session| !self.is_put_away(&session.id))
     }
 
     /// Whether the list has been read.
@@ -86,7 +91,8 @@ impl Sessions {
         self.lineage(id).last().unwrap_or(id)
     }
 
-    pub(crate) fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
+    /// A session, its parent, and so on.
+    pub fn lineage<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = &'a SessionId> {
         // The bound ends a cycle of parents.
         std::iter::successors(Some(id), |id| self.get(id)?.parent.as_ref())
             .take(self.by_id.len() + 1)
@@ -139,22 +145,6 @@ impl State {
     /// The project's sessions.
     pub fn sessions(&self) -> &Sessions {
         &self.sessions
-    }
-
-    /// The project's checkouts.
-    pub fn worktrees(&self) -> &[Worktree] {
-        &self.sessions.worktrees
-    }
-
-    /// The innermost worktree that holds a folder. The server's paths may be of any system.
-    pub fn worktree_of(&self, directory: &str) -> Option<&Worktree> {
-        const SEPARATORS: [char; 2] = ['/', '\\'];
-        let holds = |worktree: &&Worktree| {
-            directory
-                .strip_prefix(worktree.directory.trim_end_matches(SEPARATORS))
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
-        };
-        self.worktrees().iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
     }
 
     /// The folder of a session; for one that does not exist yet, the one that it will have.

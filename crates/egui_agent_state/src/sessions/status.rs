@@ -57,6 +57,11 @@ impl State {
         self.is_online() && self.sessions.busy.contains(id)
     }
 
+    /// The sessions that are [busy](Self::is_busy).
+    pub fn busy_sessions(&self) -> impl Iterator<Item = &SessionId> {
+        self.sessions.busy().filter(|id| self.is_online() && self.sessions.get(id).is_some())
+    }
+
     /// The provider request that a busy session waits to try again.
     pub fn retry(&self, id: &SessionId) -> Option<&Retry> {
         self.sessions.retries.get(id).filter(|_| self.is_busy(id))

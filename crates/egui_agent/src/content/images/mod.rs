@@ -1,4 +1,4 @@
-//! Images from attachments and tool results. Only bytes that came with a message are ever shown.
+//! Images from attachments, tool results and the project. Only bytes from the backend are shown.
 
 mod cache;
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
@@ -41,6 +41,12 @@ fn checked_size(width: u64, height: u64) -> Result<Vec2, Problem> {
 
 fn fit(size: Vec2, room: Vec2) -> Vec2 {
     (size * (room / size).min_elem().min(1.0)).round().max(Vec2::splat(24.0))
+}
+
+/// Whether a path is that of a kind of image that can be shown.
+pub(crate) fn names_image(path: &str) -> bool {
+    let ending = path.rsplit('.').next().unwrap_or_default();
+    ["png", "jpg", "jpeg", "gif", "webp"].iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// The height that [`show_image`] will take. It is known before the image is decoded.

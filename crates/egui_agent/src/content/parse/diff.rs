@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::differences::differences;
 use similar::DiffTag;
+
+use super::differences::differences;
 
 const CHUNK_LINES: usize = 16;
 /// Longer lines continue in further [`Line`]s.
@@ -16,6 +17,7 @@ pub struct Diff {
     /// The lines at the left and right of each row, side by side.
     pairs: Vec<[Option<usize>; 2]>,
     highest_number: u32,
+    is_plain_file: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +78,25 @@ impl Diff {
         }
         diff.pair_up();
         diff
+    }
+
+    /// A file as lines of which none has changed.
+    pub fn of_file(text: &str) -> Self {
+        let mut diff = Self { is_plain_file: true, ..Self::default() };
+        (1..)
+            .zip(text.lines())
+            .for_each(|(number, line)| diff.push(LineKind::Context, None, Some(number), line));
+        diff
+    }
+
+    pub fn is_plain_file(&self) -> bool {
+        self.is_plain_file
+    }
+
+    /// The chunk with the line of this new number, or else the last.
+    pub fn chunk_of(&self, number: u32) -> usize {
+        let index = self.lines.iter().position(|line| line.new == Some(number));
+        index.unwrap_or(self.lines.len().saturating_sub(1)) / CHUNK_LINES
     }
 
     fn push(&mut self, kind: LineKind, mut old: Option<u32>, mut new: Option<u32>, mut text: &str) {

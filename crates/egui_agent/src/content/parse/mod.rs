@@ -8,6 +8,7 @@ mod differences;
 pub mod link;
 pub mod markdown;
 pub mod needle;
+pub mod paths;
 pub mod terminal;
 
 use std::ops::Range;

@@ -20,11 +20,21 @@ pub struct Node {
     /// The folder of its worktree, or its own if that is unknown.
     pub worktree: String,
     pub worktree_name: String,
+    /// Whether that is another than the one that the project was opened in.
+    pub is_elsewhere: bool,
 }
 
 impl Node {
-    pub(super) fn all(state: &State) -> Vec<Self> {
-        let nodes = state.sessions().iter().map(|session| {
+    pub(super) fn all(state: &State, archived: bool) -> Vec<Self> {
+        let home = state.server().map(|server| {
+            state.worktree_of(&server.directory).map_or(&server.directory, |it| &it.directory)
+        });
+        let sessions: Vec<_> = if archived {
+            state.sessions().archived().collect()
+        } else {
+            state.sessions().iter().collect()
+        };
+        let nodes = sessions.into_iter().map(|session| {
             let own = Worktree::new(&session.directory);
             let worktree = state.worktree_of(&session.directory).unwrap_or(&own);
             Self {
@@ -35,6 +45,7 @@ impl Node {
                 status: state.status(&session.id),
                 worktree: worktree.directory.clone(),
                 worktree_name: worktree_name(worktree).to_owned(),
+                is_elsewhere: Some(&worktree.directory) != home,
             }
         });
         nodes.collect()

@@ -2,11 +2,14 @@
 
 use std::{cmp::Reverse, collections::HashSet};
 
-use super::forest::Forest;
-use egui_agent_state::model::SessionId;
+use egui_agent_state::model::{SessionId, Timestamp};
 pub use egui_agent_state::preferences::SessionOrder as Sort;
 
-use crate::base::collate::{Query, SortKey};
+use super::forest::Forest;
+use crate::base::{
+    collate::{Query, SortKey},
+    days::{Calendar, Period},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
@@ -24,12 +27,32 @@ pub struct Listing {
     /// A worktree's folder.
     pub worktree: Option<String>,
     pub sort: Sort,
+    /// Whether it has the archived sessions in place of the others.
+    pub archived: bool,
+    pub pinned: Vec<SessionId>,
+    pub calendar: Calendar,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Line {
     pub node: usize,
     pub depth: usize,
+}
+
+/// What the sessions below a heading have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Pinned,
+    Active(Period),
+    /// They are not pinned, in a list that is not sorted by time.
+    Others,
+}
+
+/// What stands at one place in the list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Heading(Group),
+    Row(usize),
 }
 
 impl Listing {
@@ -54,6 +77,31 @@ impl Listing {
         lines
     }
 
+    /// The lines with a heading before each group. Search results have none.
+    pub(super) fn places(&self, forest: &Forest, lines: &[Line]) -> Vec<Place> {
+        let (mut places, mut last) = (Vec::new(), Group::Others);
+        for (row, line) in lines.iter().enumerate().map(|(row, line)| (Place::Row(row), line)) {
+            if line.depth == 0 && self.search.trim().is_empty() {
+                let group = match self.sort {
+                    _ if self.pinned.contains(&forest.nodes[line.node].id) => Group::Pinned,
+                    Sort::Activity => {
+                        Group::Active(self.calendar.period_of(self.activity(forest, line.node)))
+                    }
+                    _ => Group::Others,
+                };
+                places.extend(
+                    (std::mem::replace(&mut last, group) != group).then_some(Place::Heading(group)),
+                );
+            }
+            places.push(row);
+        }
+        places
+    }
+
+    fn activity(&self, forest: &Forest, node: usize) -> Timestamp {
+        if self.is_flat() { forest.nodes[node].updated } else { forest.links[node].activity }
+    }
+
     fn results(&self, forest: &Forest) -> Vec<usize> {
         let query = Query::new(&self.search);
         let results = forest.nodes.iter().enumerate().filter(|(_, node)| {
@@ -70,7 +118,6 @@ impl Listing {
         mut nodes: Vec<usize>,
         depth: usize,
     ) -> impl DoubleEndedIterator<Item = Line> {
-        let flat = self.is_flat();
         nodes.sort_by_cached_key(|&index| {
             let node = &forest.nodes[index];
             let name = match self.sort {
@@ -78,8 +125,8 @@ impl Listing {
                 Sort::Worktree => Some(SortKey::new(&node.worktree_name)),
                 _ => None,
             };
-            let activity = if flat { node.updated } else { forest.links[index].activity };
-            (name, Reverse(activity), &node.id)
+            let activity = self.activity(forest, index);
+            (depth > 0 || !self.pinned.contains(&node.id), name, Reverse(activity), &node.id)
         });
         nodes.into_iter().map(move |node| Line { node, depth })
     }

@@ -3,22 +3,25 @@
 mod forest;
 mod history;
 mod listing;
+mod marks;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 
+use egui_agent_state::{
+    State, Status,
+    model::{SessionId, Timestamp},
+    preferences::Preferences,
+};
 use forest::Forest;
 pub use forest::{Counts, Node};
 pub use history::Direction;
 use history::History;
 use listing::Line;
-pub use listing::{Level, Listing, Sort};
+pub use listing::{Group, Level, Listing, Place, Sort};
 
-use egui_agent_state::{
-    State, Status,
-    model::{SessionId, Timestamp, Worktree},
-};
+use crate::base::days::Calendar;
 
 /// A visible row.
 #[derive(Clone, Copy, Debug)]
@@ -43,22 +46,30 @@ pub struct Tree {
     revealed: Option<SessionId>,
     /// The sessions that this round of going to what needs attention has passed.
     attended: HashSet<SessionId>,
-    built_from: Option<(u64, Vec<Worktree>)>,
+    /// The sessions that were chosen to be acted on together.
+    marked: HashSet<SessionId>,
+    /// The revision of the sessions, and whether they are the archived ones.
+    built_from: Option<(u64, bool)>,
     forest: Forest,
     lines: Vec<Line>,
+    places: Vec<Place>,
 }
 
 impl Tree {
     /// Catches up with `state`. It costs nothing if no session has changed.
-    pub fn refresh(&mut self, state: &State) {
-        let sort = state.preferences().session_order;
-        if sort != self.listing.sort {
-            self.set_listing(Listing { sort, ..self.listing.clone() });
+    pub fn refresh(&mut self, state: &State, has_local_time: bool) {
+        let Preferences { session_order: sort, pinned_sessions: pinned, .. } = state.preferences();
+        let calendar = Calendar::at(state.server_now(), has_local_time);
+        if (sort, pinned, calendar)
+            != (&self.listing.sort, &self.listing.pinned, self.listing.calendar)
+        {
+            (self.listing.sort, self.listing.pinned, self.listing.calendar) =
+                (*sort, pinned.clone(), calendar);
+            self.relist();
         }
-        let (revision, worktrees) = (state.sessions().revision(), state.worktrees());
-        if self.built_from.as_ref().is_none_or(|from| from.0 != revision || from.1 != worktrees) {
-            self.built_from = Some((revision, worktrees.to_vec()));
-            self.set_nodes(Node::all(state));
+        let source = (state.sessions().revision(), self.listing.archived);
+        if self.built_from.replace(source) != Some(source) {
+            self.set_nodes(Node::all(state, self.listing.archived));
         }
     }
 
@@ -73,6 +84,13 @@ impl Tree {
 
     fn relist(&mut self) {
         self.lines = self.listing.lines(&self.forest, &self.expanded);
+        self.places = self.listing.places(&self.forest, &self.lines);
+        // Nothing may happen to a session that the user can no longer see.
+        if !self.marked.is_empty() {
+            let shown: HashSet<_> =
+                self.lines.iter().map(|line| &self.forest.nodes[line.node].id).collect();
+            self.marked.retain(|id| shown.contains(id));
+        }
     }
 
     /// Unfolds the way to a new selection and to newly running sessions of its family.
@@ -101,6 +119,7 @@ impl Tree {
 
     pub fn select(&mut self, session: Option<SessionId>) {
         self.attended.clear();
+        self.marked.clear();
         self.history.visit(session);
         if self.reveal() {
             self.relist();
@@ -115,6 +134,7 @@ impl Tree {
     /// Walks the visit history.
     pub fn go(&mut self, direction: Direction) {
         self.history.go(direction, |id| self.forest.find(id).is_some());
+        self.marked.clear();
         if self.reveal() {
             self.relist();
         }
@@ -196,6 +216,10 @@ impl Tree {
 
     pub fn len(&self) -> usize {
         self.lines.len()
+    }
+
+    pub fn places(&self) -> &[Place] {
+        &self.places
     }
 
     pub fn is_empty(&self) -> bool {

@@ -5,6 +5,7 @@ use super::*;
 /// Sessions as (id, parent, status), the first being the most recent.
 fn nodes(sessions: &[(&str, &str, Status)]) -> Vec<Node> {
     let node = |(&(id, parent, status), age): (&(&str, &str, Status), u64)| Node {
+        is_elsewhere: false,
         id: id.into(),
         parent: (!parent.is_empty()).then(|| parent.into()),
         title: id.to_owned(),

@@ -4,12 +4,12 @@ use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{Link, backend::ErrorKind};
 
 use super::Dispatcher;
-use crate::base::labels::one_line;
 use crate::{
     Action, Client,
     base::{
         Icon, Theme,
         controls::{self, Button, Kind},
+        labels::one_line,
         wording::folder_name,
     },
 };
@@ -17,6 +17,9 @@ use crate::{
 const MENU: &[(Icon, Action)] = &[
     (Icon::FileText, Action::ToggleChanges),
     (Icon::Edit, Action::RenameSession),
+    (Icon::Pin, Action::PinSession),
+    (Icon::Archive, Action::ArchiveSession),
+    (Icon::Branch, Action::PickWorktree),
     (Icon::Compact, Action::CompactSession),
     (Icon::Undo, Action::UndoLastMessage),
     (Icon::Redo, Action::RedoLastMessage),
@@ -61,7 +64,10 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
         ui.add_space(4.0);
         show_link(ui, panel.client, panel.view.frame.is_narrow);
         ui.add_space(4.0);
-        panel.run(&ui.ctx().clone(), |cx, _| controls::slot(ui, |ui| cx.host.header(ui)));
+        panel.run(&ui.ctx().clone(), |cx, view| {
+            controls::slot(ui, |ui| cx.host.header(ui));
+            view.frame.usage.show(ui, cx);
+        });
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             if !panel.view.frame.is_narrow {
                 show_folder(ui, panel);

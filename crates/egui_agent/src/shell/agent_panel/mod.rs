@@ -4,6 +4,7 @@ mod announce;
 mod header;
 mod notices;
 mod sidebar;
+mod usage;
 
 use egui::{Align, Context, Layout, Rect, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::Link;
@@ -30,6 +31,7 @@ pub(super) struct FrameView {
     drawer_open: bool,
     drawer_had_focus: bool,
     announcer: announce::Announcer,
+    usage: usage::Usage,
 }
 
 /// Everything at once: session tree, timeline, requests, queue, composer and command palette.
@@ -127,7 +129,9 @@ fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     }
 
     panel.view.frame.has_room_for_changes = body.width() >= CHANGES_BESIDE_FROM * theme.scale;
-    let shows_changes = panel.view.changes.is_open && !panel.view.drawn.has(Part::Changes);
+    let shows_file = panel.view.viewer.is_open() && !panel.view.drawn.has(Part::Viewer);
+    let shows_changes =
+        shows_file || panel.view.changes.is_open && !panel.view.drawn.has(Part::Changes);
     let beside = (shows_changes && panel.view.frame.has_room_for_changes).then(|| {
         body.with_min_x(
             (body.left()
@@ -140,7 +144,8 @@ fn show_conversation(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let input_top =
         (body.bottom() - margin - before.total() + GAP).min(body.bottom()).max(body.top());
     if let Some(changes) = beside.or(shows_changes.then(|| body.with_max_y(input_top - GAP))) {
-        panel.show_changes(&mut region(ui, changes, salted("changes")), true);
+        let show = if shows_file { Dispatcher::show_viewer } else { Dispatcher::show_changes };
+        show(panel, &mut region(ui, changes, salted("changes")), true);
     }
     if let Some(changes) = beside {
         ui.painter().vline(changes.left(), changes.y_range(), theme.hairline());
@@ -183,8 +188,12 @@ pub(super) fn perform(ctx: &Context, cx: &mut PanelContext<'_>, view: &mut View,
             }
         }
         Action::ToggleSidebar => frame.sidebar_hidden ^= true,
-        Action::ToggleChanges if view.changes.is_open => view.changes.close(cx),
-        Action::ToggleChanges => view.changes.open(cx.selected, None),
+        Action::ToggleChanges
+            if view.changes.is_open && (!view.viewer.is_open() || view.drawn.has(Part::Viewer)) =>
+        {
+            view.changes.close(cx)
+        }
+        Action::ToggleChanges => view.open_changes(None),
         Action::OpenSettings => view.overlays.settings_open = true,
         Action::Reconnect => cx.state.reconnect(),
         _ => {}

@@ -1,22 +1,23 @@
-//! A lost connection and failed operations, above the composer.
+//! A lost connection, failed operations and what keeps a session from working, above the composer.
 
 use egui::{Label, Ui};
 use egui_agent_state::{
     Link,
-    backend::Error,
+    backend::{Capability, Error},
     notices::{Operation, Problem},
 };
 
 use crate::{
-    Client, Texts,
+    Action, Texts,
     base::{
-        Icon, Theme, controls,
+        Command, Icon, PanelContext, Theme, controls,
         wording::{explain_error, title_or_untitled},
     },
 };
 
-pub(super) fn show(ui: &mut Ui, client: &mut Client) {
-    let Client { state, texts, .. } = client;
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    show_obstacle(ui, cx);
+    let (state, texts) = (&mut *cx.state, cx.texts);
     if let Link::Offline { error, .. } = state.link() {
         let [heading, button] = match error.ended {
             Some(_) => ["panel-agent-ended", "panel-restart-agent"],
@@ -74,6 +75,37 @@ pub(super) fn show(ui: &mut Ui, client: &mut Client) {
     }
 }
 
+fn show_obstacle(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (state, texts) = (&*cx.state, cx.texts);
+    let lacks_provider = state.catalog(cx.selected).is_some_and(|it| it.lacks_provider);
+    let (icon, heading, text, action) = if state.has_lost_folder(cx.selected) {
+        let folder = state.directory_of(cx.selected).unwrap_or_default();
+        (
+            Icon::Alert,
+            "worktrees-gone",
+            texts.with("worktrees-gone-about", &[("folder", folder.into())]),
+            Action::PickWorktree,
+        )
+    } else if lacks_provider && state.supports(Capability::Providers) {
+        (Icon::Key, "providers-none", texts.get("providers-none-about"), Action::ConnectProvider)
+    } else if let Some(session) =
+        cx.selected.filter(|id| state.sessions().get(id).is_some_and(|it| it.archived))
+    {
+        let (heading, restore) = (texts.get("panel-archived"), texts.get("sessions-restore"));
+        if state.supports(Capability::Archive)
+            && card(ui, texts, (Icon::Archive, &heading), "", None, &restore, |_| {})
+        {
+            cx.state.archive(session, false);
+        }
+        return;
+    } else {
+        return;
+    };
+    if card(ui, texts, (icon, &texts.get(heading)), &text, None, &texts.get(action.id()), |_| {}) {
+        cx.push(Command::Perform(action));
+    }
+}
+
 /// Returns whether `button` was clicked.
 fn card(
     ui: &mut Ui,
@@ -127,6 +159,11 @@ fn operation_id(operation: &Operation) -> &'static str {
         Operation::Revert(_) => "panel-operation-revert",
         Operation::ChangeQueue => "panel-operation-queue",
         Operation::Answer(_) => "panel-operation-answer",
+        Operation::Archive(true) => "sessions-archive",
+        Operation::Archive(false) => "sessions-restore",
+        Operation::Move(_) => "worktrees-move-title",
+        Operation::Background => "action-send-to-background",
+        Operation::ChangeGoal => "panel-operation-goal",
         _ => "panel-operation-kill",
     }
 }

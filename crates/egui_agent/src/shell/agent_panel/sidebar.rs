@@ -2,7 +2,7 @@
 
 use egui::{Area, Color32, Key, Modifiers, Order, Popup, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::{Dispatcher, region, salted};
+use super::{Dispatcher, Part, region, salted};
 use crate::{
     Action,
     base::{
@@ -10,6 +10,7 @@ use crate::{
         keyboard::{focused_layer, is_reachable, is_typing},
         list::take_key,
     },
+    timeline::Results,
 };
 
 const WIDTH: f32 = 272.0;
@@ -91,7 +92,19 @@ fn show_contents(ui: &mut Ui, side: Rect, panel: &mut Dispatcher<'_>) {
     let inner = side.shrink2(vec2(8.0, 8.0));
     let (tree, bottom) = inner.split_top_bottom_at_y(inner.bottom() - theme.control_height);
     let tree = tree.with_max_y(tree.bottom() - 6.0);
-    panel.show_sessions(&mut region(ui, tree, salted("tree")));
+    let has_results = Results::is_worth_searching(panel.view.sessions.search())
+        && !panel.view.drawn.has(Part::Results);
+    let height = if has_results {
+        panel.view.sessions.wanted_height(&theme).min(tree.height() / 2.0)
+    } else {
+        tree.height()
+    };
+    let (titles, results) = tree.split_top_bottom_at_y(tree.top() + height);
+    panel.show_sessions(&mut region(ui, titles, salted("tree")));
+    if has_results {
+        ui.painter().hline(results.x_range(), results.top() + 0.5, theme.hairline());
+        panel.show_results(&mut region(ui, results.shrink2(vec2(0.0, 2.0)), salted("results")));
+    }
     if !panel.client.setup.offers(Action::OpenSettings) {
         return;
     }

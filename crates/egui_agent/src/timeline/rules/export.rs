@@ -117,7 +117,7 @@ fn section(words: Words<'_>, around: Around<'_>, scope: Scope<'_>, key: Key) -> 
             match piece.format {
                 Format::Markdown | Format::Plain if is_said => sealed(piece.text.trim_end()),
                 Format::Markdown | Format::Plain => quoted(&piece.text),
-                Format::Code => fenced(piece.language, &piece.text),
+                Format::Code => fenced(&piece.language, &piece.text),
                 Format::Diff => fenced("diff", &piece.text),
                 Format::Terminal => fenced("", &Terminal::new(&piece.text).plain_text()),
             }

@@ -14,7 +14,10 @@ pub struct Label {
 
 pub fn labels(message: &Message, part: usize) -> Vec<Label> {
     match &message.body {
-        Body::User(prompt) => of_prompt(prompt),
+        // A comment has rows of its own.
+        Body::User(prompt) => {
+            of_prompt(prompt).into_iter().filter(|it| it.icon != Icon::Comment).collect()
+        }
         _ => tool_at(message, part).iter().flat_map(|call| &call.files).map(of_file).collect(),
     }
 }
@@ -30,6 +33,10 @@ pub(super) fn of_prompt(prompt: &Prompt) -> Vec<Label> {
 }
 
 fn of_file(file: &Attachment) -> Label {
-    let icon = if file.mime.starts_with("image/") { Icon::Image } else { Icon::File };
+    let icon = match file.comment() {
+        Some(_) => Icon::Comment,
+        None if file.mime.starts_with("image/") => Icon::Image,
+        None => Icon::File,
+    };
     Label { icon, name: file.name.clone(), path: file.path.clone() }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use egui_agent_state::{
     State,
-    model::{Body, Cut, FileDiff, Message, Part, SessionId, TextPart, Todo, TodoStatus, ToolCall},
+    model::{
+        Body, Cut, FileDiff, Message, Part, Prompt, SessionId, TextPart, Todo, TodoStatus, ToolCall,
+    },
 };
 use serde_json::Value;
 
@@ -30,17 +32,17 @@ pub(super) enum Format {
 /// One text of a message. It never holds the bytes of an attachment.
 pub(super) struct Piece<'a> {
     pub format: Format,
-    pub language: &'a str,
+    pub language: Cow<'a, str>,
     pub text: Cow<'a, str>,
 }
 
 impl<'a> Piece<'a> {
     pub fn new(format: Format, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { format, language: "", text: text.into() }
+        Self { format, language: "".into(), text: text.into() }
     }
 
-    fn code(language: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { language, ..Self::new(Format::Code, text) }
+    fn code(language: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { language: language.into(), ..Self::new(Format::Code, text) }
     }
 }
 
@@ -83,6 +85,14 @@ pub(super) fn piece<'a>(
             _ => None,
         },
         (Body::User(prompt), Slot::Text) => new(Format::Plain, &prompt.text),
+        (Body::User(prompt), Slot::Comment(index, is_text)) => {
+            let comment = prompt.files.get(index)?.comment()?;
+            Some(if is_text {
+                Piece::new(Format::Plain, comment.text)
+            } else {
+                Piece::code(comment.place(), comment.lines)
+            })
+        }
         (Body::Shell(run), Slot::Command) => Some(Piece::code("sh", &run.command)),
         (Body::Shell(run), Slot::Output) => {
             Some(Piece::new(Format::Terminal, with_cut(live.unwrap_or(&run.output), run.cut)))
@@ -201,6 +211,12 @@ pub(super) fn body(message: &Message, part: usize) -> Vec<Slot> {
     }
 }
 
+/// The sections of a prompt's comments.
+pub(super) fn comments(prompt: &Prompt) -> impl Iterator<Item = Slot> {
+    let places = prompt.files.iter().enumerate().filter(|(_, file)| file.comment().is_some());
+    places.flat_map(|(index, _)| [false, true].map(|is_text| Slot::Comment(index, is_text)))
+}
+
 pub(super) fn is_blank(text: &str) -> bool {
     text.trim_start().is_empty()
 }
@@ -208,13 +224,16 @@ pub(super) fn is_blank(text: &str) -> bool {
 /// What the user or the agent said.
 fn said(message: &Message) -> Vec<Piece<'_>> {
     let parts = match &message.body {
-        Body::User(_) => vec![0],
-        Body::Assistant(step) => {
-            (0..step.parts.len()).filter(|at| matches!(step.parts[*at], Part::Text(_))).collect()
+        Body::User(prompt) => {
+            [Slot::Text].into_iter().chain(comments(prompt)).map(|slot| Key::new(0, slot)).collect()
         }
+        Body::Assistant(step) => (0..step.parts.len())
+            .filter(|at| matches!(step.parts[*at], Part::Text(_)))
+            .map(|at| Key::new(at, Slot::Text))
+            .collect(),
         _ => Vec::new(),
     };
-    let pieces = parts.into_iter().filter_map(|at| piece(message, Key::new(at, Slot::Text), None));
+    let pieces = parts.into_iter().filter_map(|key| piece(message, key, None));
     pieces.filter(|piece| !is_blank(&piece.text)).collect()
 }
 

@@ -14,6 +14,7 @@ use super::{
     span, tool_at,
     tools::is_opaque,
 };
+use crate::timeline::rules::pieces::comments;
 
 /// Fewer calls than this are quicker to read than to unfold.
 const SHORTEST_RUN: usize = 3;
@@ -79,8 +80,11 @@ impl<'a> Planner<'a> {
                 if !is_blank(&prompt.text) {
                     plan.push((key(Slot::Text), Kind::Text(Voice::User)));
                 }
-                let labelled = !prompt.agents.is_empty() || !prompt.skills.is_empty();
-                files(&mut plan, 0, &prompt.files, labelled || !prompt.files.is_empty());
+                let voice = |slot| {
+                    if matches!(slot, Slot::Comment(_, true)) { Voice::User } else { Voice::Aside }
+                };
+                plan.extend(comments(prompt).map(|slot| (key(slot), Kind::Text(voice(slot)))));
+                files(&mut plan, 0, &prompt.files, !super::labels(message, 0).is_empty());
                 plan.push((key(Slot::Footer), Kind::Footer));
             }
             Body::Assistant(step) => self.step(&mut plan, position, message, step),

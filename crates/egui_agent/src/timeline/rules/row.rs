@@ -67,6 +67,8 @@ pub enum Slot {
     Output,
     /// Says that streamed text did not arrive.
     Missing,
+    /// The lines that a comment is on (false), and its text (true).
+    Comment(usize, bool),
     File(usize),
     Labels,
     Error,

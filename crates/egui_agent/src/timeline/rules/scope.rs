@@ -8,6 +8,7 @@ use super::{
     tool_at,
     tools::is_opaque,
 };
+use crate::timeline::rules::pieces::comments;
 
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
@@ -47,7 +48,9 @@ impl Scope<'_> {
     fn slots(self, message: &Message, part: usize) -> Vec<Slot> {
         let system = self.has(ContentKind::System);
         let mut slots = match &message.body {
-            Body::User(_) => vec![Slot::Text, Slot::Labels],
+            Body::User(prompt) => {
+                [Slot::Text].into_iter().chain(comments(prompt)).chain([Slot::Labels]).collect()
+            }
             Body::Assistant(step) => match step.parts.get(part) {
                 Some(Part::Text(_)) => vec![Slot::Text],
                 Some(Part::Reasoning(it))

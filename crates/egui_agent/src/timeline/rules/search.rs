@@ -17,12 +17,13 @@ use super::{
     span,
     walk::{Walk, fetch_page, take_page},
 };
-use crate::{Texts, content::parse::needle::Needle};
+use crate::{Texts, base::labels::one_line, content::parse::needle::Needle};
 
 /// New messages that come in a page, as after a reconnect, are among this many newest ones.
 const RECENT: usize = 50;
 /// The search stops here; nobody steps through more.
 const MOST_HITS: usize = 10_000;
+const MOST_LISTED: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Query {
@@ -63,7 +64,9 @@ pub struct Search {
     messages_read: usize,
     complete: bool,
     error: Option<Error>,
-    watched: Watched,
+    watched: Option<Watched>,
+    /// For a list of results, each message's first hit and the words around it.
+    excerpts: Option<Vec<(usize, String)>>,
     /// The messages with running commands, and how much those had printed when they were read.
     printing: HashMap<MessageId, usize>,
 }
@@ -87,14 +90,27 @@ impl Watched {
 
 impl Search {
     pub fn new(state: &mut State, session: &SessionId, query: Query) -> Self {
+        Self::begin(state, Some(session), query)
+    }
+
+    /// A search of the whole project, which shows no hit until one is [chosen](Self::go_to).
+    pub fn listing(state: &mut State, text: String) -> Self {
+        let query = Query { text, details: false, whole_project: true };
+        Self { moved: false, excerpts: Some(Vec::new()), ..Self::begin(state, None, query) }
+    }
+
+    fn begin(state: &mut State, session: Option<&SessionId>, query: Query) -> Self {
         let needle = Needle::new(&query.text);
         let mut others: Vec<_> = (state.sessions().iter())
-            .filter(|other| query.whole_project && other.id != *session)
+            .filter(|other| query.whole_project && Some(&other.id) != session)
             .map(|other| (other.updated, other.id.clone()))
             .collect();
         others.sort();
+        let first = session.cloned().or_else(|| Some(others.pop()?.1));
         Self {
-            walk: (!needle.is_empty()).then(|| Walk::new(state, session.clone())),
+            excerpts: None,
+            complete: first.is_none(),
+            walk: first.filter(|_| !needle.is_empty()).map(|first| Walk::new(state, first)),
             waiting: others.into_iter().map(|(_, id)| id).collect(),
             query,
             needle,
@@ -103,9 +119,8 @@ impl Search {
             moved: true,
             loading: None,
             messages_read: 0,
-            complete: false,
             error: None,
-            watched: Watched::new(state, session),
+            watched: session.map(|session| Watched::new(state, session)),
             printing: HashMap::new(),
         }
     }
@@ -120,8 +135,9 @@ impl Search {
 
     /// Whether a revert has hidden or brought back messages, so that it has to start over.
     pub fn is_outdated(&self, state: &State) -> bool {
-        let session = state.sessions().get(&self.watched.session);
-        session.is_some_and(|session| session.revert != self.watched.revert)
+        self.watched.iter().any(|watched| {
+            state.sessions().get(&watched.session).is_some_and(|it| it.revert != watched.revert)
+        })
     }
 
     pub fn is_running(&self) -> bool {
@@ -164,14 +180,27 @@ impl Search {
     /// Takes in what has arrived. Returns the current hit once, as soon as its message is loaded.
     pub fn poll(&mut self, state: &mut State, texts: &Texts, shown: &SessionId) -> Option<Hit> {
         self.read(state, texts);
-        if self.watched.session != *shown {
-            self.watched = Watched::new(state, shown);
+        if self.watched.as_ref().is_none_or(|watched| watched.session != *shown) {
+            self.watched = Some(Watched::new(state, shown));
         }
         if self.walk.is_none() && !self.needle.is_empty() {
             // A hit that comes later does not pull the view away.
             self.moved &= !self.hits.is_empty();
             self.follow(Words { state, session: shown, texts });
         }
+        self.take_hit(state)
+    }
+
+    pub fn excerpts(&self) -> &[(usize, String)] {
+        self.excerpts.as_deref().unwrap_or_default()
+    }
+
+    pub fn go_to(&mut self, hit: usize) {
+        (self.current, self.moved, self.loading) = (hit, true, None);
+    }
+
+    /// Returns the current hit once, as soon as its message is loaded.
+    pub fn take_hit(&mut self, state: &mut State) -> Option<Hit> {
         let hit = self.hits.get(self.current).filter(|_| self.moved)?.clone();
         state.open(&hit.session);
         let is_loaded = |state: &State| {
@@ -201,16 +230,25 @@ impl Search {
         Some(hit)
     }
 
-    fn read(&mut self, state: &mut State, texts: &Texts) {
+    pub fn read(&mut self, state: &mut State, texts: &Texts) {
         let Some(mut walk) = self.walk.take() else { return };
         let result = walk.poll(state, texts, |words, around, page| {
             self.messages_read += 1;
             let hits = self.scan(words, around, page);
+            if let Some((excerpts, first)) = self.excerpts.as_mut().zip(hits.last()) {
+                excerpts.push((
+                    self.hits.len() + hits.len() - 1,
+                    excerpt(around.message, first.key, &self.needle),
+                ));
+            }
             self.hits.extend(hits);
         });
         // A session that was deleted meanwhile has nothing to find.
         self.error = result.err().filter(|error| error.kind != ErrorKind::NotFound);
-        if self.error.is_some() || self.hits.len() >= MOST_HITS {
+        if self.error.is_some()
+            || self.hits.len() >= MOST_HITS
+            || self.excerpts().len() >= MOST_LISTED
+        {
             return;
         }
         self.walk = match walk.is_done() {
@@ -225,7 +263,10 @@ impl Search {
         let Some(transcript) = words.state.transcript(words.session) else { return };
         let recent = || transcript.range(..).rev().take(RECENT).map(|(position, _)| position);
         let mut changed = BTreeSet::<Position>::new();
-        let seen = std::mem::replace(&mut self.watched.revision, transcript.revision());
+        let seen = self
+            .watched
+            .as_mut()
+            .map_or(0, |it| std::mem::replace(&mut it.revision, transcript.revision()));
         match transcript.changes_since(seen) {
             None => changed.extend(recent()),
             Some(changes) => changes.for_each(|change| match change {
@@ -291,6 +332,20 @@ impl Search {
         });
         hits.take(MOST_HITS - self.hits.len()).collect()
     }
+}
+
+/// The words around the first match in a text of a message.
+fn excerpt(message: &Message, key: Key, needle: &Needle) -> String {
+    const BEFORE: usize = 12;
+    let parsed = piece(message, key, None).map(|piece| Parsed::new(&piece));
+    let rows =
+        parsed.iter().flat_map(|parsed| (0..parsed.rows()).map(|row| parsed.plain_text(row)));
+    let mut found = rows.filter_map(|text| {
+        let start = needle.find(&text).first()?.start.saturating_sub(BEFORE);
+        let rest: String = text.chars().skip(start).collect();
+        Some(format!("{}{}", if start > 0 { "…" } else { "" }, one_line(&rest, 120)))
+    });
+    found.next().unwrap_or_else(|| super::preview(message))
 }
 
 /// How much the running commands of a message have printed, if it has any.

@@ -33,7 +33,7 @@ impl Parsed {
         match piece.format {
             Format::Markdown => Self::Markdown(Blocks::new(&piece.text)),
             Format::Code if piece.text.is_empty() => Self::Plain(Vec::new()),
-            Format::Code => Self::Markdown(Blocks::new(&fenced(piece.language, &piece.text))),
+            Format::Code => Self::Markdown(Blocks::new(&fenced(&piece.language, &piece.text))),
             Format::Diff => Self::Diff(Diff::parse(&piece.text)),
             Format::Terminal => Self::Terminal(Terminal::new(&piece.text)),
             Format::Plain => {
@@ -212,6 +212,6 @@ impl Text {
 
 fn fingerprint(piece: &Piece<'_>) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (piece.format, piece.language, &piece.text).hash(&mut hasher);
+    (piece.format, &piece.language, &piece.text).hash(&mut hasher);
     hasher.finish()
 }

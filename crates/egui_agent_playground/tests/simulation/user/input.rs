@@ -4,7 +4,7 @@ use egui_agent_state::{
     Payload, SendStatus,
     backend::{Reply, Request},
     drafts::{Content, Submitted},
-    model::{Delivery, ModelRef, SessionId},
+    model::{Delivery, MessageId, ModelRef, SessionId},
 };
 
 use super::{Theme, User};
@@ -155,7 +155,8 @@ impl User {
         let state = &mut self.window.state;
         let entry = Self::pick(&mut self.rng, state.waiting(session))?;
         let (item, is_held, text) = (entry.id.clone(), entry.is_held, entry.prompt().text.clone());
-        match self.rng.u8(..6) {
+        match self.rng.u8(..9) {
+            6.. => self.reorder(session, &item),
             ..2 if state.draft(Some(session)).editing().is_none() => {
                 state.edit_queued(session, &item);
                 state.draft_mut(Some(session)).set(Content::default());
@@ -187,6 +188,21 @@ impl User {
             }
         }
         Some(())
+    }
+
+    fn reorder(&mut self, session: &SessionId, item: &MessageId) {
+        let state = &mut self.window.state;
+        let texts: Vec<_> =
+            state.waiting(session).map(|entry| entry.prompt().text.clone()).collect();
+        state.reorder_queue(session, item, self.rng.usize(..texts.len()));
+        for text in texts {
+            self.ask_for("CancelInbox", session);
+            self.witness
+                .borrow_mut()
+                .send_in(&text)
+                .into_iter()
+                .for_each(|sent| sent.has_left_its_place = true);
+        }
     }
 
     pub fn resume(&mut self, session: &SessionId) {

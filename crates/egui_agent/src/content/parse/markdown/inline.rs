@@ -27,6 +27,8 @@ pub struct Style {
     pub code: bool,
     /// Small and high, as a footnote's mark.
     pub raised: bool,
+    /// It stands for the image that it links to.
+    pub image: bool,
 }
 
 impl Inline {

@@ -73,6 +73,7 @@ impl<'a> Prose<'a> {
                     self.write(&destination, range);
                 }
                 self.links.pop();
+                self.style.image &= !self.links.is_empty();
             }
             Event::End(_) => {
                 let (style, markers) = self.emphases.pop().unwrap_or_default();
@@ -96,6 +97,7 @@ impl<'a> Prose<'a> {
     }
 
     fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
+        self.style.image |= self.links.is_empty() && matches!(tag, Tag::Image { .. });
         if let Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } = tag
         {
             let destination = match link_type {

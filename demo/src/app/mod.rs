@@ -1,27 +1,40 @@
 //! The window: the library's panel, under a bar for what the demo itself has to say.
 
+mod switching;
+
 use std::mem;
 
 use egui::{CentralPanel, Context, Event, RichText, Ui, ViewportCommand, Visuals};
-use egui_agent::state::Link;
-use egui_agent::state::backend::ErrorKind;
-use egui_agent::{Action, AgentPanel, HostEvent};
+use egui_agent::{
+    Action, AgentPanel, HostEvent,
+    state::{Link, backend::ErrorKind},
+};
 
-use crate::actions::DemoAction;
-use crate::attention::Attention;
-use crate::bars::{bar, connection_hint};
-use crate::connect_form::{ConnectForm, Outcome};
-use crate::connection::Connection;
-use crate::help::Help;
-use crate::launch::{Launch, Target};
-use crate::platform::{self, Storage};
-use crate::saved::Saver;
-use crate::settings::Settings;
-use crate::settings_window::{Choice, SettingsWindow};
-use crate::style;
+use crate::{
+    actions::DemoAction,
+    attention::Attention,
+    bars::{bar, connection_hint},
+    connect_form::{ConnectForm, Outcome},
+    connection::Connection,
+    help::Help,
+    launch::{Launch, Target},
+    platform::{self, Storage},
+    projects,
+    projects::{Activity, ProjectsDialog, Switcher},
+    saved::Saver,
+    settings::Settings,
+    settings_window::{Choice, SettingsWindow},
+    style,
+};
 
 pub struct Demo {
     pub connection: Connection,
+    /// The open projects that are not shown, the one that was left last at the end.
+    pub others: Vec<Connection>,
+    pub switcher: Switcher,
+    /// While there is no service, the folder that it is wanted for.
+    #[cfg(not(target_arch = "wasm32"))]
+    starting: (platform::Starter, Option<String>),
     pub attention: Attention,
     saver: Saver,
     settings: Settings,
@@ -42,18 +55,36 @@ pub struct Demo {
 enum Dialog {
     Connect(Box<ConnectForm>),
     Help(Help),
+    Projects(ProjectsDialog),
     Settings(SettingsWindow),
 }
 
 impl Demo {
     pub fn new(ctx: &Context, launch: Launch, storage: Storage) -> Self {
-        let (saver, settings) = Saver::open(storage);
+        let (mut saver, settings) = Saver::open(storage);
         style::install(ctx);
         settings.apply_look(ctx);
-        let target = launch.target.unwrap_or_else(|| settings.connection.target());
+        #[cfg(not(target_arch = "wasm32"))]
+        let chose_playground = launch.target.is_none()
+            && settings.connection.kind == Some(crate::settings::ConnectionKind::Playground);
+        #[cfg(not(target_arch = "wasm32"))]
+        let wanted = launch.folder.clone().filter(|_| !chose_playground).map(|folder| {
+            if launch.target.is_some() || platform::is_project_folder(&folder) {
+                folder
+            } else {
+                String::new()
+            }
+        });
+        let target = launch.target.unwrap_or_else(|| {
+            switching::first_target(launch.folder.as_deref(), &settings.connection, &mut saver)
+        });
         let mut demo = Self {
             may_ask_password: matches!(&target, Target::Server(it) if it.password.is_empty()),
             connection: Connection::new(target, saver.storage()),
+            others: Vec::new(),
+            switcher: Switcher::default(),
+            #[cfg(not(target_arch = "wasm32"))]
+            starting: (platform::Starter::default(), wanted),
             attention: Attention::default(),
             saver,
             settings,
@@ -74,29 +105,48 @@ impl Demo {
     pub fn move_to(&mut self, ctx: &Context) {
         style::install(ctx);
         self.settings.apply_look(ctx);
-        let old = mem::take(&mut self.connection.view);
-        self.connection.view.select(old.selected().cloned());
+        for Connection { view, .. } in self.others.iter_mut().chain([&mut self.connection]) {
+            let old = mem::take(view);
+            view.select(old.selected().cloned());
+        }
     }
 
     pub fn update(&mut self, ctx: &Context) {
-        self.connection.client.update(ctx);
+        self.others.iter_mut().chain([&mut self.connection]).for_each(|it| it.client.update(ctx));
         self.react(ctx);
     }
 
     /// What follows from an update of the client.
     pub fn react(&mut self, ctx: &Context) {
-        // The demo has no editor to open files in, and the panels show the rest.
-        while let Some(event) = self.connection.client.poll_event() {
-            if self.settings.notifies {
-                self.attention.hear(ctx, &self.connection, &event);
-            }
-            if let HostEvent::Action { id, .. } = event
-                && let Some(action) = DemoAction::named(&id)
-            {
-                self.perform(ctx, action);
+        for other in &mut self.others {
+            while let Some(event) = other.client.poll_event() {
+                if self.settings.notifies {
+                    self.attention.hear(ctx, other, false, &event);
+                }
             }
         }
-        self.attention.update_title(ctx, &self.connection, self.settings.notifies);
+        while let Some(event) = self.connection.client.poll_event() {
+            if self.settings.notifies {
+                self.attention.hear(ctx, &self.connection, true, &event);
+            }
+            match event {
+                HostEvent::Action { id, .. } if let Some(action) = DemoAction::named(&id) => {
+                    self.perform(ctx, action)
+                }
+                HostEvent::OpenFile { path, line, .. } => {
+                    self.connection.view.open_file(&mut self.connection.client, path, line)
+                }
+                _ => {}
+            }
+        }
+        let elsewhere = Activity::of(&self.others);
+        self.switcher.set(self.connection.client.texts(), elsewhere);
+        self.attention.update_title(
+            ctx,
+            &self.connection,
+            elsewhere.waiting,
+            self.settings.notifies,
+        );
         self.sync_when_due(ctx);
         if ctx.input(|input| input.viewport().close_requested()) {
             self.sync(ctx);
@@ -118,16 +168,17 @@ impl Demo {
         }
 
         let is_free = ui.memory(|memory| memory.top_modal_layer().is_none());
-        let is_bound = || {
-            Action::ALL
-                .iter()
-                .any(|it| self.connection.client.shortcut(*it) == Some(crate::help::KEY))
-        };
-        if is_free
-            && ui.input(|input| input.key_pressed(crate::help::KEY.logical_key))
-            && !is_bound()
+        for (keys, action) in
+            [(crate::help::KEY, DemoAction::Help), (projects::KEY, DemoAction::Projects)]
         {
-            self.perform(ui.ctx(), DemoAction::Help);
+            let is_bound =
+                || Action::ALL.iter().any(|it| self.connection.client.shortcut(*it) == Some(keys));
+            let is_pressed = ui.input(|input| input.events.iter().any(|event| {
+                matches!(event, Event::Key { key, modifiers, pressed: true, .. } if *key == keys.logical_key && modifiers.matches_exact(keys.modifiers))
+            }));
+            if is_free && is_pressed && !is_bound() {
+                self.perform(ui.ctx(), action);
+            }
         }
         let Connection { client, view, .. } = &mut self.connection;
         if is_free && mem::take(&mut self.owes_focus) {
@@ -140,7 +191,10 @@ impl Demo {
         if open_settings {
             self.dialog = Some(Dialog::Settings(SettingsWindow::default()));
         }
-        let selected = view.selected().map(|session| session.as_str());
+        if self.switcher.is_clicked() {
+            self.perform(ui.ctx(), DemoAction::Projects);
+        }
+        let selected = self.connection.view.selected().map(|session| session.as_str());
         if self.launch_session.take_if(|session| Some(session.as_str()) != selected).is_some() {
             self.note_launch();
         }
@@ -164,6 +218,13 @@ impl Demo {
                 self.settings.apply_look(ctx);
             }
             DemoAction::Language(tag) => self.set_language(tag.map(String::from)),
+            DemoAction::Projects => {
+                self.sync(ctx);
+                self.dialog = Some(Dialog::Projects(ProjectsDialog::new(
+                    self.saver.projects(),
+                    &mut self.connection,
+                )));
+            }
             DemoAction::Help => self.dialog = Some(Dialog::Help(Help::default())),
             DemoAction::Connect => {
                 self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())))
@@ -172,10 +233,10 @@ impl Demo {
     }
 
     fn sync_when_due(&mut self, ctx: &Context) {
-        if self.saver.is_due(&self.settings, &self.connection) {
+        if self.saver.is_due(&self.settings, &self.connection, &self.others) {
             self.sync(ctx);
         } else {
-            self.saver.wake_when_due(ctx, &self.settings, &self.connection);
+            self.saver.wake_when_due(ctx, &self.settings, &self.connection, &self.others);
         }
     }
 
@@ -195,16 +256,16 @@ impl Demo {
         if self.settings != before || shown(self) != shown_before {
             ctx.request_repaint();
         }
-        self.saver.wake_when_due(ctx, &self.settings, &self.connection);
+        self.saver.wake_when_due(ctx, &self.settings, &self.connection, &self.others);
     }
 
     pub fn save(&mut self) {
-        self.saver.sync(&mut self.settings, &mut self.connection);
+        self.saver.sync(&mut self.settings, &mut self.connection, &mut self.others);
         self.has_warned_of_closing &= self.has_unsaved();
     }
 
     pub fn has_unsaved(&self) -> bool {
-        self.saver.has_unsaved(&self.connection)
+        self.saver.has_unsaved(&self.connection, &self.others)
     }
 
     fn set_language(&mut self, language: Option<String>) {
@@ -215,46 +276,29 @@ impl Demo {
     }
 
     fn apply_language(&mut self) {
-        let texts = self.connection.client.texts_mut();
-        match self.launch_language.as_ref().or(self.settings.language.as_ref()) {
-            Some(tag) => texts.set_language(tag),
-            None => texts.follow_system(),
+        for texts in
+            self.others.iter_mut().chain([&mut self.connection]).map(|it| it.client.texts_mut())
+        {
+            match self.launch_language.as_ref().or(self.settings.language.as_ref()) {
+                Some(tag) => texts.set_language(tag),
+                None => texts.follow_system(),
+            }
         }
     }
 
     fn note_launch(&self) {
         platform::note_launch(&Launch {
             target: Some(self.connection.target.clone()),
+            folder: None,
             session: self.launch_session.clone(),
             language: self.launch_language.clone(),
         });
     }
 
-    fn start_connection(&mut self, ctx: &Context) {
-        platform::equip(&mut self.connection.client);
-        DemoAction::offer_all(&mut self.connection.client);
-        self.saver.prepare(&mut self.connection);
-        self.apply_language();
-        self.note_launch();
-        self.sync(ctx);
-        ctx.request_repaint();
-    }
-
-    fn switch_to(&mut self, ctx: &Context, mut connection: Connection) {
-        self.settings.connection.set(&connection.target);
-        self.sync(ctx);
-        if connection.target.state_name() == self.connection.target.state_name() {
-            connection.first_session = self.connection.view.selected().cloned();
-        }
-        self.may_ask_password = false;
-        self.owes_focus = true;
-        self.saver.leave(mem::replace(&mut self.connection, connection));
-        self.start_connection(ctx);
-    }
-
     fn clear_saved_state(&mut self, ctx: &Context) {
         if self.saver.clear() {
             self.settings = Settings::default();
+            self.others.clear();
             self.settings.apply_look(ctx);
             self.connection = Connection::new(self.connection.target.clone(), self.saver.storage());
             self.owes_focus = true;
@@ -292,6 +336,9 @@ impl Demo {
                 ui.send_viewport_cmd(ViewportCommand::Close);
             }
         }
+        #[cfg(not(target_arch = "wasm32"))]
+        self.offer_service(ui);
+        let texts = self.connection.client.texts();
         if let Some(hint) = connection_hint(&self.connection)
             && bar(ui, "connection", hint.into(), texts.get("demo-connect-open"))
         {
@@ -307,6 +354,19 @@ impl Demo {
                     Outcome::Open => self.dialog = Some(Dialog::Connect(form)),
                     Outcome::Cancelled => {}
                     Outcome::Connected(connection) => self.switch_to(ctx, *connection),
+                }
+            }
+            Some(Dialog::Projects(mut dialog)) => {
+                match dialog.show(ctx, &mut self.connection, &self.others) {
+                    Some(projects::Choice::Close) => self.owes_focus = true,
+                    Some(projects::Choice::Open(project)) => self.open_project(ctx, &project),
+                    Some(projects::Choice::Connect) => self.perform(ctx, DemoAction::Connect),
+                    Some(projects::Choice::Remove(name)) => {
+                        self.close_project(&name);
+                        self.saver.unlist(&name);
+                        self.dialog = Some(Dialog::Projects(dialog));
+                    }
+                    None => self.dialog = Some(Dialog::Projects(dialog)),
                 }
             }
             Some(Dialog::Help(mut help)) => {

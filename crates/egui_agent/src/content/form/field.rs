@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Returns whether Enter was pressed in its text field.
-pub(super) fn show(
+pub(crate) fn show(
     ui: &mut Ui,
     texts: &Texts,
     field: &Field,

@@ -1,0 +1,102 @@
+//! Comments on lines and quotations, on their way into the draft.
+
+use egui::{Context, Key, Label, Modifiers, TextEdit};
+use egui_agent_state::{
+    drafts::Chip,
+    model::{LineComment, SessionId},
+};
+
+use super::{ComposerView, Editor, chips::paste_label, notices::Remark};
+use crate::{
+    Theme,
+    base::{
+        PanelContext, controls,
+        controls::{Button, Kind},
+        keyboard::grant_focus,
+        list::take_key,
+    },
+};
+
+const PREVIEW_LINES: usize = 6;
+
+pub(super) struct Writing {
+    session: Option<SessionId>,
+    comment: LineComment,
+    /// The chip that it is a new version of.
+    replaces: Option<Chip>,
+    wants_focus: bool,
+}
+
+impl ComposerView {
+    pub fn write_comment(&mut self, session: Option<&SessionId>, comment: LineComment) {
+        let replaces = (!comment.text.is_empty()).then(|| Chip::from(&comment));
+        self.comment =
+            Some(Writing { session: session.cloned(), comment, replaces, wants_focus: true });
+    }
+
+    pub fn quote(&mut self, cx: &mut PanelContext<'_>, text: &str) {
+        let (texts, draft) = (cx.texts, cx.state.draft_mut(cx.selected));
+        if draft.quote(text, |number| paste_label(texts, number)).is_err() {
+            Editor::new(cx, self).remark(Remark::PasteTooLarge);
+        }
+        self.focus();
+    }
+
+    pub(super) fn show_comment(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        let Some(Writing { session, comment, replaces, wants_focus }) = &mut self.comment else {
+            return;
+        };
+        let (id, texts) = (cx.view_id.with("comment"), cx.texts);
+        let shown = controls::dialog(ctx, id, &texts.get("comment-title"), 520.0, |ui| {
+            let (theme, field) = (Theme::of(ui), id.with("text"));
+            let is_entered = ui.memory(|memory| memory.has_focus(field))
+                && ui.input(|input| {
+                    !input.events.iter().any(|event| matches!(event, egui::Event::Ime(_)))
+                })
+                && take_key(ctx, Modifiers::NONE, Key::Enter);
+            controls::scroller(ui, (ctx.content_rect().height() - 150.0).max(60.0)).show(
+                ui,
+                |ui| {
+                    ui.add(Label::new(theme.muted_text(comment.place())).truncate());
+                    let lines = comment
+                        .lines
+                        .lines()
+                        .map(|line| line.chars().take(160).collect::<String>());
+                    let more = comment.lines.lines().nth(PREVIEW_LINES).map(|_| "…".to_owned());
+                    controls::code_box(
+                        ui,
+                        &lines.take(PREVIEW_LINES).chain(more).collect::<Vec<_>>().join("\n"),
+                    );
+                    grant_focus(ui, wants_focus, field);
+                    let edit = TextEdit::multiline(&mut comment.text)
+                        .desired_rows(3)
+                        .hint_text(theme.muted_text(texts.get("comment-hint")));
+                    controls::text_field(ui, field, edit, &texts.get("comment-title"));
+                },
+            );
+            let (add, cancel) = (texts.get("comment-add"), texts.get("common-cancel"));
+            let [add, cancel] = controls::button_pair(
+                ui,
+                Button::new(Kind::Primary, &add),
+                Button::new(Kind::Outlined, &cancel),
+            );
+            let adds = (add.clicked() || is_entered) && !comment.text.trim().is_empty();
+            (adds || cancel.clicked()).then_some(adds)
+        });
+        // A click beside the dialog must not throw away what was typed.
+        let is_stray = !comment.text.is_empty() && ctx.input(|input| input.pointer.any_click());
+        if shown.inner == Some(true) {
+            comment.text = comment.text.trim().to_owned();
+            let (draft, chip) = (cx.state.draft_mut(session.as_ref()), Chip::from(&*comment));
+            match replaces {
+                Some(old) => draft.replace_chip(old, chip),
+                None => draft.add_chip(chip),
+            }
+            self.focus();
+        }
+        if shown.inner.is_some() || shown.dismissed && !is_stray {
+            self.comment = None;
+            ctx.request_repaint();
+        }
+    }
+}

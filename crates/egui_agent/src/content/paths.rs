@@ -1,0 +1,75 @@
+//! Makes links of the paths in a sheet that name files of the project, without a new layout.
+
+use std::{ops::Range, sync::Arc};
+
+use egui::Galley;
+
+use super::{
+    Sheet, glyphs,
+    parse::{link::Target, paths::candidates},
+    sheet::Hyperlink,
+};
+
+#[derive(Default)]
+pub(super) struct Paths {
+    /// The characters and the text of each that may be one.
+    pub candidates: Vec<(Range<usize>, Arc<str>)>,
+    revision: Option<u64>,
+    /// Which of them are links, and the runs as they were without those.
+    linked: Vec<usize>,
+    plain: Vec<(usize, Arc<Galley>)>,
+}
+
+impl Sheet {
+    /// It asks `exists` again only when the `revision` is another.
+    pub(crate) fn link_paths(&mut self, revision: u64, exists: impl Fn(&str) -> bool) {
+        match self.paths.revision.replace(revision) {
+            None => self.find_paths(),
+            Some(before) if before == revision => return,
+            Some(_) => {}
+        }
+        let is_file =
+            |text: &str| matches!(Target::of(text), Target::File { path, .. } if exists(&path));
+        let linked: Vec<_> = (0..self.paths.candidates.len())
+            .filter(|at| is_file(&self.paths.candidates[*at].1))
+            .collect();
+        if linked == self.paths.linked {
+            return;
+        }
+        self.links.truncate(self.links.len() - self.paths.linked.len());
+        self.paths.plain.drain(..).rev().for_each(|(run, galley)| self.runs[run].galley = galley);
+        for (chars, text) in linked.iter().map(|at| &self.paths.candidates[*at]) {
+            let rects = self.rects(chars.clone()).collect();
+            self.links.push(Hyperlink {
+                rects,
+                label: text.to_string(),
+                destination: text.clone(),
+            });
+            if let Some((index, run)) =
+                self.runs.iter_mut().enumerate().find(|(_, run)| run.chars.contains(&chars.start))
+            {
+                self.paths.plain.push((index, run.galley.clone()));
+                glyphs::tint(
+                    &mut run.galley,
+                    chars.start - run.chars.start..chars.end - run.chars.start,
+                    self.basis.theme.accent,
+                );
+            }
+        }
+        self.paths.linked = linked;
+    }
+
+    fn find_paths(&mut self) {
+        let (mut bytes, mut chars) = (0, 0);
+        for range in candidates(&self.text) {
+            let start = chars + self.text[bytes..range.start].chars().count();
+            (bytes, chars) = (range.end, start + self.text[range.clone()].chars().count());
+            let is_link = |rect: egui::Rect| {
+                self.links.iter().flat_map(|it| &it.rects).any(|it| it.contains(rect.center()))
+            };
+            if self.links.is_empty() || !self.rects(start..chars).any(is_link) {
+                self.paths.candidates.push((start..chars, self.text[range].into()));
+            }
+        }
+    }
+}

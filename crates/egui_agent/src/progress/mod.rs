@@ -1,0 +1,190 @@
+//! What the agent is in the middle of: its list of tasks, its goal and its background commands.
+
+mod tasks;
+
+use egui::{Align, Label, Layout, Margin, RichText, Role, Ui, UiBuilder, WidgetInfo, vec2};
+use egui_agent_state::{
+    backend::Capability,
+    model::{Goal, GoalStatus, SessionId, TodoStatus},
+};
+
+use self::tasks::Tasks;
+use crate::{
+    Action, Texts, Theme,
+    base::{Icon, PanelContext, Situation, controls, turns::is_awaited_command, wording::preview},
+};
+
+pub(crate) const ACTIONS: &[Action] = &[Action::SendToBackground];
+
+#[derive(Default)]
+pub(crate) struct ProgressView {
+    tasks: Tasks,
+    shows_all_tasks: bool,
+}
+
+pub(crate) fn can(now: Situation<'_>) -> bool {
+    let transcript =
+        now.selected.filter(|id| now.state.is_busy(id)).and_then(|id| now.state.transcript(id));
+    now.state.supports(Capability::Background)
+        && transcript.is_some_and(|it| it.running_calls().any(is_awaited_command))
+}
+
+impl ProgressView {
+    /// Takes no space while there is nothing to show.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let Some(session) = cx.selected else { return };
+        let Some(transcript) = cx.state.transcript(session) else { return };
+        self.tasks.follow(cx.state, session, transcript);
+        let commands = transcript.running_calls().filter(|call| call.details.background);
+        let commands: Vec<_> = commands
+            .filter_map(|call| Some((call.details.shell.clone()?, preview(&call.purpose.subject))))
+            .collect();
+        let goal = cx.state.goal(session).cloned();
+        if self.tasks.open().is_none() && commands.is_empty() && goal.is_none() {
+            return;
+        }
+
+        let theme = Theme::of(ui);
+        let frame = controls::card_frame(&theme).fill(theme.subtle).inner_margin(Margin {
+            left: 14,
+            right: 6,
+            top: 4,
+            bottom: 4,
+        });
+        let scope = UiBuilder::new()
+            .scope_id(cx.view_id.with("progress"))
+            .layout(Layout::top_down(Align::Min));
+        ui.scope_builder(scope, |ui| {
+            frame.show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
+                goal.iter().for_each(|goal| show_goal(ui, cx, session, goal));
+                self.show_tasks(ui, cx.texts);
+                for (shell, command) in commands {
+                    let (text, stop) = (
+                        cx.texts.with("progress-background", &[("command", command.into())]),
+                        (Icon::Stop, "progress-stop-command"),
+                    );
+                    if ui
+                        .push_id(&shell, |ui| line(ui, cx.texts, Icon::Terminal, &text, &[stop]))
+                        .inner
+                        .is_some()
+                    {
+                        cx.state.kill_shell(session, &shell);
+                    }
+                }
+            })
+        });
+    }
+
+    fn show_tasks(&mut self, ui: &mut Ui, texts: &Texts) {
+        let (Some(todos), theme) = (self.tasks.open(), Theme::of(ui)) else { return };
+        let with = |status| todos.iter().filter(move |todo| todo.status == status);
+        let present = with(TodoStatus::InProgress).chain(with(TodoStatus::Pending)).next();
+        let summary = texts.with(
+            "progress-tasks",
+            &[
+                ("done", with(TodoStatus::Completed).count().into()),
+                ("count", (todos.len() - with(TodoStatus::Cancelled).count()).into()),
+                ("task", present.map_or_else(String::new, |todo| preview(&todo.text)).into()),
+            ],
+        );
+        let fold = if self.shows_all_tasks {
+            (Icon::ChevronDown, "progress-fold-tasks")
+        } else {
+            (Icon::ChevronUp, "progress-unfold-tasks")
+        };
+        let clicked = ui
+            .push_id("tasks", |ui| {
+                line(
+                    ui,
+                    texts,
+                    Icon::Tasks,
+                    &summary,
+                    &[fold, (Icon::Close, "progress-hide-tasks")],
+                )
+            })
+            .inner;
+        for todo in todos.iter().take(if self.shows_all_tasks { tasks::MOST_SHOWN } else { 0 }) {
+            let text = theme.label_text(preview(&todo.text));
+            let (icon, colour, text, status): (_, _, RichText, _) = match todo.status {
+                TodoStatus::Completed => (
+                    Icon::CheckboxChecked,
+                    theme.success,
+                    text.color(theme.muted),
+                    "content-task-done",
+                ),
+                TodoStatus::InProgress => (Icon::CircleDot, theme.accent, text, "sessions-working"),
+                TodoStatus::Cancelled => (
+                    Icon::Close,
+                    theme.muted,
+                    text.color(theme.muted).strikethrough(),
+                    "progress-task-dropped",
+                ),
+                _ => (Icon::Checkbox, theme.muted, text, "content-task-open"),
+            };
+            ui.horizontal_top(|ui| {
+                icon.show(ui, colour)
+                    .widget_info(|| WidgetInfo::labeled(Role::Image, true, texts.get(status)));
+                ui.add(Label::new(text).wrap());
+            });
+            ui.add_space(5.0);
+        }
+        match clicked {
+            Some(0) => self.shows_all_tasks ^= true,
+            Some(_) => self.tasks.hide(),
+            None => {}
+        }
+    }
+}
+
+fn show_goal(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId, goal: &Goal) {
+    let (name, change) = match goal.status {
+        GoalStatus::Active => {
+            ("progress-goal", Some((Icon::Pause, "progress-pause-goal", GoalStatus::Paused)))
+        }
+        GoalStatus::Met => ("progress-goal-met", None),
+        _ => {
+            ("progress-goal-paused", Some((Icon::Play, "progress-resume-goal", GoalStatus::Active)))
+        }
+    };
+    let rounds = goal.rounds.filter(|_| goal.status == GoalStatus::Active).map(|(taken, most)| {
+        cx.texts.with("progress-rounds", &[("taken", taken.into()), ("most", most.into())])
+    });
+    let start = cx.texts.with(name, &[("goal", preview(&goal.objective).into())]);
+    let parts = [Some(start), rounds, Some(preview(&goal.reason)).filter(|it| !it.is_empty())];
+    let text = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let buttons: Vec<_> = change
+        .map(|(icon, name, _)| (icon, name))
+        .into_iter()
+        .chain([(Icon::Close, "progress-drop-goal")])
+        .collect();
+    if let Some(clicked) =
+        ui.push_id("goal", |ui| line(ui, cx.texts, Icon::Target, &text, &buttons)).inner
+    {
+        cx.state.set_goal(session, change.filter(|_| clicked == 0).map(|(.., status)| status));
+    }
+}
+
+/// Returns which of the `buttons` was clicked.
+fn line(
+    ui: &mut Ui,
+    texts: &Texts,
+    icon: Icon,
+    text: &str,
+    buttons: &[(Icon, &str)],
+) -> Option<usize> {
+    let theme = Theme::of(ui);
+    let label = |ui: &mut Ui| {
+        icon.show(ui, theme.muted);
+        ui.add(Label::new(theme.label_text(text)).truncate());
+    };
+    controls::button_row(ui, buttons.len() as f32, label, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let clicks: Vec<_> = buttons
+            .iter()
+            .map(|(icon, name)| controls::icon_button(ui, *icon, &texts.get(name)).clicked())
+            .collect();
+        clicks.into_iter().position(|clicked| clicked).inspect(|_| ui.request_repaint())
+    })
+}

@@ -1,0 +1,61 @@
+//! The agent's newest list of tasks.
+
+use egui_agent_state::{
+    Change, Position, State, Transcript,
+    model::{MessageId, Part, SessionId, Todo, TodoStatus},
+};
+
+use crate::base::turns::step_of;
+/// Of a longer list, the rest is in the timeline.
+pub(super) const MOST_SHOWN: usize = 100;
+/// A list that the agent has not touched for this many messages is no longer its plan.
+const LOOK_BACK: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Tasks {
+    /// The session, its transcript's revision and its staged revert.
+    read_from: Option<(SessionId, u64, Option<MessageId>)>,
+    todos: Vec<Todo>,
+    /// The lists that the user has closed. One that changes shows again.
+    hidden: Vec<Vec<Todo>>,
+}
+
+impl Tasks {
+    pub fn follow(&mut self, state: &State, session: &SessionId, transcript: &Transcript) {
+        let revert = state.sessions().get(session).and_then(|it| it.revert.as_ref());
+        let before =
+            self.read_from.replace((session.clone(), transcript.revision(), revert.cloned()));
+        let before = before.filter(|(id, _, then)| id == session && then.as_ref() == revert);
+        let changes = before.and_then(|(_, revision, _)| transcript.changes_since(revision));
+        if changes
+            .is_some_and(|mut changes| changes.all(|change| matches!(change, Change::TextGrew(..))))
+        {
+            return;
+        }
+        let end = revert.map_or(Some(Position(i64::MAX)), |from| transcript.position(from));
+        let messages =
+            end.into_iter().flat_map(|end| transcript.range(..end).rev().take(LOOK_BACK));
+        let mut parts = messages
+            .filter_map(|(_, message)| step_of(message))
+            .flat_map(|step| step.parts.iter().rev());
+        let newest = parts.find_map(|part| match part {
+            Part::Tool(call) if call.error.is_none() => {
+                Some(&call.details.todos).filter(|it| !it.is_empty())
+            }
+            _ => None,
+        });
+        self.todos = newest.cloned().unwrap_or_default();
+    }
+
+    /// The list, while anything on it is left to do.
+    pub fn open(&self) -> Option<&[Todo]> {
+        let is_open =
+            |todo: &Todo| matches!(todo.status, TodoStatus::Pending | TodoStatus::InProgress);
+        (self.todos.iter().any(is_open) && !self.hidden.contains(&self.todos))
+            .then_some(&self.todos)
+    }
+
+    pub fn hide(&mut self) {
+        self.hidden.push(self.todos.clone());
+    }
+}

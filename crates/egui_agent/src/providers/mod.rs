@@ -1,0 +1,144 @@
+//! Connecting a provider of models, by API key or by signing in.
+
+mod connecting;
+
+use egui::{Context, Id, Ui};
+use egui_agent_state::{
+    Ticket,
+    backend::{Error, ErrorKind, Reply, Request},
+    model::Provider,
+};
+
+use self::connecting::{Connecting, Outcome};
+use crate::{
+    Action, Texts, Theme,
+    base::{
+        Command, PanelContext,
+        collate::{Query, SortKey},
+        controls,
+        controls::Row,
+        keyboard::focus_by_default,
+        list::ChoiceList,
+        wording::{explain, explain_error},
+    },
+};
+
+pub(crate) const ACTIONS: &[Action] = &[Action::ConnectProvider];
+
+#[derive(Default)]
+pub(crate) struct ProvidersView {
+    /// The user has asked for it, where the host does not draw it all the time.
+    pub is_open: bool,
+    reading: Option<Ticket>,
+    listed: Option<Result<Vec<Provider>, Error>>,
+    search: String,
+    list: ChoiceList,
+    chosen: Option<Connecting>,
+    /// The name of the provider that has just been connected.
+    connected: Option<String>,
+}
+
+impl ProvidersView {
+    pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        if !self.is_open {
+            return;
+        }
+        let shown = controls::dialog(
+            ctx,
+            cx.view_id.with("providers dialog"),
+            &cx.texts.get("providers-title"),
+            440.0,
+            |ui| {
+                let height = (ctx.content_rect().height() - 160.0).max(60.0);
+                controls::scroller(ui, height).show(ui, |ui| self.show(ui, cx));
+                controls::button(ui, &cx.texts.get("common-close")).clicked()
+            },
+        );
+        // A click back into the window, after signing in elsewhere, must not end the sign-in.
+        let is_stray = self.chosen.is_some() && ctx.input(|input| input.pointer.any_click());
+        if shown.inner || shown.dismissed && !is_stray {
+            *self = Self::default();
+            cx.push(Command::FocusComposer);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        ui.spacing_mut().item_spacing = egui::vec2(8.0, 8.0);
+        let (id, texts) = (cx.view_id.with("providers"), cx.texts);
+        let Some(directory) = cx.state.server().map(|server| server.directory.clone()) else {
+            controls::placeholder(ui, &texts.get("panel-link-connecting"));
+            return;
+        };
+        if let Some(chosen) = &mut self.chosen {
+            let Some(outcome) = chosen.show(ui, cx, id, &directory) else { return };
+            self.connected = (outcome == Outcome::Connected).then(|| chosen.provider.name.clone());
+            (self.chosen, self.listed) = (None, None);
+            self.search.clear();
+            self.list.reset();
+            return ui.request_repaint();
+        }
+        if self.listed.is_none() {
+            let reading =
+                self.reading.get_or_insert_with(|| cx.state.fetch(Request::providers(directory)));
+            self.listed = reading.take().map(|reply| match reply? {
+                Reply::Providers(mut all) => {
+                    all.sort_by_cached_key(|it| {
+                        (
+                            it.connections.is_empty(),
+                            it.methods.iter().all(|it| it.id.is_none()),
+                            SortKey::new(&it.name),
+                        )
+                    });
+                    Ok(all)
+                }
+                _ => Err(Error::new(ErrorKind::Malformed, "expected providers")),
+            });
+            self.reading.take_if(|_| self.listed.is_some());
+        }
+        if let Some(name) = &self.connected {
+            explain(ui, &texts.with("providers-connected-now", &[("name", name.into())]));
+        }
+        match &self.listed {
+            None => _ = controls::placeholder(ui, &texts.get("common-loading")),
+            Some(Ok(_)) => self.show_list(ui, texts, id),
+            Some(Err(error)) => {
+                explain_error(ui, texts, error);
+                self.listed.take_if(|_| controls::button(ui, &texts.get("common-retry")).clicked());
+            }
+        }
+    }
+
+    fn show_list(&mut self, ui: &mut Ui, texts: &Texts, id: Id) {
+        let (field, query) = (id.with("search"), Query::new(&self.search));
+        let all = self.listed.iter().flatten().flatten();
+        let listed: Vec<_> =
+            all.filter(|it| query.matches(&it.name) || query.matches(&it.id)).collect();
+        let has_keys = ui.memory(|memory| memory.has_focus(field));
+        let entered = has_keys.then(|| self.list.keys(ui.ctx(), listed.len(), |_| true)).flatten();
+        let search =
+            controls::search_field(ui, field, &mut self.search, &texts.get("providers-search"));
+        if search.changed() {
+            self.list.reset();
+        }
+        if self.is_open {
+            focus_by_default(search);
+        }
+        if listed.is_empty() {
+            controls::placeholder(ui, &texts.get("pickers-no-match"));
+        }
+        let row_height = Theme::of(ui).row_height;
+        let height = (ui.ctx().content_rect().height() - 280.0).clamp(row_height, 9.5 * row_height);
+        let clicked =
+            self.list.show(ui, id.with("list"), listed.len(), height, |ui, index, lit| {
+                let Provider { name, connections, .. } = listed[index];
+                let status = match connections.iter().map(|it| it.description.is_empty()).max() {
+                    Some(true) => texts.get("providers-connected"),
+                    Some(false) => texts.get("providers-lapsed"),
+                    None => String::new(),
+                };
+                ui.add(Row::new(name).trailing(&status).highlighted(lit))
+            });
+        self.chosen =
+            entered.or(clicked).map(|index| Connecting::new(listed[index].clone(), texts));
+    }
+}

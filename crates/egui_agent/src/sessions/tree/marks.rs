@@ -1,0 +1,64 @@
+//! Choosing several sessions, to act on them together.
+
+use std::ops::Range;
+
+use egui_agent_state::model::SessionId;
+
+use super::Tree;
+
+impl Tree {
+    pub fn is_marked(&self, id: &SessionId) -> bool {
+        self.marked.contains(id)
+    }
+
+    pub fn marked_count(&self) -> usize {
+        self.marked.len()
+    }
+
+    /// What an action on `id` is meant for: all marked sessions if it is one of them.
+    pub fn with_marked(&self, id: &SessionId) -> Vec<SessionId> {
+        if self.is_marked(id) { self.marked.iter().cloned().collect() } else { vec![id.clone()] }
+    }
+
+    /// What an action from the keyboard or a menu is meant for.
+    pub fn subjects(&self) -> Vec<SessionId> {
+        self.marked
+            .iter()
+            .next()
+            .or(self.selected())
+            .map_or_else(Vec::new, |id| self.with_marked(id))
+    }
+
+    /// The first mark takes the selected session along, as that looks chosen already.
+    pub fn toggle_mark(&mut self, id: &SessionId) {
+        if self.marked.is_empty()
+            && let Some(selected) = self.selected_row().and_then(|row| self.row(row))
+        {
+            self.marked.extend(
+                self.selected().filter(|it| **it == selected.node.id && *it != id).cloned(),
+            );
+        }
+        if !self.marked.remove(id) {
+            self.marked.insert(id.clone());
+        }
+    }
+
+    /// Marks the rows from the selected one to `row`, and no others.
+    pub fn mark_up_to(&mut self, row: usize) {
+        let start = self.selected_row().unwrap_or(row);
+        self.mark_rows(start.min(row)..start.max(row) + 1);
+    }
+
+    pub fn mark_rows(&mut self, rows: Range<usize>) {
+        self.marked = rows.filter_map(|row| Some(self.row(row)?.node.id.clone())).collect();
+    }
+
+    /// Moves the far end of the marked rows by one.
+    pub fn extend_marks(&mut self, step: isize) {
+        let start = self.selected_row().unwrap_or(0);
+        let marked = (0..self.len())
+            .filter(|row| self.row(*row).is_some_and(|it| self.is_marked(&it.node.id)));
+        let end = marked.max_by_key(|row| row.abs_diff(start)).unwrap_or(start);
+        self.mark_up_to(end.saturating_add_signed(step).min(self.len().saturating_sub(1)));
+    }
+}

@@ -1,0 +1,196 @@
+//! The panel that shows one file of the project, for reading.
+
+mod source;
+
+use std::sync::Arc;
+
+use egui::{
+    Align, Key, Label, Layout, Modifiers, Popup, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
+};
+use egui_agent_state::{
+    Link, Load, ProjectFile,
+    backend::{Error, ErrorKind},
+    model::{Attachment, SessionId, decode_text},
+};
+
+use self::source::Source;
+use crate::{
+    Theme,
+    base::{
+        Command, Icon, PanelContext, controls, keyboard, labels::one_line, list::take_key,
+        scrolling::input, wording::explain,
+    },
+    content,
+};
+
+#[derive(Default)]
+pub(crate) struct ViewerView {
+    open: Option<Open>,
+    wants_focus: bool,
+    had_focus: bool,
+}
+
+struct Open {
+    /// The session whose folder the path starts from.
+    session: Option<SessionId>,
+    path: String,
+    line: Option<u32>,
+    /// What was read, and its text if it is any.
+    content: Option<(Arc<[u8]>, Option<Source>)>,
+    editor_error: Option<String>,
+}
+
+impl ViewerView {
+    pub fn open(&mut self, session: Option<&SessionId>, path: String, line: Option<u32>) {
+        self.open =
+            Some(Open { session: session.cloned(), path, line, content: None, editor_error: None });
+        self.wants_focus = true;
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn comment(&mut self) {
+        if let Some(Open { content: Some((_, Some(source))), .. }) = &mut self.open {
+            source.wants_comment = true;
+        }
+    }
+
+    /// Fills `ui`.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, can_close: bool) {
+        let (theme, area, id) = (Theme::of(ui), ui.max_rect(), cx.view_id.with("viewer"));
+        let ui = &mut ui.new_child(
+            UiBuilder::new().scope_id(id).max_rect(area).layout(Layout::top_down(Align::Min)),
+        );
+        ui.shrink_clip_rect(area);
+        cx.claim(ui);
+        let Some(open) = &mut self.open else {
+            controls::placeholder(ui, &cx.texts.get("viewer-nothing"));
+            return;
+        };
+        // egui drops the focus on Escape before any widget sees the key.
+        let is_ours = can_close
+            && self.had_focus
+            && keyboard::is_reachable(ui)
+            && !Popup::is_any_open(ui.ctx());
+        let is_escaped = is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
+
+        let file = cx.state.find_file(open.session.as_ref(), &open.path);
+        let (bar, rest) = area.split_top_bottom_at_y(area.top() + theme.control_height + 8.0);
+        let bar = &mut ui
+            .new_child(UiBuilder::new().id_salt("bar").max_rect(bar.shrink2(vec2(8.0, 4.0))));
+        let is_closed = open.show_bar(bar, cx, file.as_ref().ok(), can_close);
+        let notes = &mut ui
+            .new_child(UiBuilder::new().id_salt("notes").max_rect(rest.shrink2(vec2(16.0, 0.0))));
+        open.editor_error.iter().for_each(|cause| {
+            explain(notes, &cx.texts.with("viewer-editor-failed", &[("cause", cause.into())]))
+        });
+        let rest = rest.with_min_y(notes.min_rect().bottom().max(rest.top()).min(rest.bottom()));
+
+        let body = &mut ui.new_child(UiBuilder::new().id_salt("body").max_rect(rest));
+        body.shrink_clip_rect(rest);
+        let surface = body.interact(rest, id.with("text"), Sense::click_and_drag());
+        surface.widget_info(|| {
+            WidgetInfo::labeled(Role::ScrollView, true, cx.texts.get("viewer-title"))
+        });
+        self.wants_focus |= body.input(|input| input.pointer.primary_released())
+            && body.rect_contains_pointer(rest)
+            && body.is_enabled();
+        keyboard::grant_focus(body, &mut self.wants_focus, surface.id);
+        open.show_content(body, cx, &surface, file);
+        input::show_focus(body, &surface);
+        self.had_focus = keyboard::focused_within(ui).is_some();
+        if is_closed || is_escaped {
+            self.close();
+            cx.push(Command::FocusComposer);
+        }
+    }
+}
+
+impl Open {
+    /// Returns whether it was closed.
+    fn show_bar(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        file: Option<&ProjectFile>,
+        can_close: bool,
+    ) -> bool {
+        let whole = file
+            .map(|file| format!("{}/{}", file.directory, file.path))
+            .filter(|path| cx.host.can_edit_file(path));
+        let name =
+            Theme::of(ui).strong_text(one_line(file.map_or(&self.path, |file| &file.path), 300));
+        let label = |ui: &mut Ui| _ = ui.add(Label::new(name).truncate());
+        controls::button_row(
+            ui,
+            f32::from(u8::from(can_close) + u8::from(whole.is_some())),
+            label,
+            |ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                if let Some(path) = whole
+                    && controls::icon_button(ui, Icon::ExternalLink, &cx.texts.get("viewer-edit"))
+                        .clicked()
+                {
+                    self.editor_error = cx.host.edit_file(&path, self.line).err();
+                }
+                can_close
+                    && controls::icon_button(ui, Icon::Close, &cx.texts.get("viewer-close"))
+                        .clicked()
+            },
+        )
+    }
+
+    fn show_content(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        surface: &egui::Response,
+        file: Result<ProjectFile, Load>,
+    ) {
+        let (texts, content) = (cx.texts, file.as_ref().map(|file| cx.state.file_content(file)));
+        let problem = match (&content, cx.state.link()) {
+            (Ok(Some(Ok(bytes))), _) => {
+                if self.content.as_ref().is_none_or(|(shown, _)| !Arc::ptr_eq(shown, bytes)) {
+                    let before = self.content.take().and_then(|(_, source)| source);
+                    self.content = Some((
+                        bytes.clone(),
+                        decode_text(bytes).map(|text| Source::new(&text, self.line, before)),
+                    ));
+                }
+                None
+            }
+            (Ok(Some(Err(error))), _) if error.kind == ErrorKind::TooLarge => {
+                Some(texts.get("viewer-too-large"))
+            }
+            (Err(Load::Ready) | Ok(Some(Err(Error { kind: ErrorKind::NotFound, .. }))), _) => {
+                Some(texts.get("viewer-missing"))
+            }
+            (&Ok(Some(Err(error))) | &Err(Load::Failed(error)), _)
+            | (_, Link::Offline { error, .. }) => Some(texts.error(error)),
+            _ => Some(texts.get("common-loading")),
+        };
+        let note = match (problem, &mut self.content, file) {
+            (Some(problem), ..) => problem,
+            (_, Some((bytes, _)), _) if bytes.is_empty() => texts.get("viewer-empty"),
+            (_, Some((_, Some(source))), Ok(file)) => {
+                return source.show(ui, cx, surface, &file.path);
+            }
+            (_, Some((bytes, None)), Ok(file)) if content::names_image(&file.path) => {
+                let mut image = Attachment::new(file.path);
+                image.data = Some(bytes.clone());
+                ui.vertical_centered(|ui| {
+                    content::show_image(ui, texts, surface.id.with("image"), &image)
+                });
+                return;
+            }
+            _ => texts.get("viewer-binary"),
+        };
+        controls::placeholder(ui, &note);
+    }
+}

@@ -1,0 +1,60 @@
+//! A server only appends to its queue, so another order is made by taking prompts off it and
+//! sending them again. Each is saved here first, and keeps waiting here if a step fails.
+
+use super::{SendStatus, Sending};
+use crate::{
+    State,
+    sending::{Delivery, MessageId, SessionId},
+};
+
+impl State {
+    /// Whether the order of a session's queue can be changed now.
+    pub fn can_reorder_queue(&self, id: &SessionId) -> bool {
+        let is_moving = |send: &Sending| match send.is_held {
+            true => send.is_being_looked_at() || send.replacing.is_some(),
+            false => *send.status() == SendStatus::Underway,
+        };
+        !self.queue_locked(id)
+            && !self.sends(id).any(is_moving)
+            && self.draft(Some(id)).editing().is_none()
+            // Sending a prompt again would make it final.
+            && self.sessions.get(id).is_some_and(|session| session.revert.is_none())
+    }
+
+    /// Moves a prompt to this `place` among those that wait for a task to end, if the queue
+    /// [can](Self::can_reorder_queue) be reordered.
+    pub fn reorder_queue(&mut self, id: &SessionId, item: &MessageId, place: usize) {
+        let queued = self.waiting(id).filter(|entry| entry.delivery == Delivery::Queue);
+        let mut entries: Vec<_> = queued
+            .map(|it| (it.id.clone(), it.is_held, it.prompt().into_owned()))
+            .enumerate()
+            .collect();
+        let from = entries.iter().position(|(_, (id, ..))| id == item);
+        let Some(from) = from.filter(|from| *from != place && self.can_reorder_queue(id)) else {
+            return;
+        };
+        let moved = entries.remove(from);
+        entries.insert(place.min(entries.len()), moved);
+
+        // Those at the front that the server has in the right order stay where they are.
+        let mut last = None;
+        let stays = |(was, (_, is_held, _)): &(usize, (_, bool, _))| {
+            !is_held && last.replace(*was) < Some(*was)
+        };
+        let is_paused = self.queue_paused(id);
+        for (_, (entry, is_held, prompt)) in entries.into_iter().skip_while(stays) {
+            let mut send = match is_held {
+                true => self.outbox.sends.extract_if(.., |send| send.message == entry).next(),
+                false => {
+                    Some(Sending { is_parked: is_paused, ..self.held_copy(id, entry, prompt) })
+                }
+            };
+            send.iter_mut().for_each(|send| {
+                (send.order, send.progress.is_stored) = (self.next_order(), false)
+            });
+            self.outbox.sends.extend(send);
+        }
+        self.touch_saved();
+        self.wake();
+    }
+}

@@ -1,0 +1,57 @@
+//! Sessions that were put away.
+
+use crate::{
+    Load, Sessions, State,
+    backend::Request,
+    connection::{DatedEvent, Need},
+    notices::Operation,
+    sessions::{HashSet, Session, SessionId},
+};
+impl Sessions {
+    /// The archived sessions and their descendants, once they are [loaded](State::load_archived).
+    pub fn archived(&self) -> impl Iterator<Item = &Session> {
+        self.by_id.values().filter(|session| self.is_put_away(&session.id))
+    }
+
+    /// Whether those have been read.
+    pub fn archived_load(&self) -> &Load {
+        &self.archived_load
+    }
+
+    pub(super) fn is_put_away(&self, id: &SessionId) -> bool {
+        self.lineage(id)
+            .any(|id| self.get(id).is_some_and(|it| it.archived) && !self.busy.contains(id))
+    }
+
+    pub(crate) fn set_archived_load(&mut self, load: Load) {
+        self.archived_load = load;
+        self.touch();
+    }
+}
+
+impl State {
+    /// Reads the archived sessions, and keeps them current. It may be called in each frame.
+    pub fn load_archived(&mut self) {
+        if !std::mem::replace(&mut self.sessions.wants_archived, true) {
+            self.need(Need::Archived);
+        }
+    }
+
+    /// Puts a session away, or brings it back. A failure becomes a [notice](Self::notices).
+    pub fn archive(&mut self, id: &SessionId, is_archived: bool) {
+        let request = Request::archive(id.clone(), is_archived);
+        self.write(Operation::Archive(is_archived), id, request, |_, _| {});
+    }
+
+    pub(crate) fn absorb_archived(&mut self, list: Vec<Session>, missed: &[DatedEvent]) {
+        let listed: HashSet<_> = list.iter().map(|session| &session.id).collect();
+        let known =
+            self.sessions.by_id.values().filter(|it| it.archived && !listed.contains(&it.id));
+        for id in known.map(|session| session.id.clone()).collect::<Vec<_>>() {
+            self.need(Need::Session(id));
+        }
+        list.into_iter().for_each(|session| self.put_session(session));
+        missed.iter().for_each(|dated| self.apply_to_session(dated));
+        self.sessions.set_archived_load(Load::Ready);
+    }
+}

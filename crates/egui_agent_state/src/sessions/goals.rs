@@ -1,0 +1,39 @@
+//! What keeps a session working from one run to the next.
+
+use crate::{
+    State,
+    backend::{Request, SessionEvent},
+    connection::DatedEvent,
+    model::{Goal, GoalStatus},
+    notices::Operation,
+    sessions::SessionId,
+};
+impl State {
+    /// The goal of an [opened](Self::open) session.
+    pub fn goal(&self, id: &SessionId) -> Option<&Goal> {
+        self.sessions.goals.get(id)
+    }
+
+    /// Pauses or resumes the work towards a session's goal, or with `None` drops that.
+    pub fn set_goal(&mut self, id: &SessionId, status: Option<GoalStatus>) {
+        self.write(Operation::ChangeGoal, id, Request::set_goal(id.clone(), status), |_, _| {});
+    }
+
+    pub(super) fn put_goal(&mut self, id: &SessionId, goal: Option<Goal>) {
+        self.sessions.goals.remove(id);
+        self.sessions.goals.extend(goal.map(|goal| (id.clone(), goal)));
+    }
+
+    pub(crate) fn absorb_goal(
+        &mut self,
+        id: &SessionId,
+        goal: Option<Goal>,
+        missed: &[DatedEvent],
+    ) {
+        let later = missed.iter().rev().find_map(|dated| match &dated.event {
+            SessionEvent::GoalChanged(goal) if dated.session == *id => Some(goal.clone()),
+            _ => None,
+        });
+        self.put_goal(id, later.unwrap_or(goal));
+    }
+}

@@ -1,0 +1,50 @@
+//! The project's checkouts, and moving a session between them.
+
+use crate::{
+    SendStatus, State,
+    backend::{Capability, Request},
+    notices::Operation,
+    sessions::{SessionId, Worktree},
+};
+impl State {
+    /// The project's checkouts.
+    pub fn worktrees(&self) -> &[Worktree] {
+        &self.sessions.worktrees
+    }
+
+    /// The innermost worktree that holds a folder. The server's paths may be of any system.
+    pub fn worktree_of(&self, directory: &str) -> Option<&Worktree> {
+        const SEPARATORS: [char; 2] = ['/', '\\'];
+        let holds = |worktree: &&Worktree| {
+            directory
+                .strip_prefix(worktree.directory.trim_end_matches(SEPARATORS))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
+        };
+        self.worktrees().iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
+    }
+
+    /// Whether a session is at rest: moving it would otherwise take a task or paused prompts along.
+    pub fn can_move(&self, id: &SessionId) -> bool {
+        self.supports(Capability::Worktrees)
+            && self.is_online()
+            && self.sessions.get(id).is_some()
+            && !self.is_busy(id)
+            && !self.reverts.holds_up(id)
+            && self.waiting(id).next().is_none()
+            && self.sends(id).all(|send| *send.status() != SendStatus::Underway)
+    }
+
+    /// Has a session work in another folder, if it [can](Self::can_move). A prompt that is sent
+    /// meanwhile waits for that, and comes back unsent if it fails.
+    pub fn move_session(&mut self, id: &SessionId, directory: String) {
+        if self.can_move(id) && self.directory_of(Some(id)) != Some(&directory) {
+            let request = Request::move_session(id.clone(), directory.clone());
+            self.write(Operation::Move(directory), id, request, |_, _| {});
+        }
+    }
+
+    /// Reads the checkouts again, after a request to change them.
+    pub fn reload_worktrees(&mut self) {
+        self.reread_worktrees();
+    }
+}

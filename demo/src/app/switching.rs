@@ -1,0 +1,167 @@
+//! Going from one project to another. Those that are left go on.
+
+use std::{mem, path::Path};
+
+use egui::Context;
+
+use super::Demo;
+use crate::{
+    actions::DemoAction,
+    connection::Connection,
+    launch::Target,
+    platform,
+    saved::Saver,
+    settings::{ConnectionKind, LastConnection},
+};
+
+/// The project that the demo was started in, or else the last one.
+pub(super) fn first_target(
+    folder: Option<&str>,
+    last: &LastConnection,
+    saver: &mut Saver,
+) -> Target {
+    let Some(folder) = folder else { return last.target() };
+    let is_local = |project: &LastConnection| {
+        !matches!(project.kind, None | Some(ConnectionKind::Server | ConnectionKind::Playground))
+    };
+    let is_checkout = platform::is_project_folder(folder);
+    // A project such as the home folder holds many others.
+    let holds = |own: &str| {
+        own == folder
+            || is_checkout && platform::is_project_folder(own) && Path::new(folder).starts_with(own)
+    };
+    let listed = saver.projects().into_iter().map(|(_, project)| project).chain([last.clone()]);
+    let known =
+        listed.filter(|it| is_local(it) && holds(it.folder())).max_by_key(|it| it.folder().len());
+    let service = LastConnection { kind: Some(ConnectionKind::Service), ..last.clone() };
+    let new = is_checkout.then(|| if is_local(last) { last } else { &service }.in_folder(folder));
+    let mut targets =
+        known.or(new).into_iter().chain([last.clone()]).map(|project| project.target());
+    targets.find(|target| !matches!(target, Target::Playground)).unwrap_or(Target::Playground)
+}
+
+impl Demo {
+    pub(super) fn start_connection(&mut self, ctx: &Context) {
+        platform::equip(&mut self.connection, self.switcher.clone());
+        DemoAction::offer_all(&mut self.connection.client);
+        self.saver.prepare(&mut self.connection);
+        self.show_connection(ctx);
+    }
+
+    fn show_connection(&mut self, ctx: &Context) {
+        self.apply_language();
+        self.note_launch();
+        self.sync(ctx);
+        ctx.request_repaint();
+    }
+
+    /// Shows a new connection, in place of any other to its project.
+    pub(super) fn switch_to(&mut self, ctx: &Context, mut connection: Connection) {
+        let name = connection.target.state_name();
+        if name == self.connection.target.state_name() {
+            connection.first_session = self.connection.view.selected().cloned();
+        }
+        self.put_in_front(ctx, connection);
+        self.close_project(&name);
+        while self.others.len() >= platform::most_open_projects() {
+            let is_idle = |it: &Connection| it.client.state().busy_sessions().next().is_none();
+            self.saver.leave(self.others.remove(self.others.iter().position(is_idle).unwrap_or(0)));
+        }
+        self.start_connection(ctx);
+    }
+
+    fn put_in_front(&mut self, ctx: &Context, connection: Connection) {
+        self.settings.connection.set(&connection.target);
+        self.sync(ctx);
+        (self.may_ask_password, self.owes_focus, self.launch_session) = (false, true, None);
+        match mem::replace(&mut self.connection, connection) {
+            left if left.is_project() => self.others.push(left),
+            left => self.saver.leave(left),
+        }
+    }
+
+    pub(super) fn close_project(&mut self, name: &str) {
+        self.others
+            .extract_if(.., |it| it.target.state_name() == name)
+            .for_each(|it| self.saver.leave(it));
+    }
+
+    pub(super) fn open_project(&mut self, ctx: &Context, project: &LastConnection) {
+        let is_it = |open: &Connection| {
+            let described = LastConnection::of(&open.target);
+            let reached = open.client.state().server().map(|server| &*server.directory);
+            described.in_folder("") == project.in_folder("")
+                && [Some(described.folder()), reached].contains(&Some(project.folder()))
+        };
+        if let Some(index) = self.others.iter().position(is_it) {
+            let connection = self.others.remove(index);
+            self.put_in_front(ctx, connection);
+            return self.show_connection(ctx);
+        } else if is_it(&self.connection) && self.connection.is_project() {
+            return self.owes_focus = true;
+        }
+        let mut target = project.target();
+        if let Target::Server(server) = &mut target {
+            // The password is never saved, but another project may have been given it.
+            let open = self.others.iter().chain([&self.connection]).map(|it| &it.target);
+            let known = open.rev().find_map(|other| match other {
+                Target::Server(other)
+                    if other.canonical_address() == server.canonical_address()
+                        && !other.password.is_empty() =>
+                {
+                    Some(&other.password)
+                }
+                _ => None,
+            });
+            server.password = known.cloned().unwrap_or_default();
+        }
+        let lacks_password = matches!(&target, Target::Server(it) if it.password.is_empty());
+        #[cfg(not(target_arch = "wasm32"))]
+        if matches!(target, Target::Playground) {
+            self.starting.1 = Some(project.folder().into());
+        }
+        self.switch_to(ctx, Connection::new(target, self.saver.storage()));
+        self.may_ask_password = lacks_password;
+    }
+
+    /// While the user's service is wanted and does not run.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(super) fn offer_service(&mut self, ui: &mut egui::Ui) {
+        use egui_agent::{backend::ErrorKind, state::Link};
+
+        let (Connection { target, client, .. }, (starter, wanted)) =
+            (&self.connection, &mut self.starting);
+        let folder = match (target, client.state().link()) {
+            (Target::Playground, _) => wanted.clone(),
+            (Target::Server(server), Link::Offline { error, .. })
+                if server.service.is_some() && error.kind == ErrorKind::Unreachable =>
+            {
+                Some(server.directory.clone())
+            }
+            _ => wanted.take().and(None),
+        };
+        let Some(folder) = folder.filter(|_| starter.show(ui, client.texts())) else { return };
+        if !matches!(target, Target::Playground) {
+            return self
+                .others
+                .iter_mut()
+                .chain([&mut self.connection])
+                .filter(|it| matches!(it.target, Target::Server(_)))
+                .for_each(|it| it.client.state_mut().reconnect());
+        }
+        let last = &self.settings.connection;
+        let folder = Some(&*folder)
+            .filter(|it| !it.is_empty())
+            .or((last.kind == Some(ConnectionKind::Service)).then_some(&last.directory));
+        let Some(server) = platform::service(folder.unwrap_or("~")) else { return };
+        let (mut connection, has_folder) =
+            (Connection::new(Target::Server(server), self.saver.storage()), folder.is_some());
+        if !has_folder {
+            connection.listing = crate::connection::Listing::Never;
+        }
+        self.switch_to(ui.ctx(), connection);
+        if !has_folder {
+            self.perform(ui.ctx(), DemoAction::Projects);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The user's editor. The system's way to open a file is never used, since it runs some.
+
+use std::{
+    env, io,
+    path::Path,
+    process::{Command, Stdio},
+    thread,
+};
+
+/// Editors with a window, and how each is told the file and the line.
+const EDITORS: &[(&[&str], &[&str])] = &[
+    (&["code", "codium", "cursor", "code-insiders"], &["--goto", "FILE:LINE"]),
+    (&["zed", "zeditor", "subl"], &["FILE:LINE"]),
+    (
+        &["idea", "rustrover", "pycharm", "webstorm", "goland", "clion", "kate"],
+        &["--line", "LINE", "FILE"],
+    ),
+    (&["gnome-text-editor", "gedit", "gvim", "mvim", "geany"], &["+LINE", "FILE"]),
+    (&["mousepad", "notepad"], &["FILE"]),
+];
+/// These need a terminal, which a window cannot give them.
+const IN_TERMINAL: &[&str] = &[
+    "vi", "vim", "nvim", "nano", "pico", "ed", "hx", "helix", "micro", "kak", "joe", "mcedit",
+    "editor",
+];
+
+/// A program with its arguments, in which `FILE` and `LINE` are still to be filled in.
+pub struct Editor(Vec<String>, &'static [&'static str]);
+
+impl Editor {
+    /// The one in `VISUAL` or `EDITOR`, and else the first that is installed.
+    pub fn find() -> Option<Self> {
+        let chosen = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok());
+        let known =
+            EDITORS.iter().flat_map(|(names, _)| names.iter().map(|name| (*name).to_owned()));
+        chosen.chain(known).find_map(|command| Self::of(&command))
+    }
+
+    fn of(command: &str) -> Option<Self> {
+        let mut words = if Path::new(command).is_file() {
+            vec![command.into()]
+        } else {
+            shell_words::split(command).ok()?
+        };
+        let name = Path::new(words.first()?).file_stem()?.to_string_lossy().to_lowercase();
+        words[0] = which::which(&words[0]).ok()?.to_string_lossy().into();
+        let known = EDITORS.iter().find(|(names, _)| names.contains(&&*name));
+        (!IN_TERMINAL.contains(&&*name))
+            .then(|| Self(words, known.map_or(&["FILE"], |(_, place)| place)))
+    }
+
+    fn command(&self, file: &str, line: Option<u32>) -> Command {
+        let line = line.unwrap_or(1).to_string();
+        let mut command = Command::new(&self.0[0]);
+        command
+            .args(&self.0[1..])
+            .args(self.1.iter().map(|word| word.replace("LINE", &line).replace("FILE", file)));
+        command
+    }
+
+    /// `file` is absolute, and so cannot be taken for an option.
+    pub fn open(&self, file: &str, line: Option<u32>) -> io::Result<()> {
+        let mut child = self
+            .command(file, line)
+            .env_remove("OPENCODE_PASSWORD")
+            .stdin(Stdio::null())
+            .spawn()?;
+        thread::spawn(move || child.wait());
+        Ok(())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{fs, os::unix::fs::PermissionsExt};
+
+    use super::*;
+
+    #[test]
+    fn each_editor_gets_the_file_in_its_own_way_and_one_for_terminals_is_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let arguments = |name: &str, flags: &str| {
+            let program = folder.path().join(name);
+            fs::write(&program, "").unwrap();
+            fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+            let command = Editor::of(&format!("{} {flags}", program.display()))?
+                .command("/p/a LINE;.rs", Some(7));
+            Some(command.get_args().map(|it| it.to_string_lossy()).collect::<Vec<_>>().join("|"))
+        };
+        assert_eq!(arguments("code", "--wait").unwrap(), "--wait|--goto|/p/a LINE;.rs:7");
+        assert_eq!(arguments("unheard-of", "").unwrap(), "/p/a LINE;.rs");
+        assert_eq!(arguments("nvim", ""), None);
+        assert!(Editor::of("").is_none() && Editor::of("/no/such/editor").is_none());
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds a folder on the server, by typing its path or by clicking through it.
+
+use egui::{
+    Key, ScrollArea, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+};
+use egui_agent::{
+    Client,
+    backend::{Error, ErrorKind, Reply, Request},
+    state::Ticket,
+};
+
+use super::dialog::row;
+use crate::{
+    connect_form::{field, main_button},
+    launch::given,
+    platform,
+};
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
+pub struct Browser {
+    /// The folder that is listed, and after it the start of a name.
+    path: String,
+    /// A folder, and the folders in it.
+    listed: Option<(String, Ticket, Option<Result<Vec<String>, Error>>)>,
+    wants_focus: bool,
+    /// The user has asked to open the path, which waits for the listing.
+    is_confirmed: bool,
+}
+
+fn parent(path: &str) -> &str {
+    let trimmed = path.trim_end_matches(SEPARATORS);
+    trimmed.rfind(SEPARATORS).map_or(path, |at| &trimmed[..=at])
+}
+
+impl Browser {
+    /// Projects tend to lie side by side, and within a folder that is none.
+    pub fn near(folder: &str, is_project: bool) -> Self {
+        let path = if is_project { parent(folder).into() } else { format!("{folder}/") };
+        Self { path, listed: None, wants_focus: true, is_confirmed: false }
+    }
+
+    /// Once it is done, returns the folder that was chosen, if any.
+    pub fn show(&mut self, ui: &mut Ui, client: &mut Client) -> Option<Option<String>> {
+        let input = field(
+            ui,
+            client.texts().get("demo-connect-agent-directory"),
+            TextEdit::singleline(&mut self.path).return_key(None),
+        );
+        if self.wants_focus && !ui.is_sizing_pass() && !ui.input(|input| input.pointer.any_click())
+        {
+            let mut state = TextEdit::load_state(ui.ctx(), input.id).unwrap_or_default();
+            state
+                .cursor
+                .set_char_range(Some(CCursorRange::one(CCursor::new(self.path.chars().count()))));
+            state.store(ui.ctx(), input.id);
+            input.request_focus();
+            self.wants_focus = false;
+        }
+        self.is_confirmed = self.is_confirmed && !input.changed()
+            || input.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let path = given(Some(&self.path))
+            .map(|path| if path == "~" { "~/".into() } else { path })
+            .unwrap_or_default();
+        let (written, start) = path.split_at(path.rfind(SEPARATORS).map_or(0, |at| at + 1));
+        let folder = platform::resolve_directory(written);
+        self.listed.take_if(|(listed, ..)| *listed != folder);
+        let (_, ticket, names) = self.listed.get_or_insert_with(|| {
+            (folder.clone(), client.state_mut().fetch(Request::list_folder(folder.clone())), None)
+        });
+        if let Some(reply) = ticket.take() {
+            *names = Some(reply.map(folders_in));
+        }
+
+        let (texts, wanted) = (client.texts(), start.to_lowercase());
+        let is_shown = |name: &&String| {
+            name.to_lowercase().starts_with(&wanted)
+                && (!name.starts_with('.') || start.starts_with('.'))
+        };
+        let shown: Vec<_> = names.iter().flatten().flatten().filter(is_shown).collect();
+        let up = Some(parent(&folder)).filter(|up| start.is_empty() && *up != folder);
+        let separator = if folder.contains('\\') { '\\' } else { '/' };
+        let height = (ui.available_height() - 90.0).clamp(36.0, 290.0);
+        let area = ScrollArea::vertical()
+            .id_salt(&folder)
+            .max_height(height)
+            .min_scrolled_height(height)
+            .auto_shrink(false);
+        area.show_rows(ui, 30.0, shown.len() + usize::from(up.is_some()), |ui, rows| {
+            for index in rows {
+                let (name, path) = match (up, index.checked_sub(usize::from(up.is_some()))) {
+                    (_, Some(index)) => {
+                        (shown[index].clone(), format!("{written}{}{separator}", shown[index]))
+                    }
+                    (up, None) => {
+                        (texts.get("demo-projects-up"), up.unwrap_or_default().to_owned())
+                    }
+                };
+                if row(ui, [&name, "", ""], false, 0.0).clicked() {
+                    (self.path, self.wants_focus) = (path, true);
+                    ui.request_repaint();
+                }
+            }
+        });
+        // The only folder that begins as typed is the one that is meant.
+        let chosen = shown
+            .iter()
+            .find(|name| **name == start)
+            .or(shown.first().filter(|_| shown.len() == 1));
+        let chosen = match names {
+            Some(Ok(_)) if start.is_empty() && !folder.is_empty() => {
+                Some(folder.trim_end_matches(SEPARATORS).to_owned())
+            }
+            _ => chosen
+                .map(|name| format!("{}{separator}{name}", folder.trim_end_matches(SEPARATORS))),
+        };
+        ui.weak(match &*names {
+            None => texts.get("common-loading"),
+            Some(Err(error)) if error.kind != ErrorKind::NotFound => texts.error(error),
+            Some(_) if chosen.is_none() && shown.is_empty() => {
+                texts.with("demo-no-directory", &[("directory", path.as_str().into())])
+            }
+            Some(_) => chosen.clone().unwrap_or_default(),
+        });
+        let is_confirmed = names.is_some() && std::mem::take(&mut self.is_confirmed);
+        let buttons = ui.horizontal_wrapped(|ui| {
+            let opens = main_button(ui, texts.get("demo-projects-open"), chosen.is_some())
+                .clicked()
+                || is_confirmed;
+            ui.button(texts.get("common-cancel"))
+                .clicked()
+                .then_some(None)
+                .or(chosen.filter(|_| opens).map(Some))
+        });
+        buttons.inner
+    }
+}
+
+fn folders_in(reply: Reply) -> Vec<String> {
+    let Reply::Paths(names) = reply else { return Vec::new() };
+    let mut folders: Vec<_> =
+        names.iter().filter_map(|name| name.strip_suffix('/').map(String::from)).collect();
+    folders.sort_by_cached_key(|name| name.to_lowercase());
+    folders
+}

@@ -1,0 +1,9 @@
+viewer-title = Datei
+viewer-nothing = Keine Datei ist geöffnet. Klicken Sie im Gespräch auf einen Pfad.
+viewer-close = Datei schließen
+viewer-edit = In Ihrem Editor öffnen
+viewer-editor-failed = Der Editor ließ sich nicht starten ({ $cause }).
+viewer-missing = Diese Datei gibt es im Projekt nicht. Sie wurde gelöscht oder liegt außerhalb des Projekts.
+viewer-too-large = Die Datei ist größer als 10 MiB und wird nicht angezeigt.
+viewer-binary = Die Datei ist kein Text.
+viewer-empty = Die Datei ist leer.

@@ -1,0 +1,14 @@
+progress-tasks = { $done } von { $count } erledigt · { $task }
+progress-unfold-tasks = Alle Aufgaben zeigen
+progress-fold-tasks = Weniger Aufgaben zeigen
+progress-hide-tasks = Aufgaben ausblenden
+progress-task-dropped = Verworfen
+progress-goal = Ziel: { $goal }
+progress-goal-paused = Ziel pausiert: { $goal }
+progress-goal-met = Ziel erreicht: { $goal }
+progress-rounds = { $taken } von { $most } Runden
+progress-pause-goal = Ziel pausieren
+progress-resume-goal = Ziel fortsetzen
+progress-drop-goal = Ziel entfernen
+progress-background = Im Hintergrund: { $command }
+progress-stop-command = Hintergrundbefehl stoppen

@@ -1,0 +1,9 @@
+viewer-title = File
+viewer-nothing = No file is open. Click a path in the conversation.
+viewer-close = Close the file
+viewer-edit = Open in your editor
+viewer-editor-failed = The editor could not be started ({ $cause }).
+viewer-missing = The project has no such file. It may have been deleted, or lie outside the project.
+viewer-too-large = The file is larger than 10 MiB, and is not shown.
+viewer-binary = The file is not text.
+viewer-empty = The file is empty.

@@ -1,0 +1,14 @@
+progress-tasks = { $done } of { $count } done · { $task }
+progress-unfold-tasks = Show all tasks
+progress-fold-tasks = Show fewer tasks
+progress-hide-tasks = Hide the tasks
+progress-task-dropped = Dropped
+progress-goal = Goal: { $goal }
+progress-goal-paused = Goal paused: { $goal }
+progress-goal-met = Goal met: { $goal }
+progress-rounds = { $taken } of { $most } rounds
+progress-pause-goal = Pause the goal
+progress-resume-goal = Resume the goal
+progress-drop-goal = Clear the goal
+progress-background = In the background: { $command }
+progress-stop-command = Stop the background command
