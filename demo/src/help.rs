@@ -22,6 +22,8 @@ impl Help {
             let keys = ctx.format_shortcut(&client.shortcut(*action)?);
             Some(format!("\n- {}: `` {keys} ``", texts.get(action.id())))
         });
+        let projects = ctx.format_shortcut(&crate::projects::KEY);
+        let keys = keys.chain([format!("\n- {}: `` {projects} ``", texts.get("demo-projects"))]);
         let text = keys.fold(texts.get("demo-help-text") + "\n", |text, line| text + &line);
         let (is_done, is_dismissed) =
             style::dialog(ctx, "help", texts.get("demo-help"), 560.0, |ui| {

@@ -80,6 +80,8 @@ demo-help-text =
     ### Danach
 
     - Die Schaltfläche am Ende einer Runde zeigt die Dateien, die sie geändert hat.
+    - Markieren Sie dort Zeilen, um sie zu kommentieren. Die Kommentare gehen mit dem nächsten Prompt mit.
+    - Ein Pfad in einer Antwort öffnet die Datei.
     - `/undo` nimmt den letzten Prompt zurück und fragt, bevor es eine Datei wiederherstellt.
 
     Nicht jeder Agent kann all das. Die Befehlspalette zeigt, was gerade möglich ist.

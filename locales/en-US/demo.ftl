@@ -80,6 +80,8 @@ demo-help-text =
     ### Afterwards
 
     - The button at the end of a turn shows the files that it changed.
+    - Select lines there to comment on them. The comments go with your next prompt.
+    - A path in a reply opens the file.
     - `/undo` takes the last prompt back, and asks before it restores any file.
 
     Some agents cannot do all of this. The command palette lists what you can do now.

@@ -5,6 +5,7 @@
 mod floor;
 mod heap;
 mod input;
+mod projects;
 mod replay;
 mod report;
 mod rig;
@@ -36,6 +37,7 @@ const GROUPS: &[Group] = &[
     ("picker", input::picker),
     ("tree", input::tree),
     ("tools", tools::registered),
+    ("projects", projects::idle),
     ("replay", replay::loading_and_streaming),
     ("heap", heap::after_scrolling),
 ];

@@ -79,6 +79,8 @@ pub struct Rig {
     pub client: Client,
     server: Playground,
     pub view: View,
+    /// Projects that are open and not shown.
+    pub behind: Vec<(Client, View)>,
     panel: Panel,
 }
 
@@ -112,7 +114,7 @@ impl Rig {
     pub fn with_client(panel: Panel, mut client: Client) -> Self {
         client.texts_mut().set_language("en-US");
         let (server, view) = (Playground::empty(), View::default());
-        Self { window: Window::new(), client, server, view, panel }
+        Self { window: Window::new(), client, server, view, behind: Vec::new(), panel }
     }
 
     pub fn loaded(&self) -> usize {
@@ -121,8 +123,15 @@ impl Rig {
 
     pub fn frame(&mut self, events: Vec<Event>) -> Frame {
         let now = self.now() + FRAME;
-        let Self { window, client, view, panel, .. } = self;
+        let Self { window, client, view, behind, panel, .. } = self;
         window.frame(events, |ui| {
+            // What the demo asks of each in every frame.
+            for (other, view) in &mut *behind {
+                other.update_at(ui.ctx(), now);
+                black_box((other.poll_event(), other.needs_sync(view), other.waits_for_sync()));
+                let state = other.state();
+                black_box((state.needing_attention().count(), state.busy_sessions().count()));
+            }
             client.update_at(ui.ctx(), now);
             match panel {
                 Panel::Whole => AgentPanel::new(client, view).show(ui),

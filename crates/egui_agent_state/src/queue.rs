@@ -23,8 +23,8 @@ pub(crate) struct Inbox {
     waking_until: Timestamp,
     /// The entries that the user has removed, which a list that was read earlier still has.
     removed: Vec<MessageId>,
-    /// A prompt that was sent so as not to wake the session.
-    pub parked: Option<MessageId>,
+    /// The prompts that were sent so as not to wake the session, since it last ran.
+    pub parked: Vec<MessageId>,
 }
 
 /// One entry of the queue as users see it.
@@ -277,9 +277,9 @@ impl State {
     }
 
     pub(crate) fn apply_to_inbox(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
-        let parked = self.inboxes.get(session).and_then(|inbox| inbox.parked.as_ref());
+        let is_parked = |id| self.inboxes.get(session).is_some_and(|it| it.parked.contains(id));
         match event {
-            SessionEvent::Enqueued(item) if !self.is_busy(session) && parked != Some(&item.id) => {
+            SessionEvent::Enqueued(item) if !self.is_busy(session) && !is_parked(&item.id) => {
                 let until = self.now + WAKING_TIME;
                 self.inboxes.entry(session.clone()).or_default().waking_until = until;
                 self.wake_at(until);
@@ -292,6 +292,7 @@ impl State {
         if let Some(inbox) = self.inboxes.get_mut(session) {
             if matches!(event, SessionEvent::RunStarted) {
                 inbox.waking_until = Timestamp::default();
+                inbox.parked.clear();
             }
             inbox.apply(event);
         }

@@ -13,24 +13,29 @@ mod process;
 mod project;
 mod site;
 
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
-
-use anyhow::{Context, Result, bail, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use std::{
+    fs,
+    net::{Ipv4Addr, TcpListener},
+    path::PathBuf,
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
 
 pub use agents::{Agent, AgentSandbox};
+use anyhow::{Context, Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 pub use history::listed_message;
 pub use install::{OPENCODE_VERSION, cache_directory, install_from_conda, opencode};
 pub use process::Process;
+use serde_json::{Value, json};
 pub use site::Site;
+use tempfile::TempDir;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(180);
+
+/// The one API key that the scripted model refuses.
+pub const WRONG_KEY: &str = "wrong-key";
 
 /// A running OpenCode server. Dropping it ends the server and removes its files.
 pub struct Sandbox {
@@ -43,11 +48,21 @@ pub struct Sandbox {
     password: String,
     directory: String,
     worktree: String,
+    has_key: bool,
 }
 
 impl Sandbox {
     /// Installs OpenCode if need be, starts it, and waits until the project's catalogue is loaded.
     pub fn start() -> Result<Self> {
+        Self::with_key(true)
+    }
+
+    /// Like [`start`](Self::start), but the provider has yet to be connected.
+    pub fn without_provider() -> Result<Self> {
+        Self::with_key(false)
+    }
+
+    fn with_key(has_key: bool) -> Result<Self> {
         let root = project::scratch()?;
         let path = |name: &str| root.path().join(name).to_string_lossy().into_owned();
         let port = free_port()?;
@@ -59,9 +74,14 @@ impl Sandbox {
             password: format!("{:016x}{:016x}", random()?, random()?),
             directory: path("project"),
             worktree: path("project-feature"),
+            has_key,
             root,
         };
         fs::create_dir(sandbox.home())?;
+        fs::write(
+            sandbox.home().join("models.json"),
+            project::catalogue(&sandbox.model_url()).to_string(),
+        )?;
         project::create(sandbox.directory.as_ref(), &sandbox.worktree, &sandbox.home())?;
         sandbox.restart()?;
         Ok(sandbox)
@@ -135,7 +155,7 @@ impl Sandbox {
             .args(["serve", "--hostname", "127.0.0.1", "--port", &self.port.to_string()])
             .current_dir(&self.directory)
             .env("OPENCODE_PASSWORD", &self.password)
-            .env("OPENCODE_CONFIG_CONTENT", project::config(self.model.port()).to_string())
+            .envs(self.opencode_settings())
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
             .stderr(log);
@@ -155,12 +175,37 @@ impl Sandbox {
         Ok(())
     }
 
+    /// The variables that give OpenCode the scripted model, and keep it off the network.
+    pub fn opencode_settings(&self) -> Vec<(&'static str, std::ffi::OsString)> {
+        let mut config = project::config(self.model.port());
+        let mut catalogue = None;
+        if !self.has_key {
+            // A configured provider counts as connected, and one from the catalogue does not.
+            config = json!({ "update": "disable", "experimental": config["experimental"], "permissions": config["permissions"] });
+            catalogue = Some(("OPENCODE_MODELS_PATH", self.home().join("models.json").into()));
+        }
+        let switches =
+            project::environment(&self.home()).into_iter().filter(|(_, value)| value == "1");
+        // With an id of its own, GitLab's sign-in goes to any address, such as the model's.
+        let own = [
+            ("OPENCODE_CONFIG_CONTENT", config.to_string().into()),
+            ("GITLAB_OAUTH_CLIENT_ID", "sandbox".into()),
+        ];
+        switches.chain(own).chain(catalogue).collect()
+    }
+
+    /// The address of the scripted model, which also hands out OAuth tokens.
+    pub fn model_url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.model.port())
+    }
+
     fn home(&self) -> PathBuf {
         self.root.path().join("home")
     }
 
     fn load_project(&self) -> Result<()> {
-        for kind in ["model", "agent", "command", "skill"] {
+        for kind in ["agent", "command", "skill"].into_iter().chain(self.has_key.then_some("model"))
+        {
             let list = self.get(&format!("/api/{kind}"))?;
             ensure!(list["data"].get(0).is_some(), "the {kind} list is empty");
         }

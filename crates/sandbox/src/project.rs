@@ -99,3 +99,28 @@ pub fn config(model_port: u16) -> Value {
         "permissions": [{ "action": "shell", "resource": GUARDED_COMMANDS, "effect": "ask" }],
     })
 }
+
+/// The scripted model as the public catalogue of providers would list it.
+pub fn catalogue(model_url: &str) -> Value {
+    let provider = |id: &str, name: &str| {
+        json!({
+            "id": id,
+            "name": name,
+            "env": [format!("{}_API_KEY", id.to_uppercase())],
+            "npm": "@ai-sdk/openai-compatible",
+            "api": format!("{model_url}/v1"),
+            "models": { "basic": {
+                "id": "basic",
+                "name": format!("{name} Basic"),
+                "release_date": "2026-01-01",
+                "attachment": true,
+                "reasoning": false,
+                "temperature": true,
+                "tool_call": true,
+                "modalities": { "input": ["text", "image"], "output": ["text"] },
+                "limit": { "context": 200_000, "output": 16_000 },
+            } },
+        })
+    };
+    json!({ "scripted": provider("scripted", "Scripted"), "gitlab": provider("gitlab", "GitLab") })
+}

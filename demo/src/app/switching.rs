@@ -165,3 +165,33 @@ impl Demo {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{launch::Program, platform::Storage};
+
+    #[test]
+    fn the_checkout_that_it_is_started_in_wins_over_the_last_project() {
+        let root = tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().join(name).to_string_lossy().into_owned();
+        for folder in ["last/.git", "last/src", "other/.git", "plain"] {
+            std::fs::create_dir_all(path(folder)).unwrap();
+        }
+        let last = LastConnection::of(&Target::Program(Program {
+            agent: "gemini".into(),
+            directory: path("last"),
+        }));
+        let opened = |folder: Option<&str>| {
+            let saver = &mut Saver::open(Storage(path("state").into())).0;
+            let target = first_target(folder.map(path).as_deref(), &last, saver);
+            let project = LastConnection::of(&target);
+            assert_eq!(project.agent, "gemini");
+            project.folder().to_owned()
+        };
+        for folder in [None, Some("plain"), Some("last"), Some("last/src")] {
+            assert_eq!(opened(folder), path("last"), "{folder:?}");
+        }
+        assert_eq!(opened(Some("other")), path("other"));
+    }
+}

@@ -17,6 +17,8 @@ mod agents;
 mod browser;
 mod conformance;
 #[cfg(target_os = "linux")]
+mod day;
+#[cfg(target_os = "linux")]
 mod drawing;
 #[cfg(target_os = "linux")]
 mod screen;

@@ -1,11 +1,14 @@
 //! A private X display, used as a person would: real keys, clicks and clipboard.
 
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{
+    fs, io,
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -148,12 +151,13 @@ pub trait Demo {
         Ok(lines.collect::<Vec<_>>().join("\n"))
     }
 
-    /// Where the first of the probe's entries of this kind that holds `wanted` is on the display.
+    /// Where the probe's entry of this kind is on the display that is `wanted`, or else holds it.
     fn find(&self, kind: &str, wanted: &str) -> Result<[usize; 4]> {
         let probe = self.probe()?;
-        let mut entries = probe[kind].as_array().into_iter().flatten();
+        let entries = || probe[kind].as_array().into_iter().flatten();
+        let holds = |entry: &&Value| entry["text"].as_str().is_some_and(|it| it.contains(wanted));
         let Some(entry) =
-            entries.find(|entry| entry["text"].as_str().is_some_and(|text| text.contains(wanted)))
+            entries().find(|it| it["text"] == wanted).or_else(|| entries().find(holds))
         else {
             bail!("{wanted:?} is not among the {kind} on screen:\n{}", self.text()?);
         };

@@ -1,19 +1,26 @@
 //! The native demo in a real window.
 
 mod agents;
+mod first_start;
 mod saving;
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use egui_agent_playground::scripts::LOGO;
 use egui_agent_sandbox::{Process, Sandbox};
 use serde_json::{Value, json};
 
-use crate::screen::{Demo, Display, built, eventually, png_size};
-use crate::{drawing, slow_clipboard};
+use crate::{
+    drawing,
+    screen::{Demo, Display, built, eventually, png_size},
+    slow_clipboard,
+};
 
 struct Window<'a> {
     _process: Process,
@@ -46,6 +53,7 @@ impl<'a> Window<'a> {
         let process = Process::spawn(
             display
                 .command(built(Path::new(&target).join(program))?)
+                .current_dir(display.folder.path())
                 .args(flags)
                 .arg("--probe")
                 .arg(&probe)

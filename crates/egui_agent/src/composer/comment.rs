@@ -7,14 +7,11 @@ use egui_agent_state::{
 };
 
 use super::{ComposerView, Editor, chips::paste_label, notices::Remark};
-use crate::{
-    Theme,
-    base::{
-        PanelContext, controls,
-        controls::{Button, Kind},
-        keyboard::grant_focus,
-        list::take_key,
-    },
+use crate::base::{
+    PanelContext, Theme, controls,
+    controls::{Button, Kind},
+    keyboard::grant_focus,
+    list::take_key,
 };
 
 const PREVIEW_LINES: usize = 6;

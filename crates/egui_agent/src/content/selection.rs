@@ -9,9 +9,8 @@ use egui::{
 
 use super::{Copied, Sheet, glyphs::nearest, sheet::Column};
 use crate::{
-    Theme,
     base::{
-        Icon, controls,
+        Icon, Theme, controls,
         controls::{Button, Kind},
     },
     content::PickedLines,
@@ -31,6 +30,8 @@ pub(crate) struct Selection<K> {
     /// Where its last line in view is, and the button beside that.
     last_line: Option<Rect>,
     button: Option<Rect>,
+    /// The text below the button still gets its presses, as a possible drag.
+    is_on_button: bool,
 }
 
 /// What is selected of one row.
@@ -50,6 +51,7 @@ impl<K> Default for Selection<K> {
             has_picked: false,
             last_line: None,
             button: None,
+            is_on_button: false,
         }
     }
 }
@@ -60,14 +62,17 @@ impl<K: Ord + Clone> Selection<K> {
     pub(crate) fn begin(&mut self, ui: &Ui) -> bool {
         self.last_line = None;
         let button = self.button.take();
+        // A menu or the palette may be about to act on it.
+        let layer = ui.ctx().pointer_interact_pos().and_then(|at| ui.ctx().layer_id_at(at));
+        let is_in_popup =
+            layer.is_some_and(|it| it.order == egui::Order::Foreground && it != ui.layer_id());
         ui.input(|input| {
+            self.is_on_button =
+                button.zip(input.pointer.interact_pos()).is_some_and(|(it, at)| it.contains(at));
             self.dragging &= input.pointer.primary_down() || input.pointer.primary_released();
             if input.pointer.primary_pressed() {
                 self.dragging = false;
-                let is_on_button = button
-                    .zip(input.pointer.interact_pos())
-                    .is_some_and(|(it, at)| it.contains(at));
-                if !input.modifiers.shift && !is_on_button {
+                if !input.modifiers.shift && !self.is_on_button && !is_in_popup {
                     self.ends = None;
                 }
             }
@@ -140,6 +145,7 @@ impl<K: Ord + Clone> Selection<K> {
                 self.ends = Some([(key.clone(), chars.start), (key.clone(), chars.end)]);
                 self.dragging = false;
             } else if pressed
+                && !self.is_on_button
                 && !touch
                 && (response.is_pointer_button_down_on() || response.clicked())
             {

@@ -10,8 +10,10 @@ use egui_agent_state::{
 
 use self::tasks::Tasks;
 use crate::{
-    Action, Texts, Theme,
-    base::{Icon, PanelContext, Situation, controls, turns::is_awaited_command, wording::preview},
+    Action, Texts,
+    base::{
+        Icon, PanelContext, Situation, Theme, controls, turns::is_awaited_command, wording::preview,
+    },
 };
 
 pub(crate) const ACTIONS: &[Action] = &[Action::SendToBackground];

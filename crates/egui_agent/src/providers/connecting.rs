@@ -10,9 +10,9 @@ use egui_agent_state::{
 };
 
 use crate::{
-    Texts, Theme,
+    Texts,
     base::{
-        Icon, PanelContext, controls,
+        Icon, PanelContext, Theme, controls,
         controls::{Button, Kind},
         keyboard::grant_focus,
         list::take_key,

@@ -11,9 +11,9 @@ use egui_agent_state::{
 
 use self::connecting::{Connecting, Outcome};
 use crate::{
-    Action, Texts, Theme,
+    Action, Texts,
     base::{
-        Command, PanelContext,
+        Command, PanelContext, Theme,
         collate::{Query, SortKey},
         controls,
         controls::Row,

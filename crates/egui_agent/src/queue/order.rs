@@ -5,8 +5,8 @@ use egui_agent_state::model::{MessageId, SessionId};
 
 use super::Choice;
 use crate::{
-    Texts, Theme,
-    base::{Icon, clicks, controls},
+    Texts,
+    base::{Icon, Theme, clicks, controls},
 };
 
 /// Where a prompt stands among those that can be reordered.

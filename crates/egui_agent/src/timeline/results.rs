@@ -10,12 +10,9 @@ use super::{
     rules::{Hit, Search},
     search_bar::TYPING_PAUSE,
 };
-use crate::{
-    Theme,
-    base::{
-        Command, PanelContext, controls, controls::Row, keyboard::point_at, list::ChoiceList,
-        wording::title_or_untitled,
-    },
+use crate::base::{
+    Command, PanelContext, Theme, controls, controls::Row, keyboard::point_at, list::ChoiceList,
+    wording::title_or_untitled,
 };
 
 #[derive(Default)]

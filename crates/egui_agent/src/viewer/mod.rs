@@ -15,9 +15,8 @@ use egui_agent_state::{
 
 use self::source::Source;
 use crate::{
-    Theme,
     base::{
-        Command, Icon, PanelContext, controls, keyboard, labels::one_line, list::take_key,
+        Command, Icon, PanelContext, Theme, controls, keyboard, labels::one_line, list::take_key,
         scrolling::input, wording::explain,
     },
     content,

@@ -6,9 +6,8 @@ use egui::{Key, Modifiers, Response, Ui, emath::GuiRounding, pos2, vec2};
 use egui_agent_state::backend::Capability;
 
 use crate::{
-    Theme,
     base::{
-        Command, PanelContext,
+        Command, PanelContext, Theme,
         list::take_key,
         scrolling::{self, Scroll, Scrolled, Thumb, input},
     },

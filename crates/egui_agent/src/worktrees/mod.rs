@@ -11,9 +11,9 @@ use egui_agent_state::{
 
 use self::removal::Removal;
 use crate::{
-    Action, Theme,
+    Action,
     base::{
-        Command, Icon, PanelContext, Situation,
+        Command, Icon, PanelContext, Situation, Theme,
         collate::Query,
         controls,
         controls::Row,

@@ -7,14 +7,11 @@ use egui_agent_state::{
     model::Worktree,
 };
 
-use crate::{
-    Theme,
-    base::{
-        PanelContext, controls,
-        controls::{Button, Kind},
-        keyboard::focus_by_default,
-        wording::{explain, explain_error},
-    },
+use crate::base::{
+    PanelContext, Theme, controls,
+    controls::{Button, Kind},
+    keyboard::focus_by_default,
+    wording::{explain, explain_error},
 };
 
 pub(super) struct Removal {

@@ -1,6 +1,6 @@
 //! The panels without a pointer, and without a screen.
 
-mod audit;
+pub mod audit;
 mod focus;
 mod main_job;
 mod states;

@@ -53,3 +53,32 @@ pub fn faulty(fault: Fault, picks: Picks) -> Faulty {
         Rc::new(Link { fault: Some((picks, fault)), ..Link::default() }.into()),
     )
 }
+
+type Answer = Box<dyn FnMut(&Request) -> Option<Result<Reply, Error>>>;
+
+/// The playground with every capability. `answer` stands in for those that it lacks.
+pub struct Extended(Faulty, Answer);
+
+pub fn extended(
+    server: &Playground,
+    answer: impl FnMut(&Request) -> Option<Result<Reply, Error>> + 'static,
+) -> Extended {
+    Extended(Faulty(server.second_client(), Rc::default()), Box::new(answer))
+}
+
+impl Backend for Extended {
+    fn start(&mut self, id: RequestId, request: Request) {
+        match self.1(&request) {
+            Some(reply) => self.0.1.borrow_mut().replies.push_back(Incoming::Reply(id, reply)),
+            None => self.0.start(id, request),
+        }
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        let mut incoming = self.0.poll(now)?;
+        if let Incoming::Reply(_, Ok(Reply::Connected(server))) = &mut incoming {
+            server.capabilities = Capability::ALL.to_vec();
+        }
+        Some(incoming)
+    }
+}

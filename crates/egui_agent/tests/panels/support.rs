@@ -153,3 +153,29 @@ pub fn copied(rig: &mut Rig) -> Option<String> {
 pub fn draft(rig: &Rig) -> String {
     rig.state().view.draft_text(&rig.state().client)
 }
+
+/// Sends a prompt, and waits until its run has ended.
+#[track_caller]
+pub fn converse(rig: &mut Rig, text: &str) {
+    perform(rig, Action::FocusComposer);
+    rig.run_steps(2);
+    send(rig, text);
+    until(rig, "the end of the run", |rig| {
+        let (state, session) = (rig.state().client.state(), rig.state().view.selected());
+        let newest = session.and_then(|id| state.transcript(id)?.messages().next_back());
+        state.all_sends().next().is_none()
+            && newest.is_some_and(|it| matches!(it.body, egui_agent::model::Body::Idle(_)))
+    });
+    rig.run_steps(12);
+}
+
+/// Checks the names and the order of Tab stops of what is shown.
+pub fn audit(rig: &mut Rig) {
+    crate::access::audit::names(rig);
+    // A click leaves the focus nowhere.
+    if rig.ctx.memory(|memory| memory.focused().is_none()) {
+        rig.key_press(Key::Tab);
+        rig.run_steps(3);
+    }
+    crate::access::audit::tab_order(rig);
+}

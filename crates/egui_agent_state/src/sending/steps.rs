@@ -208,7 +208,7 @@ impl State {
             self.outbox.prompted.insert(session.clone());
         }
         if is_parked {
-            self.inboxes.entry(session.clone()).or_default().parked = Some(message.clone());
+            self.inboxes.entry(session.clone()).or_default().parked.push(message.clone());
         }
         let request = match payload {
             Payload::Prompt(prompt) => {

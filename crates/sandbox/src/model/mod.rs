@@ -5,11 +5,13 @@
 mod api;
 mod dialect;
 
-use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::{
+    collections::HashMap,
+    io::{self, BufRead, BufReader, Read, Write},
+    net::{Ipv4Addr, TcpListener, TcpStream},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread,
+};
 
 use anyhow::Result;
 use egui_agent_playground::scripts::{self, Failure, Plan, Step};
@@ -77,7 +79,22 @@ fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
 
 fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
     stream.set_nodelay(true)?;
-    let (target, session, request) = read_request(stream)?;
+    let (target, mut headers, request) = read_request(stream)?;
+    let session = headers.remove("x-opencode-session").unwrap_or_default();
+    let mut answer = |status, body: Value| {
+        Ok(write!(
+            stream,
+            "HTTP/1.0 {status} Scripted\r\nContent-Type: application/json\r\n\r\n{body}"
+        )?)
+    };
+    if headers.get("authorization").is_some_and(|it| it.ends_with(crate::WRONG_KEY)) {
+        return answer(401, json!({ "error": { "message": "Incorrect API key." } }));
+    } else if target.starts_with("POST /oauth/token ") {
+        return answer(
+            200,
+            json!({ "access_token": "access", "refresh_token": "refresh", "expires_in": 7200, "token_type": "Bearer" }),
+        );
+    }
     // Agents have this server as their proxy too, so that nothing leaves the machine.
     let Some(api) = Api::of(&target) else {
         return Ok(stream.write_all(b"HTTP/1.0 404 Not scripted\r\n\r\n")?);
@@ -128,12 +145,12 @@ fn title(request: &str) -> String {
     })
 }
 
-/// The request's first line, the session that asks, and the body.
-fn read_request(stream: &TcpStream) -> Result<(String, String, Value)> {
+/// The request's first line, its headers and its body.
+fn read_request(stream: &TcpStream) -> Result<(String, HashMap<String, String>, Value)> {
     let mut reader = BufReader::new(stream);
     let mut target = String::new();
     reader.read_line(&mut target)?;
-    let mut headers: HashMap<String, String> = (&mut reader)
+    let headers: HashMap<String, String> = (&mut reader)
         .lines()
         .map_while(|line| line.ok().filter(|line| !line.is_empty()))
         .filter_map(|line| {
@@ -142,8 +159,7 @@ fn read_request(stream: &TcpStream) -> Result<(String, String, Value)> {
         .collect();
     let mut body = vec![0; headers.get("content-length").map_or(Ok(0), |length| length.parse())?];
     reader.read_exact(&mut body)?;
-    let session = headers.remove("x-opencode-session").unwrap_or_default();
-    Ok((target, session, serde_json::from_slice(&body).unwrap_or_default()))
+    Ok((target, headers, serde_json::from_slice(&body).unwrap_or_default()))
 }
 
 /// The last prompt that a person wrote, and the number of responses with tool calls after it.

@@ -2,9 +2,11 @@
 
 use egui::{Key, Order, Popup, Rect, Role, TextEdit};
 
-use super::host::Container;
-use super::stage::{Control, Stage};
-use super::steps::{Deed, Gesture, Place, Step};
+use super::{
+    host::Container,
+    stage::{Control, Stage},
+    steps::{Deed, Gesture, Place, Step},
+};
 use crate::probe::lines;
 
 const ALWAYS_IN_VIEW: &[&str] = &[
@@ -263,7 +265,7 @@ fn check_layout(stage: &Stage) -> Result<(), Fault> {
             format!("{} at {rect:?} in {room:?}", control.name)
         })?;
     }
-    // That one floats above the messages by design.
+    // Those float above the messages by design.
     controls.retain(|it| {
         matches!(
             it.role,
@@ -272,7 +274,7 @@ fn check_layout(stage: &Stage) -> Result<(), Fault> {
                 | Role::RadioButton
                 | Role::TextInput
                 | Role::MultilineTextInput
-        ) && !stage.is_named(it, &["action-jump-to-latest"])
+        ) && !stage.is_named(it, &["action-jump-to-latest", "comment-quote", "comment-begin"])
     });
     for (index, lower) in controls.iter().enumerate() {
         for upper in

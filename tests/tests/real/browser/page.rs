@@ -150,3 +150,14 @@ fn a_run_that_ends_out_of_sight_is_notified_and_f1_opens_the_help() -> Result<()
     browser.press("F1")?;
     browser.see("While the agent works")
 }
+
+#[test]
+fn a_days_work() -> Result<()> {
+    let (browser, sandbox) = (Browser::start(&[])?, Sandbox::without_provider()?);
+    let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
+    browser.visit(&format!("url={url}&directory={directory}&lang=en#password={password}"))?;
+    crate::day::Day::new(&browser, &sandbox, "en").work()?;
+    let saved = browser.evaluate("JSON.stringify(localStorage)")?.to_string();
+    assert!(saved.contains("second") && !saved.contains("right-key") && !saved.contains(password));
+    Ok(())
+}

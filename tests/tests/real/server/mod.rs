@@ -6,19 +6,24 @@ mod attachments;
 mod changes;
 pub mod client;
 mod commands;
+mod comments;
 mod conversation;
 mod crashes;
 mod faults;
+mod files;
 mod history;
 mod host_tools;
 mod picks;
+mod progress;
 mod projects;
+mod providers;
 pub mod proxy;
 mod reverts;
 mod routes;
 mod timeline;
 mod tools;
 mod transfers;
+mod worktrees;
 
 use std::{
     fs,

@@ -28,6 +28,10 @@ const DATA: &[&str] = &[
     "Decimal",
     "Hexadecimal",
     "With separators",
+    "Browser",
+    "Code",
+    "Odd",
+    "project-",
 ];
 
 /// The language above a code block is not passed on.
@@ -92,7 +96,8 @@ pub fn names(rig: &mut Rig) {
     });
 
     for same in in_german.0.intersection(&in_english.0) {
-        let is_data = DATA.iter().any(|data| same.starts_with(data)) || same.contains(['.', '/']);
+        let is_data = DATA.iter().any(|data| same.trim_start().starts_with(data))
+            || same.contains(['.', '/']);
         let starts_german = same.split([' ', ':']).next().is_some_and(|it| german.contains(it));
         assert!(is_data || starts_german, "{same:?} is the same in German");
     }

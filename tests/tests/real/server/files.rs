@@ -1,0 +1,58 @@
+//! Finding and reading the project's files.
+
+use std::fs;
+
+use egui_agent::{
+    backend::{ErrorKind, MAX_READ_BYTES, Reply, Request},
+    state::Load,
+};
+
+use super::{
+    client::{Client, tool},
+    own_project, sandbox,
+};
+
+fn read(client: &mut Client, path: &str) -> Option<Result<Vec<u8>, ErrorKind>> {
+    let file = client
+        .wait_for(|it| Some(it.find_file(None, path)).filter(|it| *it != Err(Load::Loading)))
+        .ok()?;
+    Some(
+        client
+            .wait_for(|it| it.file_content(&file).cloned())
+            .map(|it| it.to_vec())
+            .map_err(|it| it.kind),
+    )
+}
+
+#[test]
+fn only_files_of_the_project_are_found_and_read() {
+    let sandbox = sandbox();
+    let project = own_project(&sandbox, "files");
+    fs::create_dir(format!("{project}/a b")).unwrap();
+    fs::write(format!("{project}/a b/größe #1?.txt"), "odd").unwrap();
+    fs::File::create(format!("{project}/large"))
+        .unwrap()
+        .set_len(MAX_READ_BYTES as u64 + 1)
+        .unwrap();
+    let outside = format!("{}/README.md", sandbox.directory());
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(&outside, format!("{project}/link.png")).unwrap();
+    let client = &mut Client::connect_to(&sandbox, sandbox.url(), &project);
+
+    for path in ["a b/größe #1?.txt", &format!("{project}/a b/größe #1?.txt")] {
+        assert_eq!(read(client, path), Some(Ok(b"odd".to_vec())));
+    }
+    assert_eq!(read(client, "large"), Some(Err(ErrorKind::TooLarge)));
+    for path in [&outside, "../project/README.md", "a b", "made.txt", "link.png"] {
+        assert!(read(client, path).is_none_or(|it| it == Err(ErrorKind::NotFound)), "{path}");
+    }
+    client.converse(&tool("shell", serde_json::json!({ "command": "echo new > made.txt" })));
+    client.until(|it| it.find_file(None, "made.txt").is_ok());
+
+    // The folder browser goes outside, where the project's own folder has no name of its own.
+    let above = project.trim_end_matches("files").to_owned();
+    let Ok(Reply::Paths(names)) = client.request(Request::list_folder(above)) else { panic!() };
+    assert!(["files/", "project/"].iter().all(|it| names.contains(&(*it).into())), "{names:?}");
+    let Ok(Reply::Paths(recent)) = client.request(Request::Projects) else { panic!() };
+    assert!(recent.contains(&project), "{recent:?}");
+}
