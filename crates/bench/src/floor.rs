@@ -1,6 +1,6 @@
 //! The baseline: text through `egui_commonmark`, without highlighting.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use egui::{FontFamily, ScrollArea};
 use egui_agent_playground::history;
@@ -30,18 +30,16 @@ impl Floor {
         }
     }
 
-    /// Times a frame with the text of `screen` that has nothing left to lay out. Like ours, it
-    /// follows a `pause`, which cools the processor's caches.
-    pub fn measure(&mut self, screen: &Screen, size: egui::Vec2, pause: Duration) {
+    /// Times a frame with the text of `screen` that has nothing left to lay out.
+    pub fn measure(&mut self, screen: &Screen, size: egui::Vec2) {
         self.window.size = size;
-        self.repeat(&[markdown(screen)], 1, pause);
+        self.repeat(&[markdown(screen)], 1);
     }
 
-    fn repeat(&mut self, texts: &[String], frames: usize, pause: Duration) {
+    fn repeat(&mut self, texts: &[String], frames: usize) {
         self.time(texts);
         self.time(texts);
         for _ in 0..frames {
-            std::thread::sleep(pause);
             let millis = self.time(texts);
             self.frames.push(millis);
         }
@@ -76,7 +74,7 @@ pub fn plain_scroll_area(count: usize) -> f64 {
         }
     }
     let mut floor = Floor::new();
-    floor.repeat(&texts, 9, Duration::ZERO);
+    floor.repeat(&texts, 9);
     floor.frames.median()
 }
 

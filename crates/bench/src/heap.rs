@@ -25,7 +25,7 @@ pub fn after_scrolling(report: &mut Report) {
         "Heap after scrolling through 100,000 messages against their JSON",
         megabytes,
         "MB",
-        2.0,
+        1.2,
     );
 }
 

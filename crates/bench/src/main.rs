@@ -2,6 +2,7 @@
 //!
 //! Arguments choose groups of measures by name; none runs them all.
 
+mod figures;
 mod floor;
 mod heap;
 mod input;
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     ("length", scrolling::length),
     ("floor", scrolling::against_floor),
     ("fresh", scrolling::fresh_text),
+    ("figures", figures::scrolling),
     ("delta", streaming::deltas),
     ("event", streaming::events),
     ("diff", scrolling::diff),

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use cpu_time::{ProcessTime, ThreadTime};
 use egui_agent::Client;
 use egui_agent_playground::{Playground, history};
 use egui_agent_state::model::{
@@ -17,27 +18,25 @@ use crate::{
 
 /// Points a frame: 2,400 a second.
 const SPEED: f32 = 40.0;
-/// Before each timed frame, ours and the floor's in turn.
-const PAUSE: Duration = Duration::from_millis(8);
 
 /// Up for `frames`, then down again.
 pub fn to_and_fro(step: usize, frames: usize) -> f32 {
     if (step / frames).is_multiple_of(2) { SPEED } else { -SPEED }
 }
 
-/// 100,000 messages, and the last 100 of them.
-pub fn long_and_short(panel: Panel) -> [Rig; 2] {
-    let long = history::generate(SEED, 100_000);
+/// This many messages, and the last 100 of them.
+pub fn long_and_short(count: usize) -> [Rig; 2] {
+    let long = history::generate(SEED, count);
     let short = long[long.len() - 100..].to_vec();
-    let rigs = [long, short].map(|messages| Rig::new(panel, serve(messages)));
-    assert_eq!(rigs.each_ref().map(Rig::loaded), [100_000, 100]);
+    let rigs = [long, short].map(|messages| Rig::new(Panel::Whole, serve(messages)));
+    assert_eq!(rigs.each_ref().map(Rig::loaded), [count, 100]);
     rigs
 }
 
 pub fn length(report: &mut Report) {
-    let name = "Scrolling `AgentPanel`: 100,000 messages against 100";
-    let mut rigs = long_and_short(Panel::Whole);
-    report.compare(name, 1.25, &mut rigs, |rig, step| rig.scroll(to_and_fro(step, 150)).millis);
+    let name = "Scrolling `AgentPanel`: 1,000,000 messages against 100";
+    let mut rigs = long_and_short(1_000_000);
+    report.compare(name, 1.05, &mut rigs, |rig, step| rig.scroll(to_and_fro(step, 150)).millis);
 }
 
 /// A timeline that has scrolled far enough, slowly enough, to have used every grammar.
@@ -58,12 +57,11 @@ pub fn against_floor(report: &mut Report) {
         let frame = rig.scroll(-to_and_fro(step, 450));
         ours.push(frame.millis);
         coloured |= frame.screen.0.iter().any(|text| text.is_code() && text.is_coloured());
-        floor.measure(&frame.screen, rig.window.size, PAUSE);
-        std::thread::sleep(PAUSE);
+        floor.measure(&frame.screen, rig.window.size);
     }
     assert!(coloured, "no highlighted code was shown");
     let medians = [ours.median(), floor.frames.median()];
-    report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.5);
+    report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.0);
     report.note(
         "`egui_commonmark` in a `ScrollArea`, 1,000 messages",
         floor::plain_scroll_area(1000),
@@ -73,7 +71,8 @@ pub fn against_floor(report: &mut Report) {
 pub fn fresh_text(report: &mut Report) {
     let mut rig = warm_timeline();
     let mut colours = ColourDelay::default();
-    for (name, resize) in [("Scrolling into new text", false), ("Resizing", true)] {
+    for (name, resize, target) in [("Scrolling into new text", false, 5.0), ("Resizing", true, 6.0)]
+    {
         let (mut ours, mut floor) = (Samples::default(), Floor::new());
         for step in 0..600_u32 {
             let frame = if resize {
@@ -89,32 +88,36 @@ pub fn fresh_text(report: &mut Report) {
             };
             ours.push(frame.millis);
             colours.watch(&frame.screen);
-            floor.measure(&frame.screen, rig.window.size, PAUSE);
-            std::thread::sleep(PAUSE);
+            floor.measure(&frame.screen, rig.window.size);
         }
         let name = format!("{name}: p99 against the floor's median");
-        report.ratio(&name, [ours.percentile(99), floor.frames.median()], "ms", 6.0);
+        report.ratio(&name, [ours.percentile(99), floor.frames.median()], "ms", target);
     }
     let longest = colours.longest.expect("no code was highlighted");
-    report.count("Most frames until visible code has its colours", longest.into(), 10.0);
+    report.count(
+        "Most ms of the highlighter's CPU until visible code has its colours",
+        longest.as_millis() as f64,
+        50.0,
+    );
 }
 
 #[derive(Default)]
 struct ColourDelay {
-    /// For how many frames each visible piece of code has been plain.
-    plain: HashMap<String, u32>,
-    longest: Option<u32>,
+    /// How long the other threads had worked when each visible piece of code was first plain.
+    plain: HashMap<String, Duration>,
+    longest: Option<Duration>,
 }
 
 impl ColourDelay {
     fn watch(&mut self, screen: &Screen) {
         let before = std::mem::take(&mut self.plain);
+        let now = ProcessTime::now().as_duration().saturating_sub(ThreadTime::now().as_duration());
         for text in screen.0.iter().filter(|text| text.is_code() && text.galley.text().len() > 20) {
-            let frames = before.get(text.galley.text()).copied().unwrap_or(0);
+            let since = before.get(text.galley.text()).copied().unwrap_or(now);
             if text.is_coloured() {
-                self.longest = self.longest.max(Some(frames));
+                self.longest = self.longest.max(Some(now.saturating_sub(since)));
             } else {
-                self.plain.insert(text.galley.text().to_owned(), frames + 1);
+                self.plain.insert(text.galley.text().to_owned(), since);
             }
         }
     }

@@ -14,6 +14,9 @@ use crate::{
 const PARAGRAPH: &str = "The cache is rebuilt on every call to `load_index`, so the cost grows with the \
     number of entries. I kept the **public API** unchanged and moved check NUMBER into the parser.\n\n";
 const CODE: &str = "    let entry_NUMBER = cache.resolve(\"key\", limit)?; // may be empty\n";
+const SENTENCE: &str = "I kept the **public API** of `load_index` and moved check NUMBER. ";
+const QUOTED: &str = "> I kept the **public API** of `load_index` and moved check NUMBER.\n";
+const ROW: &str = "| `check_NUMBER` | It moved into the **parser**, and costs less there. |\n";
 
 fn step(rig: &Rig, number: usize, event: StepEvent) {
     rig.send(SessionEvent::Step(format!("msg_z{number:06}").into(), event));
@@ -31,7 +34,14 @@ fn running() -> Rig {
 }
 
 pub fn deltas(report: &mut Report) {
-    for (name, opening, unit) in [("prose", "", PARAGRAPH), ("an open fence", "```rust\n", CODE)] {
+    for (name, opening, unit) in [
+        ("prose", "", PARAGRAPH),
+        ("an open fence", "```rust\n", CODE),
+        ("one paragraph", "", SENTENCE),
+        ("one table", "| Name | Use |\n|---|---|\n", ROW),
+        ("one quote", "", QUOTED),
+        ("one list item", "- ", SENTENCE),
+    ] {
         let numbered = |number: usize| unit.replace("NUMBER", &format!("{number:06}"));
         let mut rigs = [200_000, 5_000].map(|bytes| {
             let mut rig = running();
@@ -54,7 +64,7 @@ pub fn deltas(report: &mut Report) {
 }
 
 pub fn events(report: &mut Report) {
-    let mut rigs = long_and_short(Panel::Whole);
+    let mut rigs = long_and_short(100_000);
     rigs.iter().for_each(|rig| rig.send(SessionEvent::RunStarted));
     let event = |index: usize| match index % 6 {
         0 => StepEvent::Started("build".into(), None),

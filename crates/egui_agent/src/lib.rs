@@ -36,7 +36,7 @@ mod worktrees;
 #[cfg(not(target_arch = "wasm32"))]
 pub use base::has_file_dialog;
 pub use base::{Action, Arg, Feature, Host, HostAction, Mention, Texts, TextsError, Theme};
-pub use content::Highlighting;
+pub use content::{Figures, Highlighting};
 #[cfg(all(feature = "acp", not(target_arch = "wasm32")))]
 pub use egui_agent_acp as acp;
 #[cfg(feature = "opencode")]

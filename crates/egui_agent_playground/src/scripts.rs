@@ -67,6 +67,8 @@ fn main() {
 ```
 "#;
 
+const RICH: &str = include_str!("rich.md");
+
 const BRISK: Duration = Duration::from_millis(5);
 const SLOW: Duration = Duration::from_millis(100);
 /// Keeps a mistyped number from filling the memory.
@@ -84,6 +86,7 @@ pub struct Script {
 /// Every behaviour of the model.
 pub const SCRIPTS: &[Script] = &[
     script("markdown", "headings, lists, a table, code and a diff", |_| say(MARKDOWN)),
+    script("rich", "formulas, a diagram, alerts, details, Arabic and Hebrew", |_| say(RICH)),
     script("slow", "N numbered words, ten a second (default 200)", |cue| {
         Plan::of([Step { pause: SLOW, ..Step::say(numbered("word", cue.count(200))) }])
     }),

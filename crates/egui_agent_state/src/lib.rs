@@ -23,6 +23,7 @@
 pub mod backend;
 pub mod code;
 pub mod drafts;
+pub mod figure;
 pub mod model;
 pub mod notices;
 pub mod preferences;

@@ -1,24 +1,29 @@
 //! Building the browser demo.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::command::{self, is_on_path, root, run};
-use crate::licences;
+use crate::{
+    command::{self, is_on_path, root, run},
+    licences,
+};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "egui_agent_demo";
-const WORKER: &str = "egui_agent_highlighter";
-const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_highlighter";
+const WORKERS: [&str; 3] = ["egui_agent_diagrams", "egui_agent_formulas", "egui_agent_highlighter"];
+const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_workers";
 const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
-/// With the highlighter, so that it shares the demo's build of the dependencies.
-const DRAWING_PACKAGE: &str = "-p egui_agent_demo -p egui_agent_highlighter --example drawing";
+/// With the workers, so that it shares the demo's build of the dependencies.
+const DRAWING_PACKAGE: &str = "-p egui_agent_demo -p egui_agent_workers --example drawing";
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
-const BUNDLED_LICENCES: [(&str, &str); 4] = [
+const BUNDLED_LICENCES: [(&str, &str); 5] = [
+    ("crates/egui_agent_figures", "KaTeX-OFL.txt"),
     ("demo/fonts", "Inter-OFL.txt"),
     ("demo/fonts", "JetBrainsMono-OFL.txt"),
     ("crates/egui_agent_syntax", "GRAMMAR-LICENSES.md"),
@@ -116,7 +121,7 @@ impl Toolchain {
         if dist.exists() {
             fs::remove_dir_all(&dist)?;
         }
-        for name in [PAGE, WORKER] {
+        for name in [PAGE].into_iter().chain(WORKERS) {
             bind(name, optimise, &dist)?;
         }
         for file in fs::read_dir(root().join("web/page"))? {

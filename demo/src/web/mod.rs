@@ -1,12 +1,12 @@
 //! The demo as a web page.
 
 mod database;
-mod highlighter;
 mod host;
 mod keys;
 pub mod notifications;
 mod probe;
 mod store;
+mod workers;
 
 use std::{cell::RefCell, rc::Rc};
 
@@ -68,7 +68,7 @@ impl Page {
                 None => {}
             }
             CONTEXT.set(ctx.clone());
-            highlighter::install(ctx);
+            workers::install(ctx);
             let mut demo = demo.borrow_mut();
             if let Some(Shared(running)) = &*demo {
                 running.borrow_mut().move_to(ctx);

@@ -30,7 +30,7 @@ pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Ga
     let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
     let mut job = LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
-    ui.painter().layout_job(job)
+    super::bidi::layout(ui, job)
 }
 
 /// Paints `galley` with the middle of its left edge at `at`.

@@ -1,6 +1,7 @@
 //! What all features build on: theme, texts, keys, commands and controls.
 
 mod actions;
+pub(crate) mod bidi;
 pub(crate) mod clicks;
 pub(crate) mod collate;
 mod context;

@@ -10,7 +10,7 @@ use egui::{
 };
 use egui_agent_state::{State, drafts::Draft, model::SessionId};
 
-use crate::base::controls;
+use crate::base::{bidi, controls};
 
 /// Above this size, typing works on an [`Excerpt`].
 const LONG_TEXT_BYTES: usize = 4096;
@@ -114,7 +114,20 @@ impl Field {
             vertical_arrows: true,
             escape: true,
         };
-        let mut output = TextEdit::multiline(&mut buffer)
+        let is_mixed = bidi::has_right_to_left(buffer.as_str())
+            || ui.input(|input| input.events.iter().any(brings_right_to_left));
+        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width| {
+            let mut galley = ui.painter().layout(
+                text.as_str().into(),
+                look.font.clone(),
+                ui.visuals().widgets.inactive.text_color(),
+                width,
+            );
+            bidi::drop_surplus(&mut galley);
+            galley
+        };
+        let edit = TextEdit::multiline(&mut buffer);
+        let mut output = if is_mixed { edit.layouter(&mut layouter) } else { edit }
             .id(look.id)
             .font(look.font.clone())
             .hint_text(egui::RichText::new(&look.hint).font(look.font.clone()))
@@ -199,6 +212,10 @@ impl Field {
         state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
         state.store(ui.ctx(), id);
     }
+}
+
+fn brings_right_to_left(event: &Event) -> bool {
+    matches!(event, Event::Text(text) | Event::Paste(text) if bidi::has_right_to_left(text))
 }
 
 fn stays_near_caret(event: &Event) -> bool {

@@ -31,6 +31,7 @@ impl Sheet {
     pub(super) fn add_fence<'a>(
         &mut self,
         ui: &Ui,
+        id: egui::Id,
         at: Pos2,
         code: &Code,
         before: impl Iterator<Item = &'a str>,
@@ -41,12 +42,15 @@ impl Sheet {
         if edges.top {
             let right = self.basis.width;
             let info = &code.info[..code.info.floor_char_boundary(256)];
-            let room = right - at.x - 2.0 * header;
+            let room = right - at.x - 3.0 * header;
             let label = one_line(ui, info, &theme.small, room);
             self.note_room(&label, room);
             self.add_label(at + vec2(padding(&theme).x, (header - label.size().y) / 2.0), label);
             self.add_rule(at.x, at.y + header - 1.0);
             self.copy_button = Some((vec2(0.0, at.y), header, "content-copy-code"));
+        }
+        if code.is_diagram && self.add_diagram(ui, id, at, header, code).is_some() {
+            return self.add_frame(at, edges, theme.subtle);
         }
         let job = LayoutJob::simple_format(code.text.clone(), theme.code_format());
         self.add_framed(ui, at, header, job, edges);

@@ -24,7 +24,9 @@ pub(crate) fn show_markdown(
     text: &str,
 ) -> Option<(String, Option<u32>)> {
     with_document(ui, id, text, Blocks::new, |ui, blocks, rows| {
-        let sheet = |ui: &Ui, index, width| Sheet::markdown(ui, blocks, index, width, Tone::Normal);
+        let sheet = |ui: &Ui, index, width| {
+            Sheet::markdown(ui, super::Owner { id, texts }, blocks, index, width, Tone::Normal)
+        };
         match rows.show(ui, id, texts, blocks.len(), 60.0, sheet)? {
             (_, SheetEvent::OpenFile { path, line }) => Some((path, line)),
             (index, SheetEvent::CopyCode) => {

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{
-    Color32, Galley, Pos2, Rect, TextFormat, Ui,
+    Color32, Galley, Pos2, Rangef, Rect, TextFormat, Ui, Vec2,
     epaint::{
         Mesh,
         text::{ByteIndex, PlacedRow},
@@ -11,7 +11,7 @@ use egui::{
     text::LayoutJob,
 };
 
-use crate::base::Theme;
+use crate::base::{Theme, bidi};
 
 /// The width of a monospace character, relative to the font size.
 const WIDE_CHARACTER: f32 = 0.6;
@@ -24,6 +24,10 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
         if let Some(last) = job.sections.last_mut() {
             last.byte_range.end = end;
         }
+    }
+    if bidi::has_right_to_left(&job.text) {
+        job.wrap.max_width = width.max(1.0);
+        return bidi::layout(ui, job);
     }
     // egui caches by width, so text that needs no wrapping is found again while resizing.
     let size = job.sections.first().map_or(0.0, |section| section.format.font_id.size);
@@ -40,6 +44,9 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
 
 /// A width below which no line of `galley` can take more text than it has.
 pub(super) fn next_wrap_width(galley: &Galley) -> f32 {
+    if galley.rows.len() > 1 && bidi::has_right_to_left(galley.text()) {
+        return 0.0;
+    }
     let with_next_word = |(row, next): (&PlacedRow, &PlacedRow)| {
         let end = row.glyphs.last().filter(|glyph| glyph.chr == ' ')?.max_x();
         let word = next.glyphs.iter().take_while(|glyph| glyph.chr.is_ascii_graphic());
@@ -68,12 +75,39 @@ pub(crate) fn rects(galley: &Galley, at: Pos2, chars: Range<usize>) -> Vec<Rect>
         let within = |index: usize| index.saturating_sub(start).min(row.glyphs.len());
         let glyphs = &row.glyphs[within(chars.start)..within(chars.end)];
         if let (Some(first), Some(last)) = (glyphs.first(), glyphs.last()) {
-            let rect = Rect::from_x_y_ranges(first.pos.x..=last.max_x(), 0.0..=row.size.y);
-            rects.push(rect.translate(at.to_vec2() + row.pos.to_vec2()));
+            let place = |x: Rangef| {
+                Rect::from_x_y_ranges(x, 0.0..=row.size.y)
+                    .translate(at.to_vec2() + row.pos.to_vec2())
+            };
+            match bidi::is_reordered(row) {
+                true => rects.extend(bidi::stretches(glyphs).into_iter().map(place)),
+                false => rects.push(place(Rangef::new(first.pos.x, last.max_x()))),
+            }
         }
         start += row.char_count_including_newline().0;
     }
     rects
+}
+
+/// The place between characters that is nearest to a position in a galley.
+pub(super) fn char_at(galley: &Galley, position: Vec2) -> usize {
+    let mut start = 0;
+    for row in &galley.rows {
+        if bidi::is_reordered(row) && row.rect().y_range().contains(position.y) {
+            return start + bidi::char_at(&row.glyphs, position.x - row.pos.x);
+        }
+        start += row.char_count_including_newline().0;
+    }
+    galley.cursor_from_pos(position).index.0
+}
+
+/// Where a character's baseline begins.
+pub(super) fn baseline_at(galley: &Galley, mut index: usize) -> Option<Pos2> {
+    galley.rows.iter().find_map(|row| {
+        let glyph = row.glyphs.get(index);
+        index = index.saturating_sub(row.char_count_including_newline().0);
+        Some(row.pos + glyph?.pos.to_vec2())
+    })
 }
 
 /// Calls `edit` with the index and the four vertices of each character that is drawn in one colour.

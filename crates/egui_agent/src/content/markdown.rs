@@ -1,20 +1,22 @@
 //! Lays out one Markdown block.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use egui::{
     Color32, Galley, Pos2, Rect, Shape, Stroke, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2,
 };
 
 use super::{
+    details::alert_look,
+    figures::Formulas,
     glyphs,
     parse::{
         link::Target,
-        markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker},
+        markdown::{Block, Blocks, Gap, Inline, Kind, Level, Marker, Style},
     },
     sheet::{Hyperlink, Sheet, Tone, line_end},
 };
-use crate::base::Theme;
+use crate::base::{Theme, bidi};
 
 const CODE_PADDING: f32 = 3.0;
 const INDENT: f32 = 26.0;
@@ -23,12 +25,30 @@ const MOST_INDENTED: f32 = 0.6;
 /// A level takes at most this share of what is left of that.
 const LEVEL_SHARE: f32 = 0.2;
 
+/// Whose text a block is.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner<'a> {
+    /// Names the text for as long as the program runs.
+    pub id: egui::Id,
+    pub texts: &'a crate::Texts,
+}
+
 impl Sheet {
     /// Block `index`, with the gap above it. On [`SheetEvent::CopyCode`](super::SheetEvent), copy
     /// `blocks.code_around(index)`.
-    pub(crate) fn markdown(ui: &Ui, blocks: &Blocks, index: usize, width: f32, tone: Tone) -> Self {
+    pub(crate) fn markdown(
+        ui: &Ui,
+        owner: Owner<'_>,
+        blocks: &Blocks,
+        index: usize,
+        width: f32,
+        tone: Tone,
+    ) -> Self {
         let mut sheet = Self::new(ui, width);
         let Some(block) = blocks.get(index) else { return sheet };
+        if sheet.hide_within(ui, owner, &block.folds) {
+            return sheet;
+        }
         let theme = sheet.basis.theme.clone();
         let indents = indents(&block.nesting, &theme, width);
         let mut at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &theme));
@@ -36,7 +56,8 @@ impl Sheet {
         {
             at.x += theme.icon_size + 6.0;
         }
-        let quoted = block.nesting.iter().any(|level| matches!(level, Level::Quote { .. }));
+        let quoted =
+            block.nesting.iter().any(|level| matches!(level, Level::Quote { alert: None, .. }));
         let tone = if quoted { Tone::Muted } else { tone };
         let mut voice = Voice { tone, size: 1.0, strong: false };
         sheet.lead = lead(block);
@@ -48,21 +69,49 @@ impl Sheet {
             unsqueezed.min(width),
             if width < unsqueezed { width } else { f32::INFINITY },
         );
+        let top = at.y;
+        for (level, indent) in block.nesting.iter().zip(&indents) {
+            if let Level::Quote { first: true, alert: Some(alert) } = *level {
+                at.y += sheet.add_alert_title(ui, owner, pos2(indent.end, at.y), alert);
+            }
+        }
+
+        let mut is_mirrored = false;
         match &block.kind {
-            Kind::Prose(inline) | Kind::Heading(_, inline) => {
+            Kind::Prose(inline) | Kind::Heading(_, inline) | Kind::Summary(_, inline) => {
+                let mut inline = Cow::Borrowed(inline);
+                if let Kind::Summary(fold, _) = block.kind {
+                    at.x += sheet.add_summary(ui, owner, at, fold);
+                    if inline.text.trim().is_empty() {
+                        inline.to_mut().push(
+                            &owner.texts.get("content-details"),
+                            Style::default(),
+                            None,
+                        );
+                    }
+                }
                 if let Kind::Heading(level, _) = block.kind {
                     let size = [1.45, 1.25, 1.1].get(usize::from(level) - 1).unwrap_or(&1.0);
                     voice = Voice { tone, size: *size, strong: true };
                 }
-                let galley = voice.layout(ui, &theme, inline, width - at.x);
+                let galley = sheet.lay_out_inline(ui, voice, &inline, width - at.x);
                 sheet.note_room(&galley, width - at.x);
                 sheet.height = at.y + galley.size().y.max(theme.line_height);
-                sheet.add_inline(at, galley, inline, line_end(&inline.text));
+                is_mirrored = bidi::begins_right_to_left(&inline.text) && sheet.summary.is_none();
+                let left =
+                    if is_mirrored { (width - at.x - galley.size().x).floor() } else { at.x };
+                sheet.add_inline(pos2(left, at.y), galley, &inline, line_end(&inline.text));
             }
             Kind::Code(code) => {
                 let first = index.saturating_sub(code.part);
                 let before = (first..index).rev().filter_map(|part| blocks.code(part));
-                sheet.add_fence(ui, at, code, before.map(|code| code.text.as_str()));
+                sheet.add_fence(
+                    ui,
+                    owner.id.with(block.source.start),
+                    at,
+                    code,
+                    before.map(|code| code.text.as_str()),
+                );
             }
             Kind::Table(table) => sheet.add_table(ui, at, table, block.source.start, tone),
             Kind::Rule => {
@@ -72,8 +121,36 @@ impl Sheet {
                 sheet.shapes.push(Shape::hline(at.x..=width, y, theme.hairline()));
             }
         }
-        sheet.add_nesting(ui, &block.nesting, &indents, at.y, tone.colour(&theme));
+        let margin = sheet.shapes.len();
+        sheet.add_nesting(ui, &block.nesting, &indents, [top, at.y], tone.colour(&theme));
+        if is_mirrored {
+            sheet.mirror_margin(margin);
+        }
         sheet
+    }
+
+    /// Moves bullets and bars to the right, from this shape on.
+    fn mirror_margin(&mut self, first: usize) {
+        self.keep_width();
+        let across = |rect: Rect| vec2((self.basis.width - 2.0 * rect.center().x).round(), 0.0);
+        self.shapes[first..]
+            .iter_mut()
+            .for_each(|it| it.translate(across(it.visual_bounding_rect())));
+        self.task.iter_mut().for_each(|(rect, _)| *rect = rect.translate(across(*rect)));
+    }
+
+    /// Lays out the text that is added next.
+    pub(super) fn lay_out_inline(
+        &mut self,
+        ui: &Ui,
+        voice: Voice,
+        text: &Inline,
+        width: f32,
+    ) -> Arc<Galley> {
+        let mut formulas = Formulas::default();
+        let galley = voice.layout(ui, &self.basis.theme, text, width, Some(&mut formulas));
+        self.add_formulas(&galley, formulas);
+        galley
     }
 
     /// Adds laid-out text with its links and the backgrounds of its code spans.
@@ -93,6 +170,22 @@ impl Sheet {
                     self.shapes.push(Shape::rect_filled(rect, 4, self.basis.theme.bubble));
                 }
             }
+            if span.style.key {
+                let Theme { subtle, border_strong, .. } = self.basis.theme;
+                for rect in glyphs::rects(&galley, at, chars.clone()) {
+                    let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
+                    self.shapes.push(
+                        egui::epaint::RectShape::new(
+                            rect,
+                            4,
+                            subtle,
+                            (1.0, border_strong),
+                            egui::StrokeKind::Inside,
+                        )
+                        .into(),
+                    );
+                }
+            }
             if let Some(destination) = &span.link {
                 let rects = glyphs::rects(&galley, at, chars);
                 let label = &inline.text[span.range.clone()];
@@ -109,7 +202,7 @@ impl Sheet {
             }
             previous = span.link.as_ref();
         }
-        self.add_run(at, galley, end);
+        self.add_run_of(inline.text.strip_suffix('\n').unwrap_or(&inline.text), at, galley, end);
     }
 
     fn add_nesting(
@@ -117,7 +210,7 @@ impl Sheet {
         ui: &Ui,
         levels: &[Level],
         at: &[Range<f32>],
-        top: f32,
+        [title, top]: [f32; 2],
         ink: Color32,
     ) {
         let theme = self.basis.theme.clone();
@@ -125,10 +218,11 @@ impl Sheet {
         for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
             let centre = pos2((indent.end - INDENT * theme.scale / 2.0 - 2.0).max(2.0), middle);
             match *level {
-                Level::Quote { first } => {
-                    let corner = pos2(indent.start, if first { top } else { 0.0 });
+                Level::Quote { first, alert } => {
+                    let colour = alert.map_or(theme.border_strong, |it| alert_look(it, &theme).2);
+                    let corner = pos2(indent.start, if first { title } else { 0.0 });
                     let bar = Rect::from_min_max(corner, pos2(indent.start + 2.0, self.height));
-                    self.shapes.push(Shape::rect_filled(bar, 0, theme.border_strong));
+                    self.shapes.push(Shape::rect_filled(bar, 0, colour));
                 }
                 Level::Item(Some(Marker::Bullet)) => {
                     let radius = 2.2 * theme.scale;
@@ -173,7 +267,15 @@ pub(super) struct Voice {
 }
 
 impl Voice {
-    pub(super) fn layout(self, ui: &Ui, theme: &Theme, text: &Inline, width: f32) -> Arc<Galley> {
+    /// Without `formulas`, those stay as they were written.
+    pub(super) fn layout(
+        self,
+        ui: &Ui,
+        theme: &Theme,
+        text: &Inline,
+        width: f32,
+        mut formulas: Option<&mut Formulas>,
+    ) -> Arc<Galley> {
         let mut job = LayoutJob::default();
         let mut bold = Vec::new();
         let mut in_code = false;
@@ -186,15 +288,23 @@ impl Voice {
             if self.tone != Tone::Normal {
                 format.color = self.tone.colour(theme);
             }
-            if span.style.code {
+            let is_boxed = span.style.code || span.style.key;
+            if is_boxed {
                 format.font_id = theme.code.clone();
             }
             format.font_id.size *= self.size;
             format.line_height = Some((theme.line_height * self.size.powf(0.7)).round());
-            if span.style.raised {
+            if span.style.raised || span.style.lowered {
                 format.font_id.size *= 0.75;
                 format.line_height = Some(format.font_id.size);
-                (format.color, format.valign) = (theme.muted, egui::Align::TOP);
+                format.valign =
+                    if span.style.raised { egui::Align::TOP } else { egui::Align::BOTTOM };
+            } else {
+                // A formula can make its line taller.
+                format.valign = egui::Align::Center;
+            }
+            if span.style.muted {
+                format.color = theme.muted;
             }
             format.italics = span.style.emphasis;
             if span.link.as_ref().is_some_and(|link| Target::of(link) != Target::Inert) {
@@ -203,9 +313,17 @@ impl Voice {
             if span.style.struck {
                 format.strikethrough = Stroke::new(1.0, format.color);
             }
-            let space = if span.style.code == in_code { 0.0 } else { CODE_PADDING };
-            in_code = span.style.code;
-            job.append(&text.text[span.range.clone()], space, format);
+            let space = if is_boxed == in_code { 0.0 } else { CODE_PADDING };
+            in_code = is_boxed;
+            let formulas = formulas.as_mut().filter(|_| span.style.formula);
+            if formulas
+                .and_then(|it| {
+                    it.append(ui, theme, &mut job, (text, span.range.clone()), &format, width)
+                })
+                .is_none()
+            {
+                job.append(&text.text[span.range.clone()], space, format);
+            }
         }
         let mut galley = glyphs::layout(ui, job, width);
         glyphs::embolden(ui, theme, &mut galley, &bold);

@@ -9,8 +9,10 @@
 
 mod code;
 mod copied;
+mod details;
 mod diff;
 mod document;
+mod figures;
 pub(crate) mod form;
 mod glyphs;
 mod highlight;
@@ -23,6 +25,7 @@ mod selection;
 mod sheet;
 mod show;
 mod sideways;
+mod switches;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -30,11 +33,13 @@ mod tests;
 pub(crate) use copied::Copied;
 pub(crate) use diff::{SIDE_BY_SIDE_WIDTH, file_note};
 pub(crate) use document::{show_diff, show_markdown, unmarked};
+pub use figures::Figures;
 pub(crate) use glyphs::rects as char_rects;
 pub(crate) use highlight::HighlighterHandle;
 pub use highlight::Highlighting;
 pub(crate) use images::{image_height, names_image, show_image};
 pub(crate) use lines::PickedLines;
+pub(crate) use markdown::Owner;
 pub(crate) use selection::Selection;
 pub(crate) use sheet::{Edges, Sheet, Tone};
 pub(crate) use show::{Marks, SheetEvent, copy_button};

@@ -8,7 +8,13 @@ use egui::{
 };
 use egui_agent_state::code::Snippet;
 
-use super::{glyphs, sideways::Sideways};
+use super::{
+    details::Summary,
+    figures::{Diagram, Slot},
+    glyphs,
+    sideways::Sideways,
+    switches::Switch,
+};
 use crate::{
     base::{Icon, Theme},
     content::paths::Paths,
@@ -46,6 +52,16 @@ pub(crate) struct Sheet {
     widths: Rangef,
     /// Code that still waits for its colours.
     pub(super) uncoloured: Vec<Uncoloured>,
+    /// Each with the run that it is placed relative to.
+    pub(super) figures: Vec<(Option<usize>, Rect, Arc<Slot>)>,
+    /// Figures whose source shows until they are drawn.
+    pub(super) awaited: Vec<Arc<Slot>>,
+    pub(super) diagram: Option<Diagram>,
+    pub(super) summary: Option<Summary>,
+    pub(super) switches: Vec<Switch>,
+    pub(super) hidden_by: Vec<Switch>,
+    /// A title that is read out before its text.
+    pub(super) caption: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +167,13 @@ impl Sheet {
             sideways: None,
             widths: Rangef::EVERYTHING,
             uncoloured: Vec::new(),
+            figures: Vec::new(),
+            awaited: Vec::new(),
+            diagram: None,
+            summary: None,
+            switches: Vec::new(),
+            hidden_by: Vec::new(),
+            caption: String::new(),
         }
     }
 
@@ -168,7 +191,13 @@ impl Sheet {
 
     /// Whether it may still be drawn: the width, the style and the font atlas are as they were.
     pub(crate) fn fits(&self, ui: &Ui, width: f32) -> bool {
-        self.basis.width == width && self.fits_style(ui)
+        self.basis.width == width && self.fits_style(ui) && !self.is_outdated()
+    }
+
+    /// Whether a figure has been drawn since, or a part of it opened or closed.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.awaited.iter().any(|slot| slot.is_settled())
+            || self.switches.iter().any(Switch::has_changed)
     }
 
     pub(crate) fn fits_style(&self, ui: &Ui) -> bool {
@@ -232,8 +261,14 @@ impl Sheet {
 
     /// Adds selectable text, and what follows it in a copy.
     pub(super) fn add_run(&mut self, at: Pos2, galley: Arc<Galley>, after: &str) {
-        let chars = self.chars..self.chars + galley.text().chars().count();
-        self.text.push_str(galley.text());
+        let job = galley.job.clone();
+        self.add_run_of(&job.text, at, galley, after);
+    }
+
+    /// For a galley that has stand-ins for some characters of `text`.
+    pub(super) fn add_run_of(&mut self, text: &str, at: Pos2, galley: Arc<Galley>, after: &str) {
+        let chars = self.chars..self.chars + text.chars().count();
+        self.text.push_str(text);
         self.text.push_str(after);
         self.chars = chars.end + after.len();
         self.runs.push(Run { at, galley, chars });
@@ -257,7 +292,7 @@ impl Sheet {
             (offset.y.abs() * 8.0 + offset.x.abs()) as u32
         };
         let Some(run) = self.runs.iter().min_by_key(distance) else { return 0 };
-        run.chars.start + run.galley.cursor_from_pos(position - run.at).index.0
+        run.chars.start + glyphs::char_at(&run.galley, position - run.at)
     }
 
     /// The character a line below or above `at`, if this row has such a line.

@@ -56,11 +56,18 @@ impl Sheet {
     ) -> Option<SheetEvent> {
         let offset = origin.to_vec2();
         let rect = self.rect(origin);
-        if !self.text.is_empty() {
-            let label = || WidgetInfo::labeled(Role::Label, true, self.text.trim_end_matches('\n'));
+        if self.summary.is_none() && !(self.text.is_empty() && self.caption.is_empty()) {
+            let label = || {
+                WidgetInfo::labeled(
+                    Role::Label,
+                    true,
+                    [&self.caption, self.text.trim_end_matches('\n')].concat(),
+                )
+            };
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
         let hit = marks.current.and_then(|nth| marks.hits.get(nth).cloned());
+        let is_new_hit = hit.as_ref().is_some_and(|chars| is_new_hit(ui, id.with(chars.start)));
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
@@ -72,6 +79,8 @@ impl Sheet {
             ui.interact(rect.translate(offset), id.with("task"), Sense::hover())
                 .widget_info(|| WidgetInfo::labeled(Role::Image, true, name()));
         }
+        self.show_details(ui, origin, id, is_new_hit);
+        self.show_diagram(ui, origin, id, texts, is_new_hit);
         let mut event = None;
         for (index, link) in self.links.iter().enumerate() {
             event = self.show_link(ui, link, offset, id.with(index), texts).or(event);
@@ -161,6 +170,19 @@ impl Sheet {
             Shape::galley(run.at + offset, run.galley.clone(), theme.text)
         };
         painter.extend(self.runs.iter().map(text));
+        for (run, rect, slot) in &self.figures {
+            let corner =
+                rect.min + offset + run.map_or(Vec2::ZERO, |run| self.runs[run].at.to_vec2());
+            let rect = Rect::from_min_size(
+                corner.round_to_pixels(painter.pixels_per_point()),
+                rect.size(),
+            );
+            let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+            painter.extend(
+                slot.picture()
+                    .map(|it| Shape::image(it.texture.id(), rect, whole, egui::Color32::WHITE)),
+            );
+        }
         let task = self.task.map(|(rect, done)| match done {
             true => (Icon::CheckboxChecked, rect, theme.success),
             false => (Icon::Checkbox, rect, theme.muted),
@@ -221,6 +243,12 @@ impl Sheet {
         }
         None
     }
+}
+
+/// Whether the search has just gone there, which opens what hides it. It can then be closed again.
+fn is_new_hit(ui: &Ui, hit: Id) -> bool {
+    let slot = Id::unique("egui_agent current hit");
+    ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(slot, Id::NULL), hit) != hit)
 }
 
 /// Shows a tick for a moment after it was clicked. `name` is a Fluent id.

@@ -24,7 +24,7 @@ impl Sheet {
         let size = theme.label.size / theme.body.size;
         let limits = |column: &Column| {
             let voice = Voice { tone, size, strong: true };
-            let measure = |word| voice.layout(ui, &theme, word, f32::INFINITY).size().x;
+            let measure = |word| voice.layout(ui, &theme, word, f32::INFINITY, None).size().x;
             let word = column.words.iter().map(measure).fold(theme.label.size, f32::max);
             let cell = (column.chars + 1) as f32 * theme.label.size * 0.62;
             // The slack is for words that were not measured, and the padding of code.
@@ -42,7 +42,7 @@ impl Sheet {
                 row.iter().zip(table.columns.iter().zip(&widths)).enumerate()
             {
                 let room = width - 2.0 * padding.x;
-                let galley = voice.layout(ui, &theme, cell, room);
+                let galley = self.lay_out_inline(ui, voice, cell, room);
                 let spare = (room - galley.size().x).max(0.0);
                 let shift = match column.align {
                     Align::Left => 0.0,

@@ -115,7 +115,7 @@ fn long_cells_lines_and_deep_nesting_stay_within_the_width() {
     let blocks = Blocks::new(&text);
     in_ui(|ui| {
         for index in 0..blocks.len() {
-            let sheet = Sheet::markdown(ui, &blocks, index, 400.0, Tone::Normal);
+            let sheet = markdown(ui, &blocks, index, 400.0, Tone::Normal);
             assert!(sheet.text_width() <= 401.0 && sheet.height > 60.0, "block {index}");
             assert_eq!(sheet.text().trim_end(), blocks[index].plain_text().trim_end());
         }
@@ -137,7 +137,7 @@ fn a_wide_table_breaks_no_word_or_number() {
     let blocks = Blocks::new(&wide_table());
     in_ui(|ui| {
         for (index, width) in [(0, 200.0), (1, 200.0), (0, 700.0), (1, 700.0), (1, 1100.0)] {
-            let sheet = Sheet::markdown(ui, &blocks, index, width, Tone::Normal);
+            let sheet = markdown(ui, &blocks, index, width, Tone::Normal);
             for run in &sheet.runs {
                 let lines: Vec<_> = run.galley.rows.iter().map(|row| row.text()).collect();
                 let words = lines.iter().flat_map(|line| line.split_whitespace());
@@ -184,8 +184,7 @@ fn the_indentation_of_a_deep_list_never_decreases() {
     let blocks = Blocks::new(&text);
     in_ui(|ui| {
         for width in [120.0, 360.0, 720.0] {
-            let left =
-                |index| Sheet::markdown(ui, &blocks, index, width, Tone::Normal).runs[0].at.x;
+            let left = |index| markdown(ui, &blocks, index, width, Tone::Normal).runs[0].at.x;
             let lefts: Vec<_> = (0..40).map(left).collect();
             assert!(lefts.is_sorted() && lefts[39] <= 0.6 * width, "{lefts:?}");
             assert!(width < 300.0 || lefts[..16].is_sorted_by(|a, b| a < b), "{lefts:?}");
@@ -235,7 +234,7 @@ fn any_text_can_be_laid_out_at_any_width() {
                 .collect();
             let (blocks, width) = (Blocks::new(&text), [-5.0, 0.0, 30.0, 400.0][rng.usize(..4)]);
             for index in 0..blocks.len() {
-                let mut sheet = Sheet::markdown(ui, &blocks, index, width, Tone::Muted);
+                let mut sheet = markdown(ui, &blocks, index, width, Tone::Muted);
                 assert!(sheet.height.is_finite() && sheet.height > 0.0, "{text:?}");
                 assert!(sheet.char_at(Pos2::new(20.0, 20.0)) <= sheet.chars, "{text:?}");
                 assert!(sheet.rects(0..sheet.chars).all(|rect| rect.is_finite()));
@@ -355,7 +354,7 @@ fn a_stretched_sheet_is_what_a_new_layout_would_give() {
         for (index, from) in (0..blocks.len()).flat_map(|at| [(at, 90.0), (at, 333.0), (at, 600.0)])
         {
             for by in [-60.0, -9.0, -2.0, 2.0, 5.0, 9.0, 14.0, 20.0, 31.0, 200.0] {
-                let at = |width| Sheet::markdown(ui, &blocks, index, width, Tone::Normal);
+                let at = |width| markdown(ui, &blocks, index, width, Tone::Normal);
                 let mut sheet = at(from);
                 if sheet.stretch(by) {
                     assert_eq!(lines(&sheet), lines(&at(from + by)), "{index}: {from} + {by}");
@@ -365,4 +364,11 @@ fn a_stretched_sheet_is_what_a_new_layout_would_give() {
         }
         assert!(kept > 30, "{kept}");
     });
+}
+
+fn markdown(ui: &egui::Ui, blocks: &Blocks, index: usize, width: f32, tone: Tone) -> Sheet {
+    thread_local!(static TEXTS: Texts = Texts::default());
+    TEXTS.with(|texts| {
+        Sheet::markdown(ui, Owner { id: egui::Id::NULL, texts }, blocks, index, width, tone)
+    })
 }

@@ -179,7 +179,7 @@ fn line(
     let theme = Theme::of(ui);
     let label = |ui: &mut Ui| {
         icon.show(ui, theme.muted);
-        ui.add(Label::new(theme.label_text(text)).truncate());
+        ui.add(Label::new(crate::base::bidi::line(ui, theme.label_text(text))).truncate());
     };
     controls::button_row(ui, buttons.len() as f32, label, |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;

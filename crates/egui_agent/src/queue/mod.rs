@@ -177,7 +177,11 @@ fn show_entry(
         let mark = icon.show(ui, colour);
         mark.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, &due));
         mark.on_hover_text(&due);
-        let text = ui.add(Label::new(theme.label_text(text)).truncate().selectable(rank.is_none()));
+        let text = ui.add(
+            Label::new(crate::base::bidi::line(ui, theme.label_text(text)))
+                .truncate()
+                .selectable(rank.is_none()),
+        );
         moved = rank.and_then(|rank| order::handle(ui, texts, text.rect, (session, item.id), rank));
     };
     let chosen = controls::button_row(ui, if can_steer { 3.0 } else { 2.0 }, label, |ui| {

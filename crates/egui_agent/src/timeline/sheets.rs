@@ -119,7 +119,11 @@ impl Sheets {
         section: &Section,
     ) -> Option<&mut RowLayout> {
         let (revision, edges) = version(id, section)?;
-        let current = |cached: &Cached| cached.revision == revision && cached.layout.edges == edges;
+        let current = |cached: &Cached| {
+            cached.revision == revision
+                && cached.layout.edges == edges
+                && !cached.layout.sheet.is_outdated()
+        };
         if !self.sheets.get(&id).is_some_and(current) {
             let layout = column.lay_out(ui, id, section)?;
             self.sheets.insert(id, Cached { layout, revision, used: 0 });
@@ -243,23 +247,35 @@ impl Column<'_> {
         };
         // Prose below a header lines up with the header's text; frames take the whole width.
         let indent = self.theme.icon_size + 6.0;
+        let message = self.source.message(id).map(|message| &message.id);
+        let owner =
+            content::Owner { id: egui::Id::NULL.with((message, id.key)), texts: self.texts };
         let aside = |sheet| RowLayout { indent, ..layout(sheet, 0.0, 8.0) };
         Some(match (&text.parsed, voice) {
             (Parsed::Markdown(blocks), Voice::Aside) if text.is_code() => {
                 let (above, below) =
                     if matches!(id.key.slot, Slot::Comment(..)) { (10.0, 0.0) } else { (2.0, 8.0) };
                 layout(
-                    Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal),
+                    Sheet::markdown(ui, owner, blocks, id.index, self.width, Tone::Normal),
                     above,
                     below,
                 )
             }
-            (Parsed::Markdown(blocks), Voice::Aside) => {
-                aside(Sheet::markdown(ui, blocks, id.index, self.width - indent, Tone::Muted))
-            }
+            (Parsed::Markdown(blocks), Voice::Aside) => aside(Sheet::markdown(
+                ui,
+                owner,
+                blocks,
+                id.index,
+                self.width - indent,
+                Tone::Muted,
+            )),
             (Parsed::Markdown(blocks), _) => RowLayout {
                 pictures: blocks.get(id.index).map(pictures_in).unwrap_or_default(),
-                ..layout(Sheet::markdown(ui, blocks, id.index, self.width, Tone::Normal), 6.0, 2.0)
+                ..layout(
+                    Sheet::markdown(ui, owner, blocks, id.index, self.width, Tone::Normal),
+                    6.0,
+                    2.0,
+                )
             },
             (Parsed::Plain(chunks), Voice::User) => {
                 let width = (self.width * 0.86).round() - 2.0 * BUBBLE_PADDING.x;

@@ -8,6 +8,8 @@ mod consent;
 mod copying;
 mod cramped;
 mod faults;
+#[cfg(all(feature = "diagrams", feature = "formulas"))]
+mod figures;
 mod files;
 mod guest;
 mod hosting;
@@ -19,6 +21,7 @@ mod progress;
 mod providers;
 mod requests;
 mod revising;
+mod rich_text;
 mod sessions;
 mod shortcuts;
 mod support;

@@ -22,15 +22,19 @@ pub fn plain_chunks(text: &str) -> Vec<Range<usize>> {
     let mut chunks = Vec::new();
     let mut start = 0;
     while start < text.len() {
-        let rest = &text[start..];
-        let window = &rest[..rest.floor_char_boundary(PLAIN_BYTES)];
-        let length = match window.match_indices('\n').nth(PLAIN_LINES - 1) {
-            Some((at, _)) => at + 1,
-            None if window.len() == rest.len() => rest.len(),
-            None => window.rfind('\n').or(window.rfind(' ')).map_or(window.len(), |at| at + 1),
-        };
+        let length = plain_chunk(&text[start..]);
         chunks.push(start..start + length);
         start += length;
     }
     chunks
+}
+
+/// The length of the first of those.
+fn plain_chunk(text: &str) -> usize {
+    let window = &text[..text.floor_char_boundary(PLAIN_BYTES)];
+    match window.match_indices('\n').nth(PLAIN_LINES - 1) {
+        Some((at, _)) => at + 1,
+        None if window.len() == text.len() => text.len(),
+        None => window.rfind('\n').or(window.rfind(' ')).map_or(window.len(), |at| at + 1),
+    }
 }

@@ -73,7 +73,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
                 show_folder(ui, panel);
             }
             let title = theme.strong_text(title(panel));
-            ui.add(Label::new(title).truncate().selectable(false));
+            ui.add(Label::new(crate::base::bidi::line(ui, title)).truncate().selectable(false));
         });
     });
 }

@@ -35,7 +35,7 @@ const DATA: &[&str] = &[
 ];
 
 /// The language above a code block is not passed on.
-const FENCES: &[&str] = &["css", "diff", "json", "python", "rust", "sh", "toml", "ts"];
+const FENCES: &[&str] = &["css", "diff", "json", "mermaid", "python", "rust", "sh", "toml", "ts"];
 
 fn supports(node: &Node<'_>, action: Action) -> bool {
     node.accesskit_node().data().supports_action(action)

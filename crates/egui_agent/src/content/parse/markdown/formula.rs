@@ -1,4 +1,6 @@
-//! Finds TeX formulas, so that they are shown as they were written.
+//! Finds TeX formulas, so that none of their signs is taken for markup.
+
+use std::ops::Range;
 
 use super::mask::Line;
 
@@ -12,6 +14,7 @@ pub(super) struct Open {
     is_certain: bool,
     /// The column at which the content of its first line begins.
     column: usize,
+    start: usize,
 }
 
 impl Open {
@@ -24,7 +27,11 @@ impl Open {
 }
 
 /// Hides the formulas of a line. `open` and the result are those that cross its start and its end.
-pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
+pub(super) fn hide(
+    line: &mut Line<'_>,
+    open: Option<Open>,
+    closed: &mut Vec<Range<usize>>,
+) -> Option<Open> {
     let text = line.text;
     let mut at = 0;
     if let Some(open) = open {
@@ -35,7 +42,11 @@ pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
             return Some(open);
         };
         at = end + open.closer.len();
+        if open.closer.ends_with('{') {
+            at += text[at..].find('}').map_or(0, |end| end + 1);
+        }
         line.hide(start..at);
+        closed.push(open.start..line.start + at);
     }
     let content = line.content_start();
     while let Some(start) = text[at..].find(['$', '\\']).map(|found| at + found) {
@@ -45,7 +56,13 @@ pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
             line.hide(start..text.len());
             let (quoted, is_certain) =
                 (text[..content].contains('>'), matches!(&text[content..], "$$" | "\\["));
-            return Some(Open { closer, quoted, is_certain, column: content });
+            return Some(Open {
+                closer,
+                quoted,
+                is_certain,
+                column: content,
+                start: line.start + start,
+            });
         }
         let is_whole_line = |length| start == content && length == rest.len();
         let found = inline_length(rest).filter(|length| {
@@ -56,11 +73,40 @@ pub(super) fn hide(line: &mut Line<'_>, open: Option<Open>) -> Option<Open> {
         });
         if let Some(length) = found {
             line.hide(start..start + length);
+            if !is_other_use(&text[..start], &rest[..length], &rest[length..]) {
+                closed.push(line.start + start..line.start + start + length);
+            }
         }
         let escapes = rest.starts_with("\\$") || rest.starts_with("\\\\");
         at = start + found.unwrap_or(1 + usize::from(escapes));
     }
     None
+}
+
+/// The TeX within the signs, and whether it is to be set apart.
+pub fn formula_body(text: &str) -> Option<(&str, bool)> {
+    let pairs =
+        [("$$", "$$", true), ("\\[", "\\]", true), ("\\(", "\\)", false), ("$", "$", false)];
+    let (opener, closer, is_apart) = match pairs.into_iter().find(|it| text.starts_with(it.0)) {
+        Some(pair) => pair,
+        None => {
+            return (text.starts_with("\\begin{") && text.contains("\\end{"))
+                .then_some((text, true));
+        }
+    };
+    Some((text[opener.len()..].strip_suffix(closer)?, is_apart))
+}
+
+/// Whether the signs are a shell's, a price's or a pattern's, as in `$a=$(b)` and `5$/day, 9$/week`.
+fn is_other_use(before: &str, formula: &str, after: &str) -> bool {
+    let Some((body, _)) = formula_body(formula) else { return true };
+    let is_word = |it: &&str| it.len() > 2 && it.chars().all(char::is_alphabetic);
+    let is_prose = !body.contains('\\') && body.split(' ').filter(is_word).count() > 1;
+    let is_joined =
+        before.ends_with(|c: char| c.is_ascii_alphanumeric()) || after.starts_with(['(', '{', '_']);
+    let is_loose =
+        body.starts_with(['/', '.']) || body.ends_with(['/', '=', ':']) || body.contains('"');
+    is_prose || formula.starts_with('$') && (is_joined || is_loose)
 }
 
 /// What will close the display formula that `text` opens and leaves open.

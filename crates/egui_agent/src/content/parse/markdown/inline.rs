@@ -2,7 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::address::bare_address;
+use super::address::{bare_address, destination_of};
+use crate::content::parse::plain_chunk;
 
 /// Text without its markup, and the spans that cover it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,14 +26,20 @@ pub struct Style {
     pub emphasis: bool,
     pub struck: bool,
     pub code: bool,
-    /// Small and high, as a footnote's mark.
+    /// A key of the keyboard.
+    pub key: bool,
     pub raised: bool,
+    pub lowered: bool,
+    /// As a footnote's mark.
+    pub muted: bool,
+    /// TeX, with the signs around it.
+    pub formula: bool,
     /// It stands for the image that it links to.
     pub image: bool,
 }
 
 impl Inline {
-    pub(super) fn push(&mut self, text: &str, style: Style, link: Option<&Arc<str>>) {
+    pub fn push(&mut self, text: &str, style: Style, link: Option<&Arc<str>>) {
         if text.is_empty() {
             return;
         }
@@ -55,9 +62,21 @@ impl Inline {
         part
     }
 
-    /// Makes links of bare web addresses.
+    /// In pieces of a row's size. Only a formula that is larger than that is cut.
+    pub(super) fn parts(&self) -> impl Iterator<Item = Self> {
+        let (text, mut start) = (self.text.trim_end_matches('\n'), 0);
+        std::iter::from_fn(move || {
+            let end = start + plain_chunk(text.get(start..).filter(|rest| !rest.is_empty())?);
+            let span = self.spans.get(self.spans.partition_point(|span| span.range.end <= end));
+            let formula = span.filter(|span| span.style.formula && span.range.start > start);
+            let end = formula.map_or(end, |span| span.range.start.min(end));
+            Some(self.slice(std::mem::replace(&mut start, end)..end))
+        })
+    }
+
+    /// Makes links of bare web and mail addresses.
     pub(super) fn with_bare_links(self) -> Self {
-        if !self.text.contains("://") {
+        if !["://", "www.", "@"].iter().any(|sign| self.text.contains(sign)) {
             return self;
         }
         let mut linked = Self::default();
@@ -65,11 +84,12 @@ impl Inline {
             let mut rest = &self.text[span.range.clone()];
             while span.link.is_none()
                 && !span.style.code
+                && !span.style.formula
                 && let Some(address) = bare_address(rest)
             {
                 linked.push(&rest[..address.start], span.style, None);
                 let text = &rest[address.clone()];
-                linked.push(text, span.style, Some(&text.into()));
+                linked.push(text, span.style, Some(&destination_of(text).into()));
                 rest = &rest[address.end..];
             }
             linked.push(rest, span.style, span.link.as_ref());

@@ -19,17 +19,24 @@ pub(super) struct Masked<'a> {
     pub text: String,
     /// The formulas of several lines, which may hold blank ones.
     pub formulas: Vec<Range<usize>>,
+    /// All formulas that are complete.
+    pub closed: Vec<Range<usize>>,
 }
 
 impl<'a> Masked<'a> {
     pub fn new(original: &'a str) -> Self {
         let mut bytes = original.as_bytes().to_vec();
         let mut formulas: Vec<Range<usize>> = Vec::new();
+        let mut closed = Vec::new();
         let (mut open, mut start) = (None::<formula::Open>, 0);
         for text in original.split_inclusive('\n') {
             let range = start..start + text.len();
             start = range.end;
-            let mut line = Line { text: text.trim_end(), bytes: &mut bytes[range.clone()] };
+            let mut line = Line {
+                text: text.trim_end(),
+                start: range.start,
+                bytes: &mut bytes[range.clone()],
+            };
             let content = &line.text[line.content_start()..];
             if content.starts_with("```") || content.starts_with("~~~") {
                 open = None;
@@ -40,7 +47,7 @@ impl<'a> Masked<'a> {
                 formula.end = range.end;
             }
             let was_open = open.is_some();
-            open = formula::hide(&mut line, open);
+            open = formula::hide(&mut line, open, &mut closed);
             if open.is_some() && !was_open {
                 formulas.push(range);
             }
@@ -51,7 +58,7 @@ impl<'a> Masked<'a> {
             }
         }
         let text = String::from_utf8(bytes).unwrap_or_else(|_| original.to_owned());
-        Self { original, text, formulas }
+        Self { original, text, formulas, closed }
     }
 
     /// What the parser read from `range`, with the characters that the stand-ins replaced.
@@ -72,6 +79,8 @@ impl<'a> Masked<'a> {
 /// One line as it was written, and as the parser will read it.
 pub(super) struct Line<'a> {
     pub text: &'a str,
+    /// Its offset.
+    pub start: usize,
     bytes: &'a mut [u8],
 }
 
@@ -92,18 +101,22 @@ impl Line<'_> {
         self.bytes[at] != self.text.as_bytes()[at]
     }
 
-    /// The offset after the indentation and the markers of quotes, lists and tasks.
     pub fn content_start(&self) -> usize {
-        let mut rest = self.text.trim_start();
-        while let Some(after) = strip_marker(rest) {
-            rest = after.trim_start();
-        }
-        self.text.len() - rest.len()
+        content_start(self.text)
     }
 
     pub fn is_table_row(&self) -> bool {
         self.text.trim_start_matches([' ', '>']).starts_with('|')
     }
+}
+
+/// The offset after the indentation and the markers of quotes, lists and tasks.
+pub(super) fn content_start(line: &str) -> usize {
+    let mut rest = line.trim_start();
+    while let Some(after) = strip_marker(rest) {
+        rest = after.trim_start();
+    }
+    line.len() - rest.len()
 }
 
 fn strip_marker(text: &str) -> Option<&str> {

@@ -1,7 +1,10 @@
 //! Markdown as a flat list of blocks, each one row of bounded size, kept up to date as text streams.
 
 mod address;
+mod cut;
+mod fence;
 mod formula;
+mod html;
 mod inline;
 mod mask;
 mod prose;
@@ -14,9 +17,11 @@ mod tests;
 
 use std::{ops::Range, sync::Arc};
 
+pub use formula::formula_body;
 pub use inline::{Inline, Style};
+pub use pulldown_cmark::BlockQuoteKind as Alert;
 use references::References;
-use split::{Restart, split};
+use split::Restart;
 pub use table::{Align, Column, Table};
 
 /// Quotes and lists nested deeper than this show as plain text.
@@ -47,22 +52,35 @@ impl Blocks {
             self.restart = Restart::default();
         }
         self.length = text.len();
-        let mut tail = split(text, &self.restart, &self.references);
+        let mut kept = self.restart.block.min(self.blocks.len());
+        let mut old = self.blocks.split_off(kept);
+        let mut found = self.read_on(text);
         // A definition reaches links anywhere, and they decide whether it shows: two more rounds.
         for _ in 0..2 {
-            if tail.references != self.references {
-                (self.restart, self.references) = (Restart::default(), tail.references);
-                tail = split(text, &self.restart, &self.references);
+            if found != self.references {
+                old.splice(..0, self.blocks.drain(..).take(std::mem::take(&mut kept)));
+                (self.restart, self.references) = (Restart::default(), found);
+                found = self.read_on(text);
             }
         }
-        let kept = self.restart.block;
-        let old = self.blocks.iter().skip(kept);
-        let same = old.zip(&tail.blocks).take_while(|(old, new)| old == new).count();
-        self.blocks.truncate(kept);
-        self.blocks.append(&mut tail.blocks);
-        self.restart = tail.restart;
-        self.references = tail.references;
-        kept + same
+        self.references = found;
+        kept + old.iter().zip(&self.blocks[kept..]).take_while(|(old, new)| old == new).count()
+    }
+
+    /// Adds the blocks from the restart on, and returns what the whole text defines and uses.
+    fn read_on(&mut self, text: &str) -> References {
+        let mut found = self.references.before(self.restart.offset);
+        loop {
+            let (mut tail, is_last) =
+                cut::next_stretch(text, &self.restart, &self.references, &found);
+            self.blocks.append(&mut tail.blocks);
+            self.restart = tail.restart;
+            if is_last {
+                return tail.references;
+            }
+            self.blocks.truncate(self.restart.block);
+            found = tail.references.before(self.restart.offset);
+        }
     }
 
     /// All the code of the fence that block `index` is a part of.
@@ -100,6 +118,8 @@ pub struct Block {
     pub source: Range<usize>,
     /// The quotes and list items around it, outermost first.
     pub nesting: Vec<Level>,
+    /// The `<details>` that must be open for it to show.
+    pub folds: Vec<Fold>,
     pub gap: Gap,
     pub kind: Kind,
 }
@@ -108,7 +128,9 @@ impl Block {
     /// What it shows, without markup.
     pub fn plain_text(&self) -> String {
         match &self.kind {
-            Kind::Prose(inline) | Kind::Heading(_, inline) => inline.text.clone(),
+            Kind::Prose(inline) | Kind::Heading(_, inline) | Kind::Summary(_, inline) => {
+                inline.text.clone()
+            }
             Kind::Code(code) => code.text.clone(),
             Kind::Table(table) => {
                 let cells = |row: &Vec<Inline>| {
@@ -137,9 +159,18 @@ pub enum Gap {
 pub enum Level {
     Quote {
         first: bool,
+        alert: Option<Alert>,
     },
     /// Only an item's first block has its marker.
     Item(Option<Marker>),
+}
+
+/// A `<details>` element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fold {
+    /// Its offset in the text.
+    pub start: usize,
+    pub starts_open: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +185,7 @@ pub enum Kind {
     Prose(Inline),
     /// With its level, from 1 to 6.
     Heading(u8, Inline),
+    Summary(Fold, Inline),
     Code(Code),
     Table(Table),
     Rule,
@@ -169,4 +201,6 @@ pub struct Code {
     /// How many parts come before it.
     pub part: usize,
     pub last: bool,
+    /// It is a whole Mermaid fence that has been closed.
+    pub is_diagram: bool,
 }

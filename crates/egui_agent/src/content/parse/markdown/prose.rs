@@ -25,10 +25,18 @@ pub(super) struct Prose<'a> {
     links: Vec<(Arc<str>, usize)>,
     /// Whether the line so far is a definition that does not show.
     left_out: bool,
+    /// What the open HTML tags add to the style.
+    pub tagged: Style,
+    formulas: Vec<Range<usize>>,
 }
 
 impl<'a> Prose<'a> {
-    pub fn new(text: &'a str, known: &'a References, found: References) -> Self {
+    pub fn new(
+        text: &'a str,
+        known: &'a References,
+        found: References,
+        formulas: Vec<Range<usize>>,
+    ) -> Self {
         Self {
             text,
             known,
@@ -39,14 +47,58 @@ impl<'a> Prose<'a> {
             style: Style::default(),
             links: Vec::new(),
             left_out: false,
+            tagged: Style::default(),
+            formulas,
         }
     }
 
     /// The text so far and where it came from.
     pub fn take(&mut self) -> Option<(Inline, Range<usize>)> {
-        self.left_out = false;
+        (self.left_out, self.tagged) = (false, Style::default());
         let source = self.source.take()?;
         Some((take(&mut self.inline).with_bare_links(), source))
+    }
+
+    pub fn drop_if_blank(&mut self) {
+        if self.inline.text.trim().is_empty() {
+            self.take();
+        }
+    }
+
+    /// Where the text so far ends.
+    pub fn end(&self) -> Option<usize> {
+        self.source.as_ref().map(|source| source.end)
+    }
+
+    /// Whether no markup is open, and no formula goes on at this offset.
+    pub fn is_at_rest(&self, offset: usize) -> bool {
+        let is_in_formula = self.formula_from(offset).is_some_and(|it| it.start < offset);
+        self.emphases.is_empty()
+            && self.links.is_empty()
+            && self.tagged == Style::default()
+            && !is_in_formula
+            && !self.left_out
+    }
+
+    /// The first formula that ends after this offset.
+    fn formula_from(&self, offset: usize) -> Option<Range<usize>> {
+        self.formulas.get(self.formulas.partition_point(|it| it.end <= offset)).cloned()
+    }
+
+    fn text_and_formulas(&mut self, mut text: &str, mut range: Range<usize>) {
+        while text.len() == range.len()
+            && let Some(formula) =
+                self.formula_from(range.start).filter(|it| it.start < range.end && !text.is_empty())
+            && let Some((before, rest)) =
+                text.split_at_checked(formula.start.saturating_sub(range.start))
+            && let Some((inside, rest)) =
+                rest.split_at_checked(formula.end.min(range.end) - range.start - before.len())
+        {
+            self.words(before, range.clone());
+            self.styled(inside, Style { formula: true, ..self.style }, range.clone());
+            (text, range.start) = (rest, range.end - rest.len());
+        }
+        self.words(text, range);
     }
 
     /// Whether what the parser takes for a link is code, like `Vec<std::string::String>`.
@@ -80,17 +132,12 @@ impl<'a> Prose<'a> {
                 self.style = style;
                 self.write(markers, range);
             }
-            Event::Text(text) => self.words(&text, range),
+            Event::Text(text) => self.text_and_formulas(&text, range),
             Event::Code(text) => self.styled(&text, Style { code: true, ..self.style }, range),
-            Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
-                self.write("\n", range);
-            }
-            Event::Html(text) | Event::InlineHtml(text) => {
-                self.write(&text.replace('\r', ""), range);
-            }
             // Models write one line under another and mean it.
             Event::SoftBreak | Event::HardBreak if !take(&mut self.left_out) => {
-                self.write("\n", range);
+                let formula = self.formula_from(range.end).is_some_and(|it| it.start < range.start);
+                self.styled("\n", Style { formula, ..self.style }, range);
             }
             _ => {}
         }
@@ -156,7 +203,11 @@ impl<'a> Prose<'a> {
     }
 
     fn mark(&mut self, label: &str, range: Range<usize>) {
-        self.styled(&format!("[{}]", &label[1..]), Style { raised: true, ..self.style }, range);
+        self.styled(
+            &format!("[{}]", &label[1..]),
+            Style { raised: true, muted: true, ..self.style },
+            range,
+        );
     }
 
     pub fn write(&mut self, text: &str, range: Range<usize>) {
@@ -166,7 +217,10 @@ impl<'a> Prose<'a> {
     fn styled(&mut self, text: &str, style: Style, range: Range<usize>) {
         // An image within a link leads where the link does.
         let link = self.links.first().map(|(destination, _)| destination);
-        self.inline.push(text, style, link);
+        let Style { strong, emphasis, key, raised, lowered, .. } = self.tagged;
+        let (strong, emphasis, raised) =
+            (strong || style.strong, emphasis || style.emphasis, raised || style.raised);
+        self.inline.push(text, Style { strong, emphasis, key, raised, lowered, ..style }, link);
         self.source.get_or_insert(range.clone()).end = range.end;
     }
 }

@@ -1,61 +1,75 @@
 //! Turns the parser's events into blocks, and finds where the next parse may begin.
 
-use std::{borrow::Cow, mem::take, ops::Range, sync::Arc};
+use std::{borrow::Cow, mem::take, ops::Range};
 
-use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{
-    Block, Code, Gap, Inline, Kind, Level, MAX_NESTING, Marker,
+    Block, Fold, Gap, Inline, Kind, Level, MAX_NESTING, Marker,
+    cut::{Cut, Cutting},
+    fence::OpenFence,
     mask::Masked,
     prose::Prose,
     references::{References, label_of_link},
     table::OpenTable,
 };
-use crate::content::parse::plain_chunks;
 
-pub(super) const OPTIONS: Options =
-    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
-const CODE_LINES: usize = 16;
+pub(super) const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_GFM);
 pub(super) const PART_BYTES: usize = 2048;
 
-/// A line from which parsing gives the same blocks as parsing from the top.
+/// A place from which parsing gives the same blocks as parsing from the top.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Restart {
     pub offset: usize,
     /// How many blocks come before it.
     pub block: usize,
-    within: Within,
+    pub within: Within,
+    pub folds: Vec<Fold>,
 }
 
 #[derive(Clone, Debug, Default)]
-enum Within {
+pub(super) enum Within {
     #[default]
     Document,
     /// At a later item of an outermost list.
     List(Option<Numbering>),
     /// At a later part of an outermost fence, whose opening line is parsed again in front of it.
     Fence { opening: Range<usize>, part: usize },
+    /// In a block that is too long to be parsed at once.
+    Cut(Box<Cut>),
 }
 
 pub(super) struct Tail {
     pub blocks: Vec<Block>,
     pub restart: Restart,
     pub references: References,
+    pub cutting: Cutting,
 }
 
 /// The first number of an ordered list, and the next one.
 #[derive(Clone, Copy, Debug)]
-struct Numbering {
+pub(super) struct Numbering {
     first: u64,
     next: u64,
 }
 
-pub(super) fn split(text: &str, from: &Restart, known: &References) -> Tail {
+/// `known` is what the whole text defines and uses, and `found` what the text before `from` does.
+pub(super) fn split(
+    text: &str,
+    from: &Restart,
+    known: &References,
+    found: &References,
+    cutting: Cutting,
+) -> Tail {
     let rest = &text[from.offset..];
     let input = match &from.within {
         Within::Fence { opening, .. } => {
             Cow::Owned([text.get(opening.clone()).unwrap_or_default(), rest].concat())
         }
+        Within::Cut(cut) => Cow::Owned([&cut.opening, rest].concat()),
         _ => Cow::Borrowed(rest),
     };
     let shift = text.len().saturating_sub(input.len());
@@ -78,15 +92,23 @@ pub(super) fn split(text: &str, from: &Restart, known: &References) -> Tail {
         lists: Vec::new(),
         list_has_block: false,
         skipped: 0,
-        prose: Prose::new(text, known, known.before(from.offset)),
+        prose: Prose::new(text, known, found.clone(), masked.closed.iter().map(shifted).collect()),
+        folds: from.folds.clone(),
+        summary: None,
+        cutting,
         heading: None,
         code: None,
         table: None,
     };
-    for (event, range) in parser.into_offset_iter() {
-        splitter.event(restored(event, &masked, range.clone()), shifted(&range));
+    let events = parser.into_offset_iter();
+    let mut events =
+        events.map(|(event, range)| (restored(event, &masked, range.clone()), shifted(&range)));
+    if let Within::Cut(cut) = &from.within {
+        splitter.resume(cut, &mut events);
     }
-    Tail { blocks: splitter.blocks, restart: splitter.restart, references: splitter.prose.found }
+    events.for_each(|(event, range)| splitter.event(event, range));
+    let Splitter { blocks, restart, prose, cutting, .. } = splitter;
+    Tail { blocks, restart, references: prose.found, cutting }
 }
 
 fn restored<'a>(mut event: Event<'a>, masked: &Masked<'_>, mut range: Range<usize>) -> Event<'a> {
@@ -106,38 +128,34 @@ fn restored<'a>(mut event: Event<'a>, masked: &Masked<'_>, mut range: Range<usiz
     event
 }
 
-struct Splitter<'a> {
-    text: &'a str,
+pub(super) struct Splitter<'a> {
+    pub text: &'a str,
     /// Lines that start before this offset have their line end.
-    complete: usize,
-    formulas: Vec<Range<usize>>,
-    before: usize,
-    resumed: Within,
-    restart: Restart,
-    blocks: Vec<Block>,
+    pub complete: usize,
+    pub formulas: Vec<Range<usize>>,
+    pub before: usize,
+    pub resumed: Within,
+    pub restart: Restart,
+    pub blocks: Vec<Block>,
 
-    nesting: Vec<Level>,
-    lists: Vec<Option<Numbering>>,
-    list_has_block: bool,
+    pub nesting: Vec<Level>,
+    pub lists: Vec<Option<Numbering>>,
+    pub list_has_block: bool,
     /// Open tags within something that is shown as it was written.
-    skipped: usize,
+    pub skipped: usize,
 
-    prose: Prose<'a>,
-    heading: Option<u8>,
-    code: Option<OpenFence>,
-    table: Option<OpenTable>,
-}
-
-struct OpenFence {
-    code: Code,
-    lines: usize,
-    start: usize,
-    /// The opening line, if parsing can restart within this block.
-    opening: Option<Range<usize>>,
+    pub prose: Prose<'a>,
+    pub heading: Option<u8>,
+    pub code: Option<OpenFence>,
+    pub table: Option<OpenTable>,
+    pub folds: Vec<Fold>,
+    /// The one whose summary is being read.
+    pub summary: Option<Fold>,
+    pub cutting: Cutting,
 }
 
 impl Splitter<'_> {
-    fn event(&mut self, event: Event<'_>, range: Range<usize>) {
+    pub fn event(&mut self, event: Event<'_>, range: Range<usize>) {
         if self.skipped > 0 {
             match event {
                 Event::Start(_) => self.skipped += 1,
@@ -146,7 +164,9 @@ impl Splitter<'_> {
             }
             return;
         }
+        self.look_for_cut(&event, &range);
         match event {
+            Event::Html(text) | Event::InlineHtml(text) => self.html(&text, range),
             Event::Start(tag) if self.prose.is_false_link(&tag, range.start) => {
                 self.as_written(range)
             }
@@ -197,7 +217,7 @@ impl Splitter<'_> {
                 self.as_written(range);
                 self.flush();
             }
-            Tag::BlockQuote(_) => self.nesting.push(Level::Quote { first: true }),
+            Tag::BlockQuote(alert) => self.nesting.push(Level::Quote { first: true, alert }),
             Tag::List(first) => match take(&mut self.resumed) {
                 Within::List(next) => {
                     self.lists.push(next);
@@ -209,7 +229,7 @@ impl Splitter<'_> {
                 let marker = match self.lists.last_mut() {
                     Some(Some(Numbering { first, next })) => {
                         // Only a list that repeats its first number asks to be counted.
-                        let mut words = self.text[range].trim_start().split(['.', ')']);
+                        let mut words = self.text[range.clone()].trim_start().split(['.', ')']);
                         let written = words.next().and_then(|digits| digits.parse().ok());
                         let number = written.filter(|number| number != first).unwrap_or(*next);
                         *next = number + 1;
@@ -218,6 +238,7 @@ impl Splitter<'_> {
                     _ => Marker::Bullet,
                 };
                 self.nesting.push(Level::Item(Some(marker)));
+                self.cutting.items.push(range.start);
             }
             Tag::Heading { level, .. } => self.heading = Some(level as u8),
             Tag::CodeBlock(kind) => self.start_code(&kind, range.start, line),
@@ -240,25 +261,23 @@ impl Splitter<'_> {
                 }
             }
             TagEnd::Table => {
+                let range = self.cutting.continued.take().unwrap_or(range.start)..range.end;
                 for part in self.table.take().into_iter().flat_map(OpenTable::into_parts) {
                     let joined = !part.first;
                     self.emit(Kind::Table(part), range.clone(), joined);
                 }
             }
-            TagEnd::CodeBlock => {
-                if let Some(OpenFence { code, start, .. }) = self.code.take() {
-                    let joined = code.part > 0;
-                    self.emit(Kind::Code(Code { last: true, ..code }), start..range.end, joined);
-                }
-            }
+            TagEnd::CodeBlock => self.end_code(range.end),
             TagEnd::Item | TagEnd::BlockQuote(_) => {
                 self.flush();
-                if let Some(Level::Item(Some(_)) | Level::Quote { first: true }) =
+                if let Some(Level::Item(Some(_)) | Level::Quote { first: true, .. }) =
                     self.nesting.last()
                 {
                     self.emit(Kind::Prose(Inline::default()), range, false);
                 }
-                self.nesting.pop();
+                if let Some(Level::Item(_)) = self.nesting.pop() {
+                    self.cutting.items.pop();
+                }
             }
             TagEnd::List(_) => {
                 self.lists.pop();
@@ -282,92 +301,60 @@ impl Splitter<'_> {
         self.text[..line].ends_with("\n\n") || self.text[..line].ends_with("\n\r\n")
     }
 
-    fn may_restart(&mut self, offset: usize, within: Within) {
-        let last_begun =
-            self.formulas.partition_point(|formula| formula.start < offset).checked_sub(1);
-        let in_formula = last_begun.is_some_and(|index| offset < self.formulas[index].end)
-            && !matches!(within, Within::Fence { .. });
+    pub fn is_in_formula(&self, offset: usize) -> bool {
+        let begun = self.formulas.partition_point(|formula| formula.start < offset);
+        self.formulas[..begun].last().is_some_and(|formula| offset < formula.end)
+    }
+
+    pub fn may_restart(&mut self, offset: usize, within: Within) {
+        let in_formula = self.is_in_formula(offset) && !matches!(within, Within::Fence { .. });
         if offset < self.complete && offset > self.restart.offset && !in_formula {
-            self.restart = Restart { offset, block: self.before + self.blocks.len(), within };
+            let (block, folds) = (self.before + self.blocks.len(), self.folds.clone());
+            self.restart = Restart { offset, block, within, folds };
         }
     }
 
-    fn flush(&mut self) {
-        let Some((inline, source)) = self.prose.take() else { return };
-        let chunks = plain_chunks(inline.text.trim_end_matches('\n'));
-        for (index, chunk) in chunks.into_iter().enumerate() {
-            let part = inline.slice(chunk);
+    pub fn flush(&mut self) {
+        let continued = self.cutting.continued.take_if(|_| self.table.is_none());
+        let (inline, source) = self.prose.take().unwrap_or_default();
+        let source = continued.unwrap_or(source.start)..source.end;
+        let mut parts = inline.parts().enumerate();
+        if let Some(fold) = self.summary.take() {
+            let title = parts.next().map(|(_, part)| part).unwrap_or_default();
+            self.emit(Kind::Summary(fold, title), fold.start..source.end.max(fold.start), false);
+            self.folds.push(fold);
+        }
+        for (index, part) in parts {
             let kind = match self.heading {
                 Some(level) => Kind::Heading(level, part),
                 None => Kind::Prose(part),
             };
-            self.emit(kind, source.clone(), index > 0);
+            self.emit(kind, source.clone(), index > 0 || continued.is_some());
         }
     }
 
-    fn emit(&mut self, kind: Kind, source: Range<usize>, joined: bool) {
+    pub fn emit(&mut self, kind: Kind, source: Range<usize>, joined: bool) {
         let gap = match () {
             () if joined => Gap::Joined,
             () if self.before + self.blocks.len() == 0 => Gap::Start,
             () if self.list_has_block => Gap::Item,
             () => Gap::Paragraph,
         };
-        self.blocks.push(Block { source, nesting: self.nesting.clone(), gap, kind });
+        self.blocks.push(Block {
+            source,
+            nesting: self.nesting.clone(),
+            folds: self.folds.clone(),
+            gap,
+            kind,
+        });
         self.list_has_block = !self.lists.is_empty();
         for level in &mut self.nesting {
             match level {
-                Level::Quote { first } => *first = false,
+                Level::Quote { first, .. } => *first = false,
                 Level::Item(marker) => *marker = None,
             }
         }
-    }
-
-    fn start_code(&mut self, kind: &CodeBlockKind<'_>, start: usize, line: Option<usize>) {
-        let (info, line) = match kind {
-            CodeBlockKind::Fenced(info) => (Arc::from(&**info), line),
-            CodeBlockKind::Indented => (Arc::from(""), None),
-        };
-        let (start, opening, part) = match take(&mut self.resumed) {
-            Within::Fence { opening, part } => (self.restart.offset, Some(opening), part),
-            _ => {
-                let line = line.filter(|line| *line == start);
-                let end = line.and_then(|line| self.text[line..].find('\n'));
-                let opening = end.map(|end| start..start + end + 1);
-                let lone_return =
-                    |line: &Range<usize>| self.text[line.clone()].trim_end().contains('\r');
-                (start, opening.filter(|line| !lone_return(line)), 0)
-            }
-        };
-        let code = Code { info, text: String::new(), part, last: false };
-        self.code = Some(OpenFence { code, lines: 0, start, opening });
-    }
-
-    fn code_text(&mut self, text: &str, range: Range<usize>) {
-        let Some(mut open) = self.code.take() else { return };
-        let mut rest = text;
-        while !rest.is_empty() {
-            let at = range.end.saturating_sub(rest.len()).max(range.start);
-            let filled = open.code.text.len();
-            let at_line_start = open.code.text.ends_with('\n');
-            let full = open.lines >= CODE_LINES || filled >= PART_BYTES;
-            if (at_line_start && full) || filled >= 2 * PART_BYTES {
-                let code = Code { text: take(&mut open.code.text), ..open.code.clone() };
-                self.emit(Kind::Code(code), open.start..at, open.code.part > 0);
-                (open.start, open.lines) = (at, 0);
-                open.code.part += 1;
-                if let Some(opening) = open.opening.clone()
-                    && self.text.get(..at).is_some_and(|before| before.ends_with('\n'))
-                {
-                    self.may_restart(at, Within::Fence { opening, part: open.code.part });
-                }
-            }
-            let window = &rest[..rest.ceil_char_boundary(2 * PART_BYTES - open.code.text.len())];
-            let length = window.find('\n').map_or(window.len(), |end| end + 1);
-            open.code.text.push_str(&rest[..length]);
-            open.lines += usize::from(open.code.text.ends_with('\n'));
-            rest = &rest[length..];
-        }
-        self.code = Some(open);
+        self.note_block();
     }
 }
 

@@ -43,11 +43,17 @@ pub(super) struct OpenTable {
     aligns: Vec<Alignment>,
     rows: Vec<Vec<Inline>>,
     cell_end: usize,
+    /// Those of its parts before a cut.
+    columns: Option<Arc<[Column]>>,
 }
 
 impl OpenTable {
     pub fn new(aligns: Vec<Alignment>) -> Self {
-        Self { aligns, rows: Vec::new(), cell_end: 0 }
+        Self { aligns, rows: Vec::new(), cell_end: 0, columns: None }
+    }
+
+    pub fn continued(columns: Arc<[Column]>) -> Self {
+        Self { columns: Some(columns), ..Self::new(Vec::new()) }
     }
 
     pub fn start_row(&mut self) {
@@ -95,12 +101,14 @@ impl OpenTable {
             };
             Column { align, chars, words: widest_words(cells(parts.len())) }
         };
-        let columns: Arc<[Column]> = self.aligns.iter().enumerate().map(column).collect();
+        let has_head = self.columns.is_none();
+        let columns =
+            self.columns.unwrap_or_else(|| self.aligns.iter().enumerate().map(column).collect());
         let count = parts.len();
         parts.into_iter().enumerate().map(move |(index, rows)| Table {
             columns: columns.clone(),
             rows,
-            first: index == 0,
+            first: has_head && index == 0,
             last: index + 1 == count,
         })
     }

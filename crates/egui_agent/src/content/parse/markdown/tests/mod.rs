@@ -1,5 +1,7 @@
 mod as_written;
 mod commonmark;
+mod long_blocks;
+mod rich;
 
 use pulldown_cmark::{Event, Parser};
 
@@ -52,6 +54,14 @@ const PIECES: &[&str] = &[
     "|---|--:|\n",
     "| a | b |\n|---|---|\n| 1 | 2 |\n",
     "<div>\n",
+    "<details>\n",
+    "<details open><summary>s</summary>\n\n",
+    "<summary>t",
+    "</details>\n",
+    "<b>",
+    "</b>",
+    "> [!NOTE]\n",
+    "```mermaid\n",
     "<!--",
     "-->",
     "&amp;",
@@ -106,6 +116,7 @@ fn splitting_keeps_every_character_that_the_parser_shows_in_order() {
         let text = document(&mut fastrand::Rng::with_seed(seed));
         // A footnote's `^` and `:` are markup, and so is a definition that a link uses.
         let text = text.replace("[^1]", "[1]").replace("[ref]:", "ref:").replace("[REF]:", "REF:");
+        let text = text.replace("<summary>", "<p>").replace("</b>", "</p>");
         let shown: String = Blocks::new(&text).iter().map(Block::plain_text).collect();
         let mut shown = shown.chars();
         for event in Parser::new_ext(&mask::Masked::new(&text).text, split::OPTIONS) {

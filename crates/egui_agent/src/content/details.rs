@@ -1,0 +1,103 @@
+//! The `<details>` of a reply, and the titles of its alerts.
+
+use egui::{
+    Color32, CursorIcon, Id, Pos2, Rect, Role, Sense, TextFormat, Ui, Vec2, WidgetInfo, vec2,
+};
+
+use super::{
+    Sheet, glyphs,
+    markdown::Owner,
+    parse::markdown::{Alert, Fold},
+    switches::Switch,
+};
+use crate::base::{Icon, Theme, clicks, controls};
+
+/// A row that opens and closes the rows below it.
+pub(super) struct Summary {
+    switch: Switch,
+    is_open: bool,
+    top: f32,
+}
+
+pub(super) fn alert_look(alert: Alert, theme: &Theme) -> (Icon, &'static str, Color32) {
+    match alert {
+        Alert::Note => (Icon::Info, "content-alert-note", theme.accent),
+        Alert::Tip => (Icon::Thinking, "content-alert-tip", theme.success),
+        Alert::Important => {
+            let purple = if theme.dark {
+                Color32::from_rgb(0xcd, 0xb0, 0xfa)
+            } else {
+                Color32::from_rgb(0x6f, 0x42, 0xc1)
+            };
+            (Icon::Comment, "content-alert-important", purple)
+        }
+        Alert::Warning => (Icon::Alert, "content-alert-warning", theme.warning),
+        Alert::Caution => (Icon::Error, "content-alert-caution", theme.danger),
+    }
+}
+
+impl Sheet {
+    /// Whether one of them is closed.
+    pub(super) fn hide_within(&mut self, ui: &Ui, owner: Owner<'_>, folds: &[Fold]) -> bool {
+        for fold in folds {
+            let switch = self.watch_switch(ui, owner.id.with(fold.start));
+            if switch.is_flipped == fold.starts_open {
+                self.hidden_by.push(switch);
+            }
+        }
+        !self.hidden_by.is_empty()
+    }
+
+    /// Returns how much room its arrow takes.
+    pub(super) fn add_summary(&mut self, ui: &Ui, owner: Owner<'_>, at: Pos2, fold: Fold) -> f32 {
+        let switch = self.watch_switch(ui, owner.id.with(fold.start));
+        let is_open = switch.is_flipped != fold.starts_open;
+        self.summary = Some(Summary { switch, is_open, top: at.y });
+        self.add_line_icon(
+            at,
+            if is_open { Icon::ChevronDown } else { Icon::ChevronRight },
+            self.basis.theme.muted,
+        )
+    }
+
+    /// Returns its height.
+    pub(super) fn add_alert_title(
+        &mut self,
+        ui: &Ui,
+        owner: Owner<'_>,
+        at: Pos2,
+        alert: Alert,
+    ) -> f32 {
+        let (icon, name, color) = alert_look(alert, &self.basis.theme);
+        self.caption = owner.texts.get(name) + "\n";
+        let title = glyphs::unwrapped(
+            ui,
+            self.caption.trim_end(),
+            TextFormat { color, ..self.basis.theme.strong_format() },
+        );
+        let indent = self.add_line_icon(at, icon, color);
+        self.add_label(at + vec2(indent, 0.0), title);
+        self.basis.theme.line_height + 2.0
+    }
+
+    fn add_line_icon(&mut self, at: Pos2, icon: Icon, colour: Color32) -> f32 {
+        let Theme { icon_size, line_height, .. } = self.basis.theme;
+        let centre = at + vec2(icon_size, line_height) / 2.0;
+        self.icons.push((icon, Rect::from_center_size(centre, Vec2::splat(icon_size)), colour));
+        icon_size + 6.0
+    }
+
+    pub(super) fn show_details(&self, ui: &Ui, origin: Pos2, id: Id, has_hit: bool) {
+        self.hidden_by.iter().filter(|_| has_hit).for_each(|switch| switch.flip(ui));
+        let Some(Summary { switch, is_open, top }) = &self.summary else { return };
+        let rect =
+            self.rect(origin).with_min_y(origin.y + top).with_max_x(origin.x + self.text_width());
+        let button = clicks::aimed(ui.interact(rect, id.with("summary"), Sense::click()));
+        button.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.text.trim()));
+        ui.ctx().accesskit_node_builder(button.id, |node| node.set_expanded(*is_open));
+        controls::focus_ring(ui, &button);
+        if button.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+            switch.flip(ui);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A diagram in the place of its fence, and enlarged in a dialog.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, CursorIcon, Id, Image, Key, Label, Modal, Pos2, Rect, Role, ScrollArea, Sense, Sides,
+    Ui, Vec2, WidgetInfo, pos2, vec2,
+};
+use egui_agent_state::figure::FigureKind;
+
+use super::{Figures, Slot};
+use crate::{
+    Texts,
+    base::{Icon, Theme, clicks, controls, keyboard},
+    content::{Sheet, parse::markdown::Code, switches::Switch},
+};
+
+const PADDING: f32 = 12.0;
+const TALLEST: f32 = 560.0;
+const ZOOM_STEP: f32 = std::f32::consts::SQRT_2;
+
+/// One that has been drawn.
+pub(in crate::content) struct Diagram {
+    slot: Arc<Slot>,
+    switch: Switch,
+    /// The top of its frame.
+    top: f32,
+}
+
+/// The one that the dialog shows, and by how much it is enlarged.
+#[derive(Clone)]
+struct Enlarged {
+    id: Id,
+    zoom: f32,
+    sharper: Option<Arc<Slot>>,
+}
+
+impl Sheet {
+    /// Adds the picture below a header of this height, unless the source is to show.
+    pub(in crate::content) fn add_diagram(
+        &mut self,
+        ui: &Ui,
+        id: Id,
+        at: Pos2,
+        header: f32,
+        code: &Code,
+    ) -> Option<()> {
+        let theme = self.basis.theme.clone();
+        let slot = Figures::want(
+            ui,
+            &theme,
+            FigureKind::Diagram,
+            &code.text,
+            theme.body.size,
+            theme.text,
+        )?;
+        if !slot.is_settled() {
+            self.awaited.push(slot);
+            return None;
+        }
+        let natural = slot.picture()?.size / ui.pixels_per_point();
+        let switch = self.watch_switch(ui, id);
+        let shows_source = switch.is_flipped;
+        self.diagram = Some(Diagram { slot: slot.clone(), switch, top: at.y });
+        if shows_source {
+            return None;
+        }
+        let room = vec2((self.basis.width - at.x - 2.0 * PADDING).max(1.0), TALLEST * theme.scale);
+        let size = natural * (room / natural).min_elem().min(1.0);
+        let corner = pos2(at.x + PADDING + (room.x - size.x) / 2.0, at.y + header + PADDING);
+        self.figures.push((None, Rect::from_min_size(corner, size), slot));
+        self.height = (corner.y + size.y + PADDING).ceil();
+        (self.text, self.chars) = (code.text.clone(), code.text.chars().count());
+        self.keep_width();
+        Some(())
+    }
+
+    pub(in crate::content) fn show_diagram(
+        &self,
+        ui: &Ui,
+        origin: Pos2,
+        id: Id,
+        texts: &Texts,
+        has_hit: bool,
+    ) {
+        let Some(Diagram { slot, switch, top }) = &self.diagram else { return };
+        let size = self.basis.theme.row_height;
+        let corner = origin + vec2(self.basis.width - 2.0 * size - 2.0, *top);
+        let (icon, name) = match switch.is_flipped {
+            true => (Icon::Image, "content-show-diagram"),
+            false => (Icon::FileText, "content-show-source"),
+        };
+        let square = Rect::from_min_size(corner, Vec2::splat(size));
+        let is_clicked =
+            controls::icon_button_at(ui, square, id.with("source"), icon, &texts.get(name))
+                .clicked();
+        if is_clicked || has_hit && !switch.is_flipped {
+            switch.flip(ui);
+        }
+        let Some((_, rect, _)) = self.figures.first() else { return };
+        let picture = clicks::aimed(ui.interact(
+            rect.translate(origin.to_vec2()),
+            id.with("enlarge"),
+            Sense::click(),
+        ));
+        picture.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, texts.get("content-enlarge-diagram"))
+        });
+        controls::focus_ring(ui, &picture);
+        let opened = picture.on_hover_cursor(CursorIcon::ZoomIn).clicked().then_some(Enlarged {
+            id,
+            zoom: 0.0,
+            sharper: None,
+        });
+        let open = || ui.data(|data| data.get_temp::<Enlarged>(Id::NULL)).filter(|it| it.id == id);
+        if let Some(mut enlarged) = opened.or_else(open) {
+            match enlarged.show(ui, texts, slot) {
+                true => ui.data_mut(|data| data.remove::<Enlarged>(Id::NULL)),
+                false => ui.data_mut(|data| _ = data.insert_temp(Id::NULL, enlarged)),
+            }
+        }
+    }
+}
+
+impl Enlarged {
+    /// Returns whether it was closed.
+    fn show(&mut self, ui: &Ui, texts: &Texts, slot: &Slot) -> bool {
+        let (ctx, theme) = (ui.ctx(), Theme::of(ui));
+        let Some(picture) = slot.picture() else { return true };
+        let natural = picture.size / ui.pixels_per_point();
+        let room = (ctx.content_rect().size() - vec2(56.0, 72.0 + theme.control_height))
+            .max(Vec2::splat(40.0));
+        let fitting = (room / natural).min_elem().min(2.0);
+        if self.zoom == 0.0 {
+            self.zoom = fitting;
+        }
+        let frame = controls::popup_frame(&theme)
+            .fill(theme.background.blend(theme.subtle))
+            .inner_margin(10);
+        let name = texts.get("content-diagram");
+        let area =
+            Modal::default_area(self.id.with("dialog")).role(Role::Dialog).accessible_name(&name);
+        let modal = Modal::new(self.id.with("dialog"))
+            .area(area)
+            .frame(frame)
+            .backdrop_color(Color32::from_black_alpha(170));
+        let shown = modal.show(ctx, |ui| {
+            ui.set_width(room.x);
+            let zooms = |ui: &mut Ui| {
+                let [out, into] = [
+                    (Icon::Minus, "content-zoom-out", Key::Minus),
+                    (Icon::Plus, "content-zoom-in", Key::Plus),
+                ]
+                .map(|(icon, name, key)| {
+                    controls::icon_button(ui, icon, &texts.get(name)).clicked()
+                        || ui.input(|input| input.key_pressed(key) && !input.modifiers.command)
+                });
+                ui.add(
+                    Label::new(theme.muted_text(texts.with(
+                        "panel-context-share",
+                        &[("percent", ((self.zoom * 100.0).round() as usize).into())],
+                    )))
+                    .truncate(),
+                );
+                ZOOM_STEP.powi(i32::from(into) - i32::from(out))
+            };
+            let close =
+                |ui: &mut Ui| controls::icon_button(ui, Icon::Close, &texts.get("common-close"));
+            let (step, close) =
+                Sides::new().height(theme.control_height).shrink_left().show(ui, zooms, close);
+            self.zoom = (self.zoom * step * ui.input(|input| input.zoom_delta()))
+                .clamp(fitting.min(0.5), 4.0);
+
+            let sharpness = self.zoom.log2().ceil().exp2().max(1.0);
+            self.sharper = Figures::want(
+                ui,
+                &theme,
+                FigureKind::Diagram,
+                &slot.figure.source,
+                theme.body.size * sharpness,
+                theme.text,
+            );
+            let texture =
+                &self.sharper.as_ref().and_then(|it| it.picture()).unwrap_or(picture).texture;
+            let area = ScrollArea::both()
+                .max_height(room.y)
+                .min_scrolled_height(room.y)
+                .auto_shrink(false);
+            area.scroll_source(egui::scroll_area::ScrollSource::ALL).show(ui, |ui| {
+                let held = |key| f32::from(u8::from(ui.input(|input| input.key_pressed(key))));
+                let by = vec2(
+                    held(Key::ArrowLeft) - held(Key::ArrowRight),
+                    held(Key::ArrowUp) - held(Key::ArrowDown),
+                );
+                ui.scroll_with_delta(by * 80.0);
+                let (_, all) =
+                    ui.allocate_space((natural * self.zoom).max(room - Vec2::splat(1.0)));
+                Image::new(texture)
+                    .paint_at(ui, Rect::from_center_size(all.center(), natural * self.zoom));
+            });
+            keyboard::focus_by_default(close).clicked()
+        });
+        shown.should_close() || shown.inner
+    }
+}
