@@ -57,9 +57,23 @@ export class Browser {
     return browser;
   }
 
-  /** Seconds of all its processes. Without a graphics card, drawing is among them. */
-  cpu() {
-    return sum(processTree(this.pid).map(({ ticks }) => ticks)) / TICKS_PER_SECOND;
+  /**
+   * Seconds of all its processes, or of those of one type. Without a graphics card, the GPU's process draws.
+   * @param {"renderer" | "gpu-process"} [type]
+   */
+  cpu(type) {
+    const chosen = processTree(this.pid).filter(({ pid }) => !type || procFile(pid, "cmdline").includes(`--type=${type}`));
+    return sum(chosen.map(({ ticks }) => ticks)) / TICKS_PER_SECOND;
+  }
+
+  /**
+   * Seconds of the page's and the GPU's process during `action`.
+   * @param {() => Promise<void>} action
+   */
+  async cpuDuring(action) {
+    const [page, gpu] = [this.cpu("renderer"), this.cpu("gpu-process")];
+    await action();
+    return { page: this.cpu("renderer") - page, gpu: this.cpu("gpu-process") - gpu };
   }
 
   /** MiB, without mapped files, whose share moves when another Chromium runs. */
@@ -79,8 +93,8 @@ export class Browser {
   }
 
   /**
-   * CPU milliseconds from the start of each frame to that of the next, on the page's main thread
-   * and in its workers together. These are thread times, so waiting for a core does not count.
+   * CPU milliseconds from the start of each frame to that of the next, on all threads of the
+   * page's process. These are thread times, so waiting for a core does not count.
    * @param {() => Promise<void>} action
    */
   async frameTimes(action) {

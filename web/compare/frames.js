@@ -2,11 +2,11 @@
 
 /**
  * Times are in microseconds: `ts` by the clock, `tts` and `tdur` by the thread's CPU time.
- * @typedef {{ name: string, pid: number, tid: number, ts: number, tts?: number, tdur?: number, args?: { name?: string } }} TraceEvent
+ * @typedef {{ name: string, pid: number, tid: number, ts: number, tts?: number, tdur?: number }} TraceEvent
  */
 
 /**
- * CPU milliseconds of each frame: its main thread's, and that of the workers' tasks that began in it.
+ * CPU milliseconds of each frame: its main thread's, and that of the tasks which the process's other threads began in it.
  * @param {TraceEvent[]} events
  */
 export function frameTimes(events) {
@@ -15,11 +15,8 @@ export function frameTimes(events) {
   const starts = pages.sort((a, b) => b.length - a.length)[0]?.sort((a, b) => a.ts - b.ts) ?? [];
   if (starts.length < 2) throw new Error("the trace holds no frames with thread times");
 
-  const ofPage = events.filter(({ pid }) => pid === starts[0].pid);
-  const isWorker = (/** @type {TraceEvent} */ { name, args }) =>
-    name === "thread_name" && /(Dedicated|Shared|Service)Worker/.test(args?.name ?? "");
-  const workers = new Set(ofPage.filter(isWorker).map(({ tid }) => tid));
-  const tasks = ofPage.filter(({ name, tid }) => name === "ThreadControllerImpl::RunTask" && workers.has(tid));
+  const isTask = (/** @type {string} */ name) => name === "ThreadControllerImpl::RunTask" || name === "ThreadPool_RunTask";
+  const tasks = events.filter(({ name, pid, tid }) => pid === starts[0].pid && tid !== starts[0].tid && isTask(name));
 
   return starts.slice(1).map((end, index) => {
     const start = starts[index];

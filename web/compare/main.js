@@ -10,7 +10,7 @@ import { ours, theirs } from "./clients.js";
 import { Meter } from "./meter.js";
 
 /** @type {import("./clients.js").Target & { first: string, last: string, limitSeconds: number }} */
-const target = JSON.parse(process.env.TARGET ?? "");
+const all = JSON.parse(process.env.TARGET ?? "");
 
 /**
  * Polls `condition`, doing `meanwhile` between polls. False if the time runs out.
@@ -31,27 +31,40 @@ async function wheelUp({ page }) {
   await sleep(1000);
 }
 
+/**
+ * @param {string} route
+ * @param {object} body
+ */
+async function call(route, body) {
+  const headers = { authorization: `Basic ${btoa(`opencode:${all.password}`)}`, "content-type": "application/json" };
+  const answer = await fetch(`${all.url}/api/${route}`, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!answer.ok) throw new Error(`${route}: ${await answer.text()}`);
+}
+
 /** @param {import("./clients.js").Client} client */
 async function measure(client) {
+  // Each has a copy of its own, since a reply is added to it.
+  const target = { ...all, session: `${all.session}_${client.name}` };
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), "egui-agent-profile-"));
   const meter = await Meter.start();
 
   /**
    * Opens the session in a restarted browser.
    * @template T
-   * @param {(browser: Browser, start: { blank: number, bytes: number }) => Promise<T>} phase
+   * @param {(browser: Browser, start: { blank: number, bytes: number, seconds: number }) => Promise<T>} phase
    */
   async function visit(phase) {
     const browser = await Browser.start(profile, meter);
     try {
-      const [blank, before] = [browser.memory(), meter.bytes];
+      const [blank, before, began] = [browser.memory(), meter.bytes, performance.now()];
       await browser.page.goto(client.address(target), { waitUntil: "commit" });
       const opened = await until(() => client.shows(browser.page, target.last), 120);
       if (!opened) throw new Error(`${client.name} never showed the newest message`);
-      const bytes = meter.bytes - before;
+      const [bytes, seconds] = [meter.bytes - before, (performance.now() - began) / 1000];
+      meter.bitsPerSecond = Infinity;
       await browser.page.mouse.move(client.margin.x, client.margin.y);
       await browser.settle();
-      return await phase(browser, { blank, bytes });
+      return await phase(browser, { blank, bytes, seconds });
     } finally {
       await browser.context.close();
     }
@@ -59,12 +72,12 @@ async function measure(client) {
 
   try {
     // The first visit fills the profile; the others are those of a returning user.
-    const megabytes = await visit((browser, { bytes }) => browser.settle(240).then(() => bytes / 1e6));
+    meter.bitsPerSecond = 20e6;
+    const opening = await visit((browser, { bytes, seconds }) => browser.settle(240).then(() => ({ megabytes: bytes / 1e6, seconds })));
     const scrolling = await visit(async (browser, { blank }) => {
-      const before = browser.cpu();
-      await wheelUp(browser);
+      const { page, gpu } = await browser.cpuDuring(() => wheelUp(browser));
       if (await client.shows(browser.page, target.last)) throw new Error(`the wheel did not move ${client.name}`);
-      return { memory: browser.memory() - blank, scrollingCpu: browser.cpu() - before };
+      return { memory: browser.memory() - blank, scrollingPage: page, scrollingGpu: gpu };
     });
     // Apart, since tracing costs memory of its own.
     const frames = (await visit((browser) => browser.frameTimes(() => wheelUp(browser)))).sort((a, b) => a - b);
@@ -75,7 +88,16 @@ async function measure(client) {
       const reached = await until(shows, target.limitSeconds, () => client.towardsFirst(page));
       return { reached, cpu: browser.cpu() - before };
     });
-    const result = { megabytes, ...scrolling, frames: frames.length, p50, p99, ...first };
+    const streaming = await visit(async (browser) => {
+      const { page, gpu } = await browser.cpuDuring(async () => {
+        await call(`session/${target.session}/prompt`, { text: "#flood:20" });
+        await call(`experimental/session/${target.session}/wait`, {});
+        const shows = () => client.shows(browser.page, "That is all.");
+        if (!(await until(shows, 120))) throw new Error(`${client.name} never showed the reply's end`);
+      });
+      return { streamingPage: page, streamingGpu: gpu };
+    });
+    const result = { ...opening, ...scrolling, ...streaming, frames: frames.length, p50, p99, ...first };
     console.error(client.name, result);
     return result;
   } finally {
@@ -86,17 +108,20 @@ async function measure(client) {
 
 const [mine, other] = [await measure(ours), await measure(theirs)];
 if (!mine.reached) throw new Error(`${ours.name} never showed the first message`);
-const cutOff = other.reached ? "" : ` (theirs cut off after ${target.limitSeconds} s)`;
+const cutOff = other.reached ? "" : ` (theirs cut off after ${all.limitSeconds} s)`;
 
 console.log("| Measure | Ours | OpenCode's | Ratio | Target | Verdict |\n|---|---|---|---|---|---|");
 for (const [name, key, unit, most] of /** @type {const} */ ([
-  ["The page's threads in a scrolling frame, p50", "p50", "ms", Infinity],
-  ["The same, p99", "p99", "ms", Infinity],
-  // Painting happens outside the page's threads.
-  ["CPU of all processes during the scrolling", "scrollingCpu", "s", Infinity],
+  ["The page's CPU in a scrolling frame, p50", "p50", "ms", 0.3],
+  ["The same, p99", "p99", "ms", 0.15],
+  ["The page's CPU during all the scrolling", "scrollingPage", "s", Infinity],
+  ["The software GPU's CPU meanwhile", "scrollingGpu", "s", Infinity],
+  ["The page's CPU while a 20 KB reply streams", "streamingPage", "s", 0.3],
+  ["The software GPU's CPU meanwhile", "streamingGpu", "s", Infinity],
   [`CPU to reach the first message${cutOff}`, "cpu", "s", 0.02],
   ["Memory over a blank tab, after scrolling", "memory", "MiB", 0.5],
-  ["Bytes sent before the newest message shows", "megabytes", "MB", 1.4],
+  ["Time to the newest message at 20 Mbit/s", "seconds", "s", 1],
+  ["Bytes sent by then", "megabytes", "MB", 1],
 ])) {
   const ratio = mine[key] / other[key];
   const figures = [mine[key], other[key]].map((figure) => `${figure.toPrecision(3)} ${unit}`).join(" | ");

@@ -3,6 +3,8 @@
 
 import { once } from "node:events";
 import http from "node:http";
+import { pipeline } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const LOOPBACK = "127.0.0.1";
 
@@ -10,6 +12,9 @@ export class Meter {
   requests = 0;
   /** Without what a service worker fetches ahead, which the page does not wait for. */
   bytes = 0;
+  /** All responses share it. */
+  bitsPerSecond = Infinity;
+  #freeAt = 0;
   /** @type {Set<string | undefined>} */
   #serviceWorkers = new Set();
   #server = http.createServer((request, response) => this.#forward(request, response));
@@ -31,6 +36,19 @@ export class Meter {
   }
 
   /**
+   * @param {AsyncIterable<Buffer>} chunks
+   * @param {boolean} ahead
+   */
+  async *#carry(chunks, ahead) {
+    for await (const chunk of chunks) {
+      this.#freeAt = Math.max(this.#freeAt, performance.now()) + (chunk.length * 8000) / this.bitsPerSecond;
+      if (this.bitsPerSecond < Infinity) await sleep(Math.max(0, this.#freeAt - performance.now()));
+      this.bytes += ahead ? 0 : chunk.length;
+      yield chunk;
+    }
+  }
+
+  /**
    * @param {http.IncomingMessage} request
    * @param {http.ServerResponse} response
    */
@@ -42,8 +60,7 @@ export class Meter {
     this.requests += 1;
     const onward = http.request(url, { method, headers }, (answer) => {
       response.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
-      answer.on("data", (chunk) => (this.bytes += ahead ? 0 : chunk.length));
-      answer.on("error", () => response.destroy()).pipe(response);
+      pipeline(answer, (chunks) => this.#carry(chunks, ahead), response, () => {});
     });
     onward.on("error", () => response.destroy());
     response.on("close", () => response.writableFinished || onward.destroy());

@@ -102,6 +102,9 @@ impl Outlet {
 
 fn with_remedy(mut error: Error) -> Error {
     error.remedy = match error.kind {
+        ErrorKind::Unreachable if error.detail.contains("peer certificate") => {
+            Some(Remedy::TrustCertificate)
+        }
         ErrorKind::Unreachable => Some(Remedy::Start("opencode serve".into())),
         // Its detail is the command, with this page's origin.
         ErrorKind::Cors => Some(Remedy::Start(error.detail.clone())),

@@ -86,6 +86,10 @@ pub struct Script {
 /// Every behaviour of the model.
 pub const SCRIPTS: &[Script] = &[
     script("markdown", "headings, lists, a table, code and a diff", |_| say(MARKDOWN)),
+    script("flood", "N kilobytes of Markdown (default 20)", |cue| {
+        let count = cue.count(20).min(1000) as usize * 1000 / MARKDOWN.len();
+        say(&(format!("{MARKDOWN}\n\n").repeat(count) + "That is all."))
+    }),
     script("rich", "formulas, a diagram, alerts, details, Arabic and Hebrew", |_| say(RICH)),
     script("slow", "N numbered words, ten a second (default 200)", |cue| {
         Plan::of([Step { pause: SLOW, ..Step::say(numbered("word", cue.count(200))) }])

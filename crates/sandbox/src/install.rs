@@ -23,6 +23,13 @@ pub fn opencode() -> Result<PathBuf> {
     Ok(npm("opencode", "@opencode/cli", OPENCODE_VERSION)?.join("@opencode/cli/bin/opencode.exe"))
 }
 
+/// Returns Firefox's WebDriver, which Debian lacks.
+pub fn geckodriver() -> Result<PathBuf> {
+    let version = "0.37.1";
+    let install = |prefix: &Path| install_from_conda(prefix, &[&format!("geckodriver={version}")]);
+    Ok(once("geckodriver", version, install)?.join("bin/geckodriver"))
+}
+
 /// Returns the package's `node_modules`.
 pub fn npm(name: &str, package: &str, version: &str) -> Result<PathBuf> {
     let prefix = once(name, version, |prefix| {

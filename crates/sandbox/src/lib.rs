@@ -26,7 +26,7 @@ pub use agents::{Agent, AgentSandbox};
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use history::listed_message;
-pub use install::{OPENCODE_VERSION, cache_directory, install_from_conda, opencode};
+pub use install::{OPENCODE_VERSION, cache_directory, geckodriver, install_from_conda, opencode};
 pub use process::Process;
 use serde_json::{Value, json};
 pub use site::Site;

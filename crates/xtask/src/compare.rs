@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::toolchain::{BROWSER, Toolchain};
 use anyhow::Result;
 use egui_agent_playground::history::{self, FIRST_MARKER, LAST_MARKER};
 use egui_agent_sandbox::{Sandbox, Site, listed_message};
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use crate::command::{root, run};
 use crate::system::{self, Need};
-use crate::web::{Optimise, Toolchain};
+use crate::web::Optimise;
 
 const MESSAGES: usize = 10_000;
 const SESSION: &str = "ses_compare";
@@ -19,10 +20,17 @@ pub fn measure(limit_seconds: u32) -> Result<()> {
         &[system::SANDBOX, system::SCREEN, &[Need::Program("brotli", "brotli")]].concat(),
     )?;
     install()?;
-    let site = Site::serve(Toolchain::provide()?.build(Optimise::Yes)?, 0)?;
+    let site = Site::serve(Toolchain::provide(&[BROWSER])?.build(Optimise::Yes)?, 0)?;
     let sandbox = Sandbox::start()?;
-    let messages = history::generate(1, MESSAGES).iter().map(listed_message).collect();
-    sandbox.import(sandbox.directory(), SESSION, messages)?;
+    // The server takes no message id twice.
+    for (seed, client) in [("a", "egui_agent"), ("b", "opencode")] {
+        let mut messages: Vec<_> =
+            history::generate(1, MESSAGES).iter().map(listed_message).collect();
+        for message in &mut messages {
+            message["id"] = format!("{}{seed}", message["id"].as_str().unwrap_or_default()).into();
+        }
+        sandbox.import(sandbox.directory(), &format!("{SESSION}_{client}"), messages)?;
+    }
     let target = json!({
         "url": sandbox.url(), "password": sandbox.password(), "directory": sandbox.directory(),
         "session": SESSION, "site": site.url(), "first": FIRST_MARKER, "last": LAST_MARKER,

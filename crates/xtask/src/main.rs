@@ -4,6 +4,7 @@ mod command;
 mod compare;
 mod licences;
 mod system;
+mod toolchain;
 mod web;
 
 use std::env;
@@ -11,13 +12,14 @@ use std::process::{Command, ExitCode};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use crate::toolchain::{BROWSER, DESKTOPS, Toolchain};
 use anyhow::Result;
 use clap::Parser;
 use egui_agent_playground::scripts::SCRIPTS;
 use egui_agent_sandbox::{Agent, AgentSandbox, Process, Sandbox, Site};
 
 use command::{cargo, run};
-use web::{Optimise, Toolchain};
+use web::Optimise;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -93,7 +95,10 @@ fn test() -> Result<()> {
     system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
     egui_agent_sandbox::opencode()?;
     Agent::Gemini.command()?;
-    let wasm = Toolchain::provide()?;
+    if cfg!(target_os = "linux") {
+        egui_agent_sandbox::geckodriver()?;
+    }
+    let (wasm, desktops) = (Toolchain::provide(&[BROWSER])?, Toolchain::provide(&DESKTOPS)?);
 
     run(&mut cargo("fmt --all --check"))?;
     compare::check()?;
@@ -107,7 +112,14 @@ fn test() -> Result<()> {
     wasm.build_example()?;
     wasm.build_drawing(Optimise::No)?;
     // This also builds the demo that the window tests start.
-    run(&mut cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast"))
+    let tests = "test --workspace --features egui_agent_demo/snapshots --no-fail-fast";
+    run(cargo(tests).arg("--no-run"))?;
+    // The tests spend much of their time waiting.
+    std::thread::scope(|scope| {
+        let check = scope.spawn(|| desktops.check_desktops());
+        run(&mut cargo(tests))
+            .and(check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 fn agents() -> Result<()> {
@@ -117,7 +129,7 @@ fn agents() -> Result<()> {
 
 fn web(drawing: bool, build_only: bool, optimise: Optimise, port: u16) -> Result<()> {
     let build = if drawing { Toolchain::build_drawing } else { Toolchain::build };
-    let dist = build(&Toolchain::provide()?, optimise)?;
+    let dist = build(&Toolchain::provide(&[BROWSER])?, optimise)?;
     println!("Built {}", dist.display());
     if !build_only {
         let site = Site::serve(dist, port)?;

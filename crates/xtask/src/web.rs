@@ -1,27 +1,27 @@
 //! Building the browser demo.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{
-    command::{self, is_on_path, root, run},
+    command::{is_on_path, root, run},
     licences,
 };
 
-const TARGET: &str = "wasm32-unknown-unknown";
+use crate::toolchain::{BROWSER as TARGET, Toolchain, target_directory};
+
 const PAGE: &str = "egui_agent_demo";
 const WORKERS: [&str; 3] = ["egui_agent_diagrams", "egui_agent_formulas", "egui_agent_highlighter"];
 const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_workers";
 const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
 /// With the workers, so that it shares the demo's build of the dependencies.
 const DRAWING_PACKAGE: &str = "-p egui_agent_demo -p egui_agent_workers --example drawing";
-const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const BUNDLED_LICENCES: [(&str, &str); 5] = [
     ("crates/egui_agent_figures", "KaTeX-OFL.txt"),
     ("demo/fonts", "Inter-OFL.txt"),
@@ -45,59 +45,25 @@ impl Optimise {
     }
 }
 
-/// A Rust toolchain that can build for the browser.
-pub struct Toolchain {
-    /// The programs of one from conda-forge; without it the user's own is used.
-    conda: Option<PathBuf>,
-}
-
 impl Toolchain {
-    /// Finds one, or else adds the target with rustup, or else installs one from conda-forge.
-    pub fn provide() -> Result<Self> {
-        let prefix = egui_agent_sandbox::cache_directory()?.join("wasm-toolchain");
-        let conda = Self { conda: Some(prefix.join("bin")) };
-        if has_target(Path::new("rustc")) {
-            return Ok(Self { conda: None });
-        }
-        if has_target(&prefix.join("bin/rustc")) {
-            return Ok(conda);
-        }
-        if run(Command::new("rustup").args(["target", "add", TARGET])).is_ok() {
-            return Ok(Self { conda: None });
-        }
-        egui_agent_sandbox::install_from_conda(&prefix, &CONDA_PACKAGES).with_context(|| {
-            format!("Rust's {TARGET} target is missing: install it, or micromamba to get it from conda-forge")
-        })?;
-        Ok(conda)
-    }
-
     /// This cargo subcommand for the browser.
-    fn cargo(&self, subcommand: &str, packages: &str, optimise: Optimise) -> Result<Command> {
-        let profile = optimise.profile();
-        let mut command = command::cargo(&format!(
-            "{subcommand} {packages} --profile {profile} --target {TARGET}"
-        ));
-        command.env("CARGO_TARGET_DIR", target_directory());
-        if let Some(programs) = &self.conda {
-            let path = env::var_os("PATH").unwrap_or_default();
-            command.env(
-                "PATH",
-                env::join_paths([programs.clone()].into_iter().chain(env::split_paths(&path)))?,
-            );
-        }
-        Ok(command)
+    fn for_browser(&self, subcommand: &str, packages: &str, optimise: Optimise) -> Result<Command> {
+        self.cargo(&format!(
+            "{subcommand} {packages} --profile {} --target {TARGET}",
+            optimise.profile()
+        ))
     }
 
     pub fn lint(&self) -> Result<()> {
         // Apart, since the example's features would put the grammars into the demo.
         [DEMO_PACKAGES, DRAWING_PACKAGE, EXAMPLE_PACKAGE].into_iter().try_for_each(|packages| {
-            run(self.cargo("clippy", packages, Optimise::No)?.args(["--", "-D", "warnings"]))
+            run(self.for_browser("clippy", packages, Optimise::No)?.args(["--", "-D", "warnings"]))
         })
     }
 
     /// Builds the library's own page, for the tests.
     pub fn build_example(&self) -> Result<()> {
-        run(&mut self.cargo("build", EXAMPLE_PACKAGE, Optimise::No)?)?;
+        run(&mut self.for_browser("build", EXAMPLE_PACKAGE, Optimise::No)?)?;
         let site = root().join("web/example");
         bind("examples/in_browser", Optimise::No, &site)?;
         let page = root().join("crates/egui_agent/examples/in_browser.html");
@@ -106,7 +72,7 @@ impl Toolchain {
 
     /// Builds the drawing example's page and returns its folder.
     pub fn build_drawing(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.cargo("build", DRAWING_PACKAGE, optimise)?)?;
+        run(&mut self.for_browser("build", DRAWING_PACKAGE, optimise)?)?;
         let site = root().join("web/drawing");
         bind("examples/drawing", optimise, &site)?;
         fs::copy(root().join("demo/examples/drawing/index.html"), site.join("index.html"))?;
@@ -115,7 +81,7 @@ impl Toolchain {
 
     /// Builds the site and returns its folder.
     pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.cargo("build", DEMO_PACKAGES, optimise)?)?;
+        run(&mut self.for_browser("build", DEMO_PACKAGES, optimise)?)?;
         let dist = root().join("web/dist");
         // A packed file of an earlier build would be served in place of the new one.
         if dist.exists() {
@@ -160,11 +126,6 @@ fn bind(program: &str, optimise: Optimise, site: &Path) -> Result<()> {
         .generate(site)
 }
 
-/// Its own, since two compilers in one folder would keep rebuilding each other's build scripts.
-fn target_directory() -> PathBuf {
-    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("wasm")
-}
-
 /// Writes `NAME.br` beside each file, for hosts that serve those.
 fn precompress(dist: &Path) -> Result<()> {
     if !is_on_path("brotli") {
@@ -173,11 +134,4 @@ fn precompress(dist: &Path) -> Result<()> {
     }
     let names = fs::read_dir(dist)?.map(|entry| Ok(entry?.file_name()));
     run(Command::new("brotli").args(names.collect::<Result<Vec<_>>>()?).current_dir(dist))
-}
-
-fn has_target(rustc: &Path) -> bool {
-    Command::new(rustc)
-        .args(["--print", "target-libdir", "--target", TARGET])
-        .output()
-        .is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
 }

@@ -19,11 +19,13 @@ use crate::{
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
+type Folders = Result<Vec<String>, Error>;
+
 pub struct Browser {
     /// The folder that is listed, and after it the start of a name.
     path: String,
     /// A folder, and the folders in it.
-    listed: Option<(String, Ticket, Option<Result<Vec<String>, Error>>)>,
+    listed: Option<(String, Ticket, Option<Folders>)>,
     wants_focus: bool,
     /// The user has asked to open the path, which waits for the listing.
     is_confirmed: bool,

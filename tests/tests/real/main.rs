@@ -21,6 +21,8 @@ mod day;
 #[cfg(target_os = "linux")]
 mod drawing;
 #[cfg(target_os = "linux")]
+mod https;
+#[cfg(target_os = "linux")]
 mod screen;
 mod server;
 #[cfg(target_os = "linux")]

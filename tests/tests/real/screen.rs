@@ -83,8 +83,9 @@ impl Display {
 
     /// Gives the demo's window the keyboard, as a window manager would.
     pub fn focus_demo(&self) -> Result<()> {
-        let found =
-            eventually(|| self.xdotool(&["search", "--onlyvisible", "--name", "egui_agent"]))?;
+        let found = eventually(|| {
+            self.xdotool(&["search", "--onlyvisible", "--name", "--class", "egui_agent|Weston"])
+        })?;
         self.xdotool(&["windowfocus", "--sync", found.lines().next().context("no window")?])
             .map(drop)
     }
@@ -244,6 +245,25 @@ pub trait Demo {
             ensure!(pixels.iter().any(|it| spread(it.iter().copied()) > 60), "the code is plain");
             Ok(())
         })
+    }
+
+    /// Asks for formulas and a diagram, and waits until they stand in for their source.
+    fn see_figures(&self) -> Result<()> {
+        self.type_text("#rich")?;
+        self.see("#rich")?;
+        self.press("Return")?;
+        self.see("means hello")?;
+        let diagram = eventually(|| self.find("controls", "Enlarge the diagram"))?;
+        wait_until!(self.display().has_ink(diagram)?, "the diagram is blank")?;
+        self.see("The roots of")?;
+        self.see_no("\\frac")
+    }
+
+    /// Converses, reads a rich reply, and reviews an edit, in English.
+    fn do_the_main_job(&self, sandbox: &Sandbox) -> Result<()> {
+        self.converse(sandbox)?;
+        self.see_figures()?;
+        self.review_an_edit(["1 file changed", "Mark src/main.rs as viewed"])
     }
 
     /// Has a file edited, and opens its diff from the end of the turn.

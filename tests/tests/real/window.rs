@@ -2,6 +2,7 @@
 
 mod agents;
 mod first_start;
+mod platforms;
 mod saving;
 
 use std::{

@@ -28,7 +28,15 @@ pub(crate) use super::{
 pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Galley> {
     // No row shows more, and a megabyte of text would be shaped whole.
     let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    let mut job = LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER);
+    // egui caches by width, so a line that is not cut is found again while resizing.
+    let whole = super::bidi::layout(
+        ui,
+        LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER),
+    );
+    if whole.size().x <= width {
+        return whole;
+    }
+    let mut job = LayoutJob::clone(&whole.job);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
     super::bidi::layout(ui, job)
 }

@@ -242,13 +242,17 @@ impl Lines<'_> {
             LineKind::Removed => (" -", theme.danger, theme.removed_word),
             _ => ("  ", theme.muted, Color32::TRANSPARENT),
         };
-        let mut margin = LayoutJob::default();
-        for number in numbers {
-            let number = number.map(|number| number.to_string()).unwrap_or_default();
-            margin.append(&format!(" {number:>0$}", self.digits), 0.0, self.numbers.clone());
+        let column = |number: &Option<u32>| {
+            format!(" {:>1$}", number.map(|it| it.to_string()).unwrap_or_default(), self.digits)
+        };
+        let text = numbers.iter().map(column).collect::<String>() + sign;
+        // In one colour at first, since each colour would be shaped apart.
+        let mut margin = glyphs::unwrapped(self.ui, &text, self.numbers.clone());
+        if sign_colour != theme.muted {
+            glyphs::tint(&mut margin, text.len() - 1..text.len(), sign_colour);
         }
-        margin.append(sign, 0.0, TextFormat { color: sign_colour, ..self.numbers.clone() });
-        self.sheet.add_label(at + vec2(2.0, 0.0), self.ui.painter().layout_job(margin));
+        self.sheet.add_label(at + vec2(2.0, 0.0), margin);
+
         let indent = self.gutter * numbers.len() as f32 + 24.0 * theme.scale;
         let at = at + vec2(indent.round(), 0.0);
         let is_code = !matches!(line.kind, LineKind::Hunk | LineKind::Note);

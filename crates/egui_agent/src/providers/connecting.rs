@@ -193,7 +193,7 @@ impl Connecting {
                 button.clicked()
             }
         };
-        if !is_submitted && !(is_entered && method.is_some()) {
+        if !(is_submitted || is_entered && method.is_some()) {
             self.wants_focus |= is_entered;
             return None;
         }

@@ -43,6 +43,8 @@ pub enum Remedy {
     SignIn(String),
     /// Run this command on this machine, to install the agent or sign in, and restart the agent.
     Run(String),
+    /// Have this machine trust the server's certificate.
+    TrustCertificate,
 }
 
 impl Error {

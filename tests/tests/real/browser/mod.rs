@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod migration;
 mod page;
+mod platforms;
 mod resending;
 mod storage;
 mod tabs;
@@ -59,11 +60,25 @@ impl Browser {
 
     fn serving(folder: &str, extra_flags: &[&str]) -> Result<Self> {
         let display = Display::start()?;
+        let mut flags = [FLAGS, extra_flags].concat();
+        // Chromium refuses to start as root with its sandbox on.
+        if display.folder.path().metadata()?.uid() == 0 {
+            flags.push("--no-sandbox");
+        }
+        Self::driven(
+            display,
+            folder,
+            Path::new("chromedriver"),
+            json!({ "goog:chromeOptions": { "args": flags } }),
+        )
+    }
+
+    fn driven(display: Display, folder: &str, driver: &Path, wishes: Value) -> Result<Self> {
         let site = Site::serve(built(folder)?, 0)?;
         let port = free_port()?;
         let driver = Process::spawn(
             display
-                .command("chromedriver")
+                .command(driver)
                 .arg(format!("--port={port}"))
                 .env("TMPDIR", display.folder.path())
                 .stdout(Stdio::null()),
@@ -71,14 +86,8 @@ impl Browser {
         let mut browser =
             Self { _driver: driver, session: format!("http://127.0.0.1:{port}"), site, display };
         eventually(|| browser.call("GET", "status", None))?;
-
-        let mut flags = [FLAGS, extra_flags].concat();
-        // Chromium refuses to start as root with its sandbox on.
-        if browser.display.folder.path().metadata()?.uid() == 0 {
-            flags.push("--no-sandbox");
-        }
-        let options = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } });
-        let session = browser.post("session", options)?;
+        let session =
+            browser.post("session", json!({ "capabilities": { "alwaysMatch": wishes } }))?;
         browser.session +=
             &format!("/session/{}", session["sessionId"].as_str().context("no session")?);
         Ok(browser)
@@ -88,7 +97,7 @@ impl Browser {
         let request =
             ureq::http::Request::builder().method(method).uri(format!("{}/{path}", self.session));
         let (status, mut answer) = call_json(request, body)?;
-        ensure!(status == 200, "chromedriver, {path}: {}", answer["value"]["message"]);
+        ensure!(status == 200, "WebDriver, {path}: {}", answer["value"]["message"]);
         Ok(answer["value"].take())
     }
 
@@ -185,7 +194,7 @@ impl Demo for Browser {
     }
 
     fn origin(&self) -> Result<[f64; 2]> {
-        let origin = "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]";
+        let origin = "window.mozInnerScreenY ? [mozInnerScreenX, mozInnerScreenY] : [screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]";
         Ok(serde_json::from_value(self.evaluate(origin)?)?)
     }
 }

@@ -45,6 +45,7 @@ impl Texts {
             Some(Remedy::Update(product)) => ("error-remedy-update", product),
             Some(Remedy::SignIn(command)) => ("error-remedy-sign-in", command),
             Some(Remedy::Run(command)) => ("error-remedy-run", command),
+            Some(Remedy::TrustCertificate) => return self.get("error-untrusted"),
             _ => return cause,
         };
         format!("{cause} {}", self.with(id, &[("what", what.into())]))

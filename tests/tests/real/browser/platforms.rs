@@ -1,0 +1,59 @@
+//! The main job in Firefox, and over HTTPS.
+
+use anyhow::Result;
+use egui_agent_sandbox::{Sandbox, free_port, geckodriver};
+use serde_json::json;
+
+use super::Browser;
+use crate::{
+    https::Https,
+    screen::{Demo, Display},
+};
+
+#[test]
+fn works_in_firefox() -> Result<()> {
+    // All but loopback goes to a proxy that does not exist.
+    let nowhere = format!("127.0.0.1:{}", free_port()?);
+    let wishes = json!({
+        "proxy": { "proxyType": "manual", "httpProxy": nowhere, "sslProxy": nowhere },
+        "moz:firefoxOptions": {
+            "args": ["--width=1280", "--height=900"],
+            "prefs": { "webgl.force-enabled": true, "network.dns.native-is-localhost": true, "network.proxy.failover_direct": false },
+        },
+    });
+    let browser = Browser::driven(Display::start()?, "web/dist", &geckodriver()?, wishes)?;
+    let sandbox = Sandbox::start()?;
+    let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
+    let page = format!(
+        "{}?probe&lang=en&url={url}&directory={directory}#password={password}",
+        browser.site.url()
+    );
+    browser.post("url", json!({ "url": page }))?;
+    browser.display.focus_demo()?;
+    browser.see("Scripted Basic")?;
+    browser.click("Prompt")?;
+    browser.do_the_main_job(&sandbox)?;
+    browser.see_highlighted_code()
+}
+
+#[test]
+fn works_over_https_and_fetches_each_worker_when_it_is_needed() -> Result<()> {
+    let (browser, sandbox) = (Browser::start(&["--ignore-certificate-errors"])?, Sandbox::start()?);
+    let proxy = Https::before(&sandbox, browser.display.folder.path())?;
+    let (url, directory, password) = (&proxy.url, sandbox.directory(), sandbox.password());
+    browser.visit(&format!("url={url}&directory={directory}&lang=en#password={password}"))?;
+    browser.see("Scripted Basic")?;
+    let workers = || -> Result<usize> {
+        let targets = browser.devtools("Target.getTargets", json!({}))?;
+        Ok(targets["targetInfos"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|it| it["type"] == "worker")
+            .count())
+    };
+    assert_eq!(workers()?, 0);
+    browser.do_the_main_job(&sandbox)?;
+    assert_eq!(workers()?, 3);
+    Ok(())
+}
