@@ -114,10 +114,10 @@ fn test() -> Result<()> {
     // This also builds the demo that the window tests start.
     let tests = "test --workspace --features egui_agent_demo/snapshots --no-fail-fast";
     run(cargo(tests).arg("--no-run"))?;
-    // The tests spend much of their time waiting.
+    // The tests spend much of their time waiting. The snapshots name days, which need one time zone.
     std::thread::scope(|scope| {
         let check = scope.spawn(|| desktops.check_desktops());
-        run(&mut cargo(tests))
+        run(cargo(tests).env("TZ", "UTC"))
             .and(check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

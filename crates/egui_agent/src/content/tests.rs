@@ -372,3 +372,63 @@ fn markdown(ui: &egui::Ui, blocks: &Blocks, index: usize, width: f32, tone: Tone
         Sheet::markdown(ui, Owner { id: egui::Id::NULL, texts }, blocks, index, width, tone)
     })
 }
+
+#[test]
+fn any_mix_of_directions_has_a_glyph_for_each_character() {
+    let pieces = [
+        "שלום",
+        "שָׁל",
+        "سلام",
+        "لَا",
+        "ـ",
+        "\u{64e}",
+        "\u{200d}",
+        "\u{202e}",
+        "\u{2067}",
+        "\u{2029}",
+        "abc",
+        "👩\u{200d}💻",
+        "é",
+        "12",
+        " ",
+        " ",
+        "(",
+        ")",
+        "\n",
+        "\t",
+        "**",
+        "`",
+        "~~",
+        "- ",
+        "> ",
+        "<b>",
+        "</b>",
+    ];
+    in_ui(|ui| {
+        ui.ctx().set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
+        for seed in 0..400 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let text: String =
+                (0..rng.usize(1..24)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let (blocks, width) = (Blocks::new(&text), rng.f32() * 200.0);
+            let line = crate::base::controls::one_line(ui, &text, &Default::default(), width);
+            assert!(line.rows.len() <= 1, "{text:?}");
+            for index in 0..blocks.len() {
+                let sheet = markdown(ui, &blocks, index, width, Tone::Normal);
+                for run in sheet
+                    .runs
+                    .iter()
+                    .filter(|it| crate::base::bidi::has_right_to_left(it.galley.text()))
+                {
+                    let glyphs =
+                        run.galley.rows.iter().flat_map(|row| &row.glyphs).map(|it| it.chr);
+                    assert_eq!(
+                        glyphs.collect::<String>(),
+                        run.galley.text().replace('\n', ""),
+                        "{text:?}"
+                    );
+                }
+            }
+        }
+    });
+}

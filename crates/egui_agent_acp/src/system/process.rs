@@ -48,8 +48,9 @@ impl Process {
         let sender = inputs.clone();
         spawn(move || {
             let kind = read_messages(stdout, life, &sender);
-            drop(reading);
+            // Any other cause must be told before the exit that follows from it.
             if kind == ErrorKind::Exited {
+                drop(reading);
                 // Its exit code is about to be known, unless it lives on without an output.
                 thread::sleep(4 * DRAINING);
             }

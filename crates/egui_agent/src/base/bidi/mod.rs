@@ -70,10 +70,11 @@ pub(crate) fn layout(ui: &Ui, job: LayoutJob) -> Arc<Galley> {
     let (mut rest, width, scale) = (&clusters[..], galley.size().x, galley.pixels_per_point);
     let last = galley.rows.len().saturating_sub(1);
     galley.mesh_bounds = Rect::NOTHING;
+    let mut owed = 0;
     for (index, placed) in galley.rows.iter_mut().enumerate() {
         let is_cut = galley.elided && index == last;
         let line_level = rest.first().map_or(Level::ltr(), |it| it.line_level);
-        let taken = reorder(Arc::make_mut(&mut placed.row), rest, &chars, is_cut, scale);
+        let taken = reorder(Arc::make_mut(&mut placed.row), rest, &chars, &mut owed, is_cut, scale);
         rest = rest.get(taken + usize::from(placed.ends_with_newline)..).unwrap_or_default();
         if line_level.is_rtl() {
             placed.pos.x = (width - placed.size.x).round_to_pixels(scale);
@@ -109,15 +110,15 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
             while index == start
                 || byte < section.byte_range.end.0
                     && chars[start] != '\n'
-                    && is_combining_mark(chars[index])
+                    && belongs_to(&chars[start..index], chars[index])
             {
                 (byte, index) = (byte + chars[index].len_utf8(), index + 1);
             }
             let mut piece: String = shown[start..index].iter().collect();
-            let is_apart = level.is_rtl()
-                || !chars[start].is_ascii()
-                    && section.format.extra_letter_spacing == 0.0
-                    && index - start > 1;
+            let is_plain = chars[start].is_ascii()
+                || chars[start].is_alphabetic()
+                || section.format.extra_letter_spacing != 0.0;
+            let is_apart = level.is_rtl() || !is_plain || index - start > 1;
             let mut glyphs = index - start;
             if is_apart && chars[start] != '\n' {
                 if let Some([left, right]) =
@@ -137,6 +138,9 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
                             .layout_job(LayoutJob::simple_format(piece.clone(), format.clone()));
                         alone.rows.iter().map(|row| row.glyphs.len()).sum()
                     });
+            }
+            if glyphs == 0 {
+                (piece, glyphs) = (" ".into(), 1);
             }
             let from = ByteIndex(apart.text.len());
             apart.text.push_str(&piece);
@@ -163,16 +167,38 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
     (apart, clusters)
 }
 
-/// Leaves a glyph for each character. Returns how many of `clusters` are in the row.
-fn reorder(row: &mut Row, clusters: &[Cluster], chars: &[char], is_cut: bool, scale: f32) -> usize {
+/// Whether it is a mark of the cluster, or a further part of its emoji.
+fn belongs_to(cluster: &[char], next: char) -> bool {
+    let is_symbol = |it: char| it >= '\u{2300}' && !it.is_alphabetic();
+    let is_flag = |it: char| matches!(it, '\u{1f1e6}'..='\u{1f1ff}');
+    let is_joined = cluster.ends_with(&['\u{200d}']) && is_symbol(next);
+    is_combining_mark(next)
+        || is_symbol(cluster[0])
+            && (is_joined || matches!(next, '\u{200d}' | '\u{1f3fb}'..='\u{1f3ff}'))
+        || cluster.len() == 1 && is_flag(cluster[0]) && is_flag(next)
+}
+
+/// Leaves a glyph for each character. Returns how many of `clusters` are in the row. `owed`
+/// counts the glyphs of a cluster that egui has broken, which begin the next row.
+fn reorder(
+    row: &mut Row,
+    clusters: &[Cluster],
+    chars: &[char],
+    owed: &mut usize,
+    is_cut: bool,
+    scale: f32,
+) -> usize {
     let old = std::mem::take(&mut row.glyphs);
     let mut parts: Vec<(&[Glyph], Option<&Cluster>)> = Vec::new();
     let (mut rest, ellipsis) = old.split_at(old.len().saturating_sub(usize::from(is_cut)));
+    let late = rest.len().min(*owed);
+    (rest, *owed) = (&rest[late..], *owed - late);
     for cluster in clusters {
         if rest.is_empty() {
             break;
         }
         let (own, others) = rest.split_at(cluster.glyphs.clamp(1, rest.len()));
+        *owed = cluster.glyphs.saturating_sub(own.len());
         parts.push((own, Some(cluster)));
         rest = others;
     }

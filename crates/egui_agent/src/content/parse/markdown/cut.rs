@@ -176,9 +176,12 @@ impl Splitter<'_> {
                         .or((range.len() > LOOK_AHEAD).then_some(end)),
                 )
             }
-            (Event::Start(Tag::List(_)) | Event::End(_), _) => {
-                (self.prose.end().filter(|end| self.text[*end..].starts_with(['\n', '\r'])), None)
-            }
+            (Event::Start(Tag::List(_)) | Event::End(_), _) => (
+                self.prose.end().filter(|end| {
+                    self.text.get(*end..).is_some_and(|it| it.starts_with(['\n', '\r']))
+                }),
+                None,
+            ),
             _ => return,
         };
         let (between, within) = (between.filter(is_good), within.filter(is_good));
