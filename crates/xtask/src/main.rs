@@ -107,19 +107,15 @@ fn test() -> Result<()> {
     run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide a use of the OpenCode backend.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
+    desktops.check_desktops()?;
     wasm.lint()?;
     wasm.build(Optimise::No)?;
     wasm.build_example()?;
     wasm.build_drawing(Optimise::No)?;
     // This also builds the demo that the window tests start.
-    let tests = "test --workspace --features egui_agent_demo/snapshots --no-fail-fast";
-    run(cargo(tests).arg("--no-run"))?;
-    // The tests spend much of their time waiting. The snapshots name days, which need one time zone.
-    std::thread::scope(|scope| {
-        let check = scope.spawn(|| desktops.check_desktops());
-        run(cargo(tests).env("TZ", "UTC"))
-            .and(check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    let mut tests = cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast");
+    // The snapshots name days.
+    run(tests.env("TZ", "UTC"))
 }
 
 fn agents() -> Result<()> {

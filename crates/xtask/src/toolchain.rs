@@ -72,9 +72,7 @@ impl Toolchain {
         let ring = packages.find(|it| it["name"] == "ring").and_then(|it| it["links"].as_str());
         let ring = ring.context("ring is no longer a dependency")?;
 
-        // One job, since the tests run meanwhile.
-        let mut check =
-            self.cargo("check --quiet --workspace --exclude egui_agent_tests --jobs 1")?;
+        let mut check = self.cargo("check --workspace --exclude egui_agent_tests")?;
         check.env("CARGO_TARGET_DIR", target_directory().with_file_name("desktops"));
         for target in DESKTOPS {
             check.args([
