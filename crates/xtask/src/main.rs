@@ -28,6 +28,8 @@ enum Task {
     Test,
     /// Run the suite for the Agent Client Protocol on all four real agents.
     Agents,
+    /// Check that the workspace compiles for Windows and macOS.
+    Desktops,
     /// Build the browser demo into web/dist and serve it on loopback.
     Web {
         /// Build the drawing example into web/drawing instead.
@@ -76,6 +78,7 @@ fn main() -> ExitCode {
             web(drawing, build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
         }
         Task::Agents => agents(),
+        Task::Desktops => Toolchain::provide(&DESKTOPS).and_then(|it| it.check_desktops()),
         Task::Sandbox { agent, server_only, demo } => sandbox(agent, server_only, &demo),
         Task::Bench { arguments } => {
             run(cargo("run --release -p egui_agent_bench --").args(arguments))
