@@ -115,7 +115,10 @@ impl Proxy {
     }
 
     pub fn writes(&self) -> usize {
-        self.shared.lock().unwrap().requests.iter().filter(|it| !it.starts_with("GET")).count()
+        // A plugin's method takes a POST, also one that only reads.
+        let reads = ["GET", "POST /api/rpc/opencode.goal/get"];
+        let requests = &self.shared.lock().unwrap().requests;
+        requests.iter().filter(|it| !reads.iter().any(|read| it.starts_with(read))).count()
     }
 }
 
