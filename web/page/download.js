@@ -2,19 +2,21 @@
 
 /**
  * Compiling while downloading would keep two more copies of the file until the next collection.
+ * @template {{ default: (options: { module_or_path: ArrayBuffer }) => Promise<unknown> }} Glue
  * @param {string} file
- * @param {(options: { module_or_path: ArrayBuffer }) => Promise<unknown>} init
+ * @param {Promise<Glue>} glue The program's script, which arrives meanwhile.
  * @param {(bytes: number) => void} report Told how much has arrived.
  */
-export async function run(file, init, report = () => {}) {
+export async function run(file, glue, report = () => {}) {
   const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
   request.onprogress = ({ loaded }) => report(loaded);
   request.open("GET", file);
   request.send();
-  await new Promise((done) => (request.onloadend = done));
+  const [program] = await Promise.all([glue, new Promise((done) => (request.onloadend = done))]);
   if (request.status !== 200) throw `${file}: ${request.status ? `HTTP ${request.status}` : "no connection"}`;
-  await init({ module_or_path: request.response });
+  await program.default({ module_or_path: request.response });
   release(request.response);
+  return program;
 }
 
 /** Frees it now, by handing it to a port that leads nowhere. @param {ArrayBuffer} buffer */

@@ -1,7 +1,6 @@
 // Starts the program on a canvas, and says what is going on while it cannot draw.
 
 import { run } from "./download.js";
-import init, { Page } from "./egui_agent_demo.js";
 
 /** egui smooths its own edges, and covers the page. */
 const WEBGL = { alpha: false, antialias: false, depth: false };
@@ -48,7 +47,7 @@ function newCanvas() {
 
 /**
  * Shows the page until the canvas loses its context, as after a driver's reset.
- * @param {Page} page
+ * @param {import("./egui_agent_demo.js").Page} page
  * @param {HTMLCanvasElement} canvas
  */
 async function showUntilLost(page, canvas) {
@@ -64,10 +63,12 @@ async function showUntilLost(page, canvas) {
 }
 
 async function main() {
+  message.textContent = text.loading;
+  // Started first, since the browser can take a while to make a context.
+  const program = run("egui_agent_demo_bg.wasm", import("./egui_agent_demo.js"), (bytes) => (progress.value = bytes));
   let canvas = newCanvas();
   if (!canvas) return say(text.noWebGl);
-  message.textContent = text.loading;
-  await run("egui_agent_demo_bg.wasm", init, (bytes) => (progress.value = bytes));
+  const { Page } = await program;
   const page = new Page(location.search, fragment);
   for (;;) {
     if (canvas) await showUntilLost(page, canvas);

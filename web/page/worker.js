@@ -3,6 +3,4 @@
 import { run } from "./download.js";
 
 const program = `egui_agent_${self.name}`;
-/** @type {{ default: Parameters<typeof run>[1] }} */
-const { default: init } = await import(`./${program}.js`);
-await run(`${program}_bg.wasm`, init);
+await run(`${program}_bg.wasm`, import(`./${program}.js`));

@@ -28,8 +28,8 @@ pub(crate) use super::{
 pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Galley> {
     // No row shows more, and a megabyte of text would be shaped whole.
     let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    // egui caches by width, so a line that is not cut is found again while resizing.
-    let whole = super::bidi::layout(
+    // Without a width, so that a line that is not cut is found again while resizing.
+    let whole = super::phrases::layout(
         ui,
         LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER),
     );
@@ -268,7 +268,7 @@ pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str
     let size = Vec2::splat(theme.icon_size - 2.0);
     icon.paint(ui.painter(), Rect::from_center_size(rect.center(), size), ink);
     focus_ring(ui, &response);
-    response.on_hover_text(name)
+    if response.contains_pointer() { response.on_hover_text(name) } else { response }
 }
 
 /// Adds `edit` in our frame, as wide as the space allows.

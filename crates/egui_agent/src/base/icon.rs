@@ -1,11 +1,11 @@
 //! Icons drawn as strokes, so that they need no font and stay sharp at any size.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use egui::{Color32, Id, Mesh, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use kurbo::{BezPath, PathEl, Point};
 
-use super::Icon;
+use super::{Icon, meshes};
 
 macro_rules! icons {
     ($($name:ident = $path:literal;)*) => {
@@ -36,7 +36,7 @@ static LINES: LazyLock<Vec<Vec<Line>>> =
 fn flatten(path: &str) -> Vec<Line> {
     let centred = |point: Point| vec2(point.x as f32, point.y as f32) - Vec2::splat(GRID / 2.0);
     let mut lines: Vec<Line> = Vec::new();
-    kurbo::flatten(BezPath::from_svg(path).unwrap_or_default(), 0.08, |element| {
+    kurbo::flatten(BezPath::from_svg(path).unwrap_or_default(), 0.15, |element| {
         match (element, lines.last_mut()) {
             (PathEl::MoveTo(point), _) => {
                 lines.push(Line { points: vec![centred(point)], closed: false });
@@ -64,21 +64,33 @@ fn flatten(path: &str) -> Vec<Line> {
 impl Icon {
     /// Draws it as large as fits in `rect`.
     pub(crate) fn paint(self, painter: &Painter, rect: Rect, colour: Color32) {
-        let scale = rect.size().min_elem() / GRID;
+        let (ctx, scale) = (painter.ctx(), rect.size().min_elem() / GRID);
+        if self == Self::Stop {
+            let square = Rect::from_center_size(rect.center(), Vec2::splat(15.0 * scale));
+            painter.rect_filled(square, 2.0, colour);
+            return;
+        }
+        let id =
+            Id::NULL.with((self, colour, [scale, painter.pixels_per_point()].map(f32::to_bits)));
+        let mesh = ctx.data(|data| data.get_temp::<Arc<Mesh>>(id)).unwrap_or_else(|| {
+            let mesh = Arc::new(meshes::tessellate(ctx, self.shapes(scale, colour)));
+            ctx.data_mut(|data| data.insert_temp(id, mesh.clone()));
+            mesh
+        });
+        meshes::paint(painter, mesh, rect.center().to_vec2());
+    }
+
+    /// Around the origin.
+    fn shapes(self, scale: f32, colour: Color32) -> impl Iterator<Item = Shape> {
         let stroke = Stroke::new(1.9 * scale, colour);
-        for line in &LINES[self as usize] {
-            let points: Vec<Pos2> =
-                line.points.iter().map(|point| rect.center() + *point * scale).collect();
-            painter.add(match points[..] {
-                [dot] => Shape::circle_filled(dot, stroke.width * 0.6, colour),
-                _ if self == Self::Stop => {
-                    let square = Rect::from_center_size(rect.center(), Vec2::splat(15.0 * scale));
-                    Shape::rect_filled(square, 2.0, colour)
-                }
+        LINES[self as usize].iter().map(move |line| {
+            let points: Vec<Pos2> = line.points.iter().map(|it| (*it * scale).to_pos2()).collect();
+            match points[..] {
+                [dot] => Shape::circle_filled(dot, stroke.width * 0.6, stroke.color),
                 _ if line.closed => Shape::closed_line(points, stroke),
                 _ => Shape::line(points, stroke),
-            });
-        }
+            }
+        })
     }
 
     /// Adds it to a layout, as decoration without a name.

@@ -1,6 +1,10 @@
 //! Lays out a diff's header and its chunks.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    fmt::{Display, Write},
+    ops::Range,
+    sync::Arc,
+};
 
 use egui::{Color32, Pos2, Rect, Shape, TextFormat, Ui, Vec2, pos2, text::LayoutJob, vec2};
 use egui_agent_state::{
@@ -15,7 +19,7 @@ use super::{
 };
 use crate::{
     Texts,
-    base::{Icon, Theme},
+    base::{Icon, Theme, phrases},
 };
 
 /// Narrower than this, two columns of code cannot be read.
@@ -65,7 +69,7 @@ impl Sheet {
                 small(theme.danger),
             );
         }
-        let counts = ui.painter().layout_job(counts);
+        let counts = phrases::layout(ui, counts);
         let button = if file.patch.is_empty() && edges.bottom { 0.0 } else { theme.control_height };
         let counts_at = pos2(width - reserved - button - 2.0 * inset - counts.size().x, inset);
 
@@ -242,11 +246,12 @@ impl Lines<'_> {
             LineKind::Removed => (" -", theme.danger, theme.removed_word),
             _ => ("  ", theme.muted, Color32::TRANSPARENT),
         };
-        let column = |number: &Option<u32>| {
-            format!(" {:>1$}", number.map(|it| it.to_string()).unwrap_or_default(), self.digits)
-        };
-        let text = numbers.iter().map(column).collect::<String>() + sign;
-        // In one colour at first, since each colour would be shaped apart.
+        let mut text = String::with_capacity(numbers.len() * (self.digits + 1) + sign.len());
+        for number in numbers {
+            let number: &dyn Display = number.as_ref().map_or(&"", |it| it);
+            _ = write!(text, " {number:>0$}", self.digits);
+        }
+        text += sign;
         let mut margin = glyphs::unwrapped(self.ui, &text, self.numbers.clone());
         if sign_colour != theme.muted {
             glyphs::tint(&mut margin, text.len() - 1..text.len(), sign_colour);

@@ -11,7 +11,8 @@ use egui::{
     text::LayoutJob,
 };
 
-use crate::base::{Theme, bidi};
+use super::monospace;
+use crate::base::{Theme, bidi, phrases};
 
 /// The width of a monospace character, relative to the font size.
 const WIDE_CHARACTER: f32 = 0.6;
@@ -25,14 +26,17 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
             last.byte_range.end = end;
         }
     }
+    if let Some(galley) = monospace::layout(ui, &mut job, width) {
+        return galley;
+    }
     if bidi::has_right_to_left(&job.text) {
         job.wrap.max_width = width.max(1.0);
         return bidi::layout(ui, job);
     }
-    // egui caches by width, so text that needs no wrapping is found again while resizing.
+    // Without a width, so that text that needs no wrapping is found again while resizing.
     let size = job.sections.first().map_or(0.0, |section| section.format.font_id.size);
     if job.text.lines().all(|line| line.len() as f32 * size * WIDE_CHARACTER <= width) {
-        let galley = ui.painter().layout_job(job);
+        let galley = phrases::layout(ui, job);
         if galley.size().x <= width {
             return galley;
         }
@@ -59,7 +63,8 @@ pub(super) fn next_wrap_width(galley: &Galley) -> f32 {
 }
 
 pub(super) fn unwrapped(ui: &Ui, text: &str, format: TextFormat) -> Arc<Galley> {
-    ui.painter().layout_job(LayoutJob::simple_format(text.to_owned(), format))
+    let mut job = LayoutJob::simple_format(text.to_owned(), format);
+    monospace::layout(ui, &mut job, f32::INFINITY).unwrap_or_else(|| phrases::layout(ui, job))
 }
 
 /// Like [`Rect::clamp`], which panics on the inside-out clip rectangle of a container that folds.

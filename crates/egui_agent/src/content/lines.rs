@@ -81,6 +81,7 @@ impl Sheet {
         let across =
             Rect::from_x_y_ranges(0.0..=f32::INFINITY, run.at.y..=run.at.y + run.galley.size().y);
         self.fills.push((across, self.basis.theme.accent.gamma_multiply(0.14)));
+        self.backdrop = None;
         Some(across.top())
     }
 }

@@ -7,6 +7,7 @@
 //! To draw one row: keep its [`Sheet`] while [`Sheet::fits`] holds, pass it to
 //! [`Selection::track`], then call [`Sheet::show`].
 
+mod backdrop;
 mod code;
 mod copied;
 mod details;
@@ -19,6 +20,7 @@ mod highlight;
 mod images;
 mod lines;
 mod markdown;
+mod monospace;
 pub(crate) mod parse;
 mod paths;
 mod selection;

@@ -3,8 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{
-    Color32, CornerRadius, FontId, Galley, Pos2, Rangef, Rect, Shape, TextFormat, Ui,
-    text::LayoutJob,
+    Color32, CornerRadius, Galley, Mesh, Pos2, Rangef, Rect, Shape, TextFormat, Ui, text::LayoutJob,
 };
 use egui_agent_state::code::Snippet;
 
@@ -16,7 +15,7 @@ use super::{
     switches::Switch,
 };
 use crate::{
-    base::{Icon, Theme},
+    base::{Icon, Theme, phrases::witness},
     content::paths::Paths,
 };
 
@@ -33,6 +32,8 @@ pub(crate) struct Sheet {
     /// Drawn behind the text, cut off at the frame, so that one may reach to infinity.
     pub(super) fills: Vec<(Rect, Color32)>,
     pub(super) shapes: Vec<Shape>,
+    /// Made when it is first painted at its width.
+    pub(super) backdrop: Option<Arc<Mesh>>,
     pub(super) runs: Vec<Run>,
     pub(super) links: Vec<Hyperlink>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
@@ -136,12 +137,8 @@ impl Tone {
 pub(super) struct Basis {
     pub width: f32,
     pub theme: Theme,
-    /// Galleys point into the font atlas. When egui rebuilds that, it also forgets this galley.
-    witness: Arc<Galley>,
-}
 
-fn witness(ui: &Ui) -> Arc<Galley> {
-    ui.painter().layout_no_wrap(String::new(), FontId::proportional(11.0), Color32::RED)
+    witness: Arc<Galley>,
 }
 
 impl Sheet {
@@ -155,6 +152,7 @@ impl Sheet {
             frame: None,
             fills: Vec::new(),
             shapes: Vec::new(),
+            backdrop: None,
             runs: Vec::new(),
             links: Vec::new(),
             icons: Vec::new(),
@@ -207,6 +205,9 @@ impl Sheet {
     /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
     pub(crate) fn stretch(&mut self, by: f32) -> bool {
         self.basis.width += by;
+        if self.frame.is_some() {
+            self.backdrop = None;
+        }
         self.widths.contains(self.basis.width)
     }
 

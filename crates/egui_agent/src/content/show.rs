@@ -3,8 +3,8 @@
 use std::{ops::Range, time::Duration};
 
 use egui::{
-    CursorIcon, Id, Mesh, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2,
-    WidgetInfo, emath::GuiRounding, vec2,
+    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, Ui, Vec2, WidgetInfo,
+    emath::GuiRounding, vec2,
 };
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
     highlight::{self, Colours, Highlighting},
     parse::link::Target,
     selection::Selected,
-    sheet::{Frame, Hyperlink, Sheet},
+    sheet::{Hyperlink, Sheet},
 };
 use crate::{
     Texts,
@@ -71,6 +71,7 @@ impl Sheet {
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
+            self.paint_backdrop(ui, offset);
             self.paint(ui, offset, marks);
             self.paint_sideways(ui, origin);
         }
@@ -132,25 +133,9 @@ impl Sheet {
             }
             shape
         };
-        if let Some(Frame { corner, edges, fill }) = self.frame {
-            // The frame reaches past its open ends and is cut off there, so that rows join up.
-            let inside = Rect { min: corner + offset, ..self.rect(offset.to_pos2()) };
-            let (mut whole, painter) = (inside, painter.with_clip_rect(inside));
-            whole.min.y -= if edges.top { 0.0 } else { 4.0 };
-            whole.max.y += if edges.bottom { 0.0 } else { 4.0 };
-            let corners = edges.corners(theme.radius);
-            painter.rect_filled(whole, corners, fill);
-            let mut fills = Mesh::default();
-            for (rect, colour) in &self.fills {
-                let rect = rect.translate(offset).intersect(inside);
-                fills.add_colored_rect(rect.round_to_pixels(painter.pixels_per_point()), *colour);
-            }
-            painter.add(fills);
-            painter.rect_stroke(whole, corners, theme.hairline(), StrokeKind::Inside);
-        }
         let scrolling = self.sideways.as_ref().map_or(0..0, |table| table.shapes.clone());
         let fixed = self.shapes[..scrolling.start].iter().chain(&self.shapes[scrolling.end..]);
-        painter.extend(fixed.map(moved));
+        painter.extend(fixed.filter(|shape| !self.is_in_backdrop(shape)).map(moved));
         let painter = &painter.with_clip_rect(self.text_area(offset));
         painter.extend(self.shapes[scrolling].iter().map(moved));
         let mark = |chars, colour| {

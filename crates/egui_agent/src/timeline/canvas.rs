@@ -32,6 +32,8 @@ pub(super) struct Canvas<'a> {
     pub speaking: Option<&'a MessageId>,
     pub can_speak: bool,
     pub busy: bool,
+    /// Advances whenever a message may have changed.
+    pub epoch: u64,
     /// The message under the pointer.
     pub hovered: Option<Place>,
     pub commands: &'a mut Vec<Click>,
@@ -67,13 +69,13 @@ impl Canvas<'_> {
             }
             (Kind::ChangedFiles, Some(message)) => self.changed_files(ui, rect, id, message),
             (Kind::Switch, Some(message)) => {
-                self.status(ui, rect, id, &self.column.words().heading(message, 0))
+                self.status(ui, rect, id, self.column.words().heading(message, 0))
             }
-            (&Kind::Note(note), _) => self.status(ui, rect, id, &self.column.words().note(note)),
+            (&Kind::Note(note), _) => self.status(ui, rect, id, self.column.words().note(note)),
             (Kind::Cause(error), _) => self.cause(ui, rect, id, error),
             (Kind::Working, _) => {
                 let line = Heading::new(Icon::CircleDot, self.texts.get("timeline-working"));
-                self.status(ui, rect, id, &Heading { running: true, ..line });
+                self.status(ui, rect, id, Heading { running: true, ..line });
             }
             _ => self.widgets(ui, rect, id, &section.kind),
         }

@@ -3,9 +3,12 @@
 use std::f32::consts::TAU;
 
 use egui::{Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, vec2};
-use egui_agent_state::model::{Body, Message, Part};
+use egui_agent_state::{
+    Landmark,
+    model::{Body, Message, Part},
+};
 
-use super::rules::{MarkerKind, Reader, Source, context_use, preview};
+use super::rules::{Reader, Source, context_use, preview};
 use crate::base::labels::one_line;
 use crate::{Texts, base::Theme};
 
@@ -44,9 +47,9 @@ impl Gutters<'_> {
             let in_view = index >= first_in_view && marker.share < bottom;
             let (length, colour) = match marker.kind {
                 _ if pointed == Some(*marker) => (12.0, theme.strong),
-                MarkerKind::Error => (9.0, theme.danger.gamma_multiply(0.7)),
-                MarkerKind::Prompt => (9.0, if in_view { theme.text } else { theme.border_strong }),
-                MarkerKind::Tool => (4.0, if in_view { theme.text } else { theme.border_strong }),
+                Landmark::Error => (9.0, theme.danger.gamma_multiply(0.7)),
+                Landmark::Prompt => (9.0, if in_view { theme.text } else { theme.border_strong }),
+                _ => (4.0, if in_view { theme.text } else { theme.border_strong }),
             };
             let corner = pos2(rail.left() + 4.0, y(marker.share));
             mesh.add_colored_rect(Rect::from_min_size(corner, vec2(length, 2.0)), colour);
@@ -62,9 +65,9 @@ impl Gutters<'_> {
         response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {
             ui.set_max_width(280.0 * theme.scale);
             ui.label(theme.muted_text(self.texts.get(match marker.kind {
-                MarkerKind::Prompt => "timeline-marker-prompt",
-                MarkerKind::Tool => "timeline-marker-tool",
-                MarkerKind::Error => "timeline-marker-error",
+                Landmark::Prompt => "timeline-marker-prompt",
+                Landmark::Error => "timeline-marker-error",
+                _ => "timeline-marker-tool",
             })));
             let text = error_of(message).unwrap_or_else(|| preview(message));
             ui.add(Label::new(theme.label_text(text)).wrap());

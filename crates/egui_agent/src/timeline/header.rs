@@ -11,7 +11,7 @@ use egui_agent_state::{
 use super::{
     Click,
     canvas::Canvas,
-    line::SPACE,
+    line::{Line, SPACE},
     rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path, tool_subject},
 };
 use crate::{
@@ -22,8 +22,6 @@ use crate::{
 
 impl Canvas<'_> {
     pub(super) fn header(&mut self, ui: &Ui, rect: Rect, id: RowId, message: &Message, open: bool) {
-        let mut line = self.column.words().heading(message, id.key.part);
-        self.add_duration(ui, &mut line);
         let call = tool_at(message, id.key.part);
         let button = rect.with_min_x(rect.right() - rect.height());
         let mut room = rect;
@@ -52,6 +50,12 @@ impl Canvas<'_> {
         if !subject.is_empty() {
             room.max.x = copy.left();
         }
+        let line = self.sheets.line(id, self.epoch, room.width()).unwrap_or_else(|| {
+            let mut heading = self.column.words().heading(message, id.key.part);
+            self.add_duration(ui, &mut heading);
+            let line = Line::new(ui, self.theme, heading, room.width());
+            self.sheets.keep_line(id, self.epoch, line)
+        });
         let header =
             self.line(ui, room, id, &line, Some(open), call.is_some() || process.is_some());
 
@@ -105,12 +109,13 @@ impl Canvas<'_> {
 
     pub(super) fn run(&mut self, ui: &Ui, rect: Rect, id: RowId, calls: usize, open: bool) {
         let title = self.texts.with("timeline-tool-calls", &[("count", calls.into())]);
-        self.line(ui, rect, id, &Heading::new(Icon::Tool, title), Some(open), false);
+        let line = Line::new(ui, self.theme, Heading::new(Icon::Tool, title), rect.width());
+        self.line(ui, rect, id, &line, Some(open), false);
     }
 
     /// A line that only says something.
-    pub(super) fn status(&mut self, ui: &Ui, rect: Rect, id: RowId, line: &Heading) {
-        self.line(ui, rect, id, line, None, false);
+    pub(super) fn status(&mut self, ui: &Ui, rect: Rect, id: RowId, line: Heading) {
+        self.line(ui, rect, id, &Line::new(ui, self.theme, line, rect.width()), None, false);
     }
 
     /// The start of an error, below the closed header that it belongs to.

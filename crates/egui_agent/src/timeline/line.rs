@@ -1,13 +1,15 @@
 //! Paints one quiet line: an icon, a title, a subject and facts.
 
-use egui::{CursorIcon, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2};
+use std::sync::Arc;
+
+use egui::{CursorIcon, Galley, Rangef, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2};
 
 use super::{
     Click,
     canvas::Canvas,
     rules::{Heading, Mood, RowId},
 };
-use crate::base::{Icon, controls};
+use crate::base::{Icon, Theme, controls};
 
 /// Between the parts of a line.
 pub(super) const SPACE: f32 = 8.0;
@@ -15,6 +17,51 @@ pub(super) const SPACE: f32 = 8.0;
 pub(super) struct Drawn {
     pub has_focus: bool,
     pub subject: Option<Rect>,
+}
+
+/// A line, cut to its room.
+pub(super) struct Line {
+    pub heading: Heading,
+    /// Those at which it looks the same.
+    pub widths: Rangef,
+    title: Arc<Galley>,
+    subject: Option<Arc<Galley>>,
+    facts: Vec<(Arc<Galley>, Mood)>,
+}
+
+impl Line {
+    pub fn new(ui: &Ui, theme: &Theme, heading: Heading, width: f32) -> Self {
+        let mut room = width - 2.0 * icon_size(theme) - SPACE;
+        // The subject gives way first, then the last facts.
+        let title = controls::one_line(ui, &heading.title, &theme.label, room);
+        room -= title.size().x + SPACE;
+        let facts: Vec<_> = (heading.facts.iter())
+            .map_while(|(fact, mood)| {
+                let galley = (room > 3.0 * SPACE)
+                    .then(|| controls::one_line(ui, fact, &theme.small, room - SPACE))?;
+                room -= galley.size().x + SPACE;
+                Some((galley, *mood))
+            })
+            .collect();
+        let subject = (!heading.subject.is_empty() && room > 2.0 * SPACE)
+            .then(|| controls::one_line(ui, &heading.subject, &theme.label, room - SPACE));
+        let is_cut = title.elided
+            || subject.iter().chain(facts.iter().map(|(it, _)| it)).any(|it| it.elided);
+        let is_whole = facts.len() == heading.facts.len()
+            && subject.is_some() != heading.subject.is_empty()
+            && !is_cut;
+        let spare = room - subject.as_ref().map_or(0.0, |it| it.size().x) - 3.0 * SPACE;
+        let widths = if is_whole {
+            Rangef::new(width - spare.max(0.0), f32::INFINITY)
+        } else {
+            Rangef::point(width)
+        };
+        Self { heading, widths, title, subject, facts }
+    }
+}
+
+fn icon_size(theme: &Theme) -> f32 {
+    theme.icon_size - 2.0
 }
 
 fn accessible_name(line: &Heading) -> String {
@@ -29,11 +76,11 @@ impl Canvas<'_> {
         ui: &Ui,
         rect: Rect,
         id: RowId,
-        line: &Heading,
+        laid_out: &Line,
         open: Option<bool>,
         tool: bool,
     ) -> Drawn {
-        let theme = self.theme;
+        let (theme, line) = (self.theme, &laid_out.heading);
         let sense = if open.is_some() { Sense::click() } else { Sense::hover() };
         let response = ui.interact(rect, self.widget_id(id), sense);
         let role = if open.is_some() { Role::Button } else { Role::Label };
@@ -51,7 +98,7 @@ impl Canvas<'_> {
         }
 
         let painter = ui.painter();
-        let size = theme.icon_size - 2.0;
+        let size = icon_size(theme);
         let square = |left: f32| {
             Rect::from_min_size(pos2(left, rect.center().y - size / 2.0), Vec2::splat(size))
         };
@@ -64,35 +111,23 @@ impl Canvas<'_> {
 
         let highlights = self.highlights(id);
         let mut left = rect.left() + size + SPACE;
-        let right = rect.right() - size;
-        // The subject gives way first, then the last facts.
-        let title = controls::one_line(ui, &line.title, &theme.label, right - left);
-        let mut room = right - left - title.size().x - SPACE;
-        let facts: Vec<_> = (line.facts.iter())
-            .map_while(|(fact, mood)| {
-                let galley = (room > 3.0 * SPACE)
-                    .then(|| controls::one_line(ui, fact, &theme.small, room - SPACE))?;
-                room -= galley.size().x + SPACE;
-                let colour = match mood {
-                    Mood::Plain => theme.muted,
-                    Mood::Good => theme.success,
-                    Mood::Wary => theme.warning,
-                    Mood::Bad => theme.danger,
-                };
-                Some((galley, colour))
-            })
-            .collect();
+        let facts = laid_out.facts.iter().map(|(galley, mood)| {
+            let colour = match mood {
+                Mood::Plain => theme.muted,
+                Mood::Good => theme.success,
+                Mood::Wary => theme.warning,
+                Mood::Bad => theme.danger,
+            };
+            Some((galley, colour))
+        });
         let title_colour = match (lit, tool) {
             (true, _) => theme.strong,
             (_, true) => theme.text,
             _ => theme.muted,
         };
         let subject_colour = if lit { theme.text } else { theme.muted };
-        let subject = (!line.subject.is_empty() && room > 2.0 * SPACE).then(|| {
-            (controls::one_line(ui, &line.subject, &theme.label, room - SPACE), subject_colour)
-        });
-        let phrases =
-            [Some((title, title_colour)), subject].into_iter().chain(facts.into_iter().map(Some));
+        let subject = laid_out.subject.as_ref().map(|galley| (galley, subject_colour));
+        let phrases = [Some((&laid_out.title, title_colour)), subject].into_iter().chain(facts);
         let mut subject = None;
         for (index, phrase) in phrases.enumerate() {
             let Some((galley, colour)) = phrase else { continue };
@@ -101,8 +136,10 @@ impl Canvas<'_> {
                 subject = Some(Rect::from_min_size(at, galley.size()));
             }
             left += galley.size().x + SPACE;
-            painter.extend(highlights.behind(index, &galley, at));
-            painter.galley(at, galley, colour);
+            if !highlights.matches.is_empty() {
+                painter.extend(highlights.behind(index, galley, at));
+            }
+            painter.galley(at, galley.clone(), colour);
         }
         if let Some(open) = open {
             let chevron = if open { Icon::ChevronDown } else { Icon::ChevronRight };

@@ -20,6 +20,7 @@ use crate::{
     base::{
         Icon, Setup, Theme,
         controls::{self, Button, Kind},
+        meshes,
         scrolling::{Scrolled, Thumb, input},
     },
 };
@@ -155,9 +156,11 @@ impl List {
             current_hit: self.current_hit,
             speaking,
             busy: source.state.is_busy(source.session),
+            epoch: reader.rows.epoch(),
             hovered: hovered.map(|row| row.id.place).filter(|place| *place != Place::Tail),
             commands,
         };
+        meshes::reserve(ui.painter(), bounds.size());
         let scale = ui.pixels_per_point();
         for row in reader.placed() {
             let top = ((area.top() + row.top) * scale).round() / scale;

@@ -1,10 +1,15 @@
 //! The layouts and heights of the rows near the viewport.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ops::Range,
+    sync::Arc,
+};
 
 use egui::Ui;
 use egui_agent_state::model::{Attachment, Body, FileDiff, Message};
 
+use super::line::Line;
 use super::rules::{
     Key, Kind, Parsed, RowId, Rows, Section, Slot, Source, Voice, Words, has_lines, tool_at,
 };
@@ -18,7 +23,7 @@ use crate::{
 };
 
 /// Beyond this many, layouts that were not used in the last frame are dropped.
-const KEPT: usize = 160;
+const KEPT: usize = 64;
 pub(super) const BUBBLE_PADDING: egui::Vec2 = egui::vec2(12.0, 8.0);
 pub(super) const IMAGE_GAP: f32 = 6.0;
 /// Further images of one paragraph stay links.
@@ -67,6 +72,7 @@ impl RowLayout {
 struct Cached {
     layout: RowLayout,
     revision: u64,
+    width: f32,
     used: u64,
 }
 
@@ -75,10 +81,13 @@ pub(super) struct Sheets {
     sheets: HashMap<RowId, Cached>,
     /// Rows made of widgets only learn their height by being drawn.
     drawn_heights: HashMap<RowId, (f32, u64)>,
+    /// The headers, each with the epoch of the rows that it was made in, and its last frame.
+    lines: HashMap<RowId, (Arc<Line>, u64, u64)>,
+    /// The folder that their paths are relative to.
+    directory: String,
     /// An empty sheet that answers for all whether style and fonts are still the same.
     probe: Option<Sheet>,
     options: (bool, u64),
-    width: f32,
     frame: u64,
 }
 
@@ -88,24 +97,31 @@ impl Sheets {
     }
 
     pub fn begin_frame(&mut self, ui: &Ui, column: &Column<'_>) {
+        let Source { state, session, .. } = column.source;
+        let directory = state.directory_of(Some(session)).unwrap_or_default();
         let options = (column.side_by_side(), column.texts.revision());
-        if !self.probe.as_ref().is_some_and(|probe| probe.fits_style(ui)) || self.options != options
+        if !self.probe.as_ref().is_some_and(|probe| probe.fits_style(ui))
+            || self.options != options
+            || self.directory != directory
         {
             self.sheets.clear();
+            self.lines.clear();
+            directory.clone_into(&mut self.directory);
             self.probe = Some(Sheet::plain(ui, "", column.width, Tone::Normal));
             self.options = options;
         }
-        let growth = column.width - std::mem::replace(&mut self.width, column.width);
-        if growth != 0.0 {
-            self.sheets.retain(|_, Cached { layout, .. }| {
-                !layout.in_bubble && layout.sheet.stretch(growth)
-            });
-        }
-        if self.sheets.len() > KEPT {
-            self.sheets.retain(|_, cached| cached.used == self.frame);
+        // The oldest, and no more than have come, since freeing many at once would stall a frame.
+        while self.sheets.len() > KEPT
+            && let Some((&id, oldest)) = self.sheets.iter().min_by_key(|(_, cached)| cached.used)
+            && oldest.used < self.frame
+        {
+            self.sheets.remove(&id);
         }
         if self.drawn_heights.len() > KEPT {
             self.drawn_heights.retain(|_, (_, used)| *used == self.frame);
+        }
+        if self.lines.len() > KEPT {
+            self.lines.retain(|_, (.., used)| *used == self.frame);
         }
         self.frame += 1;
     }
@@ -119,18 +135,43 @@ impl Sheets {
         section: &Section,
     ) -> Option<&mut RowLayout> {
         let (revision, edges) = version(id, section)?;
-        let current = |cached: &Cached| {
+        let current = |cached: &mut Cached| {
+            let growth = column.width - std::mem::replace(&mut cached.width, column.width);
             cached.revision == revision
                 && cached.layout.edges == edges
                 && !cached.layout.sheet.is_outdated()
+                && (growth == 0.0
+                    || !cached.layout.in_bubble && cached.layout.sheet.stretch(growth))
         };
-        if !self.sheets.get(&id).is_some_and(current) {
+        let lay_out = || {
             let layout = column.lay_out(ui, id, section)?;
-            self.sheets.insert(id, Cached { layout, revision, used: 0 });
-        }
-        let cached = self.sheets.get_mut(&id)?;
+            Some(Cached { layout, revision, width: column.width, used: 0 })
+        };
+        let cached = match self.sheets.entry(id) {
+            Entry::Occupied(mut known) => {
+                if !current(known.get_mut()) {
+                    known.insert(lay_out()?);
+                }
+                known.into_mut()
+            }
+            Entry::Vacant(place) => place.insert(lay_out()?),
+        };
         cached.used = self.frame;
         Some(&mut cached.layout)
+    }
+
+    /// A header's line as it was kept, unless that is outdated or shows a clock.
+    pub fn line(&mut self, id: RowId, epoch: u64, width: f32) -> Option<Arc<Line>> {
+        let (line, made_in, used) = self.lines.get_mut(&id)?;
+        *used = self.frame;
+        (*made_in == epoch && line.widths.contains(width) && !line.heading.running)
+            .then(|| line.clone())
+    }
+
+    pub fn keep_line(&mut self, id: RowId, epoch: u64, line: Line) -> Arc<Line> {
+        let line = Arc::new(line);
+        self.lines.insert(id, (line.clone(), epoch, self.frame));
+        line
     }
 
     pub fn height(&mut self, ui: &Ui, column: &Column<'_>, rows: &Rows, id: RowId) -> f32 {

@@ -93,16 +93,16 @@ impl Transcript {
         is_it: impl Fn(&Body) -> bool,
         edit: impl FnOnce(&mut Body),
     ) -> bool {
-        let found =
-            self.messages.iter_mut().rev().find(|(_, it)| it.created <= at && is_it(&it.body));
-        let Some((&position, message)) = found else { return false };
+        let found = self.messages.unpacked().rfind(|(_, it)| it.created <= at && is_it(&it.body));
+        let Some(position) = found.map(|(position, _)| position) else { return false };
+        let Some(message) = self.messages.get_mut(position) else { return false };
         edit(&mut message.body);
         self.log(Change::Updated(position));
         true
     }
 
     pub(super) fn step_mut(&mut self, position: Position) -> Option<&mut Step> {
-        match &mut self.messages.get_mut(&position)?.body {
+        match &mut self.messages.get_mut(position)?.body {
             Body::Assistant(step) => Some(step),
             _ => None,
         }
@@ -114,13 +114,11 @@ impl Transcript {
         if self.doubtful_from.is_some() {
             return;
         }
-        let recent = self.messages.iter_mut().rev().take(OPEN_STEP_REACH);
-        let newest = recent.filter(|(_, it)| it.created < at).find_map(|(position, message)| {
-            let Body::Assistant(step) = &mut message.body else { return None };
-            Some((*position, step, message.created))
-        });
-        if let Some((position, step, began)) =
-            newest.filter(|(_, step, _)| step.completed.is_none())
+        let newest = (self.range(..).rev().take(OPEN_STEP_REACH))
+            .find(|(_, it)| it.created < at && matches!(it.body, Body::Assistant(_)))
+            .map(|(position, message)| (position, message.created));
+        if let Some((position, began)) = newest
+            && let Some(step) = self.step_mut(position).filter(|step| step.completed.is_none())
         {
             edit(step, began);
             self.log(Change::Updated(position));
@@ -128,7 +126,7 @@ impl Transcript {
     }
 
     fn start_step(&mut self, id: &MessageId, at: Timestamp) {
-        match self.position(id).and_then(|position| self.messages.get_mut(&position)) {
+        match self.position(id).and_then(|position| self.messages.get_mut(position)) {
             // After a retry it dates from the new attempt.
             Some(message) => message.created = message.created.max(at),
             None => {

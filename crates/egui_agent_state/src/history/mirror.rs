@@ -17,6 +17,7 @@ use crate::{
 pub(crate) const NEWEST_PAGE: usize = 50;
 /// How many transcripts are kept, unless more than that are on screen.
 const CACHED_TRANSCRIPTS: usize = 8;
+const PACKED_IN_A_FRAME: usize = 64;
 
 struct Entry {
     transcript: Transcript,
@@ -34,6 +35,9 @@ pub(crate) struct Transcripts {
 impl Transcripts {
     pub fn next_frame(&mut self) {
         self.frame += 1;
+        for entry in self.entries.values_mut() {
+            entry.transcript.messages.pack(PACKED_IN_A_FRAME);
+        }
     }
 
     pub fn is_open(&self, id: &SessionId) -> bool {
@@ -252,10 +256,11 @@ impl State {
             transcript.make_readers_start_over();
         }
         fresh.into_iter().for_each(|message| transcript.push(message));
+        let first = transcript.messages.positions(..).next();
         if let (None, Some(from_below)) = (joins_at, older)
-            && let Some((before, _)) = transcript.messages.first_key_value()
+            && let Some(before) = first
         {
-            let gap = Gap { after: None, before: *before };
+            let gap = Gap { after: None, before };
             transcript.holes.push(Hole { gap, from_below, from_above: None });
         }
         transcript.load = Load::Ready;
@@ -332,7 +337,7 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Tran
 
 /// The messages of `fresh`, with the text that only `local` has.
 fn with_streamed(fresh: Transcript, local: &Transcript) -> Vec<Message> {
-    let mut messages: Vec<_> = fresh.messages.into_values().map(|message| *message).collect();
+    let mut messages: Vec<_> = fresh.messages().cloned().collect();
     for message in &mut messages {
         if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
             keep_streamed(message, before);

@@ -3,7 +3,9 @@
 mod conversation;
 mod edits;
 mod fold;
+mod landmark;
 mod live_shells;
+mod messages;
 mod mirror;
 mod paging;
 mod revert;
@@ -12,6 +14,7 @@ mod transcript;
 mod turn;
 
 pub use conversation::Conversation;
+pub use landmark::Landmark;
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
 pub use paging::Gap;

@@ -1,9 +1,9 @@
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
-    ops::{Bound, RangeBounds, RangeInclusive},
+    collections::{BTreeSet, HashMap, VecDeque},
+    ops::{RangeBounds, RangeInclusive},
 };
 
-use super::paging::Hole;
+use super::{Landmark, messages::Messages, paging::Hole};
 use crate::{
     Load,
     backend::Error,
@@ -34,8 +34,7 @@ pub enum Change {
 /// The loaded messages of one session, in the server's order.
 #[derive(Default)]
 pub struct Transcript {
-    /// Boxed, since a tree that is filled in order leaves half of its places empty.
-    pub(super) messages: BTreeMap<Position, Box<Message>>,
+    pub(super) messages: Messages,
     positions: HashMap<MessageId, Position>,
     /// The messages of which more is to come.
     unfinished: BTreeSet<Position>,
@@ -55,7 +54,7 @@ pub struct Transcript {
 impl Transcript {
     /// The loaded messages, oldest first. Older ones may be missing, also in between.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
-        self.messages.values().map(Box::as_ref)
+        self.range(..).map(|(_, message)| message)
     }
 
     /// Whether the newest messages have been read.
@@ -75,12 +74,12 @@ impl Transcript {
 
     /// Whether no message is loaded.
     pub fn is_empty(&self) -> bool {
-        self.messages.is_empty()
+        self.len() == 0
     }
 
     /// The message at a position, if it is loaded.
     pub fn get(&self, position: Position) -> Option<&Message> {
-        self.messages.get(&position).map(Box::as_ref)
+        self.messages.get(position)
     }
 
     /// The messages within the bounds; none if the bounds are the wrong way round.
@@ -88,14 +87,16 @@ impl Transcript {
         &self,
         bounds: impl RangeBounds<Position>,
     ) -> impl DoubleEndedIterator<Item = (Position, &Message)> {
-        use Bound::{Excluded, Included};
-        let is_valid = match (bounds.start_bound(), bounds.end_bound()) {
-            (Included(start), Included(end)) => start <= end,
-            (Included(start) | Excluded(start), Included(end) | Excluded(end)) => start < end,
-            _ => true,
-        };
-        let range = if is_valid { self.messages.range(bounds) } else { Default::default() };
-        range.map(|(position, message)| (*position, &**message))
+        self.messages.range(bounds)
+    }
+
+    /// What kind of message is at each position within the bounds. In a long history this is much
+    /// cheaper than reading the messages, which are kept packed.
+    pub fn outline(
+        &self,
+        bounds: impl RangeBounds<Position>,
+    ) -> impl DoubleEndedIterator<Item = (Position, Option<Landmark>)> {
+        self.messages.outline(bounds)
     }
 
     /// Where a message is, if it is loaded.
@@ -156,12 +157,12 @@ impl Transcript {
 
     pub(super) fn put(&mut self, position: Position, message: Message) {
         self.positions.insert(message.id.clone(), position);
-        self.messages.insert(position, Box::new(message));
+        self.messages.insert(position, message);
         self.track(position);
     }
 
     fn end(&self) -> Position {
-        Position(self.messages.last_key_value().map_or(0, |(at, _)| at.0 + 1))
+        Position(self.messages.positions(..).next_back().map_or(0, |at| at.0 + 1))
     }
 
     /// Notes that the server may have appended messages that did not arrive.
@@ -190,14 +191,14 @@ impl Transcript {
     }
 
     pub(super) fn remove(&mut self, bounds: impl RangeBounds<Position>) {
-        let doomed: Vec<_> = self.range(bounds).map(|(position, _)| position).collect();
+        let doomed: Vec<_> = self.messages.positions(bounds).collect();
         for position in &doomed {
-            if let Some(message) = self.messages.remove(position) {
+            if let Some(message) = self.messages.remove(*position) {
                 self.positions.remove(&message.id);
                 self.unfinished.remove(position);
             }
         }
-        self.holes.retain(|hole| self.messages.contains_key(&hole.gap.before));
+        self.holes.retain(|hole| self.messages.get(hole.gap.before).is_some());
         if !doomed.is_empty() {
             self.make_readers_start_over();
         }

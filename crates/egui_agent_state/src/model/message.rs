@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Cut, MessageId, ModelRef, Outcome, Prompt, ShellId, Timestamp, ToolCall};
 
 /// One entry of a session's history.
@@ -66,7 +68,7 @@ impl Unknown {
 }
 
 /// One response of the model: text, reasoning and tool calls.
-#[derive(Clone, Debug, PartialEq, Default)]
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
     /// The agent that produced it.
@@ -92,7 +94,7 @@ pub struct Step {
 }
 
 /// A piece of a step.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Part {
     /// Markdown for the user.
@@ -104,7 +106,7 @@ pub enum Part {
 }
 
 /// Text that arrives in pieces.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TextPart {
     /// The text so far.
@@ -128,7 +130,7 @@ impl TextPart {
 }
 
 /// Token counts. They do not overlap.
-#[derive(Clone, Debug, PartialEq, Copy, Default, Eq)]
+#[derive(Clone, Debug, PartialEq, Copy, Default, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tokens {
     /// Fresh input.
@@ -144,7 +146,7 @@ pub struct Tokens {
 }
 
 /// An error of a run, a step or a tool.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunError {
     /// The server's name for it; may be empty.
@@ -158,7 +160,7 @@ pub struct RunError {
 }
 
 /// Why work did not come to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Cause {
     /// It went wrong.
@@ -220,7 +222,7 @@ impl RunError {
 }
 
 /// A provider request that will be tried again.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Retry {
     /// The number of the next try, the first of all being 1.

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use std::collections::BTreeMap;
 
 use super::{MessageId, ModelRef, SessionId, Timestamp};
@@ -81,7 +83,7 @@ impl Worktree {
 }
 
 /// The change to one file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FileDiff {
     /// Its path, as the server writes it.
@@ -113,7 +115,7 @@ impl FileDiff {
 }
 
 /// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum FileStatus {
     /// It is new.

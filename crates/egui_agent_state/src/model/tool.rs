@@ -1,9 +1,10 @@
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp, ToolPurpose};
 
 /// A tool call and its result.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolCall {
     /// Its id within the step.
@@ -43,7 +44,7 @@ impl ToolCall {
 }
 
 /// How far a tool call is.
-#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default)]
+#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ToolStatus {
     /// The model is writing its arguments.
@@ -59,7 +60,7 @@ pub enum ToolStatus {
 }
 
 /// Structured facts about a tool call.
-#[derive(Clone, Debug, PartialEq, Default)]
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolDetails {
     /// Files that it changed.
@@ -89,7 +90,7 @@ pub struct ToolDetails {
 }
 
 /// A stretch that is left out of a long output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cut {
     /// The byte offset in the output at which it belongs: 0 before all, the length after all.
@@ -106,7 +107,7 @@ impl Cut {
 }
 
 /// An entry of the agent's list of tasks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Todo {
     /// What is to be done.
@@ -123,7 +124,7 @@ impl Todo {
 }
 
 /// How far a task is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TodoStatus {
     /// Work on it has not begun.

@@ -1,8 +1,10 @@
 //! What tool calls are for, in words that fit every agent.
 
+use serde::{Deserialize, Serialize};
+
 /// What a tool call is for, as its backend understands the tool. The panels read nothing else of
 /// the tool's name and arguments.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolPurpose {
     /// The kind of work, which picks the icon, the wording and the setting that shows it.
@@ -27,7 +29,7 @@ impl ToolPurpose {
 }
 
 /// What a tool does, as far as the panels tell tools apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ToolKind {
     /// Runs a command.

@@ -2,25 +2,14 @@
 
 use std::ops::Bound;
 
-use egui_agent_state::{
-    Position, Transcript,
-    model::{Body, Message, Outcome, Part, RunError},
-};
+use egui_agent_state::{Landmark, Position, Transcript};
 
 /// How many messages are looked at for one marker, which keeps long sessions as cheap as short ones.
 const SAMPLE: usize = 12;
 
-/// Later kinds win where several messages share a marker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum MarkerKind {
-    Tool,
-    Prompt,
-    Error,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Marker {
-    pub kind: MarkerKind,
+    pub kind: Landmark,
     pub position: Position,
     /// Where it lies, from 0 to 1.
     pub share: f32,
@@ -35,7 +24,7 @@ pub(super) struct Overview {
 
 impl Overview {
     pub fn new(transcript: &Transcript, end: Bound<Position>) -> Self {
-        let mut shown = transcript.range((Bound::Unbounded, end)).map(|(position, _)| position);
+        let mut shown = transcript.outline((Bound::Unbounded, end)).map(|(position, _)| position);
         let Some(mut start) = shown.next() else { return Self::default() };
         let last = shown.next_back().unwrap_or(start);
         let mut stretches = Vec::new();
@@ -76,40 +65,13 @@ impl Overview {
         let length = self.length();
         let width = (length / slots.max(1) as f64).ceil().max(1.0) as usize;
         let marker = |start: usize| {
-            let messages = transcript.range(self.position(start as f64)?..);
+            let messages = transcript.outline(self.position(start as f64)?..);
             let (kind, std::cmp::Reverse(position)) = messages
                 .take(width.min(SAMPLE).min(length as usize - start))
-                .filter_map(|(at, message)| Some((kind_of(message)?, std::cmp::Reverse(at))))
+                .filter_map(|(at, kind)| Some((kind?, std::cmp::Reverse(at))))
                 .max()?;
             Some(Marker { kind, position, share: (start as f64 / length) as f32 })
         };
         (0..length as usize).step_by(width).filter_map(marker).collect()
-    }
-}
-
-fn kind_of(message: &Message) -> Option<MarkerKind> {
-    match &message.body {
-        Body::User(_) => Some(MarkerKind::Prompt),
-        Body::Shell(run) if run.error.as_ref().is_some_and(RunError::is_fault) => {
-            Some(MarkerKind::Error)
-        }
-        Body::Shell(_) => Some(MarkerKind::Tool),
-        Body::Idle(end)
-            if end.outcome == Outcome::Failed
-                && end.error.as_ref().is_none_or(RunError::is_fault) =>
-        {
-            Some(MarkerKind::Error)
-        }
-        Body::Assistant(step) if step.error.as_ref().is_some_and(RunError::is_fault) => {
-            Some(MarkerKind::Error)
-        }
-        Body::Assistant(step) => (step.parts.iter())
-            .filter_map(|part| match part {
-                Part::Tool(call) if call.failure().is_some() => Some(MarkerKind::Error),
-                Part::Tool(_) => Some(MarkerKind::Tool),
-                _ => None,
-            })
-            .max(),
-        _ => None,
     }
 }

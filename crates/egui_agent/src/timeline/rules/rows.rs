@@ -113,7 +113,7 @@ impl Rows {
         self.epoch += 1;
     }
 
-    pub(super) fn epoch(&self) -> u64 {
+    pub fn epoch(&self) -> u64 {
         self.epoch
     }
 

@@ -3,7 +3,7 @@ mod exports;
 mod searches;
 mod server;
 
-use egui_agent_state::{Position, backend::*, model::*, preferences::*};
+use egui_agent_state::{Landmark, Position, backend::*, model::*, preferences::*};
 use serde_json::json;
 use server::{Rig, START, a};
 
@@ -332,7 +332,7 @@ fn a_failed_run_is_reported_once_and_says_that_tools_had_run() {
 #[test]
 fn a_stopped_tool_has_no_error_card_or_marker() {
     for (cause, cards, marker) in
-        [(Cause::Stop, 0, MarkerKind::Tool), (Cause::Fault, 1, MarkerKind::Error)]
+        [(Cause::Stop, 0, Landmark::Tool), (Cause::Fault, 1, Landmark::Error)]
     {
         let mut call = ToolCall::new("call", "shell");
         call.purpose.kind = ToolKind::Shell;
@@ -352,7 +352,7 @@ fn markers_and_the_scroll_bar_span_the_loaded_history() {
         .iter()
         .take(2)
         .map(|marker| (marker.kind, marker.position.0 - markers[0].position.0));
-    assert_eq!(first.collect::<Vec<_>>(), [(MarkerKind::Prompt, 0), (MarkerKind::Tool, 1)]);
+    assert_eq!(first.collect::<Vec<_>>(), [(Landmark::Prompt, 0), (Landmark::Tool, 1)]);
     assert!(stage.with(|reader, source| reader.markers(source, 10).len()) <= 10);
     stage.with(|reader, source| reader.seek(source, 0.5));
     assert_eq!(stage.rows()[0].2.position(), Some(Position(markers[0].position.0 + 20)));
