@@ -1,28 +1,15 @@
 // Downloading and starting a WebAssembly program.
 
 /**
- * Compiling while downloading would keep two more copies of the file until the next collection.
- * @template {{ default: (options: { module_or_path: ArrayBuffer }) => Promise<unknown> }} Glue
+ * It is compiled while it arrives, and nothing else reads the response. Only then does the browser
+ * keep the optimised code, which takes seconds to make, for the next visit.
+ * @template {{ default: (options: { module_or_path: Response }) => Promise<unknown> }} Glue
  * @param {string} file
  * @param {Promise<Glue>} glue The program's script, which arrives meanwhile.
- * @param {(bytes: number) => void} report Told how much has arrived.
  */
-export async function run(file, glue, report = () => {}) {
-  const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
-  request.onprogress = ({ loaded }) => report(loaded);
-  request.open("GET", file);
-  request.send();
-  const [program] = await Promise.all([glue, new Promise((done) => (request.onloadend = done))]);
-  if (request.status !== 200) throw `${file}: ${request.status ? `HTTP ${request.status}` : "no connection"}`;
-  await program.default({ module_or_path: request.response });
-  release(request.response);
+export async function run(file, glue) {
+  const [program, response] = await Promise.all([glue, fetch(file).catch(() => null)]);
+  if (!response?.ok) throw `${file}: ${response ? `HTTP ${response.status}` : "no connection"}`;
+  await program.default({ module_or_path: response });
   return program;
-}
-
-/** Frees it now, by handing it to a port that leads nowhere. @param {ArrayBuffer} buffer */
-function release(buffer) {
-  const { port1, port2 } = new MessageChannel();
-  port2.close();
-  port1.postMessage(null, [buffer]);
-  port1.close();
 }

@@ -65,7 +65,7 @@ async function showUntilLost(page, canvas) {
 async function main() {
   message.textContent = text.loading;
   // Started first, since the browser can take a while to make a context.
-  const program = run("egui_agent_demo_bg.wasm", import("./egui_agent_demo.js"), (bytes) => (progress.value = bytes));
+  const program = run("egui_agent_demo_bg.wasm", import("./egui_agent_demo.js"));
   let canvas = newCanvas();
   if (!canvas) return say(text.noWebGl);
   const { Page } = await program;

@@ -29,8 +29,6 @@ const BUNDLED_LICENCES: [(&str, &str); 5] = [
     ("crates/egui_agent_syntax", "GRAMMAR-LICENSES.md"),
     ("crates/egui_agent/src/base", "LICENSE-LUCIDE"),
 ];
-/// Stands in `index.html` for the size of the download, which compressing hosts do not tell.
-const SIZE_PLACEHOLDER: &str = "{{wasm_bytes}}";
 
 /// Whether to spend minutes on making the download smaller.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,16 +90,10 @@ impl Toolchain {
         }
         for file in fs::read_dir(root().join("web/page"))? {
             let file = file?;
-            if file.path().extension().is_some_and(|extension| extension == "js") {
+            if file.path().extension().is_some_and(|extension| extension != "ts") {
                 fs::copy(file.path(), dist.join(file.file_name()))?;
             }
         }
-        let wasm = dist.join(format!("{PAGE}_bg.wasm"));
-        let page = fs::read_to_string(root().join("web/page/index.html"))?;
-        fs::write(
-            dist.join("index.html"),
-            page.replace(SIZE_PLACEHOLDER, &fs::metadata(wasm)?.len().to_string()),
-        )?;
         for (folder, licence) in BUNDLED_LICENCES {
             fs::copy(root().join(folder).join(licence), dist.join(licence))?;
         }

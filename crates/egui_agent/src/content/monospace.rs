@@ -51,10 +51,11 @@ type Placed = (usize, f32);
 /// Takes `job` and wraps it at `width`, if it is such code in one plain format.
 pub(super) fn layout(ui: &Ui, job: &mut LayoutJob, width: f32) -> Option<Arc<Galley>> {
     let [section] = &job.sections[..] else { return None };
-    let TextFormat { font_id, line_height, valign, color, .. } = &section.format;
+    let TextFormat { font_id, line_height, valign, color, expand_bg, .. } = &section.format;
     let format = TextFormat {
         line_height: *line_height,
         valign: *valign,
+        expand_bg: *expand_bg,
         ..TextFormat::simple(font_id.clone(), *color)
     };
     let is_plain = font_id.family == FontFamily::Monospace
@@ -124,12 +125,11 @@ impl Typeface {
                 pixels += self.stamps[stamp].glyph.advance_width * scale;
             }
             let (mut rest, fits) = (&line_of_stamps[..], pixels / scale <= width + 0.5);
+            let mut kept = 1;
             loop {
-                let (now, later) = rest.split_at(if fits {
-                    rest.len()
-                } else {
-                    row_end(&self.stamps, rest, width)
-                });
+                let end =
+                    if fits { rest.len() } else { row_end(&self.stamps, rest, width, &mut kept) };
+                let (now, later) = rest.split_at(end);
                 let mut row = row_of(&blank, &self.stamps, now, colour);
                 row.size.x = if fits { pixels / scale } else { row.size.x };
                 let (pos, ends_with_newline) = (pos2(0.0, top), later.is_empty());
@@ -151,11 +151,12 @@ impl Typeface {
     }
 }
 
-/// How many go into the first row. It ends where egui would end it.
-fn row_end(stamps: &[Stamp], line: &[Placed], width: f32) -> usize {
+/// How many go into the first row. It ends where egui would end it, which does not measure
+/// the `kept` stamps again that it has carried over from the row above.
+fn row_end(stamps: &[Stamp], line: &[Placed], width: f32, kept: &mut usize) -> usize {
     let left = line.first().map_or(0.0, |(_, x)| *x);
     let overflows = |&(stamp, x): &Placed| x + stamps[stamp].glyph.max_x() - left > width + 0.5;
-    let Some(room) = line.iter().skip(1).position(overflows).map(|at| at + 1) else {
+    let Some(room) = line.iter().skip(*kept).position(overflows).map(|at| at + *kept) else {
         return line.len();
     };
     let breaks: [fn(&char) -> bool; 3] =
@@ -163,7 +164,9 @@ fn row_end(stamps: &[Stamp], line: &[Placed], width: f32) -> usize {
     let last = |is_it: fn(&char) -> bool| {
         line[..room].iter().rposition(|(stamp, _)| is_it(&stamps[*stamp].glyph.chr))
     };
-    breaks.into_iter().find_map(last).map_or(room, |at| at + 1)
+    let end = breaks.into_iter().find_map(last).map_or(room, |at| at + 1);
+    *kept = room - end + 1;
+    end
 }
 
 fn row_of(blank: &Row, stamps: &[Stamp], line: &[Placed], color: Color32) -> Row {
@@ -239,7 +242,7 @@ mod tests {
                     assert!((set.size() - shaped.size()).length() < 1.0, "{text:?}");
                 }
             };
-            Harness::builder().with_pixels_per_point(scale).build_ui(check);
+            _ = Harness::builder().with_pixels_per_point(scale).build_ui(check);
         }
     }
 

@@ -43,6 +43,8 @@ impl Gutters<'_> {
             });
         let first_in_view = markers.partition_point(|marker| marker.share <= top).saturating_sub(1);
         let mut mesh = Mesh::default();
+        mesh.reserve_vertices(4 * markers.len());
+        mesh.reserve_triangles(2 * markers.len());
         for (index, marker) in markers.iter().enumerate() {
             let in_view = index >= first_in_view && marker.share < bottom;
             let (length, colour) = match marker.kind {

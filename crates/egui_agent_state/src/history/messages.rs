@@ -165,7 +165,7 @@ mod tests {
     /// These, followed by enough to have them packed.
     fn long_history(first: &[Message]) -> Messages {
         let mut messages = Messages::default();
-        let rest = (0..2 * KEPT_UNPACKED as i64).map(|number| response(number, |_| {}));
+        let rest = (0..3 * KEPT_UNPACKED as i64).map(|number| response(number, |_| {}));
         for (position, message) in (0..).zip(first.iter().cloned().chain(rest)) {
             messages.insert(Position(position), message);
         }
