@@ -11,7 +11,7 @@ use egui::{
     text::LayoutJob,
 };
 
-use super::monospace;
+use super::{monospace, paragraphs};
 use crate::base::{Theme, bidi, phrases};
 
 /// The width of a monospace character, relative to the font size.
@@ -42,8 +42,7 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
         }
         job = LayoutJob::clone(&galley.job);
     }
-    job.wrap.max_width = width.max(1.0);
-    ui.painter().layout_job(job)
+    paragraphs::wrap(ui, job, width)
 }
 
 /// A width below which no line of `galley` can take more text than it has.

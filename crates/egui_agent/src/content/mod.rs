@@ -21,12 +21,14 @@ mod images;
 mod lines;
 mod markdown;
 mod monospace;
+mod paragraphs;
 pub(crate) mod parse;
 mod paths;
 mod selection;
 mod sheet;
 mod show;
 mod sideways;
+mod stamps;
 mod switches;
 mod table;
 #[cfg(test)]
