@@ -117,4 +117,13 @@ impl<'a, D: Demo> Day<'a, D> {
         self.demo.click(&format!("  {}", self.sandbox.directory()))?;
         eventually(|| self.demo.find("controls", &self.texts.get("requests-allow-once"))).map(drop)
     }
+
+    pub fn remove_the_other_project(&self) -> Result<()> {
+        self.click("demo-projects")?;
+        let remove = self.texts.with("demo-projects-remove", &[("name", "second".into())]);
+        self.demo.click(&remove)?;
+        wait_until!(self.demo.find("controls", &remove).is_err(), "it is still listed")?;
+        self.demo.press("Escape")?;
+        self.demo.see_no(&self.texts.get("demo-projects-browse"))
+    }
 }

@@ -7,6 +7,7 @@ mod input;
 mod migration;
 mod page;
 mod platforms;
+mod programs;
 mod resending;
 mod storage;
 mod tabs;

@@ -156,8 +156,9 @@ fn a_days_work() -> Result<()> {
     let (browser, sandbox) = (Browser::start(&[])?, Sandbox::without_provider()?);
     let (url, directory, password) = (sandbox.url(), sandbox.directory(), sandbox.password());
     browser.visit(&format!("url={url}&directory={directory}&lang=en#password={password}"))?;
-    crate::day::Day::new(&browser, &sandbox, "en").work()?;
+    let day = crate::day::Day::new(&browser, &sandbox, "en");
+    day.work()?;
     let saved = browser.evaluate("JSON.stringify(localStorage)")?.to_string();
     assert!(saved.contains("second") && !saved.contains("right-key") && !saved.contains(password));
-    Ok(())
+    day.remove_the_other_project()
 }
