@@ -137,7 +137,6 @@ impl Tone {
 pub(super) struct Basis {
     pub width: f32,
     pub theme: Theme,
-
     witness: Arc<Galley>,
 }
 

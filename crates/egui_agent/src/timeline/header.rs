@@ -11,7 +11,7 @@ use egui_agent_state::{
 use super::{
     Click,
     canvas::Canvas,
-    line::{Line, SPACE},
+    line::{Line, SPACE, icon_size},
     rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path, tool_subject},
 };
 use crate::{
@@ -121,7 +121,7 @@ impl Canvas<'_> {
     /// The start of an error, below the closed header that it belongs to.
     pub(super) fn cause(&self, ui: &Ui, rect: Rect, id: RowId, error: &RunError) {
         let [_, text] = self.column.words().error(ErrorSource::Tool, error);
-        let rect = rect.with_min_x(rect.left() + self.theme.icon_size - 2.0 + SPACE);
+        let rect = rect.with_min_x(rect.left() + icon_size(self.theme) + SPACE);
         let response = ui.interact(rect, self.widget_id(id), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
         let galley = controls::one_line(ui, &text, &self.theme.small, rect.width());

@@ -60,7 +60,7 @@ impl Line {
     }
 }
 
-fn icon_size(theme: &Theme) -> f32 {
+pub(super) fn icon_size(theme: &Theme) -> f32 {
     theme.icon_size - 2.0
 }
 

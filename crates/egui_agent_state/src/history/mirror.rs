@@ -336,8 +336,10 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Tran
 }
 
 /// The messages of `fresh`, with the text that only `local` has.
-fn with_streamed(fresh: Transcript, local: &Transcript) -> Vec<Message> {
-    let mut messages: Vec<_> = fresh.messages().cloned().collect();
+fn with_streamed(mut fresh: Transcript, local: &Transcript) -> Vec<Message> {
+    let positions: Vec<_> = fresh.messages.positions(..).collect();
+    let mut messages: Vec<_> =
+        positions.into_iter().filter_map(|at| fresh.messages.remove(at)).collect();
     for message in &mut messages {
         if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
             keep_streamed(message, before);
