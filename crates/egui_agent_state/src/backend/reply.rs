@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use crate::model::{
     Ask, Authorization, Catalog, Cursor, FileDiff, Goal, InboxItem, Message, MessageId, Provider,
-    RevertEffect, Session, SessionId, ShellId, Timestamp, Worktree,
+    RevertEffect, Session, SessionId, ShellId, Timestamp, Worktree, WorktreeLoss,
 };
 
 /// The answer to a [`Request`](super::Request).
@@ -40,6 +40,10 @@ pub enum Reply {
     ShellOutput(String, u64),
     /// Changed files.
     Diffs(Vec<FileDiff>),
+    /// The names of branches, and the one that [`Compared::Branch`](super::Compared::Branch) takes.
+    Branches(Vec<String>, Option<String>),
+    /// What would go with a checkout.
+    WorktreeLoss(WorktreeLoss),
     /// What a revert would do.
     RevertEffect(RevertEffect),
     /// Names and values.
@@ -203,6 +207,8 @@ pub enum Limit {
     NoPartialFork,
     /// Sessions can be renamed, but not deleted.
     NoDeleting,
+    /// One client at a time has a session, so the backend is told which are on screen.
+    OneClient,
 }
 
 /// Consecutive messages, oldest first.

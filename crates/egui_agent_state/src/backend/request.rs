@@ -28,6 +28,13 @@ pub enum Request {
     },
     /// The sessions that are busy. `ActiveSessions`.
     ActiveSessions,
+    /// These are the sessions on screen, told at each change to a backend with
+    /// [`Limit::OneClient`](super::Limit::OneClient). `Done`.
+    #[non_exhaustive]
+    Showing {
+        /// All of them.
+        sessions: Vec<SessionId>,
+    },
     /// Up to `limit` (at most 200) messages. `Messages`.
     #[non_exhaustive]
     Messages {
@@ -100,14 +107,20 @@ pub enum Request {
         /// The prompt.
         from: MessageId,
     },
-    /// The files that differ, in any order. `Diffs`. A folder without version control gives
-    /// `ErrorKind::Unsupported`.
+    /// The files that differ, in any order, by paths that the agent can open. `Diffs`. A folder
+    /// without version control gives `ErrorKind::Unsupported`.
     #[non_exhaustive]
     Changes {
         /// What to compare.
         of: Compared,
         /// Whether each patch is to hold its whole file, and not three lines around each change.
         whole_files: bool,
+    },
+    /// What a folder can be [compared with](Compared::Since). `Branches`.
+    #[non_exhaustive]
+    Branches {
+        /// The folder on the server.
+        directory: String,
     },
     /// What staging a revert, with its files, would do to them. `RevertEffect`.
     #[non_exhaustive]
@@ -416,6 +429,12 @@ pub enum Request {
         /// What to call it; empty to have the server choose.
         name: String,
     },
+    /// What deleting a checkout would lose. `WorktreeLoss`.
+    #[non_exhaustive]
+    WorktreeLoss {
+        /// Its folder.
+        directory: String,
+    },
     /// Deletes a checkout. `Conflict` if that takes `force`.
     #[non_exhaustive]
     RemoveWorktree {
@@ -463,6 +482,7 @@ impl Request {
                 | Self::Sessions { .. }
                 | Self::Session { .. }
                 | Self::ActiveSessions
+                | Self::Showing { .. }
                 | Self::Messages { .. }
                 | Self::Message { .. }
                 | Self::Inbox { .. }
@@ -481,6 +501,8 @@ impl Request {
                 | Self::ShellOutput { .. }
                 | Self::Diff { .. }
                 | Self::Changes { .. }
+                | Self::Branches { .. }
+                | Self::WorktreeLoss { .. }
                 | Self::RevertEffect { .. }
                 | Self::Environment { .. }
                 | Self::SideQuestion { .. }
@@ -494,14 +516,18 @@ impl Request {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compared {
-    /// Those of the run that this prompt is part of, also by its commands.
+    /// Those of the run that this message is part of, also by its commands. It is a prompt if the
+    /// run has one.
     Turn(SessionId, MessageId),
-    /// Those from a session's start to the end of the run that this prompt is part of.
+    /// Those of a session's runs, up to the next one that a prompt after this one starts.
     Session(SessionId, MessageId),
-    /// All in this folder that is not committed.
+    /// All in this folder's checkout that is not committed.
     WorkingCopy(String),
-    /// All in this folder since its branch left the one that it came from.
+    /// All in this folder's checkout since its branch left the one that it came from. `NotFound`
+    /// if that one is not known.
     Branch(String),
+    /// The same for a folder and a branch that the user has chosen.
+    Since(String, String),
 }
 
 /// Where a page of messages lies.

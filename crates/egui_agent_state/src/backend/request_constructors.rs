@@ -22,6 +22,7 @@ macro_rules! constructors {
 constructors! {
     Sessions = sessions(cursor: Option<Cursor>);
     Session = session(session: SessionId);
+    Showing = showing(sessions: Vec<SessionId>);
     Messages = messages(session: SessionId, start: PageStart, limit: usize);
     Message = message(session: SessionId, id: MessageId);
     Inbox = inbox(session: SessionId);
@@ -32,6 +33,7 @@ constructors! {
     ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
     Diff = diff(session: SessionId, from: MessageId);
     Changes = changes(of: Compared, whole_files: bool);
+    Branches = branches(directory: String);
     RevertEffect = revert_effect(session: SessionId, from: Option<MessageId>);
     Environment = environment(directory: String);
     SideQuestion = side_question(session: SessionId, question: String) without files;
@@ -70,6 +72,7 @@ constructors! {
     Archive = archive(session: SessionId, is_archived: bool);
     Move = move_session(session: SessionId, directory: String);
     CreateWorktree = create_worktree(name: String);
+    WorktreeLoss = worktree_loss(directory: String);
     RemoveWorktree = remove_worktree(directory: String, force: bool);
     Background = background(session: SessionId);
     SetGoal = set_goal(session: SessionId, status: Option<GoalStatus>);

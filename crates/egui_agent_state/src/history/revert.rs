@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Position;
 use crate::{
     SendStatus, State, Ticket,
-    backend::{Reply, Request},
+    backend::{Error, ErrorKind, Reply, Request},
     model::{Body, MessageId, OtherEdits, RevertEffect, RevertedFile, SessionId},
     notices::Operation,
 };
@@ -209,6 +209,7 @@ impl Revert {
             (self.keeps_files, self.agreed_to_keep_files) = (true, true);
         }
         let agreed = self.agreed.take();
+        let was_agreed = agreed.is_some();
         let is_as_agreed =
             |agreed: RevertEffect| match (self.agreed_to_keep_files, self.keeps_files) {
                 (true, true) => agreed.keeping_is_final || !effect.keeping_is_final,
@@ -220,6 +221,10 @@ impl Revert {
         if agreed.is_some_and(is_as_agreed) {
             self.send(state);
             return true;
+        }
+        if was_agreed {
+            let error = Error::new(ErrorKind::Conflict, "the revert before it needs an answer");
+            state.fail_waiting_sends(&self.session, &error);
         }
         self.is_outdated = self.effect.is_some();
         self.keeps_files |= self.effect.is_none() && !self.is_redo() && effect.changes_kept_files;

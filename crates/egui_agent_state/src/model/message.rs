@@ -91,6 +91,10 @@ pub struct Step {
     pub tokens: Option<Tokens>,
     /// Files that changed while it ran.
     pub changed_files: Vec<String>,
+    /// Whether the backend, which otherwise compares files, could not for this step. Then
+    /// `changed_files` is empty whatever has changed.
+    #[serde(default)]
+    pub is_uncompared: bool,
 }
 
 /// A piece of a step.

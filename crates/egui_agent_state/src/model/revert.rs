@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 /// What a revert or a redo would do to the files.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8,6 +10,26 @@ pub struct RevertEffect {
     pub changes_kept_files: bool,
     /// Keeping the files as they are would make the revert that is staged final.
     pub keeping_is_final: bool,
+    /// Files that the hidden messages are known to have changed, and that stay as they are, sorted.
+    pub staying_files: Vec<String>,
+    /// The host's tools that those messages called. What they did stays.
+    pub staying_calls: BTreeSet<String>,
+    /// Those messages ran commands, which may have done more than is known.
+    pub has_commands: bool,
+    /// A redo would not bring `files` back.
+    pub is_irreversible: bool,
+    /// Why no file can be put back. Then a revert takes only messages, and a redo is impossible.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// What keeps a revert or a redo from changing files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// Some were changed in another checkout than the one that the session is in now.
+    OtherCheckout,
+    /// The server does not find their earlier state for this checkout.
+    NoRecord,
 }
 
 /// A file that a revert or a redo would change.

@@ -94,6 +94,9 @@ pub struct FileDiff {
     pub from: Option<String>,
     /// A unified diff.
     pub patch: String,
+    /// How well that tells the change.
+    #[serde(default)]
+    pub kind: PatchKind,
     /// Lines added.
     pub additions: u32,
     /// Lines removed.
@@ -108,10 +111,57 @@ impl FileDiff {
             status: FileStatus::Modified,
             from: None,
             patch: patch.into(),
+            kind: PatchKind::Comparison,
             additions: 0,
             deletions: 0,
         }
     }
+
+    /// Adds a later change of the same file, when the two cannot be compared as one.
+    pub fn append(&mut self, later: &Self) {
+        self.kind = self.kind.max(later.kind).max(PatchKind::Edits);
+        self.status = match (self.status, later.status) {
+            (_, FileStatus::Deleted) => FileStatus::Deleted,
+            (FileStatus::Deleted, _) => FileStatus::Modified,
+            (first, _) => first,
+        };
+        let lines = later.patch.split_inclusive('\n');
+        let header: usize = lines.take_while(|line| !line.starts_with("@@ -")).map(str::len).sum();
+        if !self.patch.is_empty() && !self.patch.ends_with('\n') {
+            self.patch.push('\n');
+        }
+        self.patch.push_str(&later.patch[header..]);
+        if header == later.patch.len() {
+            self.kind = PatchKind::Incomplete;
+        }
+        self.additions = self.additions.saturating_add(later.additions);
+        self.deletions = self.deletions.saturating_add(later.deletions);
+    }
+}
+
+/// How well a patch tells a file's change, from the best case down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PatchKind {
+    /// It compares the file before with the file after.
+    #[default]
+    Comparison,
+    /// It holds edits one after the other, each with the line numbers of its time.
+    Edits,
+    /// Some of the edits, or all, were not recorded.
+    Incomplete,
+}
+
+/// What would be lost with a checkout. The names of folders end in `/`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorktreeLoss {
+    /// Files with changes that are not committed.
+    pub uncommitted: Vec<String>,
+    /// Files that version control ignores.
+    pub ignored: Vec<String>,
+    /// The subjects of the commits that no branch, tag or other checkout holds.
+    pub commits: Vec<String>,
 }
 
 /// What happened to a file.
