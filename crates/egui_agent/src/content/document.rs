@@ -28,7 +28,7 @@ pub(crate) fn show_markdown(
             Sheet::markdown(ui, super::Owner { id, texts }, blocks, index, width, Tone::Normal)
         };
         match rows.show(ui, id, texts, blocks.len(), 60.0, sheet)? {
-            (_, SheetEvent::OpenFile { path, line }) => Some((path, line)),
+            (_, SheetEvent::OpenFile { path, line, .. }) => Some((path, line)),
             (index, SheetEvent::CopyCode) => {
                 ui.ctx().copy_text(blocks.code_around(index));
                 None

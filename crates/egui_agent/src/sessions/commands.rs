@@ -70,6 +70,15 @@ impl SessionsView {
                 if listing.level == Level::Sub {
                     listing.level = Level::All;
                 }
+                // What has been typed for it keeps its worktree.
+                if cx.selected.is_some() && cx.state.draft(None).is_vacant() {
+                    let state = &*cx.state;
+                    let beside = state.directory_of(cx.selected).filter(|it| {
+                        state.worktree_of(it).is_some() && !state.has_lost_folder(cx.selected)
+                    });
+                    let directory = listing.worktree.clone().or(beside.map(String::from));
+                    cx.state.pick_directory(directory);
+                }
                 tree.set_listing(listing);
                 tree.select(None);
                 cx.push(Command::FocusComposer);

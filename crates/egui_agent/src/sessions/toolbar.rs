@@ -52,8 +52,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsVi
         });
         filter_menu(ui, cx, &mut listing);
     });
-    if listing.worktree != view.tree.listing().worktree {
-        cx.state.pick_directory(listing.worktree.clone());
+    let before = &view.tree.listing().worktree;
+    if listing.worktree != *before && cx.state.draft(None).is_vacant() {
+        // An empty draft follows the filter, unless it was given a worktree of its own.
+        let project = cx.state.server().map(|server| &*server.directory);
+        if cx.state.directory_of(None) == before.as_deref().or(project) {
+            cx.state.pick_directory(listing.worktree.clone());
+        }
     }
     if listing.sort != view.tree.listing().sort {
         cx.state.preferences_mut().session_order = listing.sort;

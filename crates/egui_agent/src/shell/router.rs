@@ -26,6 +26,8 @@ pub(super) struct Router {
     undecided: Option<(Vec<DroppedFileHandle>, f64)>,
     /// The host has been asked for files, which it hands over as a drop.
     pub awaits_files: bool,
+    /// The view shares its window with the host, whose the keys are until the user turns to it.
+    pub is_guest: bool,
 }
 
 impl Router {
@@ -83,7 +85,7 @@ impl Router {
             return false;
         }
         self.areas.retain(|(.., drawn)| drawn + 1 >= now);
-        let was_away = before.is_some_and(|before| before + 1 < now);
+        let was_away = before.map_or(self.is_guest, |before| before + 1 < now);
         let focused = ctx.memory(|memory| memory.focused());
         let (pressed_at, is_pointing) = ctx.input(|input| {
             let pointer = &input.pointer;
