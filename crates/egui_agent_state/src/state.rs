@@ -114,6 +114,8 @@ pub enum HostEvent {
         path: String,
         /// The line that the link names, counted from 1.
         line: Option<u32>,
+        /// The last line, if the link names a range such as `:10-20`.
+        last_line: Option<u32>,
     },
 }
 
@@ -142,7 +144,12 @@ impl HostEvent {
 
     /// Makes a [`HostEvent::OpenFile`].
     pub fn open_file(path: impl Into<String>, line: Option<u32>) -> Self {
-        Self::OpenFile { path: path.into(), line }
+        Self::open_lines(path, line, None)
+    }
+
+    /// Makes a [`HostEvent::OpenFile`] that may name a range of lines.
+    pub fn open_lines(path: impl Into<String>, line: Option<u32>, last_line: Option<u32>) -> Self {
+        Self::OpenFile { path: path.into(), line, last_line }
     }
 }
 
