@@ -3,14 +3,14 @@
 use std::{
     collections::VecDeque,
     ffi::OsString,
-    fmt,
-    path::PathBuf,
+    fmt, io,
+    path::{Path, PathBuf},
     sync::{
         Arc, Mutex,
         mpsc::{Receiver, RecvTimeoutError, Sender, channel},
     },
     task::Waker,
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, UNIX_EPOCH},
 };
 
@@ -21,7 +21,7 @@ use egui_agent_state::{
 
 use crate::{
     driver::{Driver, Input},
-    journal::Folder,
+    journal::{self, Folder},
     system::{Launch, System, lock},
 };
 
@@ -29,7 +29,7 @@ use crate::{
 pub struct Acp {
     launch: Launch,
     state_folder: Option<PathBuf>,
-    worker: Option<Sender<Input>>,
+    worker: Option<(Sender<Input>, JoinHandle<()>)>,
     mailbox: Arc<Mutex<Mailbox>>,
 }
 
@@ -76,7 +76,15 @@ impl Acp {
         self
     }
 
-    fn start_worker(&self) -> Option<Sender<Input>> {
+    /// Removes the journals of all agents and projects from a [state folder](Self::state_folder),
+    /// with their prompts, replies and queues. The agents' own copies stay.
+    ///
+    /// Returns how many sessions stay because a client shows them or works in them.
+    pub fn remove_journals(state_folder: impl AsRef<Path>) -> io::Result<usize> {
+        journal::remove_all(state_folder.as_ref())
+    }
+
+    fn start_worker(&self) -> Option<(Sender<Input>, JoinHandle<()>)> {
         let (sender, inputs) = channel();
         let (launch, root) = (self.launch.clone(), self.state_folder.clone());
         let (own_sender, mailbox) = (sender.clone(), Arc::clone(&self.mailbox));
@@ -89,7 +97,7 @@ impl Acp {
             let system = Box::new(System::new(launch, own_sender));
             work(Driver::new(system, directory, folder, known), &inputs, &mailbox);
         };
-        thread::Builder::new().name("egui_agent_acp".into()).spawn(run).ok().map(|_| sender)
+        thread::Builder::new().name("egui_agent_acp".into()).spawn(run).ok().map(|it| (sender, it))
     }
 }
 
@@ -120,7 +128,7 @@ impl Backend for Acp {
     fn start(&mut self, id: RequestId, request: Request) {
         self.worker = self.worker.take().or_else(|| self.start_worker());
         let input = Input::Start(id, Box::new(request));
-        if self.worker.take_if(|worker| worker.send(input).is_err()).is_some()
+        if self.worker.take_if(|(worker, _)| worker.send(input).is_err()).is_some()
             || self.worker.is_none()
         {
             let error = Error::new(ErrorKind::NotRunning, "the backend has no thread");
@@ -133,7 +141,7 @@ impl Backend for Acp {
     }
 
     fn cancel(&mut self, id: RequestId) {
-        self.worker.iter().for_each(|worker| _ = worker.send(Input::Cancel(id)));
+        self.worker.iter().for_each(|(worker, _)| _ = worker.send(Input::Cancel(id)));
     }
 
     fn set_waker(&mut self, waker: Waker) {
@@ -144,7 +152,12 @@ impl Backend for Acp {
 impl Drop for Acp {
     fn drop(&mut self) {
         lock(&self.mailbox).waker = None;
-        self.worker.iter().for_each(|worker| _ = worker.send(Input::Quit));
+        let Some((worker, thread)) = self.worker.take() else { return };
+        _ = worker.send(Input::Quit);
+        // There the agent dies with this program, so it has its time to end only if that waits.
+        if cfg!(windows) {
+            _ = thread.join();
+        }
     }
 }
 

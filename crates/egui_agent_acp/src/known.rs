@@ -19,6 +19,14 @@ impl KnownAgent {
     /// All of them.
     pub const ALL: &[Self] = &[
         Self {
+            name: "claude",
+            title: "Claude Code",
+            command: &["claude-agent-acp"],
+            // On an older Node.js, npm would pick an old adapter without a word.
+            install: "npm install -g @agentclientprotocol/claude-agent-acp@latest",
+            sign_in: "claude-agent-acp --cli",
+        },
+        Self {
             name: "codex",
             title: "Codex",
             command: &["codex-acp"],
@@ -59,7 +67,7 @@ impl KnownAgent {
     /// Its program without arguments, found and set up as in the user's terminal; `None` if it is
     /// not installed. Like [`installed`](Self::installed), it may take a while.
     pub fn program(&self) -> Option<std::process::Command> {
-        let variables = environment::of_user();
+        let variables = environment::user_environment();
         let mut program = std::process::Command::new(environment::find(
             self.command[0],
             variables,

@@ -26,3 +26,4 @@ mod tests;
 
 pub use backend::Acp;
 pub use known::KnownAgent;
+pub use system::environment::user_environment;

@@ -11,9 +11,24 @@ use std::{
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
-pub(crate) fn of_user() -> &'static Variables {
+/// The environment variables that the user has in a terminal, which agents get too.
+///
+/// If this program was not started from a terminal, the first call asks the login shell for them.
+/// That can take seconds, so keep it off the UI thread.
+pub fn user_environment() -> &'static BTreeMap<OsString, OsString> {
     static VARIABLES: OnceLock<Variables> = OnceLock::new();
     VARIABLES.get_or_init(|| with_those_of_shell(env::vars_os().collect()))
+}
+
+/// Sets or removes a variable. Windows has `Path` for `PATH`, and `ignores_case`.
+pub(crate) fn set(
+    variables: &mut Variables,
+    (name, value): (OsString, Option<OsString>),
+    ignores_case: bool,
+) {
+    let folded = |name: &OsStr| name.to_string_lossy().to_uppercase();
+    variables.retain(|own, _| *own != name && !(ignores_case && folded(own) == folded(&name)));
+    variables.extend(value.map(|value| (name, value)));
 }
 
 pub(crate) fn find(
@@ -21,7 +36,9 @@ pub(crate) fn find(
     variables: &Variables,
     here: &Path,
 ) -> Option<PathBuf> {
-    let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+    let is_path =
+        |name: &OsStr| name == "PATH" || cfg!(windows) && name.eq_ignore_ascii_case("PATH");
+    let path = variables.iter().find(|(name, _)| is_path(name));
     which::which_in(program, path.map(|(_, value)| value), here).ok()
 }
 

@@ -58,12 +58,9 @@ impl Launch {
             return Err(Error::new(ErrorKind::MissingDirectory, directory));
         }
         let mut variables =
-            if self.inherits { environment::of_user().clone() } else { Variables::new() };
-        for (name, value) in self.variables.iter().cloned() {
-            _ = match value {
-                Some(value) => variables.insert(name, value),
-                None => variables.remove(&name),
-            };
+            if self.inherits { environment::user_environment().clone() } else { Variables::new() };
+        for change in self.variables.iter().cloned() {
+            environment::set(&mut variables, change, cfg!(windows));
         }
         let words = self.words().map_err(|error| self.not_started(&error))?;
         let program = expand_home(words.first().map_or("", String::as_str).as_ref());

@@ -158,7 +158,10 @@ impl Drop for Family {
 
 /// The agent and its descendants, in a job that Windows ends when its handle closes.
 #[cfg(windows)]
-struct Family(Option<win32job::Job>);
+struct Family {
+    job: Option<win32job::Job>,
+    ending: Option<thread::JoinHandle<()>>,
+}
 
 #[cfg(windows)]
 impl Family {
@@ -170,12 +173,32 @@ impl Family {
         let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
         let child = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
         job.assign_process(child.as_raw_handle() as isize)?;
-        Ok((Self(Some(job)), child))
+        Ok((Self { job: Some(job), ending: None }, child))
     }
 
+    /// The agent's input is closed by now, which asks it to end.
     fn end(&mut self) {
-        self.0 = None;
+        let Some(job) = self.job.take() else { return };
+        let until = std::time::Instant::now() + Duration::from_secs(2);
+        let close_when_empty = move || {
+            while std::time::Instant::now() < until
+                && !job.query_process_id_list().is_ok_and(|ids| ids.is_empty())
+            {
+                thread::sleep(Duration::from_millis(20));
+            }
+        };
+        self.ending = thread::Builder::new().spawn(close_when_empty).ok();
     }
 
-    fn wait(&mut self) {}
+    fn wait(&mut self) {
+        self.ending.take().into_iter().for_each(|ending| _ = ending.join());
+    }
+}
+
+#[cfg(windows)]
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.end();
+        self.wait();
+    }
 }

@@ -18,7 +18,10 @@ use egui_agent_state::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Acp, system::environment::with_those_of_shell};
+use crate::{
+    Acp,
+    system::environment::{set, with_those_of_shell},
+};
 
 /// Answers the first request and the one for a session. `$line` is the last that was read.
 const START: &str = r#"
@@ -204,4 +207,16 @@ fn a_start_from_a_launcher_gets_the_variables_of_the_login_shell() {
     assert!(path.unwrap().starts_with("/opt/agents:"));
     assert_eq!(key.as_deref(), Some("a\nb=c"));
     assert_eq!(start_with("xterm"), [None, None]);
+}
+
+#[test]
+fn a_variable_replaces_one_of_another_letter_case_only_where_that_is_the_same() {
+    let after = |value: Option<&str>, ignores_case| {
+        let mut variables = [("Path".into(), "old".into())].into();
+        set(&mut variables, ("PATH".into(), value.map(Into::into)), ignores_case);
+        variables.into_values().collect::<Vec<_>>()
+    };
+    assert_eq!(after(Some("new"), true), ["new"]);
+    assert_eq!(after(Some("new"), false), ["new", "old"]);
+    assert!(after(None, true).is_empty());
 }

@@ -13,7 +13,7 @@ use super::{
     PROJECT, Rig,
     recording::{Agent::Gemini, Playback},
 };
-use crate::journal::Folder;
+use crate::{Acp, journal::Folder};
 
 fn path(rig: &Rig, ending: &str) -> PathBuf {
     Folder::new(rig.root.path(), "agent", PROJECT).path(rig.session().as_str(), ending)
@@ -90,4 +90,19 @@ fn a_prompt_that_cannot_be_saved_does_not_leave() {
         (it.requests("session/prompt").len(), it.state.draft(Some(&session)).text()),
         (1, "Hello")
     );
+}
+
+#[test]
+fn removing_the_journals_leaves_open_sessions_and_other_files() {
+    let mut it = Playback::start(Gemini);
+    it.say("#think:2");
+    let (journal, root) = (path(&it, "jsonl"), it.root.clone());
+    let other = root.path().join("notes.json");
+    fs::write(&other, "{}").unwrap();
+    assert_eq!((Acp::remove_journals(root.path()).unwrap(), journal.exists()), (1, true));
+    drop(it);
+    assert_eq!(Acp::remove_journals(root.path()).unwrap(), 0);
+    let left: Vec<_> = fs::read_dir(root.path()).unwrap().map(|it| it.unwrap().path()).collect();
+    assert_eq!(left, [other]);
+    assert_eq!(Acp::remove_journals(root.path().join("missing")).unwrap(), 0);
 }

@@ -3,6 +3,8 @@
 //! An agent holds no queue, may not list its sessions, and replays them without ids, times or
 //! failed turns. The journal has all that, one entry to a line.
 
+mod removal;
+
 use std::{
     collections::BTreeMap,
     fs::{self, File, TryLockError},
@@ -17,6 +19,8 @@ use egui_agent_state::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+pub(crate) use self::removal::remove_all;
 
 const VERSION: u32 = 1;
 
