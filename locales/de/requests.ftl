@@ -46,3 +46,7 @@ requests-saves-all-edits = Mit „Immer erlauben“ darf der Agent jede Datei di
 requests-saves-all = Mit „Immer erlauben“ ist { $action } in diesem Projekt stets ohne Nachfrage erlaubt.
 requests-allow-host-tool = „{ $action }“ in dieser App erlauben?
 requests-saves-host-tool = Mit „Immer erlauben“ darf der Agent dieses Werkzeug ohne Nachfrage nutzen, bis die App geschlossen wird.
+journal-unsaved = Diese Sitzung wird nicht gespeichert
+journal-unsaved-why = Ihr neuester Teil liegt nur im Arbeitsspeicher und wird geschrieben, sobald das gelingt. Schaffen Sie Platz, bevor Sie die App schließen.
+journal-damaged = Die gespeicherte Sitzung war beschädigt
+journal-damaged-why = Sie wird aus den Resten und aus der Kopie des Agenten wiederhergestellt. Teile können fehlen; prüfen Sie deshalb die wartenden Prompts. Die beschädigte Datei: { $path }

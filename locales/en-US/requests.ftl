@@ -54,3 +54,7 @@ requests-saves-all-edits = Allowing always lets the agent change any file in thi
 requests-saves-all = Allowing always permits every use of { $action } in this project without asking.
 requests-allow-host-tool = Allow “{ $action }” in this app?
 requests-saves-host-tool = Allowing always lets the agent use this tool without asking until the app closes.
+journal-unsaved = This session is not being saved
+journal-unsaved-why = Its newest part is only in memory, and is written as soon as that works. Free some space before you close the app.
+journal-damaged = The saved session was damaged
+journal-damaged-why = It is repaired from what is left and from the agent's own copy. Parts may be missing, so check the waiting prompts. The damaged file: { $path }

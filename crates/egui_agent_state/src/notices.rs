@@ -53,10 +53,14 @@ pub enum Problem {
     Failed(Operation, Error),
     /// The prompt had reached the agent before it could be removed.
     TooLate,
+    /// The session cannot be saved on this machine. This goes once it has been.
+    Unsaved(Error),
+    /// The session's file, of which this is the path, was damaged.
+    Damaged(String),
 }
 
-/// Something that the user asked for and that did not happen, or is not known to have.
-/// It goes by itself once it is outdated.
+/// Something that the user asked for and that did not happen or is not known to have, or trouble
+/// with keeping a session. It goes by itself once it is outdated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Notice {
@@ -101,9 +105,15 @@ impl State {
             let is_same = match &notice.problem {
                 Problem::Failed(failed, _) => discriminant(failed) == discriminant(operation),
                 Problem::TooLate => *operation == Operation::ChangeQueue,
+                Problem::Unsaved(_) | Problem::Damaged(_) => false,
             };
             notice.session != *session || !is_same
         });
+    }
+
+    pub(crate) fn on_saved(&mut self, session: &SessionId) {
+        let list = &mut self.notices.list;
+        list.retain(|it| it.session != *session || !matches!(it.problem, Problem::Unsaved(_)));
     }
 
     pub(crate) fn drop_outdated_notices(&mut self) {
@@ -163,10 +173,10 @@ impl State {
             match outcome {
                 Ok(reply) => then(state, reply),
                 Err(error) => {
-                    match operation {
-                        Operation::Fork => state.need(Need::Sessions),
-                        Operation::Move(_) => state.fail_waiting_sends(&session, &error),
-                        _ => {}
+                    if holds_up_sends {
+                        state.fail_waiting_sends(&session, &error);
+                    } else if operation == Operation::Fork {
+                        state.need(Need::Sessions);
                     }
                     state.notify(&session, Problem::Failed(operation, error));
                     state.reload(&session);

@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use super::Error;
 use crate::model::{
     Ask, AskId, Attachment, Compaction, Delivery, Goal, HostCall, HostCallId, InboxItem, Message,
     MessageId, ModelRef, Retry, RunEnd, RunError, Session, SessionId, ShellId, ShellRun, Timestamp,
@@ -88,6 +89,13 @@ pub enum SessionEvent {
     Asked(Ask),
     /// That was answered or withdrawn.
     Settled(AskId),
+    /// What the backend keeps of it on this machine cannot be written, and is tried again.
+    Unsaved(Error),
+    /// All of that has now been written.
+    Saved,
+    /// What the backend keeps of it was damaged, and has been repaired as far as possible. The
+    /// damaged file is at this path.
+    Damaged(String),
 }
 
 /// A change to one response. Texts count from 0 for each [`TextKind`].
@@ -155,4 +163,6 @@ pub struct StepEnd {
     pub tokens: Option<Tokens>,
     /// Files that changed while it ran.
     pub changed_files: Vec<String>,
+    /// See [`Step::is_uncompared`](crate::model::Step::is_uncompared).
+    pub is_uncompared: bool,
 }

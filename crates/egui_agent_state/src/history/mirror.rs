@@ -1,6 +1,6 @@
 //! Keeps the transcripts of open sessions equal to the server's.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     Gap, Position, Transcript,
@@ -9,15 +9,17 @@ use super::{
 };
 use crate::{
     Load, State,
-    backend::{Capability, Error, MessagePage, SessionEvent},
+    backend::{Capability, Error, Limit, MessagePage, Request, SessionEvent},
     connection::{DatedEvent, Need},
-    model::{Body, InboxContent, Message, SessionId},
+    model::{Body, InboxContent, Message, SessionId, Timestamp},
 };
 
 pub(crate) const NEWEST_PAGE: usize = 50;
 /// How many transcripts are kept, unless more than that are on screen.
 const CACHED_TRANSCRIPTS: usize = 8;
 const PACKED_IN_A_FRAME: usize = 64;
+/// A session has left the screen once no frame has opened it for this long.
+const LEFT_AFTER: Duration = Duration::from_millis(500);
 
 struct Entry {
     transcript: Transcript,
@@ -30,6 +32,8 @@ pub(crate) struct Transcripts {
     entries: BTreeMap<SessionId, Entry>,
     frame: u64,
     made: u64,
+    /// The sessions that the backend takes to be on screen, and when each will have left it.
+    told: Option<BTreeMap<SessionId, Option<Timestamp>>>,
 }
 
 impl Transcripts {
@@ -93,6 +97,9 @@ impl State {
         let frame = self.transcripts.frame;
         let entry = self.transcripts.entry(id);
         if entry.opened_in_frame.replace(frame).is_some() {
+            if self.transcripts.told.as_ref().is_some_and(|told| !told.contains_key(id)) {
+                self.wake();
+            }
             return;
         }
         if self.outbox.is_uncreated(id) {
@@ -104,6 +111,32 @@ impl State {
             Some(session) => self.need_catalog(session.directory.clone()),
             None if self.outbox.is_uncreated(id) => {}
             None => self.need(Need::Session(id.clone())),
+        }
+    }
+
+    /// Lets a backend that holds sessions for one client give up those that are not on screen.
+    pub(crate) fn tell_what_is_shown(&mut self) {
+        if !self.is_online() || !self.has_limit(Limit::OneClient) {
+            return self.transcripts.told = None;
+        }
+        let Transcripts { entries, frame, told, .. } = &mut self.transcripts;
+        let (mut shown, now) = (BTreeMap::new(), self.now);
+        for (id, entry) in entries {
+            if entry.opened_in_frame.is_some_and(|opened| opened + 1 >= *frame) {
+                shown.insert(id.clone(), None);
+            } else if let Some(leaves) = told.as_ref().and_then(|told| told.get(id)) {
+                let leaves = leaves.unwrap_or(now + LEFT_AFTER);
+                shown.extend((now < leaves).then(|| (id.clone(), Some(leaves))));
+            }
+        }
+        let before = told.replace(shown.clone());
+        shown.values().flatten().for_each(|leaves| self.wake_at(*leaves));
+        if before.as_ref().is_none_or(|before| !before.keys().eq(shown.keys())) {
+            self.call(Request::showing(shown.keys().cloned().collect()), |_, _| {});
+            // Another client may have had one meanwhile.
+            for id in shown.keys().filter(|id| before.iter().any(|it| !it.contains_key(*id))) {
+                self.reload_messages(id);
+            }
         }
     }
 

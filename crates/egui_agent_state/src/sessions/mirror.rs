@@ -5,6 +5,7 @@ use crate::{
     backend::{Request, SessionEvent},
     connection::{DatedEvent, Need},
     model::{Body, Cursor, Session, SessionId},
+    notices::Problem,
 };
 
 impl State {
@@ -17,6 +18,9 @@ impl State {
             }
             SessionEvent::Deleted => self.remove_session(id),
             SessionEvent::Changed => self.need(Need::Session(id.clone())),
+            SessionEvent::Unsaved(error) => self.notify(id, Problem::Unsaved(error.clone())),
+            SessionEvent::Saved => self.on_saved(id),
+            SessionEvent::Damaged(path) => self.notify(id, Problem::Damaged(path.clone())),
             _ if self.sessions.get(id).is_none() => self.look_up_session(id),
             SessionEvent::Renamed(title) => self.sessions.edit(id, |it| it.title = title.clone()),
             SessionEvent::Viewed(idle) => {

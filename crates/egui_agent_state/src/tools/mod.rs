@@ -40,6 +40,12 @@ pub(crate) struct Tools {
     pub calls: OpenCalls,
 }
 
+impl Tools {
+    pub fn is_read_only(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|tool| tool.spec.is_read_only)
+    }
+}
+
 impl State {
     /// Gives the agent a tool, in place of any that has its name. It can be called at any time.
     pub fn add_tool(&mut self, tool: Tool) {

@@ -58,6 +58,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 let name = texts.get(operation_id(operation));
                 (texts.with(id, &[("operation", name.into())]), Some(error))
             }
+            Problem::Unsaved(error) => {
+                lines.push(texts.get("journal-unsaved-why"));
+                (texts.get("journal-unsaved"), Some(error))
+            }
+            Problem::Damaged(path) => {
+                lines.push(texts.with("journal-damaged-why", &[("path", path.as_str().into())]));
+                (texts.get("journal-damaged"), None)
+            }
             _ => {
                 lines.push(texts.get("panel-too-late-why"));
                 (texts.get("panel-too-late"), None)
