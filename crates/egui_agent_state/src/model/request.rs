@@ -12,12 +12,14 @@ pub struct Ask {
     pub session: SessionId,
     /// What is asked.
     pub kind: AskKind,
+    /// The id of the tool call that waits for the answer, if the agent names it.
+    pub call: Option<String>,
 }
 
 impl Ask {
     /// Makes one from its parts.
     pub fn new(id: impl Into<AskId>, session: impl Into<SessionId>, kind: AskKind) -> Self {
-        Self { id: id.into(), session: session.into(), kind }
+        Self { id: id.into(), session: session.into(), kind, call: None }
     }
 }
 

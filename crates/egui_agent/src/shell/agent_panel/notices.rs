@@ -4,6 +4,7 @@ use egui::{Label, Ui};
 use egui_agent_state::{
     Link,
     backend::{Capability, Error},
+    model::SessionId,
     notices::{Operation, Problem},
 };
 
@@ -86,6 +87,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 fn show_obstacle(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (state, texts) = (&*cx.state, cx.texts);
     let lacks_provider = state.catalog(cx.selected).is_some_and(|it| it.lacks_provider);
+    let is_archived = |id: &&SessionId| state.sessions().get(id).is_some_and(|it| it.archived);
     let (icon, heading, text, action) = if state.has_lost_folder(cx.selected) {
         let folder = state.directory_of(cx.selected).unwrap_or_default();
         (
@@ -97,13 +99,13 @@ fn show_obstacle(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     } else if lacks_provider && state.supports(Capability::Providers) {
         (Icon::Key, "providers-none", texts.get("providers-none-about"), Action::ConnectProvider)
     } else if let Some(session) =
-        cx.selected.filter(|id| state.sessions().get(id).is_some_and(|it| it.archived))
+        cx.selected.and_then(|id| state.sessions().lineage(id).find(is_archived).cloned())
     {
         let (heading, restore) = (texts.get("panel-archived"), texts.get("sessions-restore"));
         if state.supports(Capability::Archive)
             && card(ui, texts, (Icon::Archive, &heading), "", None, &restore, |_| {})
         {
-            cx.state.archive(session, false);
+            cx.state.archive(&session, false);
         }
         return;
     } else {
