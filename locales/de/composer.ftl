@@ -60,7 +60,7 @@ composer-replace = Prompt ersetzen
 
 composer-send-failed = Senden fehlgeschlagen
 composer-unconfirmed = Keine Bestätigung erhalten
-composer-unconfirmed-prompt = Der Prompt kann noch ankommen; dann verschwindet dieser Hinweis. Ein neuer Versuch sendet ihn nicht doppelt.
+composer-unconfirmed-prompt = Der Prompt kann noch ankommen; dann verschwindet dieser Hinweis. Ein neuer Versuch legt keine zweite Kopie an, führt ihn aber erneut aus, falls er inzwischen anderswo entfernt oder rückgängig gemacht wurde.
 composer-may-run-twice = Der Befehl hat den Server möglicherweise erreicht. Bei einem neuen Versuch läuft er eventuell zweimal.
 composer-too-late = Zu spät zum Bearbeiten
 composer-too-late-advice = Der Prompt war bereits verarbeitet. Ihre Änderungen wurden nicht gesendet.
@@ -68,6 +68,10 @@ composer-set-aside = Zurückgelegter Prompt
 composer-other-window = In einem anderen Fenster geschrieben
 composer-incomplete = Ein Anhang konnte nicht gespeichert werden. Fügen Sie ihn erneut hinzu.
 composer-empty-token = Hinter { $token } steht kein eingefügter Text. Fügen Sie ihn erneut ein, oder senden Sie noch einmal, um den Prompt so zu senden.
+composer-unknown-file = Der Server hat nicht gesagt, ob @{ $path } eine Datei ist; daher wurde nichts gesendet. Senden Sie noch einmal, um erneut zu fragen und den Text notfalls ohne die Datei zu senden.
+composer-unavailable = { $command } ist hier nicht verfügbar; daher wurde nichts gesendet. Senden Sie noch einmal, um den Text als Prompt zu senden.
+composer-no-shell = Shell-Befehle können hier nicht laufen; daher wurde nichts gesendet. Senden Sie noch einmal, um den Text als Prompt zu senden.
+composer-not-in-shell-mode = Nichts wurde ausgeführt oder gesendet. Für einen Shell-Befehl tippen Sie zuerst ! in das leere Feld. Senden Sie noch einmal, um den Text als Prompt zu senden.
 composer-session-vanished = Die Sitzung wurde anderswo gelöscht oder existiert nicht. Was Sie jetzt schreiben, beginnt eine neue.
 composer-restored = Ihre Eingabe steht wieder im Prompt.
 composer-restore = In den Prompt übernehmen
@@ -85,10 +89,17 @@ queue-paused =
         [one] Pausiert: 1 Prompt wartet
        *[other] Pausiert: { $count } Prompts warten
     }
+queue-stranded =
+    { $count ->
+        [one] 1 Prompt wartet aufs Verschieben
+       *[other] { $count } Prompts warten aufs Verschieben
+    }
 queue-resume = Fortsetzen
 queue-due-next-step = Wartet auf den nächsten Schritt
 queue-due-after-task = Wartet auf das Ende der Aufgabe
-queue-due-own-turn = Wartet auf diesem Gerät, da er für einen anderen Agenten oder ein anderes Modell bestimmt ist
+queue-due-own-turn = Wartet auf diesem Gerät, da er mit einem anderen Agenten oder Modell laufen kann
+queue-due-after-move = Wartet, bis die Sitzung verschoben wird
+queue-runs-with = Als { $picks }
 queue-being-edited = Wird bearbeitet
 queue-steer-now = Jetzt einschieben
 queue-move = In Warteschlange verschieben
@@ -101,6 +112,7 @@ aside-ask = Fragen
 aside-waiting = Warten auf die Antwort…
 aside-other-model = Solange diese Sitzung arbeitet, kann nur ihr Modell { $model } antworten. Wählen Sie „Fragen“, um dieses zu fragen.
 aside-empty = Das Modell hat nicht geantwortet. Es kann hier keine Werkzeuge nutzen; formulieren Sie die Frage anders.
+aside-kept = Nebenfrage ohne Antwort
 aside-copy = Antwort kopieren
 aside-cancel = Frage abbrechen
 aside-needs-session = Eine Nebenfrage braucht eine Sitzung. Senden Sie zuerst einen Prompt oder wählen Sie eine Sitzung.
@@ -111,6 +123,7 @@ composer-select-all = Alles auswählen
 composer-removed = Aus der Warteschlange entfernt
 composer-context-tip = Dies wird mit Ihrem Prompt gesendet. Klicken Sie, um es zu lesen.
 composer-context-goes-on = Der Text geht weiter. Gesendet werden alle { $size }.
+composer-context-kept = Der Prompt wurde hiermit gesendet. Entfernen Sie es, um den jetzigen Stand der App zu senden.
 composer-context-add = { $name } mitsenden
 composer-tools-missing = Die Werkzeuge dieser App haben den Agenten nicht erreicht; er kann sie nicht nutzen.
 composer-not-now = „{ $action }“ ist gerade nicht möglich.

@@ -60,7 +60,7 @@ composer-replace = Replace prompt
 
 composer-send-failed = Send failed
 composer-unconfirmed = Could not confirm
-composer-unconfirmed-prompt = The prompt may still arrive; this notice goes if it does. Retrying will not send it twice.
+composer-unconfirmed-prompt = The prompt may still arrive; this notice goes if it does. Retrying adds no second copy, but runs it again if it was removed or undone elsewhere in the meantime.
 composer-may-run-twice = The command may have reached the server. If you retry, it may run twice.
 composer-too-late = Too late to edit
 composer-too-late-advice = The prompt had been processed already. Your changes were not sent.
@@ -68,6 +68,10 @@ composer-set-aside = Prompt set aside
 composer-other-window = Written in another window
 composer-incomplete = An attachment could not be saved. Add it again.
 composer-empty-token = { $token } has no pasted text behind it. Paste the text again, or send once more to send it as it stands.
+composer-unknown-file = The server has not said whether @{ $path } is a file, so nothing was sent. Send once more to ask again, and to send the text without the file if that fails too.
+composer-unavailable = { $command } is not available here, so nothing was sent. Send once more to send the text as a prompt.
+composer-no-shell = Shell commands cannot run here, so nothing was sent. Send once more to send the text as a prompt.
+composer-not-in-shell-mode = Nothing was run or sent. For a shell command, type ! into the empty field first. Send once more to send the text as a prompt.
 composer-session-vanished = The session was deleted elsewhere, or does not exist. What you write now starts a new one.
 composer-restored = Your input is back in the prompt.
 composer-restore = Put in prompt
@@ -85,10 +89,17 @@ queue-paused =
         [one] Paused: 1 prompt waiting
        *[other] Paused: { $count } prompts waiting
     }
+queue-stranded =
+    { $count ->
+        [one] 1 prompt waits for a move
+       *[other] { $count } prompts wait for a move
+    }
 queue-resume = Resume
 queue-due-next-step = Waits for the next step
 queue-due-after-task = Waits for the task to end
-queue-due-own-turn = Waits on this device, as it is for another agent or model
+queue-due-own-turn = Waits on this device, as it may run with another agent or model
+queue-due-after-move = Waits until the session is moved
+queue-runs-with = As { $picks }
 queue-being-edited = Being edited
 queue-steer-now = Steer now
 queue-move = Move to queue
@@ -101,6 +112,7 @@ aside-ask = Ask
 aside-waiting = Waiting for the answer…
 aside-other-model = While this session has work under way, only its model { $model } can answer. Choose Ask to ask that one.
 aside-empty = The model gave no answer. It cannot use tools here; try asking another way.
+aside-kept = Side question without an answer
 aside-copy = Copy answer
 aside-cancel = Cancel question
 aside-needs-session = A side question needs a session. Send a prompt first, or select a session.
@@ -111,6 +123,7 @@ composer-select-all = Select all
 composer-removed = Removed from the queue
 composer-context-tip = This is sent with your prompt. Click to read it.
 composer-context-goes-on = The text goes on. All { $size } are sent.
+composer-context-kept = The prompt was sent with this. Remove it to send what the app has now.
 composer-context-add = Include { $name }
 composer-tools-missing = This app’s tools have not reached the agent, so it cannot use them.
 composer-not-now = “{ $action }” is not possible right now.

@@ -320,8 +320,13 @@ pub(crate) fn catalog() -> Catalog {
         model.inputs = vec!["text".into(), "image".into()];
         model
     };
-    let (mut greet, mut haiku) = (Command::new("greet"), Skill::new("haiku", "haiku"));
-    greet.description = "Greet somebody".into();
+    let command = |(name, description): (&str, &str)| {
+        let mut command = Command::new(name);
+        (command.description, command.may_switch) = (description.into(), true);
+        command
+    };
+    let commands = [("greet", "Greet somebody"), ("outline", "Outline a change, as Plan")];
+    let mut haiku = Skill::new("haiku", "haiku");
     haiku.description = "Answer in three short lines".into();
 
     let mut catalog = Catalog::default();
@@ -338,7 +343,7 @@ pub(crate) fn catalog() -> Catalog {
         model(ModelRef::new("scripted", "thinker"), "Scripted Thinker", &["low", "high"]),
     ];
     catalog.default_model = Some(default_model());
-    (catalog.commands, catalog.skills) = (vec![greet], vec![haiku]);
+    (catalog.commands, catalog.skills) = (commands.map(command).into(), vec![haiku]);
     catalog
 }
 

@@ -25,6 +25,11 @@ pub const FILES: &[(&str, &str)] = &[
         "---\ndescription: Greet somebody\n---\nSay hello to $ARGUMENTS.\n",
     ),
     (
+        ".opencode/commands/outline.md",
+        "---\ndescription: Outline a change, as Plan\nagent: plan\nmodel: scripted/thinker\n---\n\
+         Outline $ARGUMENTS\n",
+    ),
+    (
         ".opencode/skills/haiku/SKILL.md",
         "---\nname: haiku\ndescription: Answer in three short lines\n---\n\
          Answer as a haiku: five, seven and five syllables.\n",

@@ -15,13 +15,34 @@ pub(crate) struct CatalogSlot {
     error: Option<Error>,
 }
 
-/// Choices that have not reached the server yet.
+/// Some or all of what input runs with.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Picks {
+#[non_exhaustive]
+pub struct Picks {
+    /// The agent's id.
     pub agent: Option<String>,
+    /// The model and its variant.
     pub model: Option<ModelRef>,
+    /// The values of the agent's [options](Catalog::options), by their ids.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, String>,
+}
+
+impl Picks {
+    /// Takes over those that `other` has.
+    pub(crate) fn overlay(&mut self, other: Self) {
+        self.agent = other.agent.or(self.agent.take());
+        self.model = other.model.or(self.model.take());
+        self.options.extend(other.options);
+    }
+
+    /// Those that differ from `other`'s.
+    pub(crate) fn beyond(mut self, other: &Self) -> Self {
+        self.agent.take_if(|it| Some(&*it) == other.agent.as_ref());
+        self.model.take_if(|it| Some(&*it) == other.model.as_ref());
+        self.options.retain(|option, value| other.options.get(option) != Some(value));
+        self
+    }
 }
 
 impl State {
@@ -37,14 +58,14 @@ impl State {
 
     /// The agent that the next input goes to: the pick, else the session's, else the default.
     pub fn agent(&self, session: Option<&SessionId>) -> Option<String> {
-        let picked = self.picks.get(&session.cloned()).and_then(|picks| picks.agent.clone());
+        let picked = self.picked(session).and_then(|picks| picks.agent.clone());
         picked.or_else(|| self.agent_on_server(session))
     }
 
     /// The model that the next input goes to: the pick, else the session's, else the agent's,
     /// else for a new session the one that was picked last, else the default.
     pub fn model(&self, session: Option<&SessionId>) -> Option<ModelRef> {
-        let picked = self.picks.get(&session.cloned()).and_then(|picks| picks.model.clone());
+        let picked = self.picked(session).and_then(|picks| picks.model.clone());
         let remembered = || self.remembered_model().filter(|_| session.is_none());
         picked.or_else(remembered).or_else(|| self.model_on_server(session, self.agent(session)))
     }
@@ -52,8 +73,22 @@ impl State {
     /// The value that an option has for the next input: the pick, else the session's, else its
     /// default.
     pub fn option<'a>(&'a self, session: Option<&SessionId>, option: &'a AgentOption) -> &'a str {
-        let picked = self.picks.get(&session.cloned()).and_then(|it| it.options.get(&option.id));
+        let picked = self.picked(session).and_then(|it| it.options.get(&option.id));
         picked.map_or_else(|| self.option_on_server(session, option), String::as_str)
+    }
+
+    /// While a waiting prompt is being edited, the pickers are that prompt's.
+    fn picked(&self, session: Option<&SessionId>) -> Option<&Picks> {
+        let of_edit = self.drafts.get(session).editing().map(|edit| &edit.picks);
+        of_edit.or_else(|| self.picks.get(&session.cloned()))
+    }
+
+    pub(crate) fn pick(&mut self, session: Option<&SessionId>, picks: Picks) {
+        match self.drafts.get_mut(session).editing_mut() {
+            Some(edit) => edit.picks.overlay(picks),
+            None => self.picks.entry(session.cloned()).or_default().overlay(picks),
+        }
+        self.touch_saved();
     }
 
     fn option_on_server<'a>(&'a self, session: Option<&SessionId>, of: &'a AgentOption) -> &'a str {
@@ -83,27 +118,32 @@ impl State {
 
     /// Chooses an agent. The server learns of it just before the next send.
     pub fn pick_agent(&mut self, session: Option<&SessionId>, agent: String) {
-        self.picks.entry(session.cloned()).or_default().agent = Some(agent);
-        self.touch_saved();
+        self.pick(session, Picks { agent: Some(agent), ..Picks::default() });
     }
 
     /// Chooses a model and variant. The server learns of it just before the next send.
     pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
         self.preferences.last_model = vec![model.clone()];
-        self.picks.entry(session.cloned()).or_default().model = Some(model);
-        self.touch_saved();
+        self.pick(session, Picks { model: Some(model), ..Picks::default() });
     }
 
     /// Chooses an option's value. The server learns of it just before the next send.
     pub fn pick_option(&mut self, session: Option<&SessionId>, option: String, value: String) {
-        self.picks.entry(session.cloned()).or_default().options.insert(option, value);
-        self.touch_saved();
+        self.pick(session, Picks { options: [(option, value)].into(), ..Picks::default() });
     }
 
     /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
+    ///
+    /// It is part of the new session's draft: saved with that, and gone once that is
+    /// [submitted](Self::submit).
     pub fn pick_directory(&mut self, directory: Option<String>) {
-        self.sessions.new_directory = directory;
-        if let Some(directory) = self.sessions.new_directory.clone() {
+        let directory = directory.filter(|it| self.server().is_none_or(|own| own.directory != *it));
+        self.draft_mut(None).directory = directory;
+        self.need_catalog_of_draft();
+    }
+
+    pub(crate) fn need_catalog_of_draft(&mut self) {
+        if let Some(directory) = self.drafts.get(None).directory.clone() {
             self.need_catalog(directory);
         }
     }
@@ -118,7 +158,7 @@ impl State {
     /// What the pickers show, picked or not, since the session may change before a send leaves.
     pub(crate) fn shown_picks(&self, session: Option<&SessionId>) -> Picks {
         match session.filter(|id| self.sessions.get(id).is_none() && !self.is_uncreated(id)) {
-            Some(unread) => self.picks.get(&Some(unread.clone())).cloned().unwrap_or_default(),
+            Some(unread) => self.picked(Some(unread)).cloned().unwrap_or_default(),
             None => Picks {
                 agent: self.agent(session),
                 model: self.model(session),

@@ -6,7 +6,7 @@ use crate::{
     Load, Payload, SendStatus, Sending, State, Transcript,
     backend::{Error, ErrorKind, Request, SessionEvent},
     connection::{DatedEvent, Need},
-    drafts::Content,
+    drafts::{Content, Picks},
     model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
     notices::{Operation, Problem},
 };
@@ -33,7 +33,7 @@ pub struct Waiting<'a> {
     pub id: &'a MessageId,
     /// When it is due.
     pub delivery: Delivery,
-    /// It waits in this client, because it is for another agent or model than those before it.
+    /// It waits in this client, as a [held](Sending::is_held) send.
     pub is_held: bool,
     input: Input<'a>,
 }
@@ -50,6 +50,12 @@ impl<'a> Waiting<'a> {
             Input::OnServer(prompt) | Input::Held(Payload::Prompt(prompt)) => Cow::Borrowed(prompt),
             Input::Held(other) => Cow::Owned(Content::from(other.clone()).to_prompt("")),
         }
+    }
+
+    /// What it will run with, where the pickers of its `session` show something else.
+    pub fn other_picks(&self, state: &State, session: &SessionId) -> Picks {
+        let own = state.picks_of_entry(session, self.id).unwrap_or_default();
+        own.beyond(&state.shown_picks(Some(session)))
     }
 
     pub(crate) fn content(&self) -> Content {
@@ -178,7 +184,10 @@ impl State {
 
     /// Steers with a waiting prompt, or moves it back to the queue.
     pub fn set_delivery(&mut self, id: &SessionId, item: &MessageId, delivery: Delivery) {
-        if self.set_held_delivery(item, delivery) {
+        // A steer would wake the session, whose agent would make the folder again.
+        if self.set_held_delivery(item, delivery)
+            || delivery == Delivery::Steer && self.has_lost_folder(Some(id))
+        {
             return;
         }
         let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };

@@ -4,22 +4,29 @@ use egui_agent_state::model::Catalog;
 
 use crate::{Action, base::PanelContext};
 
+const ALL: [(&str, Action); 8] = [
+    ("new", Action::NewSession),
+    ("compact", Action::CompactSession),
+    ("undo", Action::UndoLastMessage),
+    ("redo", Action::RedoLastMessage),
+    ("fork", Action::ForkSession),
+    ("export", Action::SaveSession),
+    ("model", Action::PickModel),
+    ("agent", Action::PickAgent),
+];
+
+pub(super) fn is_name(typed: &str) -> bool {
+    ALL.iter().any(|(name, _)| name.eq_ignore_ascii_case(typed))
+}
+
 /// Those that the host and the backend offer, unless the agent has a command of that name.
 pub(super) fn commands(cx: &PanelContext<'_>, catalog: &Catalog) -> Vec<(&'static str, Action)> {
-    let export = if cx.host.can_save_file() { Action::SaveSession } else { Action::CopySession };
-    let mut all = vec![
-        ("new", Action::NewSession),
-        ("compact", Action::CompactSession),
-        ("undo", Action::UndoLastMessage),
-        ("redo", Action::RedoLastMessage),
-        ("fork", Action::ForkSession),
-        ("export", export),
-        ("model", Action::PickModel),
-        ("agent", Action::PickAgent),
-    ];
-    all.retain(|&(name, action)| {
-        cx.setup.lists(cx.state, action)
-            && catalog.commands.iter().all(|command| command.name != name)
+    let all = ALL.into_iter().map(|(name, action)| match action {
+        Action::SaveSession if !cx.host.can_save_file() => (name, Action::CopySession),
+        _ => (name, action),
     });
-    all
+    all.filter(|&(name, action)| {
+        cx.setup.lists(cx.state, action) && catalog.command(name).is_none()
+    })
+    .collect()
 }

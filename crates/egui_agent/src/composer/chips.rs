@@ -84,6 +84,7 @@ fn describe(texts: &Texts, chip: &Chip) -> (Icon, String) {
         }
         Chip::Agent { id } => (Icon::Agent, format!("@{id}")),
         Chip::Skill { name, .. } => (Icon::Skill, name.clone()),
+        Chip::Context { label, .. } => (Icon::Eye, preview(label)),
         Chip::Paste { token, lines, .. } => {
             let name = token.trim_matches(['[', ']']);
             let args = [("name", name.into()), ("lines", (*lines).into())];
@@ -102,6 +103,9 @@ fn details(texts: &Texts, chip: &Chip) -> Option<String> {
             Some(format!("{name}\n{}", texts.bytes(data.len() as u64)))
         }
         Chip::Mention { path } => Some(path.clone()),
+        Chip::Context { text, .. } => {
+            Some(format!("{}\n\n{}", preview(text), texts.get("composer-context-kept")))
+        }
         Chip::Paste { text, .. } => {
             let fits = text.len() <= MAX_EXPANDED_BYTES;
             let id = if fits { "composer-paste-expand" } else { "composer-paste-stays" };

@@ -4,11 +4,14 @@ use egui::{Context, os::OperatingSystem};
 use egui_agent_state::{
     HostEvent,
     backend::Capability,
-    drafts::{Content, SideQuestion, Submitted},
+    drafts::{Content, SIDE_QUESTION, SideQuestion, Submitted},
     model::Attachment,
 };
 
-use super::{ComposerView, Editor, chips::paste_label, intake, notices::Remark};
+use super::{
+    ComposerView, Editor, HeldSend, LONGEST_SEARCH, built_in, chips::paste_label, intake,
+    notices::Remark,
+};
 use crate::{
     Action,
     base::{ActionPlace, Command, PanelContext, Situation},
@@ -37,9 +40,9 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
         Action::SendOtherWay => {
             state.other_delivery(session).is_some() && !draft.content().is_blank()
         }
-        Action::ResumeQueue => {
-            session.is_some_and(|id| state.queue_paused(id) && !state.queue_locked(id))
-        }
+        Action::ResumeQueue => session.is_some_and(|id| {
+            state.queue_paused(id) && !state.queue_locked(id) && !state.has_lost_folder(session)
+        }),
         Action::SideQuestion => session.is_some() && state.supports(Capability::SideQuestion),
         Action::StopSession => {
             session.is_some_and(|id| state.is_busy(id)) && state.supports(Capability::Stop)
@@ -83,21 +86,33 @@ impl Editor<'_, '_> {
 
     pub(super) fn send(&mut self, ctx: &Context, other_way: bool) {
         ctx.request_repaint();
-        self.view.held_send = Some(other_way);
+        let until = ctx.input(|input| input.time) + LONGEST_SEARCH;
+        self.view.held_send = Some(HeldSend { other_way, until });
+        self.view.mentions.retry();
         self.find_mentions();
-        if self.view.intake.is_busy() || self.view.mentions.is_searching() {
-            return;
+        if !self.view.intake.is_busy() {
+            self.release_send(ctx);
         }
+    }
+
+    /// Carries out the send that waits, once the server has found its files or has had its time.
+    pub(super) fn release_send(&mut self, ctx: &Context) {
+        let Some(HeldSend { other_way, until }) = self.view.held_send else { return };
+        let left = until - ctx.input(|input| input.time);
+        if self.view.mentions.is_searching() && left > 0.0 {
+            return ctx.request_repaint_after_secs(left as f32);
+        }
+        ctx.request_repaint();
         self.view.held_send = None;
-        let empty_token = self.draft().empty_token(|number| paste_label(self.cx.texts, number));
-        let remark = empty_token.map(Remark::EmptyToken).filter(|it| !self.has_remarked(it));
+        let doubts = self.doubts();
+        let is_meant = doubts.iter().all(|doubt| self.has_remarked(doubt));
         self.forget_remarks();
-        if let Some(remark) = remark {
-            return self.remark(remark);
+        if !is_meant {
+            return doubts.into_iter().for_each(|doubt| self.remark(doubt));
         }
         if let Some(name) = self.host_command() {
             let typed = self.cx.state.take_command(self.session.as_ref());
-            let text = typed.trim_start().get(1 + name.len()..).unwrap_or_default().trim();
+            let text = typed.trim().split_once(char::is_whitespace).unwrap_or_default().1.trim();
             return self.cx.state.emit(HostEvent::action(name, self.session.clone(), None, text));
         }
         if let Some(action) = self.built_in_command() {
@@ -121,6 +136,39 @@ impl Editor<'_, '_> {
         }
     }
 
+    /// Why the draft would not do what it seems to say. Sending once more overrules these.
+    fn doubts(&self) -> Vec<Remark> {
+        let empty_token = self.draft().empty_token(|number| paste_label(self.cx.texts, number));
+        let unknown = self.view.mentions.unknown().map(|path| Remark::UnknownFile(path.into()));
+        let doubts = empty_token.map(Remark::EmptyToken).into_iter().chain(unknown);
+        doubts.chain(self.idle_shell_command()).chain(self.missing_command()).collect()
+    }
+
+    /// A `!command` outside shell mode.
+    fn idle_shell_command(&self) -> Option<Remark> {
+        let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
+        // `![` begins an image.
+        draft.text().trim().strip_prefix('!').filter(|it| !it.starts_with(['[', '!']))?;
+        let state = &*self.cx.state;
+        let has_shell = state.server().is_none() || state.supports(Capability::Shell);
+        Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })
+    }
+
+    /// One of our own commands that the agent or the host does not allow.
+    fn missing_command(&self) -> Option<Remark> {
+        let (state, typed) = (&*self.cx.state, self.after_slash()?);
+        let name = typed.split(char::is_whitespace).next()?;
+        let is_missing = match name.eq_ignore_ascii_case(SIDE_QUESTION) {
+            true => !state.supports(Capability::SideQuestion),
+            false => built_in::is_name(typed) && self.built_in_command().is_none(),
+        };
+        let catalog = state.catalog(self.session.as_ref());
+        let is_known = catalog.is_some() || state.catalog_error(self.session.as_ref()).is_some();
+        let is_anothers =
+            catalog.is_some_and(|it| it.command(name).is_some()) || self.host_command().is_some();
+        (is_missing && is_known && !is_anothers).then(|| Remark::Unavailable(format!("/{name}")))
+    }
+
     /// What follows the slash of a draft that could be a command.
     fn after_slash(&self) -> Option<&str> {
         let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
@@ -130,13 +178,15 @@ impl Editor<'_, '_> {
     /// The name of the host's command that the draft begins with.
     fn host_command(&self) -> Option<String> {
         let name = self.after_slash()?.split(char::is_whitespace).next()?;
-        self.cx.setup.actions_in(ActionPlace::Command).any(|it| it.id == name).then(|| name.into())
+        let names = || self.cx.setup.actions_in(ActionPlace::Command).map(|it| &it.id);
+        let in_any_case = || names().find(|it| it.to_lowercase() == name.to_lowercase());
+        names().find(|it| *it == name).or_else(in_any_case).cloned()
     }
 
     /// With more text after its name, it is a prompt.
     fn built_in_command(&self) -> Option<Action> {
         let typed = self.after_slash()?;
-        let all = super::built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
+        let all = built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
         all.into_iter()
             .find_map(|(name, action)| name.eq_ignore_ascii_case(typed).then_some(action))
     }

@@ -19,16 +19,18 @@ const PREVIEW_LINES: usize = 6;
 pub(super) struct Writing {
     session: Option<SessionId>,
     comment: LineComment,
-    /// The chip that it is a new version of.
-    replaces: Option<Chip>,
+    /// The chip that it is a new version of, for Cancel to bring back.
+    before: Option<Chip>,
+    /// What stands for it in the draft. That follows each key, so nothing is only in the dialog.
+    chip: Option<Chip>,
     wants_focus: bool,
 }
 
 impl ComposerView {
     pub fn write_comment(&mut self, session: Option<&SessionId>, comment: LineComment) {
-        let replaces = (!comment.text.is_empty()).then(|| Chip::from(&comment));
-        self.comment =
-            Some(Writing { session: session.cloned(), comment, replaces, wants_focus: true });
+        let before = (!comment.text.is_empty()).then(|| Chip::from(&comment));
+        let (session, chip) = (session.cloned(), before.clone());
+        self.comment = Some(Writing { session, comment, before, chip, wants_focus: true });
     }
 
     pub fn quote(&mut self, cx: &mut PanelContext<'_>, text: &str) {
@@ -40,10 +42,12 @@ impl ComposerView {
     }
 
     pub(super) fn show_comment(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
-        let Some(Writing { session, comment, replaces, wants_focus }) = &mut self.comment else {
+        let Some(Writing { session, comment, before, chip, wants_focus }) = &mut self.comment
+        else {
             return;
         };
         let (id, texts) = (cx.view_id.with("comment"), cx.texts);
+        let mut is_changed = false;
         let shown = controls::dialog(ctx, id, &texts.get("comment-title"), 520.0, |ui| {
             let (theme, field) = (Theme::of(ui), id.with("text"));
             let is_entered = ui.memory(|memory| memory.has_focus(field))
@@ -68,7 +72,8 @@ impl ComposerView {
                     let edit = TextEdit::multiline(&mut comment.text)
                         .desired_rows(3)
                         .hint_text(theme.muted_text(texts.get("comment-hint")));
-                    controls::text_field(ui, field, edit, &texts.get("comment-title"));
+                    is_changed = controls::text_field(ui, field, edit, &texts.get("comment-title"))
+                        .changed();
                 },
             );
             let (add, cancel) = (texts.get("comment-add"), texts.get("common-cancel"));
@@ -80,20 +85,30 @@ impl ComposerView {
             let adds = (add.clicked() || is_entered) && !comment.text.trim().is_empty();
             (adds || cancel.clicked()).then_some(adds)
         });
-        // A click beside the dialog must not throw away what was typed.
-        let is_stray = !comment.text.is_empty() && ctx.input(|input| input.pointer.any_click());
-        if shown.inner == Some(true) {
-            comment.text = comment.text.trim().to_owned();
-            let (draft, chip) = (cx.state.draft_mut(session.as_ref()), Chip::from(&*comment));
-            match replaces {
-                Some(old) => draft.replace_chip(old, chip),
-                None => draft.add_chip(chip),
+        let is_over = shown.inner.is_some() || shown.dismissed;
+        if is_changed && !is_over {
+            let typed = chip_of(comment).or(before.clone());
+            cx.state.draft_mut(session.as_ref()).retype_chip(chip.as_ref(), typed.clone());
+            *chip = typed;
+        } else if is_over {
+            // All of the change becomes one undo step.
+            let draft = cx.state.draft_mut(session.as_ref());
+            draft.retype_chip(chip.as_ref(), before.clone());
+            if let Some(new) = chip_of(comment).filter(|_| shown.inner != Some(false)) {
+                match before {
+                    Some(old) => draft.replace_chip(old, new),
+                    None => draft.add_chip(new),
+                }
+                self.focus();
             }
-            self.focus();
-        }
-        if shown.inner.is_some() || shown.dismissed && !is_stray {
             self.comment = None;
             ctx.request_repaint();
         }
     }
+}
+
+fn chip_of(comment: &LineComment) -> Option<Chip> {
+    let mut trimmed = comment.clone();
+    trimmed.text = comment.text.trim().into();
+    (!trimmed.text.is_empty()).then(|| Chip::from(&trimmed))
 }

@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Key, Order, Rect, Response, Ui, vec2};
 
 use super::{
-    Editor,
+    Editor, LONGEST_SEARCH,
     suggestions::{Completions, Suggestion, Trigger},
 };
 use crate::{
@@ -24,8 +24,8 @@ pub(super) struct Popup {
     completions: Completions,
     list: ChoiceList,
     dismissal: Dismissal,
-    /// Enter or Tab, if it was pressed before the files were there.
-    accepts_when_found: Option<Key>,
+    /// Enter or Tab, if it was pressed before the files were there, and when it stops waiting.
+    accepts_when_found: Option<(Key, f64)>,
     /// The user has moved the highlight.
     is_steered: bool,
     has_pointer: bool,
@@ -61,7 +61,7 @@ impl Popup {
 
 impl Editor<'_, '_> {
     /// Returns whether the list took the key.
-    pub(super) fn handle_popup_key(&mut self, key: Key) -> bool {
+    pub(super) fn handle_popup_key(&mut self, ui: &Ui, key: Key) -> bool {
         let popup = &mut self.view.popup;
         let Some(trigger) = &popup.trigger else { return false };
         let (items, row) = (popup.completions.items(), popup.list.highlighted());
@@ -73,7 +73,8 @@ impl Editor<'_, '_> {
             Key::Enter | Key::Tab
                 if popup.completions.is_searching() && items.get(row).is_none_or(is_file) =>
             {
-                popup.accepts_when_found = Some(key);
+                popup.accepts_when_found =
+                    Some((key, ui.input(|input| input.time) + LONGEST_SEARCH));
             }
             _ if items.is_empty() => return false,
             Key::ArrowDown | Key::ArrowUp => {
@@ -123,11 +124,15 @@ impl Editor<'_, '_> {
         }
         popup.trigger = trigger.filter(|trigger| !trigger.is_command || count > 0);
         popup.has_pointer = false;
-        let Some(key) = popup.accepts_when_found.take_if(|_| !popup.completions.is_searching())
-        else {
-            return;
-        };
-        match popup.chosen().or((key == Key::Tab && count > 0).then_some(0)) {
+        let Some((key, until)) = popup.accepts_when_found else { return };
+        let is_searching = popup.completions.is_searching();
+        let left = until - ui.input(|input| input.time);
+        if is_searching && left > 0.0 {
+            return ui.ctx().request_repaint_after_secs(left as f32);
+        }
+        popup.accepts_when_found = None;
+        let first = (key == Key::Tab && count > 0).then_some(0);
+        match popup.chosen().or(first).filter(|_| !is_searching) {
             Some(row) => self.accept(row),
             None if key == Key::Enter => {
                 popup.dismiss();

@@ -1,7 +1,7 @@
 //! Files that are chosen, dropped or pasted, on their way into a draft.
 
 use egui::{Context, DroppedFileHandle, Ui};
-use egui_agent_state::{State, backend::Capability};
+use egui_agent_state::{State, backend::Capability, drafts::Chip};
 
 use super::{
     Editor,
@@ -31,6 +31,11 @@ impl Editor<'_, '_> {
         let composer = &mut *self.view;
         let typing = composer.held_send.is_none().then_some(composer.field.selection.end);
         composer.mentions.update(&mut *self.cx.state, self.session.as_ref(), typing);
+        // Once the file has its chip, the word about it is untrue.
+        let chips = self.cx.state.draft(self.session.as_ref()).chips();
+        composer.remarks.retain(|(_, remark)| {
+            !matches!(remark, Remark::UnknownFile(path) if chips.contains(&Chip::Mention { path: path.clone() }))
+        });
     }
 
     pub(super) fn take_in_files(&mut self, ui: &Ui) {
@@ -79,10 +84,8 @@ impl Editor<'_, '_> {
                 composer.remarks.push((session, remark));
             }
         }
-        if let Some(other_way) =
-            composer.held_send.take_if(|_| !is_reading && !composer.mentions.is_searching())
-        {
-            self.send(ui.ctx(), other_way);
+        if !is_reading {
+            self.release_send(ui.ctx());
         }
     }
 }

@@ -102,6 +102,8 @@ impl Editor<'_, '_> {
             "composer-escape-again"
         } else if composer.intake.is_busy() {
             "composer-reading-files"
+        } else if composer.held_send.is_some() {
+            "composer-searching"
         } else {
             return false;
         };

@@ -222,7 +222,7 @@ impl Editor<'_, '_> {
             return Some(modifiers);
         }
         let is_plain = modifiers.is_none();
-        if is_plain && self.handle_popup_key(key) {
+        if is_plain && self.handle_popup_key(ui, key) {
             return None;
         }
         match key {

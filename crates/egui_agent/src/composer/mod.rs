@@ -40,6 +40,8 @@ use crate::base::{Command, PanelContext, Theme, controls};
 
 /// The card's frame, the field's margins and the gap above the footer.
 const MARGINS: f32 = 32.0;
+/// For how many seconds Enter waits for the server to find a file.
+const LONGEST_SEARCH: f64 = 2.0;
 
 /// The height of one line of text and the footer.
 pub(crate) fn least_height(theme: &Theme) -> f32 {
@@ -51,6 +53,14 @@ struct Editor<'a, 'b> {
     cx: &'a mut PanelContext<'b>,
     view: &'a mut ComposerView,
     session: Option<SessionId>,
+}
+
+/// A send that waits for files being read or found.
+#[derive(Clone, Copy)]
+struct HeldSend {
+    other_way: bool,
+    /// When it stops waiting for the server.
+    until: f64,
 }
 
 /// Draws what the footer has between its menu and its buttons.
@@ -81,8 +91,7 @@ pub(crate) struct ComposerView {
     deferred: Vec<Event>,
     /// Until when a second Escape stops the session.
     stop_armed_until: Option<f64>,
-    /// A send that waits for files being read or found, and whether it takes the other delivery.
-    held_send: Option<bool>,
+    held_send: Option<HeldSend>,
     /// Whether the timeline's search is open, which Escape closes before it stops anything.
     has_search: bool,
     /// The selection before the pointer went down, for the menu that this may open.

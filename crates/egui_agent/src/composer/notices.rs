@@ -4,7 +4,7 @@ use egui::{Color32, Label, RichText, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
     Payload, SendId, SendStatus,
     backend::Error,
-    drafts::{AttachError, Content, OfferCause},
+    drafts::{AttachError, Content, Offer, OfferCause},
 };
 
 use super::{ComposerView, Editor};
@@ -28,6 +28,12 @@ pub(super) enum Remark {
     ProjectUnknown,
     RevertStaged,
     EmptyToken(String),
+    /// The server has not said whether this `@` word names a file.
+    UnknownFile(String),
+    /// A command that cannot run here, as it was typed.
+    Unavailable(String),
+    NoShell,
+    NotInShellMode,
     SessionVanished,
     NotNow(crate::Action),
 }
@@ -60,6 +66,14 @@ impl Remark {
             Self::EmptyToken(token) => {
                 texts.with("composer-empty-token", &[("token", token.as_str().into())])
             }
+            Self::UnknownFile(path) => {
+                texts.with("composer-unknown-file", &[("path", path.as_str().into())])
+            }
+            Self::NoShell => texts.get("composer-no-shell"),
+            Self::Unavailable(name) => {
+                texts.with("composer-unavailable", &[("command", name.as_str().into())])
+            }
+            Self::NotInShellMode => texts.get("composer-not-in-shell-mode"),
             Self::SessionVanished => texts.get("composer-session-vanished"),
         }
     }
@@ -99,7 +113,7 @@ impl Editor<'_, '_> {
     pub(super) fn show_notices(&mut self, ui: &mut Ui, max_height: f32) {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
         if max_height <= 0.0
-            || state.offers(session).next().is_none()
+            || self.offers().next().is_none()
                 && state.unconfirmed_sends(session).next().is_none()
                 && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
         {
@@ -153,16 +167,23 @@ impl Editor<'_, '_> {
         choice
     }
 
+    /// Without the side question that is in its window.
+    fn offers(&self) -> impl Iterator<Item = (usize, &Offer)> {
+        let is_open = |offer| self.view.side_question.iter().any(|it| it.is_kept_as(offer));
+        self.cx.state.offers(self.session.as_ref()).filter(move |(_, offer)| !is_open(offer))
+    }
+
     fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
         let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let mut choice = None;
-        for (index, offer) in self.cx.state.offers(self.session.as_ref()) {
+        for (index, offer) in self.offers() {
             let (icon, colour, title) = match offer.cause {
                 OfferCause::Failed => (Icon::Error, theme.danger, "composer-send-failed"),
                 OfferCause::TooLate => (Icon::Alert, theme.warning, "composer-too-late"),
                 OfferCause::Removed => (Icon::Trash, theme.muted, "composer-removed"),
                 OfferCause::OtherWindow => (Icon::Clipboard, theme.muted, "composer-other-window"),
                 OfferCause::Incomplete => (Icon::Alert, theme.warning, "composer-incomplete"),
+                _ if offer.is_side_question() => (Icon::Question, theme.muted, "aside-kept"),
                 _ => (Icon::Clipboard, theme.muted, "composer-set-aside"),
             };
             notice(ui, icon, colour, &texts.get(title), |ui| {

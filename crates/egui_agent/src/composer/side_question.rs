@@ -1,6 +1,9 @@
 //! The window of `/btw`.
 
-use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
+use egui::{
+    Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui,
+    style::ScrollStyle,
+};
 use egui_agent_state::drafts::{Answer, SideQuestion};
 
 use super::{Editor, notices::copy_details};
@@ -23,12 +26,17 @@ impl Editor<'_, '_> {
         let shown = controls::dialog(ctx, id, &title, 560.0, |ui| {
             let about = Theme::of(ui).muted_text(cx.texts.get("aside-about"));
             ui.add(Label::new(about).wrap());
+            // A bar that shows only under the pointer would hide that there is more.
+            ui.spacing_mut().scroll =
+                ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
             let field = id.with("question");
             grant_focus(ui, &mut composer.focus_side_question, field);
             let is_entered = show_question(ui, cx, aside, field);
             show_answer(ui, cx, aside, id.with("answer"));
             ui.horizontal_wrapped(|ui| show_buttons(ui, cx, aside, is_entered)).inner
         });
+        // What was typed in this pass.
+        aside.update(&mut *cx.state);
         if shown.inner || shown.dismissed {
             composer.side_question = None;
             composer.focus();

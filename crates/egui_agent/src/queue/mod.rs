@@ -1,6 +1,6 @@
 //! The prompts that wait to run.
 
-use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, vec2};
+use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, style::ScrollStyle, vec2};
 use egui_agent_state::{
     State, Waiting,
     backend::Limit,
@@ -10,6 +10,7 @@ use egui_agent_state::{
 use crate::base::{Command, Icon, PanelContext, Theme, controls, wording::preview};
 
 mod order;
+mod picks;
 
 const VISIBLE_ROWS: f32 = 4.5;
 
@@ -87,6 +88,8 @@ fn show_card(
         }
         let rows = (max_list_height / theme.control_height).clamp(1.5, VISIBLE_ROWS);
         let height = rows * theme.control_height;
+        // A bar that shows only under the pointer would hide that there is more.
+        ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = controls::scroller(ui, height);
         area.show(ui, |ui| {
             let queued = entries
@@ -118,8 +121,13 @@ fn show_card(
 /// Returns whether the queue is to resume.
 fn show_heading(ui: &mut Ui, cx: &PanelContext<'_>, session: &SessionId, count: usize) -> bool {
     let (texts, theme) = (cx.texts, Theme::of(ui));
-    let is_paused = cx.state.queue_paused(session);
-    let id = if is_paused { "queue-paused" } else { "queue-waiting" };
+    let is_stranded = cx.state.has_lost_folder(Some(session));
+    let is_paused = cx.state.queue_paused(session) && !is_stranded;
+    let id = match is_paused {
+        _ if is_stranded => "queue-stranded",
+        true => "queue-paused",
+        false => "queue-waiting",
+    };
     let title = theme.muted_text(texts.with(id, &[("count", count.into())]));
     let size = vec2(ui.available_width(), theme.control_height);
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
@@ -163,12 +171,18 @@ fn show_entry(
         let attached = texts.with("composer-attachments", &[("count", count.into())]);
         text = format!("{attached} · {text}");
     }
+    if let Some(picks) = picks::describe(cx, session, item) {
+        text = format!("{} · {text}", texts.with("queue-runs-with", &[("picks", picks.into())]));
+    }
+    let is_stranded = cx.state.has_lost_folder(Some(session));
     let mut moved = None;
     let label = |ui: &mut Ui| {
         let due = texts.get(if is_edited {
             "queue-being-edited"
         } else if is_leaving {
             "composer-hint-sending"
+        } else if is_stranded {
+            "queue-due-after-move"
         } else {
             due
         });
@@ -191,7 +205,7 @@ fn show_entry(
             let button = |ui: &mut Ui| controls::icon_button(ui, icon, &name);
             ui.add_enabled(is_enabled && !is_leaving, button).clicked().then(|| item.id.clone())
         };
-        let deliver = can_steer.then(|| button(true, other_icon, other_name)).flatten();
+        let deliver = can_steer.then(|| button(!is_stranded, other_icon, other_name)).flatten();
         let deliver = deliver.map(|id| Choice::Deliver(id, other));
         let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(Choice::Edit);
         let remove = button(!is_edited, Icon::Trash, "queue-remove").map(Choice::Remove);

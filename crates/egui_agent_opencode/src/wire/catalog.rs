@@ -48,6 +48,8 @@ pub(crate) fn model(json: &Value, providers: &HashMap<String, String>) -> Option
 pub(crate) fn command(json: &Value) -> Option<Command> {
     let mut command = Command::new(json["name"].as_str()?);
     command.description = json["description"].text();
+    // The list does not say which commands name an agent or a model.
+    command.may_switch = true;
     Some(command)
 }
 

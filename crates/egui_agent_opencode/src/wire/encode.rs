@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 
 use crate::file_uri;
 
+/// Begins the description of a file that is a host's live context, before its id.
+pub(super) const CONTEXT_MARK: &str = "Context from the app: ";
+
 pub(crate) fn delivery(delivery: Delivery) -> &'static str {
     if delivery == Delivery::Queue { "queue" } else { "steer" }
 }
@@ -59,6 +62,7 @@ fn file(file: &Attachment, text: &str) -> Result<Value, Error> {
         ("uri", uri.into()),
         ("source", source.into()),
         ("name", json!(Some(&file.name).filter(|name| !name.is_empty()))),
+        ("description", json!(file.context.as_ref().map(|id| format!("{CONTEXT_MARK}{id}")))),
         ("mention", file.mention.as_ref().map(|token| mention(text, token)).into()),
     ]))
 }

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use egui_agent_state::model::{Attachment, Delivery, InboxContent, InboxItem, Prompt, Timestamp};
 use serde_json::Value;
 
-use super::{Fields as _, message::summary, shell::note_text};
+use super::{Fields as _, encode::CONTEXT_MARK, message::summary, shell::note_text};
 use crate::file_uri;
 
 pub(super) fn prompt(json: &Value) -> Option<Prompt> {
@@ -22,6 +22,8 @@ fn prompt_file(json: &Value) -> Attachment {
     let mut file = attachment(json, json["source"]["uri"].as_str());
     file.data = json["data"].as_str().and_then(decode);
     file.mention = json["mention"]["text"].owned();
+    let description = json["description"].as_str();
+    file.context = description.and_then(|it| it.strip_prefix(CONTEXT_MARK)).map(String::from);
     file
 }
 

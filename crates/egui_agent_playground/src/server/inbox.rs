@@ -1,8 +1,10 @@
 //! Input that is accepted and waits for the agent.
 
 use egui_agent_state::{
-    backend::{Error, ErrorKind, SessionEvent},
-    model::{Body, Delivery, InboxContent, InboxItem, Message, MessageId, Prompt, SessionId},
+    backend::{Error, ErrorKind, Request, SessionEvent},
+    model::{
+        Body, Delivery, InboxContent, InboxItem, Message, MessageId, ModelRef, Prompt, SessionId,
+    },
 };
 
 use super::{Server, not_found};
@@ -48,8 +50,25 @@ impl Server {
         }
         let template = self.project.instructions(&directory, &format!("commands/{name}.md"));
         let text = template.unwrap_or("$ARGUMENTS").replace("$ARGUMENTS", arguments);
+        self.switch_for_command(session, &directory, name)?;
         let id = self.new_id("msg");
         self.park(session, id, Prompt::new(text), delivery).map(|()| self.wake(session))
+    }
+
+    /// A command's own agent and model hold from its receipt on, however long it then waits.
+    fn switch_for_command(
+        &mut self,
+        session: &SessionId,
+        directory: &str,
+        name: &str,
+    ) -> Result<(), Error> {
+        let file = self.project.read(directory, &format!(".opencode/commands/{name}.md"));
+        let field = |key| file?.lines().find_map(|line| line.strip_prefix(key));
+        let agent = field("agent: ").map(|it| Request::set_agent(session.clone(), it.into()));
+        let model = field("model: ").and_then(|it| it.split_once('/'));
+        let model = model
+            .map(|(provider, id)| Request::set_model(session.clone(), ModelRef::new(provider, id)));
+        agent.into_iter().chain(model).try_for_each(|switch| self.handle(switch).map(drop))
     }
 
     pub(super) fn compact(&mut self, session: &SessionId) -> Result<(), Error> {

@@ -251,6 +251,9 @@ impl Link {
             (Some(PlantedBug::CallsEverySessionIdle), Ok(Reply::ActiveSessions(busy))) => {
                 busy.clear()
             }
+            (Some(PlantedBug::CallsCommandsHarmless), Ok(Reply::Catalog(catalog))) => {
+                catalog.commands.iter_mut().for_each(|command| command.may_switch = false);
+            }
             _ => {}
         }
         if !self.is_fault() {

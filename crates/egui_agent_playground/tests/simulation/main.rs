@@ -7,6 +7,7 @@
 
 mod checks;
 mod disk;
+mod drafts;
 mod files;
 mod host;
 mod link;
@@ -33,6 +34,7 @@ enum PlantedBug {
     HidesProjectChanges,
     HidesACrash,
     CallsEverySessionIdle,
+    CallsCommandsHarmless,
     HidesARevertedFile,
     HidesEditsByHand,
     SkipsSavingSends,
@@ -93,6 +95,7 @@ caught! {
     a_link_that_hides_a_change_of_project_is_caught: HidesProjectChanges as Stale,
     a_link_that_hides_a_crash_is_caught: HidesACrash as Stale,
     a_link_that_calls_a_busy_session_idle_is_caught: CallsEverySessionIdle as OtherPicks,
+    a_link_that_says_no_command_switches_is_caught: CallsCommandsHarmless as OtherPicks,
     a_link_that_lets_prompts_overtake_is_caught: ConfirmsPromptsEarly as OutOfOrder,
     a_revert_that_hides_a_file_is_caught: HidesARevertedFile as OtherFiles,
     a_revert_that_hides_edits_by_hand_is_caught: HidesEditsByHand as OtherFiles,

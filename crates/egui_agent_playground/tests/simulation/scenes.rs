@@ -9,19 +9,19 @@ use egui_agent_state::{
     model::{Body, Delivery, Prompt, Session, SessionId, Timestamp},
 };
 
-type Records = BTreeMap<String, Vec<u8>>;
+pub type Records = BTreeMap<String, Vec<u8>>;
 
 /// Two clients that show one session.
-struct Scene {
-    clients: [(State, Playground); 2],
-    session: SessionId,
-    store: Option<Records>,
+pub struct Scene {
+    pub clients: [(State, Playground); 2],
+    pub session: SessionId,
+    pub store: Option<Records>,
     now: Timestamp,
 }
 
 impl Scene {
     /// The first client's prompt waits for an answer.
-    fn busy(store: Option<Records>) -> Self {
+    pub fn busy(store: Option<Records>) -> Self {
         let (server, session) = (Playground::empty(), SessionId::from("ses"));
         server.import(Session::new(session.clone(), Playground::DIRECTORY), Vec::new());
         let clients = [1, 2].map(|seed| (State::new(seed), server.second_client()));
@@ -32,7 +32,7 @@ impl Scene {
         scene
     }
 
-    fn run(&mut self) {
+    pub fn run(&mut self) {
         for _ in 0..100 {
             self.now = self.now + Duration::from_millis(50);
             for (state, server) in &mut self.clients {
@@ -45,9 +45,9 @@ impl Scene {
         }
     }
 
-    fn send(&mut self, client: usize, agent: &str, text: &str, delivery: Delivery) {
-        let payload = match text.strip_prefix("/greet ") {
-            Some(arguments) => Payload::command("greet", arguments),
+    pub fn send(&mut self, client: usize, agent: &str, text: &str, delivery: Delivery) {
+        let payload = match text.strip_prefix('/').and_then(|it| it.split_once(' ')) {
+            Some((name, arguments)) => Payload::command(name, arguments),
             None => Payload::Prompt(Prompt::new(text)),
         };
         let state = &mut self.clients[client].0;
@@ -55,19 +55,19 @@ impl Scene {
         state.send(Some(&self.session), Outgoing::new(payload, delivery));
     }
 
-    fn answer(&mut self) {
+    pub fn answer(&mut self) {
         let state = &mut self.clients[0].0;
         let ask = state.asks_within(&self.session).next().unwrap().id.clone();
         state.answer_form(&ask, Default::default());
         self.run();
     }
 
-    fn stop(&mut self) {
+    pub fn stop(&mut self) {
         self.clients[0].0.stop(&self.session);
         self.run();
     }
 
-    fn runs_of(&self, text: &str) -> usize {
+    pub fn runs_of(&self, text: &str) -> usize {
         let messages = self.clients[0].1.messages(&self.session);
         messages
             .iter()

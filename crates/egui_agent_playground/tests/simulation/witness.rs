@@ -10,6 +10,9 @@ use egui_agent_state::{
 
 use crate::{checks::Violation, marks, tell};
 
+/// The playground's command that runs as Plan, with the thinker.
+pub const SWITCHING_COMMAND: &str = "outline";
+
 /// One send, from the user's wish to its run.
 #[derive(Debug, Default)]
 pub struct Sent {
@@ -18,7 +21,7 @@ pub struct Sent {
     /// When it was sent, on a clock that counts what the witness is told.
     pub at: u64,
     pub is_prompt: bool,
-    /// What the pickers showed.
+    /// What the pickers showed, or what its command names.
     pub agent: Option<String>,
     pub model: Option<ModelRef>,
     /// The waiting prompt that it must not run beside.
@@ -114,6 +117,10 @@ impl Witness {
         match write {
             Request::SetAgent { session, .. } | Request::SetModel { session, .. } => {
                 self.on_pick_change(session, origin);
+            }
+            Request::Command { session, name, delivery, .. } if name == SWITCHING_COMMAND => {
+                let send = marks::of_request(write).map(|mark| (mark, *delivery));
+                self.on_pick_change(session, &Origin { send, ..origin.clone() });
             }
             Request::CancelInbox { id, .. } => {
                 self.send_of(id).into_iter().for_each(|sent| sent.cancellers.push(origin.by));

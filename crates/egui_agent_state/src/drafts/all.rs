@@ -102,10 +102,10 @@ impl Drafts {
         contents.filter(|content| !content.is_blank()).collect()
     }
 
-    /// Notes what was sent, less its files, for recalling.
+    /// Notes what was sent, less its files and contexts, for recalling.
     pub(super) fn remember(&mut self, sent: &Content) {
         let mut sent = sent.clone();
-        sent.chips.retain(|chip| !matches!(chip, Chip::File { .. }));
+        sent.chips.retain(|chip| !matches!(chip, Chip::File { .. } | Chip::Context { .. }));
         if !sent.is_blank() && self.recent.front().is_none_or(|last| **last != sent) {
             self.recent.push_front(Arc::new(sent));
             self.recent.truncate(RECENT_PROMPTS);

@@ -54,6 +54,17 @@ pub enum Chip {
         /// How many lines that has.
         lines: usize,
     },
+    /// A [live context](super::LiveContext) as a prompt that came back was sent with it. It
+    /// stands in for the present one.
+    #[non_exhaustive]
+    Context {
+        /// What the host calls it.
+        id: String,
+        /// What its chip says.
+        label: String,
+        /// What the model gets.
+        text: Arc<str>,
+    },
 }
 
 impl Chip {
@@ -64,7 +75,7 @@ impl Chip {
             Self::Mention { path: name } | Self::Agent { id: name } => {
                 Some(Cow::Owned(format!("@{name}")))
             }
-            Self::Skill { .. } => None,
+            Self::Skill { .. } | Self::Context { .. } => None,
             Self::Paste { token, .. } => Some(Cow::Borrowed(token)),
         }
     }
@@ -88,6 +99,11 @@ impl Chip {
     /// Whether it is a file that the text names.
     pub(super) fn is_mention(&self) -> bool {
         matches!(self, Self::Mention { .. } | Self::File { token: Some(_), .. })
+    }
+
+    pub(super) fn context(&self) -> Option<&str> {
+        let Self::Context { id, .. } = self else { return None };
+        Some(id)
     }
 
     pub(super) fn stands_in(&self, text: &str) -> bool {

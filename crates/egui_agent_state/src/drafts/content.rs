@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     MAX_EXPANDED_BYTES,
     chip::{Chip, occurrences},
+    context,
 };
 use crate::{
     model::{Attachment, Prompt},
@@ -82,9 +83,12 @@ impl Content {
     }
 
     /// What stays in the draft when the text leaves by a route that takes no attachments, or
-    /// only mentions.
+    /// only mentions and contexts.
     pub(super) fn left_behind(&self, takes_mentions: bool) -> Self {
-        let stays = |chip: &&Chip| chip.token().is_none() || chip.is_mention() && !takes_mentions;
+        let stays = |chip: &&Chip| match chip.is_mention() || chip.context().is_some() {
+            true => !takes_mentions,
+            false => chip.token().is_none(),
+        };
         let chips: Vec<_> = self.chips.iter().filter(stays).cloned().collect();
         let text = chips.iter().filter_map(Chip::token).map(|token| token + " ").collect();
         Self { text, chips, shell: false }
@@ -93,7 +97,7 @@ impl Content {
     pub(crate) fn bulk(&mut self) -> Vec<Bulk<'_>> {
         let places = self.chips.iter_mut().filter_map(|chip| match chip {
             Chip::File { data, .. } => Some(Bulk::File(data)),
-            Chip::Paste { text, .. } => Some(Bulk::Paste(text)),
+            Chip::Paste { text, .. } | Chip::Context { text, .. } => Some(Bulk::Paste(text)),
             _ => None,
         });
         places.collect()
@@ -103,7 +107,7 @@ impl Content {
     pub(crate) fn drop_empty_chips(&mut self) {
         self.chips.retain(|chip| match chip {
             Chip::File { data, path, .. } => data.is_some() || path.is_some(),
-            Chip::Paste { text, .. } => !text.is_empty(),
+            Chip::Paste { text, .. } | Chip::Context { text, .. } => !text.is_empty(),
             _ => true,
         });
     }
@@ -114,7 +118,8 @@ impl Content {
         for chip in &self.chips {
             match chip.clone() {
                 Chip::File { name, mime, data, path, token } => {
-                    prompt.files.push(Attachment { name, mime, data, path, mention: token });
+                    let file = Attachment::new(name);
+                    prompt.files.push(Attachment { mime, data, path, mention: token, ..file });
                 }
                 Chip::Mention { path } => prompt.files.push(Attachment {
                     path: Some(server_path(directory, &path)),
@@ -123,6 +128,9 @@ impl Content {
                 }),
                 Chip::Agent { id } => prompt.agents.push(id),
                 Chip::Skill { id, .. } => prompt.skills.push(id),
+                Chip::Context { id, label, text } => {
+                    prompt.files.push(context::attachment(&id, &label, &text));
+                }
                 Chip::Paste { .. } => {}
             }
         }
@@ -138,12 +146,17 @@ impl From<Prompt> for Content {
             let lines = whole.lines().count();
             paste = Some(Chip::Paste { token: text.clone(), text: whole.into(), lines });
         }
-        let files = prompt.files.into_iter().map(|file| Chip::File {
-            name: file.name,
-            mime: file.mime,
-            data: file.data,
-            path: file.path,
-            token: file.mention.filter(|token| occurrences(&text, token).next().is_some()),
+        let files = prompt.files.into_iter().map(|file| match (file.context, file.data) {
+            (Some(id), Some(data)) => {
+                Chip::Context { id, label: file.name, text: String::from_utf8_lossy(&data).into() }
+            }
+            (_, data) => Chip::File {
+                name: file.name,
+                mime: file.mime,
+                data,
+                path: file.path,
+                token: file.mention.filter(|token| occurrences(&text, token).next().is_some()),
+            },
         });
         let agents = prompt.agents.into_iter().map(|id| Chip::Agent { id });
         let skills = prompt.skills.into_iter().map(|id| Chip::Skill { name: id.clone(), id });

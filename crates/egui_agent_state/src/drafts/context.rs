@@ -1,7 +1,5 @@
 //! What the host adds to every prompt, such as its selection, unless the user leaves it out.
 
-use std::collections::BTreeSet;
-
 use crate::{
     State,
     backend::Capability,
@@ -23,8 +21,15 @@ pub struct LiveContext {
 #[derive(Default)]
 pub(crate) struct Contexts {
     all: Vec<LiveContext>,
-    /// The drafts from which the user has removed one, with its id.
-    left_out: BTreeSet<(Option<SessionId>, String)>,
+}
+
+pub(super) fn attachment(id: &str, label: &str, text: &str) -> Attachment {
+    Attachment {
+        mime: "text/plain".into(),
+        data: Some(text.as_bytes().into()),
+        context: Some(id.into()),
+        ..Attachment::new(label)
+    }
 }
 
 impl State {
@@ -42,7 +47,8 @@ impl State {
     }
 
     /// The live contexts of a session's draft, each with whether it would be sent. A shell command
-    /// takes none, and a prompt that is being edited keeps those that it was sent with.
+    /// takes none, and a prompt that is being edited keeps those that it was sent with. One that
+    /// has come back to the draft has those as [chips](super::Chip::Context).
     pub fn contexts(
         &self,
         session: Option<&SessionId>,
@@ -52,30 +58,29 @@ impl State {
             && draft.editing().is_none()
             && self.backend_has(Capability::Attachments);
         self.contexts.all.iter().filter(move |_| takes_any).map(move |context| {
-            (context, !self.contexts.left_out.contains(&(session.cloned(), context.id.clone())))
+            let has_own = draft.chips().iter().any(|chip| chip.context() == Some(&context.id));
+            (context, !has_own && !draft.left_out.contains(&context.id))
         })
     }
 
     /// Puts a live context in a session's next prompt, or leaves it out of that.
     pub fn include_context(&mut self, session: Option<&SessionId>, id: &str, is_included: bool) {
-        let key = (session.cloned(), id.to_owned());
+        let draft = self.draft_mut(session);
+        if let Some(own) = draft.chips().iter().position(|chip| chip.context() == Some(id)) {
+            draft.remove_chip(own);
+        }
         if is_included {
-            self.contexts.left_out.remove(&key);
+            draft.left_out.remove(id);
         } else {
-            self.contexts.left_out.insert(key);
+            draft.left_out.insert(id.into());
         }
     }
 
     /// Those that the draft shows, as they are now. The next draft has all again.
     pub(super) fn capture_contexts(&mut self, session: Option<&SessionId>) -> Vec<Attachment> {
         let included = self.contexts(session).filter(|(_, is_included)| *is_included);
-        let files = included.map(|(context, _)| Attachment {
-            mime: "text/plain".into(),
-            data: Some(context.text.as_bytes().into()),
-            ..Attachment::new(&context.label)
-        });
-        let files = files.collect();
-        self.contexts.left_out.retain(|(of, _)| of.as_ref() != session);
+        let files = included.map(|(it, _)| attachment(&it.id, &it.label, &it.text)).collect();
+        self.draft_mut(session).left_out.clear();
         files
     }
 }

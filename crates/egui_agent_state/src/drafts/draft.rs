@@ -1,9 +1,14 @@
-use std::{collections::VecDeque, mem, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    mem,
+    ops::Range,
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Chip, Content, MAX_EXPANDED_BYTES, PasteTooLarge, chip::occurrences};
-use crate::model::MessageId;
+use crate::{catalog::Picks, model::MessageId};
 
 const UNDO_STEPS: usize = 100;
 
@@ -18,6 +23,12 @@ pub struct Draft {
     /// What was being written before an earlier prompt was recalled.
     #[serde(skip_serializing_if = "Option::is_none")]
     before_recall: Option<Content>,
+    /// Where the session that it starts is to work, unless that is the project's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) directory: Option<String>,
+    /// The ids of the live contexts that the user has removed from it.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) left_out: BTreeSet<String>,
     #[serde(skip)]
     recalled: usize,
     /// Chips whose token has left the text. They return with it, so that it can be cut and pasted.
@@ -39,6 +50,9 @@ pub struct Draft {
 pub struct Editing {
     /// The entry that sending replaces.
     pub entry: MessageId,
+    /// What the entry runs with. The pickers show and change these during the edit.
+    #[serde(default)]
+    pub(crate) picks: Picks,
     aside: Draft,
 }
 
@@ -68,22 +82,32 @@ impl Draft {
         self.editing.as_deref()
     }
 
+    pub(crate) fn editing_mut(&mut self) -> Option<&mut Editing> {
+        self.editing.as_deref_mut()
+    }
+
     /// Whether it can be overwritten without losing anything.
     pub fn is_vacant(&self) -> bool {
         self.content.is_blank() && self.editing.is_none()
     }
 
     pub(super) fn is_worth_saving(&self) -> bool {
-        !self.is_vacant() || self.content.shell || self.before_recall.is_some()
+        !self.is_vacant()
+            || self.content.shell
+            || self.before_recall.is_some()
+            || self.directory.is_some()
+            || !self.left_out.is_empty()
     }
 
     /// Itself without its undo history and caret.
     pub(crate) fn as_saved(&self) -> Self {
         let editing = self.editing.as_ref().map(|editing| {
-            Box::new(Editing { entry: editing.entry.clone(), aside: editing.aside.as_saved() })
+            let (entry, picks) = (editing.entry.clone(), editing.picks.clone());
+            Box::new(Editing { entry, picks, aside: editing.aside.as_saved() })
         });
         let (content, before_recall) = (self.content.clone(), self.before_recall.clone());
-        Self { content, editing, before_recall, ..Self::default() }
+        let (directory, left_out) = (self.directory.clone(), self.left_out.clone());
+        Self { content, editing, before_recall, directory, left_out, ..Self::default() }
     }
 
     /// What it shows, and what has been set aside for that.
@@ -96,6 +120,7 @@ impl Draft {
     pub(crate) fn follow(&mut self, other: Self) {
         self.set(other.content);
         (self.editing, self.before_recall, self.recalled) = (other.editing, other.before_recall, 0);
+        (self.directory, self.left_out) = (other.directory, other.left_out);
     }
 
     /// Where the caret belongs, if a change has moved it and nobody has [taken](crate::State::take_caret) that in.
@@ -197,6 +222,16 @@ impl Draft {
         }
     }
 
+    /// Follows a chip that is being typed elsewhere, without an undo step for each key. `None`
+    /// stands for no chip.
+    pub fn retype_chip(&mut self, old: Option<&Chip>, new: Option<Chip>) {
+        let chips = &mut self.content.chips;
+        match chips.iter().position(|chip| Some(chip) == old) {
+            Some(at) => drop(chips.splice(at..=at, new)),
+            None => chips.extend(new),
+        }
+    }
+
     /// Removes a chip, and its token from the text.
     pub fn remove_chip(&mut self, index: usize) {
         if index >= self.content.chips.len() {
@@ -286,11 +321,11 @@ impl Draft {
     }
 
     /// Sets this draft aside for the content of a waiting prompt.
-    pub(super) fn begin_editing(&mut self, entry: MessageId, content: Content) {
+    pub(super) fn begin_editing(&mut self, entry: MessageId, content: Content, picks: Picks) {
         if self.editing.is_none() {
             let aside = mem::take(self);
             self.show(content);
-            self.editing = Some(Box::new(Editing { entry, aside }));
+            self.editing = Some(Box::new(Editing { entry, picks, aside }));
         }
     }
 
@@ -336,9 +371,12 @@ impl Draft {
         let content = mem::take(&mut self.content);
         *self = match self.editing.take() {
             Some(editing) => editing.aside,
-            None => {
-                Self { content: self.before_recall.take().unwrap_or_default(), ..Self::default() }
-            }
+            None => Self {
+                content: self.before_recall.take().unwrap_or_default(),
+                directory: self.directory.take(),
+                left_out: mem::take(&mut self.left_out),
+                ..Self::default()
+            },
         };
         self.caret = Some(self.content.text.len());
         content

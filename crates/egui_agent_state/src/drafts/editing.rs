@@ -17,11 +17,13 @@ pub struct EditOutlook {
 }
 
 impl State {
-    /// Puts a waiting prompt in the composer and sets the draft aside.
+    /// Puts a waiting prompt in the composer and sets the draft aside. Until the edit ends, the
+    /// pickers show and change what that prompt runs with.
     pub fn edit_queued(&mut self, session: &SessionId, entry: &MessageId) {
         let Some(waiting) = self.waiting(session).find(|it| it.id == entry) else { return };
         let content = waiting.content();
-        self.draft_mut(Some(session)).begin_editing(entry.clone(), content);
+        let picks = self.picks_of_entry(session, entry).unwrap_or_default();
+        self.draft_mut(Some(session)).begin_editing(entry.clone(), content, picks);
     }
 
     /// `None` unless the session's draft is an edit.
@@ -43,12 +45,15 @@ impl State {
         self.draft_mut(Some(session)).cancel_editing();
     }
 
-    /// Makes the edited text an ordinary draft. The one that was set aside goes on offer.
+    /// Makes the edited text an ordinary draft, with its picks. The one that was set aside goes on
+    /// offer.
     pub fn keep_edit_as_draft(&mut self, session: &SessionId) {
         let draft = self.draft_mut(Some(session));
+        let picks = draft.editing().map(|edit| edit.picks.clone()).unwrap_or_default();
         let edited = draft.take();
         let aside = draft.content().clone();
         draft.set(edited);
+        self.pick(Some(session), picks);
         self.offer(Some(session.clone()), aside, OfferCause::SetAside, None);
     }
 

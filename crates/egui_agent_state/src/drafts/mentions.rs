@@ -17,6 +17,7 @@ enum LookUp {
     Waiting(Ticket),
     Found,
     Absent,
+    Failed,
 }
 
 /// What one composer has asked the server about the `@` words of its draft.
@@ -50,8 +51,11 @@ impl Mentions {
             if let LookUp::Waiting(ticket) = look_up
                 && let Some(reply) = ticket.take()
             {
-                let is_found = matches!(reply, Ok(Reply::Paths(found)) if found.contains(&path));
-                *look_up = if is_found { LookUp::Found } else { LookUp::Absent };
+                *look_up = match reply {
+                    Ok(Reply::Paths(found)) if found.contains(&path) => LookUp::Found,
+                    Ok(_) => LookUp::Absent,
+                    Err(_) => LookUp::Failed,
+                };
             }
             if matches!(look_up, LookUp::Found) {
                 state.draft_mut(session).keep(Chip::Mention { path });
@@ -62,6 +66,18 @@ impl Mentions {
     /// Whether an answer is outstanding, for which a send should wait.
     pub fn is_searching(&self) -> bool {
         self.0.values().any(|look_up| matches!(look_up, LookUp::Waiting(_)))
+    }
+
+    /// The words of which the server has not said whether they name a file.
+    pub fn unknown(&self) -> impl Iterator<Item = &str> {
+        let open =
+            self.0.iter().filter(|(_, it)| matches!(it, LookUp::Waiting(_) | LookUp::Failed));
+        open.map(|(path, _)| path.as_str())
+    }
+
+    /// Has the next [`update`](Self::update) ask again where the server gave an error.
+    pub fn retry(&mut self) {
+        self.0.retain(|_, look_up| !matches!(look_up, LookUp::Failed));
     }
 }
 

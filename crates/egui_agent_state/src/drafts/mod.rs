@@ -15,6 +15,7 @@ mod side_question;
 #[cfg(test)]
 mod tests;
 
+pub use crate::catalog::Picks;
 pub(crate) use all::Drafts;
 pub use chip::Chip;
 pub use clipboard::{MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste};

@@ -223,7 +223,8 @@ impl State {
             SendStatus::TooLate => (OfferCause::TooLate, None),
             _ => return,
         };
-        let sent_to = send.session().clone();
+        let (sent_to, picks) = (send.session().clone(), send.picks().clone());
+        let directory = send.directory().map(String::from);
         let Some(payload) = self.take_send(id) else { return };
         let departed = self.drafts.departed.extract_if(.., |gone| gone.send == id).next();
         let Departed { content, replaced, left, left_out, .. } =
@@ -232,18 +233,19 @@ impl State {
                 content: payload.into(),
                 replaced: None,
                 left: Content::default(),
-                left_out: Vec::new(),
+                left_out: Default::default(),
             });
         if self.is_abandoned(&sent_to) {
-            self.return_to_new_session(&sent_to);
+            self.return_to_new_session(&sent_to, directory);
         }
         let is_gone = self.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
         let session = Some(sent_to.clone()).filter(|_| !is_gone);
-        left_out.iter().for_each(|id| self.include_context(session.as_ref(), id, false));
+        let was_edit = replaced.is_some();
         let still_waiting = replaced.filter(|entry| {
             cause == OfferCause::Failed && self.queue(&sent_to).any(|(item, _)| item.id == *entry)
         });
         let draft = self.draft_mut(session.as_ref());
+        draft.left_out.extend(left_out);
         let now = draft.content();
         let is_untouched = *now == left && draft.editing().is_none();
         let holds_only_own_chips = draft.editing().is_none()
@@ -251,15 +253,23 @@ impl State {
             && now.chips.iter().all(|chip| content.chips.contains(chip));
         match still_waiting {
             // As an ordinary draft it would be sent beside the entry that it was to replace.
-            Some(entry) if is_untouched => draft.begin_editing(entry, content),
-            None if draft.is_vacant() || holds_only_own_chips => draft.set(content),
+            Some(entry) if is_untouched => draft.begin_editing(entry, content, picks),
+            None if draft.is_vacant() || holds_only_own_chips => {
+                draft.set(content);
+                if was_edit {
+                    self.pick(session.as_ref(), picks);
+                }
+            }
             _ => return self.offer(session, content, cause, error),
         }
         self.drafts.offers.push(Offer { session, content: None, cause, error });
     }
 
     /// Moves what was typed and picked for a session that never came to be.
-    fn return_to_new_session(&mut self, abandoned: &SessionId) {
+    fn return_to_new_session(&mut self, abandoned: &SessionId, directory: Option<String>) {
+        if self.draft(None).is_vacant() {
+            self.pick_directory(directory);
+        }
         for content in self.drafts.remove_where(|session| session == abandoned) {
             self.put_content(None, content);
         }

@@ -1,5 +1,7 @@
 //! What a draft turns into when it is sent.
 
+use std::collections::BTreeSet;
+
 use super::{Chip, Content, Draft};
 use crate::{
     Outgoing, Payload, SendId, State,
@@ -37,7 +39,7 @@ pub(super) struct Departed {
     /// What the composer held just afterwards. Anything else there is newer input.
     pub left: Content,
     /// The ids of the live contexts that the user had removed from it.
-    pub left_out: Vec<String>,
+    pub left_out: BTreeSet<String>,
 }
 
 enum Route {
@@ -102,11 +104,7 @@ impl State {
         let replaced = self.drafts.get(session).editing().map(|edit| edit.entry.clone());
         let entry = session.and_then(|id| self.edited_entry(id));
         let delivery = entry.unwrap_or_else(|| self.delivery(session, other_way));
-        let left_out: Vec<_> = self
-            .contexts(session)
-            .filter(|(_, is_included)| !is_included)
-            .map(|(it, _)| it.id.clone())
-            .collect();
+        let (picks, left_out) = (self.shown_picks(session), self.draft(session).left_out.clone());
         let contexts = self.capture_contexts(session);
         let content = self.draft_mut(session).take();
         self.drafts.remember(&content);
@@ -118,7 +116,10 @@ impl State {
         };
         let prompt = || content.to_prompt(self.directory_of(session).unwrap_or_default());
         let mentioned = || {
-            let files = prompt().files.into_iter().filter(|it| it.mention.is_some());
+            let files = prompt()
+                .files
+                .into_iter()
+                .filter(|it| it.mention.is_some() || it.context.is_some());
             files.chain(contexts.clone()).collect()
         };
         let payload = match route {
@@ -141,7 +142,12 @@ impl State {
         if let Some(entry) = replaced.clone() {
             outgoing = outgoing.replacing(entry);
         }
+        outgoing.picks = Some(picks);
+        let is_new = session.is_none();
         let (session, send) = self.send(session, outgoing);
+        if is_new && self.draft(None).is_vacant() {
+            self.pick_directory(None);
+        }
         let draft = self.draft_mut(Some(&session));
         draft.put_back(staying);
         let left = draft.content().clone();
@@ -191,14 +197,14 @@ impl State {
             let text = draft.content().expanded_text();
             text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
         };
-        if name == SIDE_QUESTION && self.supports(Capability::SideQuestion) {
+        if name.eq_ignore_ascii_case(SIDE_QUESTION) && self.supports(Capability::SideQuestion) {
             return session
                 .map(|_| Route::SideQuestion(arguments()))
                 .ok_or(Submitted::NeedsSession);
         }
-        match self.catalog(session) {
-            Some(catalog) if catalog.commands.iter().any(|command| command.name == name) => {
-                Ok(Route::Command { name: name.to_owned(), arguments: arguments() })
+        match self.catalog(session).map(|catalog| catalog.command(name)) {
+            Some(Some(command)) => {
+                Ok(Route::Command { name: command.name.clone(), arguments: arguments() })
             }
             None if self.catalog_error(session).is_none() => Err(Submitted::ProjectUnknown),
             _ => Ok(Route::Prompt),

@@ -1,10 +1,15 @@
+use std::sync::Arc;
+
+use super::{Content, Offer, OfferCause, SIDE_QUESTION};
 use crate::{
     State, Ticket,
     backend::{Error, Reply, Request},
-    model::{Attachment, ModelRef, SessionId},
+    model::{Attachment, ModelRef, Prompt, SessionId},
 };
 
 /// A question to the model that leaves the conversation alone. Dropping it cancels the request.
+///
+/// Until it is answered, its text is on [offer](State::offers) as `/btw question`, and so saved.
 pub struct SideQuestion {
     session: SessionId,
     /// What is being asked, or written.
@@ -13,6 +18,10 @@ pub struct SideQuestion {
     answer: Answer,
     /// The request under way only sets the picked model.
     is_switching: bool,
+    /// The question that the answer is to.
+    asked: String,
+    /// The question as it was last put on offer.
+    kept: Option<(String, Offer)>,
 }
 
 /// How far a side question is.
@@ -34,17 +43,63 @@ pub enum Answer {
 }
 
 impl SideQuestion {
-    /// Asks at once, unless `question` is blank.
+    /// Asks at once. A blank `question` is not asked, and takes up the last that was left unanswered.
     pub fn open(
         state: &mut State,
         session: SessionId,
         question: String,
         files: Vec<Attachment>,
     ) -> Self {
+        let (answer, asked) = (Answer::NotAsked, String::new());
         let mut opened =
-            Self { session, question, files, answer: Answer::NotAsked, is_switching: false };
-        opened.ask(state);
+            Self { session, question, files, answer, is_switching: false, asked, kept: None };
+        if opened.question.trim().is_empty() {
+            opened.take_up_unanswered(state);
+        } else {
+            opened.ask(state);
+            opened.keep(state);
+        }
         opened
+    }
+
+    fn take_up_unanswered(&mut self, state: &State) {
+        let offers = state.offers(Some(&self.session)).map(|(_, offer)| offer);
+        let Some(offer) = offers.filter(|offer| offer.is_side_question()).last() else { return };
+        let Some(content) = &offer.content else { return };
+        let prompt = content.to_prompt(state.directory_of(Some(&self.session)).unwrap_or_default());
+        self.question = question_in(&prompt.text).unwrap_or_default().into();
+        // The live contexts are those of now.
+        self.files.extend(prompt.files.into_iter().filter(|file| file.context.is_none()));
+        self.kept = Some((self.question.clone(), offer.clone()));
+    }
+
+    /// Whether this offer is its own text.
+    pub fn is_kept_as(&self, offer: &Offer) -> bool {
+        self.kept.as_ref().is_some_and(|(_, kept)| kept == offer)
+    }
+
+    fn keep(&mut self, state: &mut State) {
+        let is_answered = matches!(self.answer, Answer::Text(_)) && self.asked == self.question;
+        let open = Some(&self.question).filter(|it| !it.trim().is_empty() && !is_answered);
+        if open == self.kept.as_ref().map(|(question, _)| question) {
+            return;
+        }
+        self.kept.iter().for_each(|(_, offer)| state.drafts.remove_offer(offer));
+        self.kept = open.map(|question| {
+            let mut prompt = Prompt::new(format!("/{SIDE_QUESTION} {question}"));
+            prompt.files = self.named_files();
+            let (session, content) = (Some(self.session.clone()), Some(Arc::new(prompt.into())));
+            let offer = Offer { session, content, cause: OfferCause::SetAside, error: None };
+            state.drafts.add_offer(offer.clone());
+            (question.clone(), offer)
+        });
+        state.touch_saved();
+    }
+
+    fn named_files(&self) -> Vec<Attachment> {
+        let is_named =
+            |file: &&Attachment| file.mention.iter().all(|it| self.question.contains(it));
+        self.files.iter().filter(is_named).cloned().collect()
     }
 
     /// The session that gives the context.
@@ -78,10 +133,9 @@ impl SideQuestion {
         };
     }
 
-    fn request_answer(&self, state: &mut State) -> Answer {
-        let question = self.question.trim().to_owned();
-        let is_named = |file: &&Attachment| file.mention.iter().all(|it| question.contains(it));
-        let files = self.files.iter().filter(is_named).cloned().collect();
+    fn request_answer(&mut self, state: &mut State) -> Answer {
+        self.asked.clone_from(&self.question);
+        let (question, files) = (self.question.trim().to_owned(), self.named_files());
         let session = self.session.clone();
         Answer::Waiting(state.fetch(Request::SideQuestion { session, question, files }))
     }
@@ -91,7 +145,7 @@ impl SideQuestion {
         self.answer = Answer::NotAsked;
     }
 
-    /// Takes the reply in, if it has come.
+    /// Takes the reply in, if it has come, and keeps the question as it now stands.
     pub fn update(&mut self, state: &mut State) {
         if let Answer::Waiting(ticket) = &self.answer
             && let Some(reply) = ticket.take()
@@ -103,5 +157,18 @@ impl SideQuestion {
                 Err(error) => Answer::Failed(error),
             };
         }
+        self.keep(state);
+    }
+}
+
+fn question_in(text: &str) -> Option<&str> {
+    text.strip_prefix('/')?.strip_prefix(SIDE_QUESTION)?.strip_prefix(' ')
+}
+
+impl Offer {
+    /// Whether it is a side question that has not been answered.
+    pub fn is_side_question(&self) -> bool {
+        let is_question = |it: &Content| !it.shell && question_in(&it.text).is_some();
+        self.cause == OfferCause::SetAside && self.content.as_deref().is_some_and(is_question)
     }
 }

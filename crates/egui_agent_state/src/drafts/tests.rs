@@ -255,7 +255,7 @@ fn a_recalled_prompt_that_was_changed_stays() {
 #[test]
 fn undo_brings_back_an_edit_that_was_cancelled() {
     let mut draft = typed("aside");
-    draft.begin_editing("entry".into(), typed("queued").content().clone());
+    draft.begin_editing("entry".into(), typed("queued").content().clone(), Default::default());
     type_in(&mut draft, " rewritten");
     draft.cancel_editing();
     assert_eq!(draft.text(), "aside");

@@ -25,6 +25,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// The command that a user means by this name, in whatever letter case.
+    pub fn command(&self, name: &str) -> Option<&Command> {
+        let (mut all, lower) = (self.commands.iter(), name.to_lowercase());
+        all.clone()
+            .find(|it| it.name == name)
+            .or_else(|| all.find(|it| it.name.to_lowercase() == lower))
+    }
+
     /// What to tell a user who has no model to choose.
     pub fn no_model(&self) -> Error {
         let error = Error::new(ErrorKind::NoModel, "no provider is connected");
@@ -156,12 +164,15 @@ pub struct Command {
     pub name: String,
     /// What it does.
     pub description: String,
+    /// Whether the server may switch the session to an agent or model of the command's own as soon
+    /// as it receives it. Such a command is [held](crate::Sending::is_held) until its turn.
+    pub may_switch: bool,
 }
 
 impl Command {
     /// Starts one with the remaining fields empty.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), description: String::new() }
+        Self { name: name.into(), description: String::new(), may_switch: false }
     }
 }
 

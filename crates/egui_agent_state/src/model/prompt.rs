@@ -43,12 +43,17 @@ pub struct Attachment {
     pub path: Option<String>,
     /// The text that refers to it in the prompt, such as `@src/main.rs`.
     pub mention: Option<String>,
+    /// The id of the host's [live context](crate::drafts::LiveContext) that it was taken from. A
+    /// backend hands it back with the prompt, so that sending that again adds no second one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
 }
 
 impl Attachment {
     /// Starts one with the remaining fields empty.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), mime: String::new(), data: None, path: None, mention: None }
+        let (mime, data, path, mention, context) = Default::default();
+        Self { name: name.into(), mime, data, path, mention, context }
     }
 }
 

@@ -130,6 +130,7 @@ impl State {
 
     fn look_for_restored(&mut self, is_start: bool) {
         self.look_for_unconfirmed();
+        self.need_catalog_of_draft();
         // Input whose session was deleted in the meantime could otherwise never be reached.
         if is_start {
             let held = self.all_sends().filter(|send| send.is_held()).map(Sending::session);

@@ -6,10 +6,13 @@ use std::{mem, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, RestoreError, item::Item, parse};
+use crate::model::LineComment;
 
 pub(super) const FILE_PREFIX: &str = "file.";
 /// A shorter text stays in its record.
 const LONG_TEXT_BYTES: usize = 16 << 10;
+/// So does a shorter comment: it is typed text, and a browser stores files later than records.
+const LONG_COMMENT_BYTES: usize = 256 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -33,7 +36,9 @@ pub(crate) enum Bulk<'a> {
 impl Bulk<'_> {
     fn take(self) -> Option<Arc<[u8]>> {
         match self {
-            Self::File(data) => data.take(),
+            Self::File(data) => data.take_if(|data| {
+                data.len() > LONG_COMMENT_BYTES || LineComment::read(data).is_none()
+            }),
             Self::Paste(text) => (text.len() > LONG_TEXT_BYTES).then(|| mem::take(text).into()),
             Self::Text(text) => {
                 (text.len() > LONG_TEXT_BYTES).then(|| mem::take(text).into_bytes().into())

@@ -2,6 +2,7 @@
 //! leaves once unless the user asks again.
 
 mod environment;
+mod folders;
 mod ids;
 mod instructions;
 mod reordering;
@@ -56,15 +57,18 @@ pub struct Outgoing {
     payload: Payload,
     delivery: Delivery,
     replacing: Option<MessageId>,
+    /// What it runs with, if not what the pickers show.
+    pub(crate) picks: Option<Picks>,
 }
 
 impl Outgoing {
     /// `delivery` matters only if the session is busy when this arrives.
     pub fn new(payload: Payload, delivery: Delivery) -> Self {
-        Self { payload, delivery, replacing: None }
+        Self { payload, delivery, replacing: None, picks: None }
     }
 
-    /// Sends this in place of a waiting prompt, and only if that one can still be removed.
+    /// Sends this in place of a waiting prompt, and only if that one can still be removed. It
+    /// runs with that one's agent and model.
     #[must_use]
     pub fn replacing(self, item: MessageId) -> Self {
         Self { replacing: Some(item), ..self }
@@ -103,6 +107,9 @@ pub struct Sending {
     /// Where its session is to be made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     directory: Option<String>,
+    /// The folder of its session, if it is held because that is gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lost_folder: Option<String>,
     /// Sends that are restored one by one are put in order by this.
     #[serde(default)]
     order: u64,
@@ -128,6 +135,8 @@ struct Progress {
     is_due: bool,
     /// It is held until the user resumes the queue.
     is_paused: bool,
+    /// Its session's folder has just been seen to exist.
+    has_folder: bool,
     /// Its picks can be applied without changing what other prompts run with.
     has_turn: bool,
     has_agent: bool,
@@ -165,8 +174,8 @@ impl Sending {
         &self.progress.status
     }
 
-    /// Whether it waits in this client until the prompts before it have run, because it is for
-    /// another agent or model than they are.
+    /// Whether it waits in this client until the prompts before it have run, because it may be for
+    /// another agent or model than they are; or until its session has a folder again.
     pub fn is_held(&self) -> bool {
         self.is_held
     }
@@ -181,6 +190,18 @@ impl Sending {
 
     pub(crate) fn is_being_looked_at(&self) -> bool {
         self.progress.is_due || self.progress.in_flight
+    }
+
+    /// Whether it is on its way to the server or off it.
+    pub(crate) fn is_moving(&self) -> bool {
+        match self.is_held {
+            true => self.is_being_looked_at() || self.replacing.is_some(),
+            false => self.progress.status == SendStatus::Underway,
+        }
+    }
+
+    pub(crate) fn picks(&self) -> &Picks {
+        &self.picks
     }
 
     fn made(&self) -> Timestamp {
@@ -232,17 +253,23 @@ impl State {
     /// leave in order. A queued one with other picks than the running task is
     /// [held](Sending::is_held) until its turn.
     pub fn send(&mut self, session: Option<&SessionId>, outgoing: Outgoing) -> (SessionId, SendId) {
-        let picks = self.shown_picks(session);
+        let Outgoing { payload, delivery, replacing, picks } = outgoing;
+        let picks = picks
+            .or_else(|| self.picks_of_entry(session?, replacing.as_ref()?))
+            .unwrap_or_else(|| self.shown_picks(session));
         let session = session.cloned().unwrap_or_else(|| {
             let id = self.new_session_id();
             self.outbox.uncreated.insert(id.clone());
             let remembered = self.remembered_model();
-            let mut picks = self.picks.remove(&None).unwrap_or_default();
+            // What a host sends leaves the user's draft its picks.
+            let mut picks = match self.drafts.get(None).is_vacant() {
+                true => self.picks.remove(&None).unwrap_or_default(),
+                false => self.picks.get(&None).cloned().unwrap_or_default(),
+            };
             picks.model = picks.model.or(remembered);
             self.picks.insert(Some(id.clone()), picks);
             id
         });
-        let Outgoing { payload, delivery, replacing } = outgoing;
         let replacing = replacing.map(|entry| self.give_up_calling_back(&session, entry));
         let mut send = self.new_send(session.clone(), payload, delivery);
         // A shell command runs without the model, and must not change that of a running task.
@@ -251,14 +278,12 @@ impl State {
             send.picks = picks;
         }
         send.directory =
-            self.sessions.new_directory.clone().filter(|_| self.is_uncreated(&session));
+            self.drafts.get(None).directory.clone().filter(|_| self.is_uncreated(&session));
         let is_paused = self.queue_paused(&session);
         let id = match replacing.as_ref().and_then(|entry| self.outbox.held_mut(entry)) {
             Some(held) => {
                 held.payload = send.payload;
-                held.picks.agent = send.picks.agent.or(held.picks.agent.take());
-                held.picks.model = send.picks.model.or(held.picks.model.take());
-                held.picks.options.extend(send.picks.options);
+                held.picks.overlay(send.picks);
                 held.progress.is_stored = false;
                 self.drafts.forget_departed(held.id);
                 held.id
@@ -288,6 +313,7 @@ impl State {
             replacing: None,
             picks: Picks::default(),
             directory: None,
+            lost_folder: None,
             order: self.next_order(),
             is_held: false,
             is_parked: false,
@@ -321,8 +347,8 @@ impl State {
         self.outbox.is_uncreated(id)
     }
 
-    /// Tries a send again. A prompt keeps its id, so the server takes it once; an unconfirmed
-    /// command or shell command may run twice.
+    /// Tries a send again. A prompt keeps its id, so the server takes it once, unless it was
+    /// removed or reverted there meanwhile. An unconfirmed command or shell command may run twice.
     pub fn retry_send(&mut self, id: SendId) {
         let fresh_id = self.new_message_id();
         let Some(send) = self.outbox.get_mut(id) else { return };

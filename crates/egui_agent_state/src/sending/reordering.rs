@@ -1,7 +1,7 @@
 //! A server only appends to its queue, so another order is made by taking prompts off it and
 //! sending them again. Each is saved here first, and keeps waiting here if a step fails.
 
-use super::{SendStatus, Sending};
+use super::Sending;
 use crate::{
     State,
     sending::{Delivery, MessageId, SessionId},
@@ -10,12 +10,8 @@ use crate::{
 impl State {
     /// Whether the order of a session's queue can be changed now.
     pub fn can_reorder_queue(&self, id: &SessionId) -> bool {
-        let is_moving = |send: &Sending| match send.is_held {
-            true => send.is_being_looked_at() || send.replacing.is_some(),
-            false => *send.status() == SendStatus::Underway,
-        };
         !self.queue_locked(id)
-            && !self.sends(id).any(is_moving)
+            && !self.sends(id).any(Sending::is_moving)
             && self.draft(Some(id)).editing().is_none()
             // Sending a prompt again would make it final.
             && self.sessions.get(id).is_some_and(|session| session.revert.is_none())

@@ -1,5 +1,6 @@
-//! The requests of one send, in order: create the session, remove the prompt that is replaced,
-//! wait for its turn, apply the picks, the environment and the instructions, send.
+//! The requests of one send, in order: remove the prompt that is replaced, look for the folder,
+//! create the session, wait for its turn, apply the picks, the environment and the instructions,
+//! send.
 
 use std::collections::HashSet;
 
@@ -16,6 +17,7 @@ impl State {
     /// Starts the next request of each session's oldest send that can go on.
     pub(crate) fn advance_sends(&mut self) {
         self.fit_ids_to_server();
+        self.follow_moves();
         let mut waiting = HashSet::new();
         while let Some(send) = self.next_send(&waiting) {
             match self.link().clone() {
@@ -80,6 +82,8 @@ impl State {
             let mut error = catalog.no_model();
             error.remedy.take_if(|_| self.supports(Capability::Providers));
             self.fail_send(id, error);
+        } else if send.replacing.is_none() && self.doubts_folder(&send) {
+            self.look_for_folder(&send);
         } else if self.outbox.is_uncreated(&session) {
             self.create_session(id, session);
         } else if let Some(item) = send.replacing.clone() {
@@ -202,8 +206,11 @@ impl State {
     }
 
     fn deliver(&mut self, send: Sending) {
+        let switched = self.may_switch(&send).then(|| send.session.clone());
         let Sending { id, session, message, payload, delivery, is_parked, .. } = send;
-        self.drop_applied_picks(&session);
+        if switched.is_none() {
+            self.drop_applied_picks(&session);
+        }
         if !matches!(payload, Payload::Shell(_)) {
             self.outbox.prompted.insert(session.clone());
         }
@@ -221,7 +228,10 @@ impl State {
             Payload::Shell(command) => Request::Shell { session, id: message.clone(), command },
         };
         self.step(id, request, move |state, outcome| match outcome {
-            Ok(_) => state.confirm_send(&message),
+            Ok(_) => {
+                state.confirm_send(&message);
+                switched.into_iter().for_each(|session| state.on_command_received(session));
+            }
             Err(error) => {
                 let is_uncertain = error.kind.is_uncertain();
                 state.edit_send(id, |send| send.progress.may_have_arrived |= is_uncertain);
@@ -230,16 +240,30 @@ impl State {
         });
     }
 
+    /// The next send must know what the command has made of the session.
+    fn on_command_received(&mut self, session: SessionId) {
+        self.need(Need::Session(session.clone()));
+        self.call(Request::Session { session: session.clone() }, move |state, outcome| {
+            let is_mirrored = match (outcome, state.sessions.get(&session)) {
+                (Ok(Reply::Session(theirs)), Some(ours)) => {
+                    (&theirs.agent, &theirs.model) == (&ours.agent, &ours.model)
+                }
+                _ => false,
+            };
+            if is_mirrored && state.sends(&session).next().is_none() {
+                state.drop_applied_picks(&session);
+            }
+        });
+    }
+
     /// From here on the pickers follow the session again, unless the user has picked anew or a
     /// held send will change the session once more.
     fn drop_applied_picks(&mut self, session: &SessionId) {
-        let Picks { agent, model, options } = self.picks_on_server(session);
+        let present = self.picks_on_server(session);
         if self.held_sends(session).next().is_none()
             && let Some(picks) = self.picks.get_mut(&Some(session.clone()))
         {
-            picks.agent.take_if(|picked| Some(&*picked) == agent.as_ref());
-            picks.model.take_if(|picked| Some(&*picked) == model.as_ref());
-            picks.options.retain(|option, picked| options.get(option) != Some(picked));
+            *picks = std::mem::take(picks).beyond(&present);
             self.touch_saved();
         }
     }
@@ -293,7 +317,7 @@ impl State {
         }
     }
 
-    /// They were meant for a folder that the session may not have reached.
+    /// They were meant to follow a move or a revert that may not have happened.
     pub(crate) fn fail_waiting_sends(&mut self, session: &SessionId, error: &Error) {
         let waiting =
             self.sends(session).filter(|send| send.can_advance() && !send.progress.in_flight);

@@ -1,5 +1,6 @@
 //! Each prompt runs with the agent and model that it was sent with. A server has one pair for a
-//! whole session, so a queued prompt with another pair is held here until its turn.
+//! whole session, so a queued prompt with another pair is held here until its turn. So is a
+//! command that may bring a pair of its own, since the server switches as soon as it gets that.
 
 use super::{Payload, Progress, SendId, Sending, ids::successor};
 use crate::{
@@ -20,6 +21,26 @@ impl State {
         self.sends(session).filter(|send| send.is_held)
     }
 
+    pub(super) fn may_switch(&self, send: &Sending) -> bool {
+        let Payload::Command { name, .. } = &send.payload else { return false };
+        self.catalog(Some(&send.session)).is_none_or(|catalog| {
+            catalog.commands.iter().any(|command| command.name == *name && command.may_switch)
+        })
+    }
+
+    fn changes_picks(&self, send: &Sending) -> bool {
+        self.may_switch(send) || self.pending_picks(send) != Picks::default()
+    }
+
+    /// What a waiting prompt will run with.
+    pub(crate) fn picks_of_entry(&self, session: &SessionId, entry: &MessageId) -> Option<Picks> {
+        let is_it =
+            |it: &&Sending| it.message == *entry || it.is_held && it.replacing() == Some(entry);
+        let own = self.sends(session).find(is_it).map(|send| send.picks.clone());
+        let is_on_server = || self.queue(session).any(|(item, _)| item.id == *entry);
+        own.or_else(|| is_on_server().then(|| self.picks_on_server(session)))
+    }
+
     /// Lets `send` go on, holds it, or asks the server which of the two is right.
     pub(super) fn find_turn(&mut self, send: &Sending) {
         let (id, session) = (send.id, send.session.clone());
@@ -34,7 +55,7 @@ impl State {
         let is_mirror_current = self.sessions.get(&session).is_some()
             && !self.needs.is_owed(&Need::Sessions)
             && !self.needs.is_owed(&Need::Session(session.clone()));
-        if !can_wait || is_mirror_current && self.pending_picks(send) == Picks::default() {
+        if !can_wait || is_mirror_current && !self.changes_picks(send) {
             return self.give_turn(id);
         }
         self.edit_send(id, |send| (send.progress.is_due, send.progress.in_flight) = (false, true));
@@ -54,7 +75,7 @@ impl State {
     /// first, since what leaves it makes the session busy.
     fn look_at_queue(&mut self, id: SendId) {
         let Some(send) = self.sending(id) else { return };
-        if self.pending_picks(send) == Picks::default() {
+        if !self.changes_picks(send) {
             return self.give_turn(id);
         }
         let session = send.session.clone();
@@ -149,12 +170,12 @@ impl State {
         }
     }
 
-    fn hold(&mut self, id: SendId) {
+    pub(super) fn hold(&mut self, id: SendId) {
         self.note_picks(id);
         self.edit_send(id, |send| {
             send.is_held = true;
             send.is_parked = false;
-            send.progress.is_due = false;
+            (send.progress.is_due, send.progress.has_folder) = (false, false);
         });
         self.touch_saved();
     }
@@ -167,14 +188,28 @@ impl State {
             progress.has_options.clear();
         }
         self.note_picks(id);
+        self.keep_shown_picks(id);
         self.edit_send(id, |send| {
             if std::mem::take(&mut send.is_held) {
-                let may_have_arrived = send.progress.may_have_arrived;
-                send.progress = Progress { may_have_arrived, ..Progress::default() };
+                let Progress { may_have_arrived, has_folder, .. } = send.progress;
+                send.progress = Progress { may_have_arrived, has_folder, ..Progress::default() };
             }
-            send.progress.has_turn = true;
+            (send.progress.has_turn, send.lost_folder) = (true, None);
         });
         self.touch_saved();
+    }
+
+    /// Pickers that follow the session stay as they are when a send changes it.
+    fn keep_shown_picks(&mut self, id: SendId) {
+        let Some(send) = self.sending(id) else { return };
+        let (session, may_switch) = (send.session.clone(), self.may_switch(send));
+        let (mut kept, pending) = (self.picks_on_server(&session), self.pending_picks(send));
+        kept.agent.take_if(|_| !may_switch && pending.agent.is_none());
+        kept.model.take_if(|_| !may_switch && pending.model.is_none());
+        kept.options.retain(|option, _| pending.options.contains_key(option));
+        let picks = self.picks.entry(Some(session)).or_default();
+        kept.overlay(std::mem::take(picks));
+        *picks = kept;
     }
 
     /// Fills in the picks of a send that was made before its session was known.
@@ -194,7 +229,7 @@ impl State {
     /// A held send that cannot go on stays held, and the send that needed it gone fails.
     pub(super) fn pause_held(&mut self, id: SendId, error: Error) {
         let Some(send) = self.outbox.get_mut(id) else { return };
-        send.progress.is_due = false;
+        (send.progress.is_due, send.progress.has_folder) = (false, false);
         let (session, is_copy) = (send.session.clone(), send.replacing.is_some());
         // It would otherwise be listed first, and run later.
         if std::mem::replace(&mut send.delivery, Delivery::Queue) == Delivery::Steer {

@@ -36,8 +36,6 @@ pub struct Sessions {
     deleted: HashSet<SessionId>,
     /// Sessions that the listing under way has shown to exist.
     listed: HashSet<SessionId>,
-    /// Where new sessions start, unless that is the project's folder.
-    pub(crate) new_directory: Option<String>,
     /// Sessions that this client has asked to delete.
     deleted_here: HashSet<SessionId>,
     /// The ids that the agent gave in place of provisional ones.
@@ -153,7 +151,8 @@ impl State {
             Some(session) => Some(&session.directory),
             None => {
                 let first = session.and_then(|id| self.sends(id).find_map(|it| it.directory()));
-                let picked = self.sessions.new_directory.as_deref().filter(|_| session.is_none());
+                let picked =
+                    self.drafts.get(None).directory.as_deref().filter(|_| session.is_none());
                 first.or(picked).or(self.server().map(|server| &*server.directory))
             }
         }

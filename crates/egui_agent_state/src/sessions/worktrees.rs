@@ -1,7 +1,7 @@
 //! The project's checkouts, and moving a session between them.
 
 use crate::{
-    SendStatus, State,
+    Sending, State,
     backend::{Capability, Request},
     notices::Operation,
     sessions::{SessionId, Worktree},
@@ -24,14 +24,15 @@ impl State {
     }
 
     /// Whether a session is at rest: moving it would otherwise take a task or paused prompts along.
+    /// The prompts of one that has [lost its folder](Self::has_lost_folder) are waiting for that.
     pub fn can_move(&self, id: &SessionId) -> bool {
         self.supports(Capability::Worktrees)
             && self.is_online()
             && self.sessions.get(id).is_some()
             && !self.is_busy(id)
             && !self.reverts.holds_up(id)
-            && self.waiting(id).next().is_none()
-            && self.sends(id).all(|send| *send.status() != SendStatus::Underway)
+            && (self.waiting(id).next().is_none() || self.has_lost_folder(Some(id)))
+            && !self.sends(id).any(Sending::is_moving)
     }
 
     /// Has a session work in another folder, if it [can](Self::can_move). A prompt that is sent

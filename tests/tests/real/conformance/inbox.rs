@@ -13,6 +13,7 @@ super::cases![
     a_repeated_prompt_adds_only_an_empty_run,
     cancelling_succeeds_after_delivery_and_frees_the_id_before,
     a_command_becomes_a_prompt,
+    a_queued_command_switches_the_session_on_receipt,
     attachments_are_read_on_admission,
 ];
 
@@ -111,6 +112,21 @@ fn a_command_becomes_a_prompt(probe: &mut Probe) {
     probe.write(command("greet"));
     probe.run_end();
     assert_eq!(probe.prompts(), ["Say hello to Ada."]);
+}
+
+fn a_queued_command_switches_the_session_on_receipt(probe: &mut Probe) {
+    assert!(probe.info().agent.is_none_or(|agent| agent == "build"));
+    let held = probe.hold();
+    probe.write(Request::command(probe.id(), "outline".into(), "it".into(), Delivery::Queue));
+    let info = probe.info();
+    assert_eq!(info.agent.as_deref(), Some("plan"));
+    assert_eq!(info.model, Some(ModelRef::new("scripted", "thinker")));
+    assert_eq!(probe.inbox().len(), 1);
+    probe.release(held);
+    probe.run_end();
+    let agents: Vec<_> = probe.steps().into_iter().map(|step| step.agent).collect();
+    assert_eq!(agents, ["build", "plan", "plan"]);
+    assert_eq!(probe.prompts(), ["#permission", "Outline it"]);
 }
 
 fn attachments_are_read_on_admission(probe: &mut Probe) {

@@ -8,7 +8,11 @@ use egui_agent_state::{
 };
 
 use super::{Theme, User};
-use crate::{marks, tell, witness::Sent};
+use crate::{
+    checks::Violation,
+    marks, tell,
+    witness::{SWITCHING_COMMAND, Sent},
+};
 
 pub fn keywords(theme: Theme) -> &'static [&'static str] {
     match theme {
@@ -77,6 +81,7 @@ impl User {
         match self.rng.u8(..10) {
             _ if edited.is_some() => {}
             0 => draft.type_over(0..0, "/greet "),
+            2 => draft.type_over(0..0, &format!("/{SWITCHING_COMMAND} ")),
             1 => {
                 draft.type_over(0..0, "sleep 2; echo ");
                 draft.set_shell(true);
@@ -93,6 +98,11 @@ impl User {
         };
         let send = state.sends(&session).find(|it| marks::text_of(it.payload()).contains(&mark));
         sent.is_prompt = matches!(send.unwrap().payload(), Payload::Prompt(_));
+        if matches!(send.unwrap().payload(), Payload::Command { name, .. } if name == SWITCHING_COMMAND)
+        {
+            (sent.agent, sent.model) =
+                (Some("plan".into()), Some(ModelRef::new("scripted", "thinker")));
+        }
         tell!("sends {:?}", send.unwrap());
         {
             let witness = &mut *self.witness.borrow_mut();
@@ -116,6 +126,22 @@ impl User {
                 (&ours.agent, &ours.model) == (&it.agent, &it.model)
             }
             _ => false,
+        }
+    }
+
+    /// The pickers must show what the entry was sent with, since the edit is sent with those.
+    fn check_picks_of_edit(&self, session: &SessionId, text: &str) {
+        let (state, is_known) = (&self.window.state, self.knows_picks_of(session));
+        let witness = &mut *self.witness.borrow_mut();
+        let is_on_server = witness.waiting_texts().any(|it| it == text);
+        let Some(sent) = witness.send_in(text).filter(|it| it.is_prompt) else { return };
+        let is_waiting = is_on_server && is_known || sent.accepted_at.is_none();
+        let (agent, model) = (state.agent(Some(session)), state.model(Some(session)));
+        let differs = sent.agent.is_some() && agent.is_some() && sent.agent != agent
+            || sent.model.is_some() && model.is_some() && sent.model != model;
+        if is_waiting && differs && !sent.may_have_other_picks {
+            let what = format!("{text} is edited as {agent:?} {model:?}: {sent:?}");
+            witness.report(Violation::OtherPicks(what));
         }
     }
 
@@ -161,6 +187,7 @@ impl User {
                 state.edit_queued(session, &item);
                 state.draft_mut(Some(session)).set(Content::default());
                 self.witness.borrow_mut().write_off(&text);
+                self.check_picks_of_edit(session, &text);
                 if self.rng.u8(..4) > 0 {
                     self.submit(Some(session));
                 }

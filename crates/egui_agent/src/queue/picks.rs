@@ -1,0 +1,43 @@
+//! Names what a waiting prompt runs with, where that is not what the pickers show.
+
+use egui_agent_state::{
+    Waiting,
+    drafts::Picks,
+    model::{Catalog, SessionId},
+};
+
+use crate::{Texts, base::PanelContext};
+
+pub(super) fn describe(
+    cx: &PanelContext<'_>,
+    session: &SessionId,
+    item: &Waiting<'_>,
+) -> Option<String> {
+    let Picks { agent, model, options, .. } = item.other_picks(cx.state, session);
+    let (catalog, texts) = (cx.state.catalog(Some(session))?, cx.texts);
+    let agent = agent.map(|id| {
+        let known = catalog.agents.iter().find(|it| it.id == id && !it.name.is_empty());
+        known.map_or(id, |it| it.name.clone())
+    });
+    let model = model.map(|model| {
+        let mut models = catalog.models.iter();
+        let known = models
+            .find(|it| (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id));
+        let name = known.map_or(model.id, |it| it.name.clone());
+        model.variant.map_or(name.clone(), |variant| format!("{name} ({variant})"))
+    });
+    let options = options.iter().filter_map(|(id, value)| option(texts, catalog, id, value));
+    let names: Vec<_> = agent.into_iter().chain(model).chain(options).collect();
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+fn option(texts: &Texts, catalog: &Catalog, id: &str, value: &str) -> Option<String> {
+    let option = catalog.options.iter().find(|it| it.id == id)?;
+    let value = match option.choices.iter().find(|choice| choice.id == value) {
+        Some(choice) => choice.name.clone(),
+        None if value == "false" => texts.get("pickers-option-off"),
+        None => return Some(option.name.clone()),
+    };
+    let args = [("option", option.name.as_str().into()), ("value", value.into())];
+    Some(texts.with("pickers-option", &args))
+}

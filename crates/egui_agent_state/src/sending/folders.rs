@@ -1,0 +1,74 @@
+//! A worktree can be removed under its sessions. An agent would make the folder again, outside
+//! version control, so nothing is sent before the folder has been seen.
+
+use super::{Payload, SendId, Sending};
+use crate::{
+    State,
+    backend::{Capability, Error, ErrorKind, Request},
+    connection::Need,
+    model::Delivery,
+};
+
+impl State {
+    pub(super) fn doubts_folder(&self, send: &Sending) -> bool {
+        let project = self.server().map(|server| &*server.directory);
+        !send.progress.has_folder
+            && self.directory_of(Some(&send.session)) != project
+            && self.backend_has(Capability::Files)
+    }
+
+    pub(super) fn look_for_folder(&mut self, send: &Sending) {
+        let id = send.id;
+        let folder = self.directory_of(Some(&send.session)).unwrap_or_default().to_owned();
+        self.step(id, Request::ListFolder { path: folder.clone() }, move |state, listed| {
+            match listed.map_err(|error| (error.kind, error)) {
+                Err((ErrorKind::NotFound | ErrorKind::MissingDirectory, _)) => {
+                    state.on_lost_folder(id, folder);
+                }
+                // It is there, though it cannot be listed.
+                Ok(_) | Err((ErrorKind::TooLarge | ErrorKind::Refused, _)) => {
+                    state.edit_send(id, |send| send.progress.has_folder = true);
+                }
+                Err((_, error)) => state.fail_send(id, error),
+            }
+        });
+    }
+
+    fn on_lost_folder(&mut self, id: SendId, folder: String) {
+        self.need(Need::Folder(folder.clone()));
+        let Some(send) = self.sending(id) else { return };
+        let can_wait = !matches!(send.payload, Payload::Shell(_))
+            && !send.progress.may_have_arrived
+            && !self.is_uncreated(&send.session)
+            && [Capability::Queue, Capability::Worktrees].into_iter().all(|it| self.supports(it));
+        if !can_wait {
+            return self.fail_send(id, Error::new(ErrorKind::MissingDirectory, folder));
+        }
+        self.hold(id);
+        self.edit_send(id, |send| {
+            (send.delivery, send.lost_folder) = (Delivery::Queue, Some(folder));
+        });
+    }
+
+    /// Lets the sends go on whose session has been moved out of a folder that is gone.
+    pub(super) fn follow_moves(&mut self) {
+        for send in &mut self.outbox.sends {
+            let Some(folder) = self.sessions.get(&send.session).map(|it| &it.directory) else {
+                continue;
+            };
+            let Some(lost) = send.lost_folder.take_if(|lost| lost != folder) else { continue };
+            send.progress.is_due = !send.progress.is_paused;
+            let files = match &mut send.payload {
+                Payload::Prompt(prompt) => prompt.files.as_mut_slice(),
+                Payload::Command { files, .. } => files,
+                Payload::Shell(_) => &mut [],
+            };
+            for path in files.iter_mut().filter_map(|file| file.path.as_mut()) {
+                if path.strip_prefix(&lost).is_some_and(|rest| rest.starts_with(['/', '\\'])) {
+                    path.replace_range(..lost.len(), folder);
+                }
+            }
+            self.saved_revision += 1;
+        }
+    }
+}
