@@ -137,7 +137,11 @@ pub const SCRIPTS: &[Script] = &[
         let input = json!({"agent": "general", "description": "Delegated task", "prompt": prompt});
         tool(Call::new("subagent", input))
     }),
-    script("tool", "any tool: `#tool NAME {JSON}`", any_tool),
+    script(
+        "tool",
+        "any tool after N tenths of a second of reasoning: `#tool NAME {JSON}`",
+        any_tool,
+    ),
     script("429", "a rate limit of N seconds (default 3), then success", |cue| {
         let failure = Failure {
             retry_after: Some(Duration::from_secs(cue.count(3))),
@@ -368,7 +372,11 @@ fn any_tool(cue: &Cue<'_>) -> Plan {
     let (name, arguments) = cue.rest.split_once(' ').unwrap_or((cue.rest, "{}"));
     match serde_json::from_str(arguments) {
         Ok(input @ Value::Object(_)) if !name.is_empty() => {
-            Plan::of([Step::call(Call::new(name, input)), Step::say("Done.")])
+            let mut call = Step::call(Call::new(name, input));
+            if cue.number.is_some() {
+                (call.reasoning, call.pause) = (numbered("thought", cue.count(0)), SLOW);
+            }
+            Plan::of([call, Step::say("Done.")])
         }
         _ => say("Usage: `#tool NAME {JSON}`"),
     }
