@@ -229,6 +229,7 @@ impl State {
             self.advance_tool_calls();
             self.poll_live_shells();
             self.read_wanted_files();
+            self.tell_what_is_shown();
             self.read_what_is_needed();
             if !self.calls.flush(backend) {
                 break;
