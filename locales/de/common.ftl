@@ -95,3 +95,4 @@ action-quote-selection = Auswahl zitieren oder kommentieren
 action-send-to-background = Befehl in den Hintergrund schicken
 action-connect-provider = Anbieter verbinden…
 error-untrusted = Dieser Rechner vertraut dem Zertifikat des Servers nicht. Es muss für diese Adresse gültig sein, und sein Aussteller muss zu den Zertifikaten des Systems gehören.
+common-copy = Kopieren

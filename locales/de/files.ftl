@@ -7,3 +7,7 @@ viewer-missing = Diese Datei gibt es im Projekt nicht. Sie wurde gelöscht oder 
 viewer-too-large = Die Datei ist größer als 10 MiB und wird nicht angezeigt.
 viewer-binary = Die Datei ist kein Text.
 viewer-empty = Die Datei ist leer.
+viewer-open = { $path } öffnen
+find-text = Diese Zeilen durchsuchen…
+find-previous = Vorheriger Treffer
+find-next = Nächster Treffer

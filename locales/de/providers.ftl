@@ -17,3 +17,5 @@ providers-waiting = Warten auf die Anmeldung im Browser. Bei manchen Anbietern m
 providers-none-about = Der Agent braucht ein Modell, bevor er antworten kann.
 providers-refused = Der Anbieter hat den Schlüssel oder die Anmeldung nicht angenommen.
 providers-none = Verbinden Sie zuerst einen Anbieter
+providers-disconnect-question = { $name } trennen? Der Server löscht den Schlüssel oder die Anmeldung, und Sie müssten die Verbindung neu einrichten.
+providers-disconnect-now = Trennen

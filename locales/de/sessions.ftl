@@ -67,3 +67,5 @@ sessions-none-archived = Keine Sitzung ist archiviert.
 sessions-mark = Mehrere auswählen
 sessions-marked = { $count } ausgewählt
 sessions-delete-several = { $count } Sitzungen löschen, Untersitzungen eingeschlossen? Das lässt sich nicht rückgängig machen.
+sessions-delete-counting = Die Untersitzungen, die mitgelöscht würden, werden gezählt…
+sessions-delete-uncounted = Die Untersitzungen, die mitgelöscht würden, ließen sich nicht zählen.

@@ -24,7 +24,7 @@ settings-restore = Beim Start wiederherstellen
 settings-restore-about = Entwürfe und die gewählte Sitzung bleiben auf diesem Gerät gespeichert.
 settings-content = Nachrichteninhalt
 settings-environment = Umgebung
-settings-environment-about = Wird vor jedem Prompt, Befehl und Shell-Aufruf für die Sitzung gesetzt. Eine Variable pro Zeile; Werte gelten wörtlich und werden unverschlüsselt gespeichert.
+settings-environment-about = Werden vor jedem Prompt, Befehl und Shell-Aufruf für die Sitzung gesetzt. Sie erreichen deren Shell-Befehle, aber nicht die von Unteragenten und nicht die eingebettete Shell eines eigenen Befehls: Setzen Sie sie dafür beim Start des Servers. Eine Variable pro Zeile; Werte gelten wörtlich und werden unverschlüsselt gespeichert.
 settings-environment-variables = Umgebungsvariablen
 settings-environment-example = NAME=Wert
 settings-environment-bad = Zeile { $line } wird ausgelassen: Schreiben Sie sie als NAME=Wert.

@@ -184,3 +184,4 @@ results-count = { $count ->
     [one] Eine Nachricht passt
    *[other] { $count } Nachrichten passen
 }
+timeline-copy-refused = Der Browser hat das Kopieren verweigert; in der Zwischenablage ist noch nichts.

@@ -95,3 +95,4 @@ action-quote-selection = Quote or comment on the selection
 action-send-to-background = Send the command to the background
 action-connect-provider = Connect a provider…
 error-untrusted = This machine does not trust the server's certificate. It must be valid for this address, and its issuer must be among the system's certificates.
+common-copy = Copy

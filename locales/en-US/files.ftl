@@ -7,3 +7,7 @@ viewer-missing = The project has no such file. It may have been deleted, or lie 
 viewer-too-large = The file is larger than 10 MiB, and is not shown.
 viewer-binary = The file is not text.
 viewer-empty = The file is empty.
+viewer-open = Open { $path }
+find-text = Search these lines…
+find-previous = Previous match
+find-next = Next match

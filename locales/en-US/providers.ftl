@@ -17,3 +17,5 @@ providers-waiting = Waiting for you to finish in the browser. Some providers nee
 providers-none-about = The agent needs a model before it can answer.
 providers-refused = The provider did not accept the key or the sign-in.
 providers-none = Connect a provider to begin
+providers-disconnect-question = Disconnect { $name }? The server deletes its key or sign-in, and you would have to enter that again.
+providers-disconnect-now = Disconnect

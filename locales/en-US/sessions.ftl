@@ -67,3 +67,5 @@ sessions-none-archived = No session is archived.
 sessions-mark = Select several
 sessions-marked = { $count } selected
 sessions-delete-several = Delete { $count } sessions, subsessions included? This cannot be undone.
+sessions-delete-counting = Counting the subsessions that would go too…
+sessions-delete-uncounted = The subsessions that would go too could not be counted.

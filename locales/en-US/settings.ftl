@@ -24,7 +24,7 @@ settings-restore = Restore at start-up
 settings-restore-about = Drafts and the selected session are kept on this device.
 settings-content = Message content
 settings-environment = Environment
-settings-environment-about = Set for the session before each prompt, command or shell request. One variable on each line; values are taken literally and saved unencrypted.
+settings-environment-about = Set for the session before each prompt, command or shell request. They reach its shell commands, but not those of subagents or the inline shell of a custom command: set those where the server is started. One variable on each line; values are taken literally and saved unencrypted.
 settings-environment-variables = Environment variables
 settings-environment-example = NAME=value
 settings-environment-bad = Line { $line } is left out: write it as NAME=value.

@@ -188,3 +188,4 @@ results-count = { $count ->
     [one] One message matches
    *[other] { $count } messages match
 }
+timeline-copy-refused = The browser has refused the copy, so nothing is on the clipboard yet.

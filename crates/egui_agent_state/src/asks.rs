@@ -12,6 +12,7 @@ use crate::{
     drafts::OfferCause,
     model::{Ask, AskId, Decision, Prompt, SessionId},
     notices::{Operation, Problem},
+    waits::Waits,
 };
 
 #[derive(Default)]
@@ -21,6 +22,7 @@ pub(crate) struct Asks {
     /// Keeps a snapshot or a late event from showing a request again.
     settled: HashSet<AskId>,
     pub answers: BTreeMap<AskId, Answers>,
+    pub waits: Waits,
 }
 
 /// What the user has entered for one request so far.
@@ -119,6 +121,10 @@ impl State {
 
     /// Typed text outlives a request that was withdrawn or answered elsewhere.
     fn drop_answers_of_gone_asks(&mut self, session: &SessionId) {
+        let now = self.server_now();
+        if self.asks.waits.end_others(&self.asks.open, now) {
+            self.touch_saved();
+        }
         let Asks { open, answers, .. } = &mut self.asks;
         let is_gone = |id: &AskId, it: &mut Answers| {
             it.session == *session && open.iter().all(|ask| ask.id != *id)
@@ -196,6 +202,8 @@ impl State {
         if !is_gone && self.ask(&ask.id).is_none() {
             self.look_up_session(&ask.session);
             self.emit(HostEvent::NeedsInput { session: ask.session.clone() });
+            let now = self.server_now();
+            self.asks.waits.begin(&ask, now);
             self.asks.open.push(ask);
             self.sessions.touch();
         }

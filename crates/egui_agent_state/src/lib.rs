@@ -41,6 +41,7 @@ mod saved;
 mod sending;
 mod sessions;
 mod state;
+mod waits;
 
 pub use asks::{Answers, FieldEntry};
 pub use connection::{Link, Ticket};

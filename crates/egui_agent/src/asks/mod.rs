@@ -3,14 +3,17 @@
 mod form;
 mod permission;
 
-use egui::{Align, Label, Layout, Response, Ui, UiBuilder, style::ScrollStyle, vec2};
+use egui::{
+    Align, FontId, Label, Layout, Response, TextFormat, Ui, UiBuilder, style::ScrollStyle,
+    text::LayoutJob, vec2,
+};
 use egui_agent_state::model::{Ask, AskId, AskKind, Decision};
 use serde_json::{Map, Value};
 
 use crate::{
     Action,
     base::{
-        Command, Icon, PanelContext, Situation, Theme,
+        Command, Icon, PanelContext, Situation, Theme, bidi,
         controls::{self, Button, Kind, card_frame, icon_button},
         keyboard,
         wording::{title_or_untitled, worktree_name},
@@ -149,6 +152,8 @@ fn header(
         _ => (Icon::Question, texts.get("requests-question")),
     };
     let size = vec2(ui.available_width(), theme.line_height);
+    let rows =
+        if ui.ctx().content_rect().height() < 2.0 * ROOMY_HEIGHT * theme.scale { 2 } else { 6 };
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         if open.len() > 1 {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -169,7 +174,20 @@ fn header(
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;
             icon.show(ui, theme.warning);
-            ui.add(Label::new(theme.strong_text(title)).truncate());
+            let lay_out = |font: &FontId, max_rows| {
+                let format = TextFormat {
+                    font_id: font.clone(),
+                    line_height: None,
+                    ..theme.strong_format()
+                };
+                let mut job = LayoutJob::simple_format(title.clone(), format);
+                (job.wrap.max_width, job.wrap.max_rows) = (ui.available_width().max(0.0), max_rows);
+                bidi::layout(ui, job)
+            };
+            // A long one takes small lines, since the buttons have to stay in view.
+            let line = Some(lay_out(&theme.strong_format().font_id, 1)).filter(|it| !it.elided);
+            let title = line.unwrap_or_else(|| lay_out(&theme.label, rows));
+            ui.add(Label::new(title));
             if let Some(origin) = origin {
                 ui.add(Label::new(theme.muted_text(origin)).truncate());
             }

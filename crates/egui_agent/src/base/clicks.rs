@@ -16,34 +16,39 @@ struct LastClick(Id, f64, Pos2);
 struct Arrival(Option<(Id, f64)>);
 
 /// Drops the second half of a double click whose first half went to something else.
-pub(crate) fn aimed(mut response: Response) -> Response {
+pub(crate) fn aimed(response: Response) -> Response {
+    aimed_at(response, "")
+}
+
+/// As [`aimed`], where a control that has another name by now counts as something else.
+pub(crate) fn aimed_at(mut response: Response, name: &str) -> Response {
     if !response.clicked_by(PointerButton::Primary) {
         return response;
     }
-    let ctx = &response.ctx;
+    let (ctx, target) = (&response.ctx, response.id.with(name));
     let (now, at) =
         ctx.input(|input| (input.time, input.pointer.interact_pos().unwrap_or_default()));
     let first = ctx.data(|data| data.get_temp(Id::NULL)).filter(|LastClick(_, time, place)| {
         now - time < DOUBLE_CLICK_SECONDS && place.distance(at) < DOUBLE_CLICK_DISTANCE
     });
     let is_stray = match first {
-        Some(LastClick(id, ..)) => id != response.id,
+        Some(LastClick(id, ..)) => id != target,
         None => response.double_clicked() || response.triple_clicked(),
     };
     if is_stray {
         response.flags.remove(Flags::CLICKED);
     } else {
-        ctx.data_mut(|data| data.insert_temp(Id::NULL, LastClick(response.id, now, at)));
+        ctx.data_mut(|data| data.insert_temp(Id::NULL, LastClick(target, now, at)));
     }
     response
 }
 
-/// As [`aimed`], and also drops a click on a button that has only just come under the pointer.
-pub(crate) fn settled(mut response: Response) -> Response {
+/// As [`aimed_at`], and also drops a click on a button that has only just come under the pointer.
+pub(crate) fn settled(mut response: Response, name: &str) -> Response {
     let (ctx, id) = (&response.ctx, response.id);
     let pointer = ctx.input(|input| input.pointer.interact_pos());
     let Some(at) = pointer.filter(|at| response.interact_rect.contains(*at)) else {
-        return aimed(response);
+        return aimed_at(response, name);
     };
     let (now, has_moved) = ctx.input(|input| {
         (input.time, input.events.iter().any(|event| matches!(event, Event::PointerMoved(_))))
@@ -61,5 +66,5 @@ pub(crate) fn settled(mut response: Response) -> Response {
     if is_new {
         response.flags.remove(Flags::CLICKED);
     }
-    aimed(response)
+    aimed_at(response, name)
 }

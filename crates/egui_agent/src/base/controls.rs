@@ -13,7 +13,7 @@ use egui::{
 
 use super::{
     Icon, Theme, clicks,
-    keyboard::{reveal_on_focus, take_press},
+    keyboard::{keep_field_in_view, reveal_on_focus, take_press},
 };
 pub(crate) use super::{
     row::{Row, menu_item},
@@ -38,6 +38,21 @@ pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Ga
     }
     let mut job = LayoutJob::clone(&whole.job);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
+    super::bidi::layout(ui, job)
+}
+
+/// As [`one_line`], but a text that is too long for it takes two small lines of a control's height.
+pub(crate) fn whole_text(ui: &Ui, text: &str, theme: &Theme, width: f32) -> Arc<Galley> {
+    let line = one_line(ui, text, &theme.label, width);
+    if !line.elided {
+        return line;
+    }
+    let mut job = LayoutJob::clone(&line.job);
+    for section in &mut job.sections {
+        section.format.font_id = theme.small.clone();
+        section.format.line_height = Some((theme.control_height / 2.0 - 1.0).floor());
+    }
+    job.wrap = TextWrapping { max_width: width.max(0.0), max_rows: 2, ..TextWrapping::default() };
     super::bidi::layout(ui, job)
 }
 
@@ -147,12 +162,16 @@ impl Widget for Button<'_> {
         let (height, icon_size) = (theme.control_height, theme.icon_size);
         let (padding, leading, around) = self.margins(&theme);
         let room = if ui.layout().main_wrap { ui.max_rect().width() } else { ui.available_width() };
-        let galley = self.text.map(|text| one_line(ui, text, &theme.label, room - around));
+        let galley = self.text.map(|text| match self.kind {
+            // These show values, which may be of any length.
+            Kind::Quiet => one_line(ui, text, &theme.label, room - around),
+            _ => whole_text(ui, text, &theme, room - around),
+        });
         let width = galley
             .as_ref()
             .map_or(room.clamp(icon_size.min(height), height), |galley| galley.size().x + around);
         let (rect, response) = ui.allocate_exact_size(vec2(width, height), Sense::click());
-        let response = clicks::settled(response);
+        let response = clicks::settled(response, self.name);
         response.widget_info(|| WidgetInfo {
             selected: self.selected,
             ..WidgetInfo::labeled(Role::Button, ui.is_enabled(), self.name)
@@ -201,7 +220,7 @@ pub(crate) fn primary_button(ui: &mut Ui, text: &str) -> Response {
     ui.add(Button::new(Kind::Primary, text))
 }
 
-/// Two buttons that stay on one line, and shorten their texts for that.
+/// Two buttons that stay on one line, and wrap their texts for that.
 pub(crate) fn button_pair(ui: &mut Ui, first: Button<'_>, second: Button<'_>) -> [Response; 2] {
     let size =
         vec2(ui.available_width() - ui.spacing().item_spacing.x, Theme::of(ui).control_height);
@@ -242,7 +261,7 @@ pub(crate) fn measure_chip(ui: &Ui, text: &str, is_removable: bool) -> (Arc<Gall
 pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) -> ChipResponse {
     let (theme, (galley, size)) = (Theme::of(ui), measure_chip(ui, text, remove.is_some()));
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
-    let (height, response) = (size.y, clicks::aimed(response));
+    let (height, response) = (size.y, clicks::aimed_at(response, text));
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), text));
     let painter = ui.painter();
     painter.rect(rect, theme.radius, theme.bubble, theme.hairline(), StrokeKind::Inside);
@@ -259,7 +278,7 @@ pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) ->
 /// An icon button on top of something else, which takes no space in the layout.
 pub(crate) fn icon_button_at(ui: &Ui, rect: Rect, id: Id, icon: Icon, name: &str) -> Response {
     let theme = Theme::of(ui);
-    let response = clicks::aimed(ui.interact(rect, id, Sense::click()));
+    let response = clicks::aimed_at(ui.interact(rect, id, Sense::click()), name);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
     if response.hovered() {
         ui.painter().rect_filled(rect.shrink(2.0), theme.radius, theme.selected);
@@ -282,7 +301,7 @@ pub(crate) fn text_field(ui: &mut Ui, id: Id, edit: TextEdit<'_>, name: &str) ->
         .inner_margin(Margin::symmetric(8, 6));
     let edit = edit.id(id).frame(frame).font(theme.label).text_color(theme.text);
     let response = ui.add(edit.desired_width(f32::INFINITY)).accessible_name(name);
-    reveal_on_focus(&response);
+    keep_field_in_view(ui, &response);
     response
 }
 

@@ -1,9 +1,11 @@
 //! What controls need for use without a pointer or a screen.
 
 use egui::{
-    Context, Event, Id, Key, LayerId, Modifiers, Popup, Rect, Response, Role, Sense, Ui, Vec2,
-    WidgetInfo, WidgetRect,
+    Context, Event, IMEPurpose, Id, Key, LayerId, Modifiers, Popup, Rect, Response, Role, Sense,
+    Ui, Vec2, WidgetInfo, WidgetRect,
     accesskit::Live,
+    output::IMEOutput,
+    style::ScrollAnimation,
     text::{CCursor, CCursorRange},
     text_edit::TextEditState,
     vec2,
@@ -72,6 +74,33 @@ pub(crate) fn focused_layer(ctx: &Context) -> Option<LayerId> {
 pub(crate) fn reveal_on_focus(response: &Response) {
     if response.gained_focus() {
         response.scroll_to_me(None);
+    }
+}
+
+/// Scrolls to a text field when the focus arrives, and when the room around it shrinks, as it does
+/// for a phone's keyboard.
+pub(crate) fn keep_field_in_view(ui: &Ui, field: &Response) {
+    reveal_on_focus(field);
+    if !field.has_focus() {
+        return;
+    }
+    let (slot, room) = (Id::unique("egui_agent room of the field"), ui.clip_rect().height());
+    let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(slot, room), room));
+    if room < before {
+        field.scroll_to_me_animation(None, ScrollAnimation::none());
+        ui.request_repaint();
+    }
+    // egui asks for the keyboard only while the field shows, and one frame without closes it.
+    let rect = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default() * field.rect;
+    if !ui.is_rect_visible(field.rect) {
+        ui.output_mut(|output| {
+            output.ime.get_or_insert(IMEOutput {
+                purpose: IMEPurpose::Normal,
+                rect,
+                cursor_rect: rect.with_max_x(rect.left()),
+                should_interrupt_composition: false,
+            });
+        });
     }
 }
 

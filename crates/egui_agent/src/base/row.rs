@@ -4,7 +4,7 @@ use egui::{Rect, Response, Sense, Ui, Vec2, Widget, WidgetInfo, accesskit::Role,
 
 use super::{
     Icon, Theme, clicks,
-    controls::{focus_ring, one_line, paint_line},
+    controls::{focus_ring, one_line, paint_line, whole_text},
 };
 
 /// A row of the full width and of `Theme::row_height`.
@@ -19,6 +19,7 @@ pub(crate) struct Row<'a> {
     checked: Option<bool>,
     highlighted: bool,
     heading: bool,
+    is_command: bool,
     unfocusable: bool,
     reserved: f32,
 }
@@ -52,6 +53,11 @@ impl<'a> Row<'a> {
         Self { trailing, ..self }
     }
 
+    /// For a command, whose label is never cut: its keys give way first, and then it wraps.
+    pub(crate) fn keys(self, keys: &'a str) -> Self {
+        Self { is_command: true, ..self.trailing(keys) }
+    }
+
     /// Shows a tick, or leaves room for one, in place of the icon.
     pub(crate) fn checked(self, checked: bool) -> Self {
         Self { checked: Some(checked), ..self }
@@ -81,15 +87,23 @@ impl<'a> Row<'a> {
             }
             left += size + 8.0;
         }
-        if !self.trailing.is_empty() {
-            let galley = one_line(ui, self.trailing, &theme.small, (right - left) * 0.62);
+        let width = |text, font| one_line(ui, text, font, f32::INFINITY).size().x;
+        let is_crowded = self.is_command
+            && width(self.label, &theme.label) + 12.0 + width(self.trailing, &theme.small)
+                > right - left;
+        if !self.trailing.is_empty() && !is_crowded {
+            let share = if self.is_command { 1.0 } else { 0.62 };
+            let galley = one_line(ui, self.trailing, &theme.small, (right - left) * share);
             right -= galley.size().x;
             paint_line(painter, pos2(right, y), galley, theme.muted);
             right -= 12.0;
         }
         let (font, ink) =
             if self.heading { (&theme.small, theme.muted) } else { (&theme.label, theme.text) };
-        let galley = one_line(ui, self.label, font, right - left);
+        let galley = match self.is_command {
+            true => whole_text(ui, self.label, theme, right - left),
+            false => one_line(ui, self.label, font, right - left),
+        };
         let after = left + galley.size().x + 8.0;
         paint_line(painter, pos2(left, y), galley, ink);
         if !self.detail.is_empty() && right - after > 24.0 {
@@ -117,7 +131,7 @@ impl Widget for Row<'_> {
             ui.available_width()
         };
         let (rect, response) = ui.allocate_exact_size(vec2(width, theme.row_height), sense);
-        let response = clicks::aimed(response);
+        let response = clicks::aimed_at(response, self.label);
         response.widget_info(|| WidgetInfo {
             selected: self.checked,
             ..WidgetInfo::labeled(role, ui.is_enabled(), self.name.unwrap_or(self.label))
@@ -142,7 +156,7 @@ impl Widget for Row<'_> {
 
 /// An entry of a `menu`, which closes when it is chosen. `shortcut` may be empty.
 pub(crate) fn menu_item(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str) -> Response {
-    let response = ui.add(Row::new(label).icon(icon).trailing(shortcut));
+    let response = ui.add(Row::new(label).icon(icon).keys(shortcut));
     if response.clicked() {
         ui.close();
     }

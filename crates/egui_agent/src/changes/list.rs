@@ -1,33 +1,29 @@
 //! Draws the rows in view, and takes the keys that move through them.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 use egui::{
-    Id, Key, Modifiers, Pos2, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
-    vec2,
+    CursorIcon, Id, Key, Modifiers, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, vec2,
 };
-use egui_agent_state::{backend::Capability, model::LineComment};
+use egui_agent_state::{
+    HostEvent,
+    backend::Capability,
+    model::{FileStatus, LineComment},
+};
 
 use super::{
     listing::{Listing, RowId},
     rows::Content,
 };
+pub(super) use crate::content::MARGIN;
 use crate::{
     Texts,
-    base::{
-        Icon, PanelContext, Theme, clicks, controls,
-        list::take_key,
-        scrolling::{self, Placed, Scrolled, Thumb, input},
-    },
+    base::{Icon, PanelContext, Theme, clicks, controls, list::take_key, scrolling::Scrolled},
     content::{
-        Copied, Edges, Marks, PickedLines, SIDE_BY_SIDE_WIDTH, Selection, Sheet, SheetEvent,
+        Edges, LineList, Lines, Rows, SIDE_BY_SIDE_WIDTH, Sheet, SheetEvent, Spot,
+        parse::diff::Diff, row_width,
     },
 };
-
-pub(super) const MARGIN: f32 = 8.0;
-const BAR_WIDTH: f32 = 14.0;
-/// Beyond this many, layouts that are out of view are dropped.
-const KEPT: usize = 120;
 
 pub(super) enum Click {
     Fold(usize, bool),
@@ -38,48 +34,27 @@ pub(super) enum Click {
 
 #[derive(Default)]
 pub(super) struct List {
-    sheets: HashMap<RowId, Sheet>,
+    pub lines: LineList<RowId>,
     /// The revisions of the listing and the texts, and whether diffs are side by side.
     basis: (u64, u64, bool),
-    placed: Vec<Placed<RowId>>,
-    selection: Selection<RowId>,
-    thumb: Thumb,
-    velocity: f32,
     /// The user has asked for a comment by its key.
     pub wants_comment: bool,
 }
 
 /// What the rows of one frame are laid out with.
 struct Column<'a> {
-    ui: &'a Ui,
     listing: &'a Listing,
     texts: &'a Texts,
     theme: &'a Theme,
     width: f32,
     side_by_side: bool,
-    sheets: &'a mut HashMap<RowId, Sheet>,
+    opens_files: bool,
+    click: Option<Click>,
+    /// The file whose name was clicked.
+    opened: Option<String>,
 }
 
 impl Column<'_> {
-    fn lay_out(&self, id: RowId) -> Option<Sheet> {
-        let (ui, file) = (self.ui, &self.listing.files.get(id.0)?.diff);
-        let edges = Edges { top: id.1 == 0, bottom: self.listing.ends_file(id) };
-        Some(match self.listing.content(id) {
-            None => Sheet::diff_header(
-                ui,
-                self.texts,
-                file,
-                self.width,
-                2.0 * self.theme.control_height,
-                edges,
-            ),
-            Some(Content::Lines(diff, chunk, _)) => {
-                Sheet::diff(ui, diff, *chunk, &file.file, self.side_by_side, self.width, edges)
-            }
-            Some(content) => Sheet::diff_note(ui, &self.words(content), self.width, edges),
-        })
-    }
-
     fn words(&self, content: &Content) -> String {
         match content {
             Content::Folded(lines) if lines.end == u32::MAX => self.texts.get("changes-show-rest"),
@@ -90,40 +65,133 @@ impl Column<'_> {
         }
     }
 
-    fn sheet(&mut self, id: RowId) -> Option<&mut Sheet> {
-        if !self.sheets.contains_key(&id) {
-            self.sheets.insert(id, self.lay_out(id)?);
+    fn show_header(&mut self, ui: &Ui, index: usize, widget: Id, rect: Rect) {
+        let (file, size) = (&self.listing.files[index], self.theme.control_height);
+        let label = |name| self.texts.with(name, &[("path", file.diff.file.as_str().into())]);
+        if self.opens_files && file.diff.status != FileStatus::Deleted {
+            let name = rect.with_max_x(rect.right() - 3.0 * size - 2.0);
+            let link = clicks::aimed(ui.interact(name, widget.with("open"), Sense::click()));
+            link.widget_info(|| WidgetInfo::labeled(Role::Link, true, label("viewer-open")));
+            controls::focus_ring(ui, &link);
+            if link.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+                self.opened = Some(self.path((index, 0)));
+            }
         }
-        self.sheets.get_mut(&id)
+        let button = |from_right: f32, icon, name| {
+            let corner = rect.right_top() + vec2(-from_right * size - 2.0, 2.0);
+            let (square, id) =
+                (Rect::from_min_size(corner, vec2(size, size)), widget.with(from_right as u8));
+            controls::icon_button_at(ui, square, id, icon, &label(name)).clicked()
+        };
+        let viewed = match file.is_viewed {
+            true => button(2.0, Icon::CheckboxChecked, "changes-unmark"),
+            false => button(2.0, Icon::Checkbox, "changes-mark"),
+        };
+        let folded = match file.is_folded {
+            true => button(1.0, Icon::ChevronRight, "changes-unfold"),
+            false => button(1.0, Icon::ChevronDown, "changes-fold"),
+        };
+        if viewed {
+            self.click = Some(Click::Viewed(index));
+        } else if folded {
+            self.click = Some(Click::Fold(index, !file.is_folded));
+        }
+    }
+
+    fn show_note(&mut self, ui: &Ui, index: usize, widget: Id, rect: Rect, content: &Content) {
+        let lines = if let Content::Folded(lines) = content { Some(lines.clone()) } else { None };
+        let (sense, role) = match lines {
+            Some(_) => (Sense::click(), Role::Button),
+            None => (Sense::hover(), Role::Label),
+        };
+        let response = clicks::aimed(ui.interact(rect, widget.with("note"), sense));
+        response.widget_info(|| WidgetInfo::labeled(role, true, self.words(content)));
+        controls::focus_ring(ui, &response);
+        if let Some(lines) = lines
+            && response.on_hover_cursor(CursorIcon::PointingHand).clicked()
+        {
+            self.click = Some(Click::UnfoldLines(index, lines));
+        }
     }
 }
 
-impl scrolling::List for Column<'_> {
+impl Rows for Column<'_> {
     type Id = RowId;
 
-    fn last(&mut self) -> Option<RowId> {
-        self.listing.previous((self.listing.files.len(), 0))
+    fn end(&mut self, forward: bool) -> Option<RowId> {
+        let after_all = (self.listing.files.len(), 0);
+        if forward { self.listing.previous(after_all) } else { self.at_or_after((0, 0)) }
     }
 
-    fn next(&mut self, (file, row): RowId) -> Option<RowId> {
-        self.listing.at_or_after((file, row + 1))
+    fn beside(&mut self, id: RowId, forward: bool) -> Option<RowId> {
+        if forward { self.at_or_after((id.0, id.1 + 1)) } else { self.listing.previous(id) }
     }
 
-    fn previous(&mut self, id: RowId) -> Option<RowId> {
-        self.listing.previous(id)
+    fn lay_out(&self, ui: &Ui, id: RowId) -> Option<Sheet> {
+        let file = &self.listing.files.get(id.0)?.diff;
+        let edges = Edges { top: id.1 == 0, bottom: self.listing.ends_file(id) };
+        let buttons = 2.0 * self.theme.control_height;
+        Some(match self.listing.content(id) {
+            None => Sheet::diff_header(ui, self.texts, file, self.width, buttons, edges),
+            Some(Content::Lines(diff, chunk, _)) => {
+                Sheet::diff(ui, diff, *chunk, &file.file, self.side_by_side, self.width, edges)
+            }
+            Some(content) => Sheet::diff_note(ui, &self.words(content), self.width, edges),
+        })
     }
+}
 
-    fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
+impl Lines for Column<'_> {
+    fn at_or_after(&self, id: RowId) -> Option<RowId> {
         self.listing.at_or_after(id)
     }
 
-    fn height(&mut self, id: RowId) -> f32 {
-        let gap = if self.listing.ends_file(id) { MARGIN } else { 0.0 };
-        self.sheet(id).map_or(0.0, |sheet| sheet.height.ceil()) + gap
+    fn gap_below(&self, id: RowId) -> f32 {
+        if self.listing.ends_file(id) { MARGIN } else { 0.0 }
     }
 
-    fn is_placeholder(&self, _: RowId) -> bool {
-        false
+    fn shares(&self, (file, row): RowId) -> [f32; 2] {
+        [row, row + 1].map(|edge| self.listing.share_above((file, edge)))
+    }
+
+    fn path(&self, (file, _): RowId) -> String {
+        self.listing.files[file].diff.file.clone()
+    }
+
+    /// The header of a folded file stands for its lines too.
+    fn text(&self, id: RowId) -> String {
+        let file = &self.listing.files[id.0];
+        match self.listing.content(id) {
+            Some(Content::Lines(diff, chunk, _)) => diff.chunk_text(*chunk, self.side_by_side),
+            Some(_) => String::new(),
+            None => {
+                let diff = Diff::parse(if file.is_folded { &file.diff.patch } else { "" });
+                let lines = (0..diff.chunk_count()).map(|chunk| diff.chunk_text(chunk, false));
+                [format!("{}\n", file.diff.file)].into_iter().chain(lines).collect()
+            }
+        }
+    }
+
+    /// The first change in view.
+    fn subject(&self, ui: &Ui, in_view: &[RowId]) -> Option<[Spot<RowId>; 2]> {
+        let has_change =
+            |id: &&RowId| matches!(self.listing.content(**id), Some(Content::Lines(_, _, true)));
+        let id = *in_view.iter().find(has_change)?;
+        let chars = self.lay_out(ui, id)?.first_change()?;
+        Some([(id, chars.start), (id, chars.end)])
+    }
+
+    fn decorate(&mut self, ui: &Ui, id: RowId, rect: Rect, event: Option<SheetEvent>) {
+        if event == Some(SheetEvent::CopyCode) {
+            ui.ctx().copy_text(self.listing.files[id.0].diff.patch.clone());
+        }
+        // A row's number changes with the files above it, and its controls are to keep the focus.
+        let widget = ui.scope_id().with((&self.listing.files[id.0].diff.file, id.1));
+        match self.listing.content(id) {
+            None => self.show_header(ui, id.0, widget, rect),
+            Some(Content::Lines(..)) => {}
+            Some(content) => self.show_note(ui, id.0, widget, rect, content),
+        }
     }
 }
 
@@ -145,64 +213,49 @@ impl List {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        cx: &PanelContext<'_>,
+        cx: &mut PanelContext<'_>,
         surface: &Response,
         listing: &mut Listing,
     ) -> Option<Click> {
-        let (theme, area, gets_keys) = (&Theme::of(ui), surface.rect, cx.gets_loose_keys(ui));
-        let width = (area.width() - MARGIN - BAR_WIDTH).max(60.0).floor();
+        let width = row_width(surface);
         let side_by_side =
             cx.state.preferences().content.side_by_side && width >= SIDE_BY_SIDE_WIDTH;
         let basis = (listing.revision, cx.texts.revision(), side_by_side);
         if std::mem::replace(&mut self.basis, basis) != basis {
-            (self.sheets, self.selection) = Default::default();
-        } else if self.sheets.values().next().is_some_and(|sheet| !sheet.fits(ui, width)) {
-            self.sheets.clear();
-        } else if self.sheets.len() > KEPT {
-            self.sheets.retain(|id, _| self.placed.iter().any(|row| row.id == *id));
+            self.lines.forget_rows();
         }
-
-        input::pointer(ui, surface, listing, &mut self.velocity);
-        if surface.has_focus() {
+        if surface.has_focus() && !self.lines.has_selection() {
             self.take_jumps(ui, listing);
         }
-        input::keys(ui, surface, listing, theme.line_height, gets_keys);
-        listing.scroll_by(self.selection.edge_scroll(ui, area));
 
         let mut scroll = std::mem::take(&mut listing.scroll);
-        let above = &mut ui.new_child(UiBuilder::new().id_salt("selection").max_rect(area));
-        let sheets = &mut self.sheets;
-        let column =
-            &mut Column { ui, listing, texts: cx.texts, theme, width, side_by_side, sheets };
-        self.placed = scroll.place(column, area.height(), MARGIN);
-        // Files that are added at the end must not move what is being read.
-        if let Some(first) = self.placed.first().filter(|_| scroll.is_following()) {
-            scroll.jump(first.id, first.top);
-        }
-        if self.selection.begin(ui) && gets_keys {
-            copy(column, &self.selection);
-        }
-        let (mut click, scale) = (None, ui.pixels_per_point());
-        self.selection.picks_lines = cx.state.supports(Capability::Attachments);
-        for row in &self.placed {
-            let origin =
-                Pos2::new(area.left() + MARGIN, ((area.top() + row.top) * scale).round() / scale);
-            click = show_row(column, &mut self.selection, surface.id, row.id, origin).or(click);
-        }
-        let name = || cx.texts.get("comment-begin");
-        let is_clicked = self.selection.picks_lines
-            && self.selection.offer(above, surface.id.with("comment"), name);
-        if std::mem::take(&mut self.wants_comment) || is_clicked {
-            click = comment(column, &self.selection, &self.placed).map(Click::Comment);
-            self.selection.clear();
-        }
+        let mut column = Column {
+            listing,
+            texts: cx.texts,
+            theme: &Theme::of(ui),
+            width,
+            side_by_side,
+            opens_files: cx.state.supports(Capability::Files),
+            click: None,
+            opened: None,
+        };
+        let wants_comment = std::mem::take(&mut self.wants_comment);
+        let wishes = self.lines.show(ui, cx, surface, (&mut column, &mut scroll), wants_comment);
+        let Column { click, opened, .. } = column;
         listing.scroll = scroll;
-        self.show_bar(ui, cx.texts, surface, listing);
-        click
+        opened.into_iter().for_each(|path| cx.state.emit(HostEvent::open_file(path, None)));
+        match wishes.place {
+            Some(share) if share < 1.0 => listing.seek(share),
+            Some(_) => listing.go_to_last(),
+            None => {}
+        }
+        let hiding = wishes.found.filter(|(file, _)| listing.files[*file].is_folded);
+        let unfold = hiding.map(|(file, _)| Click::Fold(file, false));
+        wishes.comment.map(Click::Comment).or(click).or(unfold)
     }
 
     fn take_jumps(&self, ui: &Ui, listing: &mut Listing) {
-        let Some(top) = self.placed.iter().find(|row| row.bottom() > MARGIN + 1.0) else { return };
+        let Some(top) = self.lines.in_view().next() else { return };
         let (mut at, mut is_inside) = (top.id, top.top < MARGIN - 1.0);
         for (modifiers, key, forward) in [
             (Modifiers::NONE, Key::ArrowRight, true),
@@ -219,118 +272,6 @@ impl List {
                 }
                 ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
             }
-        }
-    }
-
-    fn show_bar(&mut self, ui: &Ui, texts: &Texts, surface: &Response, listing: &mut Listing) {
-        let Some((first, last)) = self.placed.first().zip(self.placed.last()) else { return };
-        let edge = |row: &Placed<RowId>, y: f32| {
-            let [start, end] = [0, 1].map(|next| listing.share_above((row.id.0, row.id.1 + next)));
-            egui::remap_clamp(y, row.top..=row.bottom(), start..=end)
-        };
-        let (area, extent) = (surface.rect, (edge(first, 0.0), edge(last, surface.rect.height())));
-        let track = area.with_min_x(area.right() - BAR_WIDTH).shrink2(vec2(0.0, 4.0));
-        if extent.1 - extent.0 < 0.999
-            && let Some(share) = self.thumb.show(ui, surface.id.with("bar"), texts, track, extent)
-        {
-            if share < 1.0 { listing.seek(share) } else { listing.go_to_last() }
-        }
-    }
-}
-
-fn copy(column: &Column<'_>, selection: &Selection<RowId>) {
-    let Some((&first, &last)) = selection.rows() else { return };
-    let next = |&(file, row): &RowId| column.listing.at_or_after((file, row + 1));
-    let mut copied = Copied::default();
-    for id in std::iter::successors(Some(first), next).take_while(|id| *id <= last) {
-        column.lay_out(id).iter().for_each(|sheet| selection.append(&mut copied, &id, sheet));
-    }
-    copied.finish(column.ui.ctx());
-}
-
-/// On the selected lines of their first file, or else on the first change in view.
-fn comment(
-    column: &Column<'_>,
-    selection: &Selection<RowId>,
-    placed: &[Placed<RowId>],
-) -> Option<LineComment> {
-    let path = |(file, _): RowId| Some(&column.listing.files.get(file)?.diff.file);
-    let Some((&first, &last)) = selection.rows() else {
-        let has_change =
-            |id: &RowId| matches!(column.listing.content(*id), Some(Content::Lines(_, _, true)));
-        let id = placed
-            .iter()
-            .filter(|row| row.bottom() > MARGIN + 1.0)
-            .map(|row| row.id)
-            .find(has_change)?;
-        return PickedLines::first_change(&column.lay_out(id)?).into_comment(path(id)?);
-    };
-    let mut lines = PickedLines::default();
-    let rows = column.listing.files.get(first.0)?.rows().len();
-    for id in (first.1..=rows).map(|row| (first.0, row)).take_while(|id| *id <= last) {
-        column.lay_out(id).iter().for_each(|sheet| selection.pick(&mut lines, &id, sheet));
-    }
-    lines.into_comment(path(first)?)
-}
-
-fn show_row(
-    column: &mut Column<'_>,
-    selection: &mut Selection<RowId>,
-    list: Id,
-    id: RowId,
-    origin: Pos2,
-) -> Option<Click> {
-    let Column { ui, listing, texts, theme, width, .. } = *column;
-    let file = listing.files.get(id.0)?;
-    let (widget, path) = (list.with((&file.diff.file, id.1)), &*file.diff.file);
-    let sheet = column.sheet(id)?;
-    let rect = Rect::from_min_size(origin, vec2(width, sheet.height));
-    let marks =
-        Marks { selected: selection.track(ui, widget, &id, sheet, origin), ..Marks::default() };
-    if sheet.show(ui, origin, [widget; 2], texts, &marks) == Some(SheetEvent::CopyCode) {
-        ui.ctx().copy_text(file.diff.patch.clone());
-    }
-    match listing.content(id) {
-        None => {
-            let size = theme.control_height;
-            let button = |from_right: f32, icon, name: &str| {
-                let square = Rect::from_min_size(
-                    rect.right_top() + vec2(-from_right * size - 2.0, 2.0),
-                    vec2(size, size),
-                );
-                let name = texts.with(name, &[("path", path.into())]);
-                controls::icon_button_at(ui, square, widget.with(from_right as u8), icon, &name)
-                    .clicked()
-            };
-            let viewed = match file.is_viewed {
-                true => button(2.0, Icon::CheckboxChecked, "changes-unmark"),
-                false => button(2.0, Icon::Checkbox, "changes-mark"),
-            };
-            let folded = match file.is_folded {
-                true => button(1.0, Icon::ChevronRight, "changes-unfold"),
-                false => button(1.0, Icon::ChevronDown, "changes-fold"),
-            };
-            viewed
-                .then_some(Click::Viewed(id.0))
-                .or(folded.then_some(Click::Fold(id.0, !file.is_folded)))
-        }
-        Some(content) => {
-            let lines =
-                if let Content::Folded(lines) = content { Some(lines.clone()) } else { None };
-            if let Content::Lines(..) = content {
-                return None;
-            }
-            let (sense, role) = if lines.is_some() {
-                (Sense::click(), Role::Button)
-            } else {
-                (Sense::hover(), Role::Label)
-            };
-            let response = clicks::aimed(ui.interact(rect, widget.with("note"), sense));
-            response.widget_info(|| WidgetInfo::labeled(role, true, column.words(content)));
-            controls::focus_ring(ui, &response);
-            let lines = lines?;
-            let response = response.on_hover_cursor(egui::CursorIcon::PointingHand);
-            response.clicked().then_some(Click::UnfoldLines(id.0, lines))
         }
     }
 }

@@ -31,6 +31,11 @@ impl Copied {
         self.push(None, format!("{}\n", text.trim()));
     }
 
+    /// Stands for text that lies within the selection, but is folded away.
+    pub(crate) fn mark_omission(&mut self) {
+        self.add_line("[…]");
+    }
+
     /// `goes_on` says that the selection reaches into a later row.
     pub(super) fn add(
         &mut self,

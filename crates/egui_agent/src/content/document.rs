@@ -11,7 +11,7 @@ use super::{
     parse::{diff::Diff, markdown::Blocks},
     shared,
 };
-use crate::Texts;
+use crate::{Texts, base::scrolling::input::unclaimed_swipe};
 
 /// These are measured even while out of view, so that a short document has its true height.
 const MEASURED_ROWS: usize = 24;
@@ -119,8 +119,7 @@ impl Rows {
         build: impl Fn(&Ui, usize, f32) -> Sheet,
     ) -> Option<(usize, SheetEvent)> {
         let (corner, width) = (ui.available_rect_before_wrap().min, ui.available_width());
-        if self.selection.begin(ui)
-            && !ui.ctx().text_edit_focused()
+        if self.selection.begin(ui, !ui.ctx().text_edit_focused())
             && let Some((first, last)) = self.selection.rows()
         {
             let mut copy = Copied::default();
@@ -147,8 +146,10 @@ impl Rows {
             }
             y += height.unwrap_or(estimate);
         }
-        ui.allocate_space(vec2(width, y));
-        let scroll = self.selection.edge_scroll(ui, ui.clip_rect());
+        let (_, all) = ui.allocate_space(vec2(width, y));
+        self.selection.offer(ui, id.with("copy"), texts, None);
+        let scroll = self.selection.edge_scroll(ui, ui.clip_rect())
+            - unclaimed_swipe(ui, all).unwrap_or(0.0);
         if scroll != 0.0 {
             ui.scroll_with_delta_animation(
                 vec2(0.0, -scroll),

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use egui::{
-    CursorIcon, Event, Id, Pos2, Rect, Sense, Ui, UiBuilder, pos2,
+    Align, CursorIcon, Event, Id, Layout, Pos2, Rect, Sense, Ui, UiBuilder, pos2,
     text_selection::text_cursor_state::is_word_char, vec2,
 };
 
 use super::{Copied, Sheet, glyphs::nearest, sheet::Column};
 use crate::{
+    Texts,
     base::{
         Icon, Theme, controls,
         controls::{Button, Kind},
@@ -16,22 +17,50 @@ use crate::{
     content::PickedLines,
 };
 
+/// A row, and a character in it.
+pub(crate) type Spot<K> = (K, usize);
+
 /// `K` identifies a row and orders rows from top to bottom.
 #[derive(Clone, Debug)]
 pub(crate) struct Selection<K> {
-    /// Where it began and where it ends: each a row and a character in it.
-    ends: Option<[(K, usize); 2]>,
+    /// Where it began and where it ends.
+    ends: Option<[Spot<K>; 2]>,
     /// The columns of a side-by-side diff that those lie in.
     columns: [Option<Column>; 2],
-    dragging: bool,
+    /// What a drag selects at a time, and what it began with.
+    drag: Option<(Unit, [Spot<K>; 2])>,
+    /// Whether the last press was a finger's.
+    is_touched: bool,
     /// Whether a click on a line's number picks that line.
     pub picks_lines: bool,
     has_picked: bool,
-    /// Where its last line in view is, and the button beside that.
+    wants_copy: bool,
+    /// Where its last line in view is, and the buttons beside that.
     last_line: Option<Rect>,
-    button: Option<Rect>,
-    /// The text below the button still gets its presses, as a possible drag.
+    buttons: Option<Rect>,
+    /// The text below the buttons still gets its presses, as a possible drag.
     is_on_button: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Unit {
+    Character,
+    Word,
+    Paragraph,
+    NumberedLine,
+}
+
+impl Unit {
+    /// The characters of the one at `position`.
+    fn at(self, sheet: &Sheet, position: Pos2) -> Range<usize> {
+        let at = sheet.char_at(position);
+        match self {
+            Self::Character => at..at,
+            Self::Word => around(sheet.text(), at, is_word_char),
+            Self::Paragraph => around(sheet.text(), at, |c| c != '\n'),
+            Self::NumberedLine => sheet.line_around(at).unwrap_or(at..at),
+        }
+    }
 }
 
 /// What is selected of one row.
@@ -46,47 +75,57 @@ impl<K> Default for Selection<K> {
         Self {
             ends: None,
             columns: [None; 2],
-            dragging: false,
+            drag: None,
+            is_touched: false,
             picks_lines: false,
             has_picked: false,
+            wants_copy: false,
             last_line: None,
-            button: None,
+            buttons: None,
             is_on_button: false,
         }
     }
 }
 
-impl<K: Ord + Clone> Selection<K> {
+impl<K: Ord + Copy> Selection<K> {
     /// Call it once a frame, before the rows. Returns whether the user asks for a copy: then pass
     /// each row of [`Self::rows`] to [`Self::append`].
-    pub(crate) fn begin(&mut self, ui: &Ui) -> bool {
+    pub(crate) fn begin(&mut self, ui: &Ui, gets_keys: bool) -> bool {
         self.last_line = None;
-        let button = self.button.take();
+        let buttons = self.buttons.take();
         // A menu or the palette may be about to act on it.
         let layer = ui.ctx().pointer_interact_pos().and_then(|at| ui.ctx().layer_id_at(at));
         let is_in_popup =
             layer.is_some_and(|it| it.order == egui::Order::Foreground && it != ui.layer_id());
         ui.input(|input| {
+            let pointer = &input.pointer;
             self.is_on_button =
-                button.zip(input.pointer.interact_pos()).is_some_and(|(it, at)| it.contains(at));
-            self.dragging &= input.pointer.primary_down() || input.pointer.primary_released();
-            if input.pointer.primary_pressed() {
-                self.dragging = false;
-                if !input.modifiers.shift && !self.is_on_button && !is_in_popup {
-                    self.ends = None;
-                }
+                buttons.zip(pointer.interact_pos()).is_some_and(|(it, at)| it.contains(at));
+            let is_held = pointer.primary_down() || pointer.primary_released();
+            self.drag.take_if(|_| !is_held || pointer.primary_pressed());
+            if pointer.primary_pressed() {
+                self.is_touched = input.any_touches()
+                    || input.events.iter().any(|event| matches!(event, Event::Touch { .. }));
             }
-            self.rows().is_some() && input.events.contains(&Event::Copy)
+            // A finger that comes down may be about to scroll.
+            let ends_it =
+                if self.is_touched { pointer.primary_clicked() } else { pointer.primary_pressed() };
+            if ends_it && !input.modifiers.shift && !self.is_on_button && !is_in_popup {
+                self.ends = None;
+            }
+            let is_asked = std::mem::take(&mut self.wants_copy)
+                || gets_keys && input.events.contains(&Event::Copy);
+            is_asked && self.rows().is_some()
         })
     }
 
     /// Where it began and where it ends, also if that is one place.
-    pub(crate) fn ends(&self) -> Option<&[(K, usize); 2]> {
-        self.ends.as_ref()
+    pub(crate) fn ends(&self) -> Option<[Spot<K>; 2]> {
+        self.ends
     }
 
-    pub(crate) fn set(&mut self, anchor: (K, usize), head: (K, usize)) {
-        self.ends = Some([anchor, head]);
+    pub(crate) fn set(&mut self, anchor: Spot<K>, head: Spot<K>) {
+        (self.ends, self.columns) = (Some([anchor, head]), [None; 2]);
     }
 
     /// The first and the last row, unless nothing is selected.
@@ -106,61 +145,69 @@ impl<K: Ord + Clone> Selection<K> {
         origin: Pos2,
     ) -> Option<Selected> {
         let rect = sheet.rect(origin);
-        let (pointer, pressed, shift, touch) = ui.input(|input| {
+        let (pointer, pressed, shift, has_mouse) = ui.input(|input| {
             let pointer = &input.pointer;
             (
                 pointer.interact_pos(),
                 pointer.primary_pressed(),
                 input.modifiers.shift,
-                input.any_touches(),
+                pointer.hover_pos().is_some() && !input.any_touches(),
             )
         });
-        // A finger scrolls.
-        let sense = if touch { Sense::CLICK } else { Sense::CLICK | Sense::DRAG };
+        // A finger scrolls, and egui gives its drag to what asked for drags a frame before it came.
+        let sense = if has_mouse { Sense::CLICK | Sense::DRAG } else { Sense::CLICK };
         let response =
             ui.interact(rect, id.with("selection"), sense).on_hover_cursor(CursorIcon::Text);
-        if let Some(pointer) = pointer {
-            let pointer = nearest(ui.clip_rect(), pointer);
-            let spot = || (key.clone(), sheet.char_at(pointer - origin.to_vec2()));
-            let column = sheet.column_at(pointer.x - origin.x);
-            // A drag is no click, so a text field would keep the focus, and with it the next copy.
-            if response.drag_started()
-                || self.dragging && self.rows().is_some() && ui.ctx().text_edit_focused()
-            {
-                ui.memory_mut(|memory| memory.stop_text_input());
-            }
-            let is_pointed_at = self.picks_lines && (response.hovered() || response.clicked());
-            let line =
-                is_pointed_at.then(|| sheet.line_numbered_at(pointer - origin.to_vec2())).flatten();
-            if line.is_some() {
+        if let Some(pointer) = pointer.map(|at| nearest(ui.clip_rect(), at)) {
+            let position = pointer - origin.to_vec2();
+            let piece = |unit: Unit| {
+                let chars = unit.at(sheet, position);
+                [(*key, chars.start), (*key, chars.end)]
+            };
+            let column = sheet.column_at(position.x);
+            let is_pressed = pressed
+                && !(self.is_on_button || self.is_touched)
+                && (response.is_pointer_button_down_on() || response.clicked());
+            let is_on_number = self.picks_lines
+                && (response.hovered() || response.clicked() || is_pressed)
+                && sheet.has_number_at(position);
+            if is_on_number {
                 ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
             }
-            if let Some(line) = line.filter(|_| response.clicked() && !shift) {
-                self.ends = Some([(key.clone(), line.start), (key.clone(), line.end)]);
-                (self.columns, self.dragging, self.has_picked) = ([column; 2], false, true);
+            let or_line = |unit| if is_on_number { Unit::NumberedLine } else { unit };
+            if is_on_number && response.clicked() && !shift {
+                (self.ends, self.columns) = (Some(piece(Unit::NumberedLine)), [column; 2]);
+                (self.drag, self.has_picked) = (None, true);
             } else if response.double_clicked() || response.triple_clicked() {
-                self.columns = [column; 2];
-                let belongs = if response.triple_clicked() { |c| c != '\n' } else { is_word_char };
-                let chars = around(sheet.text(), spot().1, belongs);
-                self.ends = Some([(key.clone(), chars.start), (key.clone(), chars.end)]);
-                self.dragging = false;
-            } else if pressed
-                && !self.is_on_button
-                && !touch
-                && (response.is_pointer_button_down_on() || response.clicked())
+                let unit = if response.triple_clicked() { Unit::Paragraph } else { Unit::Word };
+                (self.ends, self.columns, self.drag) = (Some(piece(unit)), [column; 2], None);
+            } else if response.long_touched() {
+                // From here on the finger selects, and nothing scrolls with it.
+                ui.ctx().set_dragged_id(response.id);
+                let unit = or_line(Unit::Word);
+                (self.drag, self.columns) = (Some((unit, piece(unit))), [column; 2]);
+            } else if is_pressed {
+                let unit = or_line(Unit::Character);
+                let extended = self.ends.filter(|_| shift).map(|[anchor, head]| match unit {
+                    Unit::NumberedLine => [anchor.min(head), anchor.max(head)],
+                    _ => [anchor; 2],
+                });
+                self.drag = Some((unit, extended.unwrap_or_else(|| piece(unit))));
+                self.columns[0] = if extended.is_some() { self.columns[0] } else { column };
+            }
+            if let Some((unit, [first, last])) = self.drag
+                && (rect.y_range().contains(pointer.y) || is_pressed)
             {
-                let anchor =
-                    self.ends.take().filter(|_| shift).map_or_else(spot, |[anchor, _]| anchor);
-                self.ends = Some([anchor, spot()]);
-                self.columns = [if shift { self.columns[0] } else { column }, column];
-                self.dragging = true;
-            } else if self.dragging
-                && rect.y_range().contains(pointer.y)
-                && let Some([_, head]) = &mut self.ends
-                && (&*head, self.columns[1]) != (&spot(), column)
-            {
-                (*head, self.columns[1]) = (spot(), column);
-                ui.ctx().request_repaint();
+                let [start, end] = piece(unit);
+                let ends = Some(if start < first { [last, start] } else { [first, end] });
+                if (self.ends, self.columns[1]) != (ends, column) {
+                    (self.ends, self.columns[1]) = (ends, column);
+                    ui.ctx().request_repaint();
+                }
+                // A drag is no click, so a text field would keep the focus and the next copy.
+                if self.rows().is_some() && ui.ctx().text_edit_focused() {
+                    ui.memory_mut(|memory| memory.stop_text_input());
+                }
             }
         }
         let selected = self.within(key, sheet)?;
@@ -172,18 +219,21 @@ impl<K: Ord + Clone> Selection<K> {
         Some(selected)
     }
 
-    /// Call it after the rows. It shows a button below the selection, and returns whether that or a
-    /// line's number was clicked.
-    pub(crate) fn offer(&mut self, ui: &mut Ui, id: Id, name: impl FnOnce() -> String) -> bool {
-        let is_settled = !self.dragging || ui.input(|input| input.pointer.primary_released());
-        let (has_picked, Some(line)) =
-            (std::mem::take(&mut self.has_picked), self.last_line.filter(|_| is_settled))
-        else {
-            return false;
-        };
-        let (theme, name, room) = (Theme::of(ui), name(), ui.clip_rect().shrink(4.0));
-        let button = Button::new(Kind::Quiet, &name).icon(Icon::Comment);
-        let size = vec2(button.width(ui).ceil().min(room.width()).max(0.0), theme.control_height);
+    /// Call it after the rows. Below the selection it shows the button with the Fluent id `name`,
+    /// and for a finger one that copies. Returns whether the first or a line's number was clicked.
+    pub(crate) fn offer(&mut self, ui: &mut Ui, id: Id, texts: &Texts, name: Option<&str>) -> bool {
+        let is_settled = self.drag.is_none() || ui.input(|input| input.pointer.primary_released());
+        let has_picked = std::mem::take(&mut self.has_picked);
+        let has_buttons = is_settled && (name.is_some() || self.is_touched);
+        let Some(line) = self.last_line.filter(|_| has_buttons) else { return false };
+        let (theme, room) = (Theme::of(ui), ui.clip_rect().shrink(4.0));
+        let (name, copy) = (name.map(|id| texts.get(id)), texts.get("common-copy"));
+        let buttons = [
+            self.is_touched.then(|| Button::icon_only(Kind::Quiet, Icon::Copy, &copy)),
+            name.as_ref().map(|name| Button::new(Kind::Quiet, name).icon(Icon::Comment)),
+        ];
+        let width: f32 = buttons.iter().flatten().map(|button| button.width(ui).ceil()).sum();
+        let size = vec2(width.min(room.width()).max(0.0), theme.control_height);
         let top = if line.bottom() + size.y + 4.0 <= room.bottom() {
             line.bottom() + 4.0
         } else {
@@ -196,14 +246,18 @@ impl<K: Ord + Clone> Selection<K> {
         ui.painter().add(
             controls::popup_frame(&theme).inner_margin(0).corner_radius(theme.radius).paint(rect),
         );
-        self.button = Some(rect);
-        ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect)).add(button).clicked()
-            || has_picked
+        self.buttons = Some(rect);
+        let row = UiBuilder::new().scope_id(id).max_rect(rect);
+        let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let [is_copied, is_chosen] = buttons.map(|it| it.is_some_and(|it| ui.add(it).clicked()));
+        self.wants_copy = is_copied;
+        is_chosen || has_picked
     }
 
-    /// Adds the numbered lines that it touches in a row.
-    pub(crate) fn pick(&self, lines: &mut PickedLines, key: &K, sheet: &Sheet) {
-        self.within(key, sheet).into_iter().for_each(|selected| lines.add(sheet, selected));
+    /// Adds the numbered lines that it touches in a row, which shows a part of the file at `path`.
+    pub(crate) fn pick(&self, lines: &mut PickedLines, path: &str, key: &K, sheet: &Sheet) {
+        self.within(key, sheet).into_iter().for_each(|selected| lines.add(path, sheet, selected));
     }
 
     pub(crate) fn clear(&mut self) {
@@ -213,7 +267,7 @@ impl<K: Ord + Clone> Selection<K> {
     /// How many points to scroll down in this frame, while a drag is above or below `viewport`.
     pub(crate) fn edge_scroll(&self, ui: &Ui, viewport: Rect) -> f32 {
         let (pointer, dt) = ui.input(|input| (input.pointer.latest_pos(), input.stable_dt));
-        let Some(pointer) = pointer.filter(|_| self.dragging) else { return 0.0 };
+        let Some(pointer) = pointer.filter(|_| self.drag.is_some()) else { return 0.0 };
         let beyond = pointer.y - nearest(viewport, pointer).y;
         if beyond != 0.0 {
             ui.ctx().request_repaint();

@@ -50,6 +50,8 @@ pub(super) struct Connecting {
     authorization: Option<Authorization>,
     checked_at: Timestamp,
     asked: Option<(ProviderStep, Ticket)>,
+    /// The connection whose removal the user has yet to confirm.
+    doomed: Option<String>,
     error: Option<Error>,
 }
 
@@ -76,6 +78,7 @@ impl Connecting {
             authorization,
             checked_at,
             asked,
+            doomed: None,
             error,
         }
     }
@@ -133,7 +136,7 @@ impl Connecting {
         None
     }
 
-    fn show_connections(&self, ui: &mut Ui, texts: &Texts) -> Option<ProviderStep> {
+    fn show_connections(&mut self, ui: &mut Ui, texts: &Texts) -> Option<ProviderStep> {
         let mut step = None;
         for Choice { id, name, description, .. } in &self.provider.connections {
             let text = texts.with("providers-connection", &[("name", name.into())]);
@@ -143,7 +146,20 @@ impl Connecting {
             if controls::button_row(ui, 1.0, label, |ui| {
                 !id.is_empty() && controls::icon_button(ui, Icon::Trash, &remove).clicked()
             }) {
-                step = Some(ProviderStep::Disconnect(id.clone()));
+                self.doomed = Some(id.clone());
+            }
+            if self.doomed.as_ref() == Some(id) {
+                let question =
+                    texts.with("providers-disconnect-question", &[("name", name.into())]);
+                ui.add(Label::new(Theme::of(ui).label_text(question)).wrap());
+                let (yes, no) = (texts.get("providers-disconnect-now"), texts.get("common-cancel"));
+                let [yes, no] = controls::button_pair(
+                    ui,
+                    Button::new(Kind::Danger, &yes),
+                    Button::new(Kind::Outlined, &no),
+                );
+                step = yes.clicked().then(|| ProviderStep::Disconnect(id.clone()));
+                self.doomed.take_if(|_| yes.clicked() || no.clicked());
             }
             if !description.is_empty() {
                 explain(ui, &preview(description));

@@ -1,5 +1,7 @@
 //! The actions that move between sessions and manage them.
 
+use std::collections::HashSet;
+
 use egui_agent_state::{
     State,
     backend::{Capability, Limit},
@@ -9,7 +11,7 @@ use egui_agent_state::{
 use super::{
     SessionsView,
     dialogs::Dialog,
-    tree::{Direction, Level},
+    tree::{Direction, Level, Listing},
 };
 use crate::{
     Action,
@@ -60,7 +62,11 @@ impl SessionsView {
 
     pub fn perform(&mut self, cx: &mut PanelContext<'_>, action: Action) {
         let tree = &mut self.tree;
+        if action == Action::NextNeedingAttention {
+            tree.set_listing(Listing { archived: false, ..tree.listing().clone() });
+        }
         tree.refresh(cx.state, cx.setup.has_local_time);
+        let exists = |id: &SessionId| cx.state.sessions().get(id).is_some();
         match action {
             Action::NewSession => {
                 // The new session is to be listed, so only the worktree still narrows the list.
@@ -87,8 +93,8 @@ impl SessionsView {
                 self.focus_search = true;
                 cx.push(Command::RevealSidebar);
             }
-            Action::Back => tree.go(Direction::Backward),
-            Action::Forward => tree.go(Direction::Forward),
+            Action::Back => tree.go(Direction::Backward, exists),
+            Action::Forward => tree.go(Direction::Forward, exists),
             Action::PreviousSession => tree.step(Direction::Backward),
             Action::NextSession => tree.step(Direction::Forward),
             Action::NextNeedingAttention => tree.go_to_attention(),
@@ -117,7 +123,12 @@ impl SessionsView {
             }
             Action::ArchiveSession => {
                 let archives = !are_archived(state, &sessions);
-                sessions.iter().for_each(|id| state.archive(id, archives));
+                let changed = if archives {
+                    topmost(state, &sessions)
+                } else {
+                    archived_with(state, &sessions)
+                };
+                changed.iter().for_each(|id| state.archive(id, archives));
             }
             Action::RenameSession => {
                 let present = state.sessions().get(&session).map(|session| &*session.title);
@@ -136,6 +147,23 @@ pub(super) fn are_pinned(state: &State, sessions: &[SessionId]) -> bool {
     sessions.iter().all(|id| state.preferences().pinned_sessions.contains(id))
 }
 
+/// A subsession is put away with its parent.
 pub(super) fn are_archived(state: &State, sessions: &[SessionId]) -> bool {
-    sessions.iter().all(|id| state.sessions().get(id).is_some_and(|it| it.archived))
+    let all = state.sessions();
+    sessions.iter().all(|id| all.lineage(id).any(|id| all.get(id).is_some_and(|it| it.archived)))
+}
+
+/// Those that are not below another of them.
+fn topmost(state: &State, sessions: &[SessionId]) -> Vec<SessionId> {
+    let is_below = |id| state.sessions().lineage(id).skip(1).any(|it| sessions.contains(it));
+    sessions.iter().filter(|id| !is_below(id)).cloned().collect()
+}
+
+/// What has to be restored for these sessions and their subsessions to be listed again.
+fn archived_with(state: &State, sessions: &[SessionId]) -> Vec<SessionId> {
+    let all = state.sessions();
+    let above: HashSet<_> = sessions.iter().flat_map(|id| all.lineage(id)).collect();
+    let is_meant = |id| above.contains(id) || all.lineage(id).any(|it| sessions.contains(it));
+    let archived = all.iter().chain(all.archived()).filter(|it| it.archived && is_meant(&it.id));
+    archived.map(|it| it.id.clone()).collect()
 }

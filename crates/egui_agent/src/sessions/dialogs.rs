@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use egui::{Context, Id, Key, Label, Modifiers, TextEdit, Ui};
-use egui_agent_state::model::SessionId;
+use egui_agent_state::{Load, backend::Capability, model::SessionId};
 
 use super::SessionsView;
 use crate::{
@@ -75,7 +75,24 @@ fn rename(
 }
 
 fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool {
+    // Archived subsessions go too, so the count waits for their list.
+    if cx.state.supports(Capability::Archive) {
+        cx.state.load_archived();
+    }
     let (sessions, texts) = (cx.state.sessions(), cx.texts);
+    let label = texts.get("sessions-delete");
+    let unknown = match sessions.archived_load() {
+        _ if !cx.state.supports(Capability::Archive) => None,
+        Load::Loading => Some(texts.get("sessions-delete-counting")),
+        Load::Failed(error) => {
+            Some(format!("{} {}", texts.get("sessions-delete-uncounted"), texts.error(error)))
+        }
+        _ => None,
+    };
+    if let Some(reason) = unknown {
+        ui.add(Label::new(Theme::of(ui).body_text(reason)).wrap());
+        return answer(ui, cx, Button::new(Kind::Danger, &label), false).is_some();
+    }
     let chosen: HashSet<_> = chosen.iter().collect();
     let is_below = |id| sessions.lineage(id).skip(1).any(|it| chosen.contains(it));
     let all = sessions.iter().chain(sessions.archived());
@@ -100,7 +117,6 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool 
                 .wrap(),
         );
     }
-    let label = texts.get("sessions-delete");
     let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {
         let doomed: Vec<_> = tops.iter().map(|it| it.id.clone()).collect();

@@ -6,7 +6,11 @@ use egui_agent_state::{backend::Capability, model::MessageId};
 use super::{Client, View, agent_panel, panels::Part};
 use crate::{
     Action, Host, asks,
-    base::{Command, PanelContext, Restyled, Situation, keyboard::is_reachable, list::take_key},
+    base::{
+        Command, PanelContext, Restyled, Situation,
+        keyboard::{ancestors, is_reachable},
+        list::take_key,
+    },
     composer, pickers, progress, providers, sessions, timeline, worktrees,
 };
 
@@ -233,8 +237,14 @@ impl<'a> Dispatcher<'a> {
         if !(any_key && is_reachable(ui) && self.view.router.has_keys(ui.ctx())) {
             return;
         }
+        // The changes and the viewer search themselves.
+        let lists = ["changes", "viewer"].map(|panel| self.view.id.with(panel));
+        let focused = ui.memory(|memory| memory.focused());
+        let is_in_lines =
+            focused.is_some_and(|id| ancestors(ui.ctx(), id).any(|up| lists.contains(&up)));
         for &action in actions {
             if let Some(shortcut) = self.client.shortcut(action)
+                && !(is_in_lines && action == Action::SearchMessages)
                 && self.client.setup.offers(action)
                 && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
             {

@@ -116,7 +116,7 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
             Entry::Ours(action) => panel.client.shortcuts().text(*action),
             Entry::Hosts(_) => String::new(),
         };
-        ui.add_enabled(*possible, Row::new(label).trailing(&keys).highlighted(lit && *possible))
+        ui.add_enabled(*possible, Row::new(label).keys(&keys).highlighted(lit && *possible))
     });
     entered.or(clicked).map(|row| rows[row].0.clone())
 }

@@ -83,7 +83,19 @@ impl View {
     /// Shows a file of the project in the [`FileViewer`](crate::FileViewer), as
     /// [`HostEvent::OpenFile`](crate::HostEvent::OpenFile) names it.
     pub fn open_file(&mut self, client: &mut Client, path: impl Into<String>, line: Option<u32>) {
+        self.open_lines(client, path, line, None);
+    }
+
+    /// As [`open_file`](Self::open_file), and marks all lines from `line` to `last_line`.
+    pub fn open_lines(
+        &mut self,
+        client: &mut Client,
+        path: impl Into<String>,
+        line: Option<u32>,
+        last_line: Option<u32>,
+    ) {
         client.state.doubt_files();
-        self.viewer.open(self.sessions.selected(), path.into(), line);
+        let lines = line.map(|first| first..=last_line.unwrap_or(first).max(first));
+        self.viewer.open(path.into(), lines);
     }
 }

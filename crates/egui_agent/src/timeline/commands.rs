@@ -11,6 +11,7 @@ use super::{
     TimelineView,
     export_dialog::ExportDialog,
     rules::{RowId, Source, spoken_text},
+    selecting::Excerpt,
 };
 use crate::{
     Action,
@@ -35,6 +36,8 @@ pub(super) enum Click {
     Emit(HostEvent),
     KillShell(ShellId),
     RetryPage,
+    /// Reads what a selection lacks, and then copies or quotes it.
+    Complete(Action, Excerpt),
     Perform(Action),
 }
 
@@ -105,6 +108,10 @@ impl Click {
                 if let Some(need) = reader.need(source) {
                     need.load(&mut *cx.state, session);
                 }
+            }
+            Self::Complete(action, excerpt) => {
+                let dialog = ExportDialog::new(ctx, cx, session.clone(), action, Some(excerpt));
+                timeline.export = Some(dialog);
             }
             Self::Perform(action) => cx.push(Command::Perform(action)),
         }
@@ -184,7 +191,7 @@ impl TimelineView {
             Action::JumpToFirst => self.readers.of(&session).go_to_first(),
             Action::JumpToLatest => self.readers.of(&session).go_to_latest(),
             Action::CopySession | Action::SaveSession => {
-                self.export = Some(ExportDialog::new(ctx, cx, session, action));
+                self.export = Some(ExportDialog::new(ctx, cx, session, action, None));
             }
             _ => {}
         }

@@ -1,12 +1,15 @@
-//! Copies or saves a whole session, with progress while its history is read.
+//! Copies or saves a whole session, or completes a selection, with progress while history is read.
 
 use egui::{Context, Id, Label};
 use egui_agent_state::{backend::Error, model::SessionId};
 
-use super::rules::Export;
+use super::{rules::Export, selecting::Excerpt};
 use crate::{
     Action,
-    base::{PanelContext, Theme, controls, keyboard::focus_by_default},
+    base::{
+        Command, PanelContext, Theme, clipboard::LateCopy, controls, keyboard::focus_by_default,
+        labels::one_line,
+    },
 };
 
 /// A short session is done before a dialog would be worth showing.
@@ -16,10 +19,17 @@ pub(super) struct ExportDialog {
     export: Export,
     title: String,
     action: Action,
+    excerpt: Option<Excerpt>,
     started: f64,
-    error: Option<Error>,
-    /// Why the host cannot save.
-    obstacle: Option<String>,
+    stage: Stage,
+}
+
+enum Stage {
+    /// The host cannot save, for this reason.
+    Blocked(String),
+    Reading,
+    Failed(Error),
+    Copying(String, LateCopy),
 }
 
 impl ExportDialog {
@@ -28,64 +38,88 @@ impl ExportDialog {
         cx: &mut PanelContext<'_>,
         session: SessionId,
         action: Action,
+        excerpt: Option<Excerpt>,
     ) -> Self {
         let title = cx.state.sessions().get(&session).map(|session| session.title.clone());
         let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| session.to_string());
-        let export = Export::new(&mut *cx.state, session);
+        let export = Export::new(cx.state, session, excerpt.as_ref().map(|it| it.between.clone()));
         let obstacle =
             cx.host.obstacle_to_saving(cx.texts).filter(|_| action == Action::SaveSession);
-        Self {
-            export,
-            title,
-            action,
-            obstacle,
-            started: ctx.input(|input| input.time),
-            error: None,
+        let stage = obstacle.map_or(Stage::Reading, Stage::Blocked);
+        Self { export, title, action, excerpt, started: ctx.input(|input| input.time), stage }
+    }
+
+    /// Returns whether all is done.
+    fn advance(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) -> bool {
+        if matches!(self.stage, Stage::Reading) {
+            let read = self.export.poll(cx.state, cx.texts);
+            let Ok(Some(messages)) = read.map_err(|error| self.stage = Stage::Failed(error)) else {
+                return false;
+            };
+            let text = match &self.excerpt {
+                Some(Excerpt { head, tail, .. }) => {
+                    let parts = [head.trim_end(), messages.trim(), tail.trim_start_matches('\n')];
+                    Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("\n\n")
+                }
+                None => format!("# {}\n{messages}", one_line(&self.title, usize::MAX)),
+            };
+            match self.action {
+                Action::SaveSession => cx.host.save_file(&file_name(&self.title), &text),
+                Action::QuoteSelection => cx.push(Command::Quote(text)),
+                _ => self.stage = Stage::Copying(text.clone(), LateCopy::start(ctx, text)),
+            }
+        }
+        match &self.stage {
+            Stage::Reading => true,
+            Stage::Copying(_, copy) => copy.was_taken() == Some(true),
+            Stage::Blocked(_) | Stage::Failed(_) => false,
         }
     }
 
     /// False once it is done or cancelled.
     pub fn show(&mut self, ctx: &Context, id: Id, cx: &mut PanelContext<'_>) -> bool {
-        let is_halted = self.error.is_some() || self.obstacle.is_some();
-        if !is_halted {
-            match self.export.poll(&mut *cx.state, cx.texts, &self.title) {
-                Ok(Some(document)) => {
-                    match self.action {
-                        Action::CopySession => ctx.copy_text(document),
-                        _ => cx.host.save_file(&file_name(&self.title), &document),
-                    }
-                    return false;
-                }
-                Ok(None) => {}
-                Err(error) => self.error = Some(error),
-            }
+        if self.advance(ctx, cx) {
+            return false;
         }
+        let (texts, count) = (cx.texts, self.export.messages_read());
+        let (text, remedy) = match &self.stage {
+            Stage::Blocked(obstacle) => (obstacle.clone(), Some(Action::CopySession.id())),
+            Stage::Failed(error) => (texts.error(error), Some("common-retry")),
+            Stage::Copying(_, copy) if copy.was_taken() == Some(false) => {
+                (texts.get("timeline-copy-refused"), Some("common-copy"))
+            }
+            _ => (texts.with("timeline-export-progress", &[("count", count.into())]), None),
+        };
         let wait = self.started + QUIET_SECONDS - ctx.input(|input| input.time);
-        if wait > 0.0 && !is_halted && self.error.is_none() {
+        if wait > 0.0 && remedy.is_none() {
             ctx.request_repaint_after_secs(wait as f32);
             return true;
         }
-        let texts = cx.texts;
-        let shown = controls::dialog(ctx, id, &texts.get(self.action.id()), 340.0, |ui| {
-            let text = match &self.error {
-                Some(error) => texts.error(error),
-                None => texts.with(
-                    "timeline-export-progress",
-                    &[("count", self.export.messages_read().into())],
-                ),
-            };
-            ui.add(
-                Label::new(Theme::of(ui).label_text(self.obstacle.clone().unwrap_or(text))).wrap(),
-            );
-            if self.obstacle.is_some()
-                && controls::button(ui, &texts.get(Action::CopySession.id())).clicked()
-            {
-                (self.obstacle, self.action) = (None, Action::CopySession);
-                ctx.request_repaint();
-            }
-            focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
+        let is_copy = self.excerpt.is_some() && self.action == Action::CopySession;
+        let title = texts.get(if is_copy { "common-copy" } else { self.action.id() });
+        let shown = controls::dialog(ctx, id, &title, 340.0, |ui| {
+            ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
+            let buttons = ui.horizontal_wrapped(|ui| {
+                if remedy.is_some_and(|it| controls::primary_button(ui, &texts.get(it)).clicked()) {
+                    self.try_again(ctx, cx);
+                }
+                focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
+            });
+            buttons.inner
         });
         !(shown.inner || shown.dismissed)
+    }
+
+    fn try_again(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        match &mut self.stage {
+            Stage::Copying(text, copy) => *copy = LateCopy::start(ctx, text.clone()),
+            Stage::Blocked(_) => (self.stage, self.action) = (Stage::Reading, Action::CopySession),
+            _ => {
+                self.export.resume(cx.state);
+                self.stage = Stage::Reading;
+            }
+        }
+        ctx.request_repaint();
     }
 }
 

@@ -12,7 +12,9 @@ use super::{
     Click,
     canvas::Canvas,
     line::{Line, SPACE, icon_size},
-    rules::{ErrorSource, Heading, Mood, RowId, is_running, tool_at, tool_path, tool_subject},
+    rules::{
+        ErrorSource, Heading, Mood, RowId, Source, is_running, tool_at, tool_path, tool_subject,
+    },
 };
 use crate::{
     Action,
@@ -52,7 +54,7 @@ impl Canvas<'_> {
         }
         let line = self.sheets.line(id, self.epoch, room.width()).unwrap_or_else(|| {
             let mut heading = self.column.words().heading(message, id.key.part);
-            self.add_duration(ui, &mut heading);
+            self.add_duration(ui, &mut heading, call);
             let line = Line::new(ui, self.theme, heading, room.width());
             self.sheets.keep_line(id, self.epoch, line)
         });
@@ -144,20 +146,17 @@ impl Canvas<'_> {
         })
     }
 
-    fn add_duration(&self, ui: &Ui, line: &mut Heading) {
+    fn add_duration(&self, ui: &Ui, line: &mut Heading, call: Option<&ToolCall>) {
         let [start, end] = line.times;
         // The time that the user takes to answer is not the tool's, and a ticking clock costs frames.
-        if line.running
-            && self
-                .source
-                .state
-                .asks_within(self.source.session)
-                .any(|ask| ask.session == *self.source.session)
-        {
+        let Source { state, session, .. } = self.source;
+        if line.running && state.asks_within(session).next().is_some() {
             return;
         }
-        let end = end.or_else(|| line.running.then(|| self.source.state.server_now()));
-        let Some(span) = end.zip(start).map(|(end, start)| end.since(start)) else { return };
+        let end = end.or_else(|| line.running.then(|| state.server_now()));
+        let Some((start, end)) = start.zip(end) else { return };
+        let waited = call.map(|call| state.time_waited(session, call, start..end));
+        let span = end.since(start).saturating_sub(waited.unwrap_or_default());
         if line.running {
             let until_next_second = Duration::from_millis(1000 - u64::from(span.subsec_millis()));
             super::wake_after(ui.ctx(), until_next_second);

@@ -120,15 +120,13 @@ impl List {
         self.sheets.begin_frame(ui, column);
 
         input::pointer(ui, surface, reader, &mut self.velocity);
-        if surface.has_focus() {
-            self.selecting.take_keys(ui, column, reader);
-        }
+        self.selecting.take_keys(ui, surface, column, reader);
         input::keys(ui, surface, reader, theme.line_height, gets_keys);
         let pulled = self.selecting.selection.edge_scroll(ui, area);
         if pulled != 0.0 {
             reader.scroll_by(pulled);
         }
-        if self.selecting.selection.begin(ui) && gets_keys {
+        if self.selecting.selection.begin(ui, gets_keys) {
             commands.extend(self.selecting.copy(ui, column, reader));
         }
         self.selecting.selection.picks_lines = source.state.supports(Capability::Attachments);
@@ -168,9 +166,16 @@ impl List {
             canvas.row(ui, rect, &reader.rows, row.id);
         }
 
+        // The gap that has the error is not in view when the user jumps across it.
+        if reader.has_goal() && source.transcript.page_error().is_some() {
+            let room = UiBuilder::new().scope_id(id.with("failed jump")).max_rect(bounds);
+            let frame = egui::Frame::new().fill(theme.background);
+            frame.show(&mut ui.new_child(room), |ui| canvas.gap(ui));
+        }
+
         let name =
             if self.selecting.is_for_comment(column) { "comment-begin" } else { "comment-quote" };
-        if self.selecting.selection.offer(ui, id.with("quote"), || texts.get(name))
+        if self.selecting.selection.offer(ui, id.with("quote"), texts, Some(name))
             | std::mem::take(&mut self.selecting.wants_quote)
         {
             commands.extend(self.selecting.quote(ui, column, reader));

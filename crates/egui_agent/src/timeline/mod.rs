@@ -203,7 +203,8 @@ impl TimelineView {
         list.show(ui, surface, reader, scene);
 
         let transcript = source.transcript;
-        let need = reader.need(source).filter(|_| transcript.page_error().is_none());
+        let may_read = reader.take_new_goal() || transcript.page_error().is_none();
+        let need = reader.need(source).filter(|_| may_read);
         let retry = texts.get("common-retry");
         let is_blank = reader.placed().is_empty()
             && transcript.is_empty()

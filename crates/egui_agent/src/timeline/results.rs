@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{EventFilter, Label, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use egui::{Event, EventFilter, Key, Label, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use egui_agent_state::{Load, State, model::SessionId};
 
 use super::{
@@ -73,6 +73,10 @@ impl Results {
     }
 
     fn update(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
+        if self.search.as_ref().is_some_and(|search| search.is_outdated(cx.state)) {
+            *self =
+                Self { text: std::mem::take(&mut self.text), due: Some(0.0), ..Self::default() };
+        }
         match self.due.map(|due| due - ui.input(|input| input.time)) {
             Some(left) if left > 0.0 => super::wake_after(ui.ctx(), Duration::from_secs_f64(left)),
             Some(_) if *cx.state.sessions().load() == Load::Ready => {
@@ -120,6 +124,16 @@ impl Results {
         egui::Frame::new()
             .inner_margin(egui::Margin::symmetric(8, 4))
             .show(ui, |ui| ui.add(Label::new(theme.muted_text(status)).wrap()));
+        if let Some(search) = self.search.as_mut().filter(|search| search.error().is_some()) {
+            // The field, which is not always ours, has taken the key.
+            let is_enter =
+                |it: &Event| matches!(it, Event::Key { key: Key::Enter, pressed: true, .. });
+            if controls::quiet_button(ui, &texts.get("common-retry")).clicked()
+                || ui.input(|input| input.raw.events.iter().any(is_enter))
+            {
+                search.resume(cx.state);
+            }
+        }
         let Some(search) = self.search.as_mut().filter(|_| count > 0) else { return };
 
         // The list is one stop for Tab; the arrows move inside it.

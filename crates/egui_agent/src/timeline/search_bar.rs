@@ -117,6 +117,11 @@ impl SearchBar {
                 {
                     search.cancel();
                 }
+                if search.error().is_some()
+                    && controls::quiet_button(ui, &texts.get("common-retry")).clicked()
+                {
+                    search.resume(state);
+                }
             }
         });
         if close {
@@ -143,6 +148,7 @@ impl SearchBar {
         }
         let Some(search) = &mut self.search else { return Outcome::Nothing };
         if let Some(older) = step {
+            search.resume(state);
             search.step(older);
         }
         let status = |it: &Search| (it.messages_read(), it.is_running(), it.hits().len());

@@ -1,108 +1,81 @@
 //! Selects text by keyboard, and copies, quotes or comments on what is selected.
 
-use egui::{Key, Modifiers, Ui};
-use egui_agent_state::backend::Capability;
+use egui::{Response, Ui};
+use egui_agent_state::{Position, backend::Capability, model::MessageId};
 
 use super::{
     Click,
-    rules::{ErrorSource, Kind, Reader, RowId},
+    rules::{ErrorSource, Kind, Reader, RowId, Slot},
     sheets::Column,
 };
 use crate::{
     Action,
-    base::{Command, labels::relative_path, list::take_key},
-    content::{Copied, PickedLines, Selection, Sheet},
-    timeline::rules::Slot,
+    base::{Command, labels::relative_path},
+    content::{Copied, PickedLines, Rows, Selection, Sheet},
 };
-
-type Spot = (RowId, usize);
 
 #[derive(Default)]
 pub(super) struct Selecting {
     pub selection: Selection<RowId>,
-    /// The ends that Select all has set.
-    whole: Option<[Spot; 2]>,
     /// The user has asked for a quotation or a comment by its key.
     pub wants_quote: bool,
 }
 
-impl Selecting {
-    pub fn take_keys(&mut self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) {
-        if take_key(ui.ctx(), Modifiers::COMMAND, Key::A)
-            && let Some((first, _)) = column.source.transcript.range(..).next()
-            && let Some(last) = reader.rows.last(column.source)
-        {
-            self.selection.set((RowId::start_of(first), 0), (last, usize::MAX));
-            self.whole = self.selection.ends().copied();
-        }
-        for key in [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown] {
-            while take_key(ui.ctx(), Modifiers::SHIFT, key) {
-                self.extend(ui, column, reader, key);
-            }
-        }
+/// A selection that reaches across history that is not loaded.
+pub(super) struct Excerpt {
+    pub head: String,
+    /// The messages between these two are missing. Without the first, all before the second are.
+    pub between: (Option<MessageId>, MessageId),
+    pub tail: String,
+}
+
+/// Before every row, loaded or not.
+fn beginning() -> RowId {
+    RowId::start_of(Position(i64::MIN / 2))
+}
+
+impl Rows for (&Column<'_>, &mut Reader) {
+    type Id = RowId;
+
+    fn end(&mut self, forward: bool) -> Option<RowId> {
+        if forward { self.1.rows.last(self.0.source) } else { Some(beginning()) }
     }
 
-    /// Moves the selection's end. Without one, it starts at the edge of what is in view.
-    fn extend(
+    fn beside(&mut self, id: RowId, forward: bool) -> Option<RowId> {
+        let (rows, source) = (&mut self.1.rows, self.0.source);
+        if forward { rows.next(source, id) } else { rows.previous(source, id) }
+    }
+
+    fn lay_out(&self, ui: &Ui, id: RowId) -> Option<Sheet> {
+        Some(self.0.lay_out(ui, id, self.1.rows.section(id)?)?.sheet)
+    }
+}
+
+impl Selecting {
+    pub fn take_keys(
         &mut self,
         ui: &Ui,
+        list: &Response,
         column: &Column<'_>,
         reader: &mut Reader,
-        key: Key,
-    ) -> Option<()> {
-        let forward = matches!(key, Key::ArrowRight | Key::ArrowDown);
-        let sheet = |reader: &Reader, id| -> Option<Sheet> {
-            let sheet = column.lay_out(ui, id, reader.rows.section(id)?)?.sheet;
-            (sheet.length() > 0).then_some(sheet)
-        };
-        let edge = |reader: &Reader, id| {
-            Some((id, if forward { 0 } else { sheet(reader, id)?.length() }))
-                .filter(|_| sheet(reader, id).is_some())
-        };
-        let [anchor, (mut row, mut at)] = self.selection.ends().copied().or_else(|| {
-            let mut in_view = reader.placed().iter().filter_map(|row| edge(reader, row.id));
-            Some([if forward { in_view.next() } else { in_view.next_back() }?; 2])
-        })?;
-        let is_at_edge =
-            sheet(reader, row).is_none_or(|it| if forward { at >= it.length() } else { at == 0 });
-        if is_at_edge {
-            (row, at) = loop {
-                row = if forward {
-                    reader.rows.next(column.source, row)
-                } else {
-                    reader.rows.previous(column.source, row)
-                }?;
-                if let Some(spot) = edge(reader, row) {
-                    break spot;
-                }
-            };
+    ) {
+        let in_view = reader.placed().to_vec();
+        let caret = self.selection.take_keys(ui, list, &mut (column, &mut *reader), &in_view);
+        if let Some((row, offset)) = caret {
+            reader.keep_in_view(row, offset..offset + 2.0 * column.theme.line_height);
         }
-        let text = sheet(reader, row)?;
-        at = match key {
-            Key::ArrowLeft => at.min(text.length()).saturating_sub(1),
-            Key::ArrowRight => at + 1,
-            _ => text.char_beyond_line(at, forward).unwrap_or(if forward {
-                text.length()
-            } else {
-                0
-            }),
-        };
-        self.selection.set(anchor, (row, at));
-        let near = at.min(text.length() - 1);
-        reader.keep_in_view(
-            row,
-            text.offset_of(near..near + 1).unwrap_or(0.0),
-            2.0 * column.theme.line_height,
-        );
-        Some(())
     }
 
-    /// Everything includes the history that is not loaded, which only an export reads.
     pub fn copy(&self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) -> Option<Click> {
-        if self.selection.ends() == self.whole.as_ref() {
+        let [anchor, head] = self.selection.ends()?;
+        if anchor == (beginning(), 0) && head.1 == usize::MAX {
             return Some(Click::Perform(Action::CopySession));
         }
-        self.gather(ui, column, reader)?.0.finish(ui.ctx());
+        match self.gather(ui, column, reader, &mut PickedLines::default())? {
+            Ok(text) if text.is_empty() => {}
+            Ok(text) => ui.ctx().copy_text(text),
+            Err(excerpt) => return Some(Click::Complete(Action::CopySession, excerpt)),
+        }
         None
     }
 
@@ -117,42 +90,58 @@ impl Selecting {
     }
 
     pub fn quote(&mut self, ui: &Ui, column: &Column<'_>, reader: &mut Reader) -> Option<Click> {
-        let (text, lines) = self.gather(ui, column, reader)?;
-        let diff =
-            column.diff_at(*self.selection.rows()?.0).filter(|_| self.is_for_comment(column));
-        let directory =
-            column.source.state.directory_of(Some(column.source.session)).unwrap_or_default();
-        let comment =
-            diff.and_then(|diff| lines.into_comment(relative_path(&diff.file, directory)));
+        let mut lines = PickedLines::default();
+        let text = self.gather(ui, column, reader, &mut lines)?;
+        let comment = lines.into_comment().filter(|_| self.is_for_comment(column));
         self.selection.clear();
-        Some(Click::Pass(
-            comment.map_or_else(|| Command::Quote(text.into_text()), Command::Comment),
-        ))
+        Some(match (comment, text) {
+            (Some(comment), _) => Click::Pass(Command::Comment(comment)),
+            (None, Ok(text)) => Click::Pass(Command::Quote(text)),
+            (None, Err(excerpt)) => Click::Complete(Action::QuoteSelection, excerpt),
+        })
     }
 
+    /// The selected text, or as much as is loaded. Its lines of diffs are added to `lines`.
     fn gather(
         &self,
         ui: &Ui,
         column: &Column<'_>,
         reader: &mut Reader,
-    ) -> Option<(Copied, PickedLines)> {
-        let (&first, &last) = self.selection.rows()?;
-        let (mut copy, mut lines) = (Copied::default(), PickedLines::default());
-        let mut row = reader.rows.at_or_after(column.source, first);
+        lines: &mut PickedLines,
+    ) -> Option<Result<String, Excerpt>> {
+        let (source, (&first, &last)) = (column.source, self.selection.rows()?);
+        let directory = source.state.directory_of(Some(source.session)).unwrap_or_default();
+        let name = |position| Some(source.transcript.get(position)?.id.clone());
+        let (mut copy, mut excerpt) = (Copied::default(), None::<Excerpt>);
+        let mut row = reader.rows.at_or_after(source, first);
         while let Some(id) = row.filter(|id| *id <= last) {
             let section = reader.rows.section(id)?;
-            if let Some(layout) = column.lay_out(ui, id, section) {
+            if let Kind::Gap(gap) = section.kind {
+                // What is loaded between two gaps is read again with them.
+                let (text, before) = (std::mem::take(&mut copy).into_text(), name(gap.before)?);
+                let (head, after) =
+                    excerpt.map_or((text, gap.after.and_then(name)), |it| (it.head, it.between.0));
+                excerpt = Some(Excerpt { head, between: (after, before), tail: String::new() });
+            } else if let Some(layout) = column.lay_out(ui, id, section) {
                 if id.index == 0 {
                     copy.end_line();
                 }
                 self.selection.append(&mut copy, &id, &layout.sheet);
-                self.selection.pick(&mut lines, &id, &layout.sheet);
+                if let Some(diff) = column.diff_at(id) {
+                    let path = relative_path(&diff.file, directory);
+                    self.selection.pick(lines, path, &id, &layout.sheet);
+                }
             } else if let Some(text) = words_of(column, id, &section.kind) {
                 copy.add_line(&text);
+            } else if section.text.is_some() {
+                copy.mark_omission();
             }
-            row = reader.rows.next(column.source, id);
+            row = reader.rows.next(source, id);
         }
-        Some((copy, lines))
+        Some(match excerpt {
+            Some(excerpt) => Err(Excerpt { tail: copy.into_text(), ..excerpt }),
+            None => Ok(copy.into_text()),
+        })
     }
 }
 

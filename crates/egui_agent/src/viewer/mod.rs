@@ -2,7 +2,7 @@
 
 mod source;
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use egui::{
     Align, Key, Label, Layout, Modifiers, Popup, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
@@ -10,7 +10,7 @@ use egui::{
 use egui_agent_state::{
     Link, Load, ProjectFile,
     backend::{Error, ErrorKind},
-    model::{Attachment, SessionId, decode_text},
+    model::{Attachment, decode_text},
 };
 
 use self::source::Source;
@@ -30,19 +30,17 @@ pub(crate) struct ViewerView {
 }
 
 struct Open {
-    /// The session whose folder the path starts from.
-    session: Option<SessionId>,
+    /// It starts from the folder of the selected session, so that a comment is on that session's file.
     path: String,
-    line: Option<u32>,
+    lines: Option<RangeInclusive<u32>>,
     /// What was read, and its text if it is any.
     content: Option<(Arc<[u8]>, Option<Source>)>,
     editor_error: Option<String>,
 }
 
 impl ViewerView {
-    pub fn open(&mut self, session: Option<&SessionId>, path: String, line: Option<u32>) {
-        self.open =
-            Some(Open { session: session.cloned(), path, line, content: None, editor_error: None });
+    pub fn open(&mut self, path: String, lines: Option<RangeInclusive<u32>>) {
+        self.open = Some(Open { path, lines, content: None, editor_error: None });
         self.wants_focus = true;
     }
 
@@ -75,11 +73,14 @@ impl ViewerView {
         // egui drops the focus on Escape before any widget sees the key.
         let is_ours = can_close
             && self.had_focus
+            && !matches!(&open.content, Some((_, Some(source))) if source.list.has_use_for_escape())
             && keyboard::is_reachable(ui)
             && !Popup::is_any_open(ui.ctx());
         let is_escaped = is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
 
-        let file = cx.state.find_file(open.session.as_ref(), &open.path);
+        let file = cx.state.find_file(cx.selected, &open.path);
+        // An absolute path would go on naming the checkout that it was opened in.
+        file.iter().for_each(|file| open.path.clone_from(&file.path));
         let (bar, rest) = area.split_top_bottom_at_y(area.top() + theme.control_height + 8.0);
         let bar = &mut ui
             .new_child(UiBuilder::new().id_salt("bar").max_rect(bar.shrink2(vec2(8.0, 4.0))));
@@ -136,7 +137,8 @@ impl Open {
                     && controls::icon_button(ui, Icon::ExternalLink, &cx.texts.get("viewer-edit"))
                         .clicked()
                 {
-                    self.editor_error = cx.host.edit_file(&path, self.line).err();
+                    self.editor_error =
+                        cx.host.edit_file(&path, self.lines.as_ref().map(|it| *it.start())).err();
                 }
                 can_close
                     && controls::icon_button(ui, Icon::Close, &cx.texts.get("viewer-close"))
@@ -159,7 +161,8 @@ impl Open {
                     let before = self.content.take().and_then(|(_, source)| source);
                     self.content = Some((
                         bytes.clone(),
-                        decode_text(bytes).map(|text| Source::new(&text, self.line, before)),
+                        decode_text(bytes)
+                            .map(|text| Source::new(&text, self.lines.clone(), before)),
                     ));
                 }
                 None

@@ -1,198 +1,112 @@
 //! The numbered lines of a file. Only those in view are laid out.
 
-use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
-use egui::{Key, Modifiers, Response, Ui, emath::GuiRounding, pos2, vec2};
-use egui_agent_state::backend::Capability;
+use egui::{Response, Ui};
 
 use crate::{
-    base::{
-        Command, PanelContext, Theme,
-        list::take_key,
-        scrolling::{self, Scroll, Scrolled, Thumb, input},
-    },
-    content::{Copied, Edges, Marks, PickedLines, Selection, Sheet, parse::diff::Diff},
+    base::{Command, PanelContext, scrolling::Scroll},
+    content::{Edges, LineList, Lines, Rows, Sheet, Spot, parse::diff::Diff, row_width},
 };
-
-const MARGIN: f32 = 8.0;
-const BAR_WIDTH: f32 = 14.0;
 
 #[derive(Default)]
 pub(super) struct Source {
     lines: Diff,
-    marked: Option<u32>,
-    /// Whether the marked line has yet to be scrolled to.
+    marked: Option<RangeInclusive<u32>>,
+    /// Whether the marked lines have yet to be scrolled to.
     is_new: bool,
     scroll: Scroll<usize>,
-    sheets: HashMap<usize, Sheet>,
-    selection: Selection<usize>,
-    thumb: Thumb,
-    velocity: f32,
+    pub list: LineList<usize>,
     pub wants_comment: bool,
 }
 
 struct Chunks<'a> {
-    ui: &'a Ui,
     lines: &'a Diff,
     path: &'a str,
-    marked: Option<u32>,
+    marked: Option<&'a RangeInclusive<u32>>,
     width: f32,
-    sheets: &'a mut HashMap<usize, Sheet>,
 }
 
 impl Chunks<'_> {
-    /// With the top of the marked line, if it has that.
-    fn lay_out(&self, chunk: usize) -> (Sheet, Option<f32>) {
+    /// With the top of the marked lines, if it has any.
+    fn marked_sheet(&self, ui: &Ui, chunk: usize) -> (Sheet, Option<f32>) {
         let edges = Edges::of(chunk, self.lines.chunk_count());
-        let mut sheet =
-            Sheet::diff(self.ui, self.lines, chunk, self.path, false, self.width, edges);
-        let top = self.marked.and_then(|line| sheet.mark_line(line));
+        let mut sheet = Sheet::diff(ui, self.lines, chunk, self.path, false, self.width, edges);
+        let top = self.marked.and_then(|lines| sheet.mark_lines(lines));
         (sheet, top)
     }
 }
 
-impl scrolling::List for Chunks<'_> {
+impl Rows for Chunks<'_> {
     type Id = usize;
 
-    fn last(&mut self) -> Option<usize> {
-        self.lines.chunk_count().checked_sub(1)
+    fn end(&mut self, forward: bool) -> Option<usize> {
+        if forward { self.lines.chunk_count().checked_sub(1) } else { self.at_or_after(0) }
     }
 
-    fn next(&mut self, id: usize) -> Option<usize> {
-        self.at_or_after(id + 1)
+    fn beside(&mut self, id: usize, forward: bool) -> Option<usize> {
+        if forward { self.at_or_after(id + 1) } else { id.checked_sub(1) }
     }
 
-    fn previous(&mut self, id: usize) -> Option<usize> {
-        id.checked_sub(1)
-    }
-
-    fn at_or_after(&mut self, id: usize) -> Option<usize> {
-        (id < self.lines.chunk_count()).then_some(id)
-    }
-
-    fn height(&mut self, id: usize) -> f32 {
-        if self.sheets.get(&id).is_none_or(|sheet| !sheet.fits(self.ui, self.width)) {
-            self.sheets.insert(id, self.lay_out(id).0);
-        }
-        self.sheets[&id].height.ceil()
-    }
-
-    fn is_placeholder(&self, _: usize) -> bool {
-        false
+    fn lay_out(&self, ui: &Ui, id: usize) -> Option<Sheet> {
+        Some(self.marked_sheet(ui, id).0)
     }
 }
 
-impl Scrolled for Scroll<usize> {
-    fn scroll_by(&mut self, distance: f32) {
-        self.scroll_by(distance);
+impl Lines for Chunks<'_> {
+    fn at_or_after(&self, id: usize) -> Option<usize> {
+        (id < self.lines.chunk_count()).then_some(id)
     }
 
-    fn go_to_first(&mut self) {
-        self.jump(0, 0.0);
+    fn gap_below(&self, _: usize) -> f32 {
+        0.0
     }
 
-    fn go_to_last(&mut self) {
-        self.follow();
+    fn shares(&self, id: usize) -> [f32; 2] {
+        [id, id + 1].map(|edge| edge as f32 / self.lines.chunk_count() as f32)
+    }
+
+    fn path(&self, _: usize) -> String {
+        self.path.into()
+    }
+
+    fn text(&self, id: usize) -> String {
+        self.lines.chunk_text(id, false)
+    }
+
+    /// The marked lines while they are in view, or else the first line there.
+    fn subject(&self, ui: &Ui, in_view: &[usize]) -> Option<[Spot<usize>; 2]> {
+        let marked = self.marked.and_then(|lines| {
+            let [first, last] = [lines.start(), lines.end()].map(|it| self.lines.chunk_of(*it));
+            in_view.iter().find(|id| (first..=last).contains(id))?;
+            let chars = |id| self.lay_out(ui, id)?.lines_numbered(lines);
+            Some([(first, chars(first)?.start), (last, chars(last)?.end)])
+        });
+        marked.or_else(|| in_view.first().map(|&id| [(id, 0), (id, 1)]))
     }
 }
 
 impl Source {
-    /// A new version of a file stays where the one `before` was scrolled to.
-    pub fn new(text: &str, marked: Option<u32>, before: Option<Self>) -> Self {
-        let (is_new, scroll) = (before.is_none(), before.map(|it| it.scroll).unwrap_or_default());
-        Self { lines: Diff::of_file(text), marked, is_new, scroll, ..Self::default() }
+    /// A new version of a file stays where the one `before` was scrolled to, and keeps its search.
+    pub fn new(text: &str, marked: Option<RangeInclusive<u32>>, before: Option<Self>) -> Self {
+        let (is_new, mut before) = (before.is_none(), before.unwrap_or_default());
+        before.list.forget_rows();
+        Self { lines: Diff::of_file(text), marked, is_new, ..before }
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, surface: &Response, path: &str) {
-        let (area, gets_keys, count) =
-            (surface.rect, cx.gets_loose_keys(ui), self.lines.chunk_count());
-        let above = &mut ui.new_child(egui::UiBuilder::new().id_salt("selection").max_rect(area));
-        let width = (area.width() - MARGIN - BAR_WIDTH).max(60.0).floor();
-        let chunks = &mut Chunks {
-            ui,
-            lines: &self.lines,
-            path,
-            marked: self.marked,
-            width,
-            sheets: &mut self.sheets,
-        };
+        let (marked, width) = (self.marked.as_ref(), row_width(surface));
+        let chunks = &mut Chunks { lines: &self.lines, path, marked, width };
         if std::mem::take(&mut self.is_new) {
-            let chunk = self.marked.map_or(0, |line| self.lines.chunk_of(line));
-            self.scroll
-                .jump(chunk, chunks.lay_out(chunk).1.map_or(0.0, |top| area.height() / 3.0 - top));
+            let chunk = marked.map_or(0, |lines| self.lines.chunk_of(*lines.start()));
+            let top = chunks.marked_sheet(ui, chunk).1;
+            self.scroll.jump(chunk, top.map_or(0.0, |top| surface.rect.height() / 3.0 - top));
         }
-        input::pointer(ui, surface, &mut self.scroll, &mut self.velocity);
-        if surface.has_focus() && take_key(ui.ctx(), Modifiers::COMMAND, Key::A) {
-            self.selection.set((0, 0), (count.saturating_sub(1), usize::MAX));
-        }
-        input::keys(ui, surface, &mut self.scroll, Theme::of(ui).line_height, gets_keys);
-        self.scroll.scroll_by(self.selection.edge_scroll(ui, area));
-        let placed = self.scroll.place(chunks, area.height(), MARGIN);
-        let (Some(first), Some(last)) = (placed.first(), placed.last()) else { return };
-        // Lines that are added at the end must not move what is being read.
-        if self.scroll.is_following() {
-            self.scroll.jump(first.id, first.top);
-        }
-        chunks.sheets.retain(|id, _| (first.id.saturating_sub(4)..last.id + 4).contains(id));
-
-        let selected = |selection: &Selection<usize>| {
-            selection.rows().map_or(0..0, |(first, last)| *first..last + 1)
-        };
-        if self.selection.begin(ui) && gets_keys {
-            let mut copied = Copied::default();
-            selected(&self.selection)
-                .for_each(|id| self.selection.append(&mut copied, &id, &chunks.lay_out(id).0));
-            copied.finish(ui.ctx());
-        }
-        self.selection.picks_lines = cx.state.supports(Capability::Attachments);
-        for row in &placed {
-            let Some(sheet) = chunks.sheets.get_mut(&row.id) else { continue };
-            let (id, origin) = (
-                surface.id.with(row.id),
-                pos2(area.left() + MARGIN, area.top() + row.top)
-                    .round_to_pixels(ui.pixels_per_point()),
-            );
-            let marks = Marks {
-                selected: self.selection.track(ui, id, &row.id, sheet, origin),
-                ..Marks::default()
-            };
-            sheet.show(ui, origin, [id; 2], cx.texts, &marks);
-        }
-        let name = || cx.texts.get("comment-begin");
-        let is_clicked = self.selection.picks_lines
-            && self.selection.offer(above, surface.id.with("comment"), name);
-        if std::mem::take(&mut self.wants_comment) || is_clicked {
-            let marked = placed.iter().find_map(|row| {
-                Some((row.id, chunks.sheets.get(&row.id)?.line_numbered(self.marked?)?))
-            });
-            let (id, chars) = marked.unwrap_or((first.id, 0..1));
-            if self.selection.rows().is_none() {
-                self.selection.set((id, chars.start), (id, chars.end));
-            }
-            let mut lines = PickedLines::default();
-            selected(&self.selection)
-                .for_each(|id| self.selection.pick(&mut lines, &id, &chunks.lay_out(id).0));
-            cx.commands.extend(lines.into_comment(path).map(Command::Comment));
-            self.selection.clear();
-        }
-
-        let share = |row: &scrolling::Placed<usize>, y: f32| {
-            (row.id as f32 + ((y - row.top) / row.height).clamp(0.0, 1.0)) / count as f32
-        };
-        let (extent, track) = (
-            (share(first, 0.0), share(last, area.height())),
-            area.with_min_x(area.right() - BAR_WIDTH),
-        );
-        if extent.1 - extent.0 < 0.999
-            && let Some(share) = self.thumb.show(
-                ui,
-                surface.id.with("bar"),
-                cx.texts,
-                track.shrink2(vec2(0.0, 4.0)),
-                extent,
-            )
-        {
-            let place = share.max(0.0) * count as f32;
+        let wants_comment = std::mem::take(&mut self.wants_comment);
+        let wishes = self.list.show(ui, cx, surface, (chunks, &mut self.scroll), wants_comment);
+        cx.commands.extend(wishes.comment.map(Command::Comment));
+        if let Some((share, first)) = wishes.place.zip(self.list.in_view().next()) {
+            let place = share.max(0.0) * self.lines.chunk_count() as f32;
             self.scroll.jump(place as usize, -place.fract() * first.height);
         }
     }

@@ -115,6 +115,50 @@ fn enter_leads_to_the_next_question_and_none_is_sent_unseen() {
 }
 
 #[test]
+fn a_double_click_on_the_way_to_the_last_question_does_not_submit() {
+    let (mut rig, server) = asked([1200.0, 800.0], false, "Root", four_questions());
+    while let Some(more) = rig.query_by_label_contains("more question") {
+        let at = more.rect().left_center() + egui::vec2(12.0, 0.0);
+        (0..2).for_each(|_| crate::support::click_at(&mut rig, at));
+        rig.run_steps(14);
+    }
+    assert!(shows(&rig, "Submit") && answers(&server).is_empty());
+}
+
+#[test]
+fn enter_after_space_keeps_the_option_and_leads_on() {
+    let (mut rig, server) = asked([1200.0, 800.0], false, "Root", four_questions());
+    rig.get_by_label("a1").focus();
+    rig.run_steps(2);
+    for next in ["a2", "a3", "a4"] {
+        press(&mut rig, Modifiers::NONE, Key::Space);
+        press(&mut rig, Modifiers::NONE, Key::Enter);
+        assert!(rig.get_by_label(next).is_focused());
+    }
+    (0..2).for_each(|_| press(&mut rig, Modifiers::NONE, Key::Enter));
+    assert_eq!(answers(&server), [json!({ "q1": "a", "q2": "a", "q3": "a", "q4": "a" })]);
+}
+
+#[test]
+fn a_field_stays_in_view_and_keeps_the_keyboard_when_the_window_is_lowered() {
+    let (mut rig, _) = asked([390.0, 800.0], false, "Root", four_questions());
+    click(&mut rig, "Your own answer: q1");
+    type_text(&mut rig, "mine");
+    for height in [600.0, 420.0, 330.0] {
+        rig.set_size(egui::vec2(390.0, height));
+        for _ in 0..8 {
+            rig.step();
+            assert!(rig.output().platform_output.ime.is_some());
+        }
+        let is_in_view = |clipped: &egui::epaint::ClippedShape| {
+            matches!(&clipped.shape, egui::Shape::Text(text) if text.galley.text() == "mine"
+                && clipped.clip_rect.contains(text.pos + text.galley.size() / 2.0))
+        };
+        assert!(rig.output().shapes.iter().any(is_in_view), "{height}");
+    }
+}
+
+#[test]
 fn only_one_answer_looks_chosen_and_it_comes_back_after_a_restart() {
     let (mut rig, server) = asked([1200.0, 800.0], false, "Root", four_questions());
     let typed =

@@ -1,6 +1,6 @@
 //! Whatever the timeline shows can be selected and copied.
 
-use egui::{Event, Key, Modifiers, Pos2, Shape, vec2};
+use egui::{Key, Modifiers, Pos2, vec2};
 use egui_agent::{model::*, state::preferences::Preset};
 use egui_agent_playground::{Playground, history};
 use egui_kittest::kittest::Queryable;
@@ -34,20 +34,8 @@ fn tool(kind: ToolKind, fill: impl FnOnce(&mut ToolCall)) -> Part {
 
 /// Where each line that is painted with just this text begins and ends, from the left.
 fn painted(rig: &Rig, wanted: &str) -> Vec<[Pos2; 2]> {
-    let ends = rig.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
-        Shape::Text(text) if text.galley.text().trim() == wanted => {
-            let rect = text.galley.rect.translate(text.pos.to_vec2());
-            Some([rect.left_center(), rect.right_center() + vec2(2.0, 0.0)])
-        }
-        _ => None,
-    });
-    ends.collect()
-}
-
-fn copy(rig: &mut Rig) -> Option<String> {
-    rig.run_steps(2);
-    rig.event(Event::Copy);
-    copied(rig)
+    let ends = |rect: egui::Rect| [rect.left_center(), rect.right_center() + vec2(2.0, 0.0)];
+    crate::support::painted(rig, wanted).into_iter().map(ends).collect()
 }
 
 fn copy_between(rig: &mut Rig, from: Pos2, to: Pos2) -> String {
@@ -123,6 +111,39 @@ fn keys_select_and_an_empty_selection_leaves_the_clipboard_alone() {
     }
     rig.key_press_modifiers(Modifiers::COMMAND, Key::A);
     assert!(copy(&mut rig).unwrap().contains("One two\n\nThree"));
+}
+
+#[test]
+fn keys_select_by_words_and_lines_and_end_a_selection() {
+    let mut rig = open(vec![text("One two, three\n\nFour five")]);
+    rig.get_by_label("Messages").focus();
+    rig.run_steps(2);
+    let (plain, shift) = (Modifiers::NONE, Modifiers::SHIFT);
+    let word = Modifiers::COMMAND | shift;
+    for (modifiers, key, expected) in [
+        (word, Key::ArrowRight, Some("One")),
+        (word, Key::ArrowRight, Some("One two")),
+        (plain, Key::ArrowRight, None),
+        (shift, Key::End, Some(", three")),
+        (word, Key::ArrowLeft, Some(", ")),
+        (shift, Key::Home, Some("One two")),
+        (plain, Key::Escape, None),
+        (shift, Key::ArrowRight, Some("O")),
+        (word, Key::End, Some("One two, three\n\nFour five")),
+    ] {
+        rig.key_press_modifiers(modifiers, key);
+        assert_eq!(copy(&mut rig).as_deref(), expected, "{modifiers:?} {key:?}");
+    }
+}
+
+#[test]
+fn a_copy_marks_where_output_is_folded_away() {
+    let long = tool(ToolKind::Shell, |call| call.output = "a line\n".repeat(400));
+    let mut rig = open(vec![text("Before"), long, text("After")]);
+    rig.set_size(vec2(1100.0, 2000.0));
+    rig.run_steps(4);
+    let (from, to) = (painted(&rig, "Before")[0][0], painted(&rig, "After")[0][1]);
+    assert!(copy_between(&mut rig, from, to).contains("[…]"));
 }
 
 #[test]

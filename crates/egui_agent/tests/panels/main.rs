@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod access;
+mod archive;
 mod changes;
 mod composer;
 mod consent;
@@ -13,6 +14,8 @@ mod figures;
 mod files;
 mod guest;
 mod hosting;
+mod lines;
+mod long_history;
 mod messages;
 mod organising;
 mod other_agents;
@@ -27,5 +30,7 @@ mod shortcuts;
 mod support;
 mod timeline;
 mod timeline_rows;
+mod touch;
+mod whole_labels;
 mod whole_panel;
 mod worktrees;

@@ -108,7 +108,11 @@ fn a_key_needs_its_fields_survives_a_refusal_and_is_never_shown_or_saved() {
     let answers = serde_json::Map::from_iter([("region".into(), "eu".into())]);
     assert_eq!(steps.borrow()[1..], [ProviderStep::Key(Secret::new("badger-key"), answers)]);
     click(&mut rig, "Acme");
-    click(&mut rig, "Disconnect Work");
+    for answer in ["Cancel", "Disconnect"] {
+        click(&mut rig, "Disconnect Work");
+        assert!(shows(&rig, "Disconnect Work? The server deletes") && steps.borrow().len() == 2);
+        click(&mut rig, answer);
+    }
     assert_eq!(steps.borrow().last(), Some(&ProviderStep::Disconnect("old".into())));
 }
 

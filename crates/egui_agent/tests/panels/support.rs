@@ -179,3 +179,63 @@ pub fn audit(rig: &mut Rig) {
     }
     crate::access::audit::tab_order(rig);
 }
+
+/// Where the lines that are painted with just this text are.
+pub fn painted(rig: &Rig, wanted: &str) -> Vec<egui::Rect> {
+    let rects = rig.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
+        egui::Shape::Text(text) if text.galley.text().trim() == wanted => {
+            Some(text.galley.rect.translate(text.pos.to_vec2()))
+        }
+        _ => None,
+    });
+    rects.collect()
+}
+
+/// Drags with the mouse, and waits until the next press is no double click.
+pub fn drag(rig: &mut Rig, from: egui::Pos2, to: egui::Pos2) {
+    rig.hover_at(from);
+    rig.drag_at(from);
+    rig.hover_at(to);
+    rig.run_steps(2);
+    rig.drop_at(to);
+    rig.run_steps(12);
+}
+
+/// What the copy key puts on the clipboard.
+pub fn copy(rig: &mut Rig) -> Option<String> {
+    rig.run_steps(2);
+    rig.event(Event::Copy);
+    copied(rig)
+}
+
+/// A host that shows the files which the user clicks on.
+pub fn panel_with_viewer(server: &egui_agent_playground::Playground, size: [f32; 2]) -> Rig {
+    showing(server.second_client(), size, |ui, app| {
+        while let Some(event) = app.client.poll_event() {
+            if let egui_agent::HostEvent::OpenFile { path, line, .. } = event {
+                app.view.open_file(&mut app.client, path, line);
+            }
+        }
+        AgentPanel::new(&mut app.client, &mut app.view).show(ui);
+    })
+}
+
+pub fn open_file(rig: &mut Rig, path: &str, line: Option<u32>) {
+    let app = rig.state_mut();
+    app.view.open_file(&mut app.client, path, line);
+    rig.run_steps(12);
+}
+
+/// Prompts that say their numbers.
+pub fn numbered_prompts(count: usize) -> Vec<egui_agent::model::Message> {
+    use egui_agent::model::{Body, Message, Prompt};
+    let prompt = |index| Body::User(Prompt::new(format!("Prompt {index}.")));
+    let message = |index| Message::new(format!("msg_{index}"), Timestamp::default(), prompt(index));
+    (0..count).map(message).collect()
+}
+
+/// Writes a file whose lines say its name and their numbers.
+pub fn write_lines(server: &egui_agent_playground::Playground, path: &str, lines: usize) {
+    let text: String = (1..=lines).map(|line| format!("{path} line {line};\n")).collect();
+    server.add_file(egui_agent_playground::Playground::DIRECTORY, path, &text);
+}

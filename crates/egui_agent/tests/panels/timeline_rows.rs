@@ -157,3 +157,50 @@ fn a_search_marks_exactly_what_it_counts() {
         rig.get_by_label("Older match").click();
     }
 }
+
+#[test]
+fn a_failed_run_says_that_tools_had_run_only_if_one_had() {
+    let denied = || {
+        tool("shell", |call| {
+            (call.status, call.input) = (ToolStatus::Failed, json!({ "command": "rm a" }));
+            call.error = Some(RunError::denial(""));
+        })
+    };
+    let read = || tool("read", |call| call.input = json!({ "path": "a" }));
+    // A denial without feedback ends its run, and leaves no message that says so.
+    let Body::Assistant(mut ended) = step(vec![denied()]) else { unreachable!() };
+    ended.error = Some(RunError::stop());
+    let prompt = || Body::User(Prompt::new("Go"));
+    for (mut bodies, has_run) in [
+        (vec![prompt(), step(vec![denied()])], false),
+        (vec![prompt(), step(vec![read()]), Body::Assistant(ended), prompt()], false),
+        (vec![prompt(), step(vec![read(), denied()])], true),
+    ] {
+        let mut end = RunEnd::new(Outcome::Failed);
+        end.error = Some(RunError::new("provider", "Out of order"));
+        bodies.push(Body::Idle(end));
+        let rig = open(bodies);
+        assert!(shows(&rig, "Out of order"));
+        assert_eq!(shows(&rig, "Tools had already run"), has_run);
+    }
+}
+
+#[test]
+fn a_body_that_the_host_draws_replaces_the_arguments_too() {
+    struct Drawing;
+    impl egui_agent::Host for Drawing {
+        fn draws_tool(&self, _: &ToolCall) -> bool {
+            true
+        }
+        fn tool_body(&mut self, ui: &mut egui::Ui, _: &ToolCall) {
+            ui.label("Drawn by the host");
+        }
+    }
+    let mut rig =
+        open(vec![step(vec![tool("add_rows", |call| call.input = json!({ "count": 3 }))])]);
+    crate::sessions::click(&mut rig, "add_rows");
+    assert!(shows(&rig, "\"count\""));
+    rig.state_mut().client.set_host(Drawing);
+    rig.run_steps(4);
+    assert!(shows(&rig, "Drawn by the host") && !shows(&rig, "\"count\""));
+}

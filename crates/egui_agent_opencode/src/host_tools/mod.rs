@@ -1,6 +1,7 @@
 //! The host's tools. OpenCode calls them as those of an MCP server, over a WebSocket that this
 //! client opens for each folder, so no port is opened and a page can do it too.
 
+mod group;
 mod results;
 mod socket;
 
@@ -12,26 +13,19 @@ use egui_agent_state::{
 };
 use futures_channel::mpsc::{UnboundedSender, unbounded};
 
+pub(crate) use self::group::own_name;
 pub(crate) use self::results::Results;
-use self::socket::{Order, Socket};
+use self::{
+    group::Group,
+    socket::{Order, Socket},
+};
 use crate::{
     connect::Connector,
     outlet::{Events, Outlet},
-    platform,
 };
 
-const GROUP_PREFIX: &str = "app_";
-const GROUP_DIGITS: usize = 6;
-
-/// The host's name for a tool that OpenCode names after its group, with `.` or `_` between.
-pub(crate) fn own_name(qualified: &str) -> Option<&str> {
-    let (digits, rest) = qualified.strip_prefix(GROUP_PREFIX)?.split_at_checked(GROUP_DIGITS)?;
-    rest.strip_prefix(['.', '_']).filter(|_| digits.bytes().all(|it| it.is_ascii_hexdigit()))
-}
-
 pub(crate) struct HostTools {
-    /// What the model finds them under. Of two sockets with one name, only the newer is used.
-    group: String,
+    group: Group,
     /// By folder. A socket closes when its sender goes.
     sockets: HashMap<String, UnboundedSender<Order>>,
     sockets_made: u64,
@@ -39,8 +33,7 @@ pub(crate) struct HostTools {
 
 impl HostTools {
     pub(crate) fn new() -> Self {
-        let group = format!("{GROUP_PREFIX}{:0GROUP_DIGITS$x}", platform::random() >> 8);
-        Self { group, sockets: HashMap::new(), sockets_made: 0 }
+        Self { group: Group::default(), sockets: HashMap::new(), sockets_made: 0 }
     }
 
     /// Returns the task of a new socket, if the folder has none.

@@ -16,7 +16,7 @@ use reqwest::Method;
 use reqwest_websocket::{Message, Upgrade as _, WebSocket};
 use serde_json::{Value, json};
 
-use super::{Results, lost};
+use super::{Group, Results, lost};
 use crate::{
     connect::Connector,
     http::{Http, LOCATION, describe},
@@ -67,10 +67,11 @@ impl Socket {
     pub(super) async fn serve(
         mut self,
         connector: Connector,
-        group: String,
+        group: Group,
         mut orders: UnboundedReceiver<Order>,
     ) {
-        let outcome = self.talk(&connector, &group, &mut orders).await;
+        let name = group.name(connector.directory()).await;
+        let outcome = self.talk(&connector, &name, &mut orders).await;
         self.open.drain().for_each(|(call, _)| self.events.send(Event::ToolCancelled(call)));
         let Err(error) = outcome else { return };
         log::info!("the socket for the host's tools has ended: {:?}", error.kind);

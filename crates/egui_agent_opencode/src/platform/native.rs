@@ -110,3 +110,22 @@ pub(crate) fn random() -> u32 {
     use std::hash::{BuildHasher as _, RandomState};
     RandomState::new().hash_one(0) as u32
 }
+
+/// Tells this program of this user on this machine from others, in every run.
+pub(crate) fn installation() -> Option<String> {
+    let (home, program) = (dirs::home_dir()?, std::env::current_exe().ok()?);
+    let made = home.metadata().and_then(|it| it.created()).ok();
+    let made =
+        made.and_then(|it| it.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default();
+    Some(format!("{} {} {}", home.display(), made.as_nanos(), program.file_stem()?.display()))
+}
+
+/// It is held until it is dropped or the program ends.
+pub(crate) type Lock = std::fs::File;
+
+/// Takes a lock that all programs of this machine share, unless one has it.
+pub(crate) async fn try_lock(name: &str) -> Option<Lock> {
+    let path = std::env::temp_dir().join(format!("{name}.lock"));
+    let file = Lock::create_new(&path).or_else(|_| Lock::open(&path)).ok()?;
+    file.try_lock().ok().map(|()| file)
+}

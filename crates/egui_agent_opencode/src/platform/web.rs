@@ -1,10 +1,16 @@
 //! Tasks on the browser's event loop, and HTTP through `fetch`.
 
 use egui_agent_state::backend::{Error, ErrorKind};
+use futures_channel::oneshot;
+use futures_util::{
+    FutureExt as _,
+    future::{Either, select},
+};
+use js_sys::{Function, Reflect};
 use reqwest::RequestBuilder;
 use url::Url;
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
+use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
 use web_sys::{RequestInit, RequestMode, Window};
 
 #[derive(Default)]
@@ -64,4 +70,36 @@ pub(crate) async fn pause(millis: u32) {
 
 pub(crate) fn random() -> u32 {
     (js_sys::Math::random() * f64::from(u32::MAX)) as u32
+}
+
+/// Tells this site in this browser from others, in every visit.
+pub(crate) fn installation() -> Option<String> {
+    const KEY: &str = "egui_agent installation";
+    let storage = web_sys::window()?.local_storage().ok()??;
+    storage.get_item(KEY).ok()?.or_else(|| {
+        let made = format!("{:x}{:x}", random(), random());
+        storage.set_item(KEY, &made).ok().map(|()| made)
+    })
+}
+
+/// It is held until it is dropped or the page is left.
+pub(crate) type Lock = oneshot::Sender<()>;
+
+/// Takes a lock that all tabs share, unless one has it. Only pages on HTTPS or loopback have locks.
+pub(crate) async fn try_lock(name: &str) -> Option<Lock> {
+    let get = |object: &JsValue, key: &str| Reflect::get(object, &key.into()).ok();
+    let locks = get(&get(&js_sys::global(), "navigator")?, "locks")?;
+    let request: Function = get(&locks, "request")?.dyn_into().ok()?;
+    let options = js_sys::JSON::parse(r#"{"ifAvailable": true}"#).ok()?;
+    let ((lock, released), (tell, told)) = (oneshot::channel::<()>(), oneshot::channel());
+    let granted = Closure::once_into_js(move |granted: JsValue| {
+        _ = tell.send(!granted.is_null());
+        future_to_promise(released.map(|_| Ok(JsValue::UNDEFINED)))
+    });
+    let asked = request.call3(&locks, &name.into(), &options, &granted).ok()?;
+    // A page that may not have locks gets a rejection, and no call.
+    match select(told, JsFuture::from(js_sys::Promise::from(asked))).await {
+        Either::Left((Ok(true), _)) => Some(lock),
+        _ => None,
+    }
 }

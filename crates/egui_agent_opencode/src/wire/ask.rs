@@ -13,7 +13,9 @@ use crate::{file_uri, host_tools::own_name};
 pub(crate) const FOLDER_SESSION: &str = "global";
 
 fn ask(json: &Value, kind: AskKind) -> Option<Ask> {
-    Some(Ask::new(json["id"].as_str()?, json["sessionID"].as_str()?, kind))
+    let mut ask = Ask::new(json["id"].as_str()?, json["sessionID"].as_str()?, kind);
+    ask.call = json["source"]["id"].owned().or(json["metadata"]["tool"]["id"].owned());
+    Some(ask)
 }
 
 pub(crate) fn permission(json: &Value) -> Option<Ask> {

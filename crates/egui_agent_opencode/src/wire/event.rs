@@ -145,11 +145,7 @@ impl Frame<'_> {
                 return Some(vec![moved, SessionEvent::Changed]);
             }
             "instructions.updated" if data["text"].is_null() => return Some(Vec::new()),
-            "instructions.updated" => {
-                let keys = data["delta"].as_object().into_iter().flat_map(|delta| delta.keys());
-                let keys = keys.map(String::as_str).collect::<Vec<_>>().join(", ");
-                self.note(Some(format!("Instructions updated: {keys}")))?
-            }
+            "instructions.updated" => self.note(None)?,
             "synthetic" | "skill.activated" => self.note(summary(data))?,
             "shell.started" | "shell.ended" => {
                 let shell = &data["shell"];

@@ -48,6 +48,10 @@ pub(crate) fn known_message(json: &Value) -> Option<Message> {
 
 /// What a note to the agent is about, or the name of a skill that was put into the context.
 pub(super) fn summary(note: &Value) -> Option<String> {
+    // That its tools or instructions have changed is news to the model alone.
+    if note["metadata"]["notice"] == "instructions" {
+        return None;
+    }
     note["description"].owned().or(note["name"].owned()).filter(|text| !text.is_empty())
 }
 

@@ -28,8 +28,10 @@ pub(super) fn session_with_id(id: &str, json: &Value) -> Option<Session> {
     session.agent = json["agent"].owned();
     session.model = model_ref(&json["model"]);
     session.created = time["created"].time().unwrap_or_default();
-    session.updated = time["updated"].time().unwrap_or(session.created);
     session.idle = time["idle"].time();
+    // The server's own `updated` moves when a session is archived, restored or renamed.
+    session.updated =
+        session.idle.max(time["busy"].time()).unwrap_or_default().max(session.created);
     session.viewed = time["viewed"].time();
     session.outcome = json["outcome"].as_str().and_then(outcome);
     session.cost = json["cost"].as_f64().unwrap_or_default();

@@ -178,3 +178,44 @@ fn a_phone_of_320_points_pastes_sends_and_allows_by_touch() -> Result<()> {
     ensure!(sent.len() == 1 && sent[0]["text"] == "#permission 1\n2\n3\n4\n5", "{sent:?}");
     Ok(())
 }
+
+#[test]
+fn a_finger_scrolls_from_text_and_a_refused_copy_is_offered_again() -> Result<()> {
+    let (browser, sandbox) = Browser::connected()?;
+    browser.devtools(
+        "Emulation.setDeviceMetricsOverride",
+        json!({ "width": 390, "height": 480, "deviceScaleFactor": 1, "mobile": true }),
+    )?;
+    browser.devtools("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }))?;
+    browser.tap("Prompt")?;
+    eventually(|| browser.find("focus", "Prompt"))?;
+    browser.devtools("Input.insertText", json!({ "text": "#markdown" }))?;
+    browser.paints("#markdown")?;
+    browser.tap("Send")?;
+    eventually(|| Ok(ensure!(sent_prompts(&sandbox)?.len() == 1, "not sent")))?;
+    browser.see_no("Stop session")?;
+    browser.wholly_in_view("Position in the session")?;
+    let touch = |kind: &str, points: serde_json::Value| {
+        std::thread::sleep(std::time::Duration::from_millis(60));
+        browser.devtools("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }))
+    };
+    touch("touchStart", json!([{ "x": 100, "y": 150 }]))?;
+    for y in [180, 220, 260, 300] {
+        touch("touchMove", json!([{ "x": 100, "y": y }]))?;
+    }
+    touch("touchEnd", json!([]))?;
+    browser.wholly_in_view("Jump to latest")?;
+
+    browser.evaluate(
+        "void (navigator.clipboard.writeText = text => window.mayCopy \
+            ? Promise.resolve(window.copied = text) : Promise.reject(new Error('too late')))",
+    )?;
+    browser.tap("Session menu")?;
+    browser.tap("Copy session as Markdown")?;
+    browser.paints("has refused the copy")?;
+    browser.evaluate("window.mayCopy = true")?;
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    browser.tap("Copy")?;
+    browser.wait_until("/#markdown/.test(window.copied)")?;
+    browser.see_no("has refused the copy")
+}

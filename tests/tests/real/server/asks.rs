@@ -1,5 +1,7 @@
 //! A request to the user has all that it takes to judge it, live and in a fresh client.
 
+use std::time::Duration;
+
 use egui_agent_sandbox::Sandbox;
 use egui_agent_state::model::{Ask, AskKind, Decision, Permission, SessionId};
 use serde_json::{Map, json};
@@ -94,4 +96,25 @@ fn an_mcp_tool_shows_its_arguments_and_its_servers_question() {
     assert_eq!(proxy.count("GET", "/api/session/global "), 0);
     client.stop(&bystander);
     client.finish(&bystander, 1);
+}
+
+#[test]
+fn the_time_that_the_user_takes_is_not_the_tools() {
+    let (_sandbox, mut client) = Client::on_new_server();
+    for prompt in ["#permission", "#subagent #permission"] {
+        let session = client.begin(text(prompt));
+        let ask = client.next_ask(&session);
+        let pause = Duration::from_secs(3);
+        std::thread::sleep(pause);
+        client.flush();
+        client.decide(&ask.id, Decision::Once);
+        client.wait_for_runs(&session, 1);
+        let call = client.last_call(&session).unwrap();
+        let during = call.started.unwrap()..call.completed.unwrap();
+        assert!(client.time_waited(&session, &call, during.clone()) >= pause, "{prompt}");
+
+        let mut other = call.clone();
+        (other.id, other.details.session) = ("beside it".into(), None);
+        assert_eq!(client.time_waited(&session, &other, during), Duration::ZERO);
+    }
 }

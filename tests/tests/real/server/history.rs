@@ -150,3 +150,20 @@ fn all_sessions_of_the_project_are_listed_past_the_first_page_and_no_others() {
     client.until(|it| it.sessions().get(&newest).is_some());
     assert_eq!(client.sessions().iter().count(), COUNT + 1);
 }
+
+#[test]
+fn archiving_restoring_and_renaming_leave_a_sessions_age_alone() {
+    let (_sandbox, mut client) = Client::on_new_server();
+    let session = client.converse("an old one");
+    let age = |client: &mut Client| match client.request(Request::session(session.clone())) {
+        Ok(Reply::Session(session)) => session.updated,
+        other => panic!("{other:?}"),
+    };
+    let before = age(&mut client);
+    assert!(before >= client.messages(&session)[0].created);
+    let archive = |is_archived| Request::archive(session.clone(), is_archived);
+    for request in [archive(true), archive(false), Request::rename(session.clone(), "New".into())] {
+        client.request(request).unwrap();
+        assert_eq!(age(&mut client), before);
+    }
+}

@@ -7,7 +7,9 @@ use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Link,
     drafts::Submitted,
-    model::{AskKind, Decision, Delivery, PermissionKind, SessionId, ToolKind, ToolResult},
+    model::{
+        AskKind, Body, Decision, Delivery, Part, PermissionKind, SessionId, ToolKind, ToolResult,
+    },
     tools::{Call, Tool},
 };
 use schemars::JsonSchema;
@@ -225,6 +227,41 @@ fn tools_come_back_after_a_reload_and_a_restart() {
     sandbox.restart().unwrap();
     client.until(|it| call.is_cancelled() && *it.link() == Link::Online && !it.is_busy(&session));
     look(&sandbox, &mut client, &session, "after the restart");
+}
+
+#[test]
+fn a_conversation_goes_on_with_the_same_tools_after_the_host_restarts() {
+    let sandbox = sandbox();
+    let directory = own_project(&sandbox, "tools-restart");
+    let mut first = host(&sandbox, &directory);
+    let session = first.converse("before the host's restart");
+    look(&sandbox, &mut first, &session, "seen by the first");
+    let script = first.parts(&session).into_iter().find_map(|part| match part {
+        Part::Tool(call) => call.details.script,
+        _ => None,
+    });
+    drop(first);
+    // Its socket closes on another thread.
+    std::thread::sleep(Duration::from_secs(1));
+
+    let mut second = host(&sandbox, &directory);
+    second.show(&session);
+    second.post(
+        &session,
+        text(&tool("execute", json!({ "code": script.unwrap() }))),
+        Delivery::Steer,
+    );
+    next_look(&mut second).reply("seen by the second");
+    second.wait_for_runs(&session, 3);
+    assert!(!second.messages(&session).iter().any(|it| matches!(it.body, Body::System(_))));
+
+    // A real change is told to the model, and the user is spared it.
+    second.remove_tool("add_circle");
+    second.turn(&session, text("with fewer tools"));
+    second.assert_mirrors(&session);
+    let notes =
+        second.messages(&session).into_iter().filter(|it| matches!(it.body, Body::System(_)));
+    assert_eq!(notes.map(|it| it.summary).collect::<Vec<_>>(), [None]);
 }
 
 #[test]

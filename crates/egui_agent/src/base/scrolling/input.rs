@@ -1,6 +1,6 @@
 //! Scrolling by wheel, touch and keyboard.
 
-use egui::{Event, EventFilter, Id, Key, Modifiers, Response, Ui};
+use egui::{Event, EventFilter, Id, Key, Modifiers, Rect, Response, Ui};
 
 use super::Scrolled;
 use crate::base::{controls::paint_focus, keyboard, list::take_key};
@@ -18,8 +18,9 @@ pub(crate) fn pointer(ui: &Ui, list: &Response, rows: &mut impl Scrolled, veloci
         let pointer = &input.pointer;
         (input.any_touches(), pointer.any_pressed(), pointer.velocity().y, input.stable_dt.min(0.1))
     });
-    if touching && list.dragged() {
-        distance -= list.drag_delta().y;
+    let dragged = (touching && list.dragged()).then(|| list.drag_delta().y);
+    if let Some(moved) = dragged.or_else(|| unclaimed_swipe(ui, list.rect)) {
+        distance -= moved;
         *velocity = -speed;
     } else if pressed || distance != 0.0 {
         *velocity = 0.0;
@@ -31,6 +32,20 @@ pub(crate) fn pointer(ui: &Ui, list: &Response, rows: &mut impl Scrolled, veloci
     if distance != 0.0 {
         rows.scroll_by(distance);
     }
+}
+
+/// How far a finger that came down in `area` has moved, if no widget has its drag. That happens on
+/// text that was ready for a mouse: egui gives it the drag, and it takes none from a finger.
+pub(crate) fn unclaimed_swipe(ui: &Ui, area: Rect) -> Option<f32> {
+    let (origin, moved) = ui.input(|input| {
+        let is_swiping = input.any_touches() && input.pointer.is_decidedly_dragging();
+        Some((input.pointer.press_origin().filter(|_| is_swiping)?, input.pointer.delta().y))
+    })?;
+    let (ctx, layer) = (ui.ctx(), ui.layer_id());
+    let area =
+        ctx.layer_transform_to_global(layer).unwrap_or_default() * area.intersect(ui.clip_rect());
+    let is_here = area.contains(origin) && ctx.layer_id_at(origin).is_none_or(|top| top == layer);
+    (is_here && keyboard::is_reachable(ui) && ctx.dragged_id().is_none()).then_some(moved)
 }
 
 /// Outlines the list when Tab has led here. After a send, the composer shows where typing goes.

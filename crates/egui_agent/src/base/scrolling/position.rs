@@ -1,6 +1,6 @@
 //! Where a list stands, as a row and an offset, and which rows that puts in view.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
 /// Rows that are only ever visited one by one, starting from a known one.
 pub trait List {
@@ -72,6 +72,16 @@ impl<Id: Copy + Ord> Scroll<Id> {
         if distance.is_finite() && distance != 0.0 {
             self.held = None;
             self.pending += distance;
+        }
+    }
+
+    /// Scrolls as little as it takes to show `part` of a row, in a viewport of this `height`.
+    pub fn keep_in_view(&mut self, placed: &[Placed<Id>], height: f32, id: Id, part: Range<f32>) {
+        match placed.iter().find(|row| row.id == id).map(|row| row.top) {
+            Some(top) if top + part.start < 0.0 => self.scroll_by(top + part.start),
+            Some(top) => self.scroll_by((top + part.end - height).max(0.0)),
+            None if placed.first().is_some_and(|row| id < row.id) => self.jump(id, -part.start),
+            None => self.jump(id, height - part.end),
         }
     }
 

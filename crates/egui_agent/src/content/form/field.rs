@@ -17,7 +17,7 @@ use crate::{
     content::{parse::link::Target, show_markdown, unmarked},
 };
 
-/// Returns whether Enter was pressed in its text field.
+/// Returns whether Enter was pressed to go on: in its text field, or on an option once it has an answer.
 pub(crate) fn show(
     ui: &mut Ui,
     texts: &Texts,
@@ -37,6 +37,12 @@ pub(crate) fn show(
     }
     show_markdown(ui, texts, ui.make_persistent_id("question"), question);
 
+    // A control takes the key that presses it.
+    let (is_enter, mut goes_on) = (ui.input(|input| input.key_pressed(Key::Enter)), false);
+    let mut is_picked = |control: Response, has_answer: bool| {
+        goes_on |= control.clicked() && is_enter && has_answer;
+        control.clicked() && !(is_enter && has_answer)
+    };
     let mut added = |response: Response| {
         if std::mem::take(&mut take_focus) {
             response.request_focus();
@@ -47,7 +53,8 @@ pub(crate) fn show(
     match &field.kind {
         FieldKind::Boolean => {
             for (flag, id) in [(true, "requests-yes"), (false, "requests-no")] {
-                if added(radio(ui, entry.flag == Some(flag), &texts.get(id), "")).clicked() {
+                let chosen = entry.flag == Some(flag);
+                if is_picked(added(radio(ui, chosen, &texts.get(id), "")), chosen) {
                     entry.flag = Some(flag);
                 }
             }
@@ -60,7 +67,7 @@ pub(crate) fn show(
                 ui.ctx().open_url(OpenUrl::new_tab(url));
             }
             let done = entry.flag == Some(true);
-            if added(checkbox(ui, done, &texts.get("requests-done"), "")).clicked() {
+            if is_picked(added(checkbox(ui, done, &texts.get("requests-done"), "")), done) {
                 entry.flag = Some(!done);
             }
         }
@@ -69,16 +76,17 @@ pub(crate) fn show(
             for option in &field.options {
                 let label = if option.label.is_empty() { &option.value } else { &option.label };
                 let chosen = entry.chosen.contains(&option.value);
-                if added(control(ui, chosen, &unmarked(label), &unmarked(&option.description)))
-                    .clicked()
-                {
+                let control = control(ui, chosen, &unmarked(label), &unmarked(&option.description));
+                let has_answer =
+                    chosen || *kind == FieldKind::MultiSelect && !entry.chosen.is_empty();
+                if is_picked(added(control), has_answer) {
                     toggle(entry, field, &option.value);
                 }
             }
         }
     }
     if !takes_text(field) {
-        return false;
+        return goes_on;
     }
     let hint = texts.get(match field.kind {
         _ if !field.options.is_empty() => "requests-own-answer",
@@ -95,5 +103,5 @@ pub(crate) fn show(
     } else if response.clicked() {
         return_to_text(entry);
     }
-    response.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
+    goes_on || response.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
 }

@@ -69,6 +69,8 @@ impl Tree {
         }
         let source = (state.sessions().revision(), self.listing.archived);
         if self.built_from.replace(source) != Some(source) {
+            let is_known = |folder: &str| state.worktrees().iter().any(|it| it.directory == folder);
+            self.listing.worktree.take_if(|folder| !is_known(folder));
             self.set_nodes(Node::all(state, self.listing.archived));
         }
     }
@@ -132,8 +134,8 @@ impl Tree {
     }
 
     /// Walks the visit history.
-    pub fn go(&mut self, direction: Direction) {
-        self.history.go(direction, |id| self.forest.find(id).is_some());
+    pub fn go(&mut self, direction: Direction, exists: impl Fn(&SessionId) -> bool) {
+        self.history.go(direction, exists);
         self.marked.clear();
         if self.reveal() {
             self.relist();

@@ -116,16 +116,17 @@ fn the_history_skips_deleted_sessions_and_forks_on_selecting() {
         tree.select(Some(id.into()));
     }
     tree.set_nodes(families(&[]).into_iter().filter(|node| node.title != "a2").collect());
+    let exists = |id: &SessionId| id.as_str() != "a2";
     let walk = [Backward, Backward, Backward, Forward, Forward, Forward, Backward].map(|way| {
-        tree.go(way);
+        tree.go(way, exists);
         selected(&tree).to_owned()
     });
     assert_eq!(walk, ["a", "b", "b", "a", "b1", "b1", "a"]);
     tree.select(Some("a1".into()));
-    tree.go(Forward);
+    tree.go(Forward, exists);
     assert_eq!(selected(&tree), "a1");
     tree.select(None);
-    tree.go(Backward);
+    tree.go(Backward, exists);
     assert_eq!(selected(&tree), "a1");
 }
 

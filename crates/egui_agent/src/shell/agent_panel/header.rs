@@ -126,9 +126,6 @@ fn show_waiting_count(ui: &Ui, panel: &Dispatcher<'_>, button: &Response) {
 
 fn show_menu(button: &Response, panel: &mut Dispatcher<'_>) {
     controls::menu(button, |ui| {
-        ui.set_width(
-            (320.0 * Theme::of(ui).scale).min(ui.ctx().content_rect().width() - 24.0).max(0.0),
-        );
         for &(icon, action) in MENU {
             if !panel.client.setup.lists(&panel.client.state, action) {
                 continue;

@@ -2,15 +2,14 @@
 
 use egui_agent_state::{
     State,
-    backend::Error,
-    model::{Body, Message, Part, RunError, SessionId},
+    backend::{Error, ErrorKind},
+    model::{Body, Message, MessageId, Part, RunError, SessionId},
 };
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{
     Around, ErrorSource, Heading, Key, Kind, Scope, Slot, Words, ending,
     fences::fenced,
-    one_line,
     pieces::{Format, is_blank, live_output, piece},
     span::step_of,
     walk::Walk,
@@ -20,37 +19,59 @@ use crate::{Texts, content::parse::terminal::Terminal};
 /// Collects the stored history, loaded or not. Dropping it cancels.
 pub struct Export {
     walk: Walk,
+    /// It begins before the second of these, and ends after the first.
+    between: (Option<MessageId>, Option<MessageId>),
+    has_reached_first: bool,
     /// Newest first, each with whether the user wrote it.
     texts: Vec<(bool, String)>,
 }
 
 impl Export {
-    pub fn new(state: &mut State, session: SessionId) -> Self {
-        Self { walk: Walk::new(state, session), texts: Vec::new() }
+    /// With `between`, it has only the messages after the first, if any, and before the second.
+    pub fn new(
+        state: &mut State,
+        session: SessionId,
+        between: Option<(Option<MessageId>, MessageId)>,
+    ) -> Self {
+        let between = between.map_or((None, None), |(after, before)| (after, Some(before)));
+        Self {
+            walk: Walk::new(state, session),
+            between,
+            has_reached_first: false,
+            texts: Vec::new(),
+        }
+    }
+
+    /// Goes on after a failure.
+    pub fn resume(&mut self, state: &mut State) {
+        self.walk.resume(state);
     }
 
     pub fn messages_read(&self) -> usize {
         self.texts.len()
     }
 
-    /// The document, once all is read.
-    pub fn poll(
-        &mut self,
-        state: &mut State,
-        texts: &Texts,
-        title: &str,
-    ) -> Result<Option<String>, Error> {
+    /// The messages, once all are read.
+    pub fn poll(&mut self, state: &mut State, texts: &Texts) -> Result<Option<String>, Error> {
         self.walk.poll(state, texts, |words, around, _| {
-            let message = around.message;
+            let (message, (after, before)) = (around.message, &mut self.between);
+            self.has_reached_first |= after.as_ref() == Some(&message.id);
+            if before.is_some() || self.has_reached_first {
+                before.take_if(|id| *id == message.id);
+                return;
+            }
             let hidden = words.state.hidden_steps(words.session).any(|step| *step == message.id);
             let text =
                 markdown(words, around, Scope::Shown(&words.state.preferences().content, hidden));
             self.texts.push((matches!(message.body, Body::User(_) | Body::Shell(_)), text));
         })?;
-        if !self.walk.is_done() {
+        if !self.walk.is_done() && !self.has_reached_first {
             return Ok(None);
         }
-        let mut document = format!("# {}\n", one_line(title, usize::MAX));
+        if let Some(missing) = &self.between.1 {
+            return Err(Error::new(ErrorKind::NotFound, missing.as_str()));
+        }
+        let mut document = String::new();
         let mut speaker = None;
         for (by_user, text) in self.texts.iter().rev().filter(|(_, text)| !text.is_empty()) {
             if speaker.replace(*by_user) != Some(*by_user) {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use egui_agent_state::{
     Position, Transcript,
-    model::{Attachment, Body, Message, MessageId, Part, Step, ToolCall},
+    model::{Attachment, Body, Message, MessageId, Part, RunError, Step, ToolCall, ToolStatus},
 };
 
 use super::{
@@ -137,8 +137,11 @@ impl<'a> Planner<'a> {
     fn ending(&self, plan: &mut Plan, position: Position) {
         let mut ending = Around::at(self.transcript, position).and_then(Around::ending);
         if let Some(Kind::Error(ErrorSource::Session { ran_tools }, _)) = &mut ending {
+            // A denial ends its run without a message that says so.
             *ran_tools = span::run_before(self.transcript, position)
-                .any(|step| step.parts.iter().any(|part| matches!(part, Part::Tool(_))));
+                .take_while(|step| step.error.as_ref().is_none_or(RunError::is_fault))
+                .flat_map(|step| &step.parts)
+                .any(|part| matches!(part, Part::Tool(call) if has_run(call)));
         }
         plan.extend(ending.map(|kind| (Key::ENDING, kind)));
     }
@@ -216,12 +219,12 @@ impl<'a> Planner<'a> {
         let by_hand = self.folds.get(&message.id, key(Slot::Header)) == Some(true);
         let on_request = inputs == Visibility::Collapsed || is_opaque(call);
         let revealed = self.folds.revealed_key(&message.id, part) == Some(key(Slot::Input));
-        if !call.input.is_null()
-            && (inputs == Visibility::Expanded || by_hand && on_request || revealed)
-        {
+        let is_hosted = self.folds.hosted.contains(&(message.id.clone(), part));
+        let is_wanted = inputs == Visibility::Expanded || by_hand && on_request;
+        if !call.input.is_null() && (is_wanted && !is_hosted || revealed) {
             plan.push((key(Slot::Input), Kind::Text(Voice::Aside)));
         }
-        if self.folds.hosted.contains(&(message.id.clone(), part)) {
+        if is_hosted {
             plan.push((key(Slot::Text), Kind::HostBody));
         } else {
             plan.extend(body_sections(message, part));
@@ -362,6 +365,14 @@ fn cause(plan: &mut Plan, message: &Message, part: usize, open: bool) {
     if let Some(error) = ending::cause(message, part).cloned() {
         let kind = if open { Kind::Error(ErrorSource::Tool, error) } else { Kind::Cause(error) };
         plan.push((Key::new(part, Slot::Error), kind));
+    }
+}
+
+/// It has not if it was denied, or its arguments never came.
+fn has_run(call: &ToolCall) -> bool {
+    match &call.error {
+        Some(error) => !error.is_denial() && !call.input.is_null(),
+        None => call.status != ToolStatus::Preparing,
     }
 }
 

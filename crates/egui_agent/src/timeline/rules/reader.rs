@@ -1,6 +1,6 @@
 //! One view's place in one session: its rows, folds and position.
 
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 
 use egui_agent_state::{
     Gap, Position, SendId, State,
@@ -49,6 +49,8 @@ pub struct Reader {
     /// The messages in view, by which the position survives renumbering.
     names: Vec<(Position, MessageId)>,
     goal: Option<Goal>,
+    /// Whether the user has just set that, which is a reason to try a failed page again.
+    is_goal_new: bool,
     newest_send: Option<SendId>,
     /// A row to put at the top with this share of it scrolled past, once it can be measured.
     seek: Option<(RowId, f32)>,
@@ -177,17 +179,20 @@ impl Reader {
         self.scroll.scroll_by(distance);
     }
 
-    /// Scrolls as little as it takes to show `height` points from `offset` within a row.
-    pub fn keep_in_view(&mut self, id: RowId, offset: f32, height: f32) {
-        match self.placed.iter().find(|row| row.id == id).map(|row| row.top + offset) {
-            Some(top) if top < 0.0 => self.scroll_by(top),
-            Some(top) if top + height > self.height => self.scroll_by(top + height - self.height),
-            Some(_) => {}
-            None if self.placed.first().is_some_and(|row| id < row.id) => {
-                self.scroll.jump(id, -offset)
-            }
-            None => self.scroll.jump(id, self.height - height - offset),
-        }
+    /// Scrolls as little as it takes to show `part` of a row.
+    pub fn keep_in_view(&mut self, id: RowId, part: Range<f32>) {
+        self.goal = None;
+        self.scroll.keep_in_view(&self.placed, self.height, id, part);
+    }
+
+    /// Whether a jump waits for history.
+    pub fn has_goal(&self) -> bool {
+        self.goal.is_some()
+    }
+
+    /// True once for each jump that the user asks for.
+    pub fn take_new_goal(&mut self) -> bool {
+        std::mem::take(&mut self.is_goal_new)
     }
 
     pub fn go_to_latest(&mut self) {
@@ -196,7 +201,7 @@ impl Reader {
     }
 
     pub fn go_to_first(&mut self) {
-        self.goal = Some(Goal::First);
+        (self.goal, self.is_goal_new) = (Some(Goal::First), true);
     }
 
     pub fn go_to(&mut self, position: Position) {
@@ -218,7 +223,7 @@ impl Reader {
         if !forward && begun && source.message(top.id).is_some_and(|it| is_prompt(&it.body)) {
             self.go_to(from);
         } else {
-            self.goal = Some(Goal::Prompt { from, forward });
+            (self.goal, self.is_goal_new) = (Some(Goal::Prompt { from, forward }), true);
         }
     }
 

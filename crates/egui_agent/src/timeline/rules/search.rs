@@ -1,13 +1,13 @@
 //! Finds text in stored history, loaded or not.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
 use egui_agent_state::{
-    Change, Position, State, Ticket, Transcript,
-    backend::{Error, ErrorKind, PageStart},
+    Change, Load, Position, State, Ticket, Transcript,
+    backend::{Capability, Error, ErrorKind, PageStart},
     model::{Message, MessageId, SessionId},
 };
 
@@ -55,7 +55,12 @@ pub struct Search {
     query: Query,
     needle: Needle,
     walk: Option<Walk>,
+    /// The sessions that are still to be read, the next one last, and all that have been among them.
     waiting: Vec<SessionId>,
+    listed: HashSet<SessionId>,
+    is_running: bool,
+    /// The sessions that have hits.
+    found_in: Vec<SessionId>,
     hits: Vec<Hit>,
     current: usize,
     /// Whether the current hit has yet to be shown.
@@ -101,17 +106,14 @@ impl Search {
 
     fn begin(state: &mut State, session: Option<&SessionId>, query: Query) -> Self {
         let needle = Needle::new(&query.text);
-        let mut others: Vec<_> = (state.sessions().iter())
-            .filter(|other| query.whole_project && Some(&other.id) != session)
-            .map(|other| (other.updated, other.id.clone()))
-            .collect();
-        others.sort();
-        let first = session.cloned().or_else(|| Some(others.pop()?.1));
-        Self {
+        let mut search = Self {
             excerpts: None,
-            complete: first.is_none(),
-            walk: first.filter(|_| !needle.is_empty()).map(|first| Walk::new(state, first)),
-            waiting: others.into_iter().map(|(_, id)| id).collect(),
+            complete: false,
+            walk: None,
+            waiting: session.cloned().into_iter().collect(),
+            listed: session.cloned().into_iter().collect(),
+            is_running: !needle.is_empty(),
+            found_in: Vec::new(),
             query,
             needle,
             hits: Vec::new(),
@@ -122,7 +124,11 @@ impl Search {
             error: None,
             watched: session.map(|session| Watched::new(state, session)),
             printing: HashMap::new(),
+        };
+        if search.is_running {
+            search.walk = search.next_walk(state);
         }
+        search
     }
 
     pub fn query(&self) -> &Query {
@@ -133,15 +139,25 @@ impl Search {
         &self.needle
     }
 
-    /// Whether a revert has hidden or brought back messages, so that it has to start over.
+    /// Whether it has to start over, since a session with hits was deleted, or a revert has hidden
+    /// or brought back messages.
     pub fn is_outdated(&self, state: &State) -> bool {
-        self.watched.iter().any(|watched| {
-            state.sessions().get(&watched.session).is_some_and(|it| it.revert != watched.revert)
-        })
+        let sessions = state.sessions();
+        self.found_in.iter().any(|id| sessions.is_deleted(id))
+            || self.watched.iter().any(|watched| {
+                sessions.get(&watched.session).is_some_and(|it| it.revert != watched.revert)
+            })
     }
 
     pub fn is_running(&self) -> bool {
-        self.walk.is_some()
+        self.is_running && self.error.is_none()
+    }
+
+    /// Tries again what has failed.
+    pub fn resume(&mut self, state: &mut State) {
+        if self.error.take().is_some() {
+            self.walk.iter_mut().for_each(|walk| walk.resume(state));
+        }
     }
 
     /// Whether everything was read: it was not cancelled, cut off or failed.
@@ -167,7 +183,7 @@ impl Search {
 
     /// Stops reading and keeps what was found.
     pub fn cancel(&mut self) {
-        self.walk = None;
+        (self.walk, self.is_running) = (None, false);
     }
 
     /// Moves to the next older or newer hit, wrapping around.
@@ -183,7 +199,7 @@ impl Search {
         if self.watched.as_ref().is_none_or(|watched| watched.session != *shown) {
             self.watched = Some(Watched::new(state, shown));
         }
-        if self.walk.is_none() && !self.needle.is_empty() {
+        if !self.is_running() && !self.needle.is_empty() {
             // A hit that comes later does not pull the view away.
             self.moved &= !self.hits.is_empty();
             self.follow(Words { state, session: shown, texts });
@@ -231,7 +247,10 @@ impl Search {
     }
 
     pub fn read(&mut self, state: &mut State, texts: &Texts) {
-        let Some(mut walk) = self.walk.take() else { return };
+        if !self.is_running() {
+            return;
+        }
+        let Some(mut walk) = self.walk.take().or_else(|| self.next_walk(state)) else { return };
         let result = walk.poll(state, texts, |words, around, page| {
             self.messages_read += 1;
             let hits = self.scan(words, around, page);
@@ -241,21 +260,43 @@ impl Search {
                     excerpt(around.message, first.key, &self.needle),
                 ));
             }
+            if !hits.is_empty() && self.found_in.last() != Some(words.session) {
+                self.found_in.push(words.session.clone());
+            }
             self.hits.extend(hits);
         });
         // A session that was deleted meanwhile has nothing to find.
-        self.error = result.err().filter(|error| error.kind != ErrorKind::NotFound);
-        if self.error.is_some()
-            || self.hits.len() >= MOST_HITS
-            || self.excerpts().len() >= MOST_LISTED
-        {
-            return;
+        let is_gone = result.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound);
+        self.error = result.err().filter(|_| !is_gone);
+        if self.hits.len() >= MOST_HITS || self.excerpts().len() >= MOST_LISTED {
+            self.cancel();
+        } else {
+            self.walk = if walk.is_done() || is_gone { self.next_walk(state) } else { Some(walk) };
         }
-        self.walk = match walk.is_done() {
-            true => self.waiting.pop().map(|session| Walk::new(state, session)),
-            false => Some(walk),
-        };
-        self.complete = self.walk.is_none();
+    }
+
+    /// Starts on the next session. The archived ones come once their list has been read.
+    fn next_walk(&mut self, state: &mut State) -> Option<Walk> {
+        let has_archive = self.query.whole_project && state.supports(Capability::Archive);
+        if has_archive {
+            state.load_archived();
+        }
+        let sessions = state.sessions();
+        if self.waiting.is_empty() && self.query.whole_project {
+            let mut new: Vec<_> = sessions.iter().chain(sessions.archived()).collect();
+            new.retain(|session| self.listed.insert(session.id.clone()));
+            new.sort_by_key(|session| (session.updated, &session.id));
+            self.waiting = new.into_iter().map(|session| session.id.clone()).collect();
+        }
+        if let Some(session) = self.waiting.pop() {
+            return Some(Walk::new(state, session));
+        }
+        match sessions.archived_load() {
+            Load::Failed(error) if has_archive => self.error = Some(error.clone()),
+            Load::Loading if has_archive => {}
+            _ => (self.is_running, self.complete) = (false, true),
+        }
+        None
     }
 
     /// Reads again the messages that are new or have changed.

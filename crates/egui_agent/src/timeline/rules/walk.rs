@@ -28,6 +28,8 @@ pub(super) fn take_page(ticket: &mut Ticket) -> Option<Result<MessagePage, Error
 pub(super) struct Walk {
     pub session: SessionId,
     pending: Option<(PageStart, Ticket)>,
+    /// The page that could not be read.
+    failed: Option<PageStart>,
     /// The boundary of a staged revert, until it has been passed.
     hidden_from: Option<MessageId>,
     /// The oldest message so far, with its page. It is visited once the one before it is known.
@@ -43,6 +45,7 @@ impl Walk {
         Self {
             session,
             pending: Some((PageStart::Newest, ticket)),
+            failed: None,
             hidden_from,
             held: None,
             visited: None,
@@ -50,7 +53,14 @@ impl Walk {
     }
 
     pub fn is_done(&self) -> bool {
-        self.pending.is_none()
+        self.pending.is_none() && self.failed.is_none()
+    }
+
+    /// Asks again for the page that could not be read.
+    pub fn resume(&mut self, state: &mut State) {
+        if let Some(start) = self.failed.take() {
+            self.pending = Some((start.clone(), fetch_page(state, &self.session, start)));
+        }
     }
 
     /// Visits the messages of a page that has arrived, newest first, and asks for the next one.
@@ -64,7 +74,7 @@ impl Walk {
             return Ok(());
         };
         let Some((start, _)) = self.pending.take() else { return Ok(()) };
-        let page = page?;
+        let page = page.inspect_err(|_| self.failed = Some(start.clone()))?;
         if let Some(cursor) = page.older.filter(|_| !page.messages.is_empty()) {
             let start = PageStart::Before(cursor);
             self.pending = Some((start.clone(), fetch_page(state, &self.session, start)));

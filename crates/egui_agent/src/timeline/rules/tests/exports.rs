@@ -8,12 +8,12 @@ use super::{
 };
 
 fn export(stage: &mut Stage) -> String {
-    let (mut export, texts) = (Export::new(&mut stage.rig.state, a()), english());
+    let (mut export, texts) = (Export::new(&mut stage.rig.state, a(), None), english());
     let document = (0..10).find_map(|_| {
         stage.rig.pump();
-        export.poll(&mut stage.rig.state, &texts, "Title").unwrap()
+        export.poll(&mut stage.rig.state, &texts).unwrap()
     });
-    document.unwrap()
+    format!("# Title\n{}", document.unwrap())
 }
 
 fn eventful() -> Vec<Message> {

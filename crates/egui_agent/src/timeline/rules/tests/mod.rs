@@ -299,13 +299,13 @@ fn an_export_holds_the_whole_history_in_order_and_no_image_bytes() {
     history.push(Message::new("p", START, Body::User(prompt)));
     history.push(step("s", vec![tool("shell", "\x1b[31mred\x1b[0m"), text("Done.")]));
     let mut stage = Stage::new(history);
-    let mut export = Export::new(&mut stage.rig.state, a());
+    let mut export = Export::new(&mut stage.rig.state, a(), None);
     let document = (0..10).find_map(|_| {
         stage.rig.pump();
-        export.poll(&mut stage.rig.state, &english(), "Title").unwrap()
+        export.poll(&mut stage.rig.state, &english()).unwrap()
     });
     let document = document.unwrap();
-    assert!(document.starts_with("# Title\n\n## User\n\nm0\n\nm1\n"));
+    assert!(document.starts_with("\n## User\n\nm0\n\nm1\n"));
     assert!(
         document.ends_with(
             "m449\n\nsee\n\n`shot.png`\n\n## Agent\n\n**Shell** `ls`\n\n```\nred\n```\n\nDone.\n"
