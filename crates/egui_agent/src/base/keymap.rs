@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use egui::{Key, KeyboardShortcut, ModifierNames, Modifiers, Ui};
+use egui::{Context, Key, KeyboardShortcut, ModifierNames, Modifiers, Ui};
 use egui_agent_state::State;
 
 use super::{Action, Icon, Texts, controls::menu_item};
@@ -118,38 +118,49 @@ impl Shortcuts<'_> {
 
     /// The bound keys as the user's keyboard names them; empty if there are none.
     pub fn text(self, action: Action) -> String {
-        let Some(KeyboardShortcut { modifiers, logical_key }) = self.keys(action) else {
-            return String::new();
-        };
-        let texts = self.texts;
-        let (ctrl, shift) = (texts.get("key-ctrl"), texts.get("key-shift"));
-        let names = ModifierNames { ctrl: &ctrl, shift: &shift, ..ModifierNames::NAMES };
-        // Arrows are named in words, as a host's fonts may lack their symbols.
-        let key = match logical_key {
-            Key::ArrowUp => texts.get("key-up"),
-            Key::ArrowDown => texts.get("key-down"),
-            Key::ArrowLeft => texts.get("key-left"),
-            Key::ArrowRight => texts.get("key-right"),
-            Key::PageUp => texts.get("key-page-up"),
-            Key::PageDown => texts.get("key-page-down"),
-            Key::Home => texts.get("key-home"),
-            Key::End => texts.get("key-end"),
-            Key::Enter => texts.get("key-enter"),
-            Key::Space => texts.get("key-space"),
-            Key::Backspace => texts.get("key-backspace"),
-            Key::Insert => texts.get("key-insert"),
-            Key::Delete => texts.get("key-delete"),
-            key if key.symbol_or_name().is_ascii() => key.symbol_or_name().to_owned(),
-            key => key.name().to_owned(),
-        };
-        let held = names.format(&modifiers, self.keymap.mac);
-        if held.is_empty() { key } else { format!("{held}+{key}") }
+        self.keys(action).map(|keys| self.texts.spell(keys, self.keymap.mac)).unwrap_or_default()
     }
 
     /// The action's label, and its shortcut if it has one.
     pub fn tooltip(self, action: Action) -> String {
         let (label, keys) = (self.texts.get(action.id()), self.text(action));
         if keys.is_empty() { label } else { format!("{label} ({keys})") }
+    }
+}
+
+impl Texts {
+    /// Keys as the panels spell them in this language, such as `Strg+Umschalt+F`.
+    pub fn shortcut(&self, ctx: &Context, keys: KeyboardShortcut) -> String {
+        self.spell(keys, ctx.os().is_mac())
+    }
+
+    fn spell(
+        &self,
+        KeyboardShortcut { modifiers, logical_key }: KeyboardShortcut,
+        mac: bool,
+    ) -> String {
+        let (ctrl, shift) = (self.get("key-ctrl"), self.get("key-shift"));
+        let names = ModifierNames { ctrl: &ctrl, shift: &shift, ..ModifierNames::NAMES };
+        // Arrows are named in words, as a host's fonts may lack their symbols.
+        let key = match logical_key {
+            Key::ArrowUp => self.get("key-up"),
+            Key::ArrowDown => self.get("key-down"),
+            Key::ArrowLeft => self.get("key-left"),
+            Key::ArrowRight => self.get("key-right"),
+            Key::PageUp => self.get("key-page-up"),
+            Key::PageDown => self.get("key-page-down"),
+            Key::Home => self.get("key-home"),
+            Key::End => self.get("key-end"),
+            Key::Enter => self.get("key-enter"),
+            Key::Space => self.get("key-space"),
+            Key::Backspace => self.get("key-backspace"),
+            Key::Insert => self.get("key-insert"),
+            Key::Delete => self.get("key-delete"),
+            key if key.symbol_or_name().is_ascii() => key.symbol_or_name().to_owned(),
+            key => key.name().to_owned(),
+        };
+        let held = names.format(&modifiers, mac);
+        if held.is_empty() { key } else { format!("{held}+{key}") }
     }
 }
 
