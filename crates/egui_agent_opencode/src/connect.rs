@@ -132,7 +132,15 @@ impl Connector {
             }
             answer => answer?.json()?,
         };
-        Project::at(&location).ok_or_else(|| malformed("the location names no project"))
+        let project =
+            Project::at(&location).ok_or_else(|| malformed("the location names no project"))?;
+        // The server remembers a folder that it has once opened, also after that is gone.
+        match http.get(&["fs", "list"], &[(LOCATION, &project.directory)]).await {
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                Err(Error::new(ErrorKind::MissingDirectory, project.directory))
+            }
+            _ => Ok(project),
+        }
     }
 }
 

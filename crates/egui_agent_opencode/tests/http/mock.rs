@@ -55,6 +55,8 @@ impl Mock {
                 respond(socket, 200, r#"{"version":"2.2.5","pid":7}"#);
             } else if path.contains("/api/location") {
                 respond(socket, 200, r#"{"directory":"/project","project":{"id":"p"}}"#);
+            } else if path.contains("/api/fs/list") {
+                respond(socket, 200, r#"{"data":[]}"#);
             } else {
                 answer(path, socket);
             }

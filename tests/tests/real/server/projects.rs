@@ -128,10 +128,15 @@ fn a_worktree_shows_and_goes_whoever_adds_or_removes_it() {
 }
 
 #[test]
-fn a_mistyped_folder_is_named_as_the_cause() {
+fn a_mistyped_or_removed_folder_is_named_as_the_cause() {
     let sandbox = sandbox();
     let project = sandbox.directory();
-    for folder in [format!("{project}t"), format!("{project}/README.md"), "~/project".into()] {
+    // The server still knows a folder that it has opened before.
+    let gone = own_project(&sandbox, "gone");
+    drop(Client::connect_to(&sandbox, sandbox.url(), &gone));
+    std::fs::remove_dir_all(&gone).unwrap();
+    for folder in [gone, format!("{project}t"), format!("{project}/README.md"), "~/project".into()]
+    {
         let backend = OpenCode::new(sandbox.url(), &folder).password(sandbox.password());
         let error = Client::new(backend).offline_error();
         assert!(

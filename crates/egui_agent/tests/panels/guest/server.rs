@@ -71,6 +71,7 @@ fn serve(mut socket: &TcpStream, connections: &Mutex<Connections>) {
         let answer = match target.split([' ', '?']).next() {
             Some("info") => ok(&json!({ "version": "2.2.5" })),
             Some("location") => ok(&json!({ "directory": "/project", "project": { "id": "p" } })),
+            Some("fs/list") => ok(&json!({ "data": [] })),
             Some("session/active") => ok(&json!({ "data": {} })),
             Some("event") => {
                 connections.lock().unwrap().stream = socket.try_clone().ok();
