@@ -4,8 +4,10 @@ use egui::{Key, Order, Popup, Rect, Role, TextEdit};
 
 use super::{
     host::Container,
+    labels,
     stage::{Control, Stage},
     steps::{Deed, Gesture, Place, Step},
+    swipes::Swipe,
 };
 use crate::probe::lines;
 
@@ -27,6 +29,8 @@ const DELETING: &[&str] = &[
     "composer-cancel-editing",
     "sessions-delete",
 ];
+/// The playground answers at once.
+const LOADING: &[&str] = &["timeline-loading-messages", "changes-loading", "common-loading"];
 /// The panels promise nothing in less room than this.
 const LEAST_ROOM: egui::Vec2 = egui::vec2(180.0, 220.0);
 
@@ -40,6 +44,9 @@ pub enum Kind {
     Covered,
     NoDialog,
     HostInputTaken,
+    SwipeIgnored,
+    LabelCut,
+    LoadsForGood,
 }
 
 pub struct Fault(pub Kind, pub String);
@@ -50,7 +57,7 @@ impl std::fmt::Debug for Fault {
     }
 }
 
-fn ensure(holds: bool, kind: Kind, detail: impl FnOnce() -> String) -> Result<(), Fault> {
+pub fn ensure(holds: bool, kind: Kind, detail: impl FnOnce() -> String) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(Fault(kind, detail())) }
 }
 
@@ -75,6 +82,7 @@ pub struct Watch {
     grave_writes: usize,
     /// For input that is the host's: what it had received, and the draft.
     for_host: Option<(usize, String)>,
+    swipe: Option<Swipe>,
 }
 
 fn draft(stage: &Stage) -> String {
@@ -99,7 +107,8 @@ impl Watch {
                 it,
                 &["sessions-delete", "timeline-revert-confirm", "timeline-redo-confirm"],
             )
-        });
+        }) || stage.shows("worktrees-remove-title");
+        self.swipe = Swipe::on_long_list(stage, deed).filter(|_| !Popup::is_any_open(&stage.ctx));
         let is_hosts = match deed.step {
             Step::Point(Gesture::DropFile, Place::HostBackground) => {
                 !stage.device.asked_for_files.take()
@@ -108,15 +117,18 @@ impl Watch {
             Step::Write(super::steps::Writing::Compose)
             | Step::Point(..)
             | Step::Resize(_)
-            | Step::Wait => false,
+            | Step::Open(_)
+            | Step::Wait
+            | Step::Idle => false,
             _ => self.turn == Turn::Host || !is_usable,
         };
         self.for_host =
             host.filter(|_| is_hosts && is_calm).map(|host| (host.received, draft(stage)));
         self.turn = match deed.step {
-            Step::Point(Gesture::Move | Gesture::Wheel(_), _) | Step::Write(_) | Step::Wait => {
-                self.turn
-            }
+            Step::Point(Gesture::Move | Gesture::Wheel(_), _)
+            | Step::Write(_)
+            | Step::Wait
+            | Step::Idle => self.turn,
             Step::Point(Gesture::Click | Gesture::Tap, Place::HostBackground)
                 if is_calm && stage.layer_at(deed.at).order == Order::Background =>
             {
@@ -129,6 +141,7 @@ impl Watch {
             }
             Step::Press(_, Key::Tab | Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft)
             | Step::Point(..)
+            | Step::Open(_)
             | Step::Resize(_) => Turn::Unknown,
             _ => self.turn,
         };
@@ -151,10 +164,11 @@ impl Watch {
             )?;
         }
         self.follow_letters(stage, deed)?;
-        // Folding, and a part that has just changed its height, take a moment.
-        check_layout(stage).or_else(|_| {
+        self.swipe.take().map_or(Ok(()), |swipe| swipe.check(stage))?;
+        // Loading, folding, and a part that has just changed its height, take a moment.
+        check_screen(stage).or_else(|_| {
             stage.wait(8);
-            check_layout(stage)
+            check_screen(stage)
         })
     }
 
@@ -220,7 +234,9 @@ fn may_delete(stage: &Stage, controls: &[Control], deed: &Deed) -> bool {
     match deed.step {
         Step::Point(Gesture::Move | Gesture::Wheel(_) | Gesture::DropFile, _)
         | Step::Resize(_)
-        | Step::Wait => false,
+        | Step::Open(_)
+        | Step::Wait
+        | Step::Idle => false,
         Step::Point(..) => is_deleting(&|it| it.widget.interact_rect.expand(8.0).contains(deed.at)),
         Step::Press(_, Key::Backspace | Key::Delete | Key::K | Key::Z) => true,
         Step::Press(_, Key::Escape) => {
@@ -231,6 +247,12 @@ fn may_delete(stage: &Stage, controls: &[Control], deed: &Deed) -> bool {
         }
         _ => is_selected,
     }
+}
+
+fn check_screen(stage: &Stage) -> Result<(), Fault> {
+    let loading = LOADING.iter().find(|id| stage.shows(id));
+    ensure(loading.is_none(), Kind::LoadsForGood, || format!("{loading:?}"))?;
+    check_layout(stage)
 }
 
 fn check_layout(stage: &Stage) -> Result<(), Fault> {
@@ -249,6 +271,7 @@ fn check_layout(stage: &Stage) -> Result<(), Fault> {
     {
         return Ok(());
     }
+    labels::check(stage, room)?;
     let scrolls = stage.host().is_some_and(|host| host.container == Container::ScrollArea);
     for control in controls
         .iter()

@@ -1,14 +1,16 @@
 //! A small program around the panels, with input of its own.
 
 use egui::{
-    CentralPanel, Event, Frame, LayerId, Panel, Rect, ScrollArea, TextEdit, Ui, UiBuilder, Window,
-    vec2,
+    Button, CentralPanel, Event, Frame, Label, LayerId, Order, Panel, Rect, ScrollArea, Sense,
+    TextEdit, Ui, UiBuilder, Window, vec2,
 };
-use egui_agent::state::Revert;
+use egui_agent::backend::Request;
+use egui_agent::state::{Revert, Ticket};
 use egui_agent::{
     AgentPanel, Client, Composer, Host, HostAction, Mention, QueuePanel, RequestDock, SessionTree,
     Timeline, Tool, View,
 };
+use egui_agent_playground::Playground;
 
 use crate::tests::rig::Device;
 
@@ -42,6 +44,13 @@ pub enum Bug {
     DeletesOnWheel,
     RevertsOnWheel,
     TakesAllInput,
+    RemovesWorktreeOnWheel,
+    /// Only a finger that comes down after a frame without any meets it.
+    TakesDragsWhileIdle,
+    CutsMenuEntry,
+    CutsQuestion,
+    /// The backend does this one.
+    NeverReadsMessages,
 }
 
 pub struct SmallHost {
@@ -59,6 +68,7 @@ pub struct SmallHost {
     pub panels: Option<(LayerId, Rect)>,
     /// The key presses, texts and files that were left once the panels had been drawn.
     pub received: usize,
+    pub removal: Option<Ticket>,
 }
 
 /// Fills every slot.
@@ -171,11 +181,30 @@ impl SmallHost {
             }
         }
         let used = ui.min_rect().intersect(room);
-        if self.bug == Some(Bug::DrawsTwice) {
-            Composer::new(client, view).show(&mut ui.new_child(UiBuilder::new().max_rect(room)));
-        } else if self.bug == Some(Bug::CoversSend) {
-            let place = Rect::from_min_size(used.max - vec2(90.0, 26.0), vec2(90.0, 20.0));
-            ui.place(place, egui::Button::new("Advert"));
+        let corner = Rect::from_min_size(used.min, vec2(60.0, 20.0));
+        match self.bug {
+            Some(Bug::DrawsTwice) => {
+                Composer::new(client, view)
+                    .show(&mut ui.new_child(UiBuilder::new().max_rect(room)));
+            }
+            Some(Bug::CoversSend) => {
+                let place = Rect::from_min_size(used.max - vec2(90.0, 26.0), vec2(90.0, 20.0));
+                ui.place(place, Button::new("Advert"));
+            }
+            Some(Bug::TakesDragsWhileIdle) if !ui.input(|input| input.any_touches()) => {
+                ui.interact(used, egui::Id::unique("text"), Sense::DRAG);
+            }
+            Some(Bug::CutsMenuEntry) => {
+                let entry = Button::new(client.texts().get("action-toggle-changes")).truncate();
+                let menu = egui::Area::new(egui::Id::unique("menu")).order(Order::Foreground);
+                menu.fixed_pos(corner.min).show(ui.ctx(), |ui| ui.put(corner, entry));
+            }
+            Some(Bug::CutsQuestion) => {
+                let tool = [("action", "paint".into())];
+                let question = client.texts().with("requests-allow-host-tool", &tool);
+                ui.place(corner, Label::new(question).truncate());
+            }
+            _ => {}
         }
         self.panels = ui.is_enabled().then_some((ui.layer_id(), used));
     }
@@ -194,6 +223,10 @@ impl SmallHost {
             _ if !has(|it| matches!(it, Event::MouseWheel { .. })) => {}
             (Some(Bug::ClearsDraftOnWheel), session) => {
                 state.draft_mut(session.as_ref()).set(Default::default())
+            }
+            (Some(Bug::RemovesWorktreeOnWheel), _) => {
+                self.removal =
+                    Some(state.fetch(Request::remove_worktree(Playground::WORKTREE.into(), true)))
             }
             (Some(Bug::DeletesOnWheel), Some(session)) => state.delete(&session),
             (Some(Bug::RevertsOnWheel), Some(session)) => match state.take_revert(&session) {

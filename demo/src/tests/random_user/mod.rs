@@ -3,8 +3,11 @@
 
 mod checks;
 mod host;
+mod labels;
+mod screens;
 mod stage;
 mod steps;
+mod swipes;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -70,6 +73,30 @@ fn nothing_goes_wrong_whatever_the_user_does() {
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
+/// Else the checks would pass for lack of anything to check.
+#[test]
+fn each_screen_is_reached_and_each_long_list_has_text_to_swipe() {
+    use screens::Screen::*;
+    for (screen, text, is_in_long_list) in [
+        (None, "Add a command line", true),
+        (None, "overflow", true),
+        (Some(Archive), "Check the logo", false),
+        (Some(Worktrees), "Move to a worktree", false),
+        (Some(Changes), "checked_add", true),
+        (Some(WorkingCopy), "Working copy", false),
+        (Some(Viewer), "note 40 of a long file", true),
+    ] {
+        let mut stage = Stage::new(Setting::PLAIN, None);
+        screen.into_iter().for_each(|screen| screen.open(&mut stage));
+        stage.wait(4);
+        let lines: Vec<_> = match is_in_long_list {
+            true => swipes::text_in_long_lists(&stage).into_iter().map(|it| it.0).collect(),
+            false => crate::probe::lines(&stage.output.shapes).into_iter().map(|it| it.0).collect(),
+        };
+        assert!(lines.iter().any(|line| line.contains(text)), "{screen:?}: no {text} in {lines:?}");
+    }
+}
+
 #[test]
 fn each_check_catches_a_planted_bug() {
     for (bug, kind) in [
@@ -82,6 +109,11 @@ fn each_check_catches_a_planted_bug() {
         (Bug::DeletesOnWheel, Kind::NoDialog),
         (Bug::RevertsOnWheel, Kind::NoDialog),
         (Bug::TakesAllInput, Kind::HostInputTaken),
+        (Bug::RemovesWorktreeOnWheel, Kind::NoDialog),
+        (Bug::TakesDragsWhileIdle, Kind::SwipeIgnored),
+        (Bug::CutsMenuEntry, Kind::LabelCut),
+        (Bug::CutsQuestion, Kind::LabelCut),
+        (Bug::NeverReadsMessages, Kind::LoadsForGood),
     ] {
         let is_caught = (0..200).map(plan).filter(|(setting, _)| setting.container.is_some()).any(
             |(setting, steps)| {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::task::Waker;
 use std::time::Duration;
 
+use egui::accesskit::Node;
 use egui::{
     Context, Event, FullOutput, Id, LayerId, Pos2, RawInput, Rect, Role, Vec2, WidgetRect, vec2,
 };
@@ -17,6 +18,7 @@ use egui_agent_playground::Playground;
 use fastrand::Rng;
 
 use super::host::{Arrangement, Bug, Container, SmallHost};
+use super::screens;
 use crate::app::Demo;
 use crate::tests::rig::{Device, START, demo_on};
 
@@ -46,6 +48,17 @@ pub fn random_size(random: &mut Rng) -> Vec2 {
 }
 
 impl Setting {
+    /// The demo at rest, in a window so low that its lists scroll.
+    pub const PLAIN: Self = Self {
+        container: None,
+        size: vec2(1300.0, 360.0),
+        zoom: 1.0,
+        language: "en",
+        session: "ses_overflow",
+        task: "",
+        is_extended: false,
+    };
+
     pub fn random(random: &mut Rng) -> Self {
         use {Arrangement::*, Container::*};
         let container = pick(random, &[Window, AutoSizedWindow, SidePanel, ScrollArea, Disabled]);
@@ -66,6 +79,7 @@ impl Setting {
                     "ses_question",
                     "ses_failure",
                     "ses_family",
+                    "ses_welcome",
                 ],
             ),
             task: pick(
@@ -76,8 +90,8 @@ impl Setting {
     }
 }
 
-/// The playground, with a count of the writes that delete a session or change files.
-struct Watched(Playground, Rc<Cell<usize>>);
+/// The playground, with a count of the writes that delete something or change files.
+struct Watched(Playground, Rc<Cell<usize>>, Option<Bug>);
 
 impl Backend for Watched {
     fn start(&mut self, id: RequestId, request: Request) {
@@ -86,7 +100,8 @@ impl Backend for Watched {
             matches!(effect, Ok(Reply::RevertEffect(effect)) if !effect.files.is_empty())
         };
         let is_grave = match &request {
-            Request::Delete { .. } => true,
+            Request::Messages { .. } if self.2 == Some(Bug::NeverReadsMessages) => return,
+            Request::Delete { .. } | Request::RemoveWorktree { .. } => true,
             Request::StageRevert { session, from, files, .. } => {
                 *files && changes_files(session, Some(from.clone()))
             }
@@ -135,7 +150,7 @@ pub struct Stage {
     pub grave_writes: Rc<Cell<usize>>,
     pub size: Vec2,
     pub output: FullOutput,
-    frames: u32,
+    elapsed: Duration,
     _folder: tempfile::TempDir,
 }
 
@@ -144,7 +159,8 @@ impl Stage {
         let (ctx, server, folder) =
             (Context::default(), Playground::new(), tempfile::tempdir().unwrap());
         let (grave_writes, device) = (Rc::default(), Device::default());
-        let mut client = Client::new(Watched(server.second_client(), Rc::clone(&grave_writes)));
+        let mut client =
+            Client::new(Watched(server.second_client(), Rc::clone(&grave_writes), bug));
         client.texts_mut().set_language(setting.language);
         client.set_host(device.clone());
         if setting.is_extended {
@@ -163,6 +179,7 @@ impl Stage {
                 background: Rect::ZERO,
                 panels: None,
                 received: 0,
+                removal: None,
             })),
         };
         ctx.enable_accesskit();
@@ -178,11 +195,12 @@ impl Stage {
             grave_writes,
             size,
             output,
-            frames: 0,
+            elapsed: Duration::ZERO,
             _folder: folder,
         };
         stage.ctx.set_zoom_factor(setting.zoom);
         stage.wait(3);
+        screens::furnish(&stage.server);
         let (client, view) = stage.parts_mut();
         let mut session = Some(setting.session).filter(|id| !id.is_empty()).map(Into::into);
         if !setting.task.is_empty() {
@@ -201,7 +219,7 @@ impl Stage {
         }
     }
 
-    fn parts_mut(&mut self) -> (&mut Client, &mut View) {
+    pub fn parts_mut(&mut self) -> (&mut Client, &mut View) {
         match &mut self.app {
             App::Demo(demo) => (&mut demo.connection.client, &mut demo.connection.view),
             App::Host(host) => (&mut host.client, &mut host.view),
@@ -221,8 +239,8 @@ impl Stage {
     }
 
     pub fn frame_with(&mut self, mut input: RawInput) {
-        self.frames += 1;
-        let elapsed = FRAME * self.frames;
+        self.elapsed += FRAME;
+        let elapsed = self.elapsed;
         (input.screen_rect, input.time) =
             (Some(Rect::from_min_size(Pos2::ZERO, self.size)), Some(elapsed.as_secs_f64()));
         input.predicted_dt = FRAME.as_secs_f32();
@@ -247,23 +265,44 @@ impl Stage {
         (0..frames).for_each(|_| self.frame([]));
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = &(egui::accesskit::NodeId, egui::accesskit::Node)> {
+    /// A frame without a pointer, after which the app sleeps for a while.
+    pub fn idle(&mut self, pause: Duration) {
+        self.frame([Event::PointerGone]);
+        self.elapsed += pause;
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &(egui::accesskit::NodeId, Node)> {
         self.output.platform_output.accesskit_update.iter().flat_map(|tree| &tree.nodes)
     }
 
     /// In the order in which they were drawn, layer by layer.
-    pub fn controls(&self) -> Vec<Control> {
+    pub fn widgets(&self) -> Vec<(WidgetRect, &Node)> {
         let nodes: HashMap<_, _> = self.nodes().map(|(id, node)| (*id, node)).collect();
         let layers: Vec<LayerId> = self.ctx.memory(|memory| memory.layer_ids().collect());
         self.ctx.viewport(|viewport| {
             let widgets =
                 layers.iter().flat_map(|layer| viewport.prev_pass.widgets.get_layer(*layer));
-            let named = widgets.filter(|widget| widget.sense.senses_click()).filter_map(|widget| {
-                let node = nodes.get(&widget.id.accesskit_id())?;
-                Some(Control { name: node.label()?.to_owned(), role: node.role(), widget: *widget })
-            });
-            named.collect()
+            widgets.filter_map(|it| Some((*it, *nodes.get(&it.id.accesskit_id())?))).collect()
         })
+    }
+
+    pub fn controls(&self) -> Vec<Control> {
+        let widgets = self.widgets().into_iter().filter(|(widget, _)| widget.sense.senses_click());
+        let named = widgets.filter_map(|(widget, node)| {
+            Some(Control { name: node.label()?.to_owned(), role: node.role(), widget })
+        });
+        named.collect()
+    }
+
+    /// Whether a pointer at its middle would meet it.
+    pub fn can_reach(&self, widget: &WidgetRect) -> bool {
+        let rect = widget.interact_rect.intersect(self.ctx.content_rect());
+        widget.enabled && rect.is_positive() && self.layer_at(rect.center()) == widget.layer_id
+    }
+
+    pub fn shows(&self, id: &str) -> bool {
+        let text = self.parts().0.texts().get(id);
+        self.nodes().any(|(_, node)| node.label().or(node.value()) == Some(&text))
     }
 
     pub fn focused(&self) -> Option<Id> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{
     Event, ImeEvent, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, TouchDeviceId,
@@ -10,7 +11,9 @@ use egui::{
 use egui_agent::Action;
 use fastrand::Rng;
 
+use super::screens::Screen;
 use super::stage::{Stage, pick, random_size};
+use super::swipes;
 
 const PROMPTS: &[&str] = &[
     "#slow:60",
@@ -48,6 +51,8 @@ pub enum Place {
     Control(usize),
     /// Shares of the window's width and height.
     Anywhere(Vec2),
+    /// One of the lines of text in the lists that are long enough to scroll.
+    Text(usize),
     HostBackground,
 }
 
@@ -81,7 +86,10 @@ pub enum Step {
     Press(Modifiers, Key),
     Shortcut(Action),
     Resize(Vec2),
+    Open(Screen),
     Wait,
+    /// The app draws nothing for some seconds.
+    Idle,
 }
 
 /// A step on the screen as it is.
@@ -95,13 +103,15 @@ pub struct Deed {
 impl Step {
     pub fn random(random: &mut Rng) -> Self {
         use Gesture::*;
-        let place = match random.u8(..10) {
+        let text = Place::Text(random.usize(..10_000));
+        let place = match random.u8(..11) {
             0..7 => Place::Control(random.usize(..10_000)),
             7..9 => Place::Anywhere(vec2(random.f32(), random.f32())),
+            9 => text,
             _ => Place::HostBackground,
         };
         let by = (vec2(random.f32(), random.f32()) * 400.0 - Vec2::splat(200.0)).round();
-        match random.u8(..100) {
+        match random.u8(..114) {
             0..28 => Self::Point(Click, place),
             28..48 => Self::Point(
                 pick(
@@ -139,7 +149,10 @@ impl Step {
             }
             87..94 => Self::Shortcut(pick(random, Action::ALL)),
             94..97 => Self::Resize(random_size(random)),
-            _ => Self::Wait,
+            97..100 => Self::Wait,
+            100..102 => Self::Idle,
+            102..107 => Self::Point(Swipe(vec2(0.0, 90.0_f32.copysign(by.y))), text),
+            _ => Self::Open(pick(random, Screen::ALL)),
         }
     }
 
@@ -151,16 +164,18 @@ impl Step {
         }
         match self {
             Self::Point(_, Place::Control(nth)) => {
-                controls.retain(|it| {
-                    let rect = it.widget.interact_rect.intersect(stage.ctx.content_rect());
-                    it.widget.enabled
-                        && rect.is_positive()
-                        && stage.layer_at(rect.center()) == it.widget.layer_id
-                });
+                controls.retain(|it| stage.can_reach(&it.widget));
                 let control = controls.get(nth % controls.len().max(1))?;
                 (at, target) = (control.widget.interact_rect.center(), control.name.clone());
             }
             Self::Point(_, Place::Anywhere(share)) => at = (share * stage.size).round().to_pos2(),
+            Self::Point(_, Place::Text(nth)) => {
+                let mut lines = swipes::text_in_long_lists(stage);
+                (!lines.is_empty()).then_some(())?;
+                (target, at) = lines.swap_remove(nth % lines.len());
+            }
+            // A user would close the dialog first.
+            Self::Open(_) if stage.has_dialog() => self = Self::Press(Modifiers::NONE, Key::Escape),
             Self::Point(_, Place::HostBackground) => {
                 (at, target) = (stage.host()?.background.center(), "the host".into())
             }
@@ -201,7 +216,7 @@ impl Deed {
     pub fn play(&self, stage: &mut Stage) {
         let letter = self.letter.to_string();
         match self.step {
-            Step::Point(gesture, _) => self.point(stage, gesture),
+            Step::Point(gesture, _) => gesture.play(stage, self.at),
             Step::Write(Writing::Type) => stage.frame([Event::Text(letter)]),
             Step::Write(Writing::Paste) => stage.frame([Event::Paste(letter + "\nsecond line")]),
             Step::Write(Writing::Compose) => {
@@ -219,6 +234,8 @@ impl Deed {
             }
             Step::Press(modifiers, key) => press(stage, modifiers, key),
             Step::Resize(size) => stage.size = size,
+            Step::Open(screen) => screen.open(stage),
+            Step::Idle => stage.idle(Duration::from_secs(3)),
             Step::Wait | Step::Shortcut(_) => stage.wait(12),
         }
         stage.wait(4);
@@ -232,9 +249,11 @@ impl Deed {
             stage.wait(1);
         }
     }
+}
 
-    fn point(&self, stage: &mut Stage, gesture: Gesture) {
-        let (at, primary) = (self.at, PointerButton::Primary);
+impl Gesture {
+    pub fn play(self, stage: &mut Stage, at: Pos2) {
+        let primary = PointerButton::Primary;
         let touch = |phase, pos| Event::Touch {
             device_id: TouchDeviceId(0),
             id: TouchId(0),
@@ -245,38 +264,49 @@ impl Deed {
         let click = |stage: &mut Stage, which| {
             [true, false].map(|down| stage.frame([button(at, which, down)]))
         };
-        stage.frame([Event::PointerMoved(at)]);
-        match gesture {
-            Gesture::Move => {}
-            Gesture::Click => _ = click(stage, primary),
-            Gesture::RightClick => _ = click(stage, PointerButton::Secondary),
-            Gesture::DoubleClick => {
+        match self {
+            // A finger comes from nowhere.
+            Self::Tap | Self::LongPress | Self::Swipe(_) => stage.idle(Duration::from_millis(600)),
+            _ => stage.frame([Event::PointerMoved(at)]),
+        }
+        match self {
+            Self::Move => {}
+            Self::Click => _ = click(stage, primary),
+            Self::RightClick => _ = click(stage, PointerButton::Secondary),
+            Self::DoubleClick => {
                 click(stage, primary);
                 stage.wait(3);
                 click(stage, primary);
             }
-            Gesture::Drag(by) => {
+            Self::Drag(by) => {
                 stage.frame([button(at, primary, true)]);
                 stage.frame([Event::PointerMoved(at + by)]);
                 stage.frame([button(at + by, primary, false)]);
             }
-            Gesture::Wheel(by) => stage.frame([Event::MouseWheel {
+            Self::Wheel(by) => stage.frame([Event::MouseWheel {
                 unit: MouseWheelUnit::Point,
                 delta: vec2(0.0, by),
                 phase: TouchPhase::Move,
                 modifiers: Modifiers::NONE,
                 source: egui::MouseWheelSource::Unknown,
             }]),
-            Gesture::DropFile => stage.frame_with(RawInput {
+            Self::DropFile => stage.frame_with(RawInput {
                 dropped_files: vec![Arc::new(crate::tests::rig::Note)],
                 ..RawInput::default()
             }),
-            Gesture::Tap | Gesture::LongPress | Gesture::Swipe(_) => {
-                let end = if let Gesture::Swipe(by) = gesture { at + by } else { at };
-                stage.frame([touch(TouchPhase::Start, at), button(at, primary, true)]);
-                match gesture {
-                    Gesture::LongPress => stage.wait(22),
-                    _ => stage.frame([touch(TouchPhase::Move, end), Event::PointerMoved(end)]),
+            Self::Tap | Self::LongPress | Self::Swipe(_) => {
+                let end = if let Self::Swipe(by) = self { at + by } else { at };
+                let start = touch(TouchPhase::Start, at);
+                stage.frame([start, Event::PointerMoved(at), button(at, primary, true)]);
+                match self {
+                    Self::LongPress => stage.wait(22),
+                    Self::Tap => stage.wait(1),
+                    _ => [0.04, 0.3, 0.7, 1.0]
+                        .map(|share| at.lerp(end, share))
+                        .into_iter()
+                        .for_each(|to| {
+                            stage.frame([touch(TouchPhase::Move, to), Event::PointerMoved(to)])
+                        }),
                 }
                 stage.frame([
                     touch(TouchPhase::End, end),
