@@ -9,14 +9,25 @@ use crate::connection::Connection;
 use crate::launch::{Server, Target};
 
 /// What to say beside the Connect button, while that is likely to be the next step.
-pub fn connection_hint(Connection { target, client, .. }: &Connection) -> Option<String> {
-    let (state, texts) = (client.state(), client.texts());
-    match (target, state.link()) {
+pub fn connection_hint(connection: &Connection) -> Option<String> {
+    let (state, texts) = (connection.client.state(), connection.client.texts());
+    match (&connection.target, state.link()) {
         (Target::Playground, _) => Some(texts.get("demo-playground-label")),
+        _ if let Some(folder) = connection.lost_folder() => {
+            Some(texts.with("demo-folder-gone", &[("directory", folder.into())]))
+        }
         (Target::Server(server), Link::Offline { error, .. })
             if state.server().is_none() || error.kind == ErrorKind::Unauthorized =>
         {
             Some(failure(texts, server, error))
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        (Target::Program(program), Link::Offline { error, .. })
+            if error.kind == ErrorKind::MissingDirectory =>
+        {
+            Some(
+                texts.with("demo-folder-gone", &[("directory", program.directory.as_str().into())]),
+            )
         }
         #[cfg(not(target_arch = "wasm32"))]
         (Target::Program(program), Link::Offline { .. }) if state.server().is_none() => {
@@ -59,5 +70,9 @@ pub fn bar(ui: &mut Ui, id: &str, message: RichText, button: String) -> bool {
         });
         row.inner
     };
-    Panel::top(id).frame(frame).show(ui, contents).inner
+    let is_clicked = Panel::top(id).frame(frame).show(ui, contents).inner;
+    if is_clicked {
+        crate::double_clicks::guard(ui.ctx());
+    }
+    is_clicked
 }

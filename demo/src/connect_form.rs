@@ -1,5 +1,7 @@
 //! The dialog for choosing a server, or natively an agent to start.
 
+use std::collections::HashMap;
+
 use egui::{Button, Context, Key, Margin, Response, RichText, ScrollArea, TextEdit, Ui};
 use egui_agent::Texts;
 use egui_agent::state::Link;
@@ -11,13 +13,15 @@ use crate::launch::{Server, Target};
 use crate::platform::AgentChoice;
 use crate::platform::Storage;
 use crate::settings::LastConnection;
-use crate::{bars, platform, style};
+use crate::{bars, dialog, platform};
 
 pub struct ConnectForm {
     address: String,
     directory: String,
     password: String,
     current: Option<Server>,
+    /// By the canonical address of their server, as no other may get them.
+    passwords: HashMap<String, String>,
     service: Option<Server>,
     is_on_playground: bool,
     #[cfg(not(target_arch = "wasm32"))]
@@ -44,38 +48,49 @@ pub enum Outcome {
 }
 
 impl ConnectForm {
-    pub fn new(target: &Target, last: &LastConnection) -> Self {
+    pub fn new(
+        shown: &Connection,
+        last: &LastConnection,
+        passwords: HashMap<String, String>,
+    ) -> Self {
+        let target = &shown.target;
         let current = match target {
             Target::Server(server) => Some(server.clone()),
             _ => None,
         };
         let (address, directory) = match &current {
             Some(server) => (server.address.clone(), server.directory.clone()),
-            None => (last.address.clone(), last.directory.clone()),
+            None => {
+                let is_here =
+                    last.address.is_empty() || Server::new(&last.address, "", "").is_local();
+                let folder = shown.local_folder().filter(|_| is_here).unwrap_or(&last.directory);
+                (last.address.clone(), folder.into())
+            }
         };
         Self {
             address,
             directory,
             password: String::new(),
             current,
+            passwords,
             service: platform::service(""),
             is_on_playground: matches!(target, Target::Playground),
             #[cfg(not(target_arch = "wasm32"))]
-            agent: AgentChoice::new(target, last),
+            agent: AgentChoice::new(shown, last),
             wanted: None,
-            wants_focus: Some(Field::Address),
+            wants_focus: Some(if shown.lacks_password() {
+                Field::Password
+            } else {
+                Field::Address
+            }),
             attempt: None,
             failure: None,
         }
     }
 
-    pub fn at_password(self) -> Self {
-        Self { wants_focus: Some(Field::Password), ..self }
-    }
-
     pub fn show(&mut self, ctx: &Context, texts: &Texts, storage: &Storage) -> Outcome {
         let (is_cancelled, close) =
-            style::dialog(ctx, "connect", texts.get("demo-connect-title"), 420.0, |ui| {
+            dialog::show(ctx, "connect", texts.get("demo-connect-title"), 420.0, |ui| {
                 ScrollArea::vertical().show(ui, |ui| self.contents(ui, texts)).inner
             });
         if let Some(target) = self.wanted.take() {
@@ -120,11 +135,10 @@ impl ConnectForm {
                 .inner;
         }
         ui.weak(texts.get("demo-connect-help"));
-        let password_hint = texts.get(match self.known_server() {
-            Some(known) if !known.password.is_empty() || known.service.is_some() => {
-                "demo-connect-password-kept"
-            }
-            _ => "demo-connect-password-hint",
+        let known = self.known_server();
+        let password_hint = texts.get(match known.password.is_empty() && known.service.is_none() {
+            true => "demo-connect-password-hint",
+            false => "demo-connect-password-kept",
         });
         let fields = [
             field(
@@ -181,18 +195,20 @@ impl ConnectForm {
         ui.button(texts.get("common-cancel")).clicked()
     }
 
-    /// The present server, if the form still names it. No other may get its password.
-    fn known_server(&self) -> Option<&Server> {
-        let address = Server::new(&self.address, "", "").canonical_address();
-        self.current.as_ref().filter(|current| current.canonical_address() == address)
+    /// The server that the form names, with what the demo has to get into it.
+    fn known_server(&self) -> Server {
+        let mut server = Server::new(&self.address, "", "");
+        let address = server.canonical_address();
+        server.password = self.passwords.get(&address).cloned().unwrap_or_default();
+        let current = self.current.as_ref().filter(|it| it.canonical_address() == address);
+        Server { service: current.and_then(|it| it.service.clone()), ..server }
     }
 
     fn server(&self) -> Server {
         let mut server = Server::new(&self.address, &self.directory, &self.password);
         server.directory = platform::resolve_directory(&server.directory);
-        if let Some(known) = self.known_server().filter(|_| server.password.is_empty()) {
-            server.password.clone_from(&known.password);
-            server.service.clone_from(&known.service);
+        if server.password.is_empty() {
+            Server { password: server.password, service: server.service, .. } = self.known_server();
         }
         server
     }
@@ -216,7 +232,9 @@ mod tests {
     #[test]
     fn the_password_stays_with_its_server() {
         let current = Server::new("http://localhost:4096", "/project", "secret");
-        let mut form = ConnectForm::new(&Target::Server(current), &LastConnection::default());
+        let passwords = [(current.canonical_address(), current.password.clone())].into();
+        let shown = Connection::new(Target::Server(current), &Storage("unused".into()));
+        let mut form = ConnectForm::new(&shown, &LastConnection::default(), passwords);
         form.address = " localhost:4096/".into();
         assert_eq!(form.server().password, "secret");
         form.address = "localhost:4097".into();

@@ -1,11 +1,19 @@
 //! One client with its view.
 
-use egui_agent::{Client, View, model::SessionId};
+use egui_agent::{
+    Client, View,
+    backend::{ErrorKind, Request},
+    model::SessionId,
+    state::{Link, Ticket},
+};
 use egui_agent_playground::Playground;
 
 use crate::{
+    actions::DemoAction,
     launch::Target,
     platform::{self, Storage},
+    projects::Switcher,
+    saved::Saver,
 };
 
 pub struct Connection {
@@ -20,6 +28,11 @@ pub struct Connection {
     is_restoring: bool,
     /// The client's revision when it last had nothing to lose.
     safe_revision: Option<u64>,
+    folder_check: Option<Ticket>,
+    was_folder_missing: bool,
+    /// It is the user's service, whose commands get the variables of the user's terminal.
+    #[cfg(not(target_arch = "wasm32"))]
+    awaits_variables: bool,
 }
 
 /// Whether a connection is in the list of projects.
@@ -46,6 +59,10 @@ impl Connection {
             Target::Program(program) => platform::run_program(program, storage),
         };
         Self {
+            #[cfg(not(target_arch = "wasm32"))]
+            awaits_variables: matches!(&target, Target::Server(it) if it.service.is_some()),
+            folder_check: None,
+            was_folder_missing: false,
             target,
             safe_revision: Some(client.saved_revision()),
             client,
@@ -55,6 +72,73 @@ impl Connection {
             listing: Listing::Due,
             is_restoring: true,
         }
+    }
+
+    /// Gives a new connection the demo's additions and its unsaved work.
+    pub fn equip(&mut self, switcher: &Switcher, saver: &mut Saver) {
+        platform::equip(self, switcher.clone());
+        DemoAction::offer_all(&mut self.client);
+        saver.prepare(self);
+    }
+
+    /// Takes in what was asked for in the background.
+    pub fn follow(&mut self) {
+        if let Some(listing) = self.folder_check.as_ref().and_then(Ticket::take) {
+            self.was_folder_missing = listing.is_err_and(|it| {
+                matches!(it.kind, ErrorKind::NotFound | ErrorKind::MissingDirectory)
+            });
+        }
+        // Connecting looks at the folder too.
+        self.was_folder_missing &= *self.client.state().link() == Link::Online;
+        #[cfg(not(target_arch = "wasm32"))]
+        if let Some(terminal) = platform::Terminal::known()
+            && std::mem::take(&mut self.awaits_variables)
+        {
+            self.client.set_base_environment(terminal.variables.clone().into_iter().collect());
+        }
+    }
+
+    /// Nobody tells an open connection that its folder has been removed.
+    pub fn check_folder(&mut self) {
+        let state = self.client.state();
+        if let Some(server) =
+            state.server().filter(|_| self.is_project() && *state.link() == Link::Online)
+        {
+            let request = Request::list_folder(server.directory.clone());
+            self.folder_check = Some(self.client.state_mut().fetch(request));
+        }
+    }
+
+    /// The project's folder, if that has been reached and is gone now.
+    pub fn lost_folder(&self) -> Option<&str> {
+        let is_gone = self.was_folder_missing || self.fails_with(ErrorKind::MissingDirectory);
+        self.client.state().server().filter(|_| is_gone).map(|server| &*server.directory)
+    }
+
+    /// The project's folder, if this machine has it too.
+    pub fn local_folder(&self) -> Option<&str> {
+        let named = match &self.target {
+            Target::Playground => return None,
+            Target::Server(server) => &server.directory,
+            #[cfg(not(target_arch = "wasm32"))]
+            Target::Program(program) => &program.directory,
+        };
+        let folder = self.client.state().server().map_or(named, |server| &server.directory);
+        std::path::Path::new(folder).is_dir().then_some(folder)
+    }
+
+    pub fn lacks_password(&self) -> bool {
+        self.fails_with(ErrorKind::Unauthorized)
+    }
+
+    fn fails_with(&self, kind: ErrorKind) -> bool {
+        matches!(self.client.state().link(), Link::Offline { error, .. } if error.kind == kind)
+    }
+
+    /// Whether dropping it would end a task. A server goes on by itself.
+    pub fn has_working_agent(&self) -> bool {
+        !matches!(self.target, Target::Playground | Target::Server(_))
+            && self.client.state().busy_sessions().next().is_some()
     }
 
     /// Whether it goes on while another project is shown.

@@ -4,7 +4,7 @@ use egui::{Align, Context, Key, KeyboardShortcut, Layout, Modifiers, ScrollArea}
 use egui_agent::{Action, Client};
 use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 
-use crate::style;
+use crate::dialog;
 
 pub const KEY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F1);
 
@@ -19,14 +19,14 @@ impl Help {
     pub fn show(&mut self, ctx: &Context, client: &Client) -> bool {
         let texts = client.texts();
         let keys = Action::ALL.iter().filter_map(|action| {
-            let keys = ctx.format_shortcut(&client.shortcut(*action)?);
+            let keys = texts.shortcut(ctx, client.shortcut(*action)?);
             Some(format!("\n- {}: `` {keys} ``", texts.get(action.id())))
         });
-        let projects = ctx.format_shortcut(&crate::projects::KEY);
+        let projects = texts.shortcut(ctx, crate::projects::KEY);
         let keys = keys.chain([format!("\n- {}: `` {projects} ``", texts.get("demo-projects"))]);
         let text = keys.fold(texts.get("demo-help-text") + "\n", |text, line| text + &line);
         let (is_done, is_dismissed) =
-            style::dialog(ctx, "help", texts.get("demo-help"), 560.0, |ui| {
+            dialog::show(ctx, "help", texts.get("demo-help"), 560.0, |ui| {
                 let mut area = ScrollArea::vertical().max_height(ui.available_height() - 44.0);
                 if !std::mem::replace(&mut self.was_shown, true) {
                     area = area.vertical_scroll_offset(0.0);

@@ -64,6 +64,13 @@ impl Server {
         }
     }
 
+    /// Whether it is reached on this machine. It may still be in a container, or behind a tunnel.
+    pub fn is_local(&self) -> bool {
+        let is_loopback =
+            |url: Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        self.service.is_some() || Url::parse(&self.canonical_address()).is_ok_and(is_loopback)
+    }
+
     /// The address in one spelling.
     pub fn canonical_address(&self) -> String {
         let scheme = if self.address.contains("://") { "" } else { "http://" };

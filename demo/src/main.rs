@@ -6,6 +6,8 @@ mod attention;
 mod bars;
 mod connect_form;
 mod connection;
+mod dialog;
+mod double_clicks;
 mod help;
 mod launch;
 mod probe;

@@ -6,7 +6,7 @@ use egui_agent::Texts;
 use crate::connection::Connection;
 use crate::launch::Target;
 use crate::settings::{Settings, Theme};
-use crate::style;
+use crate::{dialog, style};
 
 /// Each in its own language, so that it can be found from any other.
 const LANGUAGES: [(&str, &str); 2] = [("en-US", "English"), ("de", "Deutsch")];
@@ -15,16 +15,23 @@ const LANGUAGES: [(&str, &str); 2] = [("en-US", "English"), ("de", "Deutsch")];
 pub struct SettingsWindow {
     is_confirming_clear: bool,
     has_focused: bool,
+    /// Whether clearing takes the agents' journals along; `None` if there are none.
+    with_journals: Option<bool>,
+    pub has_working_agent: bool,
 }
 
 pub enum Choice {
     Close,
     Connect,
-    ClearSavedState,
+    ClearSavedState { with_journals: bool },
     Language(Option<String>),
 }
 
 impl SettingsWindow {
+    pub fn new(has_journals: bool) -> Self {
+        Self { with_journals: has_journals.then_some(false), ..Self::default() }
+    }
+
     pub fn show(
         &mut self,
         ctx: &Context,
@@ -35,7 +42,7 @@ impl SettingsWindow {
         let Connection { client, view, target, .. } = connection;
         let mut choice = None;
         let ((), close) =
-            style::dialog(ctx, "settings", client.texts().get("demo-settings"), 560.0, |ui| {
+            dialog::show(ctx, "settings", client.texts().get("demo-settings"), 560.0, |ui| {
                 // egui gives a dialog no focus; this hands it to the first control.
                 if !ui.is_sizing_pass()
                     && ui.memory(|memory| memory.focused().is_none())
@@ -90,9 +97,21 @@ impl SettingsWindow {
                 .clicked();
             ui.end_row();
             ui.weak(texts.get("demo-state-clear-warning"));
+            if self.has_working_agent {
+                ui.end_row();
+                ui.colored_label(ui.visuals().warn_fg_color, texts.get("demo-state-clear-working"));
+            }
+            if let Some(with_journals) = &mut self.with_journals {
+                ui.end_row();
+                ui.checkbox(with_journals, texts.get("demo-state-clear-journals"));
+                ui.end_row();
+                ui.weak(texts.get("demo-state-clear-journals-about"));
+            }
             self.is_confirming_clear = !cancelled && !confirmed;
             if confirmed {
-                *choice = Some(Choice::ClearSavedState);
+                *choice = Some(Choice::ClearSavedState {
+                    with_journals: self.with_journals == Some(true),
+                });
             }
         });
     }

@@ -1,8 +1,8 @@
 //! The demo's fonts and its light and dark style. The panels derive their look from these.
 
 use egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Id,
-    Margin, Modal, RichText, Shadow, Stroke, Style, TextStyle, Theme, Ui, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Id, Margin,
+    RichText, Shadow, Stroke, Style, TextStyle, Theme, vec2,
 };
 
 const FONTS: [(&str, &[u8], FontFamily); 2] = [
@@ -45,27 +45,6 @@ pub fn rest_caret(ctx: &Context) {
 
 pub fn strong(text: String) -> RichText {
     RichText::new(text).strong().variation(b"wght", 620.0)
-}
-
-/// A modal dialog with a title, which fits a small window. Also says whether to close it.
-pub fn dialog<T>(
-    ctx: &Context,
-    id: &str,
-    title: String,
-    width: f32,
-    contents: impl FnOnce(&mut Ui) -> T,
-) -> (T, bool) {
-    let room = ctx.content_rect().size() - vec2(56.0, 96.0);
-    let frame = Frame::window(&ctx.global_style());
-    let response = Modal::new(Id::unique(id)).frame(frame).show(ctx, |ui| {
-        ui.set_width(width.min(room.x).max(0.0));
-        ui.set_max_height(room.y.clamp(0.0, 720.0));
-        ui.label(strong(title).heading());
-        ui.add_space(6.0);
-        contents(ui)
-    });
-    let close = response.should_close();
-    (response.inner, close)
 }
 
 fn measure(style: &mut Style) {

@@ -1,13 +1,16 @@
 //! The whole app without a window, on the playground and a folder of saved state.
 
 mod actions;
+mod agents;
 mod attention;
 mod glyphs;
 mod menus;
 mod migration;
+mod projects;
 mod random_user;
 mod rig;
 mod saving;
+mod server;
 #[cfg(feature = "snapshots")]
 mod snapshots;
 
@@ -120,6 +123,19 @@ fn the_settings_take_the_focus_keep_it_in_view_and_hand_it_back() {
     press(Modifiers::NONE, Key::Tab, "Close");
     press(Modifiers::NONE, Key::Tab, "System language");
     press(Modifiers::NONE, Key::Escape, "Prompt");
+}
+
+#[test]
+fn the_help_spells_keys_as_the_menus_do() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = start(folder.path(), Some("de"));
+    harness.ctx.set_os(egui::os::OperatingSystem::Nix);
+    harness.key_press(Key::F1);
+    harness.run_steps(4);
+    for keys in ["Strg+Umschalt+F", "Alt+Bild auf", "Strg+O"] {
+        harness.get_by_label(keys);
+    }
+    assert!(harness.query_by_label_contains("Ctrl").is_none());
 }
 
 #[test]

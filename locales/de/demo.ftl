@@ -2,6 +2,8 @@ demo-playground = Spielwiese
 demo-playground-label = Spielwiese: Die Antworten folgen einem Skript. Probieren Sie #markdown, #work, #permission oder #question im Prompt.
 demo-not-connected = Nicht mit { $address } verbunden.
 demo-no-directory = Auf dem Server gibt es den Ordner { $directory } nicht. Geben Sie den Pfad des Projekts so ein, wie der Server ihn sieht.
+demo-folder-gone = Den Projektordner { $directory } gibt es nicht. Vielleicht wurde er verschoben oder gelöscht.
+demo-copy-refused = Es wurde nichts kopiert, weil der Browser es nicht erlaubt hat. Versuchen Sie es erneut, oder öffnen Sie diese Seite über HTTPS.
 demo-dismiss = Ausblenden
 
 demo-connect-open = Verbinden…
@@ -40,12 +42,21 @@ demo-connection-change = Verbindung ändern…
 demo-state = Gespeicherter Zustand
 demo-state-clear = Gespeicherten Zustand löschen
 demo-state-clear-confirm = Jetzt löschen
-demo-state-clear-warning = Das entfernt Entwürfe, nicht gesendete Prompts und Einstellungen aller Projekte von diesem Gerät. Die Sitzungen bleiben auf ihrem Server.
+demo-state-clear-warning = Das entfernt Entwürfe, nicht gesendete Prompts und Einstellungen aller Projekte von diesem Gerät. Die Sitzungen bleiben auf ihrem Server, und ein anderes offenes Fenster behält seine Entwürfe.
+demo-state-clear-working = Ein Agent auf diesem Rechner arbeitet. Das Löschen beendet seine Aufgabe.
+demo-state-clear-journals = Auch die Sitzungen der Agenten entfernen
+demo-state-clear-journals-about = Diese App bewahrt die Prompts, Anhänge und Antworten der Agenten auf diesem Rechner auf. Die Agenten behalten eigene Kopien, aber manche Sitzungen lassen sich hier nicht wieder öffnen.
+demo-state-journals-in-use = { $count ->
+    [one] Eine Sitzung wurde nicht entfernt, weil sie noch benutzt wird,
+   *[other] { $count } Sitzungen wurden nicht entfernt, weil sie noch benutzt werden,
+} etwa in einem anderen Fenster.
 demo-state-kept-aside = Der gespeicherte Zustand war beschädigt oder stammt aus einer neueren Version. Er wurde als { $place } aufbewahrt.
 demo-state-unreadable = Ein Teil des gespeicherten Zustands ließ sich nicht lesen und bleibt unberührt ({ $detail }).
 demo-state-newer = Ein Teil des gespeicherten Zustands stammt aus einer neueren Version und bleibt unberührt.
 demo-state-not-saved = Entwürfe und Einstellungen konnten nicht gespeichert werden ({ $detail }). Das wird nachgeholt, sobald es wieder möglich ist.
 demo-state-not-cleared = Der gespeicherte Zustand konnte nicht gelöscht werden ({ $detail }).
+demo-close-title = Fenster schließen?
+demo-close-working = Der Agent arbeitet in { $name }. Das Schließen beendet seine Aufgabe.
 demo-close-unsaved = Beim Schließen gehen Entwürfe verloren, die nicht gespeichert werden konnten.
 demo-close-anyway = Trotzdem schließen
 demo-no-save-dialog = Es lässt sich kein Dateidialog öffnen. Bitte xdg-desktop-portal oder zenity installieren oder die Sitzung stattdessen kopieren.
@@ -60,6 +71,7 @@ demo-notify = Benachrichtigungen
 demo-notify-on = Melden, wenn der Agent fertig ist oder mich braucht
 demo-notify-allow = In diesem Browser erlauben
 demo-notify-blocked = Dieser Browser blockiert Benachrichtigungen der Seite. Der Titel des Tabs zählt weiterhin, was wartet.
+demo-notify-impossible = Dieser Browser kann keine Benachrichtigungen der Seite zeigen. Der Titel des Tabs zählt weiterhin, was wartet.
 demo-notify-finished = Der Agent hat eine Aufgabe beendet.
 demo-notify-failed = Eine Aufgabe ist fehlgeschlagen.
 demo-notify-input = Der Agent wartet auf Ihre Antwort.
@@ -67,7 +79,7 @@ demo-help = Hilfe
 demo-help-text =
     ### Schreiben
 
-    - Tippen Sie einfach los, und senden Sie mit der Eingabetaste. Der Pfeil nach oben holt einen früheren Prompt zurück.
+    - Tippen Sie einfach los, und senden Sie mit `Eingabe`. `Oben` holt einen früheren Prompt zurück.
     - `@` erwähnt eine Datei, `/` zeigt die Befehle, und `!` beginnt einen Shell-Befehl.
     - Ziehen Sie eine Datei hierher oder fügen Sie sie ein, um sie anzuhängen.
 
@@ -104,7 +116,10 @@ demo-projects-connect = Anderer Server oder Agent…
 demo-projects-up = Einen Ordner höher
 demo-projects-open = Diesen Ordner öffnen
 demo-projects-remove = { $name } aus der Liste entfernen
-demo-projects-remove-working = Sein Agent arbeitet und würde beendet. Entfernen Sie es erneut, wenn Sie das möchten.
+demo-projects-remove-working = Sein Agent arbeitet. Das Entfernen des Projekts beendet seine Aufgabe.
+demo-projects-remove-anyway = Trotzdem entfernen
+demo-projects-closed = Nicht geöffnet
+demo-projects-gone = Ordner fehlt
 demo-service-installed = OpenCode ist installiert, aber sein Dienst läuft nicht.
 demo-service-start = OpenCode starten
 demo-service-starting = OpenCode wird gestartet…

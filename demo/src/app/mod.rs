@@ -1,21 +1,22 @@
 //! The window: the library's panel, under a bar for what the demo itself has to say.
 
+mod closing;
+mod passwords;
 mod switching;
 
-use std::mem;
+use std::{collections::HashMap, mem};
 
-use egui::{CentralPanel, Context, Event, RichText, Ui, ViewportCommand, Visuals};
-use egui_agent::{
-    Action, AgentPanel, HostEvent,
-    state::{Link, backend::ErrorKind},
-};
+use egui::{CentralPanel, Context, Event, RichText, Ui, Visuals};
+use egui_agent::{Action, AgentPanel, HostEvent};
 
+use self::closing::Closing;
 use crate::{
     actions::DemoAction,
     attention::Attention,
     bars::{bar, connection_hint},
     connect_form::{ConnectForm, Outcome},
     connection::Connection,
+    double_clicks,
     help::Help,
     launch::{Launch, Target},
     platform::{self, Storage},
@@ -43,10 +44,13 @@ pub struct Demo {
     launch_session: Option<String>,
     /// The last frame's, to notice egui's own zoom keys.
     zoom_factor: f32,
-    /// The demo started on a server without a password, and has not asked for one yet.
+    /// By the canonical address of their server.
+    passwords: HashMap<String, String>,
+    /// The form has not been open since this project was opened.
     may_ask_password: bool,
-    /// The user tried to close the window, and was told that work would be lost.
-    has_warned_of_closing: bool,
+    /// Until then, by egui's clock, the user counts as typing.
+    types_until: f64,
+    closing: Closing,
     /// A dialog has replaced the view, whose prompt can take the focus only when that is gone.
     owes_focus: bool,
     dialog: Option<Dialog>,
@@ -63,6 +67,7 @@ impl Demo {
     pub fn new(ctx: &Context, launch: Launch, storage: Storage) -> Self {
         let (mut saver, settings) = Saver::open(storage);
         style::install(ctx);
+        double_clicks::install(ctx);
         settings.apply_look(ctx);
         #[cfg(not(target_arch = "wasm32"))]
         let chose_playground = launch.target.is_none()
@@ -91,7 +96,9 @@ impl Demo {
             launch_language: launch.language,
             launch_session: launch.session,
             zoom_factor: ctx.zoom_factor(),
-            has_warned_of_closing: false,
+            passwords: HashMap::new(),
+            types_until: 0.0,
+            closing: Closing::Unasked,
             owes_focus: false,
             dialog: None,
         };
@@ -104,6 +111,7 @@ impl Demo {
     #[cfg(target_arch = "wasm32")]
     pub fn move_to(&mut self, ctx: &Context) {
         style::install(ctx);
+        double_clicks::install(ctx);
         self.settings.apply_look(ctx);
         for Connection { view, .. } in self.others.iter_mut().chain([&mut self.connection]) {
             let old = mem::take(view);
@@ -118,6 +126,7 @@ impl Demo {
 
     /// What follows from an update of the client.
     pub fn react(&mut self, ctx: &Context) {
+        self.others.iter_mut().chain([&mut self.connection]).for_each(Connection::follow);
         for other in &mut self.others {
             while let Some(event) = other.client.poll_event() {
                 if self.settings.notifies {
@@ -133,9 +142,10 @@ impl Demo {
                 HostEvent::Action { id, .. } if let Some(action) = DemoAction::named(&id) => {
                     self.perform(ctx, action)
                 }
-                HostEvent::OpenFile { path, line, .. } => {
-                    self.connection.view.open_file(&mut self.connection.client, path, line)
-                }
+                HostEvent::OpenFile { path, line, last_line, .. } => self
+                    .connection
+                    .view
+                    .open_lines(&mut self.connection.client, path, line, last_line),
                 _ => {}
             }
         }
@@ -148,12 +158,7 @@ impl Demo {
             self.settings.notifies,
         );
         self.sync_when_due(ctx);
-        if ctx.input(|input| input.viewport().close_requested()) {
-            self.sync(ctx);
-            if self.has_unsaved() && !mem::replace(&mut self.has_warned_of_closing, true) {
-                ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            }
-        }
+        self.follow_closing(ctx);
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
@@ -164,7 +169,7 @@ impl Demo {
         self.show_bars(ui);
         if self.connection.is_restoring() {
             ui.centered_and_justified(Ui::spinner);
-            return;
+            return self.ask_about_closing(ui.ctx());
         }
 
         let is_free = ui.memory(|memory| memory.top_modal_layer().is_none());
@@ -189,7 +194,8 @@ impl Demo {
             AgentPanel::new(client, view).owns_window().own_settings(&mut open_settings).show(ui);
         });
         if open_settings {
-            self.dialog = Some(Dialog::Settings(SettingsWindow::default()));
+            self.dialog =
+                Some(Dialog::Settings(SettingsWindow::new(self.saver.storage().has_journals())));
         }
         if self.switcher.is_clicked() {
             self.perform(ui.ctx(), DemoAction::Projects);
@@ -201,11 +207,13 @@ impl Demo {
         if self.owes_focus && self.dialog.is_none() {
             ui.request_repaint();
         }
-        self.ask_for_password();
+        self.ask_for_password(ui.ctx());
         self.show_dialog(ui.ctx());
+        self.ask_about_closing(ui.ctx());
 
         // The user may come from another window, or be on the way to one.
         if ui.input(|input| input.events.iter().any(|it| matches!(it, Event::WindowFocused(_)))) {
+            self.connection.check_folder();
             self.sync(ui.ctx());
         }
         self.sync_when_due(ui.ctx());
@@ -220,15 +228,17 @@ impl Demo {
             DemoAction::Language(tag) => self.set_language(tag.map(String::from)),
             DemoAction::Projects => {
                 self.sync(ctx);
+                self.others
+                    .iter_mut()
+                    .chain([&mut self.connection])
+                    .for_each(Connection::check_folder);
                 self.dialog = Some(Dialog::Projects(ProjectsDialog::new(
                     self.saver.projects(),
                     &mut self.connection,
                 )));
             }
             DemoAction::Help => self.dialog = Some(Dialog::Help(Help::default())),
-            DemoAction::Connect => {
-                self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())))
-            }
+            DemoAction::Connect => self.open_connect_form(),
         }
     }
 
@@ -261,7 +271,6 @@ impl Demo {
 
     pub fn save(&mut self) {
         self.saver.sync(&mut self.settings, &mut self.connection, &mut self.others);
-        self.has_warned_of_closing &= self.has_unsaved();
     }
 
     pub fn has_unsaved(&self) -> bool {
@@ -295,30 +304,25 @@ impl Demo {
         });
     }
 
-    fn clear_saved_state(&mut self, ctx: &Context) {
+    fn clear_saved_state(&mut self, ctx: &Context, with_journals: bool) {
         if self.saver.clear() {
             self.settings = Settings::default();
             self.others.clear();
             self.settings.apply_look(ctx);
             self.connection = Connection::new(self.connection.target.clone(), self.saver.storage());
+            // The agents have let go of them now, and the new one has yet to start.
+            if with_journals {
+                self.saver.remove_journals();
+            }
             self.owes_focus = true;
             self.start_connection(ctx);
         }
     }
 
-    fn connect_form(&self) -> ConnectForm {
-        ConnectForm::new(&self.connection.target, &self.settings.connection)
-    }
-
-    /// The password is never saved, so a connection that comes back has none.
-    fn ask_for_password(&mut self) {
-        if let Link::Offline { error, .. } = self.connection.client.state().link()
-            && error.kind == ErrorKind::Unauthorized
-            && self.dialog.is_none()
-            && mem::take(&mut self.may_ask_password)
-        {
-            self.dialog = Some(Dialog::Connect(Box::new(self.connect_form().at_password())));
-        }
+    fn open_connect_form(&mut self) {
+        let form =
+            ConnectForm::new(&self.connection, &self.settings.connection, self.passwords.clone());
+        (self.dialog, self.may_ask_password) = (Some(Dialog::Connect(Box::new(form))), false);
     }
 
     fn show_bars(&mut self, ui: &mut Ui) {
@@ -330,19 +334,13 @@ impl Demo {
         {
             self.saver.dismiss_problem();
         }
-        if self.has_warned_of_closing {
-            let message = warning(texts.get("demo-close-unsaved"));
-            if bar(ui, "closing", message, texts.get("demo-close-anyway")) {
-                ui.send_viewport_cmd(ViewportCommand::Close);
-            }
-        }
         #[cfg(not(target_arch = "wasm32"))]
         self.offer_service(ui);
         let texts = self.connection.client.texts();
         if let Some(hint) = connection_hint(&self.connection)
             && bar(ui, "connection", hint.into(), texts.get("demo-connect-open"))
         {
-            self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())));
+            self.open_connect_form();
         }
     }
 
@@ -373,6 +371,7 @@ impl Demo {
                 self.dialog = help.show(ctx, &self.connection.client).then_some(Dialog::Help(help));
             }
             Some(Dialog::Settings(mut window)) => {
+                window.has_working_agent = self.working_agents().next().is_some();
                 let choice = window.show(
                     ctx,
                     &mut self.connection,
@@ -383,10 +382,10 @@ impl Demo {
                 match choice {
                     None => {}
                     Some(Choice::Close) => self.dialog = None,
-                    Some(Choice::Connect) => {
-                        self.dialog = Some(Dialog::Connect(Box::new(self.connect_form())));
+                    Some(Choice::Connect) => self.open_connect_form(),
+                    Some(Choice::ClearSavedState { with_journals }) => {
+                        self.clear_saved_state(ctx, with_journals)
                     }
-                    Some(Choice::ClearSavedState) => self.clear_saved_state(ctx),
                     Some(Choice::Language(language)) => self.set_language(language),
                 }
             }

@@ -6,7 +6,6 @@ use egui::Context;
 
 use super::Demo;
 use crate::{
-    actions::DemoAction,
     connection::Connection,
     launch::Target,
     platform,
@@ -42,9 +41,8 @@ pub(super) fn first_target(
 
 impl Demo {
     pub(super) fn start_connection(&mut self, ctx: &Context) {
-        platform::equip(&mut self.connection, self.switcher.clone());
-        DemoAction::offer_all(&mut self.connection.client);
-        self.saver.prepare(&mut self.connection);
+        self.connection.equip(&self.switcher, &mut self.saver);
+        self.share_password();
         self.show_connection(ctx);
     }
 
@@ -55,9 +53,15 @@ impl Demo {
         ctx.request_repaint();
     }
 
-    /// Shows a new connection, in place of any other to its project.
+    /// Shows a new connection, in place of any other to its project, unless that would end a task.
     pub(super) fn switch_to(&mut self, ctx: &Context, mut connection: Connection) {
         let name = connection.target.state_name();
+        let is_at_work = |it: &Connection| it.has_working_agent() && it.target.state_name() == name;
+        if let Some(index) = self.others.iter().position(is_at_work) {
+            return self.return_to(ctx, index);
+        } else if is_at_work(&self.connection) {
+            return self.owes_focus = true;
+        }
         if name == self.connection.target.state_name() {
             connection.first_session = self.connection.view.selected().cloned();
         }
@@ -70,10 +74,16 @@ impl Demo {
         self.start_connection(ctx);
     }
 
+    fn return_to(&mut self, ctx: &Context, index: usize) {
+        let connection = self.others.remove(index);
+        self.put_in_front(ctx, connection);
+        self.show_connection(ctx);
+    }
+
     fn put_in_front(&mut self, ctx: &Context, connection: Connection) {
         self.settings.connection.set(&connection.target);
         self.sync(ctx);
-        (self.may_ask_password, self.owes_focus, self.launch_session) = (false, true, None);
+        (self.may_ask_password, self.owes_focus, self.launch_session) = (true, true, None);
         match mem::replace(&mut self.connection, connection) {
             left if left.is_project() => self.others.push(left),
             left => self.saver.leave(left),
@@ -94,34 +104,20 @@ impl Demo {
                 && [Some(described.folder()), reached].contains(&Some(project.folder()))
         };
         if let Some(index) = self.others.iter().position(is_it) {
-            let connection = self.others.remove(index);
-            self.put_in_front(ctx, connection);
-            return self.show_connection(ctx);
+            return self.return_to(ctx, index);
         } else if is_it(&self.connection) && self.connection.is_project() {
             return self.owes_focus = true;
         }
         let mut target = project.target();
         if let Target::Server(server) = &mut target {
-            // The password is never saved, but another project may have been given it.
-            let open = self.others.iter().chain([&self.connection]).map(|it| &it.target);
-            let known = open.rev().find_map(|other| match other {
-                Target::Server(other)
-                    if other.canonical_address() == server.canonical_address()
-                        && !other.password.is_empty() =>
-                {
-                    Some(&other.password)
-                }
-                _ => None,
-            });
-            server.password = known.cloned().unwrap_or_default();
+            server.password =
+                self.passwords.get(&server.canonical_address()).cloned().unwrap_or_default();
         }
-        let lacks_password = matches!(&target, Target::Server(it) if it.password.is_empty());
         #[cfg(not(target_arch = "wasm32"))]
         if matches!(target, Target::Playground) {
             self.starting.1 = Some(project.folder().into());
         }
         self.switch_to(ctx, Connection::new(target, self.saver.storage()));
-        self.may_ask_password = lacks_password;
     }
 
     /// While the user's service is wanted and does not run.
@@ -161,7 +157,7 @@ impl Demo {
         }
         self.switch_to(ui.ctx(), connection);
         if !has_folder {
-            self.perform(ui.ctx(), DemoAction::Projects);
+            self.perform(ui.ctx(), crate::actions::DemoAction::Projects);
         }
     }
 }

@@ -9,6 +9,7 @@ use egui_agent::acp::KnownAgent;
 
 use super::program;
 use crate::connect_form::{field, main_button};
+use crate::connection::Connection;
 use crate::launch::Target;
 use crate::settings::LastConnection;
 
@@ -21,10 +22,12 @@ pub struct AgentChoice {
 }
 
 impl AgentChoice {
-    pub fn new(target: &Target, last: &LastConnection) -> Self {
-        let (is_shown, shown) = match target {
+    pub fn new(open: &Connection, last: &LastConnection) -> Self {
+        let (is_shown, shown) = match &open.target {
             Target::Program(current) => (true, current.clone()),
-            _ => (false, program(&last.agent, &last.agent_directory)),
+            _ => {
+                (false, program(&last.agent, open.local_folder().unwrap_or(&last.agent_directory)))
+            }
         };
         Self { is_shown, agent: shown.agent, directory: shown.directory, installed: None }
     }

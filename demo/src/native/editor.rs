@@ -1,11 +1,14 @@
 //! The user's editor. The system's way to open a file is never used, since it runs some.
 
 use std::{
-    env, io,
+    collections::BTreeMap,
+    io,
     path::Path,
     process::{Command, Stdio},
     thread,
 };
+
+type Variables = BTreeMap<String, String>;
 
 /// Editors with a window, and how each is told the file and the line.
 const EDITORS: &[(&[&str], &[&str])] = &[
@@ -29,21 +32,24 @@ pub struct Editor(Vec<String>, &'static [&'static str]);
 
 impl Editor {
     /// The one in `VISUAL` or `EDITOR`, and else the first that is installed.
-    pub fn find() -> Option<Self> {
-        let chosen = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok());
+    pub fn find(variables: &Variables) -> Option<Self> {
+        let chosen =
+            ["VISUAL", "EDITOR"].into_iter().filter_map(|name| variables.get(name).cloned());
+        // Windows spells it `Path`.
+        let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
         let known =
             EDITORS.iter().flat_map(|(names, _)| names.iter().map(|name| (*name).to_owned()));
-        chosen.chain(known).find_map(|command| Self::of(&command))
+        chosen.chain(known).find_map(|command| Self::of(&command, path.map(|(_, value)| value)))
     }
 
-    fn of(command: &str) -> Option<Self> {
+    fn of(command: &str, path: Option<&String>) -> Option<Self> {
         let mut words = if Path::new(command).is_file() {
             vec![command.into()]
         } else {
             shell_words::split(command).ok()?
         };
         let name = Path::new(words.first()?).file_stem()?.to_string_lossy().to_lowercase();
-        words[0] = which::which(&words[0]).ok()?.to_string_lossy().into();
+        words[0] = which::which_in(&words[0], path, ".").ok()?.to_string_lossy().into();
         let known = EDITORS.iter().find(|(names, _)| names.contains(&&*name));
         (!IN_TERMINAL.contains(&&*name))
             .then(|| Self(words, known.map_or(&["FILE"], |(_, place)| place)))
@@ -59,10 +65,11 @@ impl Editor {
     }
 
     /// `file` is absolute, and so cannot be taken for an option.
-    pub fn open(&self, file: &str, line: Option<u32>) -> io::Result<()> {
+    pub fn open(&self, file: &str, line: Option<u32>, variables: &Variables) -> io::Result<()> {
         let mut child = self
             .command(file, line)
             .env_remove("OPENCODE_PASSWORD")
+            .envs(variables)
             .stdin(Stdio::null())
             .spawn()?;
         thread::spawn(move || child.wait());
@@ -83,13 +90,25 @@ mod tests {
             let program = folder.path().join(name);
             fs::write(&program, "").unwrap();
             fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
-            let command = Editor::of(&format!("{} {flags}", program.display()))?
+            let command = Editor::of(&format!("{} {flags}", program.display()), None)?
                 .command("/p/a LINE;.rs", Some(7));
             Some(command.get_args().map(|it| it.to_string_lossy()).collect::<Vec<_>>().join("|"))
         };
         assert_eq!(arguments("code", "--wait").unwrap(), "--wait|--goto|/p/a LINE;.rs:7");
         assert_eq!(arguments("unheard-of", "").unwrap(), "/p/a LINE;.rs");
         assert_eq!(arguments("nvim", ""), None);
-        assert!(Editor::of("").is_none() && Editor::of("/no/such/editor").is_none());
+        assert!(Editor::of("", None).is_none() && Editor::of("/no/such/editor", None).is_none());
+
+        let found = |variables: &[(&str, &str)]| {
+            let variables = variables.iter().map(|(name, value)| ((*name).into(), (*value).into()));
+            Some(Editor::find(&variables.collect())?.0.remove(0))
+        };
+        let path = folder.path().to_str().unwrap();
+        assert_eq!(found(&[]), None);
+        assert_eq!(found(&[("PATH", path), ("EDITOR", "nvim")]), Some(format!("{path}/code")));
+        assert_eq!(
+            found(&[("PATH", path), ("VISUAL", "unheard-of")]),
+            Some(format!("{path}/unheard-of"))
+        );
     }
 }

@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use crate::{platform::editor::Editor, projects::Switcher};
+use crate::{platform::Terminal, projects::Switcher};
 
 /// Programs that speak their input, best first. `LANGUAGE` stands for the language's code.
 const VOICES: &[&[&str]] = if cfg!(target_os = "macos") {
@@ -27,8 +27,8 @@ const VOICES: &[&[&str]] = if cfg!(target_os = "macos") {
 pub struct Host {
     voice: Option<&'static [&'static str]>,
     speaker: Option<Child>,
-    /// `None` too if the project's files are on another machine.
-    editor: Option<Editor>,
+    /// Whether the project's files may be on this machine.
+    is_local: bool,
     switcher: Switcher,
 }
 
@@ -37,12 +37,7 @@ impl Host {
         let path = env::var_os("PATH").unwrap_or_default();
         let is_installed =
             |voice: &&[&str]| env::split_paths(&path).any(|folder| folder.join(voice[0]).is_file());
-        Self {
-            voice: VOICES.iter().copied().find(is_installed),
-            speaker: None,
-            editor: is_local.then(Editor::find).flatten(),
-            switcher,
-        }
+        Self { voice: VOICES.iter().copied().find(is_installed), speaker: None, is_local, switcher }
     }
 }
 
@@ -77,13 +72,15 @@ impl egui_agent::Host for Host {
 
     fn can_edit_file(&self, path: &str) -> bool {
         // A server on loopback may be in a container, or at the end of a tunnel.
-        self.editor.is_some() && std::path::Path::new(path).is_file()
+        self.is_local
+            && Terminal::known().is_some_and(|it| it.editor.is_some())
+            && std::path::Path::new(path).is_file()
     }
 
     fn edit_file(&mut self, path: &str, line: Option<u32>) -> Result<(), String> {
-        self.editor
-            .iter()
-            .try_for_each(|editor| editor.open(path, line))
+        Terminal::known()
+            .and_then(|it| Some(it.editor.as_ref()?.open(path, line, &it.variables)))
+            .unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
             .map_err(|error| error.to_string())
     }
 
@@ -144,7 +141,7 @@ mod tests {
         let mut host = Host {
             voice: Some(&["sleep", "600"]),
             speaker: None,
-            editor: None,
+            is_local: false,
             switcher: Switcher::default(),
         };
         host.speak("text", "de");

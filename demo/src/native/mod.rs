@@ -6,6 +6,7 @@ mod host;
 pub mod notifications;
 mod starter;
 mod store;
+mod terminal;
 
 use std::{
     env, fs,
@@ -24,6 +25,7 @@ use egui_agent::{
 };
 pub use starter::Starter;
 pub use store::Storage;
+pub use terminal::Terminal;
 
 use crate::{
     app::Demo,
@@ -44,7 +46,7 @@ struct Flags {
     /// The server's address, such as localhost:4096
     #[arg(long)]
     url: Option<String>,
-    /// The agent to start: codex, gemini, opencode, vibe, or any "COMMAND ARGS"
+    /// The agent to start: claude, codex, gemini, opencode, vibe, or any "COMMAND ARGS"
     #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "playground"])]
     agent: Option<String>,
     /// The project's folder on the server [default: the server's; for the service or an agent, this one]
@@ -110,6 +112,7 @@ pub fn run() -> ExitCode {
         crate::attention::NAME,
         eframe::NativeOptions { viewport, dithering: false, ..Default::default() },
         Box::new(|creation| {
+            Terminal::look_up(creation.egui_ctx.clone());
             if let Some(path) = flags.probe {
                 Probe::install(&creation.egui_ctx, move |screen| {
                     // A reader must never find half of it.
@@ -150,7 +153,7 @@ pub fn program(agent: &str, directory: &str) -> Program {
 
 pub fn run_program(program: &Program, storage: &Storage) -> Client {
     let agent = Acp::new(&program.agent, &program.directory).env_remove("OPENCODE_PASSWORD");
-    Client::new(agent.state_folder(storage.0.join("agents")))
+    Client::new(agent.state_folder(storage.journals()))
 }
 
 /// Only a page has an address to keep up to date.
@@ -158,12 +161,7 @@ pub fn note_launch(_launch: &Launch) {}
 
 pub fn equip(Connection { client, target, .. }: &mut Connection, switcher: Switcher) {
     let is_local = match target {
-        Target::Server(server) => {
-            server.service.is_some()
-                || url::Url::parse(&server.canonical_address()).is_ok_and(|url| {
-                    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
-                })
-        }
+        Target::Server(server) => server.is_local(),
         other => matches!(other, Target::Program(_)),
     };
     client.set_host(host::Host::new(switcher, is_local));
@@ -185,9 +183,7 @@ pub fn client(server: &Server) -> Client {
             OpenCode::new(&server.address, &server.directory).password(&server.password),
         );
     };
-    let mut client = Client::new(service.open(&server.directory));
-    client.set_base_environment(environment());
-    client
+    Client::new(service.open(&server.directory))
 }
 
 /// Turns `.`, `~/project` and the like into what they mean here. A server could not know.
@@ -206,14 +202,6 @@ pub fn resolve_directory(directory: &str) -> String {
 fn expand_home(path: &Path) -> PathBuf {
     let within = path.strip_prefix("~").ok().zip(dirs::home_dir());
     within.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
-}
-
-/// This program's environment, less the password of whatever other server it was meant for.
-fn environment() -> Vec<(String, String)> {
-    env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-        .filter(|(name, _)| name != "OPENCODE_PASSWORD")
-        .collect()
 }
 
 #[cfg(test)]

@@ -6,6 +6,16 @@ use egui_agent::Texts;
 pub fn show(title: String, text: String) {
     // It waits for the desktop's answer.
     std::thread::spawn(move || {
+        // Else the first one looks for a program called "use_default", and asks the user where it is.
+        #[cfg(target_os = "macos")]
+        {
+            static SENDER: std::sync::Once = std::sync::Once::new();
+            SENDER.call_once(|| {
+                if let Err(error) = notify_rust::set_application("com.apple.Terminal") {
+                    log::warn!("notifications have no sender: {error}");
+                }
+            });
+        }
         let mut notification = notify_rust::Notification::new();
         if let Err(error) =
             notification.appname(crate::attention::NAME).summary(&title).body(&text).show()

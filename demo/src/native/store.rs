@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use egui_agent::Store;
+use egui_agent::{Store, acp::Acp};
 
 use crate::saved::is_file;
 
@@ -47,6 +47,20 @@ impl Storage {
             [JSON, BYTES, UNFINISHED].iter().any(|end| name.to_string_lossy().ends_with(end))
         };
         self.entries()?.iter().filter(is_ours).try_for_each(|entry| remove(&entry.path()))
+    }
+
+    /// Where the sessions of agents on this machine are kept.
+    pub fn journals(&self) -> PathBuf {
+        self.0.join("agents")
+    }
+
+    pub fn has_journals(&self) -> bool {
+        self.journals().exists()
+    }
+
+    /// Returns how many stay, since another window has them open.
+    pub fn remove_journals(&self) -> io::Result<usize> {
+        Acp::remove_journals(self.journals()).map_err(at(&self.journals()))
     }
 
     fn entries(&self) -> io::Result<Vec<DirEntry>> {

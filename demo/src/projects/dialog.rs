@@ -1,6 +1,6 @@
 //! The list of projects, and the ways to add one.
 
-use egui::{Button, Context, Response, RichText, ScrollArea, Ui, vec2};
+use egui::{Button, Context, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use egui_agent::{
     Texts,
     backend::{Reply, Request},
@@ -10,6 +10,7 @@ use egui_agent::{
 use super::{Activity, browser::Browser, folder_name};
 use crate::{
     connection::Connection,
+    dialog,
     settings::{ConnectionKind, LastConnection},
     style,
 };
@@ -57,7 +58,7 @@ impl ProjectsDialog {
             "demo-projects"
         });
         let (choice, is_dismissed) =
-            style::dialog(ctx, "projects", title, 480.0, |ui| match &mut self.browser {
+            dialog::show(ctx, "projects", title, 480.0, |ui| match &mut self.browser {
                 Some(browser) => browser.show(ui, &mut shown.client).map(|folder| match folder {
                     Some(folder) => {
                         Choice::Open(LastConnection::of(&shown.target).in_folder(&folder))
@@ -91,46 +92,62 @@ impl ProjectsDialog {
             known.extend((project.in_folder("") == here.in_folder("")).then_some(folder));
             let is_shown = open.is_some_and(|it| std::ptr::eq(it, shown));
             let status = match open.map(|it| it.client.state().link()) {
+                _ if open.is_some_and(|it| it.lost_folder().is_some()) => {
+                    texts.get("demo-projects-gone")
+                }
                 Some(Link::Offline { .. }) => texts.get("panel-link-offline"),
+                Some(Link::Connecting) => texts.get("panel-link-connecting"),
+                // Nobody knows what goes on in it.
+                None => texts.get("demo-projects-closed"),
                 _ => Activity::of(open).describe(texts),
             };
             let title = if folder.is_empty() { &project.address } else { folder_name(folder) };
-            ui.horizontal(|ui| {
-                let row = row(
-                    ui,
-                    [title, &format!("{}  {folder}", whom(texts, project)), &status],
-                    is_shown,
-                    36.0,
-                );
-                if is_shown
-                    && !ui.is_sizing_pass()
-                    && !std::mem::replace(&mut self.has_focused, true)
-                {
-                    row.request_focus();
-                }
-                if row.clicked() {
-                    choice =
-                        Some(if is_shown { Choice::Close } else { Choice::Open(project.clone()) });
-                }
-                if !is_shown
-                    && remove_button(
+            let ends_work = open.is_some_and(Connection::has_working_agent);
+            // With ids of its own, the focus does not pass to the row that takes its place.
+            let ids = UiBuilder::new().scope_id(ui.scope_id().with(name));
+            ui.scope_builder(ids, |ui| {
+                ui.horizontal(|ui| {
+                    let row = row(
                         ui,
-                        texts.with("demo-projects-remove", &[("name", title.into())]),
-                    )
-                {
-                    let ends_work = !project.agent.is_empty()
-                        && open
-                            .is_some_and(|it| it.client.state().busy_sessions().next().is_some());
-                    let is_sure =
-                        !ends_work || self.doubted.replace(name.clone()).as_ref() == Some(name);
-                    choice = is_sure.then(|| Choice::Remove(name.clone()));
-                }
+                        [title, &format!("{}  {folder}", whom(texts, project)), &status],
+                        is_shown,
+                        36.0,
+                    );
+                    if is_shown
+                        && !ui.is_sizing_pass()
+                        && !std::mem::replace(&mut self.has_focused, true)
+                    {
+                        row.request_focus();
+                    }
+                    if row.clicked() {
+                        choice = Some(if is_shown {
+                            Choice::Close
+                        } else {
+                            Choice::Open(project.clone())
+                        });
+                    }
+                    if !is_shown
+                        && remove_button(
+                            ui,
+                            texts.with("demo-projects-remove", &[("name", title.into())]),
+                        )
+                    {
+                        self.doubted = ends_work.then(|| name.clone());
+                        choice = (!ends_work).then(|| Choice::Remove(name.clone()));
+                    }
+                })
             });
-            if self.doubted.as_ref() == Some(name) {
-                ui.colored_label(
-                    ui.visuals().warn_fg_color,
-                    texts.get("demo-projects-remove-working"),
-                );
+            if ends_work && self.doubted.as_ref() == Some(name) {
+                let warning = texts.get("demo-projects-remove-working");
+                ui.colored_label(ui.visuals().warn_fg_color, warning);
+                ui.horizontal_wrapped(|ui| {
+                    if ui.button(texts.get("common-cancel")).clicked() {
+                        self.doubted = None;
+                    }
+                    if ui.button(texts.get("demo-projects-remove-anyway")).clicked() {
+                        choice = Some(Choice::Remove(name.clone()));
+                    }
+                });
             }
         }
         if self.listed.is_empty() {
@@ -195,15 +212,18 @@ pub(super) fn row(
     reserved: f32,
 ) -> Response {
     let detail = egui::AtomExt::atom_shrink(RichText::new(detail).small().weak(), true);
-    let button =
-        Button::selectable(is_selected, (name.chars().take(32).collect::<String>(), detail))
-            .right_text(RichText::new(status).small());
+    let button = Button::selectable(is_selected, (shorten(name), detail))
+        .right_text(RichText::new(status).small());
     let size = vec2((ui.available_width() - reserved).max(0.0), 30.0);
     let row = ui.allocate_ui(size, |ui| ui.add(button.truncate().min_size(size))).inner;
     if row.gained_focus() {
         row.scroll_to_me(None);
     }
     row
+}
+
+fn shorten(name: &str) -> String {
+    name.char_indices().nth(32).map_or(name.into(), |(end, _)| format!("{}…", &name[..end]))
 }
 
 fn remove_button(ui: &mut Ui, name: String) -> bool {

@@ -170,6 +170,14 @@ impl Saver {
         self.notice.is_none()
     }
 
+    pub fn remove_journals(&mut self) {
+        self.notice = match self.storage.remove_journals() {
+            Ok(0) => None,
+            Ok(count) => Some(Problem::JournalsInUse(count)),
+            Err(error) => Some(Problem::NotCleared(error.to_string())),
+        };
+    }
+
     pub fn problem(&self) -> Option<&Problem> {
         match &self.failure {
             Some((failure, false)) => Some(failure),

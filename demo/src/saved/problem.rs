@@ -8,6 +8,7 @@ pub enum Problem {
     Newer,
     NotSaved(String),
     NotCleared(String),
+    JournalsInUse(usize),
 }
 
 impl Problem {
@@ -16,6 +17,9 @@ impl Problem {
             Self::KeptAside(place) => ("demo-state-kept-aside", "place", place),
             Self::Unreadable(detail) => ("demo-state-unreadable", "detail", detail),
             Self::Newer => return texts.get("demo-state-newer"),
+            Self::JournalsInUse(count) => {
+                return texts.with("demo-state-journals-in-use", &[("count", (*count).into())]);
+            }
             Self::NotSaved(detail) => ("demo-state-not-saved", "detail", detail),
             Self::NotCleared(detail) => ("demo-state-not-cleared", "detail", detail),
         };

@@ -1,5 +1,6 @@
 //! The demo as a web page.
 
+mod clipboard;
 mod database;
 mod host;
 mod keys;
@@ -69,6 +70,7 @@ impl Page {
             }
             CONTEXT.set(ctx.clone());
             workers::install(ctx);
+            ctx.add_plugin(clipboard::PlainCopy);
             let mut demo = demo.borrow_mut();
             if let Some(Shared(running)) = &*demo {
                 running.borrow_mut().move_to(ctx);
@@ -77,6 +79,7 @@ impl Page {
                 let demo = Demo::new(ctx, launch, Storage::open());
                 let demo = Shared(Rc::new(demo.into()));
                 keys::keep_shortcuts(demo.clone());
+                clipboard::answer_copy_events();
                 demo
             };
             Ok(Box::new(demo.get_or_insert_with(new).clone()))
@@ -131,6 +134,7 @@ impl eframe::App for Shared {
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        clipboard::show_refusal(ui, self.0.borrow().connection.client.texts());
         self.0.borrow_mut().ui(ui, frame);
     }
 

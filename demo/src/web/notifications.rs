@@ -1,5 +1,7 @@
 //! The browser's notifications, and the tab's title.
 
+use std::cell::Cell;
+
 use egui::{Context, Ui};
 use egui_agent::Texts;
 use wasm_bindgen::prelude::*;
@@ -7,21 +9,33 @@ use web_sys::{Notification, NotificationOptions, NotificationPermission};
 
 use super::{context, window};
 
-fn permission() -> NotificationPermission {
-    let exists = js_sys::Reflect::has(&window(), &"Notification".into()) == Ok(true);
-    if exists { Notification::permission() } else { NotificationPermission::Denied }
+thread_local! {
+    /// Phones have the API, but let only a service worker use it. They throw whether or not the
+    /// user has agreed; until then, any other browser just shows nothing.
+    static IS_POSSIBLE: Cell<bool> = Cell::new(
+        js_sys::Reflect::has(&window(), &"Notification".into()) == Ok(true)
+            && (Notification::permission() == NotificationPermission::Granted
+                || Notification::new("").is_ok()),
+    );
+}
+
+fn permission() -> Option<NotificationPermission> {
+    IS_POSSIBLE.get().then(Notification::permission)
 }
 
 pub fn show(title: String, text: String) {
     let options = NotificationOptions::new();
     options.set_body(&text);
-    if permission() == NotificationPermission::Granted {
+    if permission() == Some(NotificationPermission::Granted) {
         match Notification::new_with_options(&title, &options) {
             Ok(notification) => {
                 let focus = Closure::once_into_js(|| _ = window().focus());
                 notification.set_onclick(Some(focus.unchecked_ref()));
             }
-            Err(error) => log::warn!("a notification is not shown: {error:?}"),
+            Err(error) => {
+                log::warn!("a notification is not shown: {error:?}");
+                IS_POSSIBLE.set(false);
+            }
         }
     }
 }
@@ -36,8 +50,8 @@ pub fn set_title(_: &Context, title: String) {
 /// A browser asks its user only after a click.
 pub fn show_permission(ui: &mut Ui, texts: &Texts) {
     match permission() {
-        NotificationPermission::Granted => {}
-        NotificationPermission::Default => {
+        Some(NotificationPermission::Granted) => {}
+        Some(NotificationPermission::Default) => {
             if ui.button(texts.get("demo-notify-allow")).clicked()
                 && let Ok(asked) = Notification::request_permission()
             {
@@ -47,6 +61,7 @@ pub fn show_permission(ui: &mut Ui, texts: &Texts) {
                 });
             }
         }
-        _ => _ = ui.weak(texts.get("demo-notify-blocked")),
+        Some(_) => _ = ui.weak(texts.get("demo-notify-blocked")),
+        None => _ = ui.weak(texts.get("demo-notify-impossible")),
     }
 }

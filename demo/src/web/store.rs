@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use egui_agent::Store;
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::spawn_local;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::StorageEvent;
 
 use super::{context, database, listen, window};
@@ -29,6 +29,7 @@ struct Shared {
     reads: Tasks,
     writes: Tasks,
     has_news: Cell<bool>,
+    has_asked_to_persist: Cell<bool>,
 }
 
 type Tasks = Rc<RefCell<HashMap<String, Option<Outcome>>>>;
@@ -76,6 +77,15 @@ impl Storage {
         Ok(())
     }
 
+    /// A page starts no agent.
+    pub fn has_journals(&self) -> bool {
+        false
+    }
+
+    pub fn remove_journals(&self) -> io::Result<usize> {
+        Ok(0)
+    }
+
     /// The outcome of the task for this name. The first call starts it, and until it has ended
     /// the answer is `WouldBlock`.
     fn poll<F: Future<Output = Outcome> + 'static>(
@@ -121,6 +131,9 @@ impl Store for Storage {
     }
 
     fn write(&mut self, name: &str, value: &[u8]) -> io::Result<()> {
+        if name.contains(".draft.") && !self.0.has_asked_to_persist.replace(true) {
+            ask_to_persist();
+        }
         if !is_file(name) {
             return local(|local| local.set_item(&key(name), &String::from_utf8_lossy(value)));
         }
@@ -140,6 +153,20 @@ impl Store for Storage {
             in_background(database::delete(name.into()));
         }
         Ok(())
+    }
+}
+
+/// Else the browser may drop all of it when it lacks room. Some browsers ask their user.
+fn ask_to_persist() {
+    // Without HTTPS or loopback there is nobody to ask.
+    let manager = window().navigator().storage();
+    if !manager.is_undefined()
+        && let Ok(answer) = manager.persist()
+    {
+        spawn_local(async {
+            let answer = JsFuture::from(answer).await;
+            log::debug!("persistent storage: {answer:?}");
+        });
     }
 }
 

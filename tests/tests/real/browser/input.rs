@@ -55,7 +55,14 @@ fn cuts_copies_and_pastes_text() -> Result<()> {
     browser.see("no two words")?;
     browser.press("ctrl+a")?;
     browser.press("ctrl+c")?;
-    clipboard_has("no two words")
+    clipboard_has("no two words")?;
+
+    // As on a page that comes over plain HTTP from another machine.
+    browser.evaluate("void Object.defineProperty(window, 'isSecureContext', { value: false })")?;
+    browser.type_text("plain")?;
+    browser.press("ctrl+a")?;
+    browser.press("ctrl+x")?;
+    clipboard_has("plain")
 }
 
 #[test]

@@ -137,6 +137,18 @@ fn a_turns_changes_are_reviewed() -> Result<()> {
 }
 
 #[test]
+fn a_draft_asks_for_lasting_storage_and_a_phone_is_offered_no_notifications() -> Result<()> {
+    let browser = Browser::playing()?;
+    browser.evaluate("void (navigator.storage.persist = async () => window.asked = true)")?;
+    browser.evaluate("void (Notification = class { static permission = 'default'; constructor() { throw new TypeError('Illegal constructor') } })")?;
+    browser.type_text("a draft")?;
+    browser.wait_until("window.asked === true")?;
+    browser.click("Settings")?;
+    browser.see("cannot show notifications")?;
+    browser.see_no("Allow them in this browser")
+}
+
+#[test]
 fn a_run_that_ends_out_of_sight_is_notified_and_f1_opens_the_help() -> Result<()> {
     let (browser, _sandbox) = Browser::connected()?;
     browser.devtools("Browser.grantPermissions", json!({ "permissions": ["notifications"] }))?;

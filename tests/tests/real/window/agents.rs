@@ -25,6 +25,10 @@ fn an_agent_is_started_from_the_dialog_and_its_session_outlasts_a_killed_window(
     window.type_text("afterwards")?;
     window.press("Return")?;
     window.see("waiting")?;
+    window.press("ctrl+q")?;
+    window.see("Closing now ends its task")?;
+    window.click("Cancel")?;
+    window.see_no("Close the window?")?;
     drop(window);
 
     let window = open(&["--lang=de"])?;
