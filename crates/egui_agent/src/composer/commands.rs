@@ -13,7 +13,7 @@ use super::{
     notices::Remark,
 };
 use crate::{
-    Action,
+    Action, Feature,
     base::{ActionPlace, Command, PanelContext, Situation},
 };
 
@@ -147,8 +147,9 @@ impl Editor<'_, '_> {
     /// A `!command` outside shell mode.
     fn idle_shell_command(&self) -> Option<Remark> {
         let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
-        // `![` begins an image.
-        draft.text().trim().strip_prefix('!').filter(|it| !it.starts_with(['[', '!']))?;
+        // `![` begins an image, and in an app without a shell nobody means a command.
+        let typed = draft.text().trim().strip_prefix('!');
+        typed.filter(|it| !it.starts_with(['[', '!']) && self.cx.setup.has(Feature::Shell))?;
         let state = &*self.cx.state;
         let has_shell = state.server().is_none() || state.supports(Capability::Shell);
         Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })

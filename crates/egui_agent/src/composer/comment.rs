@@ -55,27 +55,23 @@ impl ComposerView {
                     !input.events.iter().any(|event| matches!(event, egui::Event::Ime(_)))
                 })
                 && take_key(ctx, Modifiers::NONE, Key::Enter);
-            controls::scroller(ui, (ctx.content_rect().height() - 150.0).max(60.0)).show(
-                ui,
-                |ui| {
-                    ui.add(Label::new(theme.muted_text(comment.place())).truncate());
-                    let lines = comment
-                        .lines
-                        .lines()
-                        .map(|line| line.chars().take(160).collect::<String>());
-                    let more = comment.lines.lines().nth(PREVIEW_LINES).map(|_| "…".to_owned());
-                    controls::code_box(
-                        ui,
-                        &lines.take(PREVIEW_LINES).chain(more).collect::<Vec<_>>().join("\n"),
-                    );
-                    grant_focus(ui, wants_focus, field);
-                    let edit = TextEdit::multiline(&mut comment.text)
-                        .desired_rows(3)
-                        .hint_text(theme.muted_text(texts.get("comment-hint")));
-                    is_changed = controls::text_field(ui, field, edit, &texts.get("comment-title"))
-                        .changed();
-                },
-            );
+            let area = controls::scroller(ui, (ctx.content_rect().height() - 150.0).max(60.0));
+            super::show_with_bar(ui, area, |ui| {
+                ui.add(Label::new(theme.muted_text(comment.place())).truncate());
+                let lines =
+                    comment.lines.lines().map(|line| line.chars().take(160).collect::<String>());
+                let more = comment.lines.lines().nth(PREVIEW_LINES).map(|_| "…".to_owned());
+                controls::code_box(
+                    ui,
+                    &lines.take(PREVIEW_LINES).chain(more).collect::<Vec<_>>().join("\n"),
+                );
+                grant_focus(ui, wants_focus, field);
+                let edit = TextEdit::multiline(&mut comment.text)
+                    .desired_rows(3)
+                    .hint_text(theme.muted_text(texts.get("comment-hint")));
+                is_changed =
+                    controls::text_field(ui, field, edit, &texts.get("comment-title")).changed();
+            });
             let (add, cancel) = (texts.get("comment-add"), texts.get("common-cancel"));
             let [add, cancel] = controls::button_pair(
                 ui,
@@ -85,7 +81,9 @@ impl ComposerView {
             let adds = (add.clicked() || is_entered) && !comment.text.trim().is_empty();
             (adds || cancel.clicked()).then_some(adds)
         });
-        let is_over = shown.inner.is_some() || shown.dismissed;
+        // A click beside the dialog must not cut a comment short.
+        let is_stray = !comment.text.is_empty() && ctx.input(|input| input.pointer.any_click());
+        let is_over = shown.inner.is_some() || shown.dismissed && !is_stray;
         if is_changed && !is_over {
             let typed = chip_of(comment).or(before.clone());
             cx.state.draft_mut(session.as_ref()).retype_chip(chip.as_ref(), typed.clone());

@@ -18,7 +18,10 @@ mod notices;
 mod side_question;
 mod suggestions;
 
-use egui::{Context, DroppedFileHandle, Event, Id, Margin, Response, Stroke, Ui, vec2};
+use egui::{
+    Context, DroppedFileHandle, Event, Id, Margin, Response, ScrollArea, Stroke, Ui,
+    style::ScrollStyle, vec2,
+};
 use egui_agent_state::{
     SendStatus,
     drafts::{Draft, Mentions, SideQuestion},
@@ -46,6 +49,15 @@ const LONGEST_SEARCH: f64 = 2.0;
 /// The height of one line of text and the footer.
 pub(crate) fn least_height(theme: &Theme) -> f32 {
     MARGINS + theme.line_height + theme.control_height
+}
+
+/// A bar that shows only under the pointer would hide that there is more.
+fn show_with_bar<R>(ui: &mut Ui, area: ScrollArea, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let solid = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
+    let usual = std::mem::replace(&mut ui.spacing_mut().scroll, solid);
+    let shown = area.show(ui, content);
+    ui.spacing_mut().scroll = usual;
+    shown.inner
 }
 
 /// The composer of one view, for one frame.
@@ -218,7 +230,7 @@ impl<'a, 'b> Editor<'a, 'b> {
                 let height = (spare - 6.0).min(ui.ctx().content_rect().height() * 0.3);
                 let area = controls::scroller(ui, height).id_salt("chips");
                 if height > 0.0 {
-                    area.show(ui, |ui| {
+                    show_with_bar(ui, area, |ui| {
                         self.show_mode(ui);
                         self.show_chips(ui);
                         self.show_open_context(ui);

@@ -121,10 +121,10 @@ impl Editor<'_, '_> {
         }
         let height = max_height.min(ui.ctx().content_rect().height() * 0.35);
         let area = controls::scroller(ui, height).id_salt("notices");
-        let shown = area.show(ui, |ui| {
+        let shown = super::show_with_bar(ui, area, |ui| {
             self.show_unconfirmed(ui).or(self.show_offers(ui)).or(self.show_remarks(ui))
         });
-        let Some(choice) = shown.inner else { return };
+        let Some(choice) = shown else { return };
         let state = &mut *self.cx.state;
         match choice {
             Choice::Retry(send) => state.retry_send(send),

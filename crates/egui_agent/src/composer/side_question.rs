@@ -1,12 +1,9 @@
 //! The window of `/btw`.
 
-use egui::{
-    Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui,
-    style::ScrollStyle,
-};
+use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
 use egui_agent_state::drafts::{Answer, SideQuestion};
 
-use super::{Editor, notices::copy_details};
+use super::{Editor, notices::copy_details, show_with_bar};
 use crate::base::{
     PanelContext, Theme,
     controls::{self, Button, Kind},
@@ -26,9 +23,6 @@ impl Editor<'_, '_> {
         let shown = controls::dialog(ctx, id, &title, 560.0, |ui| {
             let about = Theme::of(ui).muted_text(cx.texts.get("aside-about"));
             ui.add(Label::new(about).wrap());
-            // A bar that shows only under the pointer would hide that there is more.
-            ui.spacing_mut().scroll =
-                ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
             let field = id.with("question");
             grant_focus(ui, &mut composer.focus_side_question, field);
             let is_entered = show_question(ui, cx, aside, field);
@@ -51,7 +45,7 @@ fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, i
         ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));
     let is_entered =
         ui.memory(|memory| memory.has_focus(id)) && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
-    ScrollArea::vertical().id_salt(id).max_height(96.0).show(ui, |ui| {
+    show_with_bar(ui, ScrollArea::vertical().id_salt(id).max_height(96.0), |ui| {
         let edit = TextEdit::multiline(&mut aside.question)
             .desired_rows(2)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
@@ -78,7 +72,7 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
         Answer::Text(text) => {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
-            area.min_scrolled_height(height).show(ui, |ui| {
+            show_with_bar(ui, area.min_scrolled_height(height), |ui| {
                 scroll_by_pages(ui);
                 if let Some((path, line)) = crate::content::show_markdown(ui, texts, id, text) {
                     cx.state.emit(egui_agent_state::HostEvent::open_file(path, line));

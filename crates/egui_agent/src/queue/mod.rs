@@ -1,6 +1,6 @@
 //! The prompts that wait to run.
 
-use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, style::ScrollStyle, vec2};
+use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     State, Waiting,
     backend::Limit,
@@ -88,8 +88,6 @@ fn show_card(
         }
         let rows = (max_list_height / theme.control_height).clamp(1.5, VISIBLE_ROWS);
         let height = rows * theme.control_height;
-        // A bar that shows only under the pointer would hide that there is more.
-        ui.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = controls::scroller(ui, height);
         area.show(ui, |ui| {
             let queued = entries

@@ -5,6 +5,8 @@ use crate::{asks, base::Theme, composer};
 pub(super) const GAP: f32 = 6.0;
 /// Requests and the queue scroll rather than leave the timeline less than this.
 const LEAST_TIMELINE: f32 = 96.0;
+/// The queue's heading, which counts what waits.
+const QUEUE_HEADING: f32 = 40.0;
 /// A heading and one and a half entries.
 const LEAST_QUEUE: f32 = 84.0;
 
@@ -53,12 +55,14 @@ impl Heights {
         let has_header = room.0 >= header;
         room.take(if has_header { header } else { 0.0 });
 
+        let queue_used = if self.queue > 0.0 { self.queue + GAP } else { 0.0 };
+        let heading = room.offer(QUEUE_HEADING * theme.scale + GAP, queue_used);
         let for_request = room.offer(roomy - least, self.request - least);
         let timeline = LEAST_TIMELINE * theme.scale;
         let composer =
             composer + room.offer((room.0 - timeline).max(room.0 / 2.0), self.composer - composer);
-        let queue_used = if self.queue > 0.0 { self.queue + GAP } else { 0.0 };
-        let queue = room.offer(LEAST_QUEUE * theme.scale + GAP, queue_used);
+        let queue =
+            heading + room.offer(LEAST_QUEUE * theme.scale + GAP - heading, queue_used - heading);
         room.take(timeline);
         let queue = queue + room.offer(f32::INFINITY, queue_used - queue) - GAP;
         let with_the_rest = (self.request - least).clamp(0.0, for_request) + room.0;

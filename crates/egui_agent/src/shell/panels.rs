@@ -1,6 +1,6 @@
 //! The panels that a host can place one by one.
 
-use egui::{Context, Response, Sense, Ui, UiBuilder};
+use egui::{Context, Order, Response, Sense, Ui, UiBuilder, style::ScrollStyle};
 
 use super::{Client, View, dispatcher::Dispatcher, heights::Heights, overlays};
 use crate::{
@@ -147,6 +147,13 @@ impl Drawn {
     }
 }
 
+/// Whether a panel in `ui` leaves more than a margin of the window to its host.
+pub(super) fn shares_window(ui: &Ui) -> bool {
+    const MARGIN: f32 = 16.0;
+    let room = ui.available_rect_before_wrap().expand(MARGIN);
+    ui.layer_id().order != Order::Background || !room.contains_rect(ui.ctx().content_rect())
+}
+
 impl Dispatcher<'_> {
     fn show_alone(&mut self, ui: &mut Ui, part: Part) -> Response {
         let (ctx, _restyled) = (&ui.ctx().clone(), self.restyle());
@@ -158,6 +165,7 @@ impl Dispatcher<'_> {
             return response;
         }
         self.view.drawn.note(ctx, part);
+        self.view.router.is_guest = shares_window(ui);
         self.begin(ctx);
         let before = self.view.heights;
         let response = match part {
@@ -283,6 +291,8 @@ impl Dispatcher<'_> {
         let list_height = (max_height - 40.0).min(beside_request);
         let scope = &mut ui.new_child(UiBuilder::new().scope_id(self.view.id.with("waiting")));
         self.view.router.claim(ctx, scope.unique_id());
+        // A bar that shows only under the pointer would hide that there is more.
+        scope.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         let area = controls::scroller(ui, max_height);
         let shown = area.content_margin(0).show(scope, |ui| {
             self.run(ctx, |cx, view| {

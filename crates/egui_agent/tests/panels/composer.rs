@@ -1,8 +1,10 @@
 //! The composer and the queue panel, judged by what reaches the server.
 
 mod carrying_on;
+mod doubts;
 mod failures;
 mod files;
+mod keeping;
 mod keyboard;
 mod queue;
 mod routes;

@@ -77,6 +77,8 @@ fn two_views_of_one_session_share_no_ids_and_send_once() {
             AgentPanel::new(&mut app.client, &mut second).show(right);
         });
     });
+    crate::support::perform(&mut rig, egui_agent::Action::FocusComposer);
+    rig.run_steps(2);
     send(&mut rig, "hello");
     until(&mut rig, "both replies", |rig| {
         rig.query_all_by_label_contains("You said: hello").count() == 2

@@ -32,13 +32,17 @@ fn pickers(models_each: usize) -> Rig {
     catalog.lacks_provider = models_each == 0;
     let server = Playground::empty();
     server.set_catalog(catalog);
-    showing(server, [390.0, 700.0], |ui, app| {
+    let mut rig = showing(server, [390.0, 700.0], |ui, app| {
         ui.horizontal(|ui| {
             AgentPicker::new(&mut app.client, &mut app.view).show(ui);
             ModelPicker::new(&mut app.client, &mut app.view).show(ui);
             ThinkingPicker::new(&mut app.client, &mut app.view).show(ui);
         });
-    })
+    });
+    // Until the user turns to them, the keys are the host's.
+    rig.key_press(egui::Key::Tab);
+    rig.run_steps(3);
+    rig
 }
 
 fn model(rig: &Rig) -> ModelRef {

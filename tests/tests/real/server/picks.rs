@@ -4,8 +4,8 @@ use std::{fs, path::Path};
 
 use egui_agent_opencode::OpenCode;
 use egui_agent_state::{
-    Outgoing, Payload, SendStatus, State,
-    backend::ErrorKind,
+    Outgoing, Payload, Revert, SendStatus, State,
+    backend::{ErrorKind, Reply, Request},
     drafts::{Answer, SideQuestion},
     model::{Body, Delivery, ModelRef, Prompt, SessionId},
 };
@@ -210,4 +210,64 @@ fn without_a_provider_no_session_is_made() {
     assert_eq!(kind, ErrorKind::NoModel);
     let listed = sandbox.get(&format!("/api/session?directory={folder}")).unwrap();
     assert_eq!(listed["data"], serde_json::json!([]));
+}
+
+#[test]
+fn a_queued_command_with_its_own_agent_changes_nothing_around_it() {
+    let (_sandbox, mut client) = Client::on_new_server();
+    let session = client.begin(text("#question"));
+    client.next_ask(&session);
+    client.enqueue(&session, Prompt::new("one"));
+    client.post(&session, Payload::command("outline", "it"), Delivery::Queue);
+    client.post(&session, text("two"), Delivery::Queue);
+    client.until(|it| shown(it, &session) == ["one", "/outline it", "two"]);
+    answer(&mut client, &session);
+    client.until(|it| agents(it, &session).len() == 4);
+    assert_eq!(
+        agents(&client, &session),
+        ["#question: build", "one: build", "Outline it: plan", "two: build"]
+    );
+}
+
+#[test]
+fn an_undone_prompt_is_sent_again_with_one_context_for_each_id() {
+    let (sandbox, mut client) = Client::on_new_server();
+    let session = client.converse("hi");
+    client.set_context("row", "Groceries", "context-groceries");
+    client.draft_mut(Some(&session)).type_over(0..0, "lower it");
+    client.submit(Some(&session), false);
+    client.finish(&session, 2);
+
+    let mut client = Client::fresh(&sandbox, &session);
+    client.set_context("row", "Rent", "context-rent");
+    let prompt = client.last_prompt(&session).unwrap().0.clone();
+    let mut undo = Revert::ask(&mut client, &session, prompt);
+    undo.keeps_files = true;
+    client.until(|it| undo.update(it) || undo.can_confirm(it));
+    undo.confirm(&mut client);
+    client.until(|it| undo.update(it));
+    client.draft_mut(Some(&session)).type_over(0..0, "context-again ");
+    client.submit(Some(&session), false);
+    let seen = client.wait_for(|_| model_saw(&sandbox, "context-again").pop());
+    assert_eq!(seen.matches("context-groceries").count(), 1);
+    assert!(!seen.contains("context-rent"));
+}
+
+#[test]
+fn a_prompt_for_a_worktree_that_is_gone_waits_for_a_move() {
+    let sandbox = sandbox();
+    let project = own_project(&sandbox, "lost-worktree");
+    let client = &mut Client::connect_to(&sandbox, sandbox.url(), &project);
+    let Ok(Reply::Worktrees(made)) = client.request(Request::create_worktree(String::new())) else {
+        panic!("no worktree")
+    };
+    let folder = Path::new(&made[0].directory);
+    client.pick_directory(Some(made[0].directory.clone()));
+    let session = client.converse("hi");
+    fs::remove_dir_all(folder).unwrap();
+    client.say(&session, "#write");
+    client.until(|it| shown(it, &session) == ["#write"] && it.can_move(&session));
+    client.move_session(&session, project.clone());
+    client.until(|it| Path::new(&project).join("notes.txt").exists() && !it.is_busy(&session));
+    assert!(!folder.exists());
 }

@@ -9,7 +9,13 @@ mod usage;
 use egui::{Align, Context, Layout, Rect, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::Link;
 
-use super::{Client, View, dispatcher::Dispatcher, heights::GAP, overlays, panels::Part};
+use super::{
+    Client, View,
+    dispatcher::Dispatcher,
+    heights::GAP,
+    overlays,
+    panels::{Part, shares_window},
+};
 use crate::{
     Action, Feature, Host,
     base::{PanelContext, Situation, Theme},
@@ -80,6 +86,7 @@ impl<'a> AgentPanel<'a> {
         if self.owns_window {
             panel.view.router.cover_window(ctx);
         }
+        panel.view.router.is_guest = shares_window(ui);
         panel.view.drawn.note(ctx, Part::Whole);
         panel.begin(ctx);
         let mut containers = std::mem::take(&mut panel.view.containers);

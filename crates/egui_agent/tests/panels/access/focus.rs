@@ -87,6 +87,8 @@ fn the_focus_is_not_taken_back_after_a_click_or_from_the_host() {
         _ = ui.button("Host button");
         AgentPanel::new(&mut app.client, &mut app.view).show(ui);
     });
+    perform(&mut rig, Action::FocusComposer);
+    rig.run_steps(3);
     tab_to(&mut rig, Modifiers::NONE, "Model");
     rig.get_by_label("Host text").click();
     rig.run_steps(6);

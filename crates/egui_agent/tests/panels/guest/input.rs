@@ -35,7 +35,7 @@ struct Host {
 fn beside_a_host() -> (Rig, Rc<Host>) {
     let host = Rc::new(Host::default());
     let shared = host.clone();
-    let rig = showing(Playground::empty(), [900.0, 600.0], move |ui, app| {
+    let mut rig = showing(Playground::empty(), [900.0, 600.0], move |ui, app| {
         egui::Panel::right("agent").exact_size(400.0).show(ui, |ui| {
             ui.add_enabled_ui(!shared.is_disabled.get(), |ui| {
                 AgentPanel::new(&mut app.client, &mut app.view).show(ui)
@@ -48,6 +48,8 @@ fn beside_a_host() -> (Rig, Rc<Host>) {
             ui.input(|input| [Key::K, Key::F, Key::Escape].map(|key| input.num_presses(key)));
         shared.keys.set(shared.keys.get() + presses.iter().sum::<usize>());
     });
+    perform(&mut rig, Action::FocusComposer);
+    rig.run_steps(3);
     (rig, host)
 }
 
