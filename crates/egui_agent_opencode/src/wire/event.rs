@@ -226,6 +226,7 @@ fn step_events(name: &str, data: &Value) -> Option<Vec<StepEvent>> {
             end.cost = data["cost"].as_f64().unwrap_or_default();
             end.tokens = tokens(&data["tokens"]);
             end.changed_files = data["files"].each(Value::owned);
+            end.is_uncompared = !data["files"].is_array();
             StepEvent::Ended(end)
         }
         "retry.scheduled" => StepEvent::Retrying(retry(data)?),

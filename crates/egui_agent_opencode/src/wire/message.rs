@@ -147,6 +147,8 @@ fn step(json: &Value) -> Option<Step> {
     step.cost = json["cost"].as_f64().unwrap_or_default();
     step.tokens = tokens(&json["tokens"]);
     step.changed_files = json["snapshot"]["files"].each(Value::owned);
+    let has_ended = json["finish"].is_string() || json["error"].is_object();
+    step.is_uncompared = has_ended && !json["snapshot"]["files"].is_array();
     Some(step)
 }
 
