@@ -68,15 +68,6 @@ impl Column<'_> {
     fn show_header(&mut self, ui: &Ui, index: usize, widget: Id, rect: Rect) {
         let (file, size) = (&self.listing.files[index], self.theme.control_height);
         let label = |name| self.texts.with(name, &[("path", file.diff.file.as_str().into())]);
-        if self.opens_files && file.diff.status != FileStatus::Deleted {
-            let name = rect.with_max_x(rect.right() - 3.0 * size - 2.0);
-            let link = clicks::aimed(ui.interact(name, widget.with("open"), Sense::click()));
-            link.widget_info(|| WidgetInfo::labeled(Role::Link, true, label("viewer-open")));
-            controls::focus_ring(ui, &link);
-            if link.on_hover_cursor(CursorIcon::PointingHand).clicked() {
-                self.opened = Some(self.path((index, 0)));
-            }
-        }
         let button = |from_right: f32, icon, name| {
             let corner = rect.right_top() + vec2(-from_right * size - 2.0, 2.0);
             let (square, id) =
@@ -179,6 +170,22 @@ impl Lines for Column<'_> {
         let id = *in_view.iter().find(has_change)?;
         let chars = self.lay_out(ui, id)?.first_change()?;
         Some([(id, chars.start), (id, chars.end)])
+    }
+
+    /// A file's name opens it.
+    fn precede(&mut self, ui: &Ui, id: RowId, rect: Rect) {
+        let file = &self.listing.files[id.0].diff;
+        if id.1 == 0 && self.opens_files && file.status != FileStatus::Deleted {
+            let name = rect.with_max_x(rect.right() - 3.0 * self.theme.control_height - 2.0);
+            let link =
+                clicks::aimed(ui.interact(name, ui.scope_id().with(&file.file), Sense::click()));
+            let label = || self.texts.with("viewer-open", &[("path", file.file.as_str().into())]);
+            link.widget_info(|| WidgetInfo::labeled(Role::Link, true, label()));
+            controls::focus_ring(ui, &link);
+            if link.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+                self.opened = Some(file.file.clone());
+            }
+        }
     }
 
     fn decorate(&mut self, ui: &Ui, id: RowId, rect: Rect, event: Option<SheetEvent>) {

@@ -41,6 +41,8 @@ pub(crate) trait Lines: Rows {
     fn text(&self, id: Self::Id) -> String;
     /// What a comment is on if nothing is selected.
     fn subject(&self, ui: &Ui, in_view: &[Self::Id]) -> Option<[Spot<Self::Id>; 2]>;
+    /// Adds a control to a row at `rect`, which Tab reaches before those of its sheet.
+    fn precede(&mut self, _: &Ui, _: Self::Id, _: Rect) {}
     /// Adds the controls of a row that has been drawn at `rect`.
     fn decorate(&mut self, _: &Ui, _: Self::Id, _: Rect, _: Option<SheetEvent>) {}
 }
@@ -203,6 +205,7 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
                 self.finder.as_ref().map(|it| it.marks(row.id, sheet)).unwrap_or_default();
             let selected = self.selection.track(ui, id, &row.id, sheet, origin);
             let marks = Marks { selected, hits: &hits, current };
+            lines.precede(ui, row.id, sheet.rect(origin));
             let event = sheet.show(ui, origin, [id; 2], cx.texts, &marks);
             lines.decorate(ui, row.id, sheet.rect(origin), event);
         }
@@ -280,8 +283,9 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
             self.selection.set(start, end);
         }
         let mut picked = PickedLines::default();
-        self.each_selected(ui, lines, |lines, id, sheet| {
-            self.selection.pick(&mut picked, &lines.path(id), &id, sheet)
+        self.each_selected(ui, lines, |lines, id, sheet| match sheet.length() {
+            0 => picked.mark_gap(),
+            _ => self.selection.pick(&mut picked, &lines.path(id), &id, sheet),
         });
         self.selection.clear();
         picked.into_comment()

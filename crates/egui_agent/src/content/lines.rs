@@ -9,7 +9,11 @@ use super::{Sheet, selection::Selected, sheet::Column};
 
 /// Whole lines, which need not follow each other.
 #[derive(Default)]
-pub(crate) struct PickedLines(Vec<PickedLine>);
+pub(crate) struct PickedLines {
+    lines: Vec<PickedLine>,
+    /// Whether lines of the file were passed over since the last one.
+    has_gap: bool,
+}
 
 struct PickedLine {
     path: String,
@@ -17,6 +21,7 @@ struct PickedLine {
     /// The old and the new one. A long line comes in pieces, of which only the first has any.
     numbers: [Option<u32>; 2],
     text: String,
+    follows_gap: bool,
 }
 
 impl PickedLines {
@@ -25,36 +30,43 @@ impl PickedLines {
         for (&(ref line, sign), &numbers) in sheet.signs.iter().zip(&sheet.numbers) {
             let is_other_side =
                 matches!((column, sign), (Some(Column::Old), '+') | (Some(Column::New), '-'));
-            if line.start < chars.end && chars.start < line.end && sign != '@' && !is_other_side {
-                let text = sheet.text().chars().take(line.end).skip(line.start).collect();
-                self.0.push(PickedLine { path: path.into(), sign, numbers, text });
+            if line.start < chars.end && chars.start < line.end && !is_other_side {
+                let text: String = sheet.text().chars().take(line.end).skip(line.start).collect();
+                if sign == '@' {
+                    self.has_gap |= text.starts_with("@@");
+                } else {
+                    let follows_gap = std::mem::take(&mut self.has_gap);
+                    let path = path.into();
+                    self.lines.push(PickedLine { path, sign, numbers, text, follows_gap });
+                }
             }
         }
+    }
+
+    /// The selection goes on across lines that are folded away.
+    pub(super) fn mark_gap(&mut self) {
+        self.has_gap = true;
     }
 
     /// A comment on the first file, whose lines say where they go on after a gap or in another
     /// file. `None` if they have no numbers.
     pub(crate) fn into_comment(self) -> Option<LineComment> {
-        let mut path = &self.0.first()?.path;
+        let mut path = &self.lines.first()?.path;
         let range = |side: usize| {
-            let own = self.0.iter().filter(|line| line.path == *path);
+            let own = self.lines.iter().filter(|line| line.path == *path);
             let numbers = own.filter_map(|line| line.numbers[side]);
             Some(numbers.clone().min()?..=numbers.max()?)
         };
         let mut comment = LineComment::new(path, range(1).or(range(0))?);
         comment.is_on_old_lines = range(1).is_none();
-        let is_mixed = self.0.iter().any(|line| line.sign == '-')
-            && self.0.iter().any(|line| line.sign != '-');
-        let mut last = [None::<u32>; 2];
-        for line in &self.0 {
-            // In one column of a diff, the other column's numbers skip.
-            let follows = |side: usize| Some(line.numbers[side]?.checked_sub(1)? == last[side]?);
-            let is_apart = line.path != *path || follows(0).max(follows(1)) == Some(false);
+        let is_mixed = self.lines.iter().any(|line| line.sign == '-')
+            && self.lines.iter().any(|line| line.sign != '-');
+        for line in &self.lines {
+            let is_apart = line.path != *path || line.follows_gap && !comment.lines.is_empty();
             if let Some(number) = line.numbers[1].or(line.numbers[0]).filter(|_| is_apart) {
                 comment.lines += &format!("[…] {}:{number}\n", line.path);
-                (path, last) = (&line.path, [None; 2]);
+                path = &line.path;
             }
-            last = [0, 1].map(|side| line.numbers[side].or(last[side]));
             let begins = comment.lines.is_empty() || comment.lines.ends_with('\n');
             comment.lines.extend((is_mixed && begins).then_some(line.sign));
             comment.lines.push_str(&line.text);

@@ -113,7 +113,7 @@ fn a_parent_with_its_subsessions_is_restored_whole() {
         select(rig, "Child");
         rig.get_by_role_and_label(Role::TreeItem, "Root").click_modifiers(Modifiers::COMMAND);
         click(rig, "Manage session");
-        rig.get_all_by_label("Restore").last().unwrap().click();
+        rig.get_all_by_label("Restore").min_by_key(|it| it.rect().left() as i32).unwrap().click();
         until_shown(rig, "No session is archived");
     }
 }

@@ -324,7 +324,7 @@ fn the_host_speaks_messages_and_draws_its_own_tools() {
     rig.run_steps(2);
     click(&mut rig, "Read aloud");
     assert_eq!(speaker.0.borrow().as_deref(), Some("I added a comment to src/main.rs."));
-    click(&mut rig, "Stop reading aloud");
+    crate::sessions::click(&mut rig, "Stop reading aloud");
     assert_eq!(*speaker.0.borrow(), None);
     click(&mut rig, "Read src/util.rs");
     assert!(shows(&rig, "Drawn by the host"));
