@@ -1,8 +1,36 @@
 //! Reading files and folders.
 
+use std::{ops::RangeInclusive, time::UNIX_EPOCH};
+
 use egui_agent_state::backend::{Error, ErrorKind};
+use reqwest::header;
 
 use crate::http::{Http, LOCATION, SIZE_LIMIT};
+
+pub(crate) struct Stamp {
+    pub size: u64,
+    /// When it was last written, in milliseconds of the server's clock.
+    pub written: RangeInclusive<u64>,
+}
+
+pub(crate) async fn stamp(http: &Http, directory: &str, path: &str) -> Result<Stamp, Error> {
+    let headers = http.head(&["fs", "read", path], &[(LOCATION, directory)]).await?;
+    let header = |name| headers.get(name)?.to_str().ok();
+    let read = || {
+        let date = httpdate::parse_http_date(header(header::LAST_MODIFIED)?).ok()?;
+        let second = date.duration_since(UNIX_EPOCH).ok()?.as_secs() * 1000;
+        let second = second..=second + 999;
+        // The tag ends in the millisecond, but a browser shows it only to the server's own pages.
+        let exact = header(header::ETAG)
+            .and_then(|tag| {
+                u64::from_str_radix(tag.strip_suffix('"')?.rsplit_once('-')?.1, 16).ok()
+            })
+            .filter(|it| second.contains(it));
+        let size = header(header::CONTENT_LENGTH)?.parse().ok()?;
+        Some(Stamp { size, written: exact.map_or(second, |it| it..=it) })
+    };
+    read().ok_or_else(|| Error::new(ErrorKind::Refused, "the file has no size or date"))
+}
 
 /// `None` if `directory` holds no such file.
 pub(crate) async fn read(

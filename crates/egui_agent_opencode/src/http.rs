@@ -46,6 +46,15 @@ pub(crate) fn or_absent<T>(answer: Result<T, Error>) -> Result<Option<T>, Error>
     }
 }
 
+/// `None` if the server was reached and could not do it.
+pub(crate) fn or_refused<T>(answer: Result<T, Error>) -> Result<Option<T>, Error> {
+    use ErrorKind::{Refused, Server, TooLarge};
+    match answer {
+        Err(it) if matches!(it.kind, Refused | Server | TooLarge) => Ok(None),
+        other => or_absent(other),
+    }
+}
+
 /// An error with its causes, since the outermost alone says little.
 pub(crate) fn describe(error: &dyn std::error::Error) -> String {
     let chain = std::iter::successors(Some(error), |error| (*error).source());
@@ -143,6 +152,16 @@ impl Http {
         self.bytes(self.open(Method::GET, path, query, None).await?, limit).await
     }
 
+    pub(crate) async fn head(
+        &self,
+        path: &[&str],
+        query: Query<'_>,
+    ) -> Result<header::HeaderMap, Error> {
+        #[cfg(target_arch = "wasm32")]
+        let _under_way = self.traffic.admit(self, &Method::HEAD, path).await?;
+        Ok(self.open(Method::HEAD, path, query, None).await?.headers().clone())
+    }
+
     /// Sends a request below `/api` and waits for the head of a successful answer.
     pub(crate) async fn open(
         &self,
@@ -186,7 +205,7 @@ impl Http {
 
     async fn send(&self, method: Method, url: Url, body: Option<Value>) -> Result<Response, Error> {
         let route = format!("{method} {}", url.path());
-        let reads = method == Method::GET;
+        let reads = method.is_safe();
         let mut request = self.request(method, url);
         if let Some(body) = body {
             let body = body.to_string();

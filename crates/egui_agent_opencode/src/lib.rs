@@ -17,6 +17,7 @@ mod connect;
 mod environment;
 mod file_uri;
 mod files;
+mod git;
 mod goals;
 mod host_tools;
 mod http;
@@ -25,15 +26,19 @@ mod ids;
 mod once;
 mod outlet;
 mod paging;
+mod patch;
+mod paths;
 #[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;
 mod project;
 mod providers;
+mod record;
 mod revert;
 mod routes;
 #[cfg(not(target_arch = "wasm32"))]
 mod service;
+mod shell;
 mod shell_output;
 mod stream;
 #[cfg(target_arch = "wasm32")]

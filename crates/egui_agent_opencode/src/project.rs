@@ -47,8 +47,6 @@ pub(crate) async fn recent(http: &Http) -> Result<Vec<String>, Error> {
 pub(crate) struct Project {
     /// The folder that was opened. Since it stays the same, it is also the id that the state gets.
     pub(crate) directory: String,
-    /// The checkout that holds it.
-    pub(crate) root: String,
     /// The main checkout.
     pub(crate) main: String,
     known: Mutex<Known>,
@@ -68,9 +66,9 @@ impl Project {
         let folder = |name: &str| location["project"][name].owned().unwrap_or(directory.clone());
         let (root, main) = (folder("directory"), folder("canonical"));
         let keys = [key(location["project"]["id"].as_str()?, &root), key(UNCOMMITTED, &root)];
-        let folders = [directory.clone(), root.clone(), main.clone()];
+        let folders = [directory.clone(), root, main.clone()];
         let known = Known { keys: keys.into(), folders: folders.into() };
-        Some(Self { directory, root, main, known: known.into(), linked: Mutex::default() })
+        Some(Self { directory, main, known: known.into(), linked: Mutex::default() })
     }
 
     /// Takes over what was learned during an earlier connection.

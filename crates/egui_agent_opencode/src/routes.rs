@@ -74,10 +74,17 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
         }
         Request::Diff { session, from, .. } => diff(http, session, from).await?,
         Request::Changes { of, whole_files, .. } => {
-            Reply::Diffs(changes::read(http, of, *whole_files).await?)
+            Reply::Diffs(changes::read(server, of, *whole_files).await?)
+        }
+        Request::Branches { directory, .. } => {
+            let (names, usual) = changes::branches(http, directory).await?;
+            Reply::Branches(names, usual)
+        }
+        Request::WorktreeLoss { directory, .. } => {
+            Reply::WorktreeLoss(worktrees::loss(server, directory).await?)
         }
         Request::RevertEffect { session, from, .. } => {
-            Reply::RevertEffect(revert::effect(http, session, from.as_ref()).await?)
+            Reply::RevertEffect(revert::effect(server, session, from.as_ref()).await?)
         }
         Request::Environment { directory, .. } => {
             Reply::Environment(environment::read(http, directory).await?)
@@ -207,7 +214,7 @@ async fn write(server: &Server, request: &Request) -> Result<Answer, Error> {
         Request::StageRevert { session, from, files, .. } => {
             return revert::stage(http, session, from, *files).await;
         }
-        Request::ClearRevert { session, .. } => (Method::DELETE, session, &["revert"], Value::Null),
+        Request::ClearRevert { session, .. } => return revert::clear(http, session).await,
         Request::Decide { session, id, decision, .. } => {
             let body = match decision {
                 Decision::Once => json!({ "decision": "once" }),

@@ -1,13 +1,13 @@
 //! The project's checkouts. OpenCode lists those that it knows, and does not notice when git adds
-//! or removes one, so git's own record of them is watched.
+//! or removes one, so the folder in which git lists them is watched. All else about them is asked of git.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use egui_agent_state::{
     backend::{Error, ErrorKind},
-    model::Worktree,
+    model::{Worktree, WorktreeLoss},
 };
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::{try_join, try_join_all};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -15,9 +15,10 @@ use crate::{
     connect::Server,
     files,
     files::last_name,
-    http::{Answer, Http, LOCATION, malformed, or_absent},
+    git::{self, Checkout, Standing},
+    http::{Answer, Http, LOCATION, malformed, or_absent, or_refused},
     outlet::lock,
-    platform,
+    paths, platform, shell,
     wire::Fields as _,
 };
 
@@ -40,11 +41,18 @@ pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
         *lock(&project.linked) = Some(linked);
     }
     project.add_folders(folders.iter().cloned());
-    let branches = branches(server).await;
+    let checkouts = match folders.is_empty() {
+        true => None,
+        false => or_refused(shell::run(server, &project.directory, git::checkouts()).await)?,
+    };
     let worktree = |folder: String| {
         let mut worktree = Worktree::new(&folder);
         worktree.is_main = folder == project.main;
-        worktree.branch = branches.get(&folder.replace('\\', "/")).cloned();
+        worktree.branch = checkouts
+            .iter()
+            .flatten()
+            .find(|it| is_at(it, &folder))
+            .and_then(|it| it.branch.clone());
         worktree
     };
     Ok(folders.into_iter().map(worktree).collect())
@@ -124,33 +132,28 @@ async fn names_in(server: &Server, folder: &str) -> Result<BTreeSet<String>, Err
     }
 }
 
-/// The branch of each checkout, by its folder with `/` as the separator. They are read from git's
-/// own files, since asking about a folder would load it, with its plugins and MCP servers. Only the
-/// main checkout can read those, so any other folder learns just its own branch.
-async fn branches(server: &Server) -> BTreeMap<String, String> {
-    let Server { http, project, .. } = server;
-    let main = project.main.replace('\\', "/");
-    if project.directory != project.main {
-        let answer = http.get(&["vcs"], &[(LOCATION, &project.directory)]).await;
-        let own = answer.and_then(|it| it.data(|data| data["branch"]["current"].owned()));
-        return own
-            .ok()
-            .map(|branch| (project.root.replace('\\', "/"), branch))
-            .into_iter()
-            .collect();
+pub(crate) async fn loss(server: &Server, directory: &str) -> Result<WorktreeLoss, Error> {
+    let (status, checkouts) = try_join(
+        shell::run(server, directory, git::status(false)),
+        shell::run(server, directory, git::checkouts()),
+    )
+    .await?;
+    let mut loss = WorktreeLoss::default();
+    for (path, standing) in status {
+        if standing == Standing::Ignored { &mut loss.ignored } else { &mut loss.uncommitted }
+            .push(path);
     }
-    let read = async |path: String| {
-        let bytes =
-            files::read(http, &project.directory, &format!("{main}/.git/{path}")).await.ok()??;
-        Some(String::from_utf8_lossy(&bytes).trim().to_owned())
-    };
-    let branch = |head: String| Some(head.strip_prefix("ref: refs/heads/")?.to_owned());
-    let Some(names) = lock(&project.linked).clone() else { return BTreeMap::new() };
-    let linked = names.iter().map(async |name| {
-        let folder = read(format!("worktrees/{name}/gitdir")).await?;
-        let head = read(format!("worktrees/{name}/HEAD")).await?;
-        Some((folder.strip_suffix("/.git")?.to_owned(), branch(head)?))
-    });
-    let linked = join_all(linked.collect::<Vec<_>>()).await.into_iter().flatten();
-    linked.chain(read("HEAD".into()).await.and_then(branch).map(|it| (main.clone(), it))).collect()
+    let (own, others): (Vec<_>, Vec<_>) =
+        checkouts.into_iter().partition(|it| is_at(it, directory));
+    let own =
+        own.first().ok_or_else(|| Error::new(ErrorKind::NotFound, "git has no such worktree"))?;
+    if let (Some(head), None) = (&own.head, &own.branch) {
+        let others: Vec<_> = others.into_iter().filter_map(|it| it.head).collect();
+        loss.commits = shell::run(server, directory, git::unheld_commits(head, &others)).await?;
+    }
+    Ok(loss)
+}
+
+fn is_at(checkout: &Checkout, folder: &str) -> bool {
+    checkout.folder == paths::absolute(folder, "")
 }

@@ -199,6 +199,7 @@ impl Transcript {
                 step.cost = end.cost;
                 step.tokens = end.tokens;
                 step.changed_files.clone_from(&end.changed_files);
+                step.is_uncompared = end.is_uncompared;
             }
         }
         self.log(change);

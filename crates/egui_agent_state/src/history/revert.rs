@@ -6,7 +6,9 @@ use super::Position;
 use crate::{
     SendStatus, State, Ticket,
     backend::{Error, ErrorKind, Reply, Request},
-    model::{Body, MessageId, OtherEdits, RevertEffect, RevertedFile, SessionId},
+    model::{
+        Body, MessageId, OtherEdits, RevertEffect, RevertedFile, RunError, SessionId, ToolKind,
+    },
     notices::Operation,
 };
 
@@ -83,7 +85,8 @@ impl Revert {
         Self::new(state, session, Some(from), None)
     }
 
-    /// Reverts the last prompt, without asking if no file changes and no waiting prompt goes.
+    /// Reverts the last prompt, without asking if no file changes, nothing that the agent did stays,
+    /// and no waiting prompt goes.
     pub fn undo(state: &mut State, session: &SessionId) -> Option<Self> {
         let from = state.last_prompt(session)?.0.clone();
         Some(Self::quietly(state, session, from))
@@ -179,9 +182,10 @@ impl Revert {
         Some(Removed { first, count, has_more: transcript.gaps().any(|gap| gap.before > start) })
     }
 
-    /// Whether the effect is known and the session is idle.
+    /// Whether the effect is known, the session is idle, and nothing stands in a redo's way.
     pub fn can_confirm(&self, state: &State) -> bool {
-        !state.is_busy(&self.session) && self.reading.is_none()
+        let is_blocked = self.is_redo && self.effect().is_some_and(|it| it.obstacle.is_some());
+        !state.is_busy(&self.session) && self.reading.is_none() && !is_blocked
     }
 
     /// Goes ahead, unless the files are no longer as the user saw them.
@@ -200,26 +204,33 @@ impl Revert {
         self.reading = None;
         let was_certain = self.is_effect_certain;
         self.is_effect_certain = matches!(reply, Ok(Reply::RevertEffect(_)));
-        let effect = match reply {
+        let mut effect = match reply {
             Ok(Reply::RevertEffect(effect)) => effect,
             _ => self.guess(state),
         };
+        effect.staying_calls.extend(self.host_calls(state).unwrap_or_default());
+        effect.staying_calls.retain(|name| !state.tools.is_read_only(name));
         // The files that a revert has kept stay as they are while its turns come back.
         if self.is_redo && effect.changes_kept_files && !effect.keeping_is_final {
             (self.keeps_files, self.agreed_to_keep_files) = (true, true);
         }
         let agreed = self.agreed.take();
         let was_agreed = agreed.is_some();
-        let is_as_agreed =
-            |agreed: RevertEffect| match (self.agreed_to_keep_files, self.keeps_files) {
-                (true, true) => agreed.keeping_is_final || !effect.keeping_is_final,
+        let is_as_agreed = |agreed: RevertEffect| {
+            let stays_final = agreed.keeping_is_final || !effect.keeping_is_final;
+            match (self.agreed_to_keep_files, self.keeps_files) {
+                (true, true) => stays_final && agreed.staying_calls == effect.staying_calls,
                 (false, false) => {
-                    agreed.files == effect.files && was_certain == self.is_effect_certain
+                    let RevertEffect { changes_kept_files, keeping_is_final, .. } = effect;
+                    effect == RevertEffect { changes_kept_files, keeping_is_final, ..agreed }
+                        && was_certain == self.is_effect_certain
+                        && (stays_final || effect.obstacle.is_none())
                 }
                 _ => false,
-            };
+            }
+        };
         if agreed.is_some_and(is_as_agreed) {
-            self.send(state);
+            self.send(state, !self.keeps_files && effect.obstacle.is_none());
             return true;
         }
         if was_agreed {
@@ -230,6 +241,23 @@ impl Revert {
         self.keeps_files |= self.effect.is_none() && !self.is_redo() && effect.changes_kept_files;
         self.effect = Some(effect);
         false
+    }
+
+    /// The host's tools that have run in the loaded messages that it hides.
+    fn host_calls(&self, state: &State) -> Option<BTreeSet<String>> {
+        let transcript = state.transcript(&self.session)?;
+        let start = transcript.position(self.from.as_ref().filter(|_| !self.is_redo)?)?;
+        let staged = state.sessions().get(&self.session)?.revert.as_ref();
+        let end = staged.and_then(|it| transcript.position(it)).unwrap_or(Position(i64::MAX));
+        let steps = transcript.range(start..end.max(start)).filter_map(|(_, it)| match &it.body {
+            Body::Assistant(step) => Some(step),
+            _ => None,
+        });
+        let calls = steps.flat_map(|step| step.calls()).filter(|call| {
+            call.purpose.kind == ToolKind::Host
+                && !call.error.as_ref().is_some_and(RunError::is_denial)
+        });
+        Some(calls.map(|call| call.name.clone()).collect())
     }
 
     fn guess(&self, state: &State) -> RevertEffect {
@@ -253,7 +281,7 @@ impl Revert {
     }
 
     /// The prompt at the boundary, and those that wait, go back to the user.
-    fn send(&self, state: &mut State) {
+    fn send(&self, state: &mut State, undoes_files: bool) {
         let session = &self.session;
         let prompt_at = |id: Option<&MessageId>| {
             let transcript = state.transcript(session)?;
@@ -275,7 +303,7 @@ impl Revert {
         let prompts = undone.into_iter().chain(entries.iter().map(|(_, prompt)| prompt.clone()));
         prompts.for_each(|prompt| state.put_prompt(session, prompt));
         state.synced.is_urgent = true;
-        let request = Request::stage_revert(session.clone(), from.clone(), !self.keeps_files);
+        let request = Request::stage_revert(session.clone(), from.clone(), undoes_files);
         let reverted = session.clone();
         state.write(Operation::Revert(from.clone()), session, request, move |state, _| {
             // The server keeps them until the revert is final, and even then drops only some.

@@ -1,5 +1,7 @@
 //! What a revert announces, against what it does to the files.
 
+mod seeded;
+
 use std::{
     collections::BTreeMap,
     fs,
@@ -10,13 +12,16 @@ use std::{
 use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Payload, Revert,
-    model::{Body, Delivery, MessageId, OtherEdits, Prompt, SessionId},
+    backend::{ErrorKind, Request},
+    model::{
+        Body, Delivery, MessageId, Obstacle, OtherEdits, Part, Prompt, RevertEffect, SessionId,
+    },
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
-    client::{Client, text},
-    own_project, sandbox,
+    client::{Client, text, tool},
+    commit, git, own_project, sandbox,
 };
 
 struct Project {
@@ -30,6 +35,15 @@ type Announced = Vec<(String, bool, OtherEdits)>;
 
 fn write(file: &str, content: &str) -> String {
     format!("#tool write {}", json!({ "path": file, "content": content }))
+}
+
+fn shell(command: &str) -> String {
+    tool("shell", json!({ "command": command }))
+}
+
+/// The input of an edit that adds a line below the one that says `top`.
+fn addition(file: &str, line: &str) -> Value {
+    json!({ "path": file, "oldString": "top\n", "newString": format!("top\n{line}\n") })
 }
 
 fn one(file: &str, is_deleted: bool, others: OtherEdits) -> Announced {
@@ -56,6 +70,53 @@ impl Project {
 
     fn edit_by_hand(&self, file: &str, content: &str) {
         fs::write(self.folder.join(file), content).unwrap();
+    }
+
+    /// Commits these files, ignores `.env`, and returns a second checkout.
+    fn furnish(&self, files: &[&str]) -> String {
+        let lines: String = (1..=12).map(|line| format!("line {line}\n")).collect();
+        files.iter().for_each(|file| self.edit_by_hand(file, &format!("top\n{lines}")));
+        self.edit_by_hand(".gitignore", ".env\n");
+        let main = self.folder.to_str().unwrap();
+        commit(main);
+        let other = format!("{main}-other");
+        git(main, &["worktree", "add", &other]);
+        other
+    }
+
+    /// Runs a prompt to its end. If the model thinks first, `meanwhile` is called then.
+    fn run(&mut self, session: &SessionId, prompt: &str, meanwhile: impl FnOnce()) {
+        let send = self.client.say(session, prompt);
+        let id = self.client.sending(send).unwrap().message().clone();
+        let mut meanwhile = Some(meanwhile);
+        self.client.until(|it| {
+            let mut bodies = it.messages(session).into_iter().skip_while(|it| it.id != id);
+            let is_over = bodies.any(|message| match message.body {
+                Body::Assistant(step) => {
+                    if matches!(step.parts.first(), Some(Part::Reasoning(_))) {
+                        meanwhile.take().into_iter().for_each(|act| act());
+                    }
+                    false
+                }
+                body => matches!(body, Body::Idle(_)),
+            });
+            is_over && !it.is_busy(session)
+        });
+    }
+
+    fn move_to(&mut self, session: &SessionId, folder: &str) {
+        let runs = self.client.runs(session);
+        self.client.until(|it| it.can_move(session));
+        self.client.move_session(session, folder.into());
+        self.client.until(|it| it.directory_of(Some(session)) == Some(folder));
+        self.client.wait_for_runs(session, runs + 1);
+    }
+
+    /// What an undo would ask.
+    fn undo_effect(&mut self, session: &SessionId) -> RevertEffect {
+        let mut undo = Revert::undo(&mut self.client, session).unwrap();
+        self.question(&mut undo).expect("the user is asked");
+        undo.effect().unwrap().clone()
     }
 
     fn prompt(&self, session: &SessionId, number: usize) -> MessageId {
@@ -251,4 +312,101 @@ fn a_redo_of_one_turn_names_a_file_that_a_later_turn_changed_too() {
     project.agree(revert);
     let redo = Revert::redo(&mut project.client, &session);
     assert_eq!(project.agree(redo), one("README.md", false, OtherEdits::Absent));
+}
+
+fn append(file: &Path, line: &str) {
+    fs::write(file, fs::read_to_string(file).unwrap_or_default() + line + "\n").unwrap();
+}
+
+#[test]
+fn a_file_goes_without_a_note_only_if_the_tools_account_for_all_of_its_change() {
+    let mut project = Project::new("revert-during");
+    project.furnish(&["a.txt", "b.txt"]);
+    let (session, folder) = (project.client.converse("hi"), project.folder.clone());
+    let notes = |effect: RevertEffect| {
+        Vec::from_iter(effect.files.into_iter().map(|it| (it.file, it.is_deleted, it.other_edits)))
+    };
+    for line in ["one", "two"] {
+        project.run(&session, &tool("edit", addition("a.txt", line)), || {});
+    }
+    let mut both = project.revert_to(&session, 1);
+    assert_eq!(project.question(&mut both), Some(one("a.txt", false, OtherEdits::Absent)));
+
+    let edit = format!("#tool:5 edit {}", addition("b.txt", "agent"));
+    project.run(&session, &edit, || append(&folder.join("b.txt"), "mine"));
+    assert_eq!(notes(project.undo_effect(&session)), one("b.txt", false, OtherEdits::Present));
+
+    let wait = json!({ "command": "until [ -e mine.txt ]; do sleep 0.1; done" });
+    project.run(&session, &format!("#tool:1 shell {wait}"), || {
+        append(&folder.join("mine.txt"), "mine")
+    });
+    assert_eq!(notes(project.undo_effect(&session)), one("mine.txt", true, OtherEdits::Possible));
+}
+
+#[test]
+fn what_the_snapshots_miss_is_named_as_staying() {
+    let mut project = Project::new("revert-staying");
+    project.furnish(&["a.txt"]);
+    project.edit_by_hand(".env", "top\n");
+    let session = project.client.converse("hi");
+    for (prompt, staying) in [
+        (tool("edit", addition(".env", "KEY=1")), ".env"),
+        (format!("#subagent {}", write(".env", "KEY=2\n")), ".env"),
+        (shell("echo KEY=3 >> .env"), ".env"),
+        (shell("seq 500000 > big.txt"), "big.txt"),
+        (shell("echo more >> a.txt; git init -q site"), "a.txt"),
+    ] {
+        project.run(&session, &prompt, || {});
+        let effect = project.undo_effect(&session);
+        assert_eq!(
+            (effect.files, effect.staying_files),
+            (vec![], vec![staying.to_owned()]),
+            "{prompt}"
+        );
+        assert_eq!(effect.has_commands, prompt.contains("shell"));
+    }
+}
+
+#[test]
+fn files_are_not_put_back_in_another_checkout() {
+    let mut project = Project::new("revert-moved");
+    let (other, main) = (project.furnish(&["a.txt"]), project.folder.to_str().unwrap().to_owned());
+    let session = project.client.converse(&tool("edit", addition("a.txt", "agent")));
+    let (first, theirs) = (project.prompt(&session, 0), format!("{other}/a.txt"));
+    project.move_to(&session, &other);
+    fs::write(&theirs, "mine").unwrap();
+    let effect = project.undo_effect(&session);
+    assert_eq!(effect.obstacle, Some(Obstacle::OtherCheckout));
+    assert_eq!((effect.files, effect.staying_files), (vec![], vec![format!("{main}/a.txt")]));
+    let unasked = project.client.request(Request::stage_revert(session.clone(), first, true));
+    assert_eq!(unasked.unwrap_err().kind, ErrorKind::Refused);
+
+    project.move_to(&session, &main);
+    let undo = Revert::undo(&mut project.client, &session).unwrap();
+    assert_eq!(project.agree(undo), one("a.txt", false, OtherEdits::Absent));
+    project.move_to(&session, &other);
+    let mut redo = Revert::redo(&mut project.client, &session);
+    project.question(&mut redo);
+    assert!(!redo.can_confirm(&project.client));
+    assert!(project.client.request(Request::clear_revert(session)).is_err());
+    assert_eq!(fs::read_to_string(theirs).unwrap(), "mine");
+}
+
+#[test]
+fn a_move_that_a_revert_has_deleted_still_protects_the_new_checkout() {
+    let mut project = Project::new("revert-forgotten-move");
+    let other = project.furnish(&["a.txt"]);
+    let session = project.client.converse(&tool("edit", addition("a.txt", "agent")));
+    project.run(&session, "second", || {});
+    project.move_to(&session, &other);
+    let undo = project.revert_to(&session, 1);
+    project.agree(undo);
+    project.run(&session, "third", || {});
+    let theirs = format!("{other}/a.txt");
+    fs::write(&theirs, "mine").unwrap();
+    let mut revert = project.revert_to(&session, 0);
+    project.question(&mut revert);
+    assert!(revert.effect().unwrap().obstacle.is_some(), "{:?}", revert.effect());
+    assert_eq!(project.agree(revert), []);
+    assert_eq!(fs::read_to_string(theirs).unwrap(), "mine");
 }

@@ -9,7 +9,7 @@ use egui_agent::{
 
 use super::{
     client::{Client, text},
-    own_project, sandbox,
+    commit, git, own_folder, own_project, sandbox,
 };
 
 #[test]
@@ -65,6 +65,45 @@ fn editing_a_prompt_from_before_a_move_changes_no_file_unasked() {
 
     let mut edit = Revert::edit(client, &session, prompt);
     client.until(|it| edit.update(it) || edit.needs_user());
-    assert!(edit.needs_user() && !edit.effect().unwrap().files.is_empty(), "{:?}", edit.effect());
+    assert_eq!(edit.effect().unwrap().staying_files, [format!("{project}/notes.txt")]);
     assert_eq!(fs::read_to_string(own).unwrap(), "by hand");
+}
+
+#[test]
+fn git_is_asked_for_branches_and_for_what_a_removal_would_lose() {
+    let sandbox = sandbox();
+    let project = own_folder(&sandbox, "loss it's $(odd)", &[(".gitignore", ".env\ntarget\n")]);
+    // Its `HEAD` files name no branch. Git before 2.45 knows only the other format.
+    let mut init = std::process::Command::new("git");
+    init.env("GIT_DEFAULT_REF_FORMAT", "reftable").args(["init", "-b", "trunk", &project]);
+    assert!(init.output().unwrap().status.success());
+    commit(&project);
+    let (named, detached) = (format!("{project} named"), format!("{project} detached"));
+    git(&project, &["worktree", "add", "-b", "größe", &named]);
+    git(&project, &["worktree", "add", "--detach", &detached]);
+    let client = &mut Client::connect_to(&sandbox, sandbox.url(), &project);
+    client.until(|it| it.worktrees().len() == 3);
+    let branches =
+        [&project, &named, &detached].map(|it| client.worktree_of(it).unwrap().branch.as_deref());
+    assert_eq!(branches, [Some("trunk"), Some("größe"), None]);
+
+    let mut loss = |folder: &str| match client.request(Request::worktree_loss(folder.into())) {
+        Ok(Reply::WorktreeLoss(it)) => {
+            [it.uncommitted, it.ignored, it.commits].map(|it| it.join(", "))
+        }
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(loss(&detached), ["", "", ""]);
+    for folder in [&named, &detached] {
+        fs::write(format!("{folder}/a.txt"), folder).unwrap();
+        commit(folder);
+    }
+    assert_eq!(loss(&named), ["", "", ""]);
+    fs::create_dir(format!("{detached}/target")).unwrap();
+    for file in [".env", "target/x", "grün.txt"] {
+        fs::write(format!("{detached}/{file}"), "x").unwrap();
+    }
+    assert_eq!(loss(&detached), ["grün.txt", ".env, target/", &detached]);
+    git(&detached, &["branch", "kept"]);
+    assert_eq!(loss(&detached)[2], "");
 }
