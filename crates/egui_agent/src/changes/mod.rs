@@ -1,5 +1,6 @@
 //! The panel that shows which files have changed, and how.
 
+mod cause;
 mod list;
 mod listing;
 mod reading;
@@ -9,7 +10,8 @@ mod toolbar;
 use std::collections::HashSet;
 
 use egui::{
-    Align, Key, Layout, Modifiers, Popup, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, vec2,
+    Align, Key, Label, Layout, Modifiers, Popup, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
+    vec2,
 };
 use egui_agent_state::{
     backend::{Capability, ErrorKind},
@@ -19,14 +21,14 @@ use egui_agent_state::{
 use self::{
     list::{Click, List, MARGIN},
     listing::Listing,
-    reading::{Reading, Scope},
+    reading::{Doubt, Reading, Scope},
     rows::Extent,
 };
 use crate::base::{
     Command, PanelContext, Theme, controls, keyboard,
     list::take_key,
     scrolling::{Scrolled as _, input},
-    wording::{explain, explain_error},
+    wording::explain_error,
 };
 
 #[derive(Default)]
@@ -34,6 +36,8 @@ pub(crate) struct ChangesView {
     /// The user has asked for it, where the host does not draw it all the time.
     pub is_open: bool,
     chosen: Scope,
+    /// The branch that the user has last compared with.
+    base: Option<String>,
     /// What the parts below are for.
     shown: Option<(Option<SessionId>, Scope)>,
     reading: Reading,
@@ -95,11 +99,7 @@ impl ChangesView {
             self.reading.read_again();
         }
         if let Some(files) = self.reading.update(cx.state, cx.selected, &scope) {
-            let extent = match self.reading {
-                Reading { is_from_tools: true, .. } => Extent::Edits,
-                Reading { has_whole_files: true, .. } => Extent::Whole,
-                _ => Extent::Hunks,
-            };
+            let extent = if self.reading.has_whole_files { Extent::Whole } else { Extent::Hunks };
             let listing = self.listing.get_or_insert_default();
             let was_empty = listing.files.is_empty();
             listing.set(files, extent, &self.viewed);
@@ -121,6 +121,7 @@ impl ChangesView {
         // egui drops the focus on Escape before any widget sees the key.
         let is_ours = can_close
             && self.had_focus
+            && !self.list.lines.has_use_for_escape()
             && keyboard::is_reachable(ui)
             && !Popup::is_any_open(ui.ctx());
         if is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape) {
@@ -138,6 +139,7 @@ impl ChangesView {
         let notes = &mut ui.new_child(
             UiBuilder::new().id_salt("notes").max_rect(rest.shrink2(vec2(2.0 * MARGIN, 0.0))),
         );
+        self.base_picker(notes, cx);
         self.show_notes(notes, cx);
 
         let rest = rest.with_min_y(notes.min_rect().bottom().max(rest.top()).min(rest.bottom()));
@@ -153,16 +155,29 @@ impl ChangesView {
             (Some(error), _) if error.kind == ErrorKind::Unsupported => {
                 controls::placeholder(ui, &cx.texts.get("changes-no-version-control"));
             }
+            (Some(error), _)
+                if error.kind == ErrorKind::NotFound && self.scope(cx) == Scope::Branch(None) =>
+            {
+                controls::placeholder(ui, &cx.texts.get("changes-base-needed"));
+            }
             (Some(error), _) => explain_error(ui, cx.texts, error),
             (None, None) => _ = controls::placeholder(ui, &cx.texts.get("changes-loading")),
             (None, Some(is_empty)) => {
-                if self.reading.is_from_tools
-                    && !(is_empty && cx.state.supports(Capability::Changes))
-                {
-                    explain(ui, &cx.texts.get("changes-tools-only"));
+                let Reading { is_from_tools, doubt, .. } = self.reading;
+                let compares = cx.state.supports(Capability::Changes);
+                let note = match doubt {
+                    Doubt::Uncompared => Some("changes-uncompared"),
+                    _ if is_from_tools && !(is_empty && compares) => Some("changes-tools-only"),
+                    Doubt::Commands => Some("changes-unseen"),
+                    Doubt::None => None,
+                };
+                if let Some(note) = note {
+                    ui.add(Label::new(Theme::of(ui).muted_text(cx.texts.get(note))).wrap());
                 }
                 if is_empty {
-                    controls::placeholder(ui, &cx.texts.get("changes-none"));
+                    let id =
+                        if doubt == Doubt::None { "changes-none" } else { "changes-none-known" };
+                    controls::placeholder(ui, &cx.texts.get(id));
                 }
             }
         }

@@ -1,16 +1,16 @@
 //! Which changes are shown, where they come from, and when they are read again.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use egui_agent_state::{
     Link, Load, Position, State, Ticket, Transcript,
     backend::{Capability, Compared, Error, Reply, Request},
-    model::{Body, FileDiff, FileStatus, Message, MessageId, SessionId},
+    model::{Body, FileDiff, Message, MessageId, PatchKind, SessionId, Step},
 };
 
 use crate::base::{
     labels::relative_path,
-    turns::{step_of, tool_diffs},
+    turns::{runs_commands, step_of, tool_diffs, written_files},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,12 +21,13 @@ pub(super) enum Scope {
     Turn(MessageId),
     Session,
     WorkingCopy,
-    Branch,
+    /// With the base that the user has chosen.
+    Branch(Option<String>),
 }
 
 impl Scope {
     pub fn is_of_folder(&self) -> bool {
-        matches!(self, Self::WorkingCopy | Self::Branch)
+        matches!(self, Self::WorkingCopy | Self::Branch(_))
     }
 }
 
@@ -41,9 +42,27 @@ struct Progress {
     sessions: u64,
 }
 
+/// What the listed files may lack, from the best case down.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    #[default]
+    None,
+    /// What commands did to files that no comparison covers.
+    Commands,
+    /// All that no tool has reported.
+    Uncompared,
+}
+
 #[derive(Default)]
 pub(super) struct Reading {
     ticket: Option<Ticket>,
+    /// What is listed if the backend's comparison finds nothing.
+    reported: Vec<FileDiff>,
+    pub doubt: Doubt,
+    branches_ticket: Option<Ticket>,
+    /// What a branch can be compared with, and what it is unless the user chooses.
+    pub branches: Vec<String>,
+    pub usual_base: Option<String>,
     /// What the last read began at.
     seen: Option<Progress>,
     /// An earlier failure to load one is not ours.
@@ -57,8 +76,9 @@ pub(super) struct Reading {
 }
 
 enum Source {
-    Backend(Compared),
-    Tools(Vec<FileDiff>),
+    /// With the edits of tools in steps for which it has named no files.
+    Backend(Compared, Vec<FileDiff>, Doubt),
+    Tools(Vec<FileDiff>, Doubt),
     /// The page before this message is needed first.
     Unloaded(Position),
     NotYet,
@@ -77,12 +97,19 @@ impl Reading {
         scope: &Scope,
     ) -> Option<Vec<FileDiff>> {
         session.iter().for_each(|session| state.open(session));
+        if let Some(Ok(Reply::Branches(names, usual))) =
+            self.branches_ticket.as_ref().and_then(Ticket::take)
+        {
+            (self.branches, self.usual_base) = (names, usual);
+        }
         if let Some(ticket) = &self.ticket {
             let outcome = ticket.take()?;
             (self.ticket, self.is_from_tools) = (None, false);
             self.error = outcome.as_ref().err().cloned();
             if let Ok(Reply::Diffs(files)) = outcome {
-                return Some(files);
+                let reported = std::mem::take(&mut self.reported);
+                self.is_from_tools = files.is_empty() && !reported.is_empty();
+                return Some(if self.is_from_tools { reported } else { files });
             }
         }
         let progress = Some(progress(state, session, scope));
@@ -91,11 +118,16 @@ impl Reading {
         }
         match source(state, session, scope) {
             Err(error) => (self.seen, self.error) = (progress, Some(error)),
-            Ok(Source::Backend(of)) => {
+            Ok(Source::Backend(of, reported, doubt)) => {
+                (self.reported, self.doubt) = (reported, doubt);
+                if let Compared::Branch(folder) | Compared::Since(folder, _) = &of {
+                    self.branches_ticket = Some(state.fetch(Request::branches(folder.clone())));
+                }
                 (self.seen, self.has_whole_files) = (progress, self.wants_whole_files);
                 self.ticket = Some(state.fetch(Request::changes(of, self.has_whole_files)));
             }
-            Ok(Source::Tools(files)) => {
+            Ok(Source::Tools(files, doubt)) => {
+                self.doubt = doubt;
                 (self.seen, self.error, self.is_from_tools) = (progress, None, true);
                 return Some(files);
             }
@@ -134,13 +166,16 @@ fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<S
         let Link::Offline { error, .. } = state.link() else { return Ok(Source::NotYet) };
         return Err(error.clone());
     };
+    let of_folder = |of| Ok(Source::Backend(of, Vec::new(), Doubt::None));
+    let nothing = Ok(Source::Tools(Vec::new(), Doubt::None));
     let session = match (scope, session) {
-        (Scope::WorkingCopy, _) => {
-            return Ok(Source::Backend(Compared::WorkingCopy(directory.into())));
+        (Scope::WorkingCopy, _) => return of_folder(Compared::WorkingCopy(directory.into())),
+        (Scope::Branch(None), _) => return of_folder(Compared::Branch(directory.into())),
+        (Scope::Branch(Some(base)), _) => {
+            return of_folder(Compared::Since(directory.into(), base.clone()));
         }
-        (Scope::Branch, _) => return Ok(Source::Backend(Compared::Branch(directory.into()))),
         (_, Some(session)) => session,
-        (_, None) => return Ok(Source::Tools(Vec::new())),
+        (_, None) => return nothing,
     };
     let transcript = match state.transcript(session).map(|it| (it, it.load())) {
         Some((transcript, Load::Ready)) => transcript,
@@ -148,71 +183,81 @@ fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<S
         _ => return Ok(Source::NotYet),
     };
     let reverted = state.sessions().get(session).and_then(|it| it.revert.as_ref());
-    let last = if let Scope::Turn(end) = scope { Some(end) } else { reverted };
-    let end = match (last.map(|id| transcript.position(id)), transcript.gaps().last()) {
-        (Some(None), Some(gap)) => return Ok(Source::Unloaded(gap.before)),
-        (Some(None), None) => return Ok(Source::Tools(Vec::new())),
-        (end, _) => end.flatten().unwrap_or(Position(i64::MAX)),
+    let chosen = if let Scope::Turn(end) = scope { Some(end) } else { None };
+    let ends = [chosen, reverted]
+        .map(|id| id.map_or(Some(Position(i64::MAX)), |id| transcript.position(id)));
+    let [Some(chosen_end), Some(hidden_from)] = ends else {
+        return transcript.gaps().last().map_or(nothing, |gap| Ok(Source::Unloaded(gap.before)));
     };
-    let span = span(transcript, scope, end);
-    let gap = transcript.gaps().filter(|gap| span.start < gap.before && gap.before <= end).last();
-    let loaded =
-        || transcript.range(gap.map_or(span.start, |gap| gap.before)..end).map(|(_, it)| it);
+    let end = chosen_end.min(hidden_from);
+    let start = start_of(transcript, scope, if chosen.is_some() { chosen_end } else { end });
+    if start >= end {
+        return nothing;
+    }
+    let gap = transcript.gaps().filter(|gap| start < gap.before && gap.before <= end).last();
+    let loaded = || transcript.range(gap.map_or(start, |gap| gap.before)..end).map(|(_, it)| it);
     let steps = || loaded().filter_map(step_of);
-    // Without version control, a backend finds nothing where its tools have made edits.
-    let is_blind = steps().all(|step| step.changed_files.is_empty())
-        && steps().flat_map(tool_diffs).next().is_some();
-    let prompt = loaded()
-        .rfind(|it| is_prompt(it))
-        .filter(|_| state.supports(Capability::Changes) && !is_blind);
-    Ok(match (prompt.map(|it| it.id.clone()), gap) {
-        (Some(id), _) if *scope == Scope::Session => {
-            Source::Backend(Compared::Session(session.clone(), id))
+    let unloaded = if gap.is_some() { Doubt::Commands } else { Doubt::None };
+    let doubt = steps().map(doubt_of).fold(unloaded, Doubt::max);
+    // A run that no prompt has started is found by any of its steps.
+    let step = || loaded().rfind(|it| step_of(it).is_some()).filter(|_| gap.is_none());
+    let message = loaded().rfind(|it| is_prompt(it)).or_else(step);
+    Ok(match (message.filter(|_| state.supports(Capability::Changes)), gap) {
+        (Some(message), _) => {
+            let of = if *scope == Scope::Session { Compared::Session } else { Compared::Turn };
+            let has_named_none = steps().all(|step| step.changed_files.is_empty());
+            let edits = steps().filter(|_| has_named_none).flat_map(tool_diffs).cloned();
+            Source::Backend(
+                of(session.clone(), message.id.clone()),
+                by_file(edits, directory),
+                doubt,
+            )
         }
-        (Some(id), _) => Source::Backend(Compared::Turn(session.clone(), id)),
         (None, Some(gap)) => Source::Unloaded(gap.before),
-        (None, None) => Source::Tools(by_file(steps().flat_map(tool_diffs), directory)),
+        (None, None) => Source::Tools(by_file(steps().flat_map(edits_of), directory), doubt),
     })
+}
+
+fn doubt_of(step: &Step) -> Doubt {
+    match step.is_uncompared {
+        true => Doubt::Uncompared,
+        false if runs_commands(step) => Doubt::Commands,
+        false => Doubt::None,
+    }
 }
 
 fn is_prompt(message: &Message) -> bool {
     matches!(message.body, Body::User(_))
 }
 
-/// The scope's messages, from the end of the run before them.
-fn span(transcript: &Transcript, scope: &Scope, end: Position) -> Range<Position> {
+/// The end of the run before the scope's messages.
+fn start_of(transcript: &Transcript, scope: &Scope, end: Position) -> Position {
     let mut earlier = transcript.range(..end).rev();
     if *scope == Scope::LastTurn {
         earlier.find(|(_, message)| is_prompt(message));
     }
     let ends_run = |(_, it): &(Position, &Message)| matches!(it.body, Body::Idle(_));
     let start = if *scope == Scope::Session { None } else { earlier.find(ends_run) };
-    start.map_or(Position(i64::MIN), |(position, _)| position)..end
+    start.map_or(Position(i64::MIN), |(position, _)| position)
+}
+
+fn edits_of(step: &Step) -> impl Iterator<Item = FileDiff> {
+    let untold = written_files(step).map(|file| {
+        let mut diff = FileDiff::new(file, "");
+        diff.kind = PatchKind::Incomplete;
+        diff
+    });
+    tool_diffs(step).cloned().chain(untold)
 }
 
 /// Each file once, with its edits one after the other.
-fn by_file<'a>(edits: impl Iterator<Item = &'a FileDiff>, directory: &str) -> Vec<FileDiff> {
-    let mut files = BTreeMap::new();
-    for edit in edits {
-        let path = relative_path(&edit.file, directory);
-        let file = files.entry(path).or_insert_with(|| {
-            let mut file = FileDiff::new(path, "");
-            file.status = edit.status;
-            file.from = edit.from.as_ref().map(|from| relative_path(from, directory).into());
-            file
-        });
-        if edit.status == FileStatus::Deleted || file.status == FileStatus::Deleted {
-            file.status = edit.status;
-        }
-        // Only the first edit keeps the lines that name the file.
-        let start = edit
-            .patch
-            .find("\n@@ -")
-            .filter(|_| !file.patch.is_empty() && !edit.patch.starts_with("@@"));
-        file.patch
-            .extend([edit.patch[start.map_or(0, |at| at + 1)..].trim_end_matches('\n'), "\n"]);
-        file.additions = file.additions.saturating_add(edit.additions);
-        file.deletions = file.deletions.saturating_add(edit.deletions);
+fn by_file(edits: impl Iterator<Item = FileDiff>, directory: &str) -> Vec<FileDiff> {
+    let mut files = BTreeMap::<_, FileDiff>::new();
+    for mut edit in edits {
+        edit.file = relative_path(&edit.file, directory).into();
+        edit.from = edit.from.map(|from| relative_path(&from, directory).into());
+        edit.kind = edit.kind.max(PatchKind::Edits);
+        files.entry(edit.file.clone()).and_modify(|file| file.append(&edit)).or_insert(edit);
     }
     files.into_values().collect()
 }

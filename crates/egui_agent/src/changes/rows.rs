@@ -2,21 +2,20 @@
 
 use std::{ops::Range, sync::Arc};
 
-use egui_agent_state::model::{FileDiff, FileStatus};
+use egui_agent_state::model::{FileDiff, FileStatus, PatchKind};
 
+use super::cause;
 use crate::content::parse::diff::{Diff, Line, LineKind};
 
 const CONTEXT: usize = 3;
 
-/// How much of its file a patch holds.
+/// How much of its file a comparison holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Extent {
     /// The lines around each change. The others can be asked for.
     #[default]
     Hunks,
     Whole,
-    /// Edits one after the other, whose numbers do not fit together.
-    Edits,
 }
 
 pub(super) struct Row {
@@ -30,20 +29,23 @@ pub(super) enum Content {
     Lines(Arc<Diff>, usize, bool),
     /// Unchanged lines of the old file. They end at `u32::MAX` if their number is not known.
     Folded(Range<u32>),
-    /// The file is binary or empty, or the backend has left its patch out.
-    NoLines,
+    /// The id of a sentence on what the lines do not show.
+    Note(&'static str),
 }
 
 pub(super) fn rows(file: &FileDiff, extent: Extent, unfolded: &[Range<u32>]) -> Vec<Row> {
-    let diff = Diff::parse(&file.patch);
+    let (notes, body) = cause::explain(file);
+    let note = |id| Row { old_line: 0, content: Content::Note(id) };
+    let mut rows: Vec<_> = notes.into_iter().map(note).collect();
+    let diff = Diff::parse(body);
     let lines = diff.lines();
-    let has_counts = file.additions > 0 || file.deletions > 0;
-    if lines.is_empty() || !has_counts && lines.iter().all(|line| line.kind != LineKind::Hunk) {
-        return vec![Row { old_line: 0, content: Content::NoLines }];
+    if lines.is_empty() {
+        return rows;
     }
-    let is_numbered = lines[0].kind == LineKind::Hunk && extent != Extent::Edits;
+    // The numbers of edits one after the other do not fit together.
+    let is_numbered = lines[0].kind == LineKind::Hunk && file.kind == PatchKind::Comparison;
     let shown = if is_numbered { shown(lines, unfolded) } else { vec![true; lines.len()] };
-    let (mut rows, mut next, mut start) = (Vec::new(), 1, 0);
+    let (mut next, mut start) = (1, 0);
     let fold = |rows: &mut Vec<Row>, range: Range<u32>| {
         if is_numbered && !range.is_empty() {
             rows.push(Row { old_line: range.start, content: Content::Folded(range) });
@@ -107,7 +109,11 @@ mod tests {
 
     /// Each fold as its range, and each row of lines as its first and last old number.
     fn outline(patch: &str, extent: Extent, unfolded: &[Range<u32>]) -> String {
-        let rows = rows(&FileDiff::new("a", patch), extent, unfolded);
+        outline_of(&FileDiff::new("a", patch), extent, unfolded)
+    }
+
+    fn outline_of(file: &FileDiff, extent: Extent, unfolded: &[Range<u32>]) -> String {
+        let rows = rows(file, extent, unfolded);
         let row = |row: &Row| match &row.content {
             Content::Lines(diff, chunk, _) => {
                 format!(
@@ -118,7 +124,7 @@ mod tests {
             }
             Content::Folded(range) if range.end == u32::MAX => format!("({}..)", range.start),
             Content::Folded(range) => format!("({range:?})"),
-            Content::NoLines => "none".into(),
+            Content::Note(_) => "none".into(),
         };
         rows.iter().map(row).collect::<Vec<_>>().join(" ")
     }
@@ -135,7 +141,9 @@ mod tests {
         );
         assert_eq!(outline(&whole, Extent::Whole, &[]), "(1..7) 7-13 (14..27) 27-33 (34..41)");
         assert_eq!(outline(&whole, Extent::Whole, &[1..7, 34..u32::MAX]), "1-13 (14..27) 27-40");
-        assert_eq!(outline(&(hunk(27) + &hunk(7)), Extent::Edits, &[]), "27-11 12-13");
+        let mut edits = FileDiff::new("a", hunk(27));
+        edits.append(&FileDiff::new("a", hunk(7)));
+        assert_eq!(outline_of(&edits, Extent::Whole, &[]), "27-11 12-13");
     }
 
     #[test]

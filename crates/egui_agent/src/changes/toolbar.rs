@@ -18,7 +18,7 @@ fn name(scope: &Scope) -> &'static str {
         Scope::Turn(_) => "changes-turn",
         Scope::Session => "changes-session",
         Scope::WorkingCopy => "changes-working-copy",
-        Scope::Branch => "changes-branch",
+        Scope::Branch(_) => "changes-branch",
     }
 }
 
@@ -66,6 +66,34 @@ impl ChangesView {
         }
     }
 
+    /// Only for a branch, and only if the backend lists any.
+    pub(super) fn base_picker(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let (texts, reading) = (cx.texts, &self.reading);
+        if reading.branches.is_empty() {
+            return;
+        }
+        let (name, choose) = (texts.get("changes-base"), texts.get("changes-base-choose"));
+        let current = self.base.as_ref().or(reading.usual_base.as_ref());
+        let button = ui.horizontal(|ui| {
+            ui.add(Label::new(Theme::of(ui).muted_text(&name)).selectable(false));
+            controls::picker_button(ui, Icon::Filter, &name, current.unwrap_or(&choose))
+        });
+        let chosen = controls::menu(&button.inner, |ui| {
+            ui.set_width(240.0 * Theme::of(ui).scale);
+            let mut chosen = None;
+            for branch in &reading.branches {
+                if ui.add(Row::new(branch).checked(Some(branch) == current)).clicked() {
+                    chosen = Some(branch.clone());
+                    ui.close();
+                }
+            }
+            chosen
+        });
+        if let Some(base @ Some(_)) = chosen {
+            (self.chosen, self.base) = (Scope::Branch(base.clone()), base);
+        }
+    }
+
     fn scope_picker(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         let (texts, current) = (cx.texts, self.scope(cx));
         let button = controls::picker_button(
@@ -76,7 +104,8 @@ impl ChangesView {
         );
         controls::menu(&button, |ui| {
             ui.set_width(200.0 * Theme::of(ui).scale);
-            for scope in [Scope::LastTurn, Scope::Session, Scope::WorkingCopy, Scope::Branch] {
+            let branch = Scope::Branch(self.base.clone());
+            for scope in [Scope::LastTurn, Scope::Session, Scope::WorkingCopy, branch] {
                 let compares = cx.state.supports(Capability::Changes);
                 let exists = if scope.is_of_folder() {
                     compares

@@ -13,11 +13,12 @@ use egui_agent_state::{
 use super::{
     Click,
     canvas::Canvas,
-    rules::{Place, RowId, Usage, changed_files, detailed_text, said_text},
+    rules::{Place, RowId, Usage, detailed_text, said_text},
 };
 use crate::base::{
     ActionPlace, Feature, Icon,
     controls::{self, Button, Kind},
+    turns::FileCount,
 };
 
 impl Canvas<'_> {
@@ -108,9 +109,14 @@ impl Canvas<'_> {
     }
 
     pub(super) fn changed_files(&mut self, ui: &mut Ui, rect: Rect, id: RowId, end: &Message) {
-        let text = match id.position().and_then(|at| changed_files(self.source.transcript, at)) {
-            Some(count) => self.texts.with("changes-of-run", &[("count", count.into())]),
-            None => self.texts.get("changes-title"),
+        let text = match id.position().map(|at| self.source.file_count(at)) {
+            Some(FileCount::Exactly(count)) => {
+                self.texts.with("changes-of-run", &[("count", count.into())])
+            }
+            Some(FileCount::AtLeast(count @ 1..)) => {
+                self.texts.with("changes-of-run-at-least", &[("count", count.into())])
+            }
+            _ => self.texts.get("changes-of-run-unknown"),
         };
         let builder =
             UiBuilder::new().scope_id(self.widget_id(id)).max_rect(rect.shrink2(vec2(0.0, 2.0)));

@@ -3,7 +3,7 @@
 use egui::{Align, Context, Id, Label, Layout, Ui};
 use egui_agent_state::{
     Revert,
-    model::{OtherEdits, RevertEffect, RevertedFile, SessionId},
+    model::{Obstacle, OtherEdits, RevertEffect, RevertedFile, SessionId},
 };
 
 use crate::base::labels::{one_line, relative_path};
@@ -75,15 +75,23 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
         say(ui, count(texts, id, removed.count));
     }
     match revert.effect() {
-        Some(effect) => describe_files(ui, cx, revert, effect),
+        Some(effect) => {
+            describe_what_stays(ui, cx, revert, effect);
+            describe_files(ui, cx, revert, effect);
+        }
         None => say(ui, texts.get("common-loading")),
     }
     if revert.is_redo() {
         return;
     }
-    let name = texts.get("timeline-revert-keep-files");
-    revert.keeps_files ^= controls::checkbox(ui, revert.keeps_files, &name, "").clicked();
-    if revert.keeps_files && revert.effect().is_some_and(|effect| effect.keeping_is_final) {
+    let must_keep = revert.effect().is_some_and(|effect| effect.obstacle.is_some());
+    if !must_keep {
+        let name = texts.get("timeline-revert-keep-files");
+        revert.keeps_files ^= controls::checkbox(ui, revert.keeps_files, &name, "").clicked();
+    }
+    if (must_keep || revert.keeps_files)
+        && revert.effect().is_some_and(|effect| effect.keeping_is_final)
+    {
         warn(ui, texts.get("timeline-revert-keeping-is-final"));
     }
     let waiting: Vec<_> = state.waiting(revert.session()).collect();
@@ -93,6 +101,27 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
             let text = one_line(&entry.prompt().text, 120);
             ui.add(Label::new(Theme::of(ui).muted_text(text)).truncate());
         });
+    }
+}
+
+fn describe_what_stays(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &RevertEffect) {
+    let texts = cx.texts;
+    let obstacle = effect.obstacle.map(|obstacle| match (obstacle, revert.is_redo()) {
+        (Obstacle::OtherCheckout, true) => "changes-redo-elsewhere",
+        (Obstacle::OtherCheckout, false) => "changes-revert-elsewhere",
+        _ => "changes-revert-no-record",
+    });
+    obstacle.into_iter().for_each(|id| warn(ui, texts.get(id)));
+    let calls: Vec<_> = effect.staying_calls.iter().collect();
+    let files: Vec<_> = effect.staying_files.iter().filter(|_| !revert.keeps_files).collect();
+    for (id, names) in [("changes-revert-calls-stay", calls), ("changes-revert-files-stay", files)]
+    {
+        if !names.is_empty() {
+            warn(ui, count(texts, id, names.len()));
+            list(ui, id, &names, |ui, name| {
+                ui.add(Label::new(Theme::of(ui).code_text(*name)).truncate());
+            });
+        }
     }
 }
 
@@ -121,6 +150,12 @@ fn describe_files(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &
     let edited = effect.files.iter().filter(|it| it.other_edits == OtherEdits::Present).count();
     if edited > 0 {
         warn(ui, count(texts, "timeline-revert-loses-edits", edited));
+    }
+    if effect.is_irreversible {
+        warn(ui, texts.get("changes-revert-irreversible"));
+    }
+    if effect.has_commands {
+        say(ui, texts.get("changes-revert-commands"));
     }
 }
 

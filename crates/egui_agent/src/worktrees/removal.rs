@@ -1,87 +1,160 @@
 //! Says what removing a worktree would lose, before it happens.
 
+use std::collections::BTreeSet;
+
 use egui::{Label, Ui};
 use egui_agent_state::{
     State, Ticket,
-    backend::{Compared, Error, ErrorKind, Reply, Request},
-    model::Worktree,
+    backend::{Error, ErrorKind, Reply, Request},
+    model::{Worktree, WorktreeLoss},
 };
 
 use crate::base::{
     PanelContext, Theme, controls,
     controls::{Button, Kind},
     keyboard::focus_by_default,
+    labels::one_line,
     wording::{explain, explain_error},
 };
 
+/// Of each kind. The rest is counted.
+const NAMED: usize = 50;
+
 pub(super) struct Removal {
     worktree: Worktree,
-    looking: Option<Ticket>,
-    /// Whether it is known to have work that is not committed.
-    has_work: bool,
+    /// The reads under way, and what those that are over have found.
+    looking: Vec<Ticket>,
+    found: Findings,
+    /// What the user sees.
+    shown: Option<Findings>,
+    /// The user has agreed to that, so the worktree goes if another look finds the same.
+    is_agreed: bool,
+    /// The server has refused to remove it without force.
+    is_refused: bool,
     removing: Option<Ticket>,
     error: Option<Error>,
 }
 
+#[derive(Default, PartialEq)]
+struct Findings {
+    loss: WorktreeLoss,
+    /// Those that are running in it.
+    commands: BTreeSet<String>,
+    is_incomplete: bool,
+}
+
 impl Removal {
     pub fn new(state: &mut State, worktree: Worktree) -> Self {
-        let looking =
-            state.fetch(Request::changes(Compared::WorkingCopy(worktree.directory.clone()), false));
-        Self { worktree, looking: Some(looking), has_work: false, removing: None, error: None }
+        Self {
+            looking: look(state, &worktree),
+            worktree,
+            found: Findings::default(),
+            shown: None,
+            is_agreed: false,
+            is_refused: false,
+            removing: None,
+            error: None,
+        }
     }
 
     /// Returns whether it is over.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
-        if self.take_replies(cx.state) {
+        self.take_findings(cx.state);
+        if self.is_gone(cx.state) {
             return true;
         }
-        let (state, texts, theme) = (&mut *cx.state, cx.texts, Theme::of(ui));
-        let is_in_it = |directory: &str| {
-            state.worktree_of(directory).is_some_and(|it| it.directory == self.worktree.directory)
-        };
-        let is_in_use =
-            state.sessions().iter().any(|it| state.is_busy(&it.id) && is_in_it(&it.directory));
-        explain(
-            ui,
-            &texts.with(
-                "worktrees-remove-about",
-                &[("folder", self.worktree.directory.as_str().into())],
-            ),
-        );
-        let warnings = [
-            (self.has_work, "worktrees-remove-uncommitted"),
-            (self.worktree.branch.is_none(), "worktrees-remove-no-branch"),
-            (is_in_use, "worktrees-remove-busy"),
-        ];
-        for (_, warning) in warnings.into_iter().filter(|(applies, _)| *applies) {
-            ui.add(Label::new(theme.label_text(texts.get(warning)).color(theme.warning)).wrap());
-        }
-        self.error.iter().for_each(|error| explain_error(ui, texts, error));
-
-        let is_ready = !is_in_use && self.looking.is_none() && self.removing.is_none();
-        let name = texts.get(if self.has_work {
-            "worktrees-remove-anyway"
-        } else {
-            "worktrees-remove-confirm"
+        let is_in_use = cx.state.sessions().iter().any(|session| {
+            cx.state.is_busy(&session.id) && holds(cx.state, &self.worktree, &session.directory)
         });
+        // The buttons stay in view however low the window is.
+        let height = (ui.ctx().content_rect().height() - 150.0).max(60.0);
+        controls::scroller(ui, height).show(ui, |ui| self.describe(ui, cx, is_in_use));
+
+        let is_ready = !is_in_use && self.looking.is_empty() && self.removing.is_none();
+        let name = match self.has_work() {
+            true => cx.texts.get("worktrees-remove-anyway"),
+            false => cx.texts.get("worktrees-remove-confirm"),
+        };
         let buttons = ui.horizontal_wrapped(|ui| {
             if ui.add_enabled(is_ready, Button::new(Kind::Danger, &name)).clicked() {
-                self.removing = Some(state.fetch(Request::remove_worktree(
-                    self.worktree.directory.clone(),
-                    self.has_work,
-                )));
+                (self.looking, self.is_agreed) = (look(cx.state, &self.worktree), true);
             }
-            focus_by_default(controls::button(ui, &texts.get("common-cancel"))).clicked()
+            focus_by_default(controls::button(ui, &cx.texts.get("common-cancel"))).clicked()
         });
         buttons.inner
     }
 
-    /// Returns whether the worktree is gone.
-    fn take_replies(&mut self, state: &mut State) -> bool {
-        if let Some(outcome) = self.looking.as_ref().and_then(Ticket::take) {
-            (self.looking, self.has_work) =
-                (None, matches!(outcome, Ok(Reply::Diffs(files)) if !files.is_empty()));
+    fn has_work(&self) -> bool {
+        self.is_refused || self.shown.as_ref().is_some_and(|it| !it.loss.uncommitted.is_empty())
+    }
+
+    fn describe(&self, ui: &mut Ui, cx: &PanelContext<'_>, is_in_use: bool) {
+        let (texts, theme) = (cx.texts, Theme::of(ui));
+        let warn = |ui: &mut Ui, id| {
+            ui.add(Label::new(theme.label_text(texts.get(id)).color(theme.warning)).wrap());
+        };
+        let folder = [("folder", self.worktree.directory.as_str().into())];
+        explain(ui, &texts.with("worktrees-remove-about", &folder));
+        if is_in_use {
+            warn(ui, "worktrees-remove-busy");
         }
+        self.error.iter().for_each(|error| explain_error(ui, texts, error));
+        let Some(Findings { loss, commands, is_incomplete }) = &self.shown else {
+            return explain(ui, &texts.get("common-loading"));
+        };
+        if *is_incomplete {
+            warn(ui, "worktrees-remove-unknown");
+        }
+        let commands = Vec::from_iter(commands.iter().cloned());
+        for (id, names, applies) in [
+            ("worktrees-remove-commands", &commands, false),
+            ("worktrees-remove-commits", &loss.commits, false),
+            ("worktrees-remove-uncommitted", &loss.uncommitted, self.is_refused),
+            ("worktrees-remove-ignored", &loss.ignored, false),
+        ] {
+            if applies || !names.is_empty() {
+                warn(ui, id);
+            }
+            for name in names.iter().take(NAMED) {
+                ui.add(Label::new(theme.code_text(one_line(name, 200))).truncate());
+            }
+            if names.len() > NAMED {
+                let count = [("count", (names.len() - NAMED).into())];
+                explain(ui, &texts.with("worktrees-remove-more", &count));
+            }
+        }
+    }
+
+    fn take_findings(&mut self, state: &mut State) {
+        if self.looking.is_empty() {
+            return;
+        }
+        let found = &mut self.found;
+        self.looking.retain(|ticket| {
+            match ticket.take() {
+                None => return true,
+                Some(Ok(Reply::WorktreeLoss(loss))) => found.loss = loss,
+                Some(Ok(Reply::RunningShells(shells))) => {
+                    let of_sessions = shells.into_iter().filter(|it| it.session.is_some());
+                    found.commands.extend(of_sessions.map(|it| it.command));
+                }
+                Some(Err(error)) if error.kind == ErrorKind::MissingDirectory => {}
+                Some(_) => found.is_incomplete = true,
+            }
+            false
+        });
+        if self.looking.is_empty() {
+            let found = Some(std::mem::take(&mut self.found));
+            if std::mem::take(&mut self.is_agreed) && found == self.shown {
+                let request =
+                    Request::remove_worktree(self.worktree.directory.clone(), self.has_work());
+                self.removing = Some(state.fetch(request));
+            }
+            self.shown = found;
+        }
+    }
+
+    fn is_gone(&mut self, state: &mut State) -> bool {
         let Some(outcome) = self.removing.as_ref().and_then(Ticket::take) else { return false };
         self.removing = None;
         state.reload_worktrees();
@@ -92,12 +165,26 @@ impl Removal {
                 }
                 return true;
             }
-            // The work is newer than the look at it, so the user is asked again.
-            Err(error) if error.kind == ErrorKind::Conflict && !self.has_work => {
-                self.has_work = true
+            // It has work that the look has missed, so the user is asked again.
+            Err(error) if error.kind == ErrorKind::Conflict && !self.has_work() => {
+                self.is_refused = true
             }
             Err(error) => self.error = Some(error),
         }
         false
     }
+}
+
+fn holds(state: &State, worktree: &Worktree, directory: &str) -> bool {
+    state.worktree_of(directory).is_some_and(|it| it.directory == worktree.directory)
+}
+
+/// A server lists running commands by the folder of their session.
+fn look(state: &mut State, worktree: &Worktree) -> Vec<Ticket> {
+    let folders = state.sessions().iter().map(|session| &session.directory);
+    let folders = folders.filter(|folder| holds(state, worktree, folder));
+    let folders: BTreeSet<_> = folders.chain([&worktree.directory]).cloned().collect();
+    let loss = Request::worktree_loss(worktree.directory.clone());
+    let requests = folders.into_iter().map(Request::running_shells).chain([loss]);
+    requests.map(|request| state.fetch(request)).collect()
 }

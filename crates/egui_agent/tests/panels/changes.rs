@@ -1,12 +1,12 @@
 //! Reviewing what has changed.
 
 use egui::{Event, Key, Modifiers};
-use egui_agent::{Action, Changes, Composer, Timeline, backend::*, model::*};
+use egui_agent::{Action, Changes, Composer, Timeline, Tool, backend::*, model::*};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
 use crate::{
-    faults::{Fault, faulty},
+    faults::{Fault, extended, faulty},
     sessions::{click, press},
     support::*,
 };
@@ -194,4 +194,126 @@ fn the_prompt_of_a_long_turn_is_loaded_and_a_failure_of_that_is_named() {
     faults.borrow_mut().fault = None;
     click(&mut rig, "Read the changes again");
     until_shown(&mut rig, "No files have changed.");
+}
+
+#[test]
+fn an_open_turn_empties_when_it_is_reverted() {
+    let mut rig = panel(Playground::empty());
+    converse(&mut rig, "#write");
+    converse(&mut rig, "#edit");
+    rig.get_all_by_label("1 file changed").last().unwrap().click();
+    until_shown(&mut rig, "Mark src/main.rs");
+    perform(&mut rig, Action::UndoLastMessage);
+    click(&mut rig, "Revert");
+    until_shown(&mut rig, "No files have changed.");
+}
+
+/// A panel on one run, in a folder below the checkout's root.
+fn with_run(calls: &[(ToolKind, &str)], compared: Option<&[&str]>) -> Rig {
+    let mut step = Step::default();
+    step.changed_files = compared.unwrap_or_default().iter().map(|it| it.to_string()).collect();
+    (step.is_uncompared, step.completed) = (compared.is_none(), Some(Timestamp::default()));
+    for (kind, path) in calls {
+        let mut call = ToolCall::new(*path, "tool");
+        (call.purpose.kind, call.status) = (*kind, ToolStatus::Completed);
+        call.purpose.locations.push(path.to_string());
+        step.parts.push(Part::Tool(Box::new(call)));
+    }
+    let end = Body::Idle(RunEnd::new(Outcome::Succeeded));
+    let bodies = [Body::User(Prompt::new("Go")), Body::Assistant(Box::new(step)), end];
+    let message = |(body, id)| Message::new(id, Timestamp::default(), body);
+    let server = Playground::empty();
+    let session = Session::new("run", format!("{}/src", Playground::DIRECTORY));
+    server.import(session, bodies.into_iter().zip(["a", "b", "c"]).map(message).collect());
+    let mut rig = panel(server);
+    rig.state_mut().view.select(Some("run".into()));
+    rig.run_steps(12);
+    rig
+}
+
+#[test]
+fn a_turn_counts_what_tools_report_and_never_says_none_where_it_cannot_know() {
+    let (write, command) = (ToolKind::Write, (ToolKind::Shell, "make"));
+    let calls = [(write, "./a.rs"), (write, "/project/src/b.rs"), (write, ".env"), command];
+    let compared = Some(&["src/a.rs", "src/b.rs", "src/deep/.env"][..]);
+    with_run(&calls[..3], compared).get_by_label("4 files changed");
+    with_run(&calls, compared).get_by_label("At least 4 files changed");
+
+    let rig = &mut with_run(&[command], None);
+    click(rig, "Files may have changed");
+    assert!(shows(rig, "could not compare") && shows(rig, "No changed file is known."));
+    let rig = &mut with_run(&[command], Some(&[]));
+    perform(rig, Action::ToggleChanges);
+    until_shown(rig, "What commands did to ignored files");
+    assert!(!shows(rig, "No files have changed") && !shows(rig, "Files may have changed"));
+}
+
+#[test]
+fn a_base_is_asked_for_where_none_is_clear() {
+    let link = extended(&Playground::empty(), |request| match request {
+        Request::Branches { .. } => {
+            Some(Ok(Reply::Branches(vec!["topic".into(), "develop".into()], None)))
+        }
+        Request::Changes { of: Compared::Branch(_), .. } => {
+            Some(Err(Error::new(ErrorKind::NotFound, "")))
+        }
+        Request::Changes { of: Compared::Since(_, base), .. } => {
+            Some(Ok(Reply::Diffs(vec![FileDiff::new(
+                format!("since-{base}"),
+                "@@ -1 +1 @@\n-a\n+b\n",
+            )])))
+        }
+        _ => None,
+    });
+    let rig = &mut showing(link, [500.0, 400.0], |ui, app| {
+        Changes::new(&mut app.client, &mut app.view).show(ui);
+    });
+    choose(rig, "Working copy", "Whole branch");
+    assert!(shows(rig, "Choose the branch that this one came from."));
+    click(rig, "Compared with: Choose…");
+    click(rig, "develop");
+    assert!(shows(rig, "Mark since-develop") && shows(rig, "Compared with: develop"));
+}
+
+#[test]
+fn an_undo_names_what_stays_before_it_goes_ahead() {
+    let server = Playground::empty();
+    let link = extended(&server, |request| {
+        let mut effect = RevertEffect::default();
+        effect.staying_files.push("/elsewhere/.env".into());
+        effect.obstacle = Some(Obstacle::OtherCheckout);
+        matches!(request, Request::RevertEffect { .. }).then_some(Ok(Reply::RevertEffect(effect)))
+    });
+    let rig = &mut panel(link);
+    converse(rig, "#write");
+    perform(rig, Action::UndoLastMessage);
+    until_shown(rig, "/elsewhere/.env");
+    assert!(shows(rig, "only the messages can be removed") && !shows(rig, "Keep the files"));
+    click(rig, "Revert");
+    until_shown(rig, "Reverted to here");
+    assert!(server.file(Playground::DIRECTORY, "notes.txt").is_some());
+}
+
+#[test]
+fn an_undo_names_the_tools_that_have_changed_the_app() {
+    for (name, is_asked) in [("look", false), ("delete_rows", true)] {
+        let rig = &mut panel(Playground::empty());
+        let tool = Tool::with_schema::<serde_json::Value>(name, "", serde_json::Value::Null);
+        rig.state_mut().client.add_tool(if is_asked { tool } else { tool.read_only() });
+        send(rig, &format!("#tool {name}"));
+        if is_asked {
+            click(rig, "Allow once");
+        }
+        let call = (0..20).find_map(|_| {
+            rig.step();
+            rig.state_mut().client.next_call::<serde_json::Value>()
+        });
+        call.unwrap().reply("ok");
+        until_shown(rig, "Done.");
+        rig.run_steps(12);
+        perform(rig, Action::UndoLastMessage);
+        rig.run_steps(12);
+        assert_eq!(shows(rig, "What this tool did in the app stays"), is_asked);
+        assert_eq!(shows(rig, "Reverted to here"), !is_asked);
+    }
 }

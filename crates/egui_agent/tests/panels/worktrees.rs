@@ -2,13 +2,14 @@
 
 use egui_agent::{
     Action, WorktreePicker,
-    backend::{ErrorKind, Request},
+    backend::{ErrorKind, Reply, Request, RunningShell},
+    model::WorktreeLoss,
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
 use crate::{
-    faults::{Fault, faulty},
+    faults::{Fault, extended, faulty},
     sessions::click,
     support::{Rig, audit, converse, draft, panel, perform, send, showing, shows, until_shown},
 };
@@ -39,7 +40,8 @@ fn a_session_starts_in_a_new_worktree_and_is_moved_when_that_is_removed() {
     audit(rig);
     assert!(!shows(rig, "Remove the worktree main"));
     click(rig, "Remove the worktree project-fix-the-bug");
-    assert!(shows(rig, "changes that are not committed") && shows(rig, "on no branch"));
+    assert!(shows(rig, "changes that are not committed") && shows(rig, "notes.txt"));
+    assert!(!shows(rig, "on no branch"));
     click(rig, "Remove with its changes");
     click(rig, "Close");
     assert!(shows(rig, "This session’s folder is gone"));
@@ -47,7 +49,7 @@ fn a_session_starts_in_a_new_worktree_and_is_moved_when_that_is_removed() {
     click(rig, "feature");
     assert!(folder(rig) == Playground::WORKTREE && !shows(rig, "folder is gone"));
     click(rig, "New session");
-    assert_eq!(folder(rig), Playground::DIRECTORY);
+    assert_eq!(folder(rig), Playground::WORKTREE);
 }
 
 #[test]
@@ -88,4 +90,35 @@ fn a_busy_session_stays_and_a_prompt_behind_a_failed_move_comes_back() {
         !format!("{:?}", server.requests()).contains("for the other folder")
             && rig.query_by_label("Send failed").is_some()
     );
+}
+
+#[test]
+fn a_removal_names_all_that_would_be_lost_and_says_what_it_could_not_check() {
+    let question = |link| {
+        let mut rig = showing(link, [390.0, 600.0], |ui, app| {
+            WorktreePicker::new(&mut app.client, &mut app.view).show(ui);
+        });
+        click(&mut rig, "Worktree: main");
+        click(&mut rig, "Remove the worktree feature");
+        rig
+    };
+    let rig = question(extended(&Playground::empty(), |request| {
+        let (mut loss, mut shell) =
+            (WorktreeLoss::default(), RunningShell::new("1", "npm run dev"));
+        (loss.ignored, loss.commits) = (vec![".env".into()], vec!["Mend the parser".into()]);
+        shell.session = Some("session".into());
+        match request {
+            Request::WorktreeLoss { .. } => Some(Ok(Reply::WorktreeLoss(loss))),
+            Request::RunningShells { .. } => Some(Ok(Reply::RunningShells(vec![shell]))),
+            _ => None,
+        }
+    }));
+    assert!([".env", "Mend the parser", "npm run dev"].iter().all(|it| shows(&rig, it)));
+    assert!(!shows(&rig, "not committed") && !shows(&rig, "could be checked"));
+
+    let rig = question(extended(&Playground::empty(), |request| {
+        let refusal = egui_agent::backend::Error::new(ErrorKind::Refused, "planted");
+        matches!(request, Request::WorktreeLoss { .. }).then_some(Err(refusal))
+    }));
+    assert!(shows(&rig, "Not all of it could be checked"));
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui_agent_state::{
     backend::{Capability, Compared, Error, ErrorKind, Reply, Request, ServerInfo, SessionEvent},
-    model::{Body, SessionId},
+    model::{Body, SessionId, WorktreeLoss},
 };
 
 use super::{Hold, Server, not_found};
@@ -92,6 +92,12 @@ impl Server {
                 }
                 _ => return Err(Error::new(ErrorKind::Unsupported, "unknown comparison")),
             }),
+            Request::WorktreeLoss { directory, .. } => {
+                let mut loss = WorktreeLoss::default();
+                let changes = self.project.changes(&directory, false);
+                loss.uncommitted = changes.into_iter().map(|it| it.file).collect();
+                Reply::WorktreeLoss(loss)
+            }
             Request::Diff { session, from, .. } => {
                 Reply::Diffs(self.record(&session)?.diffs(&from)?)
             }

@@ -6,8 +6,8 @@ use egui_agent_state::{
 };
 
 use super::pieces::is_blank;
-use crate::base::turns::count_changed_files;
 pub(super) use crate::base::turns::step_of;
+use crate::base::turns::{FileCount, count_changed_files};
 
 /// What some steps used together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -91,12 +91,26 @@ pub(super) fn run_before(transcript: &Transcript, end: Position) -> impl Iterato
         .filter_map(|(_, message)| step_of(message))
 }
 
-/// How many files the run that ends at `end` has changed. `None` if there are some, and the run
-/// is not loaded whole.
+/// How many files the run that ends at `end` has changed, if that is known.
 pub fn changed_files(transcript: &Transcript, end: Position) -> Option<usize> {
-    let count = count_changed_files(run_before(transcript, end));
-    let has_start = || before(transcript, end).any(|(_, it)| matches!(it.body, Body::Idle(_)));
-    (count == 0 || transcript.gaps().all(|gap| gap.before > end) || has_start()).then_some(count)
+    match count_changed_files(run_before(transcript, end), "") {
+        FileCount::Exactly(count) => Some(count),
+        FileCount::AtLeast(_) => None,
+    }
+}
+
+impl super::Source<'_> {
+    /// The same with what is known, also of a run that is not loaded whole.
+    pub(crate) fn file_count(&self, end: Position) -> FileCount {
+        let Self { state, session, transcript } = *self;
+        let has_start = || before(transcript, end).any(|(_, it)| matches!(it.body, Body::Idle(_)));
+        let is_loaded = || transcript.gaps().all(|gap| gap.before > end) || has_start();
+        let directory = state.directory_of(Some(session)).unwrap_or_default();
+        match count_changed_files(run_before(transcript, end), directory) {
+            FileCount::Exactly(count) if !is_loaded() => FileCount::AtLeast(count),
+            count => count,
+        }
+    }
 }
 
 /// The first position that a staged revert hides.
