@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use skrifa::{FontRef, MetadataProvider};
+use skrifa::{FontRef, MetadataProvider, Tag};
 
 /// A font file, and the index of a face in it.
 pub type Font = (Arc<dyn AsRef<[u8]> + Send + Sync>, u32);
@@ -33,7 +33,12 @@ impl Fonts {
 }
 
 fn has(file: &[u8], face: u32, character: char) -> bool {
-    FontRef::from_index(file, face).is_ok_and(|font| font.charmap().map(character).is_some())
+    FontRef::from_index(file, face).is_ok_and(|font| {
+        // Emoji that are stored as pictures would leave a blank.
+        let has_pictures =
+            [b"CBDT", b"sbix"].iter().any(|it| font.table_data(Tag::new(it)).is_some());
+        !has_pictures && font.charmap().map(character).is_some()
+    })
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -1,8 +1,9 @@
 //! Typesets a formula with RaTeX, and fills its outlines.
 
-use egui_agent_state::figure::{Drawing, Figure, FigureKind};
+use egui_agent_state::figure::{Colours, Drawing, Figure, FigureKind};
 use ratex_font::{FontId, katex_ttf_glyph_char};
 use ratex_layout::{LayoutOptions, layout, to_display_list, validate_layout};
+use ratex_parser::ParseNode;
 use ratex_types::{
     color::Color, display_item::DisplayItem, math_style::MathStyle, path_command::PathCommand,
 };
@@ -11,9 +12,12 @@ use skrifa::{
     instance::{LocationRef, Size},
     outline::OutlinePen,
 };
-use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use tiny_skia::{Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
-use crate::fonts::{Font, Fonts};
+use crate::{
+    fonts::{Font, Fonts},
+    ink::{self, Rgb},
+};
 
 /// TeX's letters are smaller than those of a screen font of the same size.
 const ENLARGED: f32 = 1.15;
@@ -25,7 +29,13 @@ pub fn draw(figure: &Figure, fonts: &[Font]) -> Option<Drawing> {
     let style =
         if figure.kind == FigureKind::InlineFormula { MathStyle::Text } else { MathStyle::Display };
     let options = LayoutOptions::default().with_style(style).with_color(Color::rgb(r, g, b));
-    let laid_out = layout(&ratex_parser::parse(&figure.source).ok()?, &options);
+    let mut nodes = ratex_parser::parse(&figure.source).ok()?;
+    // RaTeX leaves a tag where it was written, as if it were a factor.
+    let tags: Vec<_> = nodes.extract_if(.., |it| matches!(it, ParseNode::Tag { .. })).collect();
+    for tag in tags {
+        nodes.extend(ratex_parser::parse(r"\qquad").ok()?.into_iter().chain([tag]));
+    }
+    let laid_out = layout(&nodes, &options);
     validate_layout(&laid_out).ok()?;
     let list = to_display_list(&laid_out);
 
@@ -38,14 +48,22 @@ pub fn draw(figure: &Figure, fonts: &[Font]) -> Option<Drawing> {
     }
     let mut pixels = Pixmap::new(size[0].ceil() as u32, size[1].ceil() as u32)?;
     let placed = Transform::from_row(em, 0.0, 0.0, em, margin, baseline - list.height as f32 * em);
-    let fonts = Fonts::new(fonts);
+    let (fonts, mut boxes) = (Fonts::new(fonts), Vec::new());
     for item in &list.items {
-        paint(&mut pixels, item, placed, &fonts)?;
+        paint(&mut pixels, item, placed, &fonts, &figure.colours, &mut boxes)?;
     }
     Some(Drawing::new([pixels.width(), pixels.height()], baseline, 1.0, pixels.take()))
 }
 
-fn paint(pixels: &mut Pixmap, item: &DisplayItem, placed: Transform, fonts: &Fonts) -> Option<()> {
+/// `boxes` are the coloured backgrounds so far.
+fn paint(
+    pixels: &mut Pixmap,
+    item: &DisplayItem,
+    placed: Transform,
+    fonts: &Fonts,
+    colours: &Colours,
+    boxes: &mut Vec<(Rect, Rgb)>,
+) -> Option<()> {
     let bar = |x: f64, y: f64, width: f64, height: f64| {
         Rect::from_xywh(x as f32, y as f32, width as f32, height as f32)?
             .transform(placed)
@@ -77,11 +95,26 @@ fn paint(pixels: &mut Pixmap, item: &DisplayItem, placed: Transform, fonts: &Fon
             (if *fill { path } else { path.and_then(|it| it.stroke(&stroke, 1.0)) }, color)
         }
     };
-    let mut ink = Paint::default();
-    ink.set_color(tiny_skia::Color::from_rgba(colour.r, colour.g, colour.b, colour.a)?);
-    path.inspect(|path| {
-        pixels.fill_path(path, &ink, FillRule::Winding, Transform::identity(), None)
-    });
+    let Some(path) = path else { return Some(()) };
+    let wanted = tiny_skia::Color::from_rgba(colour.r, colour.g, colour.b, colour.a)?.to_color_u8();
+    let mut colour = [wanted.red(), wanted.green(), wanted.blue()];
+    // A box with room for a letter is a background.
+    let bounds = path.bounds();
+    let is_box = matches!(item, DisplayItem::Rect { .. })
+        && bounds.width().min(bounds.height()) > placed.sx / 3.0;
+    if wanted.alpha() == 0 {
+        return Some(());
+    } else if is_box {
+        boxes.push((bounds, colour));
+    } else {
+        let behind = boxes.iter().rfind(|(it, _)| {
+            it.join(&bounds).is_some_and(|both| {
+                both.width() <= it.width() + 2.0 && both.height() <= it.height() + 2.0
+            })
+        });
+        colour = ink::readable(colour, behind.map_or(colours.ground, |it| it.1), colours);
+    }
+    ink::fill(pixels, &path, colour);
     Some(())
 }
 
@@ -144,5 +177,47 @@ impl OutlinePen for Pen {
 
     fn close(&mut self) {
         self.0.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ink::tests::{THEMES, figure};
+
+    fn drawn(source: &str, colours: Colours) -> Drawing {
+        let mut figure = figure(source, colours);
+        figure.kind = FigureKind::Formula;
+        draw(&figure, &[]).unwrap()
+    }
+
+    #[test]
+    fn a_tag_stands_apart_at_the_end() {
+        let drawn = |source| drawn(source, THEMES[0]());
+        let apart = drawn(r"a + b = c \qquad \text{(2)}");
+        assert!(drawn(r"a + b = c \tag{2}") == apart && drawn(r"\tag{2} a + b = c") == apart);
+    }
+
+    #[test]
+    fn any_colour_contrasts_with_what_is_behind_it() {
+        for colours in THEMES.map(|it| it()) {
+            for (source, behind) in [
+                (r"\color{black} \frac{H}{H}", colours.ground),
+                (r"\textcolor{white}{H}", colours.ground),
+                (r"\color{blue} \boxed{\sqrt{H}}", colours.ground),
+                (r"\color{yellow} \overrightarrow{H}", colours.ground),
+                (r"\colorbox{yellow}{H}", [255, 255, 0]),
+                (r"\colorbox{black}{H}", [0; 3]),
+            ] {
+                let pixels = drawn(source, colours).pixels;
+                let solid = pixels.as_chunks::<4>().0.iter().filter(|[.., alpha]| *alpha == 255);
+                let ratios = solid.map(|&[r, g, b, _]| ink::contrast([r, g, b], behind));
+                let best = match behind == colours.ground {
+                    true => ratios.reduce(f32::min),
+                    false => ratios.reduce(f32::max),
+                };
+                assert!(best.unwrap() >= 4.5, "{source}: {best:?}");
+            }
+        }
     }
 }

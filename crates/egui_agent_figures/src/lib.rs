@@ -8,5 +8,6 @@ pub mod diagram;
 mod fonts;
 #[cfg(feature = "formulas")]
 pub mod formula;
+mod ink;
 
 pub use fonts::Font;

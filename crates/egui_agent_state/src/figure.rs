@@ -60,6 +60,18 @@ impl Figure {
     }
 }
 
+/// Why a figure cannot be drawn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// Its source has an error: the line if that is known, counted from 1, and the parser's words.
+    Error(Option<usize>, String),
+    /// It is of a kind that the engine does not draw.
+    Kind,
+    /// No font has this character.
+    Character(char),
+}
+
 /// A figure as pixels.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -72,17 +84,26 @@ pub struct Drawing {
     pub share: f32,
     /// Row by row, as red, green, blue and alpha, premultiplied.
     pub pixels: Vec<u8>,
+    /// Why it has no pixels.
+    pub flaw: Option<Flaw>,
+}
+
+impl From<Flaw> for Drawing {
+    fn from(flaw: Flaw) -> Self {
+        Self { flaw: Some(flaw), ..Self::new([0; 2], 0.0, 1.0, Vec::new()) }
+    }
 }
 
 impl Drawing {
     /// Takes its fields in their order.
     pub fn new(size: [u32; 2], baseline: f32, share: f32, pixels: Vec<u8>) -> Self {
-        Self { size, baseline, share, pixels }
+        Self { size, baseline, share, pixels, flaw: None }
     }
 
     /// For a worker's answer.
     pub fn into_bytes(self) -> Vec<u8> {
-        let Self { size: [width, height], baseline, share, mut pixels } = self;
+        let Self { size: [width, height], baseline, share, pixels, flaw } = self;
+        let mut pixels = flaw.and_then(|it| serde_json::to_vec(&it).ok()).unwrap_or(pixels);
         pixels.extend(
             [width, height, baseline.to_bits(), share.to_bits()]
                 .map(u32::to_le_bytes)
@@ -96,6 +117,9 @@ impl Drawing {
         let end = bytes.split_off(bytes.len().checked_sub(16)?);
         let numbers: &[[u8; 4]; 4] = end.as_chunks().0.try_into().ok()?;
         let [width, height, baseline, share] = numbers.map(u32::from_le_bytes);
+        if width == 0 {
+            return serde_json::from_slice::<Flaw>(&bytes).ok().map(Self::from);
+        }
         Some(Self::new([width, height], f32::from_bits(baseline), f32::from_bits(share), bytes))
     }
 }
