@@ -1,5 +1,5 @@
 //! What the project's folders hold, as far as anybody has asked. A path is followed listing by
-//! listing, so that text which only looks like one costs no request.
+//! listing, so that most text which only looks like one costs no request.
 
 use std::{
     cell::RefCell,
@@ -33,6 +33,8 @@ type Content = Result<Arc<[u8]>, Error>;
 pub(crate) struct Files {
     /// `None` for a folder that does not exist.
     folders: BTreeMap<String, Option<HashSet<String>>>,
+    /// Whether each exists although no listing has it, as one behind a symbolic link may.
+    unlisted: BTreeMap<ProjectFile, bool>,
     contents: VecDeque<(ProjectFile, Content)>,
     /// What has been asked for since files last changed.
     asked: RefCell<BTreeSet<Need>>,
@@ -65,6 +67,11 @@ impl Files {
 
     pub fn set_folder(&mut self, folder: &str, names: Option<Vec<String>>) {
         self.folders.insert(folder.into(), names.map(HashSet::from_iter));
+        self.revision += 1;
+    }
+
+    pub fn set_unlisted(&mut self, file: &ProjectFile, exists: bool) {
+        self.unlisted.insert(file.clone(), exists);
         self.revision += 1;
     }
 
@@ -106,6 +113,12 @@ fn parts_within<'a>(directory: &str, path: &'a str) -> Option<Vec<&'a str>> {
     })
 }
 
+/// Unlike `and/or` and `self.value`.
+fn looks_like_file(parts: &[&str]) -> bool {
+    let name = parts.last().and_then(|name| name.rsplit_once('.'));
+    name.is_some_and(|(stem, ending)| stem.is_empty() || (1..=4).contains(&ending.len()))
+}
+
 impl State {
     /// The file that a path names, as a model or a tool wrote it, if it is in the session's folder
     /// or checkout. What is not known yet is read, and gives [`Load::Loading`](crate::Load) meanwhile.
@@ -134,19 +147,31 @@ impl State {
     fn find_within(&self, directory: &str, path: &str) -> Result<ProjectFile, Load> {
         let parts =
             parts_within(directory, path).filter(|parts| !parts.is_empty()).ok_or(Load::Ready)?;
+        let file = || ProjectFile { directory: directory.into(), path: parts.join("/") };
         let mut folder = directory.to_owned();
         for (depth, part) in parts.iter().enumerate() {
-            let name = if depth + 1 < parts.len() { format!("{part}/") } else { (*part).into() };
-            if !self
-                .listing(&folder)
-                .ok_or(Load::Loading)?
-                .is_some_and(|names| names.contains(&name))
+            let names = self.listing(&folder).ok_or(Load::Loading)?.ok_or(Load::Ready)?;
+            let (is_file, is_folder) = (names.contains(*part), names.contains(&format!("{part}/")));
+            if !is_file
+                && !is_folder
+                && !part.contains(' ')
+                && (depth > 0 || looks_like_file(&parts))
             {
+                return self.find_unlisted(file());
+            }
+            if !(if depth + 1 < parts.len() { is_folder } else { is_file }) {
                 return Err(Load::Ready);
             }
             folder = format!("{folder}/{part}");
         }
-        Ok(ProjectFile { directory: directory.into(), path: parts.join("/") })
+        Ok(file())
+    }
+
+    /// A server may leave symbolic links out of its listings, and then only a read finds them.
+    fn find_unlisted(&self, file: ProjectFile) -> Result<ProjectFile, Load> {
+        self.wish(Need::Unlisted(file.clone()));
+        let exists = self.files.unlisted.get(&file).ok_or(Load::Loading)?;
+        exists.then_some(file).ok_or(Load::Ready)
     }
 
     fn listing(&self, folder: &str) -> Option<Option<&HashSet<String>>> {

@@ -25,6 +25,38 @@ pub(crate) enum Need {
     Goal(SessionId),
     Folder(String),
     File(ProjectFile),
+    /// Whether a file exists that its folder's listing lacks.
+    Unlisted(ProjectFile),
+}
+
+/// How many reads of one lane are under way at once.
+const LANE_WIDTH: usize = 4;
+
+impl Need {
+    /// A reply can name any number of files, so these wait their turn. Each kind has its own
+    /// lane, so that the file which the user opens does not wait for all the others.
+    fn lane(&self) -> Option<usize> {
+        match self {
+            Self::Folder(_) => Some(0),
+            Self::File(_) => Some(1),
+            Self::Unlisted(_) => Some(2),
+            _ => None,
+        }
+    }
+}
+
+/// How many reads are under way in each lane.
+#[derive(Default)]
+struct Lanes([usize; 3]);
+
+impl Lanes {
+    fn has_room(&self, need: &Need) -> bool {
+        need.lane().is_none_or(|lane| self.0[lane] < LANE_WIDTH)
+    }
+
+    fn enter(&mut self, need: &Need) {
+        need.lane().into_iter().for_each(|lane| self.0[lane] += 1);
+    }
 }
 
 #[derive(Default)]
@@ -43,7 +75,15 @@ pub(crate) struct Needs {
 
 impl Needs {
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.owed.values().filter(|it| !it.in_flight).map(|it| it.not_before).min()
+        let lanes = self.lanes();
+        let waiting = self.owed.iter().filter(|(need, it)| !it.in_flight && lanes.has_room(need));
+        waiting.map(|(_, it)| it.not_before).min()
+    }
+
+    fn lanes(&self) -> Lanes {
+        let mut lanes = Lanes::default();
+        self.owed.iter().filter(|(_, it)| it.in_flight).for_each(|(need, _)| lanes.enter(need));
+        lanes
     }
 
     pub fn is_owed(&self, need: &Need) -> bool {
@@ -73,9 +113,10 @@ impl State {
         if !self.is_online() {
             return;
         }
-        let mut due = Vec::new();
+        let (mut due, mut lanes) = (Vec::new(), self.needs.lanes());
         for (need, progress) in &mut self.needs.owed {
-            if !progress.in_flight && progress.not_before <= self.now {
+            if !progress.in_flight && progress.not_before <= self.now && lanes.has_room(need) {
+                lanes.enter(need);
                 progress.in_flight = true;
                 due.push(need.clone());
             }
@@ -130,6 +171,7 @@ impl State {
                 self.files.set_folder(folder, Some(names))
             }
             (Need::File(file), Reply::File(content)) => self.files.set_content(file, Ok(content)),
+            (Need::Unlisted(file), Reply::File(_)) => self.files.set_unlisted(file, true),
             _ => return Err(unexpected_reply()),
         }
         Ok(None)
@@ -145,7 +187,7 @@ impl State {
         log::debug!("reading {need:?} failed: {:?}", error.kind);
         let is_absent = matches!(error.kind, ErrorKind::NotFound | ErrorKind::Unsupported);
         // Nothing depends on these, and a file that may not be read stays so.
-        let is_optional = matches!(need, Need::Goal(_) | Need::Folder(_) | Need::File(_));
+        let is_optional = matches!(need, Need::Goal(_)) || need.lane().is_some();
         let is_final = is_absent
             || error.kind == ErrorKind::TooLarge
             || is_optional && error.kind != ErrorKind::Lost;
@@ -165,6 +207,9 @@ impl State {
                 self.files.set_folder(folder, (!is_gone).then(Vec::new));
             }
             Need::File(file) if is_final => self.files.set_content(file, Err(error)),
+            Need::Unlisted(file) if is_final => {
+                self.files.set_unlisted(file, error.kind == ErrorKind::TooLarge);
+            }
             _ => {}
         }
         if is_final {
@@ -197,7 +242,8 @@ fn request_for(need: Need) -> Request {
         Need::Archived => Request::ArchivedSessions,
         Need::Goal(session) => Request::Goal { session },
         Need::Folder(path) => Request::ListFolder { path },
-        Need::File(ProjectFile { directory, path }) => Request::ReadFile { directory, path },
+        Need::File(ProjectFile { directory, path })
+        | Need::Unlisted(ProjectFile { directory, path }) => Request::ReadFile { directory, path },
         Need::RunningShells(directory) => Request::RunningShells { directory },
     }
 }

@@ -36,11 +36,20 @@ fn only_files_of_the_project_are_found_and_read() {
         .unwrap();
     let outside = format!("{}/README.md", sandbox.directory());
     #[cfg(unix)]
-    std::os::unix::fs::symlink(&outside, format!("{project}/link.png")).unwrap();
+    for (target, name) in
+        [(&*outside, "link.png"), ("a b/größe #1?.txt", "link.txt"), ("a b", "linked")]
+    {
+        std::os::unix::fs::symlink(target, format!("{project}/{name}")).unwrap();
+    }
     let client = &mut Client::connect_to(&sandbox, sandbox.url(), &project);
 
     for path in ["a b/größe #1?.txt", &format!("{project}/a b/größe #1?.txt")] {
         assert_eq!(read(client, path), Some(Ok(b"odd".to_vec())));
+    }
+    // The server's listing leaves symbolic links out.
+    #[cfg(unix)]
+    for path in ["link.txt", "linked/größe #1?.txt"] {
+        assert_eq!(read(client, path), Some(Ok(b"odd".to_vec())), "{path}");
     }
     assert_eq!(read(client, "large"), Some(Err(ErrorKind::TooLarge)));
     for path in [&outside, "../project/README.md", "a b", "made.txt", "link.png"] {
