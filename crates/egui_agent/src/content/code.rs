@@ -7,6 +7,7 @@ use egui_agent_state::code::Snippet;
 
 use super::{
     glyphs,
+    markdown::Owner,
     parse::{
         markdown::Code,
         terminal::{Chunk, Colour, Style},
@@ -31,14 +32,14 @@ impl Sheet {
     pub(super) fn add_fence<'a>(
         &mut self,
         ui: &Ui,
-        id: egui::Id,
+        owner: Owner<'_>,
         at: Pos2,
         code: &Code,
         before: impl Iterator<Item = &'a str>,
     ) {
         let theme = self.basis.theme.clone();
         let edges = Edges { top: code.part == 0, bottom: code.last };
-        let header = if edges.top { theme.row_height } else { 0.0 };
+        let mut header = if edges.top { theme.row_height } else { 0.0 };
         if edges.top {
             let right = self.basis.width;
             let info = &code.info[..code.info.floor_char_boundary(256)];
@@ -49,13 +50,32 @@ impl Sheet {
             self.add_rule(at.x, at.y + header - 1.0);
             self.copy_button = Some((vec2(0.0, at.y), header, "content-copy-code"));
         }
-        if code.is_diagram && self.add_diagram(ui, id, at, header, code).is_some() {
-            return self.add_frame(at, edges, theme.subtle);
+        if code.is_diagram {
+            match self.add_diagram(ui, owner, at, header, code) {
+                Ok(()) => return self.add_frame(at, edges, theme.subtle),
+                Err(Some(reason)) => header += self.add_note(ui, at + vec2(0.0, header), reason),
+                Err(None) => {}
+            }
         }
         let job = LayoutJob::simple_format(code.text.clone(), theme.code_format());
         self.add_framed(ui, at, header, job, edges);
         let snippet = Snippet::new(&code.info, before, &code.text).map(Arc::new);
         self.uncoloured.extend(snippet.map(|snippet| Uncoloured { snippet, runs: vec![(0, 0)] }));
+    }
+
+    /// Returns its height.
+    fn add_note(&mut self, ui: &Ui, at: Pos2, note: String) -> f32 {
+        let theme = &self.basis.theme;
+        let (padding, format) =
+            (padding(theme), TextFormat::simple(theme.small.clone(), theme.muted));
+        let room = self.basis.width - at.x - 2.0 * padding.x;
+        self.caption = format!("{note}\n");
+        let galley = glyphs::layout(ui, LayoutJob::simple_format(note, format), room);
+        let height = galley.size().y.ceil() + 2.0 * padding.y;
+        self.note_room(&galley, room);
+        self.add_label(at + padding, galley);
+        self.add_rule(at.x, at.y + height - 1.0);
+        height
     }
 
     fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {

@@ -7,7 +7,7 @@ use egui::{
 use super::{
     Sheet, glyphs,
     markdown::Owner,
-    parse::markdown::{Alert, Fold},
+    parse::markdown::{Alert, Fold, title_of},
     switches::Switch,
 };
 use crate::base::{Icon, Theme, clicks, controls};
@@ -19,20 +19,14 @@ pub(super) struct Summary {
     top: f32,
 }
 
-pub(super) fn alert_look(alert: Alert, theme: &Theme) -> (Icon, &'static str, Color32) {
+pub(super) fn alert_look(alert: Alert, theme: &Theme) -> (Icon, Color32) {
     match alert {
-        Alert::Note => (Icon::Info, "content-alert-note", theme.accent),
-        Alert::Tip => (Icon::Thinking, "content-alert-tip", theme.success),
-        Alert::Important => {
-            let purple = if theme.dark {
-                Color32::from_rgb(0xcd, 0xb0, 0xfa)
-            } else {
-                Color32::from_rgb(0x6f, 0x42, 0xc1)
-            };
-            (Icon::Comment, "content-alert-important", purple)
-        }
-        Alert::Warning => (Icon::Alert, "content-alert-warning", theme.warning),
-        Alert::Caution => (Icon::Error, "content-alert-caution", theme.danger),
+        Alert::Note => (Icon::Info, theme.accent),
+        Alert::Tip => (Icon::Thinking, theme.success),
+        Alert::Important if theme.dark => (Icon::Comment, Color32::from_rgb(0xcd, 0xb0, 0xfa)),
+        Alert::Important => (Icon::Comment, Color32::from_rgb(0x6f, 0x42, 0xc1)),
+        Alert::Warning => (Icon::Alert, theme.warning),
+        Alert::Caution => (Icon::Error, theme.danger),
     }
 }
 
@@ -60,24 +54,19 @@ impl Sheet {
         )
     }
 
-    /// Returns its height.
-    pub(super) fn add_alert_title(
-        &mut self,
-        ui: &Ui,
-        owner: Owner<'_>,
-        at: Pos2,
-        alert: Alert,
-    ) -> f32 {
-        let (icon, name, color) = alert_look(alert, &self.basis.theme);
-        self.caption = owner.texts.get(name) + "\n";
-        let title = glyphs::unwrapped(
-            ui,
-            self.caption.trim_end(),
-            TextFormat { color, ..self.basis.theme.strong_format() },
-        );
+    /// Opens what keeps its text from showing. Returns whether it has to be laid out again.
+    pub(crate) fn uncover(&self, ui: &Ui) -> bool {
+        self.hidden_by.iter().for_each(|switch| switch.flip(ui));
+        !self.hidden_by.is_empty()
+    }
+
+    pub(super) fn add_alert_title(&mut self, ui: &Ui, owner: Owner<'_>, at: Pos2, alert: Alert) {
+        let (icon, color) = alert_look(alert, &self.basis.theme);
+        let format = TextFormat { color, ..self.basis.theme.strong_format() };
+        let title = glyphs::unwrapped(ui, &owner.texts.get(title_of(alert)), format);
         let indent = self.add_line_icon(at, icon, color);
-        self.add_label(at + vec2(indent, 0.0), title);
-        self.basis.theme.line_height + 2.0
+        self.add_run(at + vec2(indent, 0.0), title, "");
+        self.height = at.y + self.basis.theme.line_height;
     }
 
     fn add_line_icon(&mut self, at: Pos2, icon: Icon, colour: Color32) -> f32 {
@@ -87,8 +76,7 @@ impl Sheet {
         icon_size + 6.0
     }
 
-    pub(super) fn show_details(&self, ui: &Ui, origin: Pos2, id: Id, has_hit: bool) {
-        self.hidden_by.iter().filter(|_| has_hit).for_each(|switch| switch.flip(ui));
+    pub(super) fn show_details(&self, ui: &Ui, origin: Pos2, id: Id) {
         let Some(Summary { switch, is_open, top }) = &self.summary else { return };
         let rect =
             self.rect(origin).with_min_y(origin.y + top).with_max_x(origin.x + self.text_width());

@@ -69,12 +69,6 @@ impl Sheet {
             unsqueezed.min(width),
             if width < unsqueezed { width } else { f32::INFINITY },
         );
-        let top = at.y;
-        for (level, indent) in block.nesting.iter().zip(&indents) {
-            if let Level::Quote { first: true, alert: Some(alert) } = *level {
-                at.y += sheet.add_alert_title(ui, owner, pos2(indent.end, at.y), alert);
-            }
-        }
 
         let mut is_mirrored = false;
         match &block.kind {
@@ -102,12 +96,19 @@ impl Sheet {
                     if is_mirrored { (width - at.x - galley.size().x).floor() } else { at.x };
                 sheet.add_inline(pos2(left, at.y), galley, &inline, line_end(&inline.text));
             }
+            Kind::Title(alert) => {
+                sheet.add_alert_title(ui, owner, at, *alert);
+                // Its bar goes on beside the text below.
+                let next = blocks.get(index + 1).map(|next| &next.kind);
+                is_mirrored =
+                    matches!(next, Some(Kind::Prose(it)) if bidi::begins_right_to_left(&it.text));
+            }
             Kind::Code(code) => {
                 let first = index.saturating_sub(code.part);
                 let before = (first..index).rev().filter_map(|part| blocks.code(part));
                 sheet.add_fence(
                     ui,
-                    owner.id.with(block.source.start),
+                    Owner { id: owner.id.with(block.source.start), ..owner },
                     at,
                     code,
                     before.map(|code| code.text.as_str()),
@@ -122,7 +123,7 @@ impl Sheet {
             }
         }
         let margin = sheet.shapes.len();
-        sheet.add_nesting(ui, &block.nesting, &indents, [top, at.y], tone.colour(&theme));
+        sheet.add_nesting(ui, &block.nesting, &indents, at.y, tone.colour(&theme));
         if is_mirrored {
             sheet.mirror_margin(margin);
         }
@@ -159,8 +160,8 @@ impl Sheet {
         for (span, chars) in inline.spans.iter().zip(char_ranges(inline)) {
             if span.style.code {
                 let code = &inline.text[span.range.clone()];
-                // Only here can a path with spaces be told from the words around it.
-                if span.link.is_none() && code.contains(' ') && code.contains('.') {
+                // Only here can any name be told from the words around it.
+                if span.link.is_none() {
                     self.paths
                         .candidates
                         .push((self.chars + chars.start..self.chars + chars.end, code.into()));
@@ -210,7 +211,7 @@ impl Sheet {
         ui: &Ui,
         levels: &[Level],
         at: &[Range<f32>],
-        [title, top]: [f32; 2],
+        top: f32,
         ink: Color32,
     ) {
         let theme = self.basis.theme.clone();
@@ -219,8 +220,8 @@ impl Sheet {
             let centre = pos2((indent.end - INDENT * theme.scale / 2.0 - 2.0).max(2.0), middle);
             match *level {
                 Level::Quote { first, alert } => {
-                    let colour = alert.map_or(theme.border_strong, |it| alert_look(it, &theme).2);
-                    let corner = pos2(indent.start, if first { title } else { 0.0 });
+                    let colour = alert.map_or(theme.border_strong, |it| alert_look(it, &theme).1);
+                    let corner = pos2(indent.start, if first { top } else { 0.0 });
                     let bar = Rect::from_min_max(corner, pos2(indent.start + 2.0, self.height));
                     self.shapes.push(Shape::rect_filled(bar, 0, colour));
                 }

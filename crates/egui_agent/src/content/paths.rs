@@ -12,7 +12,7 @@ use super::{
 
 #[derive(Default)]
 pub(super) struct Paths {
-    /// The characters and the text of each that may be one.
+    /// The characters and the text of each that may be one. Of two that overlap, the first wins.
     pub candidates: Vec<(Range<usize>, Arc<str>)>,
     revision: Option<u64>,
     /// Which of them are links, and the runs as they were without those.
@@ -30,9 +30,16 @@ impl Sheet {
         }
         let is_file =
             |text: &str| matches!(Target::of(text), Target::File { path, .. } if exists(&path));
-        let linked: Vec<_> = (0..self.paths.candidates.len())
-            .filter(|at| is_file(&self.paths.candidates[*at].1))
-            .collect();
+        let mut linked: Vec<usize> = Vec::new();
+        for (index, (chars, text)) in self.paths.candidates.iter().enumerate() {
+            let overlaps = |other: &usize| {
+                let other = &self.paths.candidates[*other].0;
+                other.start < chars.end && chars.start < other.end
+            };
+            if !linked.iter().any(overlaps) && is_file(text) {
+                linked.push(index);
+            }
+        }
         if linked == self.paths.linked {
             return;
         }
@@ -62,7 +69,8 @@ impl Sheet {
     fn find_paths(&mut self) {
         let (mut bytes, mut chars) = (0, 0);
         for range in candidates(&self.text) {
-            let start = chars + self.text[bytes..range.start].chars().count();
+            let between = self.text[bytes.min(range.start)..bytes.max(range.start)].chars().count();
+            let start = if range.start < bytes { chars - between } else { chars + between };
             (bytes, chars) = (range.end, start + self.text[range.clone()].chars().count());
             let is_link = |rect: egui::Rect| {
                 self.links.iter().flat_map(|it| &it.rects).any(|it| it.contains(rect.center()))

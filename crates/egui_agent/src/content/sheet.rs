@@ -60,8 +60,9 @@ pub(crate) struct Sheet {
     pub(super) diagram: Option<Diagram>,
     pub(super) summary: Option<Summary>,
     pub(super) switches: Vec<Switch>,
+    /// Those that keep its text from showing.
     pub(super) hidden_by: Vec<Switch>,
-    /// A title that is read out before its text.
+    /// A note that is read out before its text.
     pub(super) caption: String,
 }
 

@@ -40,6 +40,7 @@ pub(crate) enum SheetEvent {
     OpenFile {
         path: String,
         line: Option<u32>,
+        last_line: Option<u32>,
     },
 }
 
@@ -67,7 +68,6 @@ impl Sheet {
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
         let hit = marks.current.and_then(|nth| marks.hits.get(nth).cloned());
-        let is_new_hit = hit.as_ref().is_some_and(|chars| is_new_hit(ui, id.with(chars.start)));
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
@@ -80,8 +80,8 @@ impl Sheet {
             ui.interact(rect.translate(offset), id.with("task"), Sense::hover())
                 .widget_info(|| WidgetInfo::labeled(Role::Image, true, name()));
         }
-        self.show_details(ui, origin, id, is_new_hit);
-        self.show_diagram(ui, origin, id, texts, is_new_hit);
+        self.show_details(ui, origin, id);
+        self.show_diagram(ui, origin, id, texts);
         let mut event = None;
         for (index, link) in self.links.iter().enumerate() {
             event = self.show_link(ui, link, offset, id.with(index), texts).or(event);
@@ -221,19 +221,13 @@ impl Sheet {
         let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
         match target {
             Target::Web(url) if response.clicked() => ui.ctx().open_url(OpenUrl::new_tab(url)),
-            Target::File { path, line } if response.clicked() => {
-                return Some(SheetEvent::OpenFile { path, line });
+            Target::File { path, line, last_line } if response.clicked() => {
+                return Some(SheetEvent::OpenFile { path, line, last_line });
             }
             _ => {}
         }
         None
     }
-}
-
-/// Whether the search has just gone there, which opens what hides it. It can then be closed again.
-fn is_new_hit(ui: &Ui, hit: Id) -> bool {
-    let slot = Id::unique("egui_agent current hit");
-    ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(slot, Id::NULL), hit) != hit)
 }
 
 /// Shows a tick for a moment after it was clicked. `name` is a Fluent id.

@@ -326,6 +326,7 @@ fn an_image_enlarges_and_a_bad_one_says_why() {
         for file in &files {
             show_image(ui, &texts, Id::unique(&file.name), file);
         }
+        Figures::show_enlarged(ui, &texts);
     });
     harness.get_by_label("b.png cannot be shown: the image is damaged.");
     harness.get_by_label("Enlarge a.png").click();

@@ -3,7 +3,10 @@
 use egui::{ScrollArea, Ui};
 
 use super::{dispatcher::Dispatcher, palette, panels::Part};
-use crate::base::{controls, keyboard::focus_by_default};
+use crate::{
+    Figures,
+    base::{controls, keyboard::focus_by_default},
+};
 
 #[derive(Debug, Default)]
 pub(super) struct Overlays {
@@ -48,6 +51,7 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
     {
         panel.view.viewer.close();
     }
+    Figures::show_enlarged(ui, &panel.client.texts);
     palette::show(ui, panel);
 }
 

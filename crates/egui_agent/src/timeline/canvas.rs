@@ -1,7 +1,10 @@
 //! Draws the rows in view.
 
 use egui::{Align, CornerRadius, Id, Layout, Rect, Ui, UiBuilder, vec2};
-use egui_agent_state::model::{Body, MessageId};
+use egui_agent_state::{
+    HostEvent,
+    model::{Body, MessageId},
+};
 
 use super::{
     Click,
@@ -168,8 +171,8 @@ impl Canvas<'_> {
                     ui.ctx().copy_text(diff.patch.clone());
                 }
             }
-            Some(SheetEvent::OpenFile { path, line }) => {
-                self.commands.push(Click::OpenFile(path, line))
+            Some(SheetEvent::OpenFile { path, line, last_line }) => {
+                self.commands.push(Click::Emit(HostEvent::open_lines(path, line, last_line)))
             }
             None => {}
         }

@@ -160,6 +160,18 @@ impl Sheets {
         Some(&mut cached.layout)
     }
 
+    /// The same, after opening the `<details>` and switching the diagram that hide its text.
+    pub fn uncovered(
+        &mut self,
+        ui: &Ui,
+        column: &Column<'_>,
+        id: RowId,
+        section: &Section,
+    ) -> Option<&mut RowLayout> {
+        while self.get(ui, column, id, section)?.sheet.uncover(ui) {}
+        self.get(ui, column, id, section)
+    }
+
     /// A header's line as it was kept, unless that is outdated or shows a clock.
     pub fn line(&mut self, id: RowId, epoch: u64, width: f32) -> Option<Arc<Line>> {
         let (line, made_in, used) = self.lines.get_mut(&id)?;

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use egui::{Key, Modifiers, Rect, Shape, TextureId, vec2};
 use egui_agent::Action;
+use egui_agent_playground::{Playground, Script};
 use egui_kittest::kittest::Queryable;
 
 use crate::{
-    rich_text::{answered, copy_between},
+    rich_text::{answered, copy_between, search},
     sessions::{click, press},
-    support::{Rig, audit, perform, shows, type_text, until_shown},
+    support::{Rig, audit, converse, panel, perform, shows, until, until_shown},
 };
 
 fn pictures(rig: &Rig) -> Vec<Rect> {
@@ -23,15 +24,20 @@ fn pictures(rig: &Rig) -> Vec<Rect> {
 /// They are drawn on another thread.
 #[track_caller]
 fn drawn<const COUNT: usize>(rig: &mut Rig) -> [Rect; COUNT] {
+    wait_for(rig, |rig| pictures(rig).len() >= COUNT);
+    pictures(rig).try_into().unwrap()
+}
+
+#[track_caller]
+fn wait_for(rig: &mut Rig, is_done: impl Fn(&Rig) -> bool) {
     for _ in 0..6000 {
         rig.step();
-        if pictures(rig).len() >= COUNT {
-            rig.run_steps(4);
-            break;
+        if is_done(rig) {
+            return rig.run_steps(4);
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    pictures(rig).try_into().unwrap()
+    panic!("it was never drawn");
 }
 
 fn painted(rig: &Rig, wanted: &str) -> bool {
@@ -50,9 +56,7 @@ fn formulas_are_typeset_in_their_line_and_copied_and_found_as_written() {
     assert!(!painted(rig, "frac") && !painted(rig, "mc^2"));
     let [start, end] = [row.left_center() + vec2(1.0, 0.0), row.right_center()];
     assert_eq!(copy_between(rig, start, end).as_deref(), Some(line));
-    perform(rig, Action::SearchMessages);
-    rig.run_steps(3);
-    type_text(rig, "mc^2");
+    search(rig, "mc^2");
     until_shown(rig, "1 of 1");
 }
 
@@ -94,5 +98,54 @@ fn a_diagram_switches_to_its_source_and_is_enlarged() {
     let [_, larger] = drawn(rig);
     assert!(small.width() < large.width() && large.width() * 1.3 < larger.width());
     press(rig, Modifiers::NONE, Key::Escape);
+    assert!(!shows(rig, "Zoom in"));
+}
+
+#[test]
+fn a_diagram_that_shows_as_its_source_says_why() {
+    for (source, reason) in [
+        ("flowchart TD\nA[Load config (YAML)]", "has an error in line 2: Invalid text label"),
+        ("mindmap\n  root", "Diagrams of this kind are not drawn."),
+    ] {
+        let rig = &mut answered(&format!("```mermaid\n{source}\n```"));
+        wait_for(rig, |rig| shows(rig, reason));
+        assert!(painted(rig, reason) && painted(rig, source));
+    }
+}
+
+#[test]
+fn a_search_shows_the_source_of_a_diagram_also_in_closed_details() {
+    let rig = &mut answered(
+        "<details><summary>More</summary>\n\n```mermaid\npie\n\"needle\": 1\n```\n</details>",
+    );
+    search(rig, "needle");
+    wait_for(rig, |rig| rig.query_by_label("Show the diagram").is_some());
+    assert!(painted(rig, "needle") && pictures(rig).is_empty());
+}
+
+#[test]
+fn an_enlarged_diagram_stays_while_its_row_scrolls_away() {
+    let script = |prompt: &str| {
+        let reply = if prompt == "go" {
+            "```mermaid\npie\n\"a\": 1\n```".into()
+        } else {
+            "Line.\n\n".repeat(60) + "End."
+        };
+        Some(Script::new().say(&reply))
+    };
+    let server = Playground::empty().script(script);
+    let rig = &mut panel(server.second_client());
+    converse(rig, "go");
+    drawn::<1>(rig);
+    click(rig, "Enlarge the diagram");
+    server.nudge(rig.state().view.selected().unwrap(), "more");
+    until(rig, "the end", |rig| {
+        assert!(shows(rig, "Zoom in"));
+        shows(rig, "End.")
+    });
+    assert!(!shows(rig, "Enlarge the diagram"));
+    press(rig, Modifiers::NONE, Key::Escape);
+    perform(rig, Action::JumpToFirst);
+    until_shown(rig, "Enlarge the diagram");
     assert!(!shows(rig, "Zoom in"));
 }

@@ -200,3 +200,40 @@ fn the_changes_take_a_comment_by_selection_and_by_key() {
         comments(rig).iter().map(|it| format!("{} {}", it.place(), it.text)).collect();
     assert_eq!(places, ["src/main.rs:4 By key", "src/main.rs:1-4 By pointer"]);
 }
+
+#[test]
+fn any_path_that_exists_is_a_link_and_names_its_range() {
+    let server = saying(
+        "In app/[id]/page.tsx:9 (app/(shop)/cart.tsx), app/$slug.tsx and Makefile:1, run `gradlew` by \
+         [plan](my notes/b.md) or my notes/b.md, not `make` or app/[id]/none.tsx, at src/util.rs:2-4.",
+    );
+    for path in [
+        "app/[id]/page.tsx",
+        "app/(shop)/cart.tsx",
+        "app/$slug.tsx",
+        "Makefile",
+        "gradlew",
+        "my notes/b.md",
+    ] {
+        server.add_file(Playground::DIRECTORY, path, "text");
+    }
+    let rig = &mut crate::support::panel(server);
+    converse(rig, "go");
+    #[rustfmt::skip]
+    let wanted = [
+        ("plan", "my notes/b.md", None, None), ("gradlew", "gradlew", None, None),
+        ("app/[id]/page.tsx:9", "app/[id]/page.tsx", Some(9), None),
+        ("app/(shop)/cart.tsx", "app/(shop)/cart.tsx", None, None),
+        ("app/$slug.tsx", "app/$slug.tsx", None, None), ("Makefile:1", "Makefile", Some(1), None),
+        ("my notes/b.md", "my notes/b.md", None, None), ("src/util.rs:2-4", "src/util.rs", Some(2), Some(4)),
+    ];
+    let mut shown = links(rig);
+    shown.dedup();
+    assert_eq!(shown, wanted.map(|it| it.0));
+    for (label, path, line, last_line) in wanted {
+        rig.get_all_by_label(label).next().unwrap().click();
+        rig.run_steps(14);
+        let event = std::iter::from_fn(|| rig.state_mut().client.poll_event()).last();
+        assert_eq!(event, Some(HostEvent::open_lines(path, line, last_line)));
+    }
+}

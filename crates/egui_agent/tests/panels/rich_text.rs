@@ -108,15 +108,59 @@ fn details_open_by_a_click_and_for_a_search_and_an_alert_has_its_title() {
     let rig = &mut answered(
         "> [!TIP]\n> Mind it.\n\n<details>\n<summary>Scripted story</summary>\n\nA needle.\n\n</details>\n\nAfter.",
     );
-    assert!(shows(rig, "Tip\nMind it.") && shows(rig, "After.") && !shows(rig, "A needle."));
+    assert!(
+        shows(rig, "Tip")
+            && shows(rig, "Mind it.")
+            && shows(rig, "After.")
+            && !shows(rig, "A needle.")
+    );
     click(rig, "Scripted story");
     assert!(shows(rig, "A needle."));
     click(rig, "Scripted story");
     assert!(!shows(rig, "A needle."));
     audit(rig);
-    assert!(shows(rig, "Tip\n"));
     perform(rig, Action::SearchMessages);
     rig.run_steps(3);
     type_text(rig, "needle");
     until_shown(rig, "A needle.");
+}
+
+pub fn search(rig: &mut Rig, word: &str) {
+    perform(rig, Action::SearchMessages);
+    rig.run_steps(3);
+    type_text(rig, word);
+}
+
+#[test]
+fn a_search_shows_a_word_deep_in_closed_details() {
+    let filler = "A line.\n\n".repeat(60);
+    let fold = |title, body| {
+        format!("<details>\n<summary>{title}</summary>\n\n{filler}{body}\n\n{filler}</details>")
+    };
+    let code = format!("```\n{}a needle\n```", "code\n".repeat(14));
+    let rig = &mut answered(&fold("Outer", fold("Inner", code)));
+    search(rig, "needle");
+    until_shown(rig, "1 of 1");
+    rig.run_steps(12);
+    let view = rig.get_by_label("Messages").rect();
+    assert!(view.contains_rect(letters(rig, "code")[0].last().unwrap().1));
+}
+
+#[test]
+fn the_title_of_an_alert_is_copied_and_found_in_the_readers_language() {
+    let rig = &mut answered("Before.\n\n> [!WARNING]\n> Mind it.");
+    let [start, end] = ["Before.", "Mind it."].map(|text| rig.get_by_label(text).rect());
+    let copy = copy_between(rig, start.left_center() + vec2(1.0, 0.0), end.right_center());
+    assert_eq!(copy.as_deref(), Some("Before.\n\nWarning\nMind it."));
+    rig.state_mut().client.texts_mut().set_language("de");
+    search(rig, "warnung mind");
+    until_shown(rig, "1 von 1");
+}
+
+#[test]
+fn code_runs_from_left_to_right_in_a_sentence_that_does_not() {
+    for code in ["--force", "./build.sh", "-1 <T> f()"] {
+        let rig = &mut answered(&format!("استخدم `{code}` هنا"));
+        assert_eq!(from_the_left(&letters(rig, "استخدم")[0]), format!("انه {code} مدختسا"));
+    }
 }

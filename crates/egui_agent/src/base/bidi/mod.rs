@@ -92,8 +92,20 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
         let bytes = section.byte_range.start.0..section.byte_range.end.0;
         text.replace_range(bytes.clone(), &job.text[bytes].replace(PLACEHOLDER, "ª"));
     }
-    let is_code = job.sections.iter().all(|it| it.format.font_id.family == FontFamily::Monospace);
-    let info = BidiInfo::new(&text, is_code.then(Level::ltr));
+    let is_code = |section: &LayoutSection| section.format.font_id.family == FontFamily::Monospace;
+    // Taken before the signs of code count as letters, which keeps them in their order.
+    let is_one_paragraph = !text.contains('\n') && begins_right_to_left(&text);
+    let level = if job.sections.iter().all(is_code) {
+        Some(Level::ltr())
+    } else {
+        is_one_paragraph.then(Level::rtl)
+    };
+    for section in job.sections.iter().filter(|it| is_code(it) && level != Some(Level::ltr())) {
+        let bytes = section.byte_range.start.0..section.byte_range.end.0;
+        let letters = text[bytes.clone()].replace(|c: char| c.is_ascii_graphic(), "a");
+        text.replace_range(bytes, &letters);
+    }
+    let info = BidiInfo::new(&text, level);
     let mut shown = chars.to_vec();
     joining::join(&mut shown);
 

@@ -6,13 +6,13 @@ use egui::{
     Color32, CursorIcon, Id, Image, Key, Label, Modal, Pos2, Rect, Role, ScrollArea, Sense, Sides,
     Ui, Vec2, WidgetInfo, pos2, vec2,
 };
-use egui_agent_state::figure::FigureKind;
+use egui_agent_state::figure::{FigureKind, Flaw};
 
-use super::{Figures, Slot};
+use super::{Figures, Slot, enlarge};
 use crate::{
     Texts,
-    base::{Icon, Theme, clicks, controls, keyboard},
-    content::{Sheet, parse::markdown::Code, switches::Switch},
+    base::{Icon, Theme, clicks, controls, keyboard, labels::one_line},
+    content::{Owner, Sheet, parse::markdown::Code, switches::Switch},
 };
 
 const PADDING: f32 = 12.0;
@@ -28,7 +28,6 @@ pub(in crate::content) struct Diagram {
 }
 
 /// The one that the dialog shows, and by how much it is enlarged.
-#[derive(Clone)]
 struct Enlarged {
     id: Id,
     zoom: f32,
@@ -36,34 +35,40 @@ struct Enlarged {
 }
 
 impl Sheet {
-    /// Adds the picture below a header of this height, unless the source is to show.
+    /// Adds the picture below a header of this height, or says why the source shows, if that
+    /// needs saying.
     pub(in crate::content) fn add_diagram(
         &mut self,
         ui: &Ui,
-        id: Id,
+        Owner { id, texts }: Owner<'_>,
         at: Pos2,
         header: f32,
         code: &Code,
-    ) -> Option<()> {
-        let theme = self.basis.theme.clone();
-        let slot = Figures::want(
-            ui,
-            &theme,
-            FigureKind::Diagram,
-            &code.text,
-            theme.body.size,
-            theme.text,
-        )?;
-        if !slot.is_settled() {
-            self.awaited.push(slot);
-            return None;
+    ) -> Result<(), Option<String>> {
+        let (theme, kind) = (self.basis.theme.clone(), FigureKind::Diagram);
+        if !code.last {
+            return Err(Figures::of(ui.ctx())
+                .engine(kind)
+                .map(|_| texts.get("content-diagram-too-long")));
         }
-        let natural = slot.picture()?.size / ui.pixels_per_point();
+        let slot =
+            Figures::want(ui, &theme, kind, &code.text, theme.body.size, theme.text).ok_or(None)?;
+        if slot.is_settled() && slot.picture().is_none() {
+            return Err(Some(reason(slot.flaw(), texts)));
+        }
         let switch = self.watch_switch(ui, id);
         let shows_source = switch.is_flipped;
+        if !shows_source {
+            self.hidden_by.push(switch.clone());
+        }
+        let Some(picture) = slot.picture() else {
+            self.awaited.push(slot);
+            return Err(None);
+        };
+        let natural = picture.size / ui.pixels_per_point();
         self.diagram = Some(Diagram { slot: slot.clone(), switch, top: at.y });
         if shows_source {
-            return None;
+            return Err(None);
         }
         let room = vec2((self.basis.width - at.x - 2.0 * PADDING).max(1.0), TALLEST * theme.scale);
         let size = natural * (room / natural).min_elem().min(1.0);
@@ -72,17 +77,10 @@ impl Sheet {
         self.height = (corner.y + size.y + PADDING).ceil();
         (self.text, self.chars) = (code.text.clone(), code.text.chars().count());
         self.keep_width();
-        Some(())
+        Ok(())
     }
 
-    pub(in crate::content) fn show_diagram(
-        &self,
-        ui: &Ui,
-        origin: Pos2,
-        id: Id,
-        texts: &Texts,
-        has_hit: bool,
-    ) {
+    pub(in crate::content) fn show_diagram(&self, ui: &Ui, origin: Pos2, id: Id, texts: &Texts) {
         let Some(Diagram { slot, switch, top }) = &self.diagram else { return };
         let size = self.basis.theme.row_height;
         let corner = origin + vec2(self.basis.width - 2.0 * size - 2.0, *top);
@@ -94,7 +92,7 @@ impl Sheet {
         let is_clicked =
             controls::icon_button_at(ui, square, id.with("source"), icon, &texts.get(name))
                 .clicked();
-        if is_clicked || has_hit && !switch.is_flipped {
+        if is_clicked {
             switch.flip(ui);
         }
         let Some((_, rect, _)) = self.figures.first() else { return };
@@ -107,18 +105,29 @@ impl Sheet {
             WidgetInfo::labeled(Role::Button, true, texts.get("content-enlarge-diagram"))
         });
         controls::focus_ring(ui, &picture);
-        let opened = picture.on_hover_cursor(CursorIcon::ZoomIn).clicked().then_some(Enlarged {
-            id,
-            zoom: 0.0,
-            sharper: None,
-        });
-        let open = || ui.data(|data| data.get_temp::<Enlarged>(Id::NULL)).filter(|it| it.id == id);
-        if let Some(mut enlarged) = opened.or_else(open) {
-            match enlarged.show(ui, texts, slot) {
-                true => ui.data_mut(|data| data.remove::<Enlarged>(Id::NULL)),
-                false => ui.data_mut(|data| _ = data.insert_temp(Id::NULL, enlarged)),
+        if picture.on_hover_cursor(CursorIcon::ZoomIn).clicked() {
+            let (mut enlarged, slot) = (Enlarged { id, zoom: 0.0, sharper: None }, slot.clone());
+            enlarge(ui, move |ui, texts| enlarged.show(ui, texts, &slot));
+        }
+    }
+}
+
+fn reason(flaw: Option<&Flaw>, texts: &Texts) -> String {
+    match flaw {
+        Some(Flaw::Error(line, cause)) => {
+            let cause = ("cause", one_line(cause, 300).into());
+            match *line {
+                Some(line) => {
+                    texts.with("content-diagram-error-in-line", &[("line", line.into()), cause])
+                }
+                None => texts.with("content-diagram-error", &[cause]),
             }
         }
+        Some(Flaw::Kind) => texts.get("content-diagram-kind"),
+        Some(Flaw::Character(character)) => {
+            texts.with("content-diagram-character", &[("character", character.to_string().into())])
+        }
+        _ => texts.get("content-diagram-failed"),
     }
 }
 

@@ -3,6 +3,7 @@
 #[cfg(any(feature = "diagrams", feature = "formulas"))]
 mod built_in;
 mod diagram;
+mod enlarged;
 mod formula;
 
 use std::{
@@ -14,7 +15,8 @@ pub(super) use diagram::Diagram;
 use egui::{
     Color32, ColorImage, Context, Id, TextureHandle, TextureOptions, Ui, Vec2, mutex::Mutex,
 };
-use egui_agent_state::figure::{Drawing, Figure, FigureKind};
+use egui_agent_state::figure::{Drawing, Figure, FigureKind, Flaw};
+pub(super) use enlarged::enlarge;
 pub(super) use formula::Formulas;
 
 use super::shared;
@@ -44,7 +46,7 @@ struct Jobs {
 /// It is drawn only while a layout holds it.
 pub(super) struct Slot {
     figure: Figure,
-    outcome: OnceLock<Option<Picture>>,
+    outcome: OnceLock<Result<Picture, Option<Flaw>>>,
 }
 
 pub(super) struct Picture {
@@ -60,7 +62,11 @@ impl Slot {
     }
 
     pub fn picture(&self) -> Option<&Picture> {
-        self.outcome.get()?.as_ref()
+        self.outcome.get()?.as_ref().ok()
+    }
+
+    fn flaw(&self) -> Option<&Flaw> {
+        self.outcome.get()?.as_ref().err()?.as_ref()
     }
 }
 
@@ -104,6 +110,7 @@ impl Figures {
                 && it.share > 0.0
                 && it.baseline.is_finite()
         };
+        let flaw = drawing.as_ref().and_then(|it| it.flaw.clone());
         let picture =
             drawing.filter(is_sound).map(|Drawing { size, baseline, share, pixels, .. }| {
                 let image =
@@ -117,8 +124,16 @@ impl Figures {
         let jobs = &mut *self.0.lock();
         jobs.added.0 += picture.as_ref().map_or(0, |it| it.texture.byte_size());
         if let Some(slot) = jobs.slots.get(&key(figure)) {
-            _ = slot.outcome.set(picture);
+            _ = slot.outcome.set(picture.ok_or(flaw));
         }
+    }
+
+    #[cfg_attr(not(any(feature = "diagrams", feature = "formulas")), expect(unused_variables))]
+    fn engine(&self, kind: FigureKind) -> Option<Engine> {
+        let engine = self.0.lock().engine.clone();
+        #[cfg(any(feature = "diagrams", feature = "formulas"))]
+        let engine = engine.or_else(|| built_in::engine(kind));
+        engine
     }
 
     /// `None` if nothing can draw this kind. `size` is that of the text, in points.
@@ -131,10 +146,7 @@ impl Figures {
         ink: Color32,
     ) -> Option<Arc<Slot>> {
         let figures = Self::of(ui.ctx());
-        let engine = figures.0.lock().engine.clone();
-        #[cfg(any(feature = "diagrams", feature = "formulas"))]
-        let engine = engine.or_else(|| built_in::engine(kind));
-        let engine = engine?;
+        let engine = figures.engine(kind)?;
 
         let mut figure = Figure::default();
         (figure.kind, figure.source) = (kind, source.to_owned());

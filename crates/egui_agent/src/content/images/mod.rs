@@ -13,6 +13,7 @@ use egui::{
 use egui_agent_state::model::Attachment;
 
 use self::cache::load;
+use super::figures::enlarge;
 use crate::{
     Texts,
     base::{Icon, Theme, controls},
@@ -84,14 +85,9 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
         controls::focus_ring(ui, &response);
     }
 
-    let slot = Id::unique("egui_agent enlarged image");
     if response.clicked() {
-        ui.data_mut(|data| data.insert_temp(slot, id));
-    }
-    if ui.data(|data| data.get_temp(slot)) == Some(id)
-        && enlarged(ui.ctx(), texts, slot, &name, file, size)
-    {
-        ui.data_mut(|data| data.remove::<Id>(slot));
+        let (id, file) = (Id::unique("egui_agent enlarged image"), file.clone());
+        enlarge(ui, move |ui, texts| enlarged(ui.ctx(), texts, id, &name, &file, size));
     }
     response
 }

@@ -8,7 +8,7 @@ pub enum Target {
     /// An `http`, `https` or `mailto` address.
     Web(String),
     /// A file on the server, which only the host can open.
-    File { path: String, line: Option<u32> },
+    File { path: String, line: Option<u32>, last_line: Option<u32> },
     /// Anything else. It is shown and never opened.
     Inert,
 }
@@ -34,25 +34,31 @@ impl Target {
                     None => Self::Inert,
                 }
             }
+            // Not files with a line, as `Makefile:1` is.
+            "javascript" | "tel" | "sms" | "localhost" => Self::Inert,
             _ if has_drive(destination) || scheme.contains('/') => Self::file(destination),
-            _ if scheme.contains('.') && leading_number(rest).is_some() => Self::file(destination),
+            _ if lines(rest).is_some() => Self::file(destination),
             _ => Self::Inert,
         }
     }
 
-    /// Understands `path#L12`, `path:12` and `path:12:5`.
+    /// Understands `path#L12`, `path#L12-L20`, `path:12`, `path:12:5` and `path:12-20`.
     fn file(destination: &str) -> Self {
-        let (mut path, fragment) = destination.split_once('#').unwrap_or((destination, ""));
-        let mut line = fragment.strip_prefix('L').and_then(leading_number);
+        let parts = destination
+            .rsplit_once('#')
+            .filter(|(path, rest)| path.is_empty() || !rest.contains('/'));
+        let (mut path, fragment) = parts.unwrap_or((destination, ""));
+        let mut place = fragment.strip_prefix('L').and_then(lines);
         while let Some((before, after)) = path.rsplit_once(':')
-            && let Some(number) = leading_number(after)
+            && let Some(lines) = lines(after)
         {
-            (path, line) = (before, Some(number));
+            (path, place) = (before, Some(lines));
         }
+        let (line, last_line) = (place.map(|it| it.0), place.and_then(|it| it.1));
         let path = percent_decode_str(path).decode_utf8_lossy().into_owned();
         // Two slashes name another machine.
         let remote = path.chars().take(2).filter(|c| matches!(c, '/' | '\\')).count() == 2;
-        if path.is_empty() || remote { Self::Inert } else { Self::File { path, line } }
+        if path.is_empty() || remote { Self::Inert } else { Self::File { path, line, last_line } }
     }
 }
 
@@ -60,8 +66,12 @@ fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
-fn leading_number(text: &str) -> Option<u32> {
-    text.split(['-', ':', 'C']).next()?.parse().ok()
+/// The first line, and the last if it is a later one.
+fn lines(text: &str) -> Option<(u32, Option<u32>)> {
+    let number = |text: &str| text.split([':', 'C']).next()?.parse().ok();
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, ""));
+    let first = number(first)?;
+    Some((first, number(last.trim_start_matches('L')).filter(|last| *last > first)))
 }
 
 #[cfg(test)]
@@ -90,15 +100,20 @@ mod tests {
 
     #[test]
     fn file_links_name_a_path_and_a_line() {
-        for (address, path, line) in [
-            ("src/main.rs", "src/main.rs", None),
-            ("src/main.rs#L12-L20", "src/main.rs", Some(12)),
-            ("main.rs:12:5", "main.rs", Some(12)),
-            ("file:///a/Gr%C3%B6%C3%9Fe%20alt.md", "/a/Größe alt.md", None),
-            ("file:///D:/a.md", "D:/a.md", None),
-            ("D:\\a.md:3", "D:\\a.md", Some(3)),
+        for (address, path, line, last_line) in [
+            ("src/main.rs", "src/main.rs", None, None),
+            ("src/main.rs#L12-L20", "src/main.rs", Some(12), Some(20)),
+            ("src/main.rs:10-20", "src/main.rs", Some(10), Some(20)),
+            ("src/main.rs:10–20", "src/main.rs", Some(10), Some(20)),
+            ("main.rs:12:5", "main.rs", Some(12), None),
+            ("main.rs:12:5-19", "main.rs", Some(12), None),
+            ("Makefile:1", "Makefile", Some(1), None),
+            ("C#/a.cs#L2", "C#/a.cs", Some(2), None),
+            ("file:///a/Gr%C3%B6%C3%9Fe%20alt.md", "/a/Größe alt.md", None, None),
+            ("file:///D:/a.md", "D:/a.md", None, None),
+            ("D:\\a.md:3", "D:\\a.md", Some(3), None),
         ] {
-            assert_eq!(Target::of(address), Target::File { path: path.into(), line });
+            assert_eq!(Target::of(address), Target::File { path: path.into(), line, last_line });
         }
     }
 }

@@ -4,24 +4,41 @@ use std::ops::Range;
 
 use unicode_normalization::char::decompose_compatible;
 
+use super::markdown::{Alert, title_of};
+use crate::Texts;
+
 /// What is searched for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Needle(String);
+pub struct Needle {
+    folded: String,
+    /// The titles of alerts, which a text shows and does not hold.
+    titles: Vec<(Alert, String)>,
+}
 
 impl Needle {
     pub fn new(query: &str) -> Self {
         let mut folded = String::new();
         fold(query, |_, letter| folded.push(letter));
-        Self(folded.trim().to_owned())
+        Self { folded: folded.trim().to_owned(), titles: Vec::new() }
+    }
+
+    /// Lets it find the titles of alerts, as they show in this language.
+    pub fn set_language(&mut self, texts: &Texts) {
+        let alerts = [Alert::Note, Alert::Tip, Alert::Important, Alert::Warning, Alert::Caution];
+        self.titles = alerts.map(|alert| (alert, texts.get(title_of(alert)))).into();
+    }
+
+    pub fn title(&self, alert: Alert) -> &str {
+        self.titles.iter().find(|it| it.0 == alert).map_or("", |it| &it.1)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.folded.is_empty()
     }
 
     /// How many bytes of a text a match may take, with room for indentation within it.
     pub fn reach(&self) -> usize {
-        4 * self.0.len() + 64
+        4 * self.folded.len() + 64
     }
 
     /// The characters of each match.
@@ -35,7 +52,7 @@ impl Needle {
             origins.resize(folded.len(), index);
         });
         let chars = |(at, found): (usize, &str)| origins[at]..origins[at + found.len() - 1] + 1;
-        let mut matches: Vec<_> = folded.match_indices(&self.0).map(chars).collect();
+        let mut matches: Vec<_> = folded.match_indices(&self.folded).map(chars).collect();
         // `s` is twice in `ß`.
         matches.dedup();
         matches
@@ -43,10 +60,12 @@ impl Needle {
 
     /// False if no rendering of `source` can match, which is quicker to tell than to parse it.
     pub fn may_be_in(&self, source: &str) -> bool {
-        let word = self.0.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len());
+        let word = self.folded.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len());
         let mut letters = String::with_capacity(source.len());
         fold(source, |_, c| letters.extend(c.is_alphanumeric().then_some(c)));
-        letters.contains(word.unwrap_or_default()) || source.contains(['\x1b', '&'])
+        letters.contains(word.unwrap_or_default())
+            || source.contains(['\x1b', '&'])
+            || source.contains("[!")
     }
 }
 

@@ -65,10 +65,13 @@ impl Parsed {
     }
 
     /// A row's characters as its layout counts them, and what parts it from the next row.
-    fn searched_text(&self, row: usize, side_by_side: bool) -> String {
+    fn searched_text(&self, row: usize, needle: &Needle, side_by_side: bool) -> String {
         match self {
             Self::Diff(diff) => diff.chunk_text(row, side_by_side),
             Self::Markdown(blocks) => {
+                if let Some(Kind::Title(alert)) = blocks.get(row).map(|block| &block.kind) {
+                    return format!("{}\n", needle.title(*alert));
+                }
                 let next = blocks.get(row + 1).filter(|next| !matches!(next.kind, Kind::Table(_)));
                 let is_joined = next.is_some_and(|next| next.gap == Gap::Joined);
                 self.plain_text(row) + if is_joined { "" } else { "\n" }
@@ -84,11 +87,11 @@ impl Parsed {
         needle: &Needle,
         side_by_side: bool,
     ) -> (usize, Vec<Range<usize>>) {
-        let mut text = self.searched_text(row, side_by_side);
+        let mut text = self.searched_text(row, needle, side_by_side);
         let (length, end) = (text.chars().count(), text.len() + needle.reach());
         for next in (row + 1..self.rows()).take(SPANNED_ROWS) {
             if text.len() < end {
-                text += &self.searched_text(next, side_by_side);
+                text += &self.searched_text(next, needle, side_by_side);
             }
         }
         let mut matches = needle.find(&text[..text.floor_char_boundary(end)]);

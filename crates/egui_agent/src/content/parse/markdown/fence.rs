@@ -5,9 +5,10 @@ use std::{mem::take, ops::Range, sync::Arc};
 use pulldown_cmark::CodeBlockKind;
 
 use super::{
-    Code, Kind,
+    Code, Inline, Kind, Style, formula_body,
     split::{PART_BYTES, Splitter, Within},
 };
+use crate::content::parse::plain_chunk;
 
 const CODE_LINES: usize = 16;
 /// A longer diagram shows as its source.
@@ -22,9 +23,23 @@ pub(super) struct OpenFence {
 }
 
 impl Code {
-    fn may_be_diagram(&self) -> bool {
+    fn begins(&self, language: &str) -> bool {
         self.part == 0
-            && self.info.split(' ').next().is_some_and(|it| it.eq_ignore_ascii_case("mermaid"))
+            && self.info.split(' ').next().is_some_and(|it| it.eq_ignore_ascii_case(language))
+    }
+
+    fn may_be_diagram(&self) -> bool {
+        self.begins("mermaid")
+    }
+
+    /// What a `math` fence stands for, if that fits in a row.
+    fn formula(&self) -> Option<Inline> {
+        let text = Some(self.text.trim()).filter(|text| self.begins("math") && !text.is_empty())?;
+        let text =
+            if formula_body(text).is_some() { text.into() } else { format!("$$\n{text}\n$$") };
+        let mut inline = Inline::default();
+        inline.push(&text, Style { formula: true, ..Style::default() }, None);
+        (plain_chunk(&text) == text.len()).then_some(inline)
     }
 }
 
@@ -58,9 +73,11 @@ impl Splitter<'_> {
             let at_line_start = open.code.text.ends_with('\n');
             let stays_whole = open.code.may_be_diagram();
             let most = if stays_whole { DIAGRAM_BYTES } else { 2 * PART_BYTES };
-            let full = !stays_whole && (open.lines >= CODE_LINES || filled >= PART_BYTES);
+            let lines = if open.code.begins("math") { 2 * CODE_LINES } else { CODE_LINES };
+            let full = !stays_whole && (open.lines >= lines || filled >= PART_BYTES);
             if (at_line_start && full) || filled >= most {
-                let code = Code { text: take(&mut open.code.text), ..open.code.clone() };
+                let text = take(&mut open.code.text);
+                let code = Code { text, is_diagram: stays_whole, ..open.code.clone() };
                 self.emit(Kind::Code(code), open.start..at, open.code.part > 0);
                 (open.start, open.lines) = (at, 0);
                 open.code.part += 1;
@@ -86,6 +103,9 @@ impl Splitter<'_> {
             let fence = last_line.trim_start_matches([' ', '\t', '>']);
             Some(fence.starts_with(['`', '~']) && !code.text.trim_end().ends_with(fence))
         };
+        if let Some(formula) = code.formula().filter(|_| is_closed() == Some(true)) {
+            return self.emit(Kind::Prose(formula), start..end, false);
+        }
         let (is_diagram, joined) =
             (code.may_be_diagram() && is_closed() == Some(true), code.part > 0);
         self.emit(Kind::Code(Code { last: true, is_diagram, ..code }), start..end, joined);

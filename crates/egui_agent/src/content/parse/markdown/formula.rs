@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use super::mask::Line;
+use super::{mask::Line, tex};
+
+/// No formula within a line is longer, which keeps a line of openers linear.
+const REACH: usize = 4096;
 
 /// A formula that goes on in the next line.
 #[derive(Clone, Copy)]
-pub(super) struct Open {
-    closer: &'static str,
+pub(super) struct Open<'a> {
+    /// With the name of an environment.
+    opener: &'a str,
     /// Whether its lines begin with the `>` of a quote.
     quoted: bool,
     /// Whether its opener had a line to itself. Otherwise it may be none, as in `Price: $$`.
@@ -17,7 +21,7 @@ pub(super) struct Open {
     start: usize,
 }
 
-impl Open {
+impl Open<'_> {
     /// False if the line lies beyond a formula that is never closed.
     pub fn may_reach(self, line: &Line<'_>) -> bool {
         let indent = line.text.len() - line.text.trim_start_matches([' ', '\t', '>']).len();
@@ -26,59 +30,79 @@ impl Open {
     }
 }
 
-/// Hides the formulas of a line. `open` and the result are those that cross its start and its end.
-pub(super) fn hide(
+/// Hides the formulas of a line of `whole`. `open` and the result are those that cross its start
+/// and its end.
+pub(super) fn hide<'a>(
     line: &mut Line<'_>,
-    open: Option<Open>,
+    whole: &'a str,
+    open: Option<Open<'a>>,
     closed: &mut Vec<Range<usize>>,
-) -> Option<Open> {
-    let text = line.text;
+) -> Option<Open<'a>> {
+    let text = &whole[line.start..][..line.text.len()];
     let mut at = 0;
     if let Some(open) = open {
         let margin = |c: char| c == ' ' || c == '\t' || c == '>' && open.quoted;
         let start = text.len() - text.trim_start_matches(margin).len();
-        let Some(end) = text.find(open.closer) else {
+        let Some(end) = end_of(open.opener, text) else {
             line.hide(start..text.len());
             return Some(open);
         };
-        at = end + open.closer.len();
-        if open.closer.ends_with('{') {
-            at += text[at..].find('}').map_or(0, |end| end + 1);
-        }
+        at = end;
         line.hide(start..at);
-        closed.push(open.start..line.start + at);
+        let formula = open.start..line.start + at;
+        if open.is_certain || tex::is_formula("", &whole[formula.clone()], "") {
+            closed.push(formula);
+        }
     }
-    let content = line.content_start();
+    let (content, mut last_end) = (line.content_start(), at);
     while let Some(start) = text[at..].find(['$', '\\']).map(|found| at + found) {
         let rest = &text[start..];
-        let introduced = start == content || text[..start].trim_end().ends_with([':', '：']);
-        if let Some(closer) = introduced.then(|| unclosed_block(rest)).flatten() {
+        let Some(opener) = opener_of(rest) else {
+            let signs = rest.len() - rest.trim_start_matches('$').len();
+            at = start
+                + signs.max(1 + usize::from(rest.starts_with("\\$") || rest.starts_with("\\\\")));
+            continue;
+        };
+        at = start + opener.len();
+        let before = &text[last_end..start];
+        let Some(end) = end_of(opener, &text[at..text.floor_char_boundary(at + REACH)]) else {
+            let is_introduced = start == content
+                || before.trim_end().ends_with([':', '：'])
+                || before.ends_with(' ')
+                    && (at == text.len()
+                        || tex::has_command(&text[at..text.floor_char_boundary(at + REACH)]));
+            if matches!(opener, "$" | "\\(")
+                || !is_introduced
+                || opener == "$$" && text[at..].contains("$$")
+            {
+                continue;
+            }
             line.hide(start..text.len());
-            let (quoted, is_certain) =
-                (text[..content].contains('>'), matches!(&text[content..], "$$" | "\\["));
+            let quoted = text[..content].contains('>');
+            let is_certain = start == content && (at == text.len() || opener.ends_with('}'));
             return Some(Open {
-                closer,
+                opener,
                 quoted,
                 is_certain,
                 column: content,
                 start: line.start + start,
             });
+        };
+        let (formula, after) = (&text[start..at + end], &text[at + end..]);
+        let is_citation = is_escaped_brackets(formula) && !(start == content && after.is_empty());
+        if is_citation || tex::spans_markup(formula, line.is_table_row()) {
+            continue;
         }
-        let is_whole_line = |length| start == content && length == rest.len();
-        let found = inline_length(rest).filter(|length| {
-            let formula = &rest[..*length];
-            let splits_cells = line.is_table_row() && formula.matches('|').count() % 2 == 1;
-            let is_citation = is_escaped_brackets(formula) && !is_whole_line(*length);
-            !(formula.contains('`') || formula.contains("**") || splits_cells || is_citation)
-        });
-        if let Some(length) = found {
-            line.hide(start..start + length);
-            if !is_other_use(&text[..start], &rest[..length], &rest[length..]) {
-                closed.push(line.start + start..line.start + start + length);
-            }
+        let is_formula = tex::is_formula(before, formula, after);
+        // What only looks like one keeps its signs too.
+        if is_formula || opener != "$" || tex::is_pair(formula, after) {
+            at += end;
+            line.hide(start..at);
         }
-        let escapes = rest.starts_with("\\$") || rest.starts_with("\\\\");
-        at = start + found.unwrap_or(1 + usize::from(escapes));
+        if is_formula {
+            closed.push(line.start + start..line.start + at);
+            last_end = at;
+        }
     }
     None
 }
@@ -97,38 +121,46 @@ pub fn formula_body(text: &str) -> Option<(&str, bool)> {
     Some((text[opener.len()..].strip_suffix(closer)?, is_apart))
 }
 
-/// Whether the signs are a shell's, a price's or a pattern's, as in `$a=$(b)` and `5$/day, 9$/week`.
-fn is_other_use(before: &str, formula: &str, after: &str) -> bool {
-    let Some((body, _)) = formula_body(formula) else { return true };
-    let is_word = |it: &&str| it.len() > 2 && it.chars().all(char::is_alphabetic);
-    let is_prose = !body.contains('\\') && body.split(' ').filter(is_word).count() > 1;
-    let is_joined =
-        before.ends_with(|c: char| c.is_ascii_alphanumeric()) || after.starts_with(['(', '{', '_']);
-    let is_loose =
-        body.starts_with(['/', '.']) || body.ends_with(['/', '=', ':']) || body.contains('"');
-    is_prose || formula.starts_with('$') && (is_joined || is_loose)
-}
-
-/// What will close the display formula that `text` opens and leaves open.
-fn unclosed_block(text: &str) -> Option<&'static str> {
-    let pairs = [("$$", "$$"), ("\\[", "\\]"), ("\\begin{", "\\end{")];
-    let (opener, closer) = pairs.into_iter().find(|(opener, _)| text.starts_with(opener))?;
-    (!text[opener.len()..].contains(closer)).then_some(closer)
-}
-
-/// The length of the formula that `text` begins with.
-fn inline_length(text: &str) -> Option<usize> {
-    for (opener, closer) in [("$$", "$$"), ("\\(", "\\)"), ("\\[", "\\]")] {
-        if let Some(rest) = text.strip_prefix(opener) {
-            // Looking no further than the next opener keeps a line of openers linear.
-            let reach = rest.find(opener).map_or(rest.len(), |next| next + opener.len());
-            return rest[..reach].find(closer).map(|end| opener.len() + end + closer.len());
+fn opener_of(text: &str) -> Option<&str> {
+    let length = match text.as_bytes() {
+        [b'$', b'$', b'$', ..] => return None,
+        [b'$', b'$', ..] | [b'\\', b'(' | b'[', ..] => 2,
+        [b'$', ..] => 1,
+        _ => {
+            let name = text.strip_prefix("\\begin{")?;
+            let rest = name.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '*');
+            text.len() - rest.strip_prefix('}')?.len()
         }
+    };
+    Some(&text[..length])
+}
+
+/// The offset in `text` after what closes a formula with this opener.
+fn end_of(opener: &str, text: &str) -> Option<usize> {
+    if let Some(name) = opener.strip_prefix("\\begin") {
+        let closer = format!("\\end{name}");
+        return Some(text.find(&closer)? + closer.len());
     }
-    // Pandoc's rule, which tells `$x$` from `$5 and $10` and from `$HOME/$USER`.
-    let (body, after) = text.strip_prefix('$')?.split_once('$')?;
-    let is_tight = !body.is_empty() && body.trim().len() == body.len();
-    (is_tight && !after.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(body.len() + 2)
+    let (mut at, mut depth) = (0, 0_usize);
+    loop {
+        at += text[at..].find(['$', '\\', '{', '}'])?;
+        let rest = &text[at..];
+        let signs = rest.len() - rest.trim_start_matches('$').len();
+        match (opener, rest.as_bytes()) {
+            ("\\(", [b'\\', b')', ..]) | ("\\[", [b'\\', b']', ..]) => return Some(at + 2),
+            ("\\(", [b'\\', b'(', ..]) | ("\\[", [b'\\', b'[', ..]) => return None,
+            (_, [b'\\', b'$' | b'\\' | b'{' | b'}', ..]) => at += 1,
+            // Within `\text{…}` a dollar sign begins a formula of its own.
+            (_, [b'{', ..]) if depth > 0 || text[..at].ends_with("\\text") => {
+                depth += usize::from(rest.contains('}'));
+            }
+            (_, [b'}', ..]) => depth = depth.saturating_sub(1),
+            ("$", [b'$', ..]) if depth == 0 => return (signs == 1).then_some(at + 1),
+            ("$$", [b'$', b'$', ..]) => return (signs == 2).then_some(at + 2),
+            _ => {}
+        }
+        at += 1;
+    }
 }
 
 /// Whether it is like `\[1\]` or `\[see above\]`.

@@ -28,7 +28,7 @@ impl<'a> Masked<'a> {
         let mut bytes = original.as_bytes().to_vec();
         let mut formulas: Vec<Range<usize>> = Vec::new();
         let mut closed = Vec::new();
-        let (mut open, mut start) = (None::<formula::Open>, 0);
+        let (mut open, mut start) = (None::<formula::Open<'_>>, 0);
         for text in original.split_inclusive('\n') {
             let range = start..start + text.len();
             start = range.end;
@@ -47,13 +47,14 @@ impl<'a> Masked<'a> {
                 formula.end = range.end;
             }
             let was_open = open.is_some();
-            open = formula::hide(&mut line, open, &mut closed);
+            open = formula::hide(&mut line, original, open, &mut closed);
             if open.is_some() && !was_open {
                 formulas.push(range);
             }
             if text.contains(['*', '_', '\\', '~', '[', ']', '>']) {
                 references::hide(&mut line);
                 hide_addresses(&mut line);
+                hide_spaces_in_paths(&mut line);
                 signs::hide(&mut line);
             }
         }
@@ -137,5 +138,31 @@ fn hide_addresses(line: &mut Line<'_>) {
             }
         }
         from += address.end;
+    }
+}
+
+/// CommonMark takes `[plan](my notes/b.md)` for no link.
+fn hide_spaces_in_paths(line: &mut Line<'_>) {
+    for (at, _) in line.text.match_indices("](") {
+        let start = at + 2;
+        let (rest, mut depth) = (&line.text[start..line.text.floor_char_boundary(start + 512)], 1);
+        let end = rest.find(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0
+        });
+        let Some(path) = end.map(|end| &rest[..end]) else { continue };
+        let ending = path
+            .split([':', '#'])
+            .rfind(|it| it.contains('.'))
+            .and_then(|it| it.rsplit('.').next());
+        let is_ending =
+            |it: &str| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric);
+        let is_path = ending.is_some_and(is_ending)
+            && !path.contains(['"', '<', '`', ','])
+            && !path.contains(" /")
+            && path.trim() == path;
+        if is_path && !line.is_hidden(at) {
+            path.match_indices(' ').for_each(|(space, _)| line.bytes[start + space] = LETTER);
+        }
     }
 }

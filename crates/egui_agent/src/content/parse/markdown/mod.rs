@@ -14,6 +14,7 @@ mod split;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tex;
 
 use std::{ops::Range, sync::Arc};
 
@@ -26,6 +27,17 @@ pub use table::{Align, Column, Table};
 
 /// Quotes and lists nested deeper than this show as plain text.
 pub const MAX_NESTING: usize = 64;
+
+/// The Fluent id of an alert's title.
+pub fn title_of(alert: Alert) -> &'static str {
+    match alert {
+        Alert::Note => "content-alert-note",
+        Alert::Tip => "content-alert-tip",
+        Alert::Important => "content-alert-important",
+        Alert::Warning => "content-alert-warning",
+        Alert::Caution => "content-alert-caution",
+    }
+}
 
 /// The blocks of one text.
 #[derive(Clone, Debug, Default)]
@@ -125,7 +137,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// What it shows, without markup.
+    /// What it shows of the text, without markup.
     pub fn plain_text(&self) -> String {
         match &self.kind {
             Kind::Prose(inline) | Kind::Heading(_, inline) | Kind::Summary(_, inline) => {
@@ -138,7 +150,7 @@ impl Block {
                 };
                 table.rows.iter().map(cells).collect::<Vec<_>>().join("\n")
             }
-            Kind::Rule => String::new(),
+            Kind::Rule | Kind::Title(_) => String::new(),
         }
     }
 }
@@ -150,7 +162,7 @@ pub enum Gap {
     Start,
     /// It continues the paragraph, fence or table above.
     Joined,
-    /// It follows another block in the same list.
+    /// It follows another block in the same list, or an alert's title.
     Item,
     Paragraph,
 }
@@ -186,6 +198,8 @@ pub enum Kind {
     /// With its level, from 1 to 6.
     Heading(u8, Inline),
     Summary(Fold, Inline),
+    /// The first row of an alert, which names it in the reader's language.
+    Title(Alert),
     Code(Code),
     Table(Table),
     Rule,
@@ -201,6 +215,6 @@ pub struct Code {
     /// How many parts come before it.
     pub part: usize,
     pub last: bool,
-    /// It is a whole Mermaid fence that has been closed.
+    /// It is the first part of a Mermaid fence that has been closed, or that is too long to draw.
     pub is_diagram: bool,
 }

@@ -72,12 +72,19 @@ impl<'a> Prose<'a> {
 
     /// Whether no markup is open, and no formula goes on at this offset.
     pub fn is_at_rest(&self, offset: usize) -> bool {
-        let is_in_formula = self.formula_from(offset).is_some_and(|it| it.start < offset);
         self.emphases.is_empty()
             && self.links.is_empty()
             && self.tagged == Style::default()
-            && !is_in_formula
+            && !self.is_in_formula(offset)
             && !self.left_out
+    }
+
+    pub fn is_in_formula(&self, offset: usize) -> bool {
+        self.formula_from(offset).is_some_and(|it| it.start < offset)
+    }
+
+    pub fn blank_line_in_formula(&mut self, range: Range<usize>) {
+        self.styled("\n\n", Style { formula: true, ..self.style }, range);
     }
 
     /// The first formula that ends after this offset.
@@ -85,7 +92,7 @@ impl<'a> Prose<'a> {
         self.formulas.get(self.formulas.partition_point(|it| it.end <= offset)).cloned()
     }
 
-    fn text_and_formulas(&mut self, mut text: &str, mut range: Range<usize>) {
+    pub fn text_and_formulas(&mut self, mut text: &str, mut range: Range<usize>) {
         while text.len() == range.len()
             && let Some(formula) =
                 self.formula_from(range.start).filter(|it| it.start < range.end && !text.is_empty())
@@ -214,13 +221,25 @@ impl<'a> Prose<'a> {
         self.styled(text, self.style, range);
     }
 
-    fn styled(&mut self, text: &str, style: Style, range: Range<usize>) {
+    /// Adds text that was parsed apart.
+    pub fn append(&mut self, other: &Inline, range: Range<usize>) {
+        for span in &other.spans {
+            self.links.extend(span.link.clone().map(|link| (link, 0)));
+            self.styled(&other.text[span.range.clone()], span.style, range.clone());
+            self.links.truncate(self.links.len() - usize::from(span.link.is_some()));
+        }
+    }
+
+    fn styled(&mut self, text: &str, mut style: Style, range: Range<usize>) {
         // An image within a link leads where the link does.
         let link = self.links.first().map(|(destination, _)| destination);
-        let Style { strong, emphasis, key, raised, lowered, .. } = self.tagged;
-        let (strong, emphasis, raised) =
-            (strong || style.strong, emphasis || style.emphasis, raised || style.raised);
-        self.inline.push(text, Style { strong, emphasis, key, raised, lowered, ..style }, link);
+        let Style { strong, emphasis, struck, code, key, raised, lowered, .. } = self.tagged;
+        style.strong |= strong;
+        style.emphasis |= emphasis;
+        style.struck |= struck;
+        style.code |= code;
+        style.raised |= raised;
+        self.inline.push(text, Style { key, lowered, ..style }, link);
         self.source.get_or_insert(range.clone()).end = range.end;
     }
 }

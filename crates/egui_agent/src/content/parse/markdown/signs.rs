@@ -124,7 +124,8 @@ impl<'a> Run<'a> {
         let right = &self.after[..self.after.len() - rest_after.len()];
         // As in `*un*likely` and `un*likely*`.
         let outside = |c: char| !is_operand(c) && !"*(".contains(c);
-        let opened = rest_before.strip_suffix('*').is_some_and(|it| !it.ends_with(is_operand));
+        let opened =
+            rest_before.ends_with('*') && !rest_before.trim_end_matches('*').ends_with(is_operand);
         let closed = rest_after.strip_prefix('*').is_some_and(|it| it.chars().take(1).all(outside));
         let is_syllable = (opened || closed) && is_word(left) && is_word(right);
         match self.length {
@@ -175,7 +176,16 @@ impl<'a> Run<'a> {
             '-' | '+' => left.is_empty(),
             _ => false,
         };
-        self.length == 1 && needs_it && !is_root && !separates(left) && !separates(right)
+        let is_pattern = left.trim_start_matches(['"', '\'', '(', '/']).starts_with('^')
+            || ["\\(", "\\{", "\\/", ".*", ".+", "]+"]
+                .iter()
+                .any(|it| left.contains(it) || right.contains(it));
+        self.length == 1
+            && needs_it
+            && !is_root
+            && !is_pattern
+            && !separates(left)
+            && !separates(right)
     }
 
     /// Whether this backslash begins a Windows path, as in `C:\` and `\\server`.

@@ -174,6 +174,11 @@ impl Splitter<'_> {
                 self.table.iter_mut().for_each(OpenTable::start_row)
             }
             Event::Start(Tag::TableCell) => {}
+            // A blank line does not end a formula.
+            Event::End(TagEnd::Paragraph) if self.prose.is_in_formula(range.end) => {
+                self.prose.blank_line_in_formula(range)
+            }
+            Event::Start(Tag::Paragraph) if self.prose.is_in_formula(range.start) => {}
             Event::Start(tag) if !is_inline(tag.to_end()) => self.start_block(tag, range),
             Event::End(tag) if !is_inline(tag) => self.end_block(tag, range),
             Event::Text(text) if self.code.is_some() => self.code_text(&text, range),
@@ -217,7 +222,12 @@ impl Splitter<'_> {
                 self.as_written(range);
                 self.flush();
             }
-            Tag::BlockQuote(alert) => self.nesting.push(Level::Quote { first: true, alert }),
+            Tag::BlockQuote(alert) => {
+                self.nesting.push(Level::Quote { first: true, alert });
+                if let Some(alert) = alert {
+                    self.emit(Kind::Title(alert), range.start..range.start, false);
+                }
+            }
             Tag::List(first) => match take(&mut self.resumed) {
                 Within::List(next) => {
                     self.lists.push(next);
@@ -334,10 +344,14 @@ impl Splitter<'_> {
     }
 
     pub fn emit(&mut self, kind: Kind, source: Range<usize>, joined: bool) {
+        let follows_title = self.blocks.last().is_some_and(|last| {
+            matches!(last.kind, Kind::Title(_))
+                && matches!(self.nesting.first(), Some(Level::Quote { first: false, .. }))
+        });
         let gap = match () {
             () if joined => Gap::Joined,
             () if self.before + self.blocks.len() == 0 => Gap::Start,
-            () if self.list_has_block => Gap::Item,
+            () if self.list_has_block || follows_title => Gap::Item,
             () => Gap::Paragraph,
         };
         self.blocks.push(Block {

@@ -17,6 +17,8 @@ const LITERAL: &[&str] = &[
     "(a+b)*(c+d)*(e+f)", "x[i]*y[j]*z", "2 * 3 * 4", "α*β*γ", "~5 to 10~", "HEAD~1",
     "Vec<std::string::String>", "handlers[0](event)", "[^abc]",
     r"\(a_1 + b_2\)", "$a^*b^*$", r"$\{a\}\,b$", r"\[ x_{1} * y_{2} \]", r"$$\|x\|_2 < *a*$$",
+    r"\d+\(x\)", r"^\[ERROR\]", r"s/\(a\)/\1/", r"\[\w+\]", r"\(.*\)\$", r"C:\apps\(x86\)",
+    r"$3 \times \$5 = \$15$", "$5k–10k$", "$x^{**} + y^{**}$", "CO$_2$",
     "$5 and $10", "$HOME", "https://example.org/pkg/__init__.py", "Q% Q*Q*Q",
 ];
 
@@ -147,7 +149,7 @@ fn a_formula_of_several_lines_is_no_heading_or_list() {
         stream(&text, || 1);
     }
     check([
-        ("$$\na\n\n- b\n$$", "$$\na¶- b\n$$"),
+        ("$$\na\n\n- b\n$$", "$$\na\n\n- b\n$$"),
         ("$$\r\ny\r\n=\r\n$$", "$$\ny\n=\n$$"),
         ("- Price: $$\n- *Open*", "Price: $$¶<i>Open</i>"),
         ("$$ is the shell's id.\n\n*Next*", "$$ is the shell's id.¶<i>Next</i>"),
