@@ -61,7 +61,8 @@ impl Column<'_> {
             Content::Folded(lines) => {
                 self.texts.with("changes-show-lines", &[("count", lines.len().into())])
             }
-            _ => self.texts.get("changes-no-lines"),
+            Content::Note(id) => self.texts.get(id),
+            Content::Lines(..) => String::new(),
         }
     }
 

@@ -209,7 +209,7 @@ impl List {
         if std::mem::take(&mut self.hit_is_new)
             && let Some((id, nth)) = self.current_hit
             && let Some(section) = reader.rows.section(id)
-            && let Some(layout) = self.sheets.get(ui, column, id, section)
+            && let Some(layout) = self.sheets.uncovered(ui, column, id, section)
             && let Some(sought) = sought
             && let Some(chars) = layout.marks(column, id, section, sought.needle).get(nth).cloned()
             && let Some(offset) = layout.sheet.offset_of(chars)

@@ -251,6 +251,7 @@ impl Search {
             return;
         }
         let Some(mut walk) = self.walk.take().or_else(|| self.next_walk(state)) else { return };
+        self.needle.set_language(texts);
         let result = walk.poll(state, texts, |words, around, page| {
             self.messages_read += 1;
             let hits = self.scan(words, around, page);
