@@ -82,7 +82,7 @@ fn each_screen_is_reached_and_each_long_list_has_text_to_swipe() {
         (None, "overflow", true),
         (Some(Archive), "Check the logo", false),
         (Some(Worktrees), "Move to a worktree", false),
-        (Some(Changes), "checked_add", true),
+        (Some(Changes), "Some(sum)", true),
         (Some(WorkingCopy), "Working copy", false),
         (Some(Viewer), "note 40 of a long file", true),
     ] {
@@ -116,7 +116,11 @@ fn each_check_catches_a_planted_bug() {
         (Bug::NeverReadsMessages, Kind::LoadsForGood),
     ] {
         let is_caught = (0..200).map(plan).filter(|(setting, _)| setting.container.is_some()).any(
-            |(setting, steps)| {
+            |(mut setting, steps)| {
+                // Few seeds have an edit to revert.
+                if bug == Bug::RevertsOnWheel {
+                    setting = Setting::PLAIN.in_host_of(setting);
+                }
                 play(setting, &steps, Some(bug)).is_some_and(|(fault, _)| fault.0 == kind)
             },
         );

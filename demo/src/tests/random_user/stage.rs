@@ -59,6 +59,10 @@ impl Setting {
         is_extended: false,
     };
 
+    pub fn in_host_of(self, other: Self) -> Self {
+        Self { container: other.container, ..self }
+    }
+
     pub fn random(random: &mut Rng) -> Self {
         use {Arrangement::*, Container::*};
         let container = pick(random, &[Window, AutoSizedWindow, SidePanel, ScrollArea, Disabled]);
