@@ -66,7 +66,11 @@ impl ExportDialog {
             match self.action {
                 Action::SaveSession => cx.host.save_file(&file_name(&self.title), &text),
                 Action::QuoteSelection => cx.push(Command::Quote(text)),
-                _ => self.stage = Stage::Copying(text.clone(), LateCopy::start(ctx, text)),
+                _ => {
+                    let is_at_once = ctx.input(|input| input.time) < self.started + QUIET_SECONDS;
+                    self.stage =
+                        Stage::Copying(text.clone(), LateCopy::start(ctx, text, is_at_once));
+                }
             }
         }
         match &self.stage {
@@ -112,7 +116,7 @@ impl ExportDialog {
 
     fn try_again(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         match &mut self.stage {
-            Stage::Copying(text, copy) => *copy = LateCopy::start(ctx, text.clone()),
+            Stage::Copying(text, copy) => *copy = LateCopy::start(ctx, text.clone(), true),
             Stage::Blocked(_) => (self.stage, self.action) = (Stage::Reading, Action::CopySession),
             _ => {
                 self.export.resume(cx.state);
