@@ -29,10 +29,9 @@ pub fn draw(figure: &Figure, fonts: &[Font]) -> Option<Drawing> {
     let style =
         if figure.kind == FigureKind::InlineFormula { MathStyle::Text } else { MathStyle::Display };
     let options = LayoutOptions::default().with_style(style).with_color(Color::rgb(r, g, b));
-    let mut nodes = ratex_parser::parse(&figure.source).ok()?;
-    // RaTeX leaves a tag where it was written, as if it were a factor.
-    let tags: Vec<_> = nodes.extract_if(.., |it| matches!(it, ParseNode::Tag { .. })).collect();
-    for tag in tags {
+    // A label shows nowhere, and RaTeX does not know it.
+    let mut nodes = ratex_parser::parse(&format!(r"\def\label#1{{}}{}", figure.source)).ok()?;
+    for tag in take_tags(&mut nodes) {
         nodes.extend(ratex_parser::parse(r"\qquad").ok()?.into_iter().chain([tag]));
     }
     let laid_out = layout(&nodes, &options);
@@ -53,6 +52,19 @@ pub fn draw(figure: &Figure, fonts: &[Font]) -> Option<Drawing> {
         paint(&mut pixels, item, placed, &fonts, &figure.colours, &mut boxes)?;
     }
     Some(Drawing::new([pixels.width(), pixels.height()], baseline, 1.0, pixels.take()))
+}
+
+/// RaTeX leaves a tag where it was written, as if it were a factor.
+fn take_tags(nodes: &mut Vec<ParseNode>) -> Vec<ParseNode> {
+    use ParseNode::{Color, Sizing, Styling, Tag};
+
+    let mut tags: Vec<_> = nodes.extract_if(.., |it| matches!(it, Tag { .. })).collect();
+    // A switch like `\color` takes in all that follows it.
+    if let Some(Color { body, .. } | Sizing { body, .. } | Styling { body, .. }) = nodes.last_mut()
+    {
+        tags.extend(take_tags(body));
+    }
+    tags
 }
 
 /// `boxes` are the coloured backgrounds so far.
@@ -195,7 +207,13 @@ mod tests {
     fn a_tag_stands_apart_at_the_end() {
         let drawn = |source| drawn(source, THEMES[0]());
         let apart = drawn(r"a + b = c \qquad \text{(2)}");
-        assert!(drawn(r"a + b = c \tag{2}") == apart && drawn(r"\tag{2} a + b = c") == apart);
+        for source in [
+            r"a + b = c \tag{2}",
+            r"\tag{2} a + b = c \label{sum}",
+            r"\displaystyle a + b = c \tag{2}",
+        ] {
+            assert!(drawn(source) == apart, "{source}");
+        }
     }
 
     #[test]

@@ -26,7 +26,7 @@ fn words(label: &Label<'_>) -> String {
 /// The bounds of the filled shapes, and of the windows to which merman cuts its labels.
 fn boxes(group: &Group, outer: Transform, found: &mut Vec<Rect>) {
     let place = outer.pre_concat(group.transform());
-    if let Some(clip) = group.clip_path() {
+    if let Some(clip) = group.clip_path().filter(|_| !labels::of(group).is_empty()) {
         boxes(clip.root(), place.pre_concat(clip.transform()), found);
     }
     for node in group.children() {

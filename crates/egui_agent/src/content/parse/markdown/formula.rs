@@ -79,7 +79,7 @@ pub(super) fn hide<'a>(
             }
             line.hide(start..text.len());
             let quoted = text[..content].contains('>');
-            let is_certain = start == content && (at == text.len() || opener.ends_with('}'));
+            let is_certain = start == content && at == text.len();
             return Some(Open {
                 opener,
                 quoted,
