@@ -29,6 +29,10 @@ pub struct Picks {
 }
 
 impl Picks {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// Takes over those that `other` has.
     pub(crate) fn overlay(&mut self, other: Self) {
         self.agent = other.agent.or(self.agent.take());
@@ -150,8 +154,7 @@ impl State {
 
     pub(crate) fn saved_picks(&self) -> impl Iterator<Item = (Option<SessionId>, Picks)> {
         let is_alive = |id: &Option<SessionId>| !id.iter().any(|id| self.sessions.is_deleted(id));
-        let made =
-            self.picks.iter().filter(move |(id, it)| **it != Picks::default() && is_alive(id));
+        let made = self.picks.iter().filter(move |(id, it)| !it.is_empty() && is_alive(id));
         made.map(|(session, picks)| (session.clone(), picks.clone()))
     }
 

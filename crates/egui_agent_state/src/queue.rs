@@ -200,14 +200,20 @@ impl State {
         let is_held = self.held_sends(id).any(|send| send.message() == item);
         if is_held || !self.queue_locked(id) {
             let content = self.waiting(id).find(|it| it.id == item).map(|it| it.content());
-            self.remove_entry(id, item.clone(), content);
+            let picks = self.picks_of_entry(id, item).unwrap_or_default();
+            self.remove_entry(id, item.clone(), content.map(|content| (content, picks)));
         }
     }
 
-    pub(crate) fn remove_entry(&mut self, id: &SessionId, item: MessageId, offer: Option<Content>) {
+    pub(crate) fn remove_entry(
+        &mut self,
+        id: &SessionId,
+        item: MessageId,
+        offer: Option<(Content, Picks)>,
+    ) {
         let item = self.give_up_calling_back(id, item);
         if self.remove_held(&item) {
-            return offer.into_iter().for_each(|content| self.offer_removed(id, content));
+            return offer.into_iter().for_each(|removed| self.offer_removed(id, removed));
         }
         self.inboxes.entry(id.clone()).or_default().removed.push(item.clone());
         let (session, id) = (id.clone(), item);
@@ -217,8 +223,8 @@ impl State {
             state.call(Request::Message { session: session.clone(), id }, move |state, found| {
                 if found.is_ok() {
                     state.notify(&session, Problem::TooLate);
-                } else if let Some(content) = offer {
-                    state.offer_removed(&session, content);
+                } else if let Some(removed) = offer {
+                    state.offer_removed(&session, removed);
                 }
             });
         });

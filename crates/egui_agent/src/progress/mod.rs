@@ -1,6 +1,7 @@
 //! What the agent is in the middle of: its list of tasks, its goal and its background commands.
 
 mod tasks;
+mod unloaded;
 
 use egui::{Align, Label, Layout, Margin, RichText, Role, Ui, UiBuilder, WidgetInfo, vec2};
 use egui_agent_state::{
@@ -8,7 +9,7 @@ use egui_agent_state::{
     model::{Goal, GoalStatus, SessionId, TodoStatus},
 };
 
-use self::tasks::Tasks;
+use self::{tasks::Tasks, unloaded::Unloaded};
 use crate::{
     Action, Texts,
     base::{
@@ -21,6 +22,7 @@ pub(crate) const ACTIONS: &[Action] = &[Action::SendToBackground];
 #[derive(Default)]
 pub(crate) struct ProgressView {
     tasks: Tasks,
+    unloaded: Unloaded,
     shows_all_tasks: bool,
 }
 
@@ -35,11 +37,13 @@ impl ProgressView {
     /// Takes no space while there is nothing to show.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let Some(session) = cx.selected else { return };
+        self.unloaded.follow(cx.state, session);
         let Some(transcript) = cx.state.transcript(session) else { return };
         self.tasks.follow(cx.state, session, transcript);
         let commands = transcript.running_calls().filter(|call| call.details.background);
         let commands: Vec<_> = commands
             .filter_map(|call| Some((call.details.shell.clone()?, preview(&call.purpose.subject))))
+            .chain(self.unloaded.iter().map(|it| (it.id.clone(), preview(&it.command))))
             .collect();
         let goal = cx.state.goal(session).cloned();
         if self.tasks.open().is_none() && commands.is_empty() && goal.is_none() {
@@ -73,6 +77,7 @@ impl ProgressView {
                         .is_some()
                     {
                         cx.state.kill_shell(session, &shell);
+                        self.unloaded.forget(&shell);
                     }
                 }
             })

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use egui_agent::{
-    backend::{Event, Reply, Request, SessionEvent},
+    backend::{Event, Reply, Request, RunningShell, SessionEvent},
     model::{
         Body, Goal, GoalStatus, Message, Part, Step, Timestamp, Todo, TodoStatus, ToolCall,
         ToolStatus,
@@ -14,7 +14,7 @@ use egui_agent_playground::{Playground, history};
 use crate::{
     faults::extended,
     sessions::click,
-    support::{audit, panel, shows, until_shown},
+    support::{allow_missing_glyphs, audit, panel, shows, until_shown},
 };
 
 fn with_tasks(id: &str, second: TodoStatus) -> Message {
@@ -64,4 +64,25 @@ fn tasks_and_a_goal_show_while_they_last() {
     }
     rig.run_steps(4);
     assert!(!shows(rig, "Goal:") && !shows(rig, "of 2 done ·"));
+}
+
+#[test]
+fn a_command_from_before_the_loaded_messages_is_listed_and_can_be_stopped() {
+    let (server, messages) = (Playground::empty(), history::generate(1, 400));
+    server.import(history::session("s", "Long", &messages), messages);
+    let rig = &mut panel(extended(&server, |request| {
+        let shells = [("s", "npm run dev"), ("other", "make watch")].map(|(session, command)| {
+            let mut shell = RunningShell::new(session, command);
+            shell.session = Some(session.into());
+            shell
+        });
+        let is_listing = matches!(request, Request::RunningShells { .. });
+        is_listing.then(|| Ok(Reply::RunningShells(shells.into())))
+    }));
+    allow_missing_glyphs(rig);
+    rig.state_mut().view.select(Some("s".into()));
+    until_shown(rig, "npm run dev");
+    assert!(!shows(rig, "make watch"));
+    click(rig, "Stop the background command");
+    assert!(server.requests().iter().any(|it| matches!(it, Request::KillShell { .. })));
 }

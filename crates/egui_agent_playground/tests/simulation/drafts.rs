@@ -261,3 +261,34 @@ fn a_comment_is_saved_with_its_draft_and_not_as_a_file_that_may_come_later() {
     scene.run();
     assert_eq!(scene.state().draft(None).chips()[0].comment(), Some(comment));
 }
+
+#[test]
+fn input_on_offer_brings_its_picks_and_worktree_back() {
+    let mut scene = Scene::busy(Some(Records::new()));
+    let session = scene.session.clone();
+    scene.send(0, "plan", "removed", Delivery::Queue);
+    scene.run();
+    scene.state().pick_agent(Some(&session), "build".into());
+    scene.state().draft_mut(Some(&session)).type_over(0..0, "typed");
+    let entry = scene.state().waiting(&session).next().unwrap().id.clone();
+    scene.state().remove_queued(&session, &entry);
+    scene.reload();
+    for (text, agent) in [("removed", "plan"), ("typed", "build")] {
+        scene.state().restore_offer(0, Some(&session));
+        assert_eq!(scene.agent(), agent);
+        assert_eq!(scene.state().draft(Some(&session)).text(), text);
+    }
+
+    let state = scene.state();
+    state.discard_offer(0);
+    state.pick_directory(Some("/gone".into()));
+    state.draft_mut(None).type_over(0..0, "fails");
+    state.submit(None, false);
+    state.draft_mut(None).type_over(0..0, "newer");
+    scene.run();
+    for (text, folder) in [("fails", "/gone"), ("newer", Playground::DIRECTORY)] {
+        let state = scene.state();
+        state.restore_offer(0, None);
+        assert_eq!((state.draft(None).text(), state.directory_of(None)), (text, Some(folder)));
+    }
+}

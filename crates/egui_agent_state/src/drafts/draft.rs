@@ -51,7 +51,7 @@ pub struct Editing {
     /// The entry that sending replaces.
     pub entry: MessageId,
     /// What the entry runs with. The pickers show and change these during the edit.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Picks::is_empty")]
     pub(crate) picks: Picks,
     aside: Draft,
 }

@@ -53,7 +53,7 @@ impl State {
         let edited = draft.take();
         let aside = draft.content().clone();
         draft.set(edited);
-        self.pick(Some(session), picks);
+        self.show_picks(Some(session), picks);
         self.offer(Some(session.clone()), aside, OfferCause::SetAside, None);
     }
 

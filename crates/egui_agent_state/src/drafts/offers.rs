@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Drafts, send::Departed};
+use super::{Content, Drafts, Picks, send::Departed};
 use crate::{
     Load, SendId, SendStatus, Sending, State,
     backend::Error,
@@ -23,6 +23,22 @@ pub struct Offer {
     /// Why its send failed. It is not saved.
     #[serde(skip)]
     pub error: Option<Error>,
+    /// What it was to run with, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    picks: Option<Picks>,
+    /// With `picks`, where the session that it was to start would have worked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    directory: Option<String>,
+}
+
+impl Offer {
+    pub(crate) fn new(
+        session: Option<SessionId>,
+        content: Option<Arc<Content>>,
+        cause: OfferCause,
+    ) -> Self {
+        Self { session, content, cause, error: None, picks: None, directory: None }
+    }
 }
 
 /// Why input is on offer.
@@ -53,7 +69,7 @@ impl Drafts {
         error: Option<Error>,
     ) {
         if !content.is_blank() {
-            self.add_offer(Offer { session, content: Some(Arc::new(content)), cause, error });
+            self.add_offer(Offer { error, ..Offer::new(session, Some(Arc::new(content)), cause) });
         }
     }
 
@@ -93,15 +109,33 @@ impl State {
         })
     }
 
-    /// Puts an offer in a draft. What the draft held goes on offer instead.
+    /// Puts an offer in a draft, with the picks that it was sent with. What the draft held goes on
+    /// offer instead.
     pub fn restore_offer(&mut self, number: usize, session: Option<&SessionId>) {
-        let offered = self.drafts.offers.get(number).and_then(|offer| offer.content.clone());
-        let Some(content) = offered else { return };
+        let offer = self.drafts.offers.get(number).cloned();
+        let Some(Offer { content: Some(content), picks, directory, .. }) = offer else { return };
         self.discard_offer(number);
         let draft = self.draft_mut(session);
-        let displaced = draft.content().clone();
+        let displaced = Some(Arc::new(draft.content().clone())).filter(|it| !it.is_blank());
+        let mut displaced = Offer::new(session.cloned(), displaced, OfferCause::SetAside);
         draft.set(Arc::unwrap_or_clone(content));
-        self.offer(session.cloned(), displaced, OfferCause::SetAside, None);
+        if let Some(picks) = picks {
+            displaced.picks = Some(self.shown_picks(session));
+            displaced.directory = self.draft(session).directory.clone();
+            if session.is_none() {
+                self.pick_directory(directory);
+            }
+            self.show_picks(session, picks);
+        }
+        if displaced.content.is_some() {
+            self.drafts.add_offer(displaced);
+        }
+    }
+
+    /// Has the pickers show what input that is back in the draft was sent with.
+    pub(super) fn show_picks(&mut self, session: Option<&SessionId>, picks: Picks) {
+        let others = picks.beyond(&self.shown_picks(session));
+        self.pick(session, others);
     }
 
     /// Drops the offer with this number from [`offers`](Self::offers).
@@ -136,10 +170,17 @@ impl State {
     }
 
     /// Offers a prompt that the user has removed from the queue, in place of the one before.
-    pub(crate) fn offer_removed(&mut self, session: &SessionId, content: Content) {
+    pub(crate) fn offer_removed(
+        &mut self,
+        session: &SessionId,
+        (content, picks): (Content, Picks),
+    ) {
         self.forget_causes(Some(session));
         self.drafts.remember(&content);
-        self.offer(Some(session.clone()), content, OfferCause::Removed, None);
+        let content = Some(Arc::new(content));
+        let offer = Offer::new(Some(session.clone()), content, OfferCause::Removed);
+        self.drafts.add_offer(Offer { picks: Some(picks), ..offer });
+        self.touch_saved();
     }
 
     /// Whether a session was named by a send that failed before the server had made it.
@@ -236,11 +277,10 @@ impl State {
                 left_out: Default::default(),
             });
         if self.is_abandoned(&sent_to) {
-            self.return_to_new_session(&sent_to, directory);
+            self.return_to_new_session(&sent_to, directory.clone());
         }
         let is_gone = self.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
         let session = Some(sent_to.clone()).filter(|_| !is_gone);
-        let was_edit = replaced.is_some();
         let still_waiting = replaced.filter(|entry| {
             cause == OfferCause::Failed && self.queue(&sent_to).any(|(item, _)| item.id == *entry)
         });
@@ -256,13 +296,19 @@ impl State {
             Some(entry) if is_untouched => draft.begin_editing(entry, content, picks),
             None if draft.is_vacant() || holds_only_own_chips => {
                 draft.set(content);
-                if was_edit {
-                    self.pick(session.as_ref(), picks);
-                }
+                self.show_picks(session.as_ref(), picks);
             }
-            _ => return self.offer(session, content, cause, error),
+            _ => {
+                let offer = Offer::new(session, Some(Arc::new(content)), cause);
+                return self.drafts.add_offer(Offer {
+                    error,
+                    picks: Some(picks),
+                    directory,
+                    ..offer
+                });
+            }
         }
-        self.drafts.offers.push(Offer { session, content: None, cause, error });
+        self.drafts.offers.push(Offer { error, ..Offer::new(session, None, cause) });
     }
 
     /// Moves what was typed and picked for a session that never came to be.

@@ -89,7 +89,7 @@ impl SideQuestion {
             let mut prompt = Prompt::new(format!("/{SIDE_QUESTION} {question}"));
             prompt.files = self.named_files();
             let (session, content) = (Some(self.session.clone()), Some(Arc::new(prompt.into())));
-            let offer = Offer { session, content, cause: OfferCause::SetAside, error: None };
+            let offer = Offer::new(session, content, OfferCause::SetAside);
             state.drafts.add_offer(offer.clone());
             (question.clone(), offer)
         });

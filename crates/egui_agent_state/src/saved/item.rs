@@ -14,6 +14,7 @@ use crate::{
     catalog::Picks,
     drafts::{Content, Draft, Offer, OfferCause},
     model::{AskId, MessageId, SessionId},
+    waits::Wait,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,7 @@ pub(super) enum Item {
     Answers { ask: AskId, answers: Answers },
     HiddenStep { session: SessionId, step: MessageId },
     Recent(VecDeque<Arc<Content>>),
+    Waits(VecDeque<Wait>),
 }
 
 /// What the versions of one item have in common.
@@ -49,6 +51,7 @@ pub(super) enum Key {
     Answers(AskId),
     HiddenStep(SessionId, MessageId),
     Recent,
+    Waits,
 }
 
 impl Key {
@@ -62,7 +65,7 @@ impl Key {
         match self {
             Self::Setting(..) => "setting",
             Self::Environment | Self::ChangedEnvironment(_) => "environment",
-            Self::Selected | Self::HiddenStep(..) => "view",
+            Self::Selected | Self::HiddenStep(..) | Self::Waits => "view",
             Self::Send(_) => "send",
             Self::Offer(..) | Self::Draft(_) | Self::Picks(_) | Self::Answers(_) => "draft",
             Self::Recent => "recent",
@@ -86,6 +89,7 @@ impl Item {
             Self::Answers { ask, .. } => Key::Answers(ask.clone()),
             Self::HiddenStep { session, step } => Key::HiddenStep(session.clone(), step.clone()),
             Self::Recent(_) => Key::Recent,
+            Self::Waits(_) => Key::Waits,
         }
     }
 
@@ -126,6 +130,8 @@ impl State {
             items.extend(
                 Some(self.drafts.saved_recent()).filter(|it| !it.is_empty()).map(Item::Recent),
             );
+            let waits = Some(&self.asks.waits.past).filter(|it| !it.is_empty());
+            items.extend(waits.cloned().map(Item::Waits));
         }
         items.into_iter().map(|item| (item.key(), item)).collect()
     }
@@ -144,6 +150,7 @@ impl State {
             Item::Answers { ask, answers } => _ = self.asks.answers.insert(ask, answers),
             Item::HiddenStep { session, step } => _ = self.hidden_steps.insert((session, step)),
             Item::Recent(recent) => self.drafts.add_recent(recent),
+            Item::Waits(waits) => self.asks.waits.add(waits),
         }
     }
 
@@ -153,7 +160,7 @@ impl State {
             Item::Setting(setting) => self.preferences.apply(setting, false),
             Item::Environment(_) => self.preferences.environment.clear(),
             Item::ChangedEnvironment(session) => _ = self.environments.changed.remove(session),
-            Item::Selected(_) | Item::Recent(_) => {}
+            Item::Selected(_) | Item::Recent(_) | Item::Waits(_) => {}
             Item::Send { send, .. } => self.forget_resting_send(send.id()),
             Item::Offer(offer) => self.drafts.remove_offer(offer),
             Item::Draft { session, .. } => {
@@ -184,6 +191,7 @@ impl State {
                 self.offer_answers(answers, OfferCause::OtherWindow);
             }
             Item::Recent(recent) => self.drafts.add_recent(recent),
+            Item::Waits(waits) => self.asks.waits.add(waits),
             _ => {}
         }
     }
@@ -216,11 +224,6 @@ impl State {
         };
         rest.drop_empty_chips();
         let content = (!rest.is_blank()).then(|| Arc::new(rest));
-        self.drafts.add_offer(Offer {
-            session,
-            content,
-            cause: OfferCause::Incomplete,
-            error: None,
-        });
+        self.drafts.add_offer(Offer::new(session, content, OfferCause::Incomplete));
     }
 }

@@ -8,7 +8,7 @@ mod store;
 mod sync;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     fmt,
 };
 
@@ -24,6 +24,7 @@ use crate::{
     model::{AskId, MessageId, SessionId},
     preferences::Preferences,
     sending::Sending,
+    waits::Wait,
 };
 
 /// Raise it, and migrate, when an older release would misread what a newer one saves.
@@ -42,6 +43,7 @@ struct Saved {
     answers: BTreeMap<AskId, Answers>,
     hidden_steps: BTreeSet<(SessionId, MessageId)>,
     changed_environments: BTreeSet<SessionId>,
+    waits: VecDeque<Wait>,
 }
 
 /// Why saved state could not be restored. Keep such a text aside; do not overwrite it.
@@ -101,6 +103,7 @@ impl State {
             saved.picks = self.saved_picks().collect();
             saved.answers = self.asks.saved_answers().collect();
             saved.hidden_steps = self.hidden_steps.clone();
+            saved.waits = self.asks.waits.past.clone();
         }
         serde_json::to_string(&saved).expect("saved state has only text keys")
     }
@@ -118,6 +121,7 @@ impl State {
         self.picks.extend(saved.picks);
         self.asks.answers.extend(saved.answers);
         self.hidden_steps.extend(saved.hidden_steps);
+        self.asks.waits.add(saved.waits);
         self.environments.changed.extend(saved.changed_environments);
         for send in saved.sends {
             let creates_session = saved.uncreated.contains(send.session());

@@ -52,7 +52,7 @@ impl State {
     /// the defaults.
     fn knows_catalog(&mut self, send: &Sending) -> bool {
         let session = Some(&send.session);
-        if !self.is_uncreated(&send.session) && send.picks == Picks::default() {
+        if !self.is_uncreated(&send.session) && send.picks.is_empty() {
             return true;
         }
         let directory = send.directory.as_deref().or(self.directory_of(session));

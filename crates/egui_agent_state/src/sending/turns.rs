@@ -29,7 +29,7 @@ impl State {
     }
 
     fn changes_picks(&self, send: &Sending) -> bool {
-        self.may_switch(send) || self.pending_picks(send) != Picks::default()
+        self.may_switch(send) || !self.pending_picks(send).is_empty()
     }
 
     /// What a waiting prompt will run with.

@@ -121,7 +121,8 @@ fn a_queued_command_switches_the_session_on_receipt(probe: &mut Probe) {
     let info = probe.info();
     assert_eq!(info.agent.as_deref(), Some("plan"));
     assert_eq!(info.model, Some(ModelRef::new("scripted", "thinker")));
-    assert_eq!(probe.inbox().len(), 1);
+    let waiting = InboxContent::User(Prompt::new("Outline it"));
+    assert!(probe.inbox().iter().any(|item| item.content == waiting));
     probe.release(held);
     probe.run_end();
     let agents: Vec<_> = probe.steps().into_iter().map(|step| step.agent).collect();
