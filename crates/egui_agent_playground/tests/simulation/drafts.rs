@@ -292,3 +292,20 @@ fn input_on_offer_brings_its_picks_and_worktree_back() {
         assert_eq!((state.draft(None).text(), state.directory_of(None)), (text, Some(folder)));
     }
 }
+
+#[test]
+fn an_edit_follows_an_entry_that_is_called_back() {
+    let mut scene = Scene::busy(None);
+    let session = scene.session.clone();
+    scene.send(0, "build", "old", Delivery::Queue);
+    scene.run();
+    let entry = scene.state().waiting(&session).next().unwrap().id.clone();
+    scene.edit_first_entry();
+    let command = Outgoing::new(Payload::command("outline", "it"), Delivery::Steer);
+    scene.state().send(Some(&session), command);
+    scene.run();
+    assert_ne!(*scene.state().waiting(&session).last().unwrap().id, entry);
+    scene.submit(Some(&session), "not ");
+    scene.answer();
+    assert_eq!(scene.steps()[1..], ["Outline it: plan", "not old: build"]);
+}

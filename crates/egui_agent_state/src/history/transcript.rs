@@ -7,7 +7,7 @@ use super::{Landmark, messages::Messages, paging::Hole};
 use crate::{
     Load,
     backend::Error,
-    model::{Message, MessageId},
+    model::{Body, Message, MessageId},
 };
 
 /// A reader that is further behind than this starts over.
@@ -167,7 +167,11 @@ impl Transcript {
 
     /// Notes that the server may have appended messages that did not arrive.
     pub(super) fn doubt_what_follows(&mut self) {
-        self.doubtful_from = Some(self.doubtful_from.map_or(self.end(), |it| it.min(self.end())));
+        // The end of an open response may arrive without the news of its tools.
+        let is_open = |body: &Body| matches!(body, Body::Assistant(it) if it.completed.is_none());
+        let open = self.unfinished().find(|(_, message)| is_open(&message.body));
+        let from = open.map_or(self.end(), |(at, _)| Position(at.0 + 1));
+        self.doubtful_from = Some(self.doubtful_from.map_or(from, |it| it.min(from)));
     }
 
     pub(super) fn doubt_everything(&mut self) {

@@ -194,7 +194,11 @@ impl State {
     }
 
     fn on_replaced_removed(&mut self, id: SendId) {
-        let Some(session) = self.sending(id).map(|send| send.session.clone()) else { return };
+        let Some(send) = self.sending(id) else { return };
+        let session = send.session.clone();
+        if let Some(old) = send.replacing.clone().filter(|_| send.is_held) {
+            self.follow_called_back(&session, &old, send.message.clone());
+        }
         // A prompt that was called back makes way for the send that it was called back for.
         let makes_way =
             self.sends(&session).any(|it| it.can_advance() && it.delivery == Delivery::Steer);
@@ -203,6 +207,14 @@ impl State {
             send.progress.is_due &= !makes_way;
         });
         self.touch_saved();
+    }
+
+    /// An edit of a prompt that was called back is now one of its copy, which may run before it.
+    fn follow_called_back(&mut self, session: &SessionId, old: &MessageId, copy: MessageId) {
+        let sent = self.outbox.of(session).filter(|send| !send.is_held);
+        let typed = self.drafts.get_mut(Some(session)).editing_mut().map(|edit| &mut edit.entry);
+        let entries = sent.filter_map(|send| send.replacing.as_mut()).chain(typed);
+        entries.filter(|entry| *entry == old).for_each(|entry| entry.clone_from(&copy));
     }
 
     fn deliver(&mut self, send: Sending) {
