@@ -2,7 +2,7 @@
 
 use agent_client_protocol_schema::v1::{
     self as acp, ElicitationPropertySchema as Property, ElicitationSchema, EnumOption,
-    MultiSelectItems, PermissionOptionKind,
+    MultiSelectItems,
 };
 use egui_agent_state::model::{
     Decision, Field, FieldKind, FieldOption, Form, Permission, PermissionKind, PermissionOption,
@@ -16,10 +16,12 @@ pub(crate) fn permission(card: &Card, options: &[acp::PermissionOption]) -> Perm
     let (purpose, input) = (card.purpose(), card.input());
     let action = if purpose.title.is_empty() { card.name() } else { &purpose.title };
     let mut permission = Permission::new(action);
-    permission.options = options.iter().map(option).collect();
+    permission.options = crate::options::options(options);
     permission.diffs = card.diffs();
-    permission.message = Some(card.text()).filter(|text| !text.is_empty());
+    permission.message =
+        card.plan().map(str::to_owned).or(Some(card.text())).filter(|it| !it.is_empty());
     permission.kind = match purpose.kind {
+        _ if card.plan().is_some() => PermissionKind::Plan,
         ToolKind::Shell => PermissionKind::Shell,
         ToolKind::Edit | ToolKind::Write => PermissionKind::Edit,
         ToolKind::Read => PermissionKind::Read,
@@ -42,21 +44,17 @@ pub(crate) fn permission(card: &Card, options: &[acp::PermissionOption]) -> Perm
     permission
 }
 
-fn option(given: &acp::PermissionOption) -> PermissionOption {
-    use PermissionOptionKind::{AllowAlways, AllowOnce, RejectAlways};
-    let allows = matches!(given.kind, AllowOnce | AllowAlways);
-    let mut option = PermissionOption::new(&*given.option_id.0, &given.name, allows);
-    option.is_lasting = matches!(given.kind, AllowAlways | RejectAlways);
-    option
-}
-
 /// The option that a decision stands for. None reaches further than the decision does.
 pub(crate) fn chosen<'a>(
     permission: &'a Permission,
     decision: &Decision,
 ) -> Option<&'a PermissionOption> {
     let find = |allows, is_lasting| {
-        permission.options.iter().find(|it| (it.allows, it.is_lasting) == (allows, is_lasting))
+        let alike = permission
+            .options
+            .iter()
+            .filter(|it| (it.allows, it.is_lasting) == (allows, is_lasting));
+        alike.min_by_key(|option| option.rank())
     };
     match decision {
         Decision::Option(id) => permission.options.iter().find(|option| option.id == *id),

@@ -19,6 +19,7 @@ mod driver;
 mod history;
 mod journal;
 mod known;
+mod options;
 mod settings;
 mod system;
 #[cfg(test)]

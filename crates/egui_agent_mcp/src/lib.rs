@@ -35,12 +35,15 @@ pub fn read<'a>(message: &'a Value, name: &str, tools: &[ToolSpec], can_notify: 
         Some("tools/list") => {
             Asked::List(reply(json!({ "tools": tools.iter().map(describe).collect::<Vec<_>>() })))
         }
-        Some("tools/call") => Asked::Call {
-            id,
-            name: parameters["name"].as_str().unwrap_or_default(),
-            arguments: arguments(&parameters["arguments"]),
-            session: parameters["_meta"]["ai.opencode/sessionID"].as_str(),
-        },
+        Some("tools/call") => {
+            let name = parameters["name"].as_str().unwrap_or_default();
+            let tool = tools.iter().find(|tool| tool.name == name);
+            let arguments = tool
+                .into_iter()
+                .fold(arguments(&parameters["arguments"]), |given, tool| for_host(tool, given));
+            let session = parameters["_meta"]["ai.opencode/sessionID"].as_str();
+            Asked::Call { id, name, arguments, session }
+        }
         Some("notifications/cancelled") => Asked::Cancel(&parameters["requestId"]),
         Some(method) if !id.is_null() => {
             log::debug!("the MCP request {method} is refused");
@@ -68,11 +71,47 @@ pub fn result(id: &Value, result: &ToolResult) -> Value {
     json!({ "jsonrpc": "2.0", "id": id, "result": result })
 }
 
+/// A call's arguments under the names that the host gave them.
+pub fn for_host(tool: &ToolSpec, mut arguments: Value) -> Value {
+    aliases(tool).for_each(|(own, alias)| rename(&mut arguments, &alias, own));
+    arguments
+}
+
+/// Claude drops a tool with an argument such as `größe`, so that goes by another name.
+fn aliases(tool: &ToolSpec) -> impl Iterator<Item = (&str, String)> {
+    const LONGEST: usize = 64;
+    let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_.-".contains(sign);
+    let names = tool.schema["properties"].as_object().into_iter().flat_map(|all| all.keys());
+    names.enumerate().filter_map(move |(place, name)| {
+        let is_taken = (1..=LONGEST).contains(&name.len()) && name.chars().all(is_plain);
+        let plain = name.replace(|sign| !is_plain(sign), "_");
+        (!is_taken).then(|| (name.as_str(), format!("{plain:.56}-{place}")))
+    })
+}
+
+fn rename(object: &mut Value, old: &str, new: &str) {
+    if let Some(fields) = object.as_object_mut()
+        && let Some(value) = fields.remove(old)
+    {
+        fields.insert(new.into(), value);
+    }
+}
+
 fn describe(tool: &ToolSpec) -> Value {
+    let mut schema = tool.schema.clone();
+    for (own, alias) in aliases(tool) {
+        if let Some(property) = schema["properties"][own].as_object_mut() {
+            property.entry("title").or_insert(own.into());
+        }
+        rename(&mut schema["properties"], own, &alias);
+        let required =
+            schema.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten();
+        required.filter(|name| **name == *own).for_each(|name| *name = alias.as_str().into());
+    }
     json!({
         "name": tool.name,
         "description": tool.description,
-        "inputSchema": tool.schema,
+        "inputSchema": schema,
         "annotations": { "readOnlyHint": tool.is_read_only },
     })
 }

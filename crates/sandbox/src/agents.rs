@@ -20,6 +20,7 @@ pub enum Agent {
     Gemini,
     Codex,
     Vibe,
+    Claude,
 }
 
 impl Agent {
@@ -37,6 +38,12 @@ impl Agent {
                 &[],
             ),
             Self::Vibe => (install::pip("vibe", "mistral-vibe", "3.0.1")?.join("vibe-acp"), &[]),
+            Self::Claude => {
+                let (node, package) = (install::node(22)?, "@agentclientprotocol/claude-agent-acp");
+                let script = install::npm_on(&node, "claude", package, "0.117.1")?;
+                let words = [node, script.join(package).join("dist/index.js")];
+                return Ok(shell_words::join(words.iter().map(|it| it.to_string_lossy())));
+            }
         };
         Ok(shell_words::join([&*program.to_string_lossy()].iter().chain(arguments)))
     }
@@ -69,6 +76,20 @@ impl Agent {
                 &[
                     ("SCRIPTED_KEY", KEY),
                     ("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring"),
+                ],
+            ),
+            Self::Claude => (
+                ".claude/settings.json",
+                // It would start in its Auto mode, which seldom asks.
+                r#"{ "permissions": { "defaultMode": "default" } }"#,
+                &[
+                    ("ANTHROPIC_API_KEY", KEY),
+                    ("ANTHROPIC_BASE_URL", &url),
+                    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+                    // This pair offers the to-do tool that takes a whole list.
+                    ("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1"),
+                    ("CLAUDE_CODE_ENABLE_TASKS", "0"),
+                    ("NO_BROWSER", "1"),
                 ],
             ),
         };

@@ -32,8 +32,27 @@ pub fn geckodriver() -> Result<PathBuf> {
 
 /// Returns the package's `node_modules`.
 pub fn npm(name: &str, package: &str, version: &str) -> Result<PathBuf> {
+    npm_on(Path::new("node"), name, package, version)
+}
+
+/// Returns Node.js of this version or later: the user's, else one from conda-forge.
+pub fn node(major: u32) -> Result<PathBuf> {
+    let check = format!("process.exit(parseInt(process.versions.node) < {major} ? 1 : 0)");
+    if Command::new("node").args(["-e", &check]).status().is_ok_and(|status| status.success()) {
+        return Ok("node".into());
+    }
+    let install = |prefix: &Path| install_from_conda(prefix, &[&format!("nodejs={major}")]);
+    let prefix = once("node", &major.to_string(), install)?;
+    Ok(prefix.join(if cfg!(windows) { "node.exe" } else { "bin/node" }))
+}
+
+/// Like [`npm`], with the npm that belongs to this Node.js.
+pub fn npm_on(node: &Path, name: &str, package: &str, version: &str) -> Result<PathBuf> {
     let prefix = once(name, version, |prefix| {
+        let own = node.parent().filter(|_| node.is_absolute()).map(Path::to_owned);
+        let path = env::var_os("PATH").unwrap_or_default();
         let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        npm.env("PATH", env::join_paths(own.into_iter().chain(env::split_paths(&path)))?);
         npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(prefix);
         run(npm.arg(format!("{package}@{version}"))).context("is Node.js installed?")
     })?;

@@ -26,7 +26,7 @@ use web::Optimise;
 enum Task {
     /// Set up what is missing, then run rustfmt, clippy and every test.
     Test,
-    /// Run the suite for the Agent Client Protocol on all four real agents.
+    /// Run the suite for the Agent Client Protocol on all five real agents.
     Agents,
     /// Check that the workspace compiles for Windows and macOS.
     Desktops,
@@ -98,6 +98,7 @@ fn test() -> Result<()> {
     system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
     egui_agent_sandbox::opencode()?;
     Agent::Gemini.command()?;
+    Agent::Claude.command()?;
     if cfg!(target_os = "linux") {
         egui_agent_sandbox::geckodriver()?;
     }

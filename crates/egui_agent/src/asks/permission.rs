@@ -1,5 +1,7 @@
 use egui::{Id, Key, Label, Modifiers, TextEdit, Ui};
-use egui_agent_state::model::{Decision, Permission, PermissionKind, PermissionOption};
+use egui_agent_state::model::{
+    Covered, Decision, Permission, PermissionKind, PermissionOption, Reach,
+};
 
 use super::Scroller;
 use crate::{
@@ -23,6 +25,7 @@ pub(super) fn title(texts: &Texts, permission: &Permission) -> String {
         PermissionKind::Fetch => "requests-allow-fetch",
         PermissionKind::Outside => "requests-allow-outside",
         PermissionKind::HostTool => "requests-allow-host-tool",
+        PermissionKind::Plan => "requests-allow-plan",
         _ => "requests-allow-other",
     };
     texts.with(id, &[("action", permission.action.as_str().into())])
@@ -38,7 +41,7 @@ pub(super) fn show(
 ) -> Option<Decision> {
     if !permission.options.is_empty() {
         scroller.show(ui, |ui| details(ui, texts, permission));
-        return show_options(ui, &permission.options, take_focus);
+        return show_options(ui, texts, &permission.options, take_focus);
     }
     let saves = match (permission.saves_all, permission.kind) {
         (true, PermissionKind::Edit) => texts.get("requests-saves-all-edits"),
@@ -107,15 +110,22 @@ pub(super) fn show(
     once.clicked().then_some(Decision::Once).or(is_always.then_some(Decision::Always))
 }
 
-/// The agent's own answers. The one that allows the least stands out.
-fn show_options(ui: &mut Ui, options: &[PermissionOption], take_focus: bool) -> Option<Decision> {
-    let suggested = options.iter().position(|it| it.allows && !it.is_lasting).unwrap_or(0);
+/// The agent's own answers, in the same order for every agent. The narrowest stands out.
+fn show_options(
+    ui: &mut Ui,
+    texts: &Texts,
+    options: &[PermissionOption],
+    take_focus: bool,
+) -> Option<Decision> {
+    let mut options: Vec<_> = options.iter().collect();
+    options.sort_by_key(|option| option.rank());
+    // Enter must not grant more than this request.
+    let suggested = options.iter().position(|it| !it.is_lasting).unwrap_or(0);
     let mut decision = None;
     ui.horizontal_wrapped(|ui| {
         for (index, option) in options.iter().enumerate() {
             let add = if index == suggested { primary_button } else { button };
-            // A long label is cut, and may say how far the answer reaches.
-            let response = add(ui, &option.label).on_hover_text(&option.label);
+            let response = add(ui, &wording(texts, option)).on_hover_text(&option.label);
             if take_focus && index == suggested {
                 response.request_focus();
             }
@@ -125,6 +135,27 @@ fn show_options(ui: &mut Ui, options: &[PermissionOption], take_focus: bool) -> 
         }
     });
     decision
+}
+
+fn wording(texts: &Texts, option: &PermissionOption) -> String {
+    let (id, name) = match (option.allows, option.reach, &option.covers) {
+        (true, Some(Reach::Once), Covered::Request) => ("requests-allow-once", ""),
+        (true, Some(Reach::Once), Covered::Run) => ("requests-allow-run", ""),
+        (true, Some(Reach::Session), Covered::Request) => ("requests-session", ""),
+        (true, Some(Reach::Session), Covered::Named(name)) => ("requests-session-named", &**name),
+        (true, Some(Reach::Session), Covered::Server(name)) => ("requests-session-server", &**name),
+        (true, Some(Reach::Session), Covered::Edits) => ("requests-session-edits", ""),
+        (true, Some(Reach::Session), Covered::DeemedSafe) => ("requests-session-safe", ""),
+        (true, Some(Reach::Session), Covered::Everything) => ("requests-session-everything", ""),
+        (true, Some(Reach::Always), Covered::Request) => ("requests-always", ""),
+        (true, Some(Reach::Always), Covered::Named(name)) => ("requests-always-named", &**name),
+        (false, Some(Reach::Once), Covered::Request) => ("requests-deny", ""),
+        (false, Some(Reach::Once), Covered::Run) => ("requests-deny-and-stop", ""),
+        (false, Some(Reach::Session), Covered::Request) => ("requests-deny-session", ""),
+        (false, Some(Reach::Always), Covered::Request) => ("requests-deny-always", ""),
+        _ => return option.label.clone(),
+    };
+    texts.with(id, &[("name", name.into())])
 }
 
 /// Returns whether Enter was pressed in it.
@@ -152,7 +183,13 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
         ui.add(Label::new(theme.muted_text(text)).wrap());
     }
     if let Some(message) = &permission.message {
-        ui.add(Label::new(theme.label_text(message)).wrap());
+        if permission.kind == PermissionKind::Plan {
+            ui.vertical(|ui| {
+                content::show_markdown(ui, texts, ui.make_persistent_id("plan"), message)
+            });
+        } else {
+            ui.add(Label::new(theme.label_text(message)).wrap());
+        }
     }
     if !resources.is_empty() {
         code_box(ui, &resources.join("\n"));

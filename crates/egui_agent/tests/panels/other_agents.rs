@@ -5,14 +5,17 @@ use std::{cell::RefCell, rc::Rc};
 use egui::{Key, Modifiers};
 use egui_agent::{
     backend::*,
-    model::{AgentOption, Catalog, Choice, Timestamp},
+    model::{
+        AgentOption, Ask, AskKind, Catalog, Choice, Covered, Permission, PermissionKind,
+        PermissionOption, Reach, Timestamp,
+    },
 };
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
 use crate::{
     sessions::{click, press},
-    support::{panel, send, shows, until, until_shown},
+    support::{Rig, converse, panel, send, shows, until, until_shown},
 };
 
 /// The playground as a program that takes no steers, and that may be down.
@@ -20,11 +23,21 @@ struct Program {
     server: Playground,
     failure: Rc<RefCell<Option<Error>>>,
     refusals: Vec<Incoming>,
+    stream: Option<RequestId>,
+    /// What it tells besides what the playground does.
+    events: Rc<RefCell<Vec<Event>>>,
 }
 
 impl Program {
     fn new(failure: Option<Error>) -> Self {
-        Self { server: Playground::empty(), failure: Rc::new(failure.into()), refusals: Vec::new() }
+        let (refusals, stream, events) = Default::default();
+        Self {
+            server: Playground::empty(),
+            failure: Rc::new(failure.into()),
+            refusals,
+            stream,
+            events,
+        }
     }
 }
 
@@ -33,6 +46,9 @@ impl Backend for Program {
         if matches!(&request, Request::SignIn { method, .. } if method == "key") {
             self.failure.take();
         }
+        if request == Request::Connect {
+            self.stream = Some(id);
+        }
         match self.failure.borrow().clone() {
             Some(error) => self.refusals.push(Incoming::Reply(id, Err(error))),
             None => self.server.start(id, request),
@@ -40,6 +56,9 @@ impl Backend for Program {
     }
 
     fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        if let Some((stream, event)) = self.stream.zip(self.events.borrow_mut().pop()) {
+            return Some(Incoming::Event(stream, event));
+        }
         let mut incoming = self.refusals.pop().or_else(|| self.server.poll(now))?;
         if let Incoming::Reply(_, Ok(Reply::Connected(server))) = &mut incoming {
             server.limits = vec![Limit::NoSteering, Limit::NoDeleting, Limit::NoPartialFork];
@@ -132,4 +151,59 @@ fn without_a_comparison_the_changes_are_the_tools_edits_and_say_so() {
     assert!(shows(&rig, "only the edits that") && shows(&rig, "Mark src/main.rs as viewed"));
     click(&mut rig, "Changes of: Chosen turn");
     assert!(shows(&rig, "Last turn") && !shows(&rig, "Working copy"));
+}
+
+/// A panel with a session, and a way to tell it of that session.
+fn in_a_session() -> (Rig, impl Fn(&mut Rig, SessionEvent)) {
+    let program = Program::new(None);
+    let events = program.events.clone();
+    let mut rig = panel(program);
+    converse(&mut rig, "Hello");
+    let session = rig.state().view.selected().unwrap().clone();
+    (rig, move |rig, event| {
+        events.borrow_mut().push(Event::Session(session.clone(), Timestamp::default(), event));
+        rig.run_steps(30);
+    })
+}
+
+#[test]
+fn an_agents_answers_stand_narrowest_first_in_the_users_language() {
+    let (mut rig, tell) = in_a_session();
+    rig.state_mut().client.texts_mut().set_language("de");
+    let option = |label: &str, allows, reach, covers| {
+        let mut option = PermissionOption::new(label, label, allows);
+        (option.is_lasting, option.reach, option.covers) =
+            (reach != Reach::Once, Some(reach), covers);
+        option
+    };
+    let mut permission = Permission::new("Approve Plan");
+    (permission.kind, permission.message) = (PermissionKind::Plan, Some("1. **Test** it".into()));
+    permission.options = vec![
+        option("Reject", false, Reach::Once, Covered::Request),
+        option("Yes, auto-accept edits", true, Reach::Session, Covered::Edits),
+        option("Allow for this session", true, Reach::Session, Covered::Request),
+        option("Allow", true, Reach::Once, Covered::Request),
+    ];
+    let session = rig.state().view.selected().unwrap().clone();
+    tell(&mut rig, SessionEvent::Asked(Ask::new("ask", session, AskKind::Permission(permission))));
+    assert!(shows(&rig, "Diesen Plan umsetzen?") && shows(&rig, "Test it"));
+    let labels = [
+        "Einmal erlauben",
+        "Für diese Sitzung erlauben",
+        "Alle Änderungen für diese Sitzung erlauben",
+        "Ablehnen",
+    ];
+    let places = labels.map(|label| rig.get_by_label(label).rect().min).map(|at| (at.y, at.x));
+    assert!(places.is_sorted(), "{places:?}");
+}
+
+#[test]
+fn a_session_that_is_unsaved_or_was_damaged_says_so() {
+    let (mut rig, tell) = in_a_session();
+    tell(&mut rig, SessionEvent::Unsaved(Error::new(ErrorKind::Storage, "No space left")));
+    assert!(shows(&rig, "This session is not being saved") && shows(&rig, "No space left"));
+    tell(&mut rig, SessionEvent::Saved);
+    assert!(!shows(&rig, "This session is not being saved"));
+    tell(&mut rig, SessionEvent::Damaged("/state/journal.damaged".into()));
+    assert!(shows(&rig, "The saved session was damaged") && shows(&rig, "/state/journal.damaged"));
 }

@@ -2,7 +2,7 @@
 
 use agent_client_protocol_schema::v1::{
     CreateElicitationRequest, ElicitationMode, ElicitationScope, RequestPermissionRequest,
-    SessionUpdate,
+    SessionUpdate, ToolCallUpdate, ToolCallUpdateFields, ToolKind,
 };
 use egui_agent_state::{
     backend::{Error, SessionEvent},
@@ -18,7 +18,7 @@ pub(super) struct OpenAsk {
     /// The agent's id for its request.
     request: Value,
     /// The agent's id for the call that a permission is about.
-    call: String,
+    call: Option<String>,
 }
 
 impl Driver {
@@ -36,10 +36,22 @@ impl Driver {
             return self.answer(request, asks::outcome(None));
         };
         let call = asked.tool_call.tool_call_id.to_string();
+        self.notice_work(&id);
+        let fields = &mut asked.tool_call.fields;
+        // Claude's request can come without the plan that its call has.
+        fields.content.take_if(|content| content.is_empty());
         if self.sessions[&id].history.card(&call).is_none() {
-            asked.tool_call.fields.title.get_or_insert_with(|| call.clone());
+            fields.title.get_or_insert_with(|| call.clone());
+        } else if fields.kind == Some(ToolKind::SwitchMode) {
+            fields.raw_input.take_if(|input| *input == json!({}));
         }
         self.add_to_history(&id, SessionUpdate::ToolCallUpdate(asked.tool_call));
+        let card = self.sessions[&id].history.card(&call);
+        if let Some(content) = card.and_then(|card| card.whole_change(&self.directory)) {
+            let update =
+                ToolCallUpdate::new(call.clone(), ToolCallUpdateFields::new().content(content));
+            self.add_to_history(&id, SessionUpdate::ToolCallUpdate(update));
+        }
         let Some(card) = self.sessions[&id].history.card(&call) else {
             return self.answer(request, asks::outcome(None));
         };
@@ -55,14 +67,15 @@ impl Driver {
         }
         match tool {
             Some(tool) => {
-                permission.message = Some(tool.description.clone()).filter(|it| !it.is_empty())
+                permission.message = Some(tool.description.clone()).filter(|it| !it.is_empty());
+                permission.arguments = Some(egui_agent_mcp::for_host(tool, card.input()));
             }
             None if permission.kind == PermissionKind::HostTool => {
                 permission.kind = PermissionKind::Other
             }
             None => {}
         }
-        self.ask(&id, request, call, AskKind::Permission(permission));
+        self.ask(&id, request, Some(call), AskKind::Permission(permission));
     }
 
     pub(super) fn on_form(
@@ -76,14 +89,15 @@ impl Driver {
             && let Some(id) = self.asking_session(&scope.session_id.0)
         {
             let form = asks::form(&asked.message, &form.requested_schema, properties);
-            self.ask(&id, request, String::new(), AskKind::Form(form));
+            self.notice_work(&id);
+            self.ask(&id, request, None, AskKind::Form(form));
         } else {
             log::warn!("a form that no session can show is cancelled");
             self.answer(request, json!({ "action": "cancel" }));
         }
     }
 
-    fn ask(&mut self, id: &SessionId, request: &Value, call: String, kind: AskKind) {
+    fn ask(&mut self, id: &SessionId, request: &Value, call: Option<String>, kind: AskKind) {
         let ask = Ask::new(format!("ask_{}", self.new_number()), id.clone(), kind);
         self.tell_of(id, SessionEvent::Asked(ask.clone()));
         let open = OpenAsk { ask, request: request.clone(), call };
@@ -96,6 +110,7 @@ impl Driver {
     fn take_ask(&mut self, session: &SessionId, id: &AskId) -> Result<OpenAsk, Error> {
         let open = self.session(session)?.asks.extract_if(.., |open| open.ask.id == *id).next();
         self.tell_of(session, SessionEvent::Settled(id.clone()));
+        open.iter().for_each(|open| self.note(session, Entry::Waited(open.call.clone())));
         open.ok_or_else(|| not_found(id))
     }
 
@@ -112,7 +127,7 @@ impl Driver {
         };
         let option = asks::chosen(permission, decision);
         if option.is_none_or(|option| !option.allows) {
-            self.note(session, Entry::Denied(open.call));
+            self.note(session, Entry::Denied(open.call.unwrap_or_default()));
         }
         self.answer(&open.request, asks::outcome(option));
         Ok(())
@@ -137,6 +152,7 @@ impl Driver {
             if is_form { json!({ "action": "cancel" }) } else { asks::outcome(None) },
         );
         self.tell_of(&open.ask.session, SessionEvent::Settled(open.ask.id.clone()));
+        self.note(&open.ask.session, Entry::Waited(open.call.clone()));
     }
 
     pub(super) fn withdraw_request(&mut self, request: &Value) {

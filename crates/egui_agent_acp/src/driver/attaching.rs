@@ -9,10 +9,9 @@ use egui_agent_state::{
 };
 use serde_json::json;
 
-use super::{Driver, requests::Later};
+use super::{Driver, requests::Later, sessions::Session};
 use crate::{
-    history::{History, Replay},
-    journal::Journal,
+    history::{History, Merged, Replay},
     settings::{Role, Setting, Settings},
 };
 
@@ -82,7 +81,7 @@ impl Driver {
         self.tool_servers(number).map_err(|error| self.finish_attaching(id, Err(error))).ok()
     }
 
-    fn load(&mut self, id: SessionId) {
+    pub(super) fn load(&mut self, id: SessionId) {
         let can = &self.agent.agent_capabilities;
         let (can_load, can_resume) = (can.load_session, can.session_capabilities.resume.is_some());
         let Some((servers, revision)) = self.name_at_port(&id) else { return };
@@ -129,17 +128,29 @@ impl Driver {
     }
 
     fn take_replay(&mut self, id: &SessionId, replay: Option<Replay>) -> Result<(), Error> {
+        let now = self.now;
         let session = self.session(id)?;
         let Some(replay) = replay.filter(|_| !session.is_whole) else { return Ok(()) };
-        let lines = session.journal.as_mut().map_or(Ok(Vec::new()), Journal::read)?;
+        let changed = session.changed_elsewhere();
+        let Session { journal: Some(journal), summary, .. } = session else { return Ok(()) };
+        let Merged { lines, added, had_gaps } = replay.merge(journal.read()?.0, summary.created);
+        if added > summary.other_turns {
+            summary.updated = changed.unwrap_or(summary.updated);
+        }
+        (summary.other_turns, summary.compared) = (if had_gaps { 0 } else { added }, Some(now));
+        if had_gaps {
+            journal.start_over(&lines)?;
+        }
         session.is_whole = true;
-        if let Some(merged) = replay.merge(lines, session.summary.created) {
-            session.history = History::of(merged);
-            session.history.lose_agent();
-            session.history.events.clear();
-            if session.has_warned {
+        if had_gaps || added > 0 {
+            session.history = History::at_rest(lines);
+            // The state has read the queue already, or even the messages.
+            if had_gaps || session.has_warned {
                 self.tell(Event::Unreadable);
             }
+        }
+        if changed.is_some() {
+            self.tell_of(id, SessionEvent::Changed);
         }
         Ok(())
     }

@@ -93,13 +93,18 @@ impl Driver {
                         self.sessions.iter().find(|(_, it)| it.number == number).map(|(id, _)| id)
                     }
                 };
-                let is_at_work = |id: &&SessionId| {
+                let session = session.cloned();
+                // The call can overtake the news that the agent is at work again.
+                let may_work = |id: &&SessionId| {
+                    self.sessions.get(*id).is_some_and(|it| it.may_work_until > self.now)
+                };
+                session.as_ref().filter(may_work).into_iter().for_each(|id| self.notice_work(id));
+                let is_at_work = |id: &SessionId| {
                     self.sessions
-                        .get(*id)
+                        .get(id)
                         .is_some_and(|it| it.history.is_running && it.stop_by().is_none())
                 };
-                let Some(session) =
-                    session.filter(is_at_work).filter(|_| self.stream.is_some()).cloned()
+                let Some(session) = session.filter(is_at_work).filter(|_| self.stream.is_some())
                 else {
                     log::warn!("a call from a session that this client is not running is refused");
                     let refusal = ToolResult::error(
@@ -139,6 +144,18 @@ impl Driver {
             Some(error) => HostAnswer::Failed(error.message),
         };
         self.note(&call.session, Entry::HostAnswered { id: id.to_string(), answer });
+    }
+
+    /// An agent may give a call up without a word to the server: it hangs up, or ends the call's
+    /// card. The model then takes the call for failed, so it must not run any more.
+    pub(super) fn cancel_abandoned_host_calls(&mut self) {
+        let is_abandoned = |call: &&OpenCall| {
+            let history = self.sessions.get(&call.session).map(|session| &session.history);
+            call.reply.is_closed() || history.is_some_and(|it| it.has_given_up(call.id.as_str()))
+        };
+        let over: Vec<_> =
+            self.tools.open.iter().filter(is_abandoned).map(|it| it.id.clone()).collect();
+        self.cancel_host_calls(|call| over.contains(&call.id));
     }
 
     pub(super) fn cancel_host_calls(&mut self, is_over: impl Fn(&OpenCall) -> bool) {

@@ -14,7 +14,7 @@ use egui_agent_state::{
 };
 use serde_json::json;
 
-use super::{Driver, PATIENCE, rpc::read};
+use super::{Driver, PATIENCE, attaching::Link, rpc::read};
 use crate::settings::Offer;
 
 /// An agent tells its commands shortly after it has made a session, if it has any.
@@ -57,6 +57,8 @@ impl Driver {
                 "auth": { "terminal": true },
                 "elicitation": { "form": {} },
                 "session": { "configOptions": { "boolean": {} }, "notices": {}, "compaction": {} },
+                // Only then does Claude tell a command's output as it comes, and its exit.
+                "_meta": { "terminal_output_delta": true },
             },
         });
         self.call("initialize", parameters, |driver, answer| {
@@ -152,7 +154,7 @@ impl Driver {
             vec![Queue, Stop, Attachments, ManageSessions, Instructions, Files, Archive];
         server.capabilities.extend(can.fork.as_ref().map(|_| Fork));
         server.capabilities.extend(self.can_call_tools().then_some(HostTools));
-        server.limits = vec![Limit::NoPartialFork];
+        server.limits = vec![Limit::NoPartialFork, Limit::OneClient];
         server.limits.extend((!self.can_steer()).then_some(Limit::NoSteering));
         server.limits.extend(can.delete.is_none().then_some(Limit::NoDeleting));
         server
@@ -182,7 +184,11 @@ impl Driver {
             self.offer_sign_in(&mut error, &mut ended);
         }
         error.ended = Some(Box::new(ended));
-        for id in self.sessions.keys().cloned().collect::<Vec<_>>() {
+        for session in self.sessions.values_mut().filter(|it| it.journal.is_none()) {
+            (session.link, session.is_whole) = (Link::Detached, false);
+            session.given_instructions.clear();
+        }
+        for id in self.held.clone() {
             self.interrupt_for_good(&id);
         }
         (self.phase, self.probe, self.sessions_coming) = (Phase::Down, None, 0);

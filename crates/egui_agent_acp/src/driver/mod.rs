@@ -3,11 +3,13 @@
 mod asking;
 mod attaching;
 mod host_tools;
+mod keeping;
 mod life;
 mod requests;
 mod rpc;
 mod sessions;
 mod turns;
+mod unasked;
 mod updates;
 
 use std::{
@@ -23,12 +25,8 @@ use egui_agent_state::{
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use self::{host_tools::HostTools, life::Phase, rpc::Calls, sessions::Session};
-use crate::{
-    KnownAgent,
-    journal::{Entry, Folder},
-    settings::Offer,
-};
+use self::{host_tools::HostTools, keeping::Glimpse, life::Phase, rpc::Calls, sessions::Session};
+use crate::{KnownAgent, journal::Folder, settings::Offer};
 
 /// How long the agent has to start, or to open a session.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -79,6 +77,8 @@ pub(crate) struct Driver {
     known: Option<&'static KnownAgent>,
     now: Timestamp,
     out: Vec<Incoming>,
+    /// Events that wait for the stream, since no read would bring what they say.
+    untold: Vec<Event>,
     stream: Option<RequestId>,
     phase: Phase,
     life: u64,
@@ -91,8 +91,11 @@ pub(crate) struct Driver {
     calls: Calls,
     sessions: BTreeMap<SessionId, Session>,
     by_agent_id: HashMap<String, SessionId>,
-    /// The sessions that have a deadline or may get one.
-    watched: Vec<SessionId>,
+    /// The sessions whose journals this client has.
+    held: Vec<SessionId>,
+    /// The sessions on screen. Until the state has told them, all count.
+    shown: Option<Vec<SessionId>>,
+    glimpse: Option<Glimpse>,
     timers: Vec<(Timestamp, Task)>,
     /// Updates that came before the answer that names their session.
     early: Vec<SessionNotification>,
@@ -115,6 +118,7 @@ impl Driver {
             known,
             now: Timestamp::default(),
             out: Vec::new(),
+            untold: Vec::new(),
             stream: None,
             phase: Phase::Down,
             life: 0,
@@ -125,7 +129,9 @@ impl Driver {
             calls: Calls::default(),
             sessions: BTreeMap::new(),
             by_agent_id: HashMap::new(),
-            watched: Vec::new(),
+            held: Vec::new(),
+            shown: None,
+            glimpse: None,
             timers: Vec::new(),
             early: Vec::new(),
             sessions_coming: 0,
@@ -147,20 +153,27 @@ impl Driver {
             Input::Tool { session, message, reply } => self.serve_tool(session, &message, reply),
             Input::Found(id, paths) => self.reply(id, Ok(Reply::Paths(paths))),
             Input::Quit => {
-                self.end_agent(Error::new(ErrorKind::Exited, "the client has gone"), None)
+                self.end_agent(Error::new(ErrorKind::Exited, "the client has gone"), None);
+                self.held.clone().iter().for_each(|id| self.give_up(id));
             }
+            Input::Tick => self.cancel_abandoned_host_calls(),
             // The state drops a reply that it no longer wants.
-            Input::Cancel(_) | Input::Message { .. } | Input::Ended { .. } | Input::Tick => {}
+            Input::Cancel(_) | Input::Message { .. } | Input::Ended { .. } => {}
         }
         if self.deadline().is_some_and(|deadline| deadline <= now) {
             self.meet_deadlines();
+        }
+        self.close_what_is_not_needed();
+        if self.stream.is_some() && self.phase == Phase::Up {
+            std::mem::take(&mut self.untold).into_iter().for_each(|event| self.tell(event));
         }
         std::mem::take(&mut self.out)
     }
 
     pub fn deadline(&self) -> Option<Timestamp> {
-        let sessions = self.watched.iter().filter_map(|id| self.sessions.get(id));
-        let of_sessions = sessions.flat_map(|session| [session.stop_by(), session.quiet_at]);
+        let sessions = self.held.iter().filter_map(|id| self.sessions.get(id));
+        let of_sessions =
+            sessions.flat_map(|it| [it.stop_by(), it.quiet_at, it.write_at, it.close_at]);
         let own = self.timers.iter().map(|(due, _)| Some(*due)).chain([self.phase.deadline()]);
         of_sessions.chain(own).flatten().min()
     }
@@ -170,26 +183,19 @@ impl Driver {
         if due <= self.now { task(self) } else { self.timers.push((due, Box::new(task))) }
     }
 
-    fn watch(&mut self, id: &SessionId) {
-        if !self.watched.contains(id) {
-            self.watched.push(id.clone());
-        }
-    }
-
     fn meet_deadlines(&mut self) {
         let now = self.now;
         let is_due = |deadline: Option<Timestamp>| deadline.is_some_and(|it| it <= now);
         let mut is_hung = is_due(self.phase.deadline());
-        for id in std::mem::take(&mut self.watched) {
+        for id in self.held.clone() {
             let Some(session) = self.sessions.get_mut(&id) else { continue };
             is_hung |= is_due(session.stop_by());
-            let is_quiet = session.quiet_at.take_if(|at| *at <= now).is_some()
-                && session.history.speaks_unasked();
-            if session.stop_by().or(session.quiet_at).is_some() {
-                self.watch(&id);
+            let must_write = is_due(session.write_at);
+            if session.quiet_at.take_if(|at| *at <= now).is_some() {
+                self.on_silence(&id);
             }
-            if is_quiet {
-                self.note(&id, Entry::Quiet);
+            if must_write {
+                _ = self.save(&id);
             }
         }
         if is_hung {
@@ -212,6 +218,10 @@ impl Driver {
     fn tell(&mut self, event: Event) {
         let stream = self.stream.filter(|_| self.phase == Phase::Up);
         self.out.extend(stream.map(|stream| Incoming::Event(stream, event)));
+    }
+
+    fn tell_for_sure(&mut self, session: &SessionId, event: SessionEvent) {
+        self.untold.push(Event::Session(session.clone(), Timestamp::default(), event));
     }
 
     fn tell_of(&mut self, session: &SessionId, event: SessionEvent) {

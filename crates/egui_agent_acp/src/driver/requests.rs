@@ -29,6 +29,10 @@ impl Driver {
                 self.sign_in = Some(method);
                 self.reply(id, Ok(Reply::Done));
             }
+            Request::Showing { sessions, .. } => {
+                self.shown = Some(sessions);
+                self.reply(id, Ok(Reply::Done));
+            }
             _ if self.phase != Phase::Up => self.reply(id, Err(not_running())),
             request => match self.serve(Later(id), request).transpose() {
                 Some(outcome) => self.reply(id, outcome),
@@ -72,6 +76,7 @@ impl Driver {
     fn serve_at_once(&mut self, request: Request) -> Result<Reply, Error> {
         match request {
             Request::Session { session, .. } => {
+                self.session(&session)?;
                 return Ok(Reply::Session(Box::new(self.info(&session)?)));
             }
             Request::ActiveSessions => {
@@ -79,13 +84,11 @@ impl Driver {
                 return Ok(Reply::ActiveSessions(busy.map(|(id, _)| id.clone()).collect()));
             }
             Request::Message { session, id, .. } => {
-                let message = self.open(&session)?.history.conversation.message(&id);
+                let message = self.history(&session)?.conversation.message(&id);
                 return message.map(Reply::Message).ok_or_else(|| not_found(&id));
             }
             Request::Inbox { session, .. } => {
-                return Ok(Reply::Inbox(
-                    self.open(&session)?.history.conversation.inbox().to_vec(),
-                ));
+                return Ok(Reply::Inbox(self.history(&session)?.conversation.inbox().to_vec()));
             }
             Request::Asks { session, .. } => {
                 return Ok(Reply::Asks(
@@ -153,13 +156,26 @@ impl Driver {
         id: SessionId,
         read: impl FnOnce(&History) -> Option<Reply> + 'static,
     ) -> Result<(), Error> {
-        let needs_replay = self.open(&id)?.needs_replay();
+        let stands_alone = self.can_do_with_journal(&id)?;
+        let opened = (!stands_alone).then(|| self.open(&id).map(|session| session.needs_replay()));
+        let needs_replay = match opened.transpose() {
+            // A search need not wait for the window that has it.
+            Err(error)
+                if error.kind == ErrorKind::InUse
+                    && !self.is_shown(&id)
+                    && self.folder.length(&id) > 0 =>
+            {
+                false
+            }
+            other => other?.unwrap_or(false),
+        };
         let session = id.clone();
         let finish = move |driver: &mut Self, attached: Result<(), Error>| {
-            let outcome = driver.session(&session).and_then(|it| {
-                attached.or_else(|error| it.do_without_replay(error))?;
-                read(&it.history).ok_or_else(|| not_found(&"the cursor"))
-            });
+            let outcome = attached
+                .or_else(|error| driver.session(&session)?.do_without_replay(error))
+                .and_then(|()| {
+                    read(driver.history(&session)?).ok_or_else(|| not_found(&"the cursor"))
+                });
             later.reply(driver, outcome);
         };
         if needs_replay {

@@ -16,7 +16,14 @@ type Continuation = Box<dyn FnOnce(&mut Driver, Result<Value, Error>)>;
 #[derive(Default)]
 pub(super) struct Calls {
     count: u64,
-    open: BTreeMap<u64, Continuation>,
+    /// Each with the agent's id for the session that it names.
+    open: BTreeMap<u64, (Value, Continuation)>,
+}
+
+impl Calls {
+    pub fn concern(&self, agent_id: &str) -> bool {
+        self.open.values().any(|(session, _)| session == agent_id)
+    }
 }
 
 impl Driver {
@@ -31,8 +38,10 @@ impl Driver {
             return then(self, Err(not_running()));
         }
         self.calls.count += 1;
-        self.calls.open.insert(self.calls.count, Box::new(then));
-        self.send(json!({ "id": self.calls.count, "method": method, "params": parameters }));
+        let message = json!({ "id": self.calls.count, "method": method, "params": parameters });
+        let session = message["params"]["sessionId"].clone();
+        self.calls.open.insert(self.calls.count, (session, Box::new(then)));
+        self.send(message);
     }
 
     pub(super) fn send(&mut self, mut message: Value) {
@@ -45,7 +54,7 @@ impl Driver {
     }
 
     pub(super) fn fail_calls(&mut self, error: &Error) {
-        for then in std::mem::take(&mut self.calls.open).into_values() {
+        for (_, then) in std::mem::take(&mut self.calls.open).into_values() {
             then(self, Err(error.clone()));
         }
     }
@@ -57,7 +66,7 @@ impl Driver {
         let mut take = |key| message.remove(key).unwrap_or_default();
         let (id, method, parameters) = (take("id"), take("method"), take("params"));
         let Some(method) = method.as_str() else {
-            let Some(then) = id.as_u64().and_then(|id| self.calls.open.remove(&id)) else {
+            let Some((_, then)) = id.as_u64().and_then(|id| self.calls.open.remove(&id)) else {
                 return log::warn!("an answer to no request is dropped");
             };
             let failure = take("error");

@@ -1,6 +1,6 @@
 //! The list of sessions, and making, renaming and deleting them.
 
-use std::{collections::HashSet, fmt::Display};
+use std::{collections::HashSet, fmt::Display, time::Duration};
 
 use agent_client_protocol_schema::v1::{
     ForkSessionRequest, ListSessionsResponse, NewSessionRequest, SessionInfo,
@@ -20,6 +20,9 @@ use crate::{
     journal::{Ending, Entry, Journal, Summary},
     settings::Settings,
 };
+
+/// An agent may touch a session a moment after it was closed.
+const SLACK: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Session {
@@ -47,9 +50,28 @@ pub(super) struct Session {
     pub has_title_from_update: bool,
     /// When what the agent says outside a turn counts as complete.
     pub quiet_at: Option<Timestamp>,
+    /// When to try again what could not be written.
+    pub write_at: Option<Timestamp>,
+    pub close_at: Option<Timestamp>,
+    /// A background command has ended, and the agent may yet act on that.
+    pub may_work_until: Timestamp,
+    /// Its last change by the agent's list, where merely opening it may count as one.
+    pub listed: Option<Timestamp>,
 }
 
 impl Session {
+    /// When another program worked in it, if the agent's list suggests that one has.
+    pub fn changed_elsewhere(&self) -> Option<Timestamp> {
+        let known = self.summary.compared.unwrap_or_default().max(self.summary.updated);
+        self.listed.filter(|listed| !self.is_whole && *listed > known + SLACK)
+    }
+
+    pub fn may_have_other_turns(&self) -> bool {
+        let Summary { proposed_id, compared, other_turns, .. } = &self.summary;
+        let began_elsewhere = proposed_id.is_none() && compared.is_none();
+        began_elsewhere || *other_turns > 0 || self.changed_elsewhere().is_some()
+    }
+
     pub fn needs_replay(&self) -> bool {
         !self.is_whole && !self.has_warned
     }
@@ -73,7 +95,15 @@ pub(super) fn not_found(what: &dyn Display) -> Error {
 
 impl Driver {
     pub(super) fn session(&mut self, id: &SessionId) -> Result<&mut Session, Error> {
+        // Only its id leads to a journal that has lost its summary and does not name its session.
+        if !self.sessions.contains_key(id) {
+            self.read_summary(id);
+        }
         self.sessions.get_mut(id).ok_or_else(|| not_found(id))
+    }
+
+    pub(super) fn read_summary(&mut self, id: &SessionId) {
+        self.folder.summary(id).into_iter().for_each(|summary| _ = self.add(summary));
     }
 
     fn add(&mut self, summary: Summary) -> &mut Session {
@@ -92,62 +122,17 @@ impl Driver {
     }
 
     pub(super) fn info(&self, id: &SessionId) -> Result<model::Session, Error> {
-        let summary = &self.sessions.get(id).ok_or_else(|| not_found(id))?.summary;
+        let session = self.sessions.get(id).ok_or_else(|| not_found(id))?;
+        let (summary, elsewhere) = (&session.summary, session.changed_elsewhere());
         let mut info = model::Session::new(id.clone(), &self.directory);
         (info.title, info.created, info.updated) =
-            (summary.title.clone(), summary.created, summary.updated);
+            (summary.title.clone(), summary.created, elsewhere.unwrap_or(summary.updated));
         (info.idle, info.outcome) =
             summary.ended.as_ref().map(|(at, how)| (*at, run_end(how).outcome)).unzip();
         (info.viewed, info.cost, info.context) = (summary.viewed, summary.cost, summary.context);
         info.archived = summary.is_archived;
         self.offer.describe(&summary.settings, &mut info);
         Ok(info)
-    }
-
-    /// Takes a session's journal, and ends what a crash has left open in it.
-    pub(super) fn open(&mut self, id: &SessionId) -> Result<&mut Session, Error> {
-        if self.session(id)?.journal.is_none() {
-            let mut journal = self.folder.open(id)?;
-            let history = History::of(journal.read()?);
-            self.folder.summary(id).into_iter().for_each(|summary| _ = self.add(summary));
-            let session = self.session(id)?;
-            (session.journal, session.history) = (Some(journal), history);
-            let stream = self.stream.take();
-            self.interrupt_for_good(id);
-            self.stream = stream;
-            self.tell_of(id, SessionEvent::Changed);
-        }
-        self.session(id)
-    }
-
-    pub(super) fn save(&self, id: &SessionId) -> Result<(), Error> {
-        let open = self.sessions.get(id).filter(|session| session.journal.is_some());
-        let outcome = open.map_or(Ok(()), |session| self.folder.save(&session.summary));
-        outcome.inspect_err(|error| log::warn!("a session's summary is not saved: {error}"))
-    }
-
-    /// Adds an entry to the journal and the history. A vital one takes effect only if it is saved.
-    pub(super) fn record(&mut self, id: &SessionId, entry: Entry) -> Result<(), Error> {
-        let line = (self.now, entry);
-        let session = self.session(id)?;
-        match session.journal.as_mut().ok_or_else(|| not_found(id))?.append(&line) {
-            Err(error) if line.1.is_vital() => return Err(error),
-            Err(error) => log::warn!("an entry is not saved: {error}"),
-            Ok(()) => {}
-        }
-        session.history.apply(line);
-        self.report(id);
-        Ok(())
-    }
-
-    /// Records an entry that is not vital.
-    pub(super) fn note(&mut self, id: &SessionId, entry: Entry) {
-        _ = self.record(id, entry);
-    }
-
-    pub(super) fn report(&mut self, id: &SessionId) {
-        let events = self.sessions.get_mut(id).map(|it| std::mem::take(&mut it.history.events));
-        events.into_iter().flatten().for_each(|event| self.tell_of(id, event));
     }
 
     pub(super) fn list(&mut self, later: Later) {
@@ -199,13 +184,12 @@ impl Driver {
         let id = match self.by_agent_id.get(agent_id) {
             Some(id) => id.clone(),
             None => {
-                self.add(Summary::new(agent_id, updated.unwrap_or(self.now)));
+                let kept = self.folder.summary(&agent_id.into());
+                self.add(kept.unwrap_or(Summary::new(agent_id, updated.unwrap_or(self.now))));
                 agent_id.into()
             }
         };
-        if let Ok(Session { summary, .. }) = self.session(&id) {
-            summary.updated = summary.updated.max(updated.unwrap_or_default());
-        }
+        self.session(&id).into_iter().for_each(|session| session.listed = updated);
         listed.title.iter().for_each(|title| self.take_title(&id, title));
     }
 
@@ -284,7 +268,11 @@ impl Driver {
                 (session.number, session.link) = (number, Link::Attached(revision));
                 session.summary.proposed_id = proposed_id;
                 driver.take_settings(&id, |own| *own = settings);
-                driver.save(&id)?;
+                // A session that no restart would find must not get a prompt.
+                driver.save(&id).inspect_err(|_| {
+                    driver.discard(id.as_str());
+                    _ = driver.forget(&id);
+                })?;
                 driver.info(&id)
             });
             if let Ok(info) = &outcome {
@@ -319,29 +307,34 @@ impl Driver {
         let mut summary =
             Summary { is_blank: original.is_none(), ..Summary::new(agent_id, self.now) };
         let mut journal = self.folder.open(&id)?;
-        let mut lines = Vec::new();
+        let (mut lines, mut is_whole) = (Vec::new(), true);
         if let Some(original) = original {
-            let original = self.session(original)?;
+            let original = self.open(original)?;
             summary.title.clone_from(&original.summary.title);
-            lines = original.journal.as_mut().map_or(Ok(Vec::new()), Journal::read)?;
-            lines.retain(|(_, it)| !matches!(it, Entry::Enqueued { id, .. } if original.history.waiting(id).is_some()));
-            lines.iter().try_for_each(|line| journal.append(line))?;
+            is_whole = original.summary.other_turns == 0;
+            (lines, _) = original.journal.as_mut().map_or(Ok(Default::default()), Journal::read)?;
+            let waits = |id: &_| original.history.waiting(id).is_some();
+            lines.retain(|(_, it)| {
+                !matches!(it, Entry::Named { .. }) && !it.prompt().is_some_and(waits)
+            });
+            journal.start_over(&lines)?;
             // Some agents replay a fork before they name it.
             self.early.retain(|early| *early.session_id.0 != *agent_id);
         }
-        let is_whole = original.is_none_or(|it| {
-            self.sessions.get(it).is_some_and(|it| {
-                it.history
-                    .conversation
-                    .transcript()
-                    .messages()
-                    .all(|it| !it.id.as_str().starts_with("replayed_"))
-            })
-        });
         let session = self.add(summary);
         (session.journal, session.history, session.is_whole) =
-            (Some(journal), History::of(lines), is_whole);
+            (Some(journal), History::at_rest(lines), is_whole);
+        self.held.push(id.clone());
         Ok(id)
+    }
+
+    fn forget(&mut self, id: &SessionId) -> Result<(), Error> {
+        if self.sessions.remove(id).is_some_and(|session| session.write_at.is_some()) {
+            self.tell_for_sure(id, SessionEvent::Saved);
+        }
+        self.held.retain(|other| other != id);
+        self.by_agent_id.retain(|_, other| other != id);
+        self.folder.remove(id)
     }
 
     pub(super) fn delete(&mut self, later: Later, id: SessionId) -> Result<(), Error> {
@@ -360,10 +353,8 @@ impl Driver {
                     .or_else(|error| if is_gone(&error) { Ok(()) } else { Err(error) });
                 let outcome = outcome.and_then(|()| {
                     driver.end_turn(&id, Ending::Stopped.into());
-                    driver.sessions.remove(&id);
-                    driver.by_agent_id.retain(|_, other| *other != id);
                     driver.tell_of(&id, SessionEvent::Deleted);
-                    driver.folder.remove(&id)
+                    driver.forget(&id)
                 });
                 later.done(driver, outcome);
             },

@@ -15,17 +15,23 @@ use super::{Driver, attaching::Link, rpc::read, sessions::Session};
 use crate::{
     content,
     history::run_end,
-    journal::{Ending, Entry, TurnEnd},
+    journal::{Ending, Entry, TurnEnd, title_of},
 };
 
 /// An agent that takes longer to end a turn that was stopped counts as hung.
 const STOPPING_TIME: Duration = Duration::from_secs(20);
-const TITLE_CHARACTERS: usize = 60;
 
 pub(super) struct Run {
     number: u64,
-    cost_before: f64,
+    pub cost_before: f64,
     stop_by: Option<Timestamp>,
+    pub is_unasked: bool,
+}
+
+impl Run {
+    pub fn unasked(number: u64, cost_before: f64) -> Self {
+        Self { number, cost_before, stop_by: None, is_unasked: true }
+    }
 }
 
 impl Session {
@@ -60,7 +66,8 @@ impl Driver {
         delivery: Delivery,
         is_parked: bool,
     ) -> Result<(), Error> {
-        if self.open(session)?.history.has(&id) {
+        let open = self.open(session)?;
+        if open.history.has(&id) || open.summary.left_queue.contains(&(id.clone(), true)) {
             return Ok(());
         }
         let command = prompt.text.split_whitespace().next().and_then(|it| it.strip_prefix('/'));
@@ -71,10 +78,11 @@ impl Driver {
             ));
         }
         content::check(&prompt, &self.agent.agent_capabilities.prompt_capabilities)?;
-        let first_line = prompt.text.trim().lines().next().unwrap_or_default();
-        let title: String = first_line.chars().take(TITLE_CHARACTERS).collect();
-        // Without its summary, nothing may lead to the journal after a restart.
-        self.session(session)?.summary.updated = self.now;
+        let (title, now) = (title_of(&prompt), self.now);
+        let summary = &mut self.session(session)?.summary;
+        summary.updated = now;
+        summary.left_queue.retain(|(left, _)| *left != id);
+        // A journal without its summary would count as damaged.
         self.save(session)?;
         self.record(session, Entry::Enqueued { id, prompt, delivery })?;
         if self.session(session)?.summary.title.is_empty() {
@@ -135,7 +143,8 @@ impl Driver {
         match (&session.run, session.next()) {
             (None, None) => session.is_awake = false,
             (None, Some(_)) => {
-                session.run = Some(Run { number, cost_before: 0.0, stop_by: None });
+                session.run =
+                    Some(Run { number, cost_before: 0.0, stop_by: None, is_unasked: false });
                 self.tell_of(id, SessionEvent::RunStarted);
                 let id = id.clone();
                 self.attach(&id.clone(), move |driver, attached| {
@@ -239,16 +248,8 @@ impl Driver {
         let mut taken = session.history.steering.clone();
         taken.truncate(taken.len().saturating_sub(usize::from(session.is_steer_under_way)));
         for message in taken {
-            let delivery = self.delivery(id, message);
-            if self.record(id, delivery.clone()).is_err() {
-                // The journal says already that it has left.
-                let now = self.now;
-                self.session(id)
-                    .into_iter()
-                    .zip([delivery])
-                    .for_each(|(it, entry)| it.history.apply((now, entry)));
-                self.report(id);
-            }
+            // The journal says already that it has left.
+            self.note(id, self.delivery(id, message));
         }
     }
 
@@ -261,8 +262,8 @@ impl Driver {
         };
         run.stop_by.get_or_insert(stop_by);
         let parameters = json!({ "sessionId": session.summary.agent_id });
-        self.watch(id);
         self.note(id, Entry::Stopping);
+        self.await_silence(id);
         self.send(json!({ "method": "session/cancel", "params": parameters }));
         // Some agents end the turn only once their requests are answered.
         self.withdraw_all(id);

@@ -1,7 +1,5 @@
 //! Where each of the agent's updates goes.
 
-use std::time::Duration;
-
 use agent_client_protocol_schema::v1::{
     AvailableCommand, SessionNotification, SessionUpdate, UsageUpdate,
 };
@@ -11,15 +9,12 @@ use egui_agent_state::{
 };
 use serde_json::Value;
 
-use super::Driver;
+use super::{Driver, unasked::THINKING_TIME};
 use crate::{
     history::{Sign, locate, sign},
     journal::Entry,
     settings::Role,
 };
-
-/// What an agent says outside a turn has no end, so a silence this long is taken for one.
-const QUIET_AFTER: Duration = Duration::from_secs(1);
 
 impl Driver {
     pub(super) fn on_update(&mut self, notification: SessionNotification) {
@@ -57,7 +52,10 @@ impl Driver {
             (SessionUpdate::ConfigOptionUpdate(it), _) => {
                 self.take_settings(id, |settings| settings.replace(&it.config_options));
             }
-            (SessionUpdate::UsageUpdate(usage), _) => self.take_usage(id, usage),
+            (SessionUpdate::UsageUpdate(usage), _) => {
+                self.take_usage(id, usage);
+                self.end_at_mark(id, usage);
+            }
             (SessionUpdate::SessionInfoUpdate(info), None) => {
                 if let Some(title) = info.title.value() {
                     self.session(id).into_iter().for_each(|it| it.has_title_from_update = true);
@@ -75,6 +73,8 @@ impl Driver {
                 replay.push(update)
             };
         }
+        let was_in_background =
+            !session.history.is_running && session.history.has_work_in_background();
         match &mut update {
             // Outside a replay it is the echo of a prompt.
             SessionUpdate::UserMessageChunk(_) => return,
@@ -91,10 +91,19 @@ impl Driver {
             }
             _ => {}
         }
+        if self.is_work(id, &update) {
+            self.notice_work(id);
+        }
+        let is_to_call = matches!(update, SessionUpdate::ToolCallUpdate(_));
         self.note(id, Entry::Update(Box::new(update)));
-        if let Some(session) = self.sessions.get_mut(id).filter(|it| it.history.speaks_unasked()) {
-            session.quiet_at = Some(self.now + QUIET_AFTER);
-            self.watch(id);
+        self.await_silence(id);
+        if is_to_call {
+            self.cancel_abandoned_host_calls();
+        }
+        if let Some(session) =
+            self.sessions.get_mut(id).filter(|it| was_in_background && it.run.is_none())
+        {
+            session.may_work_until = self.now + THINKING_TIME;
         }
     }
 

@@ -5,7 +5,7 @@ use agent_client_protocol_schema::v1::{
 };
 use egui_agent_state::{
     backend::{SessionEvent, StepEvent, ToolEvent},
-    model::{Body, RunError, Todo, TodoStatus, ToolCall, ToolKind, ToolStatus},
+    model::{Body, MessageId, RunError, Todo, TodoStatus, ToolCall, ToolKind, ToolStatus},
 };
 use serde_json::Value;
 
@@ -15,6 +15,47 @@ use crate::journal::HostAnswer;
 impl History {
     pub fn card(&self, id: &str) -> Option<&Card> {
         self.cards.get(id)
+    }
+
+    pub fn has_open_call(&self) -> bool {
+        self.cards.values().any(|it| it.is_open() && it.ending.is_none() && !it.is_left_running)
+    }
+
+    /// Whether closing the session would end a command.
+    pub fn has_work_in_background(&self) -> bool {
+        self.cards.values().any(|it| it.is_open() && it.ending.is_none() && it.is_left_running)
+    }
+
+    /// Whether the agent has ended the call of a host's tool that has this id here.
+    pub fn has_given_up(&self, id: &str) -> bool {
+        let is_it = |card: &&Card| card.host.as_ref().is_some_and(|host| host.id == id);
+        self.cards.values().filter(is_it).any(|card| card.status() == acp::ToolCallStatus::Failed)
+    }
+
+    /// Waiting for the user is not part of a call's duration, nor of those that wait behind it.
+    pub(super) fn restart_clocks(&mut self, asked: Option<&str>) {
+        let has_waited = |(key, card): &(&String, &Card)| {
+            let is_idle = card.status() == acp::ToolCallStatus::Pending && card.host.is_none()
+                || asked.is_none() && card.purpose().kind == ToolKind::Other;
+            asked == Some(key.as_str()) || card.turn == self.turn && card.is_open() && is_idle
+        };
+        let waited =
+            self.cards.iter().filter(has_waited).map(|(_, it)| (it.step.clone(), it.id.clone()));
+        for (step, id) in waited.collect::<Vec<_>>() {
+            let now = self.now;
+            let Some(stored) = self.stored(&step, &id) else { continue };
+            let start = Some(stored.completed.unwrap_or(now));
+            if std::mem::replace(&mut stored.started, start) != start {
+                self.emit(SessionEvent::MessageChanged(step));
+            }
+        }
+    }
+
+    fn stored(&mut self, step: &MessageId, id: &str) -> Option<&mut ToolCall> {
+        let Body::Assistant(step) = &mut self.conversation.message_mut(step)?.body else {
+            return None;
+        };
+        step.calls_mut().find(|call| call.id == id)
     }
 
     pub(super) fn begin_call(&mut self, call: acp::ToolCall) {
@@ -156,7 +197,7 @@ impl History {
                 continue;
             }
             card.is_left_running =
-                error.is_none() && card.ending.is_none() && card.purpose().kind == ToolKind::Shell;
+                error.is_none() && card.ending.is_none() && card.can_outlast_turn();
             if !card.is_left_running {
                 card.ending.get_or_insert_with(if is_agent_gone {
                     RunError::interruption
@@ -170,8 +211,7 @@ impl History {
         // Updates to the last turn's calls still come, and to a stopped command's at any time.
         let turn = self.turn;
         self.cards.retain(|_, it| {
-            it.turn == turn
-                || it.is_open() && !is_agent_gone && it.purpose().kind == ToolKind::Shell
+            it.turn == turn || it.is_open() && !is_agent_gone && it.can_outlast_turn()
         });
     }
 
@@ -180,12 +220,7 @@ impl History {
         else {
             return;
         };
-        let Some(Body::Assistant(stored)) =
-            self.conversation.message_mut(&step).map(|it| &mut it.body)
-        else {
-            return;
-        };
-        let Some(stored) = stored.calls_mut().find(|stored| stored.id == call.id) else { return };
+        let Some(stored) = self.stored(&step, &call.id) else { return };
         if stored.status < ToolStatus::Completed {
             let id = call.id.clone();
             for event in events(stored, call) {

@@ -9,7 +9,10 @@ use egui_agent_state::model::{
 use serde::Deserialize as _;
 use serde_json::Value;
 
-use super::diff::file_diff;
+use super::{
+    claude,
+    diff::{file_diff, whole_change},
+};
 use crate::{content, journal::HostAnswer};
 
 /// What the agent calls the server that has the host's tools.
@@ -30,6 +33,8 @@ pub(crate) struct Card {
     pub(super) ending: Option<RunError>,
     /// Its turn has ended, and its command goes on.
     pub(super) is_left_running: bool,
+    /// Claude calls a command completed once it is in the background, and tells its exit later.
+    is_detached: bool,
     pub(super) todos: Vec<Todo>,
     pub(super) host: Option<HostCall>,
 }
@@ -54,6 +59,7 @@ impl Card {
             shown_output: 0,
             ending: None,
             is_left_running: false,
+            is_detached: false,
             todos: Vec::new(),
             host: None,
         }
@@ -65,9 +71,16 @@ impl Card {
         self.call.update(fields);
         for (key, value) in meta.into_iter().flatten() {
             match value["data"].as_str().filter(|_| key.starts_with("terminal_output")) {
+                Some(data) if key == "terminal_output" && self.is_claudes() => {
+                    (self.terminal, self.shown_output) = (data.into(), 0);
+                }
                 Some(data) => self.terminal.push_str(data),
                 None => self.meta[key] = value,
             }
+        }
+        let has_task = self.meta["claudeCode"]["toolResponse"]["backgroundTaskId"].is_string();
+        if has_task && self.meta["terminal_info"].is_object() {
+            (self.is_detached, self.is_left_running) = (true, true);
         }
         let length = self.terminal.len();
         let is_due = !is_only_output
@@ -80,8 +93,38 @@ impl Card {
 
     /// Whether the agent has yet to tell its end.
     pub(super) fn is_open(&self) -> bool {
-        !matches!(self.call.status, ToolCallStatus::Completed | ToolCallStatus::Failed)
-            && self.host.as_ref().is_none_or(|host| host.answer.is_none())
+        let has_ended = match self.call.status {
+            ToolCallStatus::Completed if self.is_detached => !self.meta["terminal_exit"].is_null(),
+            status => matches!(status, ToolCallStatus::Completed | ToolCallStatus::Failed),
+        };
+        !has_ended && self.host.as_ref().is_none_or(|host| host.answer.is_none())
+    }
+
+    pub(super) fn status(&self) -> ToolCallStatus {
+        self.call.status
+    }
+
+    fn is_claudes(&self) -> bool {
+        self.meta["claudeCode"].is_object()
+    }
+
+    /// Claude's monitors and workflows do, as commands do.
+    pub(super) fn can_outlast_turn(&self) -> bool {
+        self.purpose().kind == ToolKind::Shell
+            || self.is_claudes() && self.call.status == ToolCallStatus::InProgress
+    }
+
+    /// The plan that it asks to carry out, as Markdown.
+    pub fn plan(&self) -> Option<&str> {
+        self.raw_input()["plan"].as_str().filter(|_| self.call.kind == acp::ToolKind::SwitchMode)
+    }
+
+    /// Its content with all that it would change, if it shows less. The files must be as yet
+    /// unchanged.
+    pub fn whole_change(&self, directory: &str) -> Option<Vec<ToolCallContent>> {
+        let is_everywhere =
+            ["replace_all", "replaceAll"].iter().any(|key| self.raw_input()[key] == true);
+        whole_change(&self.call.content, is_everywhere, directory)
     }
 
     /// The host's tool that it calls, by marks that only the agent itself can set.
@@ -91,6 +134,10 @@ impl Card {
             gemini["tool_name"].as_str()
         } else if self.meta["is_mcp_tool_call"] == true && input["server"] == HOST_SERVER {
             input["tool"].as_str()
+        } else if let Some(name) = self.meta["claudeCode"]["toolName"].as_str() {
+            let server = self.meta["claudeCode"]["mcpServer"]["name"].as_str();
+            let tool = name.strip_prefix("mcp__")?.strip_prefix(HOST_SERVER)?.strip_prefix("__");
+            tool.filter(|_| server.is_none_or(|server| server == HOST_SERVER))
         } else {
             self.meta["tool_name"]
                 .as_str()?
@@ -124,6 +171,7 @@ impl Card {
             None if self.meta["is_mcp_tool_call"] == true => {
                 egui_agent_mcp::arguments(&self.raw_input()["arguments"])
             }
+            None if self.plan().is_some() => Value::Null,
             None => self.raw_input().clone(),
         }
     }
@@ -182,7 +230,9 @@ impl Card {
     }
 
     pub fn text(&self) -> String {
-        self.blocks().filter_map(content::text).collect::<Vec<_>>().join("\n")
+        let texts = self.blocks().filter_map(content::text);
+        let texts = texts.map(|text| if self.is_claudes() { claude::unfenced(text) } else { text });
+        texts.collect::<Vec<_>>().join("\n")
     }
 
     fn output(&self) -> (String, Vec<Attachment>) {
@@ -198,6 +248,7 @@ impl Card {
             files.extend(in_result.iter().filter_map(content::attachment));
         }
         let texts = [
+            self.plan().unwrap_or_default().into(),
             self.terminal.clone(),
             in_result.iter().filter_map(content::text).collect::<Vec<_>>().join("\n"),
             raw["content"]
@@ -226,11 +277,27 @@ impl Card {
         let mut call = ToolCall::new(&self.id, self.name());
         (call.purpose, call.input, call.details.exit) = (self.purpose(), self.input(), self.exit());
         (call.output, call.files) = self.output();
+        let was_refused = self.meta["claudeCode"]["nonExecutionKind"] == "user-rejected";
+        match call.purpose.kind {
+            ToolKind::Shell if self.is_claudes() => {
+                call.output = claude::printed(&call.output, call.details.exit, was_refused).into();
+            }
+            ToolKind::Read
+                if self.is_claudes() && self.call.status == ToolCallStatus::Completed =>
+            {
+                if let Some((text, lines)) = claude::unnumbered(&call.output) {
+                    call.details.capped = call.output.contains("\n[File truncated");
+                    (call.output, call.details.lines) = (text, Some(lines));
+                }
+            }
+            _ => {}
+        }
         call.details.todos.clone_from(&self.todos);
         call.details.background = self.is_left_running;
         call.details.script =
             call.input["code"].as_str().filter(|_| call.name == "execute").map(str::to_owned);
-        let (has_exited, ending) = (call.details.exit.is_some(), self.ending.clone());
+        let has_exited = call.details.exit.is_some();
+        let ending = self.ending.clone().or(was_refused.then(RunError::stop));
         let answer = self.host.as_ref().and_then(|host| host.answer.clone());
         call.error = match (answer, self.call.status) {
             (Some(HostAnswer::Done(text, images)), _) => {

@@ -28,6 +28,40 @@ pub(crate) fn locate(content: &mut [ToolCallContent], directory: &str) {
     }
 }
 
+/// A request may show a file that it overwrites as new, or one replacement for all. Returns the
+/// content with whole files in the place of such diffs, if it has any.
+pub(super) fn whole_change(
+    content: &[ToolCallContent],
+    is_everywhere: bool,
+    directory: &str,
+) -> Option<Vec<ToolCallContent>> {
+    let mut whole = content.to_vec();
+    for content in &mut whole {
+        let ToolCallContent::Diff(diff) = content else { continue };
+        let path = Path::new(directory).join(&diff.path);
+        let Some(facts) = fs::metadata(&path).ok().filter(|it| it.is_file()) else { continue };
+        let read = || {
+            let bytes = (facts.len() <= LARGEST_FILE).then(|| fs::read(&path).ok())??;
+            Some(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        match &diff.old_text {
+            None => diff.old_text = Some(read().unwrap_or_else(|| "…\n".into())),
+            Some(old) if is_everywhere && !old.is_empty() => {
+                // Agents match a text whatever the file's line endings are.
+                let file =
+                    read().map(|it| if it.contains(old) { it } else { it.replace("\r\n", "\n") });
+                let Some(file) = file.filter(|file| file.matches(old).count() > 1) else {
+                    continue;
+                };
+                (diff.new_text, diff.old_text) = (file.replace(old, &diff.new_text), Some(file));
+            }
+            Some(_) => continue,
+        }
+        diff.meta = Some([(OFFSET.to_owned(), 0.into())].into_iter().collect());
+    }
+    (whole != content).then_some(whole)
+}
+
 /// Its lines have no numbers unless those are known.
 pub(super) fn file_diff(diff: &Diff, path: &Path) -> FileDiff {
     let meta = |key: &str| diff.meta.as_ref()?.get(key);

@@ -2,6 +2,7 @@
 
 mod calls;
 mod card;
+mod claude;
 mod diff;
 mod replay;
 mod signs;
@@ -24,7 +25,7 @@ use self::steps::OpenStep;
 pub(crate) use self::{
     card::{Card, HOST_SERVER},
     diff::locate,
-    replay::Replay,
+    replay::{Merged, Replay},
     signs::{Sign, sign, time},
 };
 use crate::{
@@ -40,6 +41,8 @@ pub(crate) struct History {
     /// The prompts that were offered to the running turn, and are neither delivered nor returned.
     pub steering: Vec<MessageId>,
     pub is_running: bool,
+    /// The agent's id for the session, as the journal has it.
+    pub agent_id: String,
     now: Timestamp,
     /// Messages are named after the last prompt, so that they get the same ids every time.
     last_prompt: String,
@@ -59,12 +62,15 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn of(lines: Vec<Line>) -> Self {
+    /// The history of a session in which the agent has nothing under way.
+    pub fn at_rest(lines: Vec<Line>) -> Self {
         let mut history = Self::default();
         for line in lines {
             history.apply(line);
             history.events.clear();
         }
+        history.lose_agent();
+        history.events.clear();
         history
     }
 
@@ -112,6 +118,13 @@ impl History {
                 (self.mode, self.model) = (mode, model);
                 self.emit(SessionEvent::Delivered(id));
             }
+            Entry::Unasked => {
+                self.end_step(StepEnd::default());
+                self.turn += u64::from(!std::mem::replace(&mut self.is_running, true));
+            }
+            Entry::Named { agent_id, .. } => self.agent_id = agent_id,
+            Entry::Spliced(..) | Entry::Lost => {}
+            Entry::Waited(call) => self.restart_clocks(call.as_deref()),
             Entry::Update(update) => self.update(*update),
             Entry::Retrying(cause) => self.retry(&cause, at, true),
             Entry::Denied(call) => self.deny_call(&call),

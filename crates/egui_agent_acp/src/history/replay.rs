@@ -1,16 +1,19 @@
 //! Joins what an agent replays with the journal. A turn that the journal has is taken from there,
-//! so the replay adds only those that ran in another program.
+//! so the replay adds only those that ran in another program, and what the journal has lost.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
 
-use agent_client_protocol_schema::v1::{ContentBlock, SessionUpdate};
+use agent_client_protocol_schema::v1::{ContentBlock, SessionUpdate, ToolCallStatus};
 use egui_agent_state::model::{Delivery, MessageId, Prompt, Timestamp};
 use similar::{Algorithm, capture_diff_slices_deadline};
 
-use super::signs::is_bookkeeping;
+use super::signs::{is_bookkeeping, is_stop};
 use crate::{
     content::{self, without_additions},
-    journal::{Ending, Entry, Line},
+    journal::{Ending, Entry, LOST_PROMPT, Line},
 };
 
 #[derive(Default)]
@@ -21,6 +24,15 @@ struct Turn {
     /// With the agent's id for it. What precedes the first prompt has none.
     prompt: Option<(Prompt, Option<String>)>,
     updates: Vec<SessionUpdate>,
+    was_stopped: bool,
+}
+
+pub(crate) struct Merged {
+    pub lines: Vec<Line>,
+    /// How many turns the journal lacked.
+    pub added: usize,
+    /// It had marks of lost lines, which are now gone.
+    pub had_gaps: bool,
 }
 
 /// A prompt that was delivered, and the journal's lines up to the next one.
@@ -36,6 +48,11 @@ impl Replay {
                 if content::text(&chunk.content).is_some_and(is_bookkeeping) =>
             {
                 return;
+            }
+            SessionUpdate::UserMessageChunk(chunk)
+                if content::text(&chunk.content).is_some_and(is_stop) =>
+            {
+                return self.0.last_mut().into_iter().for_each(|turn| turn.was_stopped = true);
             }
             SessionUpdate::UserMessageChunk(chunk) => chunk,
             _ => {
@@ -60,16 +77,19 @@ impl Replay {
                     .is_some_and(|(_, last)| *last == id && (id.is_some() || is_addition))
         };
         if !self.0.last().is_some_and(goes_on) {
-            self.0.push(Turn { prompt: Some((Prompt::new(""), id)), updates: Vec::new() });
+            self.0.push(Turn { prompt: Some((Prompt::new(""), id)), ..Turn::default() });
         }
         if let Some(Turn { prompt: Some((prompt, _)), .. }) = self.0.last_mut() {
             content::add_to(prompt, &chunk.content);
         }
     }
 
-    /// The journal with the turns that it lacks, or `None` if it lacks none. Those have no time
-    /// of their own, and get that of the turn before them or else `earliest`.
-    pub fn merge(self, journal: Vec<Line>, earliest: Timestamp) -> Option<Vec<Line>> {
+    /// The journal with the turns that it lacks. Those have no time of their own, and get that of
+    /// the turn before them or else `earliest`.
+    pub fn merge(self, journal: Vec<Line>, earliest: Timestamp) -> Merged {
+        let had_gaps = journal.iter().any(is_gap);
+        let mut doubtful = waiting_before_gap(&journal);
+        let taken: HashSet<_> = journal.iter().filter_map(|(_, it)| it.prompt().cloned()).collect();
         let (mut merged, mut recorded) = split(journal);
         let mut replayed = self.0;
         if !recorded.is_empty() {
@@ -81,39 +101,70 @@ impl Replay {
                 .as_ref()
                 .map_or(String::new(), |(it, _)| without_additions(&it.text).to_owned())
         };
-        let theirs: Vec<_> = replayed.iter().map(text).collect();
-        let theirs: Vec<_> = theirs.iter().map(String::as_str).collect();
+        let texts: Vec<_> = replayed.iter().map(text).collect();
+        let theirs: Vec<_> = texts.iter().map(String::as_str).collect();
         let deadline = Some(Instant::now() + Duration::from_secs(5));
         let operations = capture_diff_slices_deadline(Algorithm::Myers, &ours, &theirs, deadline);
 
-        let mut has_added = false;
+        // A repair may have put a prompt in the wrong place.
+        let unmatched =
+            operations.iter().filter(|it| had_gaps && it.tag() != similar::DiffTag::Equal);
+        let mut misplaced: Vec<_> =
+            unmatched.flat_map(|it| &ours[it.old_range()]).map(|text| (*text).to_owned()).collect();
+        let mut added = 0;
         for operation in operations {
-            let (tag, ours, theirs) = operation.as_tag_tuple();
+            let (tag, ours, mut theirs) = operation.as_tag_tuple();
             // An agent replays a command as the prompt that it stands for.
             let commands = recorded[ours.clone()].iter().filter(|turn| turn.text.starts_with('/'));
             let mut answers: Vec<_> =
                 commands.map(|turn| answer(turn.lines.iter().filter_map(update))).collect();
-            recorded[ours].iter_mut().for_each(|turn| merged.append(&mut turn.lines));
-            for number in theirs.filter(|_| tag != similar::DiffTag::Equal) {
+            for turn in &mut recorded[ours] {
+                let is_known = tag == similar::DiffTag::Equal;
+                if let Some(number) =
+                    (is_known || turn.text == LOST_PROMPT).then(|| theirs.next()).flatten()
+                {
+                    let Turn { prompt, updates, .. } = std::mem::take(&mut replayed[number]);
+                    prompt
+                        .filter(|_| !is_known)
+                        .into_iter()
+                        .for_each(|(it, _)| turn.name(it, &mut merged));
+                    turn.fill_gaps(updates);
+                }
+                merged.append(&mut turn.lines);
+            }
+            for number in theirs {
                 let turn = std::mem::take(&mut replayed[number]);
                 let said =
                     if answers.is_empty() { String::new() } else { answer(turn.updates.iter()) };
-                if answers.extract_if(.., |it| *it == said).next().is_none() {
-                    let at = merged.last().map_or(earliest, |(at, _)| *at);
-                    merged.extend(turn.entries(number).map(|entry| (at, entry)));
-                    has_added = true;
+                if answers.extract_if(.., |it| *it == said).next().is_some()
+                    || misplaced.extract_if(.., |it| *it == texts[number]).next().is_some()
+                {
+                    continue;
                 }
+                // A prompt that still waits has run, if the journal may have lost just that.
+                let is_it = |(id, text): &mut (MessageId, String)| {
+                    *text == texts[number] && merged.iter().any(|(_, it)| it.prompt() == Some(id))
+                };
+                let waiting = doubtful.extract_if(.., is_it).next().map(|(id, _)| id);
+                let mut id = format!("replayed_{number}");
+                while taken.contains(&id.as_str().into()) {
+                    id.push('_');
+                }
+                let at = merged.last().map_or(earliest, |(at, _)| *at);
+                merged.extend(turn.entries(waiting.unwrap_or(id.into())).map(|entry| (at, entry)));
+                added += 1;
             }
         }
-        has_added.then_some(merged)
+        merged.retain(|line| !is_gap(line));
+        Merged { lines: merged, added, had_gaps }
     }
 }
 
 impl Turn {
-    fn entries(self, number: usize) -> impl Iterator<Item = Entry> {
-        let id = MessageId::from(format!("replayed_{number}"));
-        let end =
-            if self.prompt.is_some() { Entry::Ended(Ending::Done.into()) } else { Entry::Quiet };
+    /// Its prompt is not queued again if one with this id waits.
+    fn entries(self, id: MessageId) -> impl Iterator<Item = Entry> {
+        let how = if self.was_stopped { Ending::Stopped } else { Ending::Done };
+        let end = if self.prompt.is_some() { Entry::Ended(how.into()) } else { Entry::Quiet };
         let start = self.prompt.map(|(mut prompt, _)| {
             prompt.text.truncate(prompt.text.trim_end().len());
             let enqueued = Entry::Enqueued { id: id.clone(), prompt, delivery: Delivery::Steer };
@@ -122,6 +173,75 @@ impl Turn {
         let updates = self.updates.into_iter().map(|update| Entry::Update(Box::new(update)));
         start.into_iter().flatten().chain(updates).chain([end])
     }
+}
+
+impl Recorded {
+    /// Gives its prompt, which is among the `earlier` lines, the text that was lost.
+    fn name(&self, mut found: Prompt, earlier: &mut [Line]) {
+        let own = self.lines.first().and_then(|(_, delivered)| delivered.prompt());
+        found.text.truncate(found.text.trim_end().len());
+        let line = earlier.iter_mut().rfind(|(_, it)| it.prompt() == own);
+        if let Some((_, Entry::Enqueued { prompt, .. })) = line {
+            *prompt = found;
+        }
+    }
+
+    /// Takes the agent's version of what it said and did, if that has what was lost here.
+    fn fill_gaps(&mut self, theirs: Vec<SessionUpdate>) {
+        if !self.lines.iter().any(is_gap) {
+            return;
+        }
+        let [own, their] = [extent(self.lines.iter().filter_map(update)), extent(theirs.iter())];
+        if own == their || own.0 > their.0 || own.1 > their.1 {
+            return;
+        }
+        let lines = std::mem::take(&mut self.lines);
+        let end = lines.iter().rfind(|(_, it)| matches!(it, Entry::Ended(_))).cloned();
+        let is_kept = |entry: &Entry| {
+            entry.prompt().is_some() || matches!(entry, Entry::Denied(_) | Entry::Named { .. })
+        };
+        self.lines = lines.into_iter().filter(|(_, entry)| is_kept(entry)).chain(end).collect();
+        let at = self.lines[0].0;
+        self.lines.splice(1..1, theirs.into_iter().map(|it| (at, Entry::Update(Box::new(it)))));
+    }
+}
+
+fn is_gap((_, entry): &Line) -> bool {
+    matches!(entry, Entry::Lost)
+}
+
+/// How much was said, and how many calls came to their end.
+fn extent<'a>(updates: impl Iterator<Item = &'a SessionUpdate> + Clone) -> (usize, usize) {
+    let (mut begun, mut ended) = (HashSet::new(), HashSet::new());
+    for update in updates.clone() {
+        let (call, status) = match update {
+            SessionUpdate::ToolCall(call) => {
+                begun.insert(&call.tool_call_id);
+                (&call.tool_call_id, Some(call.status))
+            }
+            SessionUpdate::ToolCallUpdate(update) => (&update.tool_call_id, update.fields.status),
+            _ => continue,
+        };
+        if matches!(status, Some(ToolCallStatus::Completed | ToolCallStatus::Failed)) {
+            ended.insert(call);
+        }
+    }
+    (answer(updates).len(), begun.intersection(&ended).count())
+}
+
+/// The prompts that wait, and did so where lines are lost.
+fn waiting_before_gap(journal: &[Line]) -> Vec<(MessageId, String)> {
+    let (mut waiting, last_gap) = (Vec::new(), journal.iter().rposition(is_gap));
+    for (place, (_, entry)) in journal.iter().enumerate() {
+        match entry {
+            Entry::Enqueued { id, prompt, .. } if Some(place) < last_gap => {
+                waiting.push((id.clone(), without_additions(&prompt.text).to_owned()));
+            }
+            Entry::Delivered { id, .. } | Entry::Cancelled(id) => waiting.retain(|it| it.0 != *id),
+            _ => {}
+        }
+    }
+    waiting
 }
 
 /// The lines before the first delivery, and the turns.

@@ -72,6 +72,11 @@ pub(super) fn is_bookkeeping(text: &str) -> bool {
     text.starts_with("<session_context>") || !text.trim().is_empty() && text.lines().all(is_mark)
 }
 
+/// Claude replays a stop as if the user had written this.
+pub(super) fn is_stop(text: &str) -> bool {
+    text.starts_with("[Request interrupted by user") && text.trim_end().ends_with(']')
+}
+
 /// Reads a time as RFC 3339 writes it.
 pub(crate) fn time(text: &str) -> Option<Timestamp> {
     let millis = text.parse::<jiff::Timestamp>().ok()?.as_millisecond();

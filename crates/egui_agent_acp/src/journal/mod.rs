@@ -3,25 +3,35 @@
 //! An agent holds no queue, may not list its sessions, and replays them without ids, times or
 //! failed turns. The journal has all that, one entry to a line.
 
+mod disk;
+mod file;
+mod folder;
+mod lines;
 mod removal;
+mod repair;
+mod splice;
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File, TryLockError},
-    io::{self, BufRead as _, BufReader, Seek as _, Write as _},
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
 
 use agent_client_protocol_schema::v1::SessionUpdate;
-use egui_agent_state::{
-    backend::{Error, ErrorKind},
-    model::{Attachment, Delivery, MessageId, ModelRef, Prompt, SessionId, Timestamp},
+use egui_agent_state::model::{
+    Attachment, Delivery, MessageId, ModelRef, Prompt, SessionId, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::removal::remove_all;
+#[cfg(test)]
+pub(crate) use self::disk::ROOM;
+pub(crate) use self::{
+    file::Journal,
+    folder::Folder,
+    removal::remove_all,
+    repair::{LOST_PROMPT, Repaired, repair},
+};
 
+const TITLE_CHARACTERS: usize = 60;
+/// The summary names this many prompts that have left the queue.
+const WITNESSED: usize = 32;
 const VERSION: u32 = 1;
 
 /// An entry and its time.
@@ -30,6 +40,12 @@ pub(crate) type Line = (Timestamp, Entry);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Entry {
+    /// Whose journal this is, should its summary be lost.
+    Named {
+        id: String,
+        agent_id: String,
+        is_blank: bool,
+    },
     Enqueued {
         id: MessageId,
         prompt: Prompt,
@@ -49,9 +65,15 @@ pub(crate) enum Entry {
     /// The prompt is offered to the running turn. Unless it is returned, it counts as delivered.
     Steering(MessageId),
     Returned(MessageId),
+    /// The agent has begun a turn by itself.
+    Unasked,
     Update(Box<SessionUpdate>),
+    /// An update to the call with this id, as it is in the file.
+    Spliced(String, splice::Splice),
     /// The agent asks its model again, for this reason.
     Retrying(String),
+    /// The wait for the user is over for the call with this id, or with none for a form's.
+    Waited(Option<String>),
     /// The user refused the call with this id.
     Denied(String),
     HostCalled {
@@ -67,15 +89,20 @@ pub(crate) enum Entry {
     Ended(TurnEnd),
     /// What the agent said outside a turn is complete.
     Quiet,
+    /// Lines may be missing here, until the agent's replay has been compared.
+    Lost,
 }
 
 impl Entry {
-    /// Whether a prompt could be lost or repeated without it.
-    pub fn is_vital(&self) -> bool {
-        matches!(
-            self,
-            Self::Enqueued { .. } | Self::Cancelled(_) | Self::Delivered { .. } | Self::Steering(_)
-        )
+    /// The prompt that it is about.
+    pub fn prompt(&self) -> Option<&MessageId> {
+        match self {
+            Self::Enqueued { id, .. } | Self::Moved { id, .. } | Self::Delivered { id, .. } => {
+                Some(id)
+            }
+            Self::Cancelled(id) | Self::Steering(id) | Self::Returned(id) => Some(id),
+            _ => None,
+        }
     }
 }
 
@@ -138,6 +165,20 @@ pub(crate) struct Summary {
     pub tokens: [u64; 5],
     /// The mode, the model and the other settings, by their ids.
     pub settings: BTreeMap<String, String>,
+    /// The journal's size in bytes. A smaller one has lost something.
+    pub length: u64,
+    /// The last prompts that left the queue, and whether for the agent. If the journal loses
+    /// that, they still do not run again.
+    pub left_queue: Vec<(MessageId, bool)>,
+    /// How the turn of the last of those ended.
+    pub turn_end: Option<(Timestamp, Ending)>,
+    /// When the agent was last known to have no more than the journal and `other_turns`.
+    pub compared: Option<Timestamp>,
+    /// How many turns ran in other programs, which only the agent has.
+    pub other_turns: usize,
+    /// It was put together from remains.
+    #[serde(skip)]
+    pub is_damaged: bool,
 }
 
 impl Summary {
@@ -145,125 +186,43 @@ impl Summary {
         let (id, agent_id) = (id.to_owned(), id.to_owned());
         Self { version: VERSION, id, agent_id, created: now, updated: now, ..Self::default() }
     }
-}
 
-/// The folder of one agent in one project.
-pub(crate) struct Folder(PathBuf);
-
-impl Folder {
-    pub fn new(root: &Path, agent: &str, directory: &str) -> Self {
-        Self(root.join(file_name(&format!("{agent}\n{directory}"))))
-    }
-
-    pub fn path(&self, session: &str, ending: &str) -> PathBuf {
-        self.0.join(file_name(session)).with_extension(ending)
-    }
-
-    /// Conversations are for their owner alone.
-    fn create(&self) -> io::Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.0)
-    }
-
-    pub fn summaries(&self) -> Result<Vec<Summary>, Error> {
-        let entries = self.create().and_then(|()| fs::read_dir(&self.0)).map_err(at(&self.0))?;
-        let paths = entries.flatten().map(|entry| entry.path());
-        let paths = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
-        Ok(paths.filter_map(|path| read_summary(&path)).collect())
-    }
-
-    pub fn summary(&self, session: &SessionId) -> Option<Summary> {
-        Some(self.path(session.as_str(), "json"))
-            .filter(|it| it.exists())
-            .and_then(|it| read_summary(&it))
-    }
-
-    pub fn save(&self, summary: &Summary) -> Result<(), Error> {
-        let path = self.path(&summary.id, "json");
-        let write = || {
-            self.create()?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            file.write_all(&serde_json::to_vec(summary)?)?;
-            file.as_file().sync_data()?;
-            Ok(file.persist(&path).map(drop)?)
-        };
-        write().map_err(at(&path))
-    }
-
-    /// Only one client at a time gets a journal, so only one can send its waiting prompts.
-    pub fn open(&self, session: &SessionId) -> Result<Journal, Error> {
-        let path = self.path(session.as_str(), "jsonl");
-        let open = |()| File::options().read(true).append(true).create(true).open(&path);
-        let file = self.create().and_then(open).map_err(at(&path))?;
-        let summary = fs::read(self.path(session.as_str(), "json")).unwrap_or_default();
-        let version =
-            serde_json::from_slice::<Value>(&summary).unwrap_or_default()["version"].as_u64();
-        match file.try_lock() {
-            Ok(()) if version > Some(VERSION.into()) => {
-                Err(at(&path)(io::Error::other("saved by a newer release")))
+    /// Notes what becomes of prompts. Returns whether one has left the queue.
+    pub fn witness(&mut self, (at, entry): &Line, is_in_turn: bool) -> bool {
+        match entry {
+            Entry::Delivered { .. } => self.turn_end = None,
+            Entry::Ended(end) if is_in_turn => {
+                _ = self.turn_end.get_or_insert((*at, end.how.clone()))
             }
-            Ok(()) => Ok(Journal { file, path }),
-            Err(TryLockError::WouldBlock) => Err(Error::new(ErrorKind::InUse, session.as_str())),
-            Err(TryLockError::Error(error)) => Err(at(&path)(error)),
+            _ => {}
+        }
+        let (Entry::Delivered { id, .. } | Entry::Cancelled(id)) = entry else { return false };
+        self.left_queue.drain(..self.left_queue.len().saturating_sub(WITNESSED - 1));
+        self.left_queue.push((id.clone(), matches!(entry, Entry::Delivered { .. })));
+        true
+    }
+
+    /// Takes in what the journal knows and this has lost or never heard.
+    pub fn catch_up(&mut self, lines: &[Line]) {
+        for (at, entry) in lines {
+            match entry {
+                Entry::Enqueued { prompt, .. } if self.title.is_empty() => {
+                    self.title = title_of(prompt)
+                }
+                Entry::Ended(end) if self.ended.as_ref().is_none_or(|(known, _)| known <= at) => {
+                    self.ended = Some((*at, end.how.clone()));
+                }
+                _ => {}
+            }
+            if self.created == Timestamp::default() {
+                self.created = *at;
+            }
+            self.updated = self.updated.max(*at);
         }
     }
-
-    pub fn remove(&self, session: &SessionId) -> Result<(), Error> {
-        ["json", "jsonl"].iter().try_for_each(|ending| {
-            let path = self.path(session.as_str(), ending);
-            if path.exists() { fs::remove_file(&path).map_err(at(&path)) } else { Ok(()) }
-        })
-    }
 }
 
-pub(crate) struct Journal {
-    file: File,
-    path: PathBuf,
-}
-
-impl Journal {
-    pub fn read(&mut self) -> Result<Vec<Line>, Error> {
-        self.file.rewind().map_err(at(&self.path))?;
-        let mut lines = Vec::new();
-        for line in BufReader::new(&self.file).split(b'\n') {
-            let line = line.map_err(at(&self.path))?;
-            match serde_json::from_slice(&line) {
-                Ok(line) => lines.push(line),
-                Err(_) if line.is_empty() => {}
-                Err(_) => log::warn!("a damaged line of {} is skipped", self.path.display()),
-            }
-        }
-        Ok(lines)
-    }
-
-    pub fn append(&mut self, line: &Line) -> Result<(), Error> {
-        let mut write = || {
-            // The line break comes first, so that a write that was cut short spoils no other.
-            let mut bytes = vec![b'\n'];
-            serde_json::to_writer(&mut bytes, line)?;
-            self.file.write_all(&bytes)?;
-            if line.1.is_vital() { self.file.sync_data() } else { Ok(()) }
-        };
-        write().map_err(at(&self.path))
-    }
-}
-
-fn read_summary(path: &Path) -> Option<Summary> {
-    let summary =
-        fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Summary>(&bytes).ok());
-    if summary.is_none() {
-        log::warn!("{} cannot be read, and is left alone", path.display());
-    }
-    summary
-}
-
-/// Ids and command lines may hold anything.
-fn file_name(text: &str) -> String {
-    sha1_smol::Sha1::from(text).digest().to_string()
-}
-
-fn at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| Error::new(ErrorKind::Storage, format!("{}: {error}", path.display()))
+/// A session's title until the agent gives it one.
+pub(crate) fn title_of(prompt: &Prompt) -> String {
+    prompt.text.trim().lines().next().unwrap_or_default().chars().take(TITLE_CHARACTERS).collect()
 }

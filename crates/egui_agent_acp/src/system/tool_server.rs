@@ -53,6 +53,15 @@ impl ToolServer {
     }
 }
 
+/// Has the driver look at its calls when a request is dropped, as it is if the agent hangs up.
+struct HangUp(Sender<Input>);
+
+impl Drop for HangUp {
+    fn drop(&mut self) {
+        _ = self.0.send(Input::Tick);
+    }
+}
+
 async fn answer(session: u64, request: Request, secret: String, inputs: Sender<Input>) -> Response {
     // Browsers name the page's origin in every POST.
     if request.headers().contains_key(header::ORIGIN) {
@@ -71,8 +80,10 @@ async fn answer(session: u64, request: Request, secret: String, inputs: Sender<I
     let Ok(message) = serde_json::from_slice(&body) else {
         return StatusCode::BAD_REQUEST.into_response();
     };
+    // It is dropped last, so the driver finds the channel closed.
+    let driver = HangUp(inputs);
     let (reply, replied) = oneshot::channel();
-    _ = inputs.send(Input::Tool { session, message, reply });
+    _ = driver.0.send(Input::Tool { session, message, reply });
     match replied.await {
         Ok(json) => {
             ([(header::CONTENT_TYPE, "application/json")], json.to_string()).into_response()

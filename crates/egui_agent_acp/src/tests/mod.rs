@@ -1,5 +1,7 @@
 //! The state on the driver, with the test in the place of the agent's process.
 
+mod asking;
+mod closing;
 #[cfg(unix)]
 mod process;
 mod quirks;
@@ -7,13 +9,15 @@ mod recorded;
 mod recording;
 mod simulation;
 mod storage;
+mod unasked;
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc, time::Duration};
+use std::{cell::RefCell, collections::VecDeque, path::PathBuf, rc::Rc, time::Duration};
 
 use egui_agent_state::{
     Link, Outgoing, Payload, State,
     backend::{Backend, Error, ErrorKind, Incoming, Request, RequestId},
     model::{Ask, Body, Delivery, Message, Part, Prompt, RunEnd, SessionId, Timestamp, ToolCall},
+    notices::Problem,
 };
 use serde_json::Value;
 use tempfile::TempDir;
@@ -150,6 +154,14 @@ impl Rig {
 
     fn session(&self) -> SessionId {
         self.shown.clone().unwrap()
+    }
+
+    fn path(&self, ending: &str) -> PathBuf {
+        Folder::new(self.root.path(), "agent", PROJECT).path(self.session().as_str(), ending)
+    }
+
+    fn problems(&self) -> Vec<&Problem> {
+        self.state.notices().iter().map(|notice| &notice.problem).collect()
     }
 
     fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {

@@ -1,19 +1,23 @@
-//! A random user and a random agent, either of whose programs may be killed at any point.
+//! A random user and a random agent, either of whose programs may be killed at any point. With
+//! some seeds the disk fills up, and with some a file is damaged.
 //! `SEEDS=N` runs more seeds than the quick set.
 
 use std::{
     collections::{BTreeMap, VecDeque},
+    fs,
     time::Duration,
 };
 
 use egui_agent_state::{
     Link, SendStatus,
     model::{Body, Decision, Delivery, Outcome, Prompt},
+    notices::Problem,
 };
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::Rig;
+use crate::journal::ROOM;
 
 #[derive(Default)]
 struct Agent {
@@ -50,7 +54,7 @@ impl Agent {
         let result = match message["method"].as_str() {
             Some("initialize") => json!({
                 "protocolVersion": 1,
-                "agentCapabilities": { "loadSession": true },
+                "agentCapabilities": { "loadSession": true, "sessionCapabilities": { "close": {} } },
                 "_meta": { "steering": { "supported": self.steers } },
             }),
             Some("session/new") => {
@@ -78,6 +82,10 @@ impl Agent {
                 json!({ "outcome": "injected" })
             }
             Some("_session/steering") => json!({ "outcome": "promptRequired" }),
+            Some("session/close") => {
+                assert!(self.turn.as_ref().is_none_or(|turn| turn.1 != session), "it was at work");
+                json!({})
+            }
             Some("session/cancel") => return self.turn.iter_mut().for_each(|turn| turn.2 = true),
             _ => return,
         };
@@ -105,6 +113,13 @@ impl Agent {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Trouble {
+    None,
+    FullDisk,
+    Damage,
+}
+
 struct World {
     rig: Rig,
     agent: Agent,
@@ -113,6 +128,10 @@ struct World {
     removed: Vec<String>,
     /// As of the user's last input, so older than what the backend has done since.
     saved: Option<String>,
+    trouble: Trouble,
+    /// What damage has taken away.
+    destroyed: Option<String>,
+    was_told_of_damage: bool,
 }
 
 impl World {
@@ -128,8 +147,36 @@ impl World {
         self.saved = Some(self.rig.state.save(self.rig.shown.as_ref()));
     }
 
+    /// Cuts or removes a line, the journal's end or the summary's, once.
+    fn damage(&mut self) {
+        let Self { rig, random, .. } = self;
+        let kind = random.u8(..5);
+        let path = rig.path(if kind == 0 { "json" } else { "jsonl" });
+        let Some(mut text) = fs::read_to_string(&path).ok().filter(|it| it.len() > 1) else {
+            return;
+        };
+        let at = random.usize(1..text.len());
+        let start = text[..at].rfind('\n').unwrap_or(0);
+        let end = text[at..].find('\n').map_or(text.len(), |end| at + end);
+        let range = match kind {
+            0 | 1 => at..text.len(),
+            2 => start..end,
+            _ => at.max(start + 2).min(end - 1)..end,
+        };
+        self.destroyed = Some(text[start..range.end].into());
+        // Only a line that the summary has counted is missed if all of it goes.
+        self.was_told_of_damage = kind == 1 || kind == 2;
+        text.replace_range(range, "");
+        fs::write(path, text).unwrap();
+    }
+
     fn step(&mut self) {
         self.follow_life();
+        self.was_told_of_damage |=
+            self.rig.problems().iter().any(|it| matches!(it, Problem::Damaged(_)));
+        if self.trouble == Trouble::FullDisk && self.random.u8(..30) == 0 {
+            ROOM.set(if self.random.bool() { usize::MAX } else { self.random.usize(..600) });
+        }
         let Self { rig, agent, random, .. } = self;
         match (random.u8(..100), rig.shown.clone()) {
             (0..22, _) => rig.written().iter().for_each(|message| agent.read(message)),
@@ -168,6 +215,17 @@ impl World {
             (90, _) => {
                 *rig = rig.another();
                 rig.shown = self.saved.as_ref().and_then(|it| rig.state.restore(it).unwrap());
+                if self.trouble == Trouble::Damage
+                    && self.destroyed.is_none()
+                    && rig.shown.is_some()
+                {
+                    self.damage();
+                }
+            }
+            (91, Some(session)) => {
+                rig.shown = None;
+                (0..random.u8(..5)).for_each(|_| rig.wait(Duration::from_secs(1)));
+                rig.shown = Some(session);
             }
             (91.., _) => self.recover(),
             _ => {}
@@ -188,6 +246,7 @@ impl World {
     }
 
     fn settle(&mut self) {
+        ROOM.set(usize::MAX);
         for _ in 0..20 + 3 * self.typed.len() {
             self.recover();
             self.rig.shown.clone().iter().for_each(|session| self.rig.state.resume_queue(session));
@@ -209,16 +268,26 @@ impl World {
         assert!(
             !rig.state.is_busy(&rig.session()) && rig.queued().is_empty() && rig.ask().is_none()
         );
+        let problems = rig.problems();
+        assert!(!problems.iter().any(|it| matches!(it, Problem::Unsaved(_))));
+        let is_told =
+            self.was_told_of_damage || problems.iter().any(|it| matches!(it, Problem::Damaged(_)));
+        assert!(self.trouble == Trouble::FullDisk || is_told == self.destroyed.is_some());
         for text in &self.typed {
+            let is_destroyed = !agent.received.contains(text)
+                && self.destroyed.as_ref().is_some_and(|it| it.contains(&format!("\"{text}\"")));
             let shown = prompts.iter().filter(|it| *it == text).count();
             assert!(
-                shown == 1 || shown == 0 && self.removed.contains(text),
+                shown == 1 || shown == 0 && (self.removed.contains(text) || is_destroyed),
                 "{text} is shown {shown} times"
             );
         }
         let arrived: Vec<_> =
             prompts.iter().filter(|it| agent.received.iter().any(|own| own == *it)).collect();
         assert_eq!(arrived, agent.received.iter().collect::<Vec<_>>());
+        if self.destroyed.is_some() {
+            return;
+        }
         // One that died in the pipe is shown, in a turn that does not claim to have succeeded.
         let mut outcome = None;
         for message in rig.messages().rev() {
@@ -235,13 +304,31 @@ impl World {
 
 #[test]
 fn no_prompt_is_lost_or_sent_twice() {
+    let mut failed = Vec::new();
     for seed in 0..std::env::var("SEEDS").map_or(150, |seeds| seeds.parse().unwrap()) {
         println!("seed {seed}");
         let agent = Agent { steers: seed % 2 == 0, ..Agent::default() };
         let (random, typed, removed) = (Rng::with_seed(seed), Vec::new(), Vec::new());
-        let mut world = World { rig: Rig::new(), agent, random, typed, removed, saved: None };
-        (0..400).for_each(|_| world.step());
-        world.settle();
-        world.check();
+        let trouble = [Trouble::None, Trouble::FullDisk, Trouble::Damage][seed as usize % 3];
+        let (rig, (saved, destroyed, was_told_of_damage)) = (Rig::new(), Default::default());
+        let mut world = World {
+            rig,
+            agent,
+            random,
+            typed,
+            removed,
+            saved,
+            trouble,
+            destroyed,
+            was_told_of_damage,
+        };
+        let run = std::panic::AssertUnwindSafe(|| {
+            (0..400).for_each(|_| world.step());
+            world.settle();
+            world.check();
+        });
+        ROOM.set(usize::MAX);
+        failed.extend(std::panic::catch_unwind(run).err().map(|_| seed));
     }
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
 }

@@ -85,6 +85,8 @@ pub enum PermissionKind {
     /// Calling one of the host's tools, which the action names. If an agent asks this by itself,
     /// the user is not asked again for that call.
     HostTool,
+    /// Carrying out a plan, which the message has as Markdown.
+    Plan,
     /// Anything else.
     #[default]
     Other,
@@ -96,18 +98,67 @@ pub enum PermissionKind {
 pub struct PermissionOption {
     /// What [`Decision::Option`] calls it.
     pub id: String,
-    /// What its button says.
+    /// What the agent calls it. Its button says this unless `reach` is known.
     pub label: String,
     /// Whether the operation then runs.
     pub allows: bool,
     /// Whether the agent remembers it for later requests.
     pub is_lasting: bool,
+    /// How long it holds. If this is known, the panels word the answer in the user's language.
+    pub reach: Option<Reach>,
+    /// What it holds for.
+    pub covers: Covered,
+}
+
+/// How long an answer to a permission request holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reach {
+    /// It is not remembered.
+    Once,
+    /// For the rest of the session.
+    Session,
+    /// In later sessions too.
+    Always,
+}
+
+/// What an answer to a permission request holds for, the narrowest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Covered {
+    /// This request, and those that the agent takes for the same.
+    #[default]
+    Request,
+    /// The rest of the run, which a refusal stops.
+    Run,
+    /// The tool, the commands, the host or the folder of this name.
+    Named(String),
+    /// All tools of the server of this name.
+    Server(String),
+    /// All changes to files.
+    Edits,
+    /// Whatever the agent deems safe.
+    DeemedSafe,
+    /// Whatever the agent does.
+    Everything,
 }
 
 impl PermissionOption {
     /// One that holds only for this request.
     pub fn new(id: impl Into<String>, label: impl Into<String>, allows: bool) -> Self {
-        Self { id: id.into(), label: label.into(), allows, is_lasting: false }
+        Self {
+            id: id.into(),
+            label: label.into(),
+            allows,
+            is_lasting: false,
+            reach: None,
+            covers: Covered::Request,
+        }
+    }
+
+    /// Its place among a request's answers: those that allow come first, the narrowest in front.
+    pub fn rank(&self) -> impl Ord + '_ {
+        (!self.allows, self.is_lasting, self.reach.is_none(), self.reach, &self.covers)
     }
 }
 

@@ -22,6 +22,7 @@
 mod call;
 mod offers;
 mod open_calls;
+mod schema;
 mod tool;
 
 use std::collections::BTreeMap;

@@ -24,7 +24,7 @@ impl Tool {
     /// Characters of `name` other than ASCII letters and digits become `_`.
     pub fn new<A: DeserializeOwned + JsonSchema + 'static>(name: &str) -> Self {
         // Some providers refuse references.
-        let settings = SchemaSettings::draft07().with(|it| {
+        let settings = SchemaSettings::draft2020_12().with(|it| {
             (it.inline_subschemas, it.meta_schema) = (true, None);
         });
         let mut schema = settings.into_generator().into_root_schema_for::<A>();
@@ -45,6 +45,10 @@ impl Tool {
             schema = json!({ "properties": {} });
         }
         schema["type"] = "object".into();
+        super::schema::make_portable(&mut schema);
+        if !schema["properties"].is_object() {
+            schema["properties"] = json!({});
+        }
         Self {
             spec: ToolSpec::new(plain_name(name), description, schema),
             argument_type: TypeId::of::<A>(),

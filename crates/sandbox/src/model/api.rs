@@ -1,4 +1,4 @@
-//! The three wire formats in which agents talk to a model.
+//! The four wire formats in which agents talk to a model.
 
 use egui_agent_playground::scripts::{Step, words};
 use serde_json::{Value, json};
@@ -8,14 +8,16 @@ pub enum Api {
     Chat,
     Responses,
     Gemini,
+    Messages,
 }
 
 impl Api {
     /// The one that a request's first line asks for.
     pub fn of(line: &str) -> Option<Self> {
-        match line.strip_prefix("POST /v1")?.split(' ').next()? {
+        match line.strip_prefix("POST /v1")?.split([' ', '?']).next()? {
             "/chat/completions" => Some(Self::Chat),
             "/responses" => Some(Self::Responses),
+            "/messages" => Some(Self::Messages),
             path => path.contains(":streamGenerateContent").then_some(Self::Gemini),
         }
     }
@@ -48,16 +50,26 @@ impl Api {
                 };
                 list(&request["contents"]).into_iter().flat_map(messages).collect()
             }
+            Self::Messages => list(&request["messages"]).iter().map(chat_message).collect(),
         }
     }
 
     /// The events that stream a response, and those that close it. Its ids are made from `seed`.
-    pub fn events(self, step: &Step, seed: u64) -> (Vec<Value>, Vec<String>) {
+    pub fn events(self, step: &Step, seed: u64, model: &Value) -> (Vec<Value>, Vec<String>) {
         match self {
             Self::Chat => chat(step, seed),
             Self::Responses => responses(step, seed),
             Self::Gemini => gemini(step),
+            Self::Messages => messages(step, seed, model),
         }
+    }
+
+    /// An event as it goes over the wire.
+    pub fn frame(self, event: &str) -> String {
+        let named =
+            serde_json::from_str::<Value>(event).ok().filter(|_| matches!(self, Self::Messages));
+        let name = named.and_then(|event| Some(format!("event: {}\n", event["type"].as_str()?)));
+        format!("{}data: {event}\n\n", name.unwrap_or_default())
     }
 }
 
@@ -150,4 +162,68 @@ fn gemini(step: &Step) -> (Vec<Value>, Vec<String>) {
         "totalTokenCount": usage.prompt + usage.completion,
     });
     (thoughts.chain(text).chain(calls).map(candidate).collect(), vec![end.to_string()])
+}
+
+/// One of Claude's messages without what it adds: its notes, and prompts that got no answer.
+fn chat_message(turn: &Value) -> Value {
+    let plain = || vec![json!({ "type": "text", "text": turn["content"] })];
+    let blocks = turn["content"].as_array().cloned().unwrap_or_else(plain);
+    let texts = blocks.iter().filter_map(|block| block["text"].as_str());
+    // The description of a background command is the prompt for the work that follows its end.
+    let ended = texts.clone().find_map(|text| {
+        text.split_once("<summary>Background command \"")?.1.split_once("\" completed")
+    });
+    if let Some((description, _)) = ended {
+        return json!({ "role": "user", "content": description });
+    }
+    let is_added = |text: &&str| {
+        ["<system-reminder>", "[Image: source: "].iter().any(|it| text.starts_with(it))
+    };
+    let mut texts: Vec<_> = texts.filter(|text| !is_added(text)).collect();
+    // It ends each earlier message with a line break when it joins them.
+    let last = texts[..texts.len().saturating_sub(1)].iter().rposition(|text| text.ends_with('\n'));
+    texts.drain(..last.map_or(0, |last| last + 1));
+    let content: Vec<_> = texts.iter().map(|text| json!({ "text": text })).collect();
+    let calls: Vec<_> = blocks.iter().filter(|block| block["type"] == "tool_use").collect();
+    json!({ "role": turn["role"], "content": content, "tool_calls": calls })
+}
+
+fn messages(step: &Step, seed: u64, model: &Value) -> (Vec<Value>, Vec<String>) {
+    let mut blocks = Vec::<(Value, Vec<Value>)>::new();
+    if !step.reasoning.is_empty() {
+        let deltas = words(&step.reasoning)
+            .map(|word| json!({ "type": "thinking_delta", "thinking": word }));
+        let signature = json!({ "type": "signature_delta", "signature": "scripted" });
+        let block = json!({ "type": "thinking", "thinking": "", "signature": "" });
+        blocks.push((block, deltas.chain([signature]).collect()));
+    }
+    if !step.text.is_empty() {
+        let deltas = words(&step.text).map(|word| json!({ "type": "text_delta", "text": word }));
+        blocks.push((json!({ "type": "text", "text": "" }), deltas.collect()));
+    }
+    for (index, call) in step.calls.iter().enumerate() {
+        let id = format!("toolu_{seed:016x}{index}");
+        let block = json!({ "type": "tool_use", "id": id, "name": call.name, "input": {} });
+        let delta = json!({ "type": "input_json_delta", "partial_json": call.input.to_string() });
+        blocks.push((block, vec![delta]));
+    }
+    let usage = step.usage();
+    // Claude goes on with the model that answered last.
+    let message = json!({
+        "id": format!("msg_{seed:016x}"), "type": "message", "role": "assistant", "model": model,
+        "content": [], "usage": { "input_tokens": usage.prompt, "output_tokens": 0 },
+    });
+    let mut events = vec![json!({ "type": "message_start", "message": message })];
+    for (index, (block, deltas)) in blocks.into_iter().enumerate() {
+        events
+            .push(json!({ "type": "content_block_start", "index": index, "content_block": block }));
+        let event =
+            |delta| json!({ "type": "content_block_delta", "index": index, "delta": delta });
+        events.extend(deltas.into_iter().map(event));
+        events.push(json!({ "type": "content_block_stop", "index": index }));
+    }
+    let delta =
+        json!({ "stop_reason": if step.calls.is_empty() { "end_turn" } else { "tool_use" } });
+    let end = json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": usage.completion } });
+    (events, vec![end.to_string(), json!({ "type": "message_stop" }).to_string()])
 }

@@ -16,6 +16,7 @@ pub fn translate(agent: Agent, call: &mut Call, told: &str) {
         Agent::Gemini => gemini(&call.name, &call.input),
         Agent::Codex => codex(&call.name, &call.input),
         Agent::Vibe => vibe(&call.name, &call.input),
+        Agent::Claude => claude(&call.name, &call.input),
     };
     let own = own.map(|(name, input)| (name.to_owned(), input));
     if let Some(translated) = own.or_else(|| host_tool(agent, call, told)) {
@@ -37,6 +38,8 @@ fn host_tool(agent: Agent, Call { name, input }: &Call, told: &str) -> Option<(S
         _ if !told.contains("hostapp") => return None,
         Agent::Gemini => (format!("mcp_hostapp_{name}"), input.clone()),
         Agent::Codex => (format!("mcp__hostapp.{name}"), input.clone()),
+        Agent::Claude if name.starts_with(char::is_uppercase) => return None,
+        Agent::Claude => (format!("mcp__hostapp__{name}"), input.clone()),
         Agent::Vibe => {
             let code = format!("async function main() {{ {}; }}", script("mcp_hostapp"));
             ("run_typescript".into(), json!({ "code": code }))
@@ -118,6 +121,22 @@ fn vibe(name: &str, given: &Value) -> Option<(&'static str, Value)> {
             "ask_user_question",
             questions(given, "multiSelect", |it| (it["multiple"] == true).into()),
         ),
+        _ => return None,
+    })
+}
+
+fn claude(name: &str, given: &Value) -> Option<(&'static str, Value)> {
+    Some(match name {
+        "read" => ("Read", json!({ "file_path": given["path"] })),
+        "write" => ("Write", json!({ "file_path": given["path"], "content": given["content"] })),
+        "edit" => ("Edit", replacement(given)),
+        "shell" => ("Bash", given.clone()),
+        "plan" => {
+            let todo =
+                |(text, status)| json!({ "content": text, "activeForm": text, "status": status });
+            ("TodoWrite", json!({ "todos": PLAN.map(todo) }))
+        }
+        "question" => ("AskUserQuestion", vibe(name, given)?.1),
         _ => return None,
     })
 }

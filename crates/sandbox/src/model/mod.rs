@@ -100,7 +100,7 @@ fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
         return Ok(stream.write_all(b"HTTP/1.0 404 Not scripted\r\n\r\n")?);
     };
     lock(log).requests.push(request.clone());
-    let send_step = |step: &Step| send_step(stream, api, step);
+    let send_step = |step: &Step| send_step(stream, api, step, &request["model"]);
     let messages = &api.messages(&request);
     let (prompt, steps_done) = last_prompt(messages);
     let plan = Plan::for_prompt(&prompt);
@@ -110,7 +110,10 @@ fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
     let wants_summary = prompt.starts_with("You MUST") && prompt.contains("## Objective");
     let sent = if messages.first().is_some_and(|first| text_of(first).starts_with("You name ")) {
         send_step(&Step::say(title(&prompt)))
-    } else if prompt.starts_with("Your task is to generate a very short title") {
+    } else if ["Your task is to generate a very short title", "<session>"]
+        .iter()
+        .any(|it| prompt.starts_with(it))
+    {
         send_step(&Step::say(json!({ "title": title(&prompt) }).to_string()))
     } else if prompt.ends_with("#silent")
         || (wants_summary && request.to_string().contains("#silent-summary"))
@@ -134,8 +137,9 @@ fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
 
 /// The title for the prompt that a request for one quotes.
 fn title(request: &str) -> String {
-    let quoted =
-        ["<message>", "first message:", "user:"].iter().find_map(|mark| request.split_once(mark));
+    let quoted = ["<message>", "first message:", "<session>", "user:"]
+        .iter()
+        .find_map(|mark| request.split_once(mark));
     let quoted = quoted.and_then(|(_, rest)| rest.split("</message>").next());
     let quoted = quoted.unwrap_or_default();
     scripts::title(if request.contains("<message>") {
@@ -203,15 +207,15 @@ fn send_failure(mut stream: &TcpStream, failure: &Failure) -> io::Result<()> {
     )
 }
 
-fn send_step(mut stream: &TcpStream, api: Api, step: &Step) -> io::Result<()> {
+fn send_step(mut stream: &TcpStream, api: Api, step: &Step, model: &Value) -> io::Result<()> {
     stream.write_all(b"HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")?;
-    let (pieces, closing) = api.events(step, crate::random()?);
+    let (pieces, closing) = api.events(step, crate::random()?, model);
     for (index, piece) in pieces.iter().enumerate() {
         if step.cut_after == Some(index) {
             return Ok(());
         }
-        stream.write_all(format!("data: {piece}\n\n").as_bytes())?;
+        stream.write_all(api.frame(&piece.to_string()).as_bytes())?;
         thread::sleep(step.pause);
     }
-    closing.iter().try_for_each(|event| stream.write_all(format!("data: {event}\n\n").as_bytes()))
+    closing.iter().try_for_each(|event| stream.write_all(api.frame(event).as_bytes()))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use egui_agent_playground::scripts::LOGO;
-use egui_agent_sandbox::Agent::{Codex, Gemini, OpenCode, Vibe};
+use egui_agent_sandbox::Agent::{Claude, Codex, Gemini, OpenCode, Vibe};
 use egui_agent_state::{
     Payload,
     backend::{Capability, Limit, Reply, Request},
@@ -29,6 +29,7 @@ pub fn asks_edits_stops_and_queues(rig: &Rig) {
         let ask = client.next_ask(session);
         let AskKind::Permission(permission) = &ask.kind else { panic!("{ask:?}") };
         assert!(permission.command.as_ref().unwrap().contains("touch approved.txt"), "{ask:?}");
+        assert!(permission.options.iter().all(|it| it.reach.is_some()), "{ask:?}");
         answer(client, &ask, allows);
         client.finish(session, runs + 1);
         let call = client.last_call(session).unwrap();
@@ -74,10 +75,12 @@ pub fn asks_edits_stops_and_queues(rig: &Rig) {
     let runs = client.runs(session);
     client.say(session, "steered");
     client.until(|it| it.answers(session).ends_with("steered") && !it.is_busy(session));
-    // Codex breaks its response off for a steer. The others get the prompt after their turn.
+    // Codex breaks its response off for a steer, and Claude takes it after the response. The
+    // others get it after their turn.
+    let steers = matches!(rig.agent, Claude | Codex);
     assert_eq!(client.answers(session).contains("word30"), rig.agent != Codex);
-    assert_eq!(client.has_limit(Limit::NoSteering), rig.agent != Codex);
-    assert_eq!(client.runs(session) - runs, if rig.agent == Codex { 1 } else { 2 });
+    assert_eq!(client.has_limit(Limit::NoSteering), !steers);
+    assert_eq!(client.runs(session) - runs, if steers { 1 } else { 2 });
 
     allow_all(client, session, "#fatal");
     assert_eq!(last_outcome(client, session), Some(Outcome::Failed));
@@ -105,7 +108,7 @@ pub fn offers_what_the_agent_has(rig: &Rig) {
     let found = client.request(Request::find_files(String::new(), "util".into(), 5));
     assert_eq!(found, Ok(Reply::Paths(vec!["src/util.rs".into()])));
 
-    if matches!(rig.agent, Codex | Vibe) {
+    if matches!(rig.agent, Claude | Codex | Vibe) {
         allow_all(client, session, "#tool plan");
         let has_plan = |it: &Part| matches!(it, Part::Tool(it) if it.details.todos.len() == 3);
         assert_eq!(client.parts(session).iter().filter(|it| has_plan(it)).count(), 1);
@@ -144,6 +147,7 @@ fn run_a_command(rig: &Rig, client: &mut Client, session: &SessionId) {
         OpenCode => ("compact", "Objective"),
         Gemini => ("about", "Version"),
         Codex => ("status", "Model"),
+        Claude => ("context", "Context Usage"),
         Vibe => ("log", "Log"),
     };
     assert!(client.catalog(Some(session)).unwrap().commands.iter().any(|it| it.name == name));

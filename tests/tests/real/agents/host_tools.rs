@@ -15,6 +15,8 @@ use crate::server::client::Client;
 #[derive(Deserialize, JsonSchema)]
 struct AddCircle {
     radius: f32,
+    centre: (f32, f32),
+    größe: u8,
 }
 
 /// Looks at the drawing.
@@ -38,12 +40,15 @@ pub fn the_hosts_tools_and_context_reach_the_model(rig: &Rig) {
         assert_eq!(it.asks_within(session).next(), None, "the user is asked twice");
         it.next_call()
     });
-    assert_eq!((call.arguments().radius, call.session()), (7.0, session));
+    let AddCircle { radius, centre, größe } = *call.arguments();
+    assert_eq!((radius, centre, größe, call.session()), (7.0, (1.0, 2.0), 3, session));
     call.reply("Circle no. 41");
     client.finish(session, 3);
     assert!(!rig.model_saw("Circle no. 41").is_empty());
     let card = last_card(client, session);
     assert_eq!((&*card.name, &*card.output), ("add_circle", "Circle no. 41"));
+    let is_card = |part: &&Part| matches!(part, Part::Tool(it) if it.name.contains("add_circle"));
+    assert_eq!(client.parts(session).iter().filter(is_card).count(), 2);
 
     // It comes after the agent has listed the tools, and needs no consent.
     client.add_tool(Tool::new::<Look>("look").read_only());
@@ -60,7 +65,7 @@ pub fn the_hosts_tools_and_context_reach_the_model(rig: &Rig) {
 
 #[track_caller]
 fn ask_to_add(client: &mut Client, session: &SessionId, allows: bool) {
-    client.say(session, r#"#tool add_circle {"radius":7}"#);
+    client.say(session, r#"#tool add_circle {"radius":7,"centre":[1,2],"gr__e-2":3}"#);
     let ask = client.next_ask(session);
     let AskKind::Permission(permission) = &ask.kind else { panic!("{ask:?}") };
     assert!(permission.arguments.as_ref().is_some_and(|it| it["radius"] == 7), "{ask:?}");

@@ -5,13 +5,17 @@ use std::{fs, process::Command};
 use anyhow::ensure;
 use egui_agent_sandbox::Agent;
 use egui_agent_state::{
-    Link,
+    Link, Load,
     backend::ErrorKind,
     model::{Outcome, Prompt},
+    notices::Problem,
 };
 
 use super::{Rig, answer, last_outcome};
-use crate::{screen::eventually, server::client::Client};
+use crate::{
+    screen::eventually,
+    server::client::{Client, text},
+};
 
 pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
     let mut client = rig.client();
@@ -69,6 +73,40 @@ pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
         drop(client);
         wait_for_no_process(rig);
     }
+}
+
+pub fn a_session_that_was_left_opens_elsewhere_and_is_repaired(rig: &Rig) {
+    let mut first = rig.client();
+    let session = &first.converse("Remember 4711");
+    first.shown().clear();
+    let mut second = rig.client();
+    second.shown().push(session.clone());
+    second.until(|it| {
+        first.flush();
+        it.transcript(session).is_some_and(|it| *it.load() == Load::Ready)
+    });
+    second.turn(session, text("#slow:8"));
+    assert_eq!(second.prompts(session), ["Remember 4711", "#slow:8"]);
+    let answers = second.answers(session);
+    drop(second);
+    first.show(session);
+    first.until(|it| it.answers(session) == answers);
+    drop(first);
+    wait_for_no_process(rig);
+
+    // The journal is cut off in the line that says that its last prompt has left.
+    let folder = fs::read_dir(rig.sandbox.home().join("client")).unwrap().next().unwrap().unwrap();
+    let mut files = fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().path());
+    let journal = files.find(|it| it.extension().is_some_and(|it| it == "jsonl")).unwrap();
+    let lines = fs::read_to_string(&journal).unwrap();
+    fs::write(&journal, &lines[..lines.rfind("delivered").unwrap()]).unwrap();
+    let mut client = rig.client();
+    client.show(session);
+    client.until(|it| it.answers(session).trim() == answers.trim());
+    assert_eq!(client.prompts(session), ["Remember 4711", "#slow:8"]);
+    assert_eq!(last_outcome(&client, session), Some(Outcome::Succeeded));
+    assert!(client.queued(session).is_empty());
+    assert!(matches!(client.notices()[0].problem, Problem::Damaged(_)));
 }
 
 /// Kills the process that the client started, and none of its children.

@@ -1,6 +1,7 @@
 //! One suite for every agent that speaks the Agent Client Protocol, judged by what the state shows
-//! and by what reaches the model. `cargo xtask agents` runs it on all four.
+//! and by what reaches the model. `cargo xtask agents` runs it on all five.
 
+mod claude;
 mod conversation;
 mod host_tools;
 mod lifetime;
@@ -22,6 +23,7 @@ macro_rules! suite {
             suite!(@ $agent, $(#[$attribute])? conversation offers_what_the_agent_has);
             suite!(@ $agent, $(#[$attribute])? host_tools the_hosts_tools_and_context_reach_the_model);
             suite!(@ $agent, $(#[$attribute])? lifetime outlives_either_side_and_leaves_no_process);
+            suite!(@ $agent, $(#[$attribute])? lifetime a_session_that_was_left_opens_elsewhere_and_is_repaired);
         }
     };
     (@ $agent:ident, $(#[$attribute:meta])? $module:ident $test:ident) => {
@@ -35,6 +37,7 @@ macro_rules! suite {
 
 suite!(opencode: OpenCode);
 suite!(gemini: Gemini);
+suite!(claude_code: Claude);
 suite!(codex: Codex, #[ignore = "`cargo xtask agents` runs it"]);
 suite!(vibe: Vibe, #[ignore = "`cargo xtask agents` runs it"]);
 

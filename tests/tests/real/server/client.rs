@@ -108,6 +108,11 @@ impl Client {
         client
     }
 
+    /// The sessions that are on screen.
+    pub fn shown(&mut self) -> &mut Vec<SessionId> {
+        &mut self.shown
+    }
+
     /// Moves the clock on, in place of waiting for a timeout.
     pub fn skip(&mut self, time: Duration) {
         self.skipped += time;
