@@ -9,8 +9,10 @@ const PLAIN_WORDS: &str = "yes no ok allow approve accept proceed deny reject de
     once just this the time always never for during remainder rest of all future session sessions \
     and don't ask again";
 
+type Wording = (&'static str, Reach, fn(String) -> Covered);
+
 /// The labels that say more. `*` stands for a name.
-const WORDINGS: &[(&str, Reach, fn(String) -> Covered)] = &[
+const WORDINGS: &[Wording] = &[
     ("Yes, implement this plan", Reach::Once, |_| Covered::Request),
     ("Yes, manually approve edits", Reach::Once, |_| Covered::Request),
     ("Yes, enter plan mode", Reach::Once, |_| Covered::Request),

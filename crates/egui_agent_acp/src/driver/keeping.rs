@@ -61,7 +61,7 @@ impl Driver {
         if has_changed {
             journal.start_over(&lines)?;
             session.summary.catch_up(&lines);
-            session.summary.left_queue.extend(assumed_sent.into_iter().map(|id| (id, true)));
+            assumed_sent.iter().for_each(|line| _ = session.summary.witness(line, false));
             (session.summary.is_damaged, session.is_whole) = (false, false);
         }
         (session.journal, session.history) = (Some(journal), History::at_rest(lines));

@@ -18,7 +18,7 @@ pub(crate) struct Repaired {
     pub was_damaged: bool,
     pub has_changed: bool,
     /// The steers that were on their way at a crash.
-    pub assumed_sent: Vec<MessageId>,
+    pub assumed_sent: Vec<Line>,
     waiting: Vec<(MessageId, Delivery)>,
     steering: Vec<MessageId>,
     delivered: HashSet<MessageId>,
@@ -43,23 +43,30 @@ pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) ->
     }
     let mut follows_loss = false;
     for (place, (at, entry)) in lines.into_iter().enumerate() {
+        let is_free = |id: &MessageId| last_mention.get(id).is_none_or(|last| *last < place);
+        let was_sent =
+            |id: &MessageId| summary.left_queue.iter().any(|(left, sent)| left == id && *sent);
+        let may_have_started = follows_loss
+            && (summary.left_queue.is_empty()
+                || it.waiting.iter().any(|(id, _)| is_free(id) && was_sent(id)));
         let lacks_start = match &entry {
             _ if it.running_since.is_some() => false,
             // A turn can fail before its prompt leaves.
-            Entry::Ended(end) => follows_loss || !matches!(end.how, Ending::Failed(_)),
+            Entry::Ended(end) => may_have_started || !matches!(end.how, Ending::Failed(_)),
             Entry::Steering(_) | Entry::Stopping => true,
-            Entry::Update(update) => is_work(update) && (follows_loss || is_in_turn[place]),
+            Entry::Update(update) => is_work(update) && (may_have_started || is_in_turn[place]),
             _ => false,
         };
-        let is_free = |id: &MessageId| last_mention.get(id).is_none_or(|last| *last < place);
-        // A turn's steers are delivered before its end, but for the last, which may be on its way.
-        for id in it.steering.clone().iter().filter(|_| matches!(entry, Entry::Ended(_))) {
-            let was_taken =
-                it.steering.last() != Some(id) || summary.left_queue.contains(&(id.clone(), true));
-            if was_taken && is_free(id) {
-                it.deliver(at, id.clone());
+        // Steers are delivered in order and before their turn's end. Only the last can be on its way.
+        let steers = it.steering.clone();
+        let taken = match &entry {
+            Entry::Delivered { id, .. } => steers.iter().position(|it| it == id).unwrap_or(0),
+            Entry::Ended(_) => {
+                steers.len() - usize::from(steers.last().is_some_and(|it| !was_sent(it)))
             }
-        }
+            _ => 0,
+        };
+        steers[..taken].iter().filter(|id| is_free(id)).for_each(|id| it.deliver(at, id.clone()));
         if lacks_start {
             let id = it.next_prompt(summary, is_free);
             it.deliver(at, id.unwrap_or_else(|| format!("lost_{}_{place}", at.as_millis()).into()));
@@ -94,7 +101,7 @@ pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) ->
     // Nobody knows whether the agent took these.
     for id in it.steering.clone() {
         it.push(at, delivered(id.clone()));
-        it.assumed_sent.push(id);
+        it.assumed_sent.push((at, delivered(id)));
     }
     if let Some(since) = it.running_since {
         it.end_turn(at.max(since), Ending::Interrupted);

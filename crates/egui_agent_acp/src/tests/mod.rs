@@ -116,12 +116,12 @@ impl Rig {
 
     fn pump(&mut self) {
         for _ in 0..3 {
-            if let Some(shown) = &mut self.shown {
-                *shown = self.state.sessions().named_by_agent(shown).unwrap_or(shown).clone();
-                self.state.open(shown);
-            }
+            self.shown.iter().for_each(|shown| self.state.open(shown));
             let now = self.backend.now;
             self.state.pump(&mut self.backend, now);
+            if let Some(shown) = &mut self.shown {
+                *shown = self.state.sessions().named_by_agent(shown).unwrap_or(shown).clone();
+            }
         }
     }
 

@@ -260,6 +260,11 @@ impl World {
                 self.rig.hear(message);
             }
         }
+        let session = self.rig.session();
+        for _ in &self.typed {
+            self.rig.state.load_older(&session);
+            self.rig.pump();
+        }
     }
 
     fn check(&self) {
