@@ -14,6 +14,7 @@ const LANGUAGES: [(&str, &str); 2] = [("en-US", "English"), ("de", "Deutsch")];
 #[derive(Default)]
 pub struct SettingsWindow {
     is_confirming_clear: bool,
+    is_question_new: bool,
     has_focused: bool,
     /// Whether clearing takes the agents' journals along; `None` if there are none.
     with_journals: Option<bool>,
@@ -61,7 +62,7 @@ impl SettingsWindow {
                         language_row(ui, texts, follows_system, &mut choice);
                         look_rows(ui, texts, settings);
                         row(ui, texts.get("demo-notify"), |ui| {
-                            ui.checkbox(&mut settings.notifies, texts.get("demo-notify-on"));
+                            checkbox(ui, &mut settings.notifies, texts.get("demo-notify-on"));
                             if settings.notifies {
                                 crate::platform::notifications::show_permission(ui, texts);
                             }
@@ -85,16 +86,11 @@ impl SettingsWindow {
         row(ui, texts.get("demo-state"), |ui| {
             if !self.is_confirming_clear {
                 self.is_confirming_clear = ui.button(texts.get("demo-state-clear")).clicked();
+                self.is_question_new = true;
                 return;
             }
-            // Cancel takes the first button's place, and with it the focus and a double click.
+            // Cancel takes the first button's place, and with it the focus.
             let cancelled = ui.button(texts.get("common-cancel")).clicked();
-            let confirmed = ui
-                .button(
-                    RichText::new(texts.get("demo-state-clear-confirm"))
-                        .color(ui.visuals().error_fg_color),
-                )
-                .clicked();
             ui.end_row();
             ui.weak(texts.get("demo-state-clear-warning"));
             if self.has_working_agent {
@@ -103,10 +99,18 @@ impl SettingsWindow {
             }
             if let Some(with_journals) = &mut self.with_journals {
                 ui.end_row();
-                ui.checkbox(with_journals, texts.get("demo-state-clear-journals"));
+                checkbox(ui, with_journals, texts.get("demo-state-clear-journals"));
                 ui.end_row();
                 ui.weak(texts.get("demo-state-clear-journals-about"));
             }
+            // Last, so that the way to it leads past all that would be lost.
+            ui.end_row();
+            let label = RichText::new(texts.get("demo-state-clear-confirm"));
+            let confirm = ui.button(label.color(ui.visuals().error_fg_color));
+            if std::mem::take(&mut self.is_question_new) {
+                confirm.scroll_to_me(None);
+            }
+            let confirmed = confirm.clicked();
             self.is_confirming_clear = !cancelled && !confirmed;
             if confirmed {
                 *choice = Some(Choice::ClearSavedState {
@@ -164,6 +168,14 @@ fn connection_row(ui: &mut Ui, texts: &Texts, target: &Target, choice: &mut Opti
             Target::Server(server) => format!("{}  {}", server.address, server.directory),
         });
     });
+}
+
+/// With a button's outline, an empty box would hardly show.
+fn checkbox(ui: &mut Ui, is_checked: &mut bool, label: String) {
+    let (usual, ink) = (ui.style().clone(), ui.visuals().weak_text_color());
+    ui.visuals_mut().widgets.inactive.bg_stroke.color = ink;
+    ui.checkbox(is_checked, label);
+    ui.set_style(usual);
 }
 
 fn row(ui: &mut Ui, title: String, controls: impl FnOnce(&mut Ui)) {

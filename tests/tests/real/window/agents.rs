@@ -16,7 +16,10 @@ fn an_agent_is_started_from_the_dialog_and_its_session_outlasts_a_killed_window(
     window.click("Connect…")?;
     window.click("Agent on this machine")?;
     window.fill("Agent or command", &sandbox.command)?;
+    // In a slow frame, the last key would go to the field that is clicked next.
+    window.see(&sandbox.command)?;
     window.fill("Project folder", &sandbox.directory.to_string_lossy())?;
+    window.see(&sandbox.directory.to_string_lossy())?;
     window.click("Start agent")?;
     window.see("gemini-2.5-pro")?;
     window.fill("Prompt", "#slow:3000")?;
