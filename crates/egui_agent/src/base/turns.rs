@@ -6,8 +6,6 @@ use egui_agent_state::model::{
     Body, FileDiff, Message, RunError, Step, ToolCall, ToolKind, ToolStatus,
 };
 
-use super::labels::relative_path;
-
 pub(crate) fn step_of(message: &Message) -> Option<&Step> {
     if let Body::Assistant(step) = &message.body { Some(step) } else { None }
 }
@@ -45,37 +43,21 @@ pub(crate) enum FileCount {
 /// The files that the backend's comparisons have found, and those that only tools report.
 pub(crate) fn count_changed_files<'a>(
     steps: impl Iterator<Item = &'a Step>,
-    directory: &str,
+    directory: &'a str,
 ) -> FileCount {
-    let (mut compared, mut reported) = (BTreeSet::new(), BTreeSet::new());
-    let (mut has_commands, mut is_blind) = (false, false);
+    let mut files = BTreeSet::new();
+    let (mut has_commands, mut has_missed_some, mut is_blind) = (false, false, false);
     for step in steps {
-        compared.extend(step.changed_files.iter().map(String::as_str));
-        let files = tool_diffs(step).map(|diff| &diff.file).chain(written_files(step));
-        reported.extend(files.map(|file| relative_path(file, directory).trim_start_matches("./")));
+        files.extend(step.changed_files.iter().map(String::as_str));
+        files.extend(step.uncompared_files(directory).inspect(|_| has_missed_some = true));
         let runs_commands = runs_commands(step);
         has_commands |= runs_commands;
         is_blind |= runs_commands && step.is_uncompared;
     }
-    reported.retain(|file| {
-        !compared.contains(file) && !compared.iter().any(|it| is_same_file(it, file, directory))
-    });
-    let count = compared.len() + reported.len();
-    match is_blind || has_commands && !reported.is_empty() {
-        true => FileCount::AtLeast(count),
-        false => FileCount::Exactly(count),
+    match is_blind || has_commands && has_missed_some {
+        true => FileCount::AtLeast(files.len()),
+        false => FileCount::Exactly(files.len()),
     }
-}
-
-/// A comparison names a file from the root of its checkout, and a tool from the session's folder.
-fn is_same_file(compared: &str, reported: &str, directory: &str) -> bool {
-    fn upwards(path: &str) -> impl Iterator<Item = &str> {
-        path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "."))
-    }
-    let is_absolute = reported.starts_with(['/', '\\']) || reported.get(1..2) == Some(":");
-    let mut whole = upwards(reported).chain(upwards(directory));
-    upwards(compared).all(|part| whole.next() == Some(part))
-        && (is_absolute || upwards(compared).count() >= upwards(reported).count())
 }
 
 /// Whether the agent waits for this command, and could go on without it.

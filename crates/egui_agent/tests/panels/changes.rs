@@ -317,3 +317,15 @@ fn an_undo_names_the_tools_that_have_changed_the_app() {
         assert_eq!(shows(rig, "Reverted to here"), !is_asked);
     }
 }
+
+#[test]
+fn other_line_endings_are_named_in_place_of_lines_that_look_the_same() {
+    let link = extended(&Playground::empty(), |request| {
+        let files = vec![FileDiff::new("a", "@@ -1 +1 @@\n-same words\n+same words\r\n")];
+        matches!(request, Request::Changes { .. }).then_some(Ok(Reply::Diffs(files)))
+    });
+    let mut rig = panel(link);
+    perform(&mut rig, Action::ToggleChanges);
+    until_shown(&mut rig, "from LF to CRLF");
+    assert!(!shows(&rig, "same words"));
+}

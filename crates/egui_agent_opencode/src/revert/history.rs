@@ -39,6 +39,8 @@ pub(super) struct FileHistory {
     other_edits: OtherEdits,
     /// Its steps changed it and changed it back.
     cancels_out: bool,
+    /// It is or was a symbolic link, which the server reads through.
+    is_link: bool,
     pub has_hidden_steps: bool,
 }
 
@@ -66,7 +68,10 @@ pub(super) fn of_files(
         if is_redo {
             histories.entry(file.clone()).or_insert_with(|| FileHistory::new(Blob::before(taken)));
         }
-        histories.entry(file.clone()).and_modify(|it| it.after = Blob::after(taken));
+        histories.entry(file.clone()).and_modify(|it| {
+            it.after = Blob::after(taken);
+            it.is_link |= is_link(taken);
+        });
     }
     histories
 }
@@ -96,6 +101,7 @@ impl Turn {
             origin,
             other_edits: if has_other_mode { OtherEdits::Possible } else { OtherEdits::Absent },
             cancels_out: first == earliest && first < last && compared.is_some() && diff.is_none(),
+            is_link: diff.is_some_and(is_link),
             has_hidden_steps: last >= shown,
             before: before.or(taken_to),
         })
@@ -111,6 +117,7 @@ impl FileHistory {
             origin: None,
             other_edits: OtherEdits::Absent,
             cancels_out: false,
+            is_link: false,
             has_hidden_steps: true,
         }
     }
@@ -118,6 +125,7 @@ impl FileHistory {
     fn extend(&mut self, later: Self) {
         self.has_hidden_steps |= later.has_hidden_steps;
         self.cancels_out &= later.cancels_out;
+        self.is_link |= later.is_link;
         if !later.steps.is_empty() {
             let between = differ(self.after.as_ref(), later.before.as_ref());
             self.other_edits = self.other_edits.max(between).max(later.other_edits);
@@ -127,6 +135,9 @@ impl FileHistory {
 
     /// `None` if it is as it would be put back.
     pub fn verdict(&self, record: &Record, file: &str, now: Option<&[u8]>) -> Option<RevertedFile> {
+        if self.is_link {
+            return Some(self.unread(file));
+        }
         let state = Blob::of(now);
         let is_gone_again = self.cancels_out && state == Blob::Absent;
         if self.before.as_ref().map_or(is_gone_again, |before| *before == state) {
@@ -138,9 +149,16 @@ impl FileHistory {
             true => since,
             false => self.other_edits.max(since).max(self.unexplained(record, file, now)),
         };
-        let mut reverted = RevertedFile::new(file, other_edits);
-        reverted.is_deleted = self.before == Some(Blob::Absent);
+        let mut reverted = self.unread(file);
+        reverted.other_edits = other_edits;
         Some(reverted)
+    }
+
+    /// The verdict without knowing what it holds now.
+    pub fn unread(&self, file: &str) -> RevertedFile {
+        let mut reverted = RevertedFile::new(file, OtherEdits::Possible);
+        reverted.is_deleted = self.before == Some(Blob::Absent);
+        reverted
     }
 
     /// What there is in the file besides the edits of tools.
@@ -221,6 +239,10 @@ fn creates(edit: &Edit) -> bool {
         Edit::Write { creates, .. } => *creates,
         Edit::Patch(FileDiff { status, .. }) | Edit::Untold(status) => *status == FileStatus::Added,
     }
+}
+
+fn is_link(diff: &FileDiff) -> bool {
+    diff.patch.lines().take(2).any(|line| line.ends_with(" 120000"))
 }
 
 fn is_mode(line: &str) -> bool {

@@ -18,7 +18,7 @@ use self::history::{FileHistory, Turn};
 use crate::{
     connect::Server,
     files,
-    http::{Answer, Http},
+    http::{Answer, Http, or_refused},
     paths,
     record::{Entry, Kind, PARALLEL_READS, Record, Run},
 };
@@ -168,8 +168,15 @@ async fn compare(
 ) -> Result<Vec<RevertedFile>, Error> {
     let compare = |file: String| async move {
         let path = paths::within(&record.root, &file).unwrap_or(&file);
-        let now = files::read(http, &record.root, path).await?;
-        Ok::<_, Error>(histories[&file].verdict(record, &file, now.as_deref()))
+        let history = &histories[&file];
+        let now = or_refused(files::read(http, &record.root, path).await)?;
+        let verdict = now.as_ref().and_then(|now| history.verdict(record, &file, now.as_deref()));
+        // A folder, such as a repository that the agent has cloned, reads as missing. It would be
+        // deleted with all that it holds.
+        let is_unread = now.is_none()
+            || now == Some(None)
+                && or_refused(files::list(http, &record.folder, &file).await)?.is_some();
+        Ok::<_, Error>(if is_unread { Some(history.unread(&file)) } else { verdict })
     };
     let files: Vec<_> = histories.keys().cloned().collect();
     let compared = stream::iter(files).map(compare).buffered(PARALLEL_READS);

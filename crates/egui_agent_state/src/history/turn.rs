@@ -2,7 +2,7 @@
 
 use crate::{
     State,
-    model::{Body, MessageId, Part, SessionId},
+    model::{Body, MessageId, Part, SessionId, Step, ToolKind, ToolStatus},
 };
 
 /// A prompt and what the agent has made of it so far.
@@ -13,7 +13,7 @@ pub struct Turn {
     pub prompt: MessageId,
     /// The Markdown of the last response that had any text.
     pub reply: String,
-    /// The files that changed, each once, as the server writes their paths.
+    /// The files that are known to have changed, each once, as the server writes their paths.
     pub changed_files: Vec<String>,
 }
 
@@ -27,6 +27,7 @@ impl State {
         if transcript.gaps().any(|gap| gap.before > start) {
             return None;
         }
+        let directory = self.directory_of(Some(session)).unwrap_or_default();
         let mut turn =
             Turn { prompt: prompt.id.clone(), reply: String::new(), changed_files: Vec::new() };
         for (_, message) in transcript.range(start..) {
@@ -40,9 +41,44 @@ impl State {
                 turn.reply = texts.join("\n\n");
             }
             turn.changed_files.extend(step.changed_files.iter().cloned());
+            turn.changed_files.extend(step.uncompared_files(directory).map(str::to_owned));
         }
         turn.changed_files.sort();
         turn.changed_files.dedup();
         Some(turn)
     }
+}
+
+impl Step {
+    /// The files that its tools have changed and that `changed_files` lacks, such as ignored ones.
+    /// Those in `directory`, where its session works, are named from there.
+    pub fn uncompared_files<'a>(&'a self, directory: &'a str) -> impl Iterator<Item = &'a str> {
+        let reported = self.calls().flat_map(|call| {
+            let is_untold = matches!(call.purpose.kind, ToolKind::Write | ToolKind::Edit)
+                && call.status == ToolStatus::Completed
+                && call.details.diffs.is_empty();
+            let untold = call.purpose.locations.iter().filter(move |_| is_untold);
+            call.details.diffs.iter().map(|diff| &diff.file).chain(untold)
+        });
+        let relative = move |file: &'a String| {
+            let rest = file.strip_prefix(directory).filter(|_| !directory.is_empty());
+            rest.and_then(|it| it.strip_prefix(SEPARATORS)).unwrap_or(file).trim_start_matches("./")
+        };
+        reported.map(relative).filter(move |file| {
+            !self.changed_files.iter().any(|compared| is_same_file(compared, file, directory))
+        })
+    }
+}
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// A comparison names a file from the root of its checkout, and a tool from the session's folder.
+fn is_same_file(compared: &str, reported: &str, directory: &str) -> bool {
+    fn upwards(path: &str) -> impl Iterator<Item = &str> {
+        path.rsplit(SEPARATORS).filter(|part| !matches!(*part, "" | "."))
+    }
+    let is_absolute = reported.starts_with(SEPARATORS) || reported.get(1..2) == Some(":");
+    let mut whole = upwards(reported).chain(upwards(directory));
+    upwards(compared).all(|part| whole.next() == Some(part))
+        && (is_absolute || upwards(compared).count() >= upwards(reported).count())
 }

@@ -410,3 +410,16 @@ fn a_move_that_a_revert_has_deleted_still_protects_the_new_checkout() {
     assert_eq!(project.agree(revert), []);
     assert_eq!(fs::read_to_string(theirs).unwrap(), "mine");
 }
+
+#[test]
+fn a_cloned_repository_and_a_link_are_named_before_they_are_deleted() {
+    let mut project = Project::new("revert-clone");
+    let session = project.client.converse(&shell("git clone -q . copy; ln -s nowhere link"));
+    let mut undo = Revert::undo(&mut project.client, &session).unwrap();
+    let expected = ["copy", "link"].map(|it| one(it, true, OtherEdits::Possible)).concat();
+    assert_eq!(project.question(&mut undo), Some(expected));
+    undo.confirm(&mut project.client);
+    project.client.until(|it| undo.update(it));
+    project.client.until(|it| it.sessions().get(&session).unwrap().revert.is_some());
+    assert!(["copy", "link"].iter().all(|it| project.folder.join(it).symlink_metadata().is_err()));
+}
