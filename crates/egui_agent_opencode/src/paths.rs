@@ -5,11 +5,12 @@ use crate::file_uri::is_absolute;
 
 pub(crate) fn absolute(folder: &str, path: &str) -> String {
     let mut whole = if is_absolute(path) { path.to_owned() } else { format!("{folder}/{path}") };
-    if !folder.starts_with('/') {
+    let is_windows = !folder.starts_with('/') || folder.starts_with("//");
+    if is_windows {
         whole = whole.replace('\\', "/");
     }
     // A network share begins with two separators.
-    let start = if !folder.starts_with('/') && whole.starts_with("//") { "/" } else { "" };
+    let start = if is_windows && whole.starts_with("//") { "/" } else { "" };
     let mut parts = Vec::new();
     for part in whole.split('/') {
         match part {
