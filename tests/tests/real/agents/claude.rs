@@ -108,3 +108,11 @@ fn a_call_that_it_has_given_up_never_runs() {
     assert!(client.next_call::<Value>().is_none());
     assert_eq!(client.last_call(session).unwrap().status, ToolStatus::Failed);
 }
+
+/// The one of the five that CI runs, since it starts its agent three times.
+#[test]
+fn its_sessions_change_windows_and_are_repaired() {
+    super::lifetime::a_session_that_was_left_opens_elsewhere_and_is_repaired(&Rig::start(
+        Agent::Claude,
+    ));
+}

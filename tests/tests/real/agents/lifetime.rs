@@ -1,6 +1,6 @@
 //! The agent or the client ends in mid-work.
 
-use std::{fs, process::Command};
+use std::{fs, process::Command, thread, time::Duration};
 
 use anyhow::ensure;
 use egui_agent_sandbox::Agent;
@@ -12,10 +12,7 @@ use egui_agent_state::{
 };
 
 use super::{Rig, answer, last_outcome};
-use crate::{
-    screen::eventually,
-    server::client::{Client, text},
-};
+use crate::{screen::eventually, server::client::Client};
 
 pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
     let mut client = rig.client();
@@ -85,7 +82,15 @@ pub fn a_session_that_was_left_opens_elsewhere_and_is_repaired(rig: &Rig) {
         first.flush();
         it.transcript(session).is_some_and(|it| *it.load() == Load::Ready)
     });
-    second.turn(session, text("#slow:8"));
+    second.say(session, "#slow:8");
+    second.until(|it| {
+        // Codex itself refuses the session for a minute after it was closed, so the prompt waits.
+        if rig.agent == Agent::Codex && it.queue_paused(session) {
+            thread::sleep(Duration::from_secs(5));
+            it.resume_queue(session);
+        }
+        it.answers(session).contains("word8") && !it.is_busy(session)
+    });
     assert_eq!(second.prompts(session), ["Remember 4711", "#slow:8"]);
     let answers = second.answers(session);
     drop(second);
