@@ -61,8 +61,11 @@ pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) ->
         let steers = it.steering.clone();
         let taken = match &entry {
             Entry::Delivered { id, .. } => steers.iter().position(|it| it == id).unwrap_or(0),
-            Entry::Ended(_) => {
-                steers.len() - usize::from(steers.last().is_some_and(|it| !was_sent(it)))
+            Entry::Ended(end) => {
+                let last_sent = summary.left_queue.iter().rfind(|(_, sent)| *sent).map(|it| &it.0);
+                let is_last_turn = summary.turn_end == Some((at, end.how.clone()));
+                let was_taken = |id| was_sent(id) && (last_sent != Some(id) || is_last_turn);
+                steers.len() - usize::from(steers.last().is_some_and(|id| !was_taken(id)))
             }
             _ => 0,
         };
