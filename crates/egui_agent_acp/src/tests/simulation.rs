@@ -226,6 +226,7 @@ impl World {
                 rig.shown = None;
                 (0..random.u8(..5)).for_each(|_| rig.wait(Duration::from_secs(1)));
                 rig.shown = Some(session);
+                rig.pump();
             }
             (91.., _) => self.recover(),
             _ => {}
