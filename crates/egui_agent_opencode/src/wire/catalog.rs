@@ -48,8 +48,9 @@ pub(crate) fn model(json: &Value, providers: &HashMap<String, String>) -> Option
 pub(crate) fn command(json: &Value) -> Option<Command> {
     let mut command = Command::new(json["name"].as_str()?);
     command.description = json["description"].text();
-    // The list does not say which commands name an agent or a model.
-    command.may_switch = true;
+    // The list does not say which commands name an agent or a model. The server's own for goals
+    // names none, and has to reach a running task.
+    command.may_switch = command.name != "goal";
     Some(command)
 }
 

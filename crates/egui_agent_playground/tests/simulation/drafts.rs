@@ -105,6 +105,38 @@ fn a_command_with_its_own_agent_changes_neither_other_prompts_nor_the_pickers() 
 }
 
 #[test]
+fn a_typed_command_waits_for_the_running_task_and_a_prompt_steers_it() {
+    for (text, delivery) in [("/Outline it", Delivery::Queue), ("/usr is full", Delivery::Steer)] {
+        let mut scene = Scene::busy(None);
+        let session = scene.session.clone();
+        scene.submit(Some(&session), text);
+        let waiting: Vec<_> = scene.state().waiting(&session).map(|it| it.delivery).collect();
+        assert_eq!(waiting, [delivery]);
+        assert_eq!(scene.agent(), "build");
+    }
+}
+
+#[test]
+fn a_prompt_that_a_revert_hands_back_brings_its_picks() {
+    let mut scene = Scene::busy(None);
+    let session = scene.session.clone();
+    scene.send(0, "plan", "read only", Delivery::Queue);
+    scene.run();
+    scene.stop();
+    scene.state().pick_agent(Some(&session), "build".into());
+    let mut undo = Revert::undo(scene.state(), &session).unwrap();
+    scene.run();
+    assert!(!undo.update(scene.state()));
+    undo.confirm(scene.state());
+    scene.state().pursue_revert(undo);
+    scene.run();
+    let (number, _) = scene.state().offers(Some(&session)).next().unwrap();
+    scene.state().restore_offer(number, Some(&session));
+    assert_eq!(scene.state().draft(Some(&session)).text(), "read only");
+    assert_eq!(scene.agent(), "plan");
+}
+
+#[test]
 fn an_edit_keeps_the_picks_of_its_entry_through_a_reload() {
     // The first waits on the server, and the second here.
     for (own, picked) in [("build", "plan"), ("plan", "build")] {

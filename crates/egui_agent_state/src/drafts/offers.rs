@@ -148,7 +148,25 @@ impl State {
 
     /// Puts a prompt in a session's draft if that is empty, and else on offer.
     pub fn put_prompt(&mut self, session: &SessionId, prompt: Prompt) {
-        self.put_content(Some(session), prompt.into());
+        self.put_prompt_with(session, prompt, None);
+    }
+
+    /// As [`put_prompt`](Self::put_prompt), with the picks that it was to run with.
+    pub(crate) fn put_prompt_with(
+        &mut self,
+        session: &SessionId,
+        prompt: Prompt,
+        picks: Option<Picks>,
+    ) {
+        let (content, draft) = (Content::from(prompt), self.draft_mut(Some(session)));
+        if draft.is_vacant() {
+            draft.set(content);
+            picks.into_iter().for_each(|picks| self.show_picks(Some(session), picks));
+        } else if *draft.content() != content && !content.is_blank() {
+            let offer =
+                Offer::new(Some(session.clone()), Some(Arc::new(content)), OfferCause::SetAside);
+            self.drafts.add_offer(Offer { picks, ..offer });
+        }
     }
 
     /// Empties a draft, and puts what it held on offer.

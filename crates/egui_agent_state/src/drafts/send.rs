@@ -163,14 +163,24 @@ impl State {
         content.expanded_text()
     }
 
-    /// How a draft would be sent now: as the setting says, or in the `other_way`.
+    /// How a draft would be sent now: as the setting says, or in the `other_way`. A command that may
+    /// bring its own agent waits for a running task unless it is sent in the other way.
     pub fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
         // An idle session takes either at once, but a queued prompt would wait behind paused ones.
         let can_wait =
             self.supports(Capability::Queue) && session.is_some_and(|id| !self.queue_paused(id));
         let must_wait = self.has_limit(Limit::NoSteering);
-        let waits = can_wait && (must_wait || self.preferences.queue_prompts != other_way);
+        let rather_waits = self.preferences.queue_prompts || self.might_switch_task(session);
+        let waits = can_wait && (must_wait || rather_waits != other_way);
         if waits { Delivery::Queue } else { Delivery::Steer }
+    }
+
+    /// Whether the draft is a command that, as a steer, might give a running task another agent.
+    fn might_switch_task(&self, session: Option<&SessionId>) -> bool {
+        let typed = self.drafts.get(session).text().trim_start().strip_prefix('/');
+        let name = typed.and_then(|typed| typed.split(char::is_whitespace).next());
+        let command = name.and_then(|name| self.catalog(session)?.command(name));
+        command.is_some_and(|it| it.may_switch) && session.is_some_and(|id| self.is_busy(id))
     }
 
     fn route(&self, session: Option<&SessionId>) -> Result<Route, Submitted> {

@@ -300,8 +300,10 @@ impl Revert {
         }
         let entries: Vec<_> =
             state.waiting(session).map(|it| (it.id.clone(), it.prompt().into_owned())).collect();
-        let prompts = undone.into_iter().chain(entries.iter().map(|(_, prompt)| prompt.clone()));
-        prompts.for_each(|prompt| state.put_prompt(session, prompt));
+        undone.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
+        for (entry, prompt) in &entries {
+            state.put_prompt_with(session, prompt.clone(), state.picks_of_entry(session, entry));
+        }
         state.synced.is_urgent = true;
         let request = Request::stage_revert(session.clone(), from.clone(), undoes_files);
         let reverted = session.clone();
@@ -313,9 +315,13 @@ impl Revert {
                     .waiting(&reverted)
                     .find(|it| *it.id == entry)
                     .map(|it| it.prompt().into_owned());
-                now.into_iter()
-                    .filter(|now| *now != prompt)
-                    .for_each(|edited| state.put_prompt(&reverted, edited));
+                if let Some(edited) = now.filter(|now| *now != prompt) {
+                    state.put_prompt_with(
+                        &reverted,
+                        edited,
+                        state.picks_of_entry(&reverted, &entry),
+                    );
+                }
                 state.remove_entry(&reverted, entry, None);
             }
         });

@@ -11,10 +11,15 @@ use crate::{
 
 impl State {
     pub(super) fn doubts_folder(&self, send: &Sending) -> bool {
-        let project = self.server().map(|server| &*server.directory);
-        !send.progress.has_folder
-            && self.directory_of(Some(&send.session)) != project
-            && self.backend_has(Capability::Files)
+        let folder = self.directory_of(Some(&send.session)).unwrap_or_default();
+        // The project may itself have been opened in a worktree.
+        let is_lasting = self.is_project_folder(folder)
+            && self.worktree_of(folder).map_or(self.worktrees().is_empty(), |it| it.is_main);
+        !send.progress.has_folder && !is_lasting && self.backend_has(Capability::Files)
+    }
+
+    fn is_project_folder(&self, folder: &str) -> bool {
+        self.server().is_some_and(|server| server.directory == folder)
     }
 
     pub(super) fn look_for_folder(&mut self, send: &Sending) {
@@ -40,6 +45,7 @@ impl State {
         let can_wait = !matches!(send.payload, Payload::Shell(_))
             && !send.progress.may_have_arrived
             && !self.is_uncreated(&send.session)
+            && !self.is_project_folder(&folder)
             && [Capability::Queue, Capability::Worktrees].into_iter().all(|it| self.supports(it));
         if !can_wait {
             return self.fail_send(id, Error::new(ErrorKind::MissingDirectory, folder));
