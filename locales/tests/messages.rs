@@ -58,7 +58,8 @@ fn code() -> String {
     let files = SOURCES.iter().flat_map(|folder| files_in(&root.join(folder)));
     let files = files.filter(|path| path.extension().is_some_and(|extension| extension == "rs"));
     let files = files.filter(|path| {
-        !path.ends_with("tests.rs") && !path.parent().is_some_and(|up| up.ends_with("tests"))
+        let mut below_sources = path.iter().rev().take_while(|part| *part != "src");
+        below_sources.all(|part| part != "tests" && part != "tests.rs")
     });
     let texts = files.map(|path| fs::read_to_string(path).unwrap());
     texts.map(|text| text.split("mod tests {").next().unwrap().to_owned()).collect()

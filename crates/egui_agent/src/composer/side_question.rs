@@ -74,8 +74,8 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
             show_with_bar(ui, area.min_scrolled_height(height), |ui| {
                 scroll_by_pages(ui);
-                if let Some((path, line)) = crate::content::show_markdown(ui, texts, id, text) {
-                    cx.state.emit(egui_agent_state::HostEvent::open_file(path, line));
+                if let Some(event) = crate::content::show_markdown(ui, texts, id, text) {
+                    cx.state.emit(event);
                 }
             });
             return;

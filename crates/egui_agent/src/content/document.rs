@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use egui::{Id, Rect, Ui, mutex::Mutex, vec2};
-use egui_agent_state::model::FileDiff;
+use egui_agent_state::{HostEvent, model::FileDiff};
 
 use super::{
     Copied, Edges, Marks, Selection, Sheet, SheetEvent, Tone,
@@ -16,19 +16,16 @@ use crate::{Texts, base::scrolling::input::unclaimed_swipe};
 /// These are measured even while out of view, so that a short document has its true height.
 const MEASURED_ROWS: usize = 24;
 
-/// Returns the file link that was clicked, as a path and a line.
-pub(crate) fn show_markdown(
-    ui: &mut Ui,
-    texts: &Texts,
-    id: Id,
-    text: &str,
-) -> Option<(String, Option<u32>)> {
+/// Returns the event for a file link that was clicked.
+pub(crate) fn show_markdown(ui: &mut Ui, texts: &Texts, id: Id, text: &str) -> Option<HostEvent> {
     with_document(ui, id, text, Blocks::new, |ui, blocks, rows| {
         let sheet = |ui: &Ui, index, width| {
             Sheet::markdown(ui, super::Owner { id, texts }, blocks, index, width, Tone::Normal)
         };
         match rows.show(ui, id, texts, blocks.len(), 60.0, sheet)? {
-            (_, SheetEvent::OpenFile { path, line, .. }) => Some((path, line)),
+            (_, SheetEvent::OpenFile { path, line, last_line }) => {
+                Some(HostEvent::open_lines(path, line, last_line))
+            }
             (index, SheetEvent::CopyCode) => {
                 ui.ctx().copy_text(blocks.code_around(index));
                 None

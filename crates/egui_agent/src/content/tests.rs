@@ -1,6 +1,7 @@
 use std::io::Cursor;
 
 use egui::{Event, Id, Key, Modifiers, OutputCommand, PointerButton, Pos2, ScrollArea, Vec2, vec2};
+use egui_agent_state::HostEvent;
 use egui_agent_state::model::{Attachment, FileDiff};
 use egui_kittest::{Harness, kittest::Queryable};
 
@@ -19,7 +20,7 @@ fn english() -> Texts {
 #[derive(Default)]
 struct Page {
     text: String,
-    opened: Vec<(String, Option<u32>)>,
+    opened: Vec<HostEvent>,
     commands: Vec<OutputCommand>,
 }
 
@@ -63,7 +64,7 @@ fn only_web_links_open_and_file_links_go_to_the_host() {
     }
     let web = egui::OpenUrl::new_tab("https://example.org");
     assert_eq!(harness.state().commands, [OutputCommand::OpenUrl(web)]);
-    assert_eq!(harness.state().opened, [("src/a.rs".to_owned(), Some(3))]);
+    assert_eq!(harness.state().opened, [HostEvent::open_file("src/a.rs", Some(3))]);
 }
 
 #[test]
@@ -164,7 +165,7 @@ fn a_wide_table_scrolls_sideways_by_wheel_bar_and_keys() {
     harness.run_steps(8);
     harness.get_by_label("WWW_MAXIMUM").click();
     harness.run_steps(2);
-    assert_eq!(harness.state().opened, [("src/a.rs".to_owned(), None)]);
+    assert_eq!(harness.state().opened, [HostEvent::open_file("src/a.rs", None)]);
 
     let bar = harness.get_by_label("Scroll the table sideways").rect();
     drag(&mut harness, bar.right_center() - vec2(5.0, 0.0), bar.left_center() + vec2(5.0, 0.0));

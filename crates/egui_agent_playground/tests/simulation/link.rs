@@ -30,6 +30,7 @@ struct Note {
     served_at: Option<Moment>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most packets are of the large kind")]
 enum Packet {
     Up(RequestId, Request),
     Down(RequestId, Incoming),

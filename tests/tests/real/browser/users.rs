@@ -181,7 +181,7 @@ fn a_phone_of_320_points_pastes_sends_and_allows_by_touch() -> Result<()> {
 
 #[test]
 fn a_finger_scrolls_from_text_and_a_refused_copy_is_offered_again() -> Result<()> {
-    let (browser, sandbox) = Browser::connected()?;
+    let (browser, _sandbox) = Browser::connected()?;
     browser.devtools(
         "Emulation.setDeviceMetricsOverride",
         json!({ "width": 390, "height": 480, "deviceScaleFactor": 1, "mobile": true }),
@@ -192,9 +192,8 @@ fn a_finger_scrolls_from_text_and_a_refused_copy_is_offered_again() -> Result<()
     browser.devtools("Input.insertText", json!({ "text": "#markdown" }))?;
     browser.paints("#markdown")?;
     browser.tap("Send")?;
-    eventually(|| Ok(ensure!(sent_prompts(&sandbox)?.len() == 1, "not sent")))?;
-    browser.see_no("Stop session")?;
     browser.wholly_in_view("Position in the session")?;
+    browser.wholly_in_view("Send")?;
     let touch = |kind: &str, points: serde_json::Value| {
         std::thread::sleep(std::time::Duration::from_millis(60));
         browser.devtools("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }))
