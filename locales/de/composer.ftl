@@ -49,6 +49,8 @@ composer-not-a-file = { $name } wurde nicht angehängt: Es ist ein Ordner oder s
 composer-file-unreadable = { $name } wurde nicht angehängt: Die Datei ließ sich nicht lesen. { $reason }
 composer-nothing-pasted = Es wurde nichts eingefügt: Die Zwischenablage ist leer, oder das Programm dahinter hat zu langsam geantwortet. Versuchen Sie es erneut oder hängen Sie den Text als Datei an.
 composer-no-dialog = Es ließ sich kein Dateidialog öffnen. Ziehen Sie die Datei hierher, fügen Sie sie ein oder installieren Sie xdg-desktop-portal oder zenity.
+composer-dialogs-off = Diese App hat keinen Dateidialog. Ziehen Sie die Datei stattdessen hierher.
+composer-images-off = Das Bild wurde nicht angehängt: Diese App kann keine Bilder einfügen. Hängen Sie es stattdessen als Datei an.
 composer-model-cannot-read = { $model } kann { $name } nicht lesen.
 
 composer-editing = Sie bearbeiten einen wartenden Prompt.

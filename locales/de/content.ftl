@@ -14,6 +14,7 @@ content-image-missing = { $name } kann nicht angezeigt werden: Der Server hat de
 content-image-format = { $name } kann nicht angezeigt werden: Es ist kein PNG-, JPEG-, GIF- oder WebP-Bild.
 content-image-damaged = { $name } kann nicht angezeigt werden: Das Bild ist beschädigt.
 content-image-too-large = { $name } kann nicht angezeigt werden: Es hat mehr als 64 Megapixel.
+content-images-off = { $name } kann nicht angezeigt werden: Diese App zeigt keine Bilder.
 content-copy-diff = Diff kopieren
 content-diagram = Diagramm
 content-diagram-error = Das Diagramm enthält einen Fehler: { $cause }

@@ -49,6 +49,8 @@ composer-not-a-file = { $name } was not attached: it is a folder or another thin
 composer-file-unreadable = { $name } was not attached: it could not be read. { $reason }
 composer-nothing-pasted = Nothing was pasted: the clipboard is empty, or the program that holds it answered too slowly. Try again, or attach the text as a file.
 composer-no-dialog = No file dialog could be opened. Drop or paste the file instead, or install xdg-desktop-portal or zenity.
+composer-dialogs-off = This app has no file dialog. Drop the file here instead.
+composer-images-off = The image was not attached: this app cannot paste images. Attach it as a file instead.
 composer-model-cannot-read = { $model } cannot read { $name }.
 
 composer-editing = Editing a waiting prompt.

@@ -14,6 +14,7 @@ content-image-missing = { $name } cannot be shown: the server did not send its c
 content-image-format = { $name } cannot be shown: it is not a PNG, JPEG, GIF or WebP image.
 content-image-damaged = { $name } cannot be shown: the image is damaged.
 content-image-too-large = { $name } cannot be shown: it has more than 64 megapixels.
+content-images-off = { $name } cannot be shown: this app does not show images.
 content-copy-diff = Copy diff
 content-diagram = Diagram
 content-diagram-error = The diagram has an error: { $cause }

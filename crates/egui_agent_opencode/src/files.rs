@@ -1,6 +1,6 @@
 //! Reading files and folders.
 
-use std::{ops::RangeInclusive, time::UNIX_EPOCH};
+use std::ops::RangeInclusive;
 
 use egui_agent_state::backend::{Error, ErrorKind};
 use reqwest::header;
@@ -17,8 +17,8 @@ pub(crate) async fn stamp(http: &Http, directory: &str, path: &str) -> Result<St
     let headers = http.head(&["fs", "read", path], &[(LOCATION, directory)]).await?;
     let header = |name| headers.get(name)?.to_str().ok();
     let read = || {
-        let date = httpdate::parse_http_date(header(header::LAST_MODIFIED)?).ok()?;
-        let second = date.duration_since(UNIX_EPOCH).ok()?.as_secs() * 1000;
+        let date = chrono::DateTime::parse_from_rfc2822(header(header::LAST_MODIFIED)?).ok()?;
+        let second = u64::try_from(date.timestamp_millis()).ok()?;
         let second = second..=second + 999;
         // The tag ends in the millisecond, but a browser shows it only to the server's own pages.
         let exact = header(header::ETAG)

@@ -30,7 +30,7 @@ impl Service {
     pub fn discover() -> Option<Self> {
         let state = std::env::var_os("XDG_STATE_HOME").filter(|value| !value.is_empty());
         let state =
-            state.map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".local/state")));
+            state.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".local/state")));
         Self::from_file(state?.join("opencode").join("service.json"))
     }
 

@@ -1,17 +1,10 @@
 //! The event stream.
 
-use std::{
-    future::poll_fn,
-    io,
-    pin::pin,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    task::Poll,
-};
+use std::{mem, pin::pin};
 
 use egui_agent_state::backend::{Error, ErrorKind, Event, ServerInfo};
 use futures_util::{StreamExt as _, future::select};
 use reqwest::{Method, header};
-use sse_stream::SseByteStream;
 
 use crate::{
     connect::Server,
@@ -65,45 +58,83 @@ pub(crate) async fn read(http: &Http, mut pass_on: impl FnMut(Frame<'_>)) -> Err
         return malformed("/api/event is not an event stream");
     }
 
-    let bytes_since_event = AtomicUsize::new(0);
-    let unreported_bytes = AtomicBool::new(false);
-    let chunks = response.bytes_stream().map(|chunk| {
-        let chunk = chunk.map_err(|error| io::Error::other(describe(&error)))?;
-        unreported_bytes.store(true, Relaxed);
-        if bytes_since_event.fetch_add(chunk.len(), Relaxed) + chunk.len() > SIZE_LIMIT {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        Ok::<_, io::Error>(chunk)
-    });
-    let mut frames = pin!(SseByteStream::new(chunks));
-
-    // The server is subscribed once its first frame, `server.connected`, is here.
+    let (mut chunks, mut parser) = (pin!(response.bytes_stream()), Parser::default());
+    // The server is subscribed once its first event, `server.connected`, is here.
     let mut is_open = false;
-    poll_fn(|context| {
-        while let Poll::Ready(frame) = frames.poll_next_unpin(context) {
-            let frame = match frame {
-                Some(Ok(frame)) => frame,
-                Some(Err(_)) if bytes_since_event.load(Relaxed) > SIZE_LIMIT => {
-                    return Poll::Ready(too_large(SIZE_LIMIT));
-                }
-                Some(Err(error)) => {
-                    return Poll::Ready(Error::new(ErrorKind::Lost, error.to_string()));
-                }
-                None => return Poll::Ready(Error::new(ErrorKind::Lost, "the event stream ended")),
-            };
-            bytes_since_event.store(0, Relaxed);
-            let Some(data) = frame.data else { continue };
-            unreported_bytes.store(false, Relaxed);
-            if !std::mem::replace(&mut is_open, true) {
-                pass_on(Frame::Open);
+    while let Some(chunk) = chunks.next().await {
+        let events = match chunk {
+            Ok(chunk) if parser.line.len() + parser.data.len() + chunk.len() > SIZE_LIMIT => {
+                return too_large(SIZE_LIMIT);
             }
-            pass_on(Frame::Data(&data));
-        }
-        // Heartbeats are comments, which the parser drops; a huge event on its way counts too.
-        if unreported_bytes.swap(false, Relaxed) && is_open {
+            Ok(chunk) => parser.feed(&chunk),
+            Err(error) => return Error::new(ErrorKind::Lost, describe(&error)),
+        };
+        // Heartbeats are comments. A piece of a huge event counts as one too.
+        if events.is_empty() && is_open {
             pass_on(Frame::SignOfLife);
         }
-        Poll::Pending
-    })
-    .await
+        for data in events {
+            let Ok(data) = str::from_utf8(&data) else {
+                return Error::new(ErrorKind::Lost, "an event is not UTF-8");
+            };
+            if !mem::replace(&mut is_open, true) {
+                pass_on(Frame::Open);
+            }
+            pass_on(Frame::Data(data));
+        }
+    }
+    Error::new(ErrorKind::Lost, "the event stream ended")
+}
+
+/// Reads server-sent events, of which OpenCode uses only the `data` field.
+#[derive(Default)]
+struct Parser {
+    line: Vec<u8>,
+    /// The unfinished event's data, with a line feed after each of its lines.
+    data: Vec<u8>,
+    last_byte: u8,
+}
+
+impl Parser {
+    /// Returns the data of each event that ends in `chunk`.
+    fn feed(&mut self, chunk: &[u8]) -> Vec<Vec<u8>> {
+        let mut events = Vec::new();
+        for &byte in chunk {
+            match (mem::replace(&mut self.last_byte, byte), byte) {
+                (b'\r', b'\n') => {}
+                (_, b'\r' | b'\n') => events.extend(self.end_line()),
+                _ => self.line.push(byte),
+            }
+        }
+        events
+    }
+
+    fn end_line(&mut self) -> Option<Vec<u8>> {
+        let line = mem::take(&mut self.line);
+        if line.is_empty() {
+            return self.data.pop().map(|_| mem::take(&mut self.data));
+        }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        let value = line.strip_prefix(b"data:")?;
+        self.data.extend(value.strip_prefix(b" ").unwrap_or(value));
+        self.data.push(b'\n');
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_are_the_same_wherever_the_stream_is_cut() {
+        let stream = "\u{feff}data: ä\n\n: heartbeat\n\nid: 1\r\ndata:a\r\ndata:  b\r\n\r\n\
+            event: x\rdata: c: d\r\rdata:\n\ndata: unfinished\n";
+        for size in 1..=stream.len() {
+            let mut parser = Parser::default();
+            let events: Vec<_> =
+                stream.as_bytes().chunks(size).flat_map(|chunk| parser.feed(chunk)).collect();
+            assert_eq!(events, ["ä", "a\n b", "c: d", ""].map(str::as_bytes), "{size}");
+        }
+    }
 }

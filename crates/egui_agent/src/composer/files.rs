@@ -68,7 +68,6 @@ impl Editor<'_, '_> {
                         .inspect(|error| log::info!("a file is refused: {error}"))
                         .map(|error| Remark::Refused(name, error))
                 }
-                #[cfg(not(target_arch = "wasm32"))]
                 Arrival::NoDialog => Some(Remark::NoDialog),
                 #[cfg(target_arch = "wasm32")]
                 Arrival::Text(None) => Some(Remark::NothingPasted),

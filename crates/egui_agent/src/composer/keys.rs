@@ -159,7 +159,7 @@ impl Editor<'_, '_> {
                 self.draft_mut().set_shell(true);
                 Some(Event::Text(text.strip_prefix('!').unwrap_or_default().to_owned()))
             }
-            #[cfg(not(target_arch = "wasm32"))]
+            #[cfg(all(feature = "clipboard", not(target_arch = "wasm32")))]
             Event::Paste(text)
                 if super::takes_files(self.cx.state)
                     && !self.draft().is_shell()
@@ -171,7 +171,11 @@ impl Editor<'_, '_> {
                 self.paste_text(&text);
                 None
             }
-            #[cfg(not(target_arch = "wasm32"))]
+            Event::PasteImage(_) if !cfg!(feature = "images") => {
+                self.remark(Remark::NoImages);
+                None
+            }
+            #[cfg(all(feature = "images", not(target_arch = "wasm32")))]
             Event::PasteImage(image) if super::takes_files(self.cx.state) => {
                 let name = format!("{}.png", self.cx.texts.get("composer-pasted-image"));
                 super::intake::read_image(self.target(ui.ctx()), name, image);

@@ -20,8 +20,8 @@ use crate::{
 #[derive(PartialEq)]
 pub(super) enum Remark {
     Refused(String, AttachError),
-    #[cfg(not(target_arch = "wasm32"))]
     NoDialog,
+    NoImages,
     NothingPasted,
     PasteTooLarge,
     NeedsSession,
@@ -56,8 +56,9 @@ impl Remark {
                 };
                 texts.with(id, &[("name", name.as_str().into()), ("reason", reason.into())])
             }
-            #[cfg(not(target_arch = "wasm32"))]
-            Self::NoDialog => texts.get("composer-no-dialog"),
+            Self::NoDialog if cfg!(feature = "file_dialogs") => texts.get("composer-no-dialog"),
+            Self::NoDialog => texts.get("composer-dialogs-off"),
+            Self::NoImages => texts.get("composer-images-off"),
             Self::NothingPasted => texts.get("composer-nothing-pasted"),
             Self::PasteTooLarge => texts.get("composer-paste-too-large"),
             Self::NeedsSession => texts.get("aside-needs-session"),

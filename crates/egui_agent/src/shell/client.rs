@@ -1,3 +1,5 @@
+#[cfg(not(target_arch = "wasm32"))]
+use std::time::{SystemTime, UNIX_EPOCH};
 use std::{
     hash::{BuildHasher, RandomState},
     sync::Arc,
@@ -8,6 +10,7 @@ use egui::{Context, KeyboardShortcut, ViewportId};
 use egui_agent_state::{
     HostEvent, RestoreError, State, Store, SyncError, backend::Backend, model::Timestamp,
 };
+#[cfg(target_arch = "wasm32")]
 use web_time::{SystemTime, UNIX_EPOCH};
 
 use super::View;

@@ -4,6 +4,9 @@
 mod group;
 mod results;
 mod socket;
+#[cfg_attr(target_arch = "wasm32", path = "websocket/web.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "websocket/native.rs")]
+mod websocket;
 
 use std::collections::HashMap;
 

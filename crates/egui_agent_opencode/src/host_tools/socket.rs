@@ -13,10 +13,12 @@ use futures_util::{
     future::{Either, Fuse, select},
 };
 use reqwest::Method;
-use reqwest_websocket::{Message, Upgrade as _, WebSocket};
 use serde_json::{Value, json};
 
-use super::{Group, Results, lost};
+use super::{
+    Group, Results, lost,
+    websocket::{self, WebSocket},
+};
 use crate::{
     connect::Connector,
     http::{Http, LOCATION, describe},
@@ -108,13 +110,13 @@ impl Socket {
                 Either::Right((Either::Left((None, _)), _)) => return Ok(()),
                 Either::Right((Either::Left((Some(order), _)), _)) => self.obey(order),
                 Either::Right((Either::Right((message, _)), _)) => match message {
-                    Some(Ok(Message::Text(text))) => {
-                        self.receive(&wire::parse(&text).unwrap_or_default(), group)
+                    Some(Ok(message)) if !websocket::is_close(&message) => {
+                        let text = websocket::text_of(&message);
+                        text.and_then(|it| {
+                            self.receive(&wire::parse(it).unwrap_or_default(), group)
+                        })
                     }
-                    Some(Ok(Message::Close { .. })) | None => {
-                        return Err(lost("the WebSocket closed"));
-                    }
-                    Some(Ok(_)) => None,
+                    Some(Ok(_)) | None => return Err(lost("the WebSocket closed")),
                     Some(Err(error)) => return Err(lost(describe(&error))),
                 },
             };
@@ -123,7 +125,7 @@ impl Socket {
             }
             if let Some(mut message) = outgoing {
                 message["jsonrpc"] = "2.0".into();
-                let sent = socket.send(Message::Text(message.to_string())).await;
+                let sent = socket.send(websocket::text(message.to_string())).await;
                 sent.map_err(|error| lost(describe(&error)))?;
             }
         }
@@ -184,6 +186,5 @@ async fn open(http: &Http, group: &str, directory: &str) -> Result<WebSocket, Er
     let ticket = http.ticket(&["experimental", "client-mcp", "token"], &query).await?;
     let query = [query[0], query[1], ("ticket", &ticket)];
     let request = http.request(Method::GET, http.route(&["experimental", "client-mcp"], &query)?);
-    let opened = async { request.upgrade().send().await?.into_websocket().await };
-    opened.await.map_err(|error| lost(describe(&error).replace(&ticket, "***")))
+    websocket::open(request).await.map_err(|error| lost(describe(&*error).replace(&ticket, "***")))
 }

@@ -113,7 +113,7 @@ pub(crate) fn random() -> u32 {
 
 /// Tells this program of this user on this machine from others, in every run.
 pub(crate) fn installation() -> Option<String> {
-    let (home, program) = (dirs::home_dir()?, std::env::current_exe().ok()?);
+    let (home, program) = (std::env::home_dir()?, std::env::current_exe().ok()?);
     let made = home.metadata().and_then(|it| it.created()).ok();
     let made =
         made.and_then(|it| it.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default();

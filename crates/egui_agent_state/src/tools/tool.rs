@@ -1,6 +1,5 @@
 use std::any::TypeId;
 
-use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -22,9 +21,12 @@ impl Tool {
     /// does, and those of its fields what they mean. A tool without arguments has a unit struct.
     ///
     /// Characters of `name` other than ASCII letters and digits become `_`.
-    pub fn new<A: DeserializeOwned + JsonSchema + 'static>(name: &str) -> Self {
+    ///
+    /// It needs the `schemas` feature, which [`with_schema`](Self::with_schema) does not.
+    #[cfg(feature = "schemas")]
+    pub fn new<A: DeserializeOwned + schemars::JsonSchema + 'static>(name: &str) -> Self {
         // Some providers refuse references.
-        let settings = SchemaSettings::draft2020_12().with(|it| {
+        let settings = schemars::generate::SchemaSettings::draft2020_12().with(|it| {
             (it.inline_subschemas, it.meta_schema) = (true, None);
         });
         let mut schema = settings.into_generator().into_root_schema_for::<A>();

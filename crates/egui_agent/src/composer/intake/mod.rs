@@ -21,11 +21,16 @@ pub(super) use {failed_paste::PasteWatch, native::*};
 
 pub(super) enum Arrival {
     File(String, Result<Arc<[u8]>, AttachError>),
-    #[cfg(not(target_arch = "wasm32"))]
+    #[cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "a browser always has one"))]
     NoDialog,
     /// What the user pastes, unless the browser refuses to tell.
     #[cfg(target_arch = "wasm32")]
     Text(Option<String>),
+}
+
+#[cfg(not(feature = "file_dialogs"))]
+pub(super) fn choose_files(target: Target) {
+    target.deliver(Arrival::NoDialog);
 }
 
 #[derive(Default)]

@@ -1,22 +1,20 @@
 use std::{
     fs::{self, File},
     io::{self, Read},
-    path::{Path, PathBuf},
-    sync::Arc,
+    path::Path,
     thread,
 };
 
-use egui::{ColorImage, DroppedFileHandle};
+use egui::DroppedFileHandle;
 use egui_agent_state::drafts::{AttachError, MAX_FILE_BYTES};
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 
-use super::{Arrival, Reader, Target};
-use crate::has_file_dialog;
+use super::{Reader, Target};
 
+#[cfg(feature = "file_dialogs")]
 pub fn choose_files(target: Target) {
     thread::spawn(move || match rfd::FileDialog::new().pick_files() {
-        Some(paths) => read_all(target.begin(), paths),
-        None if !has_file_dialog() => target.deliver(Arrival::NoDialog),
+        Some(paths) => read_paths(target, paths),
+        None if !crate::has_file_dialog() => target.deliver(super::Arrival::NoDialog),
         None => {}
     });
 }
@@ -45,6 +43,7 @@ pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
 
 /// Attaches files that were copied in a file manager, which egui reports as a paste of their
 /// names. Returns whether `pasted` was that.
+#[cfg(feature = "clipboard")]
 pub fn read_copied(target: Target, pasted: &str) -> bool {
     let copied = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get().file_list());
     let paths = copied.unwrap_or_default();
@@ -55,7 +54,9 @@ pub fn read_copied(target: Target, pasted: &str) -> bool {
     is_file_list
 }
 
-pub fn read_image(target: Target, name: String, image: Arc<ColorImage>) {
+#[cfg(feature = "images")]
+pub fn read_image(target: Target, name: String, image: std::sync::Arc<egui::ColorImage>) {
+    use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
     let mut reader = target.begin();
     thread::spawn(move || {
         let pixels: Vec<u8> =
@@ -69,16 +70,15 @@ pub fn read_image(target: Target, name: String, image: Arc<ColorImage>) {
     });
 }
 
-fn read_paths(target: Target, paths: Vec<PathBuf>) {
-    let reader = target.begin();
-    thread::spawn(move || read_all(reader, paths));
-}
-
-fn read_all(mut reader: Reader, paths: Vec<PathBuf>) {
-    for path in paths {
-        let data = read(&reader, &path);
-        reader.deliver(name_of(&path), data);
-    }
+#[cfg(any(feature = "clipboard", feature = "file_dialogs"))]
+fn read_paths(target: Target, paths: Vec<std::path::PathBuf>) {
+    let mut reader = target.begin();
+    thread::spawn(move || {
+        for path in paths {
+            let data = read(&reader, &path);
+            reader.deliver(name_of(&path), data);
+        }
+    });
 }
 
 fn name_of(path: &Path) -> String {

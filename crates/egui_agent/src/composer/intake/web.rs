@@ -8,6 +8,7 @@ use web_sys::{ClipboardEvent, Event, File, InputEvent};
 
 use super::{Arrival, Reader, Target};
 
+#[cfg(feature = "file_dialogs")]
 pub fn choose_files(target: Target) {
     let chosen = rfd::AsyncFileDialog::new().pick_files();
     spawn_local(async move {

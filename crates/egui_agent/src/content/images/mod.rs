@@ -1,8 +1,11 @@
 //! Images from attachments, tool results and the project. Only bytes from the backend are shown.
 
+#![cfg_attr(not(feature = "images"), allow(dead_code, reason = "nothing is decoded"))]
+
 mod cache;
-#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
-#[cfg_attr(target_arch = "wasm32", path = "web.rs")]
+#[cfg_attr(not(feature = "images"), path = "no_codecs.rs")]
+#[cfg_attr(all(feature = "images", not(target_arch = "wasm32")), path = "native.rs")]
+#[cfg_attr(all(feature = "images", target_arch = "wasm32"), path = "web.rs")]
 mod decoder;
 mod ground;
 
@@ -68,6 +71,7 @@ pub(crate) fn show_image(ui: &mut Ui, texts: &Texts, id: Id, file: &Attachment) 
         Err(problem) => {
             let message = named(match problem {
                 Problem::Missing => "content-image-missing",
+                Problem::Format if !cfg!(feature = "images") => "content-images-off",
                 Problem::Format => "content-image-format",
                 Problem::Damaged => "content-image-damaged",
                 Problem::TooLarge => "content-image-too-large",
