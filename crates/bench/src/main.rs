@@ -4,6 +4,7 @@
 
 mod figures;
 mod floor;
+mod footprint;
 mod heap;
 mod input;
 mod projects;
@@ -42,6 +43,7 @@ const GROUPS: &[Group] = &[
     ("projects", projects::idle),
     ("replay", replay::loading_and_streaming),
     ("heap", heap::after_scrolling),
+    ("footprint", footprint::against_empty_app),
 ];
 
 fn main() -> ExitCode {

@@ -35,12 +35,12 @@ impl Report {
     }
 
     pub fn ratio(&mut self, name: &str, [ours, baseline]: [f64; 2], unit: &str, target: f64) {
-        let ratio = ours / baseline;
-        let verdict = self.verdict(ratio <= target);
-        let (ours, baseline) = (figure(ours), figure(baseline));
-        println!(
-            "| {name} | {ours} {unit} | {baseline} {unit} | {ratio:.2}x | {target}x | {verdict} |"
-        );
+        let verdict = self.verdict(ours / baseline <= target);
+        println!("| {name} | {} | {target}x | {verdict} |", comparison([ours, baseline], unit));
+    }
+
+    pub fn without_target(&self, name: &str, sides: [f64; 2], unit: &str) {
+        println!("| {name} | {} | | |", comparison(sides, unit));
     }
 
     /// Times two sides in turn, so that a busy machine slows both alike, and compares the medians.
@@ -77,6 +77,10 @@ impl Report {
         println!("\nTargets missed: {}", self.misses);
         if self.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
+}
+
+fn comparison([ours, baseline]: [f64; 2], unit: &str) -> String {
+    format!("{} {unit} | {} {unit} | {:.2}x", figure(ours), figure(baseline), ours / baseline)
 }
 
 /// Three significant digits.

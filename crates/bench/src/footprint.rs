@@ -1,0 +1,52 @@
+//! What the library adds to an empty eframe app, in size and in build time.
+
+use std::{env::consts::EXE_SUFFIX, fs, path::Path, process::Command, time::Instant};
+
+use crate::report::Report;
+
+const EMPTY: &str = r#"
+fn main() -> eframe::Result {
+    eframe::run_ui_native("Empty", Default::default(), |ui, _| _ = ui.label("Empty"))
+}"#;
+const MINIMAL: &str = include_str!("../../egui_agent/examples/minimal.rs");
+
+pub fn against_empty_app(report: &mut Report) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let library = format!("egui_agent = {{ path = {:?} }}", root.join("crates/egui_agent"));
+    let builds = [build(&root, MINIMAL, &library), build(&root, EMPTY, "")];
+    let name = |measure| format!("{measure} of the example `minimal` against an empty eframe app");
+    report.without_target(&name("Stripped size"), builds.map(|(size, _)| size), "MB");
+    report.without_target(&name("Cold release build"), builds.map(|(_, time)| time), "s");
+}
+
+/// Builds a program as a host would, in a package of its own, and returns megabytes and seconds.
+///
+/// The two builds share nothing. The library turns on features of crates that eframe uses too, so
+/// a build on top of the empty app's would compile some of those twice.
+fn build(root: &Path, program: &str, library: &str) -> (f64, f64) {
+    let package = tempfile::tempdir().unwrap();
+    let file = |name: &str| package.path().join(name);
+    let ours = fs::read_to_string(root.join("Cargo.toml")).unwrap();
+    let [eframe, egui] =
+        ["eframe =", "egui ="].map(|key| ours.lines().find(|it| it.starts_with(key)).unwrap());
+    let manifest = format!(
+        "package = {{ name = 'app', edition = '2024' }}\nprofile.release.strip = true\n\
+         [workspace]\n[dependencies]\n{eframe}\n{egui}\n{library}"
+    );
+    fs::write(file("Cargo.toml"), manifest).unwrap();
+    fs::copy(root.join("Cargo.lock"), file("Cargo.lock")).unwrap();
+    fs::create_dir(file("src")).unwrap();
+    fs::write(file("src/main.rs"), program).unwrap();
+    let cargo = |arguments: &str| {
+        let mut cargo = Command::new(env!("CARGO"));
+        // A wrapper such as sccache would make the build a warm one.
+        cargo.args(arguments.split(' ')).current_dir(package.path()).env("RUSTC_WRAPPER", "");
+        assert!(cargo.status().unwrap().success(), "cargo {arguments} failed");
+    };
+    cargo("fetch --quiet");
+    let start = Instant::now();
+    cargo("build --quiet --release --features eframe/default_fonts --target-dir target");
+    let seconds = start.elapsed().as_secs_f64();
+    let bytes = fs::metadata(file(&format!("target/release/app{EXE_SUFFIX}"))).unwrap().len();
+    (bytes as f64 / 1e6, seconds)
+}
