@@ -1,6 +1,7 @@
 //! The backend against servers that misbehave, on loopback.
 
 mod mock;
+mod websocket;
 
 use std::{
     fs,
