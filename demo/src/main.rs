@@ -10,7 +10,6 @@ mod dialog;
 mod double_clicks;
 mod help;
 mod launch;
-mod probe;
 mod projects;
 mod saved;
 mod settings;
@@ -23,6 +22,8 @@ mod platform;
 
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
+
+use egui_agent_probe as probe;
 
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> std::process::ExitCode {

@@ -1,14 +1,9 @@
 //! Opens the app in a window or on a page, on the connection that the flags or the address name.
 
-#[path = "../../src/probe.rs"]
-mod probe;
-#[path = "../../src/style.rs"]
-#[expect(dead_code, reason = "the example takes only the demo's fonts and colours")]
-mod style;
-
 use egui_agent::{Client, Texts, opencode::OpenCode};
+use egui_agent_probe::Probe;
 
-use crate::{Drawing, rehearsal};
+use crate::{Drawing, rehearsal, style};
 
 type Build = fn(Client) -> Drawing;
 
@@ -94,9 +89,7 @@ pub fn run(build: Build) {
         options,
         Box::new(|creation| {
             if let Some(path) = flags.probe {
-                probe::Probe::install(&creation.egui_ctx, move |screen| {
-                    _ = fs::write(&path, screen)
-                });
+                Probe::install(&creation.egui_ctx, move |screen| _ = fs::write(&path, screen));
             }
             Ok(open(&creation.egui_ctx, build, client, [flags.session, flags.lang]))
         }),
@@ -126,7 +119,7 @@ pub fn run(build: Build) {
     let (choices, is_probed) = ([value("session"), value("lang")], value("probe").is_some());
     let create: eframe::AppCreator<'_> = Box::new(move |creation| {
         if is_probed {
-            probe::Probe::install(&creation.egui_ctx, |screen| {
+            Probe::install(&creation.egui_ctx, |screen| {
                 _ = js_sys::Reflect::set(
                     &js_sys::global(),
                     &"eguiAgentScreen".into(),

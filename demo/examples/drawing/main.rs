@@ -4,6 +4,7 @@
 mod canvas;
 mod launch;
 mod rehearsal;
+mod style;
 
 use canvas::{Canvas, Shape};
 use egui::{Color32, Ui};
