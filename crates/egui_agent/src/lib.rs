@@ -14,7 +14,8 @@
 //! Timeline::new(client, view).show(ui);
 //! # }
 //! ```
-
+//!
+#![doc = include_str!("../doc/panels.md")]
 #![warn(missing_docs)]
 
 mod asks;

@@ -10,6 +10,8 @@
 //!
 //! Pass the backend to `egui_agent::Client::new`. The agent starts with the first update, and ends
 //! when the backend is dropped.
+//!
+#![doc = include_str!("../doc/acp.md")]
 #![warn(missing_docs)]
 
 mod asks;

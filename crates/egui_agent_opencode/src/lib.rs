@@ -5,7 +5,8 @@
 //!
 //! let backend = OpenCode::new("localhost:4096", "/home/ada/project").password("secret");
 //! ```
-
+//!
+#![doc = include_str!("../doc/opencode.md")]
 #![warn(missing_docs)]
 
 mod address;

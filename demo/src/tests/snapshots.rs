@@ -1,4 +1,4 @@
-//! Pictures of the whole app. `docs/demo.md` says how to update them.
+//! Pictures of the whole app. `docs/testing.md` says how to update them.
 
 use std::time::Duration;
 

@@ -8,7 +8,15 @@ use super::Client;
 use crate::{Call, Feature, HostAction, Theme, Tool};
 
 impl Client {
-    /// Gives the agent a tool, in place of any that has its name. It can be called at any time.
+    /// Gives the agent a tool, in place of any that has its name. You can add one at any time.
+    ///
+    /// - Only sessions that this client has prompted since it started, and their subagents, may call it.
+    /// - Arguments that do not fit the type give the model an error, and the user is not asked.
+    /// - The user is asked before each call, unless the tool is read-only or the agent has asked by
+    ///   itself. **Always allow** lasts until the client is dropped.
+    /// - A call always ends. One that you drop is an error for the model.
+    /// - If the tools fail to reach the agent, as behind a proxy that blocks WebSockets, the composer
+    ///   says so. The prompt runs without them, and the next prompt tries again.
     ///
     /// ```
     /// # use egui_agent::{Client, Tool};

@@ -13,6 +13,7 @@ macro_rules! panels {
     ($($(#[$doc:meta])* $name:ident => $part:expr;)*) => {$(
         $(#[$doc])*
         ///
+        /// # Example
         /// ```no_run
         /// # fn show(ui: &mut egui::Ui, client: &mut egui_agent::Client, view: &mut egui_agent::View) {
         #[doc = concat!(" egui_agent::", stringify!($name), "::new(client, view).show(ui);")]
@@ -41,12 +42,19 @@ macro_rules! panels {
 }
 
 panels! {
-    /// The project's sessions, with delegated work under its parent. It fills the space it is given.
+    /// The project's sessions, each with its subsessions. It fills the space that it is given.
+    ///
+    /// Pinned sessions come first. The rest are grouped by the time of their last run: by day for a
+    /// week, and then by month. A row names its worktree unless that is the main one.
     SessionTree => Part::Sessions;
     /// The messages of the selected session, with search. It fills the space that it is given.
+    ///
+    #[doc = include_str!("../../doc/timeline.md")]
     Timeline => Part::Timeline;
     /// The files that the selected session's last turn, the whole session, the working copy or the
     /// branch has changed, with their diffs. It fills the space that it is given.
+    ///
+    #[doc = include_str!("../../doc/changes.md")]
     Changes => Part::Changes;
     /// The file that [`View::open_file`] has named, highlighted and read-only. It fills the space
     /// that it is given.
@@ -64,12 +72,16 @@ panels! {
     /// Where the user writes prompts and commands to the selected session, and attaches files.
     ///
     /// It takes the width that it is given, and the height that it needs.
+    ///
+    #[doc = include_str!("../../doc/composer.md")]
     Composer => Part::Composer;
     /// The selected session's waiting prompts in the order in which they will run, to steer, edit
     /// or remove.
     ///
     /// Above them are the agent's tasks, goal and background commands. It takes no space while
     /// there is none of these. Editing happens in the [`Composer`].
+    ///
+    #[doc = include_str!("../../doc/queue.md")]
     QueuePanel => Part::Queue;
     /// The open permission requests and questions of the selected session and its subsessions.
     ///
