@@ -47,7 +47,9 @@ impl Attention {
     ) {
         let (state, texts) = (connection.client.state(), connection.client.texts());
         let (session, message) = match event {
-            HostEvent::NeedsInput { session, .. } if state.origin(session) != Origin::Other => {
+            HostEvent::NeedsInput { session, .. }
+                if state.sessions().origin(session) != Origin::Other =>
+            {
                 (session, "demo-notify-input")
             }
             HostEvent::Finished { session, outcome, origin: Origin::Own, .. } => match outcome {

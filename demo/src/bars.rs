@@ -17,7 +17,7 @@ pub fn connection_hint(connection: &Connection) -> Option<String> {
             Some(texts.with("demo-folder-gone", &[("directory", folder.into())]))
         }
         (Target::Server(server), Link::Offline { error, .. })
-            if state.server().is_none() || error.kind == ErrorKind::Unauthorized =>
+            if state.connection().server().is_none() || error.kind == ErrorKind::Unauthorized =>
         {
             Some(failure(texts, server, error))
         }
@@ -30,7 +30,9 @@ pub fn connection_hint(connection: &Connection) -> Option<String> {
             )
         }
         #[cfg(not(target_arch = "wasm32"))]
-        (Target::Program(program), Link::Offline { .. }) if state.server().is_none() => {
+        (Target::Program(program), Link::Offline { .. })
+            if state.connection().server().is_none() =>
+        {
             Some(texts.with("demo-not-connected", &[("address", program.agent.as_str().into())]))
         }
         _ => None,

@@ -2,7 +2,7 @@
 
 use egui_agent::{
     Client, View,
-    backend::{ErrorKind, Request},
+    backend::{ErrorKind, Read},
     model::SessionId,
     state::{Link, Ticket},
 };
@@ -101,18 +101,25 @@ impl Connection {
     /// Nobody tells an open connection that its folder has been removed.
     pub fn check_folder(&mut self) {
         let state = self.client.state();
-        if let Some(server) =
-            state.server().filter(|_| self.is_project() && *state.link() == Link::Online)
+        if let Some(server) = state
+            .connection()
+            .server()
+            .filter(|_| self.is_project() && *state.link() == Link::Online)
         {
-            let request = Request::list_folder(server.directory.clone());
-            self.folder_check = Some(self.client.state_mut().fetch(request));
+            let read = Read::list_folder(server.directory.clone());
+            self.folder_check = Some(self.client.state_mut().fetch(read));
         }
     }
 
     /// The project's folder, if that has been reached and is gone now.
     pub fn lost_folder(&self) -> Option<&str> {
         let is_gone = self.was_folder_missing || self.fails_with(ErrorKind::MissingDirectory);
-        self.client.state().server().filter(|_| is_gone).map(|server| &*server.directory)
+        self.client
+            .state()
+            .connection()
+            .server()
+            .filter(|_| is_gone)
+            .map(|server| &*server.directory)
     }
 
     /// The project's folder, if this machine has it too.
@@ -123,7 +130,8 @@ impl Connection {
             #[cfg(not(target_arch = "wasm32"))]
             Target::Program(program) => &program.directory,
         };
-        let folder = self.client.state().server().map_or(named, |server| &server.directory);
+        let folder =
+            self.client.state().connection().server().map_or(named, |server| &server.directory);
         std::path::Path::new(folder).is_dir().then_some(folder)
     }
 
@@ -138,13 +146,13 @@ impl Connection {
     /// Whether dropping it would end a task. A server goes on by itself.
     pub fn has_working_agent(&self) -> bool {
         !matches!(self.target, Target::Playground | Target::Server(_))
-            && self.client.state().busy_sessions().next().is_some()
+            && self.client.state().sessions().busy().next().is_some()
     }
 
     /// Whether it goes on while another project is shown.
     pub fn is_project(&self) -> bool {
-        let has_worked =
-            !matches!(self.target, Target::Playground) && self.client.state().server().is_some();
+        let has_worked = !matches!(self.target, Target::Playground)
+            && self.client.state().connection().server().is_some();
         has_worked && matches!(self.listing, Listing::Due | Listing::Done)
     }
 

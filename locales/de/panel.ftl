@@ -24,6 +24,7 @@ panel-waiting-sessions = { $count ->
     [one] { $count } andere Sitzung wartet auf Sie
    *[other] { $count } andere Sitzungen warten auf Sie
 }
+panel-operation-provider = Verbindung zu { $name } ändern
 panel-operation-goal = Ziel ändern
 panel-archived = Diese Sitzung ist archiviert
 panel-context-share = { $percent } %

@@ -24,6 +24,7 @@ panel-waiting-sessions = { $count ->
     [one] { $count } other session waits for you
    *[other] { $count } other sessions wait for you
 }
+panel-operation-provider = Change the connection to { $name }
 panel-operation-goal = Change the goal
 panel-archived = This session is archived
 panel-context-share = { $percent }%

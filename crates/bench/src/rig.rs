@@ -103,7 +103,7 @@ impl Rig {
         rig.settle();
         while rig.client.state().transcript(&session()).is_some_and(|it| it.gaps().next().is_some())
         {
-            rig.client.state_mut().load_older(&session());
+            rig.client.state_mut().history_mut().load_older(&session());
             rig.frame(Vec::new());
         }
         rig.settle();
@@ -130,7 +130,7 @@ impl Rig {
                 other.update_at(ui.ctx(), now);
                 black_box((other.poll_event(), other.needs_sync(view), other.waits_for_sync()));
                 let state = other.state();
-                black_box((state.needing_attention().count(), state.busy_sessions().count()));
+                black_box((state.needing_attention().count(), state.sessions().busy().count()));
             }
             client.update_at(ui.ctx(), now);
             match panel {

@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     backend::{Error, ErrorKind, MAX_READ_BYTES, PageStart, Remedy, Reply, Request},
-    model::{AskId, Catalog, Decision, Delivery, MessageId, Prompt, SessionId},
+    model::{AskId, Catalog, Decision, Delivery, Prompt, SessionId},
 };
 use futures_util::future::{try_join, try_join3};
 use reqwest::Method;
@@ -72,7 +72,7 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
         Request::ShellOutput { directory, shell, offset, .. } => {
             shell_output::read(http, directory, shell, *offset).await?
         }
-        Request::Diff { session, from, .. } => diff(http, session, from).await?,
+
         Request::Changes { of, whole_files, .. } => {
             Reply::Diffs(changes::read(server, of, *whole_files).await?)
         }
@@ -172,10 +172,9 @@ async fn write(server: &Server, request: &Request) -> Result<Answer, Error> {
             let sent = post(http, session, "prompt", body).await;
             return sent.map_err(|error| attachments::explain(error, &prompt.files));
         }
-        Request::Command { session, name, arguments, files, agents, skills, delivery, .. } => {
+        Request::Command { session, name, arguments, files, delivery, .. } => {
             let mut prompt = Prompt::new(arguments);
-            (prompt.files, prompt.agents, prompt.skills) =
-                (files.clone(), agents.clone(), skills.clone());
+            prompt.files.clone_from(files);
             let body = input(http, session, ("name", name), prompt, *delivery).await?;
             let sent = post(http, session, "command", body).await;
             return sent.map_err(|error| attachments::explain(error, files));
@@ -298,15 +297,4 @@ async fn catalog(http: &Http, directory: &str) -> Result<Catalog, Error> {
     catalog.lacks_provider = catalog.models.is_empty() && catalog.default_model.is_none();
     catalog.remedy = Some(Remedy::SignIn("opencode auth login".into()));
     Ok(catalog)
-}
-
-async fn diff(http: &Http, session: &SessionId, from: &MessageId) -> Result<Reply, Error> {
-    // Without `to` the server covers one turn, and without `context` whole files.
-    let newest_prompt = [("type", "user"), ("limit", "1")];
-    let newest = http.get(&["session", session.as_str(), "message"], &newest_prompt).await?;
-    let newest = newest.list(|message| message["id"].owned())?;
-    let to = newest.first().map_or(from.as_str(), String::as_str);
-    let query = [("from", from.as_str()), ("to", to), ("context", "3")];
-    let answer = http.get(&["session", session.as_str(), "diff"], &query).await?;
-    Ok(Reply::Diffs(answer.list(wire::file_diff)?))
 }

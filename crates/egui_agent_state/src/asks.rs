@@ -1,6 +1,6 @@
 //! Permission requests and forms that wait for the user.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,17 +12,19 @@ use crate::{
     drafts::OfferCause,
     model::{Ask, AskId, Decision, Prompt, SessionId},
     notices::{Operation, Problem},
-    waits::Waits,
+    waits::{Wait, Waits},
 };
 
+/// The open permission requests and forms of all sessions.
 #[derive(Default)]
-pub(crate) struct Asks {
+pub struct Asks {
     open: Vec<Ask>,
     answering: HashSet<AskId>,
     /// Keeps a snapshot or a late event from showing a request again.
     settled: HashSet<AskId>,
-    pub answers: BTreeMap<AskId, Answers>,
-    pub waits: Waits,
+    answers: BTreeMap<AskId, Answers>,
+    waits: Waits,
+    saved_revision: u64,
 }
 
 /// What the user has entered for one request so far.
@@ -62,21 +64,70 @@ impl Answers {
 }
 
 impl Asks {
-    pub fn any_in(&self, session: &SessionId) -> bool {
+    pub(crate) fn any_in(&self, session: &SessionId) -> bool {
         self.sessions().any(|id| id == session)
     }
 
-    pub fn sessions(&self) -> impl Iterator<Item = &SessionId> {
+    pub(crate) fn sessions(&self) -> impl Iterator<Item = &SessionId> {
         self.open.iter().map(|ask| &ask.session)
     }
 
-    pub fn saved_answers(&self) -> impl Iterator<Item = (AskId, Answers)> {
+    pub(crate) fn saved_answers(&self) -> impl Iterator<Item = (AskId, Answers)> {
         let saved = |answers: &Answers| Answers { is_unsent: false, ..answers.clone() };
         self.answers.iter().map(move |(ask, answers)| (ask.clone(), saved(answers)))
     }
 
-    pub fn forget(&mut self, session: &SessionId) {
+    /// Takes over saved answers, or with `None` their removal.
+    pub(crate) fn restore_answers(&mut self, ask: AskId, answers: Option<Answers>) {
+        self.answers.remove(&ask);
+        self.answers.extend(answers.map(|answers| (ask, answers)));
+    }
+
+    pub(crate) fn typed_text(&self, ask: &AskId) -> Option<String> {
+        self.answers.get(ask).map(Answers::typed_text)
+    }
+
+    /// When requests have waited for the user.
+    pub fn waits(&self) -> &Waits {
+        &self.waits
+    }
+
+    pub(crate) fn restore_waits(&mut self, waits: VecDeque<Wait>) {
+        self.waits.add(waits);
+    }
+
+    pub(crate) fn saved_revision(&self) -> u64 {
+        self.saved_revision
+    }
+
+    pub(crate) fn forget(&mut self, session: &SessionId) {
         self.open.retain(|ask| ask.session != *session);
+    }
+
+    /// A request, while it is open.
+    pub fn get(&self, id: &AskId) -> Option<&Ask> {
+        self.open.iter().find(|ask| ask.id == *id)
+    }
+
+    /// Whether an answer to this request is on its way.
+    pub fn is_answering(&self, id: &AskId) -> bool {
+        self.answering.contains(id)
+    }
+
+    /// What has been entered for a request; at first nothing.
+    pub fn answers(&self, ask: &Ask) -> Answers {
+        self.answers.get(&ask.id).cloned().unwrap_or_else(|| Answers {
+            session: ask.session.clone(),
+            feedback: String::new(),
+            entries: Vec::new(),
+            is_unsent: false,
+        })
+    }
+
+    /// Keeps what has been entered for a request, and marks it for saving.
+    pub fn set_answers(&mut self, ask: &AskId, answers: Answers) {
+        self.answers.insert(ask.clone(), Answers { is_unsent: true, ..answers });
+        self.saved_revision += 1;
     }
 }
 
@@ -87,50 +138,24 @@ impl State {
         self.asks.open.iter().filter(move |ask| self.sessions.is_within(&ask.session, &id))
     }
 
-    /// A request, while it is open.
-    pub fn ask(&self, id: &AskId) -> Option<&Ask> {
-        self.asks.open.iter().find(|ask| ask.id == *id)
-    }
-
-    /// Whether an answer to this request is on its way.
-    pub fn is_answering(&self, id: &AskId) -> bool {
-        self.asks.answering.contains(id)
-    }
-
-    /// What has been entered for a request; at first nothing.
-    pub fn answers(&self, ask: &Ask) -> Answers {
-        self.asks.answers.get(&ask.id).cloned().unwrap_or_else(|| Answers {
-            session: ask.session.clone(),
-            feedback: String::new(),
-            entries: Vec::new(),
-            is_unsent: false,
-        })
-    }
-
-    /// Keeps what has been entered for a request, and marks it for saving.
-    pub fn set_answers(&mut self, ask: &AskId, answers: Answers) {
-        self.asks.answers.insert(ask.clone(), Answers { is_unsent: true, ..answers });
-        self.touch_saved();
-    }
-
     pub(crate) fn offer_answers(&mut self, answers: Answers, cause: OfferCause) {
         // A subsession's request is answered in its root's window.
         let root = self.sessions.root_of(&answers.session).clone();
-        self.offer(Some(root), Prompt::new(answers.typed_text()).into(), cause, None);
+        self.drafts.offer(Some(root), Prompt::new(answers.typed_text()).into(), cause, None);
     }
 
     /// Typed text outlives a request that was withdrawn or answered elsewhere.
     fn drop_answers_of_gone_asks(&mut self, session: &SessionId) {
-        let now = self.server_now();
+        let now = self.connection.server_now();
         if self.asks.waits.end_others(&self.asks.open, now) {
-            self.touch_saved();
+            self.asks.saved_revision += 1;
         }
         let Asks { open, answers, .. } = &mut self.asks;
         let is_gone = |id: &AskId, it: &mut Answers| {
             it.session == *session && open.iter().all(|ask| ask.id != *id)
         };
         for (_, answers) in answers.extract_if(.., is_gone).collect::<Vec<_>>() {
-            self.touch_saved();
+            self.asks.saved_revision += 1;
             if answers.is_unsent {
                 self.offer_answers(answers, OfferCause::SetAside);
             }
@@ -141,9 +166,9 @@ impl State {
     pub fn decide(&mut self, id: &AskId, decision: Decision) {
         if self.decide_tool_call(id, &decision) {
             self.asks.answers.remove(id);
-            self.touch_saved();
+            self.asks.saved_revision += 1;
             self.settle_ask(id);
-            self.wake();
+            self.connection.wake();
         } else {
             self.answer(id, |session, id| Request::Decide { session, id, decision });
         }
@@ -160,16 +185,16 @@ impl State {
     }
 
     fn answer(&mut self, id: &AskId, request: impl FnOnce(SessionId, AskId) -> Request) {
-        let Some(session) = self.ask(id).map(|ask| ask.session.clone()) else { return };
+        let Some(session) = self.asks.get(id).map(|ask| ask.session.clone()) else { return };
         if !self.asks.answering.insert(id.clone()) {
             return;
         }
         let (id, operation) = (id.clone(), Operation::Answer(id.clone()));
-        self.begin_attempt(&session, &operation);
+        self.writes.begin_attempt(&session, &operation);
         if let Some(answers) = self.asks.answers.get_mut(&id) {
             answers.is_unsent = false;
         }
-        self.call(request(session.clone(), id.clone()), move |state, outcome| {
+        self.connection.call(request(session.clone(), id.clone()), move |state, outcome| {
             state.asks.answering.remove(&id);
             // "Not found" and "conflict" mean that another client answered first.
             let failure = outcome
@@ -177,9 +202,9 @@ impl State {
                 .filter(|error| !matches!(error.kind, ErrorKind::NotFound | ErrorKind::Conflict));
             match failure {
                 None => state.settle_ask(&id),
-                Some(error) if state.ask(&id).is_some() => {
-                    state.notify(&session, Problem::Failed(operation, error));
-                    state.need(Need::Asks(session));
+                Some(error) if state.asks.get(&id).is_some() => {
+                    state.writes.notify(&session, Problem::Failed(operation, error));
+                    state.connection.need(Need::Asks(session));
                 }
                 Some(_) => {}
             }
@@ -199,10 +224,10 @@ impl State {
         let is_gone = self.asks.settled.contains(&ask.id)
             || self.sessions.is_foreign(&ask.session)
             || self.sessions.is_deleted(&ask.session);
-        if !is_gone && self.ask(&ask.id).is_none() {
+        if !is_gone && self.asks.get(&ask.id).is_none() {
             self.look_up_session(&ask.session);
-            self.emit(HostEvent::NeedsInput { session: ask.session.clone() });
-            let now = self.server_now();
+            self.host_mut().emit(HostEvent::NeedsInput { session: ask.session.clone() });
+            let now = self.connection.server_now();
             self.asks.waits.begin(&ask, now);
             self.asks.open.push(ask);
             self.sessions.touch();
@@ -215,9 +240,9 @@ impl State {
             SessionEvent::Settled(id) => self.settle_ask(id),
             // Stopping drops open requests without an event for each.
             SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
-                let calls = &mut self.tools.calls;
-                calls.forget_approvals(session);
-                self.asks.open.retain(|ask| ask.session != *session || calls.is_asking(&ask.id));
+                let tools = &mut self.tools;
+                tools.forget_approvals(session);
+                self.asks.open.retain(|ask| ask.session != *session || tools.is_asking(&ask.id));
                 self.drop_answers_of_gone_asks(session);
             }
             _ => {}
@@ -237,9 +262,8 @@ impl State {
                 _ => {}
             }
         }
-        let is_listed = |open: &Ask| {
-            asks.iter().any(|ask| ask.id == open.id) || self.tools.calls.is_asking(&open.id)
-        };
+        let is_listed =
+            |open: &Ask| asks.iter().any(|ask| ask.id == open.id) || self.tools.is_asking(&open.id);
         self.asks.open.retain(|open| open.session != *id || is_listed(open));
         self.sessions.touch();
         for ask in asks {

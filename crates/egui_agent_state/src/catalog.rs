@@ -5,14 +5,47 @@ use std::{collections::BTreeMap, sync::Arc};
 use crate::{
     State,
     backend::Error,
-    connection::Need,
+    connection::{Connection, Need},
     model::{Agent, AgentOption, Catalog, Model, ModelRef, SessionId},
+    parts::{ComposerMut, PicksRef},
+    sessions::directory_of,
 };
 
+/// The catalogue of each folder that somebody has asked for.
 #[derive(Default)]
-pub(crate) struct CatalogSlot {
+pub(crate) struct Catalogs(BTreeMap<String, CatalogSlot>);
+
+#[derive(Default)]
+struct CatalogSlot {
     catalog: Option<Arc<Catalog>>,
     error: Option<Error>,
+}
+
+impl Catalogs {
+    pub fn need(&mut self, connection: &mut Connection, directory: String) {
+        if !self.0.contains_key(&directory) {
+            self.0.insert(directory.clone(), CatalogSlot::default());
+            connection.need(Need::Catalog(directory));
+        }
+    }
+
+    pub fn reread(&self, connection: &mut Connection) {
+        let project = connection.server().map(|server| server.directory.clone());
+        for directory in self.0.keys().cloned().chain(project) {
+            connection.need(Need::Catalog(directory));
+        }
+    }
+
+    pub fn absorb(&mut self, directory: &str, outcome: Result<Catalog, Error>) {
+        let slot = self.0.entry(directory.to_owned()).or_default();
+        slot.error = outcome.as_ref().err().cloned();
+        // Widgets cache by the pointer, so an unchanged catalogue keeps it.
+        if let Ok(catalog) = outcome
+            && slot.catalog.as_deref() != Some(&catalog)
+        {
+            slot.catalog = Some(Arc::new(catalog));
+        }
+    }
 }
 
 /// Some or all of what input runs with.
@@ -49,58 +82,48 @@ impl Picks {
     }
 }
 
-impl State {
+impl<'a> PicksRef<'a> {
     /// The agents, models, commands and skills of a session; `None` stands for a new one.
-    pub fn catalog(&self, session: Option<&SessionId>) -> Option<&Arc<Catalog>> {
-        self.catalogs.get(self.directory_of(session)?)?.catalog.as_ref()
+    pub fn catalog(self, session: Option<&SessionId>) -> Option<&'a Arc<Catalog>> {
+        self.catalogs.0.get(self.directory_of(session)?)?.catalog.as_ref()
     }
 
     /// Why the last reading of the [`catalog`](Self::catalog) failed, if it did.
-    pub fn catalog_error(&self, session: Option<&SessionId>) -> Option<&Error> {
-        self.catalogs.get(self.directory_of(session)?)?.error.as_ref()
+    pub fn catalog_error(self, session: Option<&SessionId>) -> Option<&'a Error> {
+        self.catalogs.0.get(self.directory_of(session)?)?.error.as_ref()
     }
 
     /// The agent that the next input goes to: the pick, else the session's, else the default.
-    pub fn agent(&self, session: Option<&SessionId>) -> Option<String> {
-        let picked = self.picked(session).and_then(|picks| picks.agent.clone());
+    pub fn agent(self, session: Option<&SessionId>) -> Option<String> {
+        let picked = self.drafts.picked(session).and_then(|picks| picks.agent.clone());
         picked.or_else(|| self.agent_on_server(session))
     }
 
     /// The model that the next input goes to: the pick, else the session's, else the agent's,
     /// else for a new session the one that was picked last, else the default.
-    pub fn model(&self, session: Option<&SessionId>) -> Option<ModelRef> {
-        let picked = self.picked(session).and_then(|picks| picks.model.clone());
+    pub fn model(self, session: Option<&SessionId>) -> Option<ModelRef> {
+        let picked = self.drafts.picked(session).and_then(|picks| picks.model.clone());
         let remembered = || self.remembered_model().filter(|_| session.is_none());
         picked.or_else(remembered).or_else(|| self.model_on_server(session, self.agent(session)))
     }
 
     /// The value that an option has for the next input: the pick, else the session's, else its
     /// default.
-    pub fn option<'a>(&'a self, session: Option<&SessionId>, option: &'a AgentOption) -> &'a str {
-        let picked = self.picked(session).and_then(|it| it.options.get(&option.id));
+    pub fn option(self, session: Option<&SessionId>, option: &'a AgentOption) -> &'a str {
+        let picked = self.drafts.picked(session).and_then(|it| it.options.get(&option.id));
         picked.map_or_else(|| self.option_on_server(session, option), String::as_str)
     }
 
-    /// While a waiting prompt is being edited, the pickers are that prompt's.
-    fn picked(&self, session: Option<&SessionId>) -> Option<&Picks> {
-        let of_edit = self.drafts.get(session).editing().map(|edit| &edit.picks);
-        of_edit.or_else(|| self.picks.get(&session.cloned()))
+    pub(crate) fn directory_of(self, session: Option<&SessionId>) -> Option<&'a str> {
+        directory_of(session, self.sessions, self.outbox, self.drafts, self.connection)
     }
 
-    pub(crate) fn pick(&mut self, session: Option<&SessionId>, picks: Picks) {
-        match self.drafts.get_mut(session).editing_mut() {
-            Some(edit) => edit.picks.overlay(picks),
-            None => self.picks.entry(session.cloned()).or_default().overlay(picks),
-        }
-        self.touch_saved();
-    }
-
-    fn option_on_server<'a>(&'a self, session: Option<&SessionId>, of: &'a AgentOption) -> &'a str {
+    fn option_on_server(self, session: Option<&SessionId>, of: &'a AgentOption) -> &'a str {
         session.and_then(|id| self.sessions.get(id)?.options.get(&of.id)).unwrap_or(&of.default)
     }
 
     fn each_option(
-        &self,
+        self,
         session: Option<&SessionId>,
         value: impl Fn(&AgentOption) -> String,
     ) -> BTreeMap<String, String> {
@@ -108,60 +131,23 @@ impl State {
         options.map(|option| (option.id.clone(), value(option))).collect()
     }
 
-    pub(crate) fn remembered_model(&self) -> Option<ModelRef> {
+    pub(crate) fn remembered_model(self) -> Option<ModelRef> {
         let (catalog, last) = (self.catalog(None)?, self.preferences.last_model.last()?);
         let agent = self.agent(None);
         let has_own = |it: &Agent| Some(&it.id) == agent.as_ref() && it.model.is_some();
-        let is_on_offer = |it: &Model| {
+        let is_listed = |it: &Model| {
             (&it.reference.provider, &it.reference.id) == (&last.provider, &last.id)
                 && last.variant.iter().all(|variant| it.variants.contains(variant))
         };
-        let applies = catalog.models.iter().any(is_on_offer) && !catalog.agents.iter().any(has_own);
+        let applies = catalog.models.iter().any(is_listed) && !catalog.agents.iter().any(has_own);
         applies.then(|| last.clone())
     }
 
-    /// Chooses an agent. The server learns of it just before the next send.
-    pub fn pick_agent(&mut self, session: Option<&SessionId>, agent: String) {
-        self.pick(session, Picks { agent: Some(agent), ..Picks::default() });
-    }
-
-    /// Chooses a model and variant. The server learns of it just before the next send.
-    pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
-        self.preferences.last_model = vec![model.clone()];
-        self.pick(session, Picks { model: Some(model), ..Picks::default() });
-    }
-
-    /// Chooses an option's value. The server learns of it just before the next send.
-    pub fn pick_option(&mut self, session: Option<&SessionId>, option: String, value: String) {
-        self.pick(session, Picks { options: [(option, value)].into(), ..Picks::default() });
-    }
-
-    /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
-    ///
-    /// It is part of the new session's draft: saved with that, and gone once that is
-    /// [submitted](Self::submit).
-    pub fn pick_directory(&mut self, directory: Option<String>) {
-        let directory = directory.filter(|it| self.server().is_none_or(|own| own.directory != *it));
-        self.draft_mut(None).directory = directory;
-        self.need_catalog_of_draft();
-    }
-
-    pub(crate) fn need_catalog_of_draft(&mut self) {
-        if let Some(directory) = self.drafts.get(None).directory.clone() {
-            self.need_catalog(directory);
-        }
-    }
-
-    pub(crate) fn saved_picks(&self) -> impl Iterator<Item = (Option<SessionId>, Picks)> {
-        let is_alive = |id: &Option<SessionId>| !id.iter().any(|id| self.sessions.is_deleted(id));
-        let made = self.picks.iter().filter(move |(id, it)| !it.is_empty() && is_alive(id));
-        made.map(|(session, picks)| (session.clone(), picks.clone()))
-    }
-
     /// What the pickers show, picked or not, since the session may change before a send leaves.
-    pub(crate) fn shown_picks(&self, session: Option<&SessionId>) -> Picks {
-        match session.filter(|id| self.sessions.get(id).is_none() && !self.is_uncreated(id)) {
-            Some(unread) => self.picked(Some(unread)).cloned().unwrap_or_default(),
+    pub(crate) fn shown(self, session: Option<&SessionId>) -> Picks {
+        match session.filter(|id| self.sessions.get(id).is_none() && !self.outbox.is_uncreated(id))
+        {
+            Some(unread) => self.drafts.picked(Some(unread)).cloned().unwrap_or_default(),
             None => Picks {
                 agent: self.agent(session),
                 model: self.model(session),
@@ -171,14 +157,14 @@ impl State {
     }
 
     /// What a session runs with now.
-    pub(crate) fn picks_on_server(&self, session: &SessionId) -> Picks {
+    pub(crate) fn on_server(self, session: &SessionId) -> Picks {
         let agent = self.agent_on_server(Some(session));
         let options =
             self.each_option(Some(session), |it| self.option_on_server(Some(session), it).into());
         Picks { model: self.model_on_server(Some(session), agent.clone()), agent, options }
     }
 
-    pub(crate) fn agent_on_server(&self, session: Option<&SessionId>) -> Option<String> {
+    pub(crate) fn agent_on_server(self, session: Option<&SessionId>) -> Option<String> {
         session.and_then(|id| self.sessions.get(id)?.agent.clone()).or_else(|| {
             let agents = &self.catalog(session)?.agents;
             agents.iter().find(|agent| agent.selectable).map(|agent| agent.id.clone())
@@ -186,7 +172,7 @@ impl State {
     }
 
     pub(crate) fn model_on_server(
-        &self,
+        self,
         session: Option<&SessionId>,
         agent: Option<String>,
     ) -> Option<ModelRef> {
@@ -196,29 +182,46 @@ impl State {
             agent.and_then(|agent| agent.model.clone()).or_else(|| catalog.default_model.clone())
         })
     }
+}
 
-    pub(crate) fn need_catalog(&mut self, directory: String) {
-        if !self.catalogs.contains_key(&directory) {
-            self.catalogs.insert(directory.clone(), CatalogSlot::default());
-            self.need(Need::Catalog(directory));
-        }
+impl ComposerMut<'_> {
+    /// Chooses a model and variant. The server learns of it just before the next send.
+    pub fn pick_model(&mut self, session: Option<&SessionId>, model: ModelRef) {
+        self.preferences.last_model = vec![model.clone()];
+        self.drafts.pick(session, Picks { model: Some(model), ..Picks::default() });
     }
 
-    pub(crate) fn reread_catalogs(&mut self) {
-        let project = self.server().map(|server| server.directory.clone());
-        for directory in self.catalogs.keys().cloned().chain(project).collect::<Vec<_>>() {
-            self.need(Need::Catalog(directory));
-        }
+    /// Chooses an option's value. The server learns of it just before the next send.
+    pub fn pick_option(&mut self, session: Option<&SessionId>, option: String, value: String) {
+        self.drafts.pick(session, Picks { options: [(option, value)].into(), ..Picks::default() });
     }
 
-    pub(crate) fn absorb_catalog(&mut self, directory: &str, outcome: Result<Catalog, Error>) {
-        let slot = self.catalogs.entry(directory.to_owned()).or_default();
-        slot.error = outcome.as_ref().err().cloned();
-        // Widgets cache by the pointer, so an unchanged catalogue keeps it.
-        if let Ok(catalog) = outcome
-            && slot.catalog.as_deref() != Some(&catalog)
-        {
-            slot.catalog = Some(Arc::new(catalog));
+    /// Chooses the folder, such as a worktree, of new sessions; `None` is the project's.
+    ///
+    /// It is part of the new session's draft: saved with that, and gone once that is
+    /// [submitted](Self::submit).
+    pub fn pick_directory(&mut self, directory: Option<String>) {
+        let directory =
+            directory.filter(|it| self.connection.server().is_none_or(|own| own.directory != *it));
+        self.drafts.edit(None).directory = directory;
+        self.need_catalog_of_draft();
+    }
+
+    pub(crate) fn need_catalog_of_draft(&mut self) {
+        if let Some(directory) = self.drafts.get(None).directory.clone() {
+            self.catalogs.need(self.connection, directory);
         }
+    }
+}
+
+impl State {
+    /// The [agent](PicksRef::agent) that the next input goes to.
+    pub fn agent(&self, session: Option<&SessionId>) -> Option<String> {
+        self.picks().agent(session)
+    }
+
+    /// Chooses an agent. The server learns of it just before the next send.
+    pub fn pick_agent(&mut self, session: Option<&SessionId>, agent: String) {
+        self.drafts.pick(session, Picks { agent: Some(agent), ..Picks::default() });
     }
 }

@@ -8,10 +8,12 @@ use std::{
 };
 
 use crate::{
-    Load, State,
+    Load,
     backend::{Capability, Error, ErrorKind, SessionEvent, StepEvent},
-    connection::Need,
+    connection::{Connection, Need},
     model::SessionId,
+    parts::FilesRef,
+    sessions::directory_of,
 };
 
 /// Beyond this, the contents that were read first are dropped.
@@ -27,7 +29,7 @@ pub struct ProjectFile {
     pub path: String,
 }
 
-type Content = Result<Arc<[u8]>, Error>;
+type FileContent = Result<Arc<[u8]>, Error>;
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -35,7 +37,7 @@ pub(crate) struct Files {
     folders: BTreeMap<String, Option<HashSet<String>>>,
     /// Whether each exists although no listing has it, as one behind a symbolic link may.
     unlisted: BTreeMap<ProjectFile, bool>,
-    contents: VecDeque<(ProjectFile, Content)>,
+    contents: VecDeque<(ProjectFile, FileContent)>,
     /// What has been asked for since files last changed.
     asked: RefCell<BTreeSet<Need>>,
     wanted: RefCell<Vec<Need>>,
@@ -45,6 +47,10 @@ pub(crate) struct Files {
 impl Files {
     pub fn has_wishes(&self) -> bool {
         !self.wanted.borrow().is_empty()
+    }
+
+    pub fn read_wanted(&mut self, connection: &mut Connection) {
+        self.wanted.take().into_iter().for_each(|need| connection.need(need));
     }
 
     /// The old answers hold until the new ones are here, so that nothing flickers.
@@ -75,7 +81,7 @@ impl Files {
         self.revision += 1;
     }
 
-    pub fn set_content(&mut self, file: &ProjectFile, mut content: Content) {
+    pub fn set_content(&mut self, file: &ProjectFile, mut content: FileContent) {
         let known = self.contents.iter().position(|(known, _)| known == file);
         // Widgets cache by the pointer, so an unchanged file keeps it.
         if let Some((_, before)) =
@@ -119,19 +125,22 @@ fn looks_like_file(parts: &[&str]) -> bool {
     name.is_some_and(|(stem, ending)| stem.is_empty() || (1..=4).contains(&ending.len()))
 }
 
-impl State {
+impl<'a> FilesRef<'a> {
     /// The file that a path names, as a model or a tool wrote it, if it is in the session's folder
     /// or checkout. What is not known yet is read, and gives [`Load::Loading`](crate::Load) meanwhile.
     ///
     /// # Errors
     /// `Load::Ready` if there is no such file.
-    pub fn find_file(&self, session: Option<&SessionId>, path: &str) -> Result<ProjectFile, Load> {
+    pub fn find(self, session: Option<&SessionId>, path: &str) -> Result<ProjectFile, Load> {
         let directory = self.directory_of(session).ok_or(Load::Loading)?;
-        if !self.supports(Capability::Files) {
+        if !self.connection.supports(Capability::Files) {
             return Err(Load::Failed(Error::new(ErrorKind::Unsupported, "files cannot be read")));
         }
-        let checkout =
-            self.worktree_of(directory).map(|it| &*it.directory).filter(|it| *it != directory);
+        let checkout = self
+            .sessions
+            .worktree_of(directory)
+            .map(|it| &*it.directory)
+            .filter(|it| *it != directory);
         match (self.find_within(directory, path), checkout) {
             (Err(Load::Ready), Some(checkout)) => {
                 let from_session = format!("{directory}/{path}");
@@ -144,7 +153,11 @@ impl State {
         }
     }
 
-    fn find_within(&self, directory: &str, path: &str) -> Result<ProjectFile, Load> {
+    pub(crate) fn directory_of(self, session: Option<&SessionId>) -> Option<&'a str> {
+        directory_of(session, self.sessions, self.outbox, self.drafts, self.connection)
+    }
+
+    fn find_within(self, directory: &str, path: &str) -> Result<ProjectFile, Load> {
         let parts =
             parts_within(directory, path).filter(|parts| !parts.is_empty()).ok_or(Load::Ready)?;
         let file = || ProjectFile { directory: directory.into(), path: parts.join("/") };
@@ -168,53 +181,43 @@ impl State {
     }
 
     /// A server may leave symbolic links out of its listings, and then only a read finds them.
-    fn find_unlisted(&self, file: ProjectFile) -> Result<ProjectFile, Load> {
+    fn find_unlisted(self, file: ProjectFile) -> Result<ProjectFile, Load> {
         self.wish(Need::Unlisted(file.clone()));
         let exists = self.files.unlisted.get(&file).ok_or(Load::Loading)?;
         exists.then_some(file).ok_or(Load::Ready)
     }
 
-    fn listing(&self, folder: &str) -> Option<Option<&HashSet<String>>> {
+    fn listing(self, folder: &str) -> Option<Option<&'a HashSet<String>>> {
         self.wish(Need::Folder(folder.into()));
         self.files.folders.get(folder).map(Option::as_ref)
     }
 
     /// A file's content; `None` until it has been read. It is read again when it may have changed.
-    pub fn file_content(&self, file: &ProjectFile) -> Option<&Result<Arc<[u8]>, Error>> {
+    pub fn content(self, file: &ProjectFile) -> Option<&'a Result<Arc<[u8]>, Error>> {
         self.wish(Need::File(file.clone()));
         self.files.contents.iter().find(|(known, _)| known == file).map(|(_, content)| content)
     }
 
     /// Whether a session's folder, such as a worktree, is known to exist no longer.
-    pub fn has_lost_folder(&self, session: Option<&SessionId>) -> bool {
-        let own = self.server().map(|server| &*server.directory);
+    pub fn has_lost_folder(self, session: Option<&SessionId>) -> bool {
+        let own = self.connection.server().map(|server| &*server.directory);
         let folder = self
             .directory_of(session)
-            .filter(|it| Some(*it) != own && self.supports(Capability::Files));
+            .filter(|it| Some(*it) != own && self.connection.supports(Capability::Files));
         folder.is_some_and(|folder| matches!(self.listing(folder), Some(None)))
     }
 
-    /// Changes whenever [`find_file`](Self::find_file) or [`file_content`](Self::file_content) may
-    /// have another answer.
-    pub fn files_revision(&self) -> u64 {
+    /// Changes whenever [`find`](Self::find) or [`content`](Self::content) may have another answer.
+    pub fn revision(self) -> u64 {
         self.files.revision
     }
 
-    /// Has files read again when they are next asked for, as after the user has edited some.
-    pub fn doubt_files(&mut self) {
-        self.files.doubt();
-    }
-
-    fn wish(&self, need: Need) {
+    fn wish(self, need: Need) {
         if !self.files.asked.borrow().contains(&need) {
             self.files.asked.borrow_mut().insert(need.clone());
             self.files.wanted.borrow_mut().push(need);
-            self.wake();
+            self.connection.wake();
         }
-    }
-
-    pub(crate) fn read_wanted_files(&mut self) {
-        self.files.wanted.take().into_iter().for_each(|need| self.need(need));
     }
 }
 

@@ -26,6 +26,7 @@ pub mod drafts;
 pub mod figure;
 pub mod model;
 pub mod notices;
+pub mod parts;
 pub mod preferences;
 pub mod tools;
 
@@ -36,6 +37,7 @@ mod connection;
 mod files;
 mod hidden_steps;
 mod history;
+mod project;
 mod queue;
 mod saved;
 mod sending;

@@ -3,9 +3,9 @@
 use std::mem::discriminant;
 
 use crate::{
-    State,
+    State, Ticket,
     backend::{Error, Reply, Request},
-    connection::Need,
+    connection::{Connection, Need},
     model::{AskId, MessageId, SessionId},
 };
 
@@ -43,6 +43,12 @@ pub enum Operation {
     Background,
     /// To pause, resume or drop the goal.
     ChangeGoal,
+    /// To make a worktree of this name, which is empty if the server was to choose it.
+    CreateWorktree(String),
+    /// To remove the worktree in this folder.
+    RemoveWorktree(String),
+    /// To connect or disconnect the provider with this id.
+    ChangeProvider(String),
 }
 
 /// What a notice reports.
@@ -66,64 +72,150 @@ pub enum Problem {
 pub struct Notice {
     /// Names it for [`State::dismiss_notice`].
     pub id: u64,
-    /// The session that it is about.
-    pub session: SessionId,
+    /// The session that it is about; `None` for a worktree or a provider.
+    pub session: Option<SessionId>,
     /// What went wrong.
     pub problem: Problem,
 }
 
-#[derive(Default)]
-pub(crate) struct Notices {
-    count: u64,
-    list: Vec<Notice>,
+impl Notice {
+    /// The title that the user gave its session, if that is what did not arrive.
+    pub fn unsent_title(&self) -> Option<&str> {
+        let Problem::Failed(Operation::Rename(title), _) = &self.problem else { return None };
+        Some(title)
+    }
+
+    fn is_about(&self, session: &SessionId) -> bool {
+        self.session.as_ref() == Some(session)
+    }
 }
 
-impl State {
-    /// The notices of all sessions, oldest first: the tree acts on sessions that are not shown.
-    pub fn notices(&self) -> &[Notice] {
-        &self.notices.list
+/// Follows each write other than a send until it is done, or the user has been told that it is not.
+#[derive(Default)]
+pub(crate) struct Writes {
+    notices: Vec<Notice>,
+    last_notice: u64,
+    /// A session for each revert, redo or move that is on its way.
+    holding_up: Vec<SessionId>,
+    /// Failures that a dialog may still show. Those that it does not become notices.
+    unclaimed: Vec<(Operation, Ticket)>,
+}
+
+impl Writes {
+    /// Whether a prompt must wait, so that it does not overtake a write.
+    pub fn holds_up(&self, session: &SessionId) -> bool {
+        self.holding_up.contains(session)
     }
 
-    /// Removes a notice.
-    pub fn dismiss_notice(&mut self, id: u64) {
-        self.notices.list.retain(|notice| notice.id != id);
+    /// Raises a notice for a failure unless the holder of another ticket takes it.
+    pub fn watch(&mut self, operation: Operation, ticket: Ticket) {
+        self.unclaimed.push((operation, ticket));
     }
 
-    /// The title that the user gave a session and that did not arrive.
-    pub fn unsent_title(&self, session: &SessionId) -> Option<&str> {
-        self.notices().iter().rev().find_map(|notice| match &notice.problem {
-            Problem::Failed(Operation::Rename(title), _) if notice.session == *session => {
-                Some(&**title)
-            }
-            _ => None,
-        })
+    pub fn notify(&mut self, session: &SessionId, problem: Problem) {
+        self.add_notice(Some(session.clone()), problem);
+    }
+
+    fn add_notice(&mut self, session: Option<SessionId>, problem: Problem) {
+        if let Problem::Failed(_, error) = &problem {
+            let subject = session.as_ref().map_or("the project", SessionId::as_str);
+            log::warn!("a change to {subject} failed: {:?}", error.kind);
+        }
+        self.notices.retain(|it| it.session != session || it.problem != problem);
+        if self.notices.len() == NOTICE_LIMIT {
+            self.notices.remove(0);
+        }
+        self.last_notice += 1;
+        self.notices.push(Notice { id: self.last_notice, session, problem });
     }
 
     /// A new attempt takes the place of the last one's notice.
-    pub(crate) fn begin_attempt(&mut self, session: &SessionId, operation: &Operation) {
-        self.notices.list.retain(|notice| {
+    pub fn begin_attempt(&mut self, session: &SessionId, operation: &Operation) {
+        self.notices.retain(|notice| {
             let is_same = match &notice.problem {
                 Problem::Failed(failed, _) => discriminant(failed) == discriminant(operation),
                 Problem::TooLate => *operation == Operation::ChangeQueue,
                 Problem::Unsaved(_) | Problem::Damaged(_) => false,
             };
-            notice.session != *session || !is_same
+            !(notice.is_about(session) && is_same)
         });
     }
 
-    pub(crate) fn on_saved(&mut self, session: &SessionId) {
-        let list = &mut self.notices.list;
-        list.retain(|it| it.session != *session || !matches!(it.problem, Problem::Unsaved(_)));
+    /// The same for a write to the project, where only one with the same subject counts.
+    pub fn begin_project_attempt(&mut self, operation: &Operation) {
+        self.notices
+            .retain(|it| !matches!(&it.problem, Problem::Failed(old, _) if old == operation));
     }
 
-    pub(crate) fn drop_outdated_notices(&mut self) {
-        let mut list = std::mem::take(&mut self.notices.list);
-        list.retain(|notice| !self.is_outdated(notice));
-        self.notices.list = list;
+    pub fn on_saved(&mut self, session: &SessionId) {
+        self.notices
+            .retain(|it| !(it.is_about(session) && matches!(it.problem, Problem::Unsaved(_))));
+    }
+
+    /// Sends a write once. If it fails the user is told, and the session is read again.
+    pub fn send(
+        &mut self,
+        connection: &mut Connection,
+        operation: Operation,
+        session: &SessionId,
+        request: Request,
+        then: impl FnOnce(&mut State, Reply) + Send + 'static,
+    ) {
+        self.begin_attempt(session, &operation);
+        let session = session.clone();
+        let holds_up_sends =
+            matches!(operation, Operation::Revert(_) | Operation::Redo | Operation::Move(_));
+        self.holding_up.extend(holds_up_sends.then(|| session.clone()));
+        connection.call(request, move |state, outcome| {
+            let holding_up = &mut state.writes.holding_up;
+            if let Some(at) = holding_up.iter().position(|it| holds_up_sends && *it == session) {
+                holding_up.remove(at);
+            }
+            match outcome {
+                Ok(reply) => then(state, reply),
+                Err(error) => {
+                    if holds_up_sends {
+                        state.fail_waiting_sends(&session, &error);
+                    } else if operation == Operation::Fork {
+                        state.connection.need(Need::Sessions);
+                    }
+                    state.writes.notify(&session, Problem::Failed(operation, error));
+                    state.sessions_mut().reload(&session);
+                }
+            }
+        });
+    }
+}
+
+impl State {
+    /// The notices of all sessions, oldest first: the tree acts on sessions that are not shown.
+    pub fn notices(&self) -> &[Notice] {
+        &self.writes.notices
+    }
+
+    /// Removes the notice with this [id](Notice::id).
+    pub fn dismiss_notice(&mut self, id: u64) {
+        self.writes.notices.retain(|notice| notice.id != id);
+    }
+
+    pub(crate) fn update_notices(&mut self) {
+        let dropped = self.writes.unclaimed.extract_if(.., |(_, ticket)| ticket.is_last());
+        for (operation, ticket) in dropped.collect::<Vec<_>>() {
+            if let Some(Err(error)) = ticket.take() {
+                self.writes.add_notice(None, Problem::Failed(operation, error));
+            }
+        }
+        let mut notices = std::mem::take(&mut self.writes.notices);
+        notices.retain(|notice| !self.is_outdated(notice));
+        self.writes.notices = notices;
     }
 
     /// Whether what the user wanted has come about after all, or can no longer be had.
-    fn is_outdated(&self, Notice { session: id, problem, .. }: &Notice) -> bool {
+    fn is_outdated(&self, Notice { session, problem, .. }: &Notice) -> bool {
+        let Some(id) = session else {
+            return matches!(problem, Problem::Failed(Operation::RemoveWorktree(gone), _)
+                if self.worktrees().iter().all(|it| it.directory != *gone));
+        };
         let Some(session) = self.sessions.get(id) else { return self.sessions.is_deleted(id) };
         let Problem::Failed(operation, _) = problem else { return false };
         match operation {
@@ -132,56 +224,10 @@ impl State {
             Operation::Redo => session.revert.is_none(),
             Operation::Archive(is_archived) => session.archived == *is_archived,
             Operation::Move(directory) => session.directory == *directory,
-            Operation::Answer(ask) => self.ask(ask).is_none(),
-            Operation::Stop => self.is_online() && !self.is_busy(id),
-            Operation::ChangeQueue => self.waiting(id).next().is_none(),
+            Operation::Answer(ask) => self.asks.get(ask).is_none(),
+            Operation::Stop => self.connection.is_online() && !self.sessions.is_busy(id),
+            Operation::ChangeQueue => self.queue().waiting(id).next().is_none(),
             _ => false,
         }
-    }
-
-    pub(crate) fn notify(&mut self, session: &SessionId, problem: Problem) {
-        if let Problem::Failed(_, error) = &problem {
-            log::warn!("a change to {session} failed: {:?}", error.kind);
-        }
-        let notices = &mut self.notices;
-        notices.list.retain(|it| it.session != *session || it.problem != problem);
-        if notices.list.len() == NOTICE_LIMIT {
-            notices.list.remove(0);
-        }
-        notices.count += 1;
-        notices.list.push(Notice { id: notices.count, session: session.clone(), problem });
-    }
-
-    /// Sends a write once. If it fails the user is told, and the session is read again.
-    pub(crate) fn write(
-        &mut self,
-        operation: Operation,
-        session: &SessionId,
-        request: Request,
-        then: impl FnOnce(&mut Self, Reply) + Send + 'static,
-    ) {
-        self.begin_attempt(session, &operation);
-        let session = session.clone();
-        let holds_up_sends =
-            matches!(operation, Operation::Revert(_) | Operation::Redo | Operation::Move(_));
-        self.reverts.in_flight.extend(holds_up_sends.then(|| session.clone()));
-        self.call(request, move |state, outcome| {
-            let in_flight = &mut state.reverts.in_flight;
-            if let Some(at) = in_flight.iter().position(|it| holds_up_sends && *it == session) {
-                in_flight.remove(at);
-            }
-            match outcome {
-                Ok(reply) => then(state, reply),
-                Err(error) => {
-                    if holds_up_sends {
-                        state.fail_waiting_sends(&session, &error);
-                    } else if operation == Operation::Fork {
-                        state.need(Need::Sessions);
-                    }
-                    state.notify(&session, Problem::Failed(operation, error));
-                    state.reload(&session);
-                }
-            }
-        });
     }
 }

@@ -1,6 +1,6 @@
 //! What waits to run in each session: the server's inbox, and then the sends that are held here.
 
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, collections::HashMap, time::Duration};
 
 use crate::{
     Load, Payload, SendStatus, Sending, State, Transcript,
@@ -9,14 +9,19 @@ use crate::{
     drafts::{Content, Picks},
     model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
     notices::{Operation, Problem},
+    parts::{QueueMut, QueueRef},
 };
 
 /// An idle session starts its run a moment after it has accepted a prompt; that is no pause.
 const WAKING_TIME: Duration = Duration::from_secs(2);
 
+/// The server's inbox of each session whose queue is mirrored.
+#[derive(Default)]
+pub(crate) struct Inboxes(HashMap<SessionId, Inbox>);
+
 #[derive(Default)]
 pub(crate) struct Inbox {
-    pub items: Vec<InboxItem>,
+    items: Vec<InboxItem>,
     changes_in_flight: usize,
     /// A change failed, and the list has not been read since.
     in_doubt: bool,
@@ -24,7 +29,7 @@ pub(crate) struct Inbox {
     /// The entries that the user has removed, which a list that was read earlier still has.
     removed: Vec<MessageId>,
     /// The prompts that were sent so as not to wake the session, since it last ran.
-    pub parked: Vec<MessageId>,
+    parked: Vec<MessageId>,
 }
 
 /// One entry of the queue as users see it.
@@ -54,8 +59,8 @@ impl<'a> Waiting<'a> {
 
     /// What it will run with, where the pickers of its `session` show something else.
     pub fn other_picks(&self, state: &State, session: &SessionId) -> Picks {
-        let own = state.picks_of_entry(session, self.id).unwrap_or_default();
-        own.beyond(&state.shown_picks(Some(session)))
+        let own = state.picks().of_entry(session, self.id).unwrap_or_default();
+        own.beyond(&state.picks().shown(Some(session)))
     }
 
     pub(crate) fn content(&self) -> Content {
@@ -63,7 +68,36 @@ impl<'a> Waiting<'a> {
     }
 }
 
+impl Inboxes {
+    pub fn get(&self, session: &SessionId) -> Option<&Inbox> {
+        self.0.get(session)
+    }
+
+    pub fn forget(&mut self, session: &SessionId) {
+        self.0.remove(session);
+    }
+
+    /// Whether a prompt of the user's waits on the server under this id.
+    pub fn has_prompt(&self, session: &SessionId, id: &MessageId) -> bool {
+        let item = self.get(session).and_then(|inbox| inbox.item(id));
+        item.is_some_and(|item| matches!(item.content, InboxContent::User(_)))
+    }
+
+    /// Notes that a prompt is sent so as not to wake its session.
+    pub fn park(&mut self, session: &SessionId, id: MessageId) {
+        self.of(session).parked.push(id);
+    }
+
+    fn of(&mut self, session: &SessionId) -> &mut Inbox {
+        self.0.entry(session.clone()).or_default()
+    }
+}
+
 impl Inbox {
+    pub fn items(&self) -> &[InboxItem] {
+        &self.items
+    }
+
     pub fn item(&self, id: &MessageId) -> Option<&InboxItem> {
         self.items.iter().find(|item| item.id == *id)
     }
@@ -87,10 +121,21 @@ impl Inbox {
     }
 }
 
-impl State {
-    /// The user prompts that wait in an [opened](Self::open) session, in the order in which they will run.
-    pub fn queue<'a>(
-        &'a self,
+impl Inboxes {
+    /// A prompt that left now could wake the session before an entry is gone.
+    pub(crate) fn is_changing(&self, id: &SessionId) -> bool {
+        self.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
+    }
+
+    pub(crate) fn is_being_removed(&self, id: &SessionId, item: &MessageId) -> bool {
+        self.get(id).is_some_and(|inbox| inbox.removed.contains(item))
+    }
+}
+
+impl<'a> QueueRef<'a> {
+    /// The user prompts that wait in an [opened](State::open) session, in the order in which they will run.
+    pub fn on_server(
+        self,
         id: &SessionId,
     ) -> impl Iterator<Item = (&'a InboxItem, &'a Prompt)> + use<'a> {
         let items = self.inboxes.get(id).into_iter().flat_map(|inbox| &inbox.items);
@@ -102,9 +147,9 @@ impl State {
         })
     }
 
-    /// The [`queue`](Self::queue) and the [held](crate::Sending::is_held) sends, as they will run.
-    pub fn waiting<'a>(&'a self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
-        let on_server = self.queue(id).map(|(item, prompt)| Waiting {
+    /// The prompts [on the server](Self::on_server) and the [held](crate::Sending::is_held) sends, as they will run.
+    pub fn waiting(self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
+        let on_server = self.on_server(id).map(|(item, prompt)| Waiting {
             id: &item.id,
             delivery: item.delivery,
             is_held: false,
@@ -112,8 +157,10 @@ impl State {
         });
         let inbox = self.inboxes.get(id);
         let is_still_there = move |item| inbox.is_some_and(|inbox| inbox.item(item).is_some());
-        let held =
-            self.held_sends(id).filter(move |it| !it.replacing().is_some_and(is_still_there));
+        let held = self
+            .outbox
+            .held_sends(id)
+            .filter(move |it| !it.replacing().is_some_and(is_still_there));
         let held = held.map(|send| Waiting {
             id: send.message(),
             delivery: send.delivery(),
@@ -127,15 +174,17 @@ impl State {
 
     /// The prompts and commands that are on their way to the server and that neither its queue nor
     /// the history has yet, oldest first.
-    pub fn leaving<'a>(&'a self, id: &'a SessionId) -> impl Iterator<Item = Waiting<'a>> {
-        let underway =
-            self.sends(id).filter(|send| *send.status() == SendStatus::Underway && !send.is_held());
-        let is_unseen = |(place, send): &(usize, &Sending)| {
+    pub fn leaving(self, id: &'a SessionId) -> impl Iterator<Item = Waiting<'a>> {
+        let underway = self
+            .outbox
+            .sends(id)
+            .filter(|send| *send.status() == SendStatus::Underway && !send.is_held());
+        let is_unseen = move |(place, send): &(usize, &Sending)| {
             // The first is with the server, and a command shows under an id of the server's.
             (*place > 0 || matches!(send.payload(), Payload::Prompt(_)))
                 && send.replacing().is_none()
-                && self.queue(id).all(|(item, _)| item.id != *send.message())
-                && self.transcript(id).is_none_or(|it| it.position(send.message()).is_none())
+                && !self.inboxes.has_prompt(id, send.message())
+                && self.transcripts.get(id).is_none_or(|it| it.position(send.message()).is_none())
         };
         underway.enumerate().filter(is_unseen).map(|(_, send)| Waiting {
             id: send.message(),
@@ -145,62 +194,56 @@ impl State {
         })
     }
 
-    /// A prompt that left now could wake the session before an entry is gone.
-    pub(crate) fn is_queue_changing(&self, id: &SessionId) -> bool {
-        self.inboxes.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
-    }
-
-    pub(crate) fn is_being_removed(&self, id: &SessionId, item: &MessageId) -> bool {
-        self.inboxes.get(id).is_some_and(|inbox| inbox.removed.contains(item))
-    }
-
     /// Whether prompts wait while nothing runs, as after a stop.
-    pub fn queue_paused(&self, id: &SessionId) -> bool {
-        self.is_online()
-            && !self.is_busy(id)
-            && self.inboxes.get(id).is_none_or(|inbox| inbox.waking_until <= self.now)
-            && !self.held_sends(id).any(|send| send.is_being_looked_at())
+    pub fn is_paused(self, id: &SessionId) -> bool {
+        self.connection.is_online()
+            && !self.sessions.is_busy(id)
+            && self.inboxes.get(id).is_none_or(|inbox| inbox.waking_until <= self.connection.now())
+            && !self.outbox.held_sends(id).any(|send| send.is_being_looked_at())
             && self.waiting(id).next().is_some()
     }
 
     /// Whether the first waiting prompt is about to start a run, and so is not really waiting.
-    pub fn queue_starts_run(&self, id: &SessionId) -> bool {
+    pub fn starts_run(self, id: &SessionId) -> bool {
         let is_between_runs = |transcript: &Transcript| {
             let newest = transcript.messages().next_back();
             *transcript.load() == Load::Ready
                 && newest.is_none_or(|message| matches!(message.body, Body::Idle(_)))
         };
-        self.is_online()
-            && !self.queue_paused(id)
-            && self.queue(id).next().is_some()
-            && self.transcript(id).is_some_and(is_between_runs)
+        self.connection.is_online()
+            && !self.is_paused(id)
+            && self.on_server(id).next().is_some()
+            && self.transcripts.get(id).is_some_and(is_between_runs)
     }
 
     /// Whether the queue cannot be changed until the server has answered.
-    pub fn queue_locked(&self, id: &SessionId) -> bool {
-        !self.is_online()
+    pub fn is_locked(self, id: &SessionId) -> bool {
+        !self.connection.is_online()
             || self.inboxes.get(id).is_some_and(|it| it.changes_in_flight > 0 || it.in_doubt)
     }
+}
 
+impl QueueMut<'_> {
     /// Steers with a waiting prompt, or moves it back to the queue.
     pub fn set_delivery(&mut self, id: &SessionId, item: &MessageId, delivery: Delivery) {
+        if self.outbox.set_held_delivery(item, delivery) {
+            return self.connection.wake();
+        }
         // A steer would wake the session, whose agent would make the folder again.
-        if self.set_held_delivery(item, delivery)
-            || delivery == Delivery::Steer && self.has_lost_folder(Some(id))
-        {
+        if delivery == Delivery::Steer && self.files().has_lost_folder(Some(id)) {
             return;
         }
         let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
-        self.change_queue(id, request, |_| {});
+        self.change(id, request, |_| {});
     }
 
-    /// Removes a waiting prompt, and [offers](Self::offers) it back for a while. A notice says so
+    /// Removes a waiting prompt, and [offers](crate::parts::ComposerRef::offers) it back for a while. A notice says so
     /// if the agent had it already.
-    pub fn remove_queued(&mut self, id: &SessionId, item: &MessageId) {
-        let is_held = self.held_sends(id).any(|send| send.message() == item);
-        if is_held || !self.queue_locked(id) {
-            let content = self.waiting(id).find(|it| it.id == item).map(|it| it.content());
-            let picks = self.picks_of_entry(id, item).unwrap_or_default();
+    pub fn remove(&mut self, id: &SessionId, item: &MessageId) {
+        let is_held = self.outbox.held_sends(id).any(|send| send.message() == item);
+        if is_held || !self.queue().is_locked(id) {
+            let content = self.queue().waiting(id).find(|it| it.id == item).map(|it| it.content());
+            let picks = self.picks().of_entry(id, item).unwrap_or_default();
             self.remove_entry(id, item.clone(), content.map(|content| (content, picks)));
         }
     }
@@ -211,31 +254,35 @@ impl State {
         item: MessageId,
         offer: Option<(Content, Picks)>,
     ) {
-        let item = self.give_up_calling_back(id, item);
-        if self.remove_held(&item) {
-            return offer.into_iter().for_each(|removed| self.offer_removed(id, removed));
+        let item = self.outbox.give_up_calling_back(self.inboxes, id, item);
+        if self.outbox.remove_held(&item) {
+            return offer.into_iter().for_each(|removed| self.drafts.offer_removed(id, removed));
         }
-        self.inboxes.entry(id.clone()).or_default().removed.push(item.clone());
+        self.inboxes.of(id).removed.push(item.clone());
         let (session, id) = (id.clone(), item);
         let cancel = Request::CancelInbox { session: session.clone(), id: id.clone() };
-        self.start_queue_change(&session.clone(), cancel, move |state| {
+        self.start_change(&session.clone(), cancel, move |state| {
             // Cancelling succeeds after delivery too; only the history tells which it was.
-            state.call(Request::Message { session: session.clone(), id }, move |state, found| {
-                if found.is_ok() {
-                    state.notify(&session, Problem::TooLate);
-                } else if let Some(removed) = offer {
-                    state.offer_removed(&session, removed);
-                }
-            });
+            state.connection.call(
+                Request::Message { session: session.clone(), id },
+                move |state, found| {
+                    if found.is_ok() {
+                        state.writes.notify(&session, Problem::TooLate);
+                    } else if let Some(removed) = offer {
+                        state.drafts.offer_removed(&session, removed);
+                    }
+                },
+            );
         });
     }
 
     /// Wakes a paused queue by steering its first prompt.
-    pub fn resume_queue(&mut self, id: &SessionId) {
-        self.outbox.prompted.insert(id.clone());
-        let are_held_next = self.queue(id).next().is_none();
-        self.resume_held(id, are_held_next);
-        let Some((first, _)) = self.queue(id).next() else { return };
+    pub fn resume(&mut self, id: &SessionId) {
+        self.sessions.note_prompted(id);
+        let are_held_next = self.queue().on_server(id).next().is_none();
+        self.outbox.resume_held(id, are_held_next);
+        self.connection.wake();
+        let Some((first, _)) = self.queue().on_server(id).next() else { return };
         let (session, item) = (id.clone(), first.id.clone());
         if first.delivery == Delivery::Queue {
             return self.set_delivery(id, &item, Delivery::Steer);
@@ -243,68 +290,72 @@ impl State {
         // Only a change of delivery wakes the server, so this one has to be queued first.
         let delivery = Delivery::Queue;
         let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
-        self.change_queue(id, request, move |state| {
-            state.set_delivery(&session, &item, Delivery::Steer);
+        self.change(id, request, move |state| {
+            state.queue_mut().set_delivery(&session, &item, Delivery::Steer);
         });
     }
 
-    fn change_queue(
+    fn change(
         &mut self,
         id: &SessionId,
         request: Request,
-        then: impl FnOnce(&mut Self) + Send + 'static,
+        then: impl FnOnce(&mut State) + Send + 'static,
     ) {
-        if !self.queue_locked(id) {
-            self.start_queue_change(id, request, then);
+        if !self.queue().is_locked(id) {
+            self.start_change(id, request, then);
         }
     }
 
-    fn start_queue_change(
+    fn start_change(
         &mut self,
         id: &SessionId,
         request: Request,
-        then: impl FnOnce(&mut Self) + Send + 'static,
+        then: impl FnOnce(&mut State) + Send + 'static,
     ) {
-        self.begin_attempt(id, &Operation::ChangeQueue);
-        self.inboxes.entry(id.clone()).or_default().changes_in_flight += 1;
+        self.writes.begin_attempt(id, &Operation::ChangeQueue);
+        self.inboxes.of(id).changes_in_flight += 1;
         let session = id.clone();
-        self.call(request, move |state, outcome| {
-            let Some(inbox) = state.inboxes.get_mut(&session) else { return };
+        self.connection.call(request, move |state, outcome| {
+            let Some(inbox) = state.inboxes.0.get_mut(&session) else { return };
             inbox.changes_in_flight = inbox.changes_in_flight.saturating_sub(1);
             match outcome {
                 Ok(_) => then(state),
-                Err(error) => state.on_failed_queue_change(&session, error),
+                Err(error) => state.queue_mut().on_failed_change(&session, error),
             }
         });
     }
 
-    fn on_failed_queue_change(&mut self, id: &SessionId, error: Error) {
-        self.doubt_queue(id);
+    fn on_failed_change(&mut self, id: &SessionId, error: Error) {
+        self.doubt(id);
         // A conflict means that the entry has left or already is as wanted: the list will show it.
         if error.kind != ErrorKind::Conflict {
-            self.notify(id, Problem::Failed(Operation::ChangeQueue, error));
+            self.writes.notify(id, Problem::Failed(Operation::ChangeQueue, error));
         }
     }
 
-    pub(crate) fn doubt_queue(&mut self, id: &SessionId) {
-        self.inboxes.entry(id.clone()).or_default().in_doubt = true;
-        self.need(Need::Inbox(id.clone()));
+    pub(crate) fn doubt(&mut self, id: &SessionId) {
+        self.inboxes.of(id).in_doubt = true;
+        self.connection.need(Need::Inbox(id.clone()));
     }
+}
 
+impl State {
     pub(crate) fn apply_to_inbox(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
         let is_parked = |id| self.inboxes.get(session).is_some_and(|it| it.parked.contains(id));
         match event {
-            SessionEvent::Enqueued(item) if !self.is_busy(session) && !is_parked(&item.id) => {
-                let until = self.now + WAKING_TIME;
-                self.inboxes.entry(session.clone()).or_default().waking_until = until;
-                self.wake_at(until);
+            SessionEvent::Enqueued(item)
+                if !self.sessions.is_busy(session) && !is_parked(&item.id) =>
+            {
+                let until = self.connection.now() + WAKING_TIME;
+                self.inboxes.of(session).waking_until = until;
+                self.connection.wake_at(until);
             }
-            SessionEvent::Enqueued(_) => _ = self.inboxes.entry(session.clone()).or_default(),
+            SessionEvent::Enqueued(_) => _ = self.inboxes.of(session),
             // It drops later inbox items without an event for each.
-            SessionEvent::RevertCommitted(_) => self.need(Need::Inbox(session.clone())),
+            SessionEvent::RevertCommitted(_) => self.connection.need(Need::Inbox(session.clone())),
             _ => {}
         }
-        if let Some(inbox) = self.inboxes.get_mut(session) {
+        if let Some(inbox) = self.inboxes.0.get_mut(session) {
             if matches!(event, SessionEvent::RunStarted) {
                 inbox.waking_until = Timestamp::default();
                 inbox.parked.clear();
@@ -320,13 +371,13 @@ impl State {
         missed: &[DatedEvent],
     ) {
         for item in &items {
-            self.confirm_send(&item.id);
+            self.outbox.confirm(&item.id);
         }
-        self.look_in_history_for_unconfirmed(id);
+        self.outbox.look_in_history_for_unconfirmed(&mut self.connection, id);
         if self.sessions.is_deleted(id) {
             return;
         }
-        let inbox = self.inboxes.entry(id.clone()).or_default();
+        let inbox = self.inboxes.of(id);
         inbox.items = items;
         // A removal that failed has left its entry in the queue.
         if std::mem::take(&mut inbox.in_doubt) {

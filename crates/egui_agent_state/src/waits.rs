@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    State,
+    Sessions,
     model::{Ask, AskId, SessionId, Timestamp, ToolCall, ToolKind},
 };
 
@@ -26,22 +26,27 @@ pub(crate) struct Wait {
     call: Option<String>,
 }
 
+/// The times during which requests waited for the user, as far as this device has seen.
 #[derive(Default)]
-pub(crate) struct Waits {
+pub struct Waits {
     open: BTreeMap<AskId, Wait>,
     /// In the order in which they began.
-    pub past: VecDeque<Wait>,
+    past: VecDeque<Wait>,
 }
 
 impl Waits {
-    pub fn begin(&mut self, ask: &Ask, now: Timestamp) {
+    pub(crate) fn past(&self) -> &VecDeque<Wait> {
+        &self.past
+    }
+
+    pub(crate) fn begin(&mut self, ask: &Ask, now: Timestamp) {
         let wait =
             Wait { from: now, to: now, session: ask.session.clone(), call: ask.call.clone() };
         self.open.insert(ask.id.clone(), wait);
     }
 
     /// Ends the waits of all but the `open` requests. Returns whether there is news to save.
-    pub fn end_others(&mut self, open: &[Ask], now: Timestamp) -> bool {
+    pub(crate) fn end_others(&mut self, open: &[Ask], now: Timestamp) -> bool {
         let ended = self.open.extract_if(.., |id, _| open.iter().all(|ask| ask.id != *id));
         let ended = ended.map(|(_, wait)| Wait { to: now, ..wait });
         let long: VecDeque<_> = ended.filter(|it| it.to.since(it.from) >= SHORTEST).collect();
@@ -52,31 +57,27 @@ impl Waits {
         has_news
     }
 
-    pub fn add(&mut self, waits: VecDeque<Wait>) {
+    pub(crate) fn add(&mut self, waits: VecDeque<Wait>) {
         let mut all = Vec::from_iter(self.past.drain(..).chain(waits));
         all.sort();
         all.dedup();
         self.past = all.split_off(all.len().saturating_sub(MOST_KEPT)).into();
     }
-}
 
-impl State {
-    /// For how long a call waited for the user `during` its time, as far as this device has seen.
-    pub fn time_waited(
+    /// For how long a call waited for the user `during` its time.
+    pub fn of_call(
         &self,
+        sessions: &Sessions,
         session: &SessionId,
         call: &ToolCall,
         during: Range<Timestamp>,
     ) -> Duration {
         let is_below = |wait: &Wait| {
-            call.details
-                .session
-                .as_ref()
-                .is_some_and(|it| self.sessions.is_within(&wait.session, it))
+            call.details.session.as_ref().is_some_and(|it| sessions.is_within(&wait.session, it))
         };
         let calls_host = call.purpose.kind == ToolKind::Host || call.details.script.is_some();
         let (mut sum, mut counted) = (Duration::ZERO, during.start);
-        for wait in &self.asks.waits.past {
+        for wait in &self.past {
             let from = match &wait.call {
                 _ if wait.to <= counted || wait.from >= during.end => continue,
                 _ if wait.session != *session => is_below(wait).then_some(wait.from),

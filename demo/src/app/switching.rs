@@ -68,7 +68,7 @@ impl Demo {
         self.put_in_front(ctx, connection);
         self.close_project(&name);
         while self.others.len() >= platform::most_open_projects() {
-            let is_idle = |it: &Connection| it.client.state().busy_sessions().next().is_none();
+            let is_idle = |it: &Connection| it.client.state().sessions().busy().next().is_none();
             self.saver.leave(self.others.remove(self.others.iter().position(is_idle).unwrap_or(0)));
         }
         self.start_connection(ctx);
@@ -99,7 +99,8 @@ impl Demo {
     pub(super) fn open_project(&mut self, ctx: &Context, project: &LastConnection) {
         let is_it = |open: &Connection| {
             let described = LastConnection::of(&open.target);
-            let reached = open.client.state().server().map(|server| &*server.directory);
+            let reached =
+                open.client.state().connection().server().map(|server| &*server.directory);
             described.in_folder("") == project.in_folder("")
                 && [Some(described.folder()), reached].contains(&Some(project.folder()))
         };

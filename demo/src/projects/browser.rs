@@ -6,7 +6,7 @@ use egui::{
 };
 use egui_agent::{
     Client,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply},
     state::Ticket,
 };
 
@@ -69,7 +69,7 @@ impl Browser {
         let folder = platform::resolve_directory(written);
         self.listed.take_if(|(listed, ..)| *listed != folder);
         let (_, ticket, names) = self.listed.get_or_insert_with(|| {
-            (folder.clone(), client.state_mut().fetch(Request::list_folder(folder.clone())), None)
+            (folder.clone(), client.state_mut().fetch(Read::list_folder(folder.clone())), None)
         });
         if let Some(reply) = ticket.take() {
             *names = Some(reply.map(folders_in));

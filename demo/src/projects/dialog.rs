@@ -3,7 +3,7 @@
 use egui::{Button, Context, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use egui_agent::{
     Texts,
-    backend::{Reply, Request},
+    backend::{Read, Reply},
     state::{Link, Ticket},
 };
 
@@ -38,7 +38,7 @@ pub enum Choice {
 impl ProjectsDialog {
     pub fn new(mut listed: Vec<(String, LastConnection)>, shown: &mut Connection) -> Self {
         listed.sort_by_cached_key(|(_, it)| folder_name(it.folder()).to_lowercase());
-        let recent = Err(shown.client.state_mut().fetch(Request::Projects));
+        let recent = Err(shown.client.state_mut().fetch(Read::projects()));
         Self { listed, recent, browser: None, doubted: None, has_focused: false }
     }
 
@@ -87,7 +87,7 @@ impl ProjectsDialog {
         for (name, project) in &self.listed {
             let open = others.iter().chain([shown]).find(|it| it.target.state_name() == *name);
             let folder = open
-                .and_then(|it| it.client.state().server())
+                .and_then(|it| it.client.state().connection().server())
                 .map_or(project.folder(), |it| &it.directory);
             known.extend((project.in_folder("") == here.in_folder("")).then_some(folder));
             let is_shown = open.is_some_and(|it| std::ptr::eq(it, shown));
@@ -174,6 +174,7 @@ impl ProjectsDialog {
             let server = shown
                 .client
                 .state()
+                .connection()
                 .server()
                 .filter(|_| here.kind != Some(ConnectionKind::Playground));
             let browse =

@@ -28,7 +28,7 @@ impl Activity {
         for state in connections.into_iter().map(|it| it.client.state()) {
             sum.waiting += state.needing_attention().count();
             sum.working +=
-                state.busy_sessions().filter(|id| state.status(id) != Status::NeedsInput).count();
+                state.sessions().busy().filter(|id| state.status(id) != Status::NeedsInput).count();
         }
         sum
     }

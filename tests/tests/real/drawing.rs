@@ -74,7 +74,9 @@ pub fn draw(app: &impl Demo, sandbox: &mut Sandbox) -> Result<()> {
 
     // A second host, whose session may not call the drawing's tools.
     let mut other = Client::connect_to(sandbox, sandbox.url(), sandbox.worktree());
-    other.add_tool(Tool::with_schema::<Value>("count", "Counts.", json!({})).read_only());
+    other
+        .host_mut()
+        .add_tool(Tool::with_schema::<Value>("count", "Counts.", json!({})).read_only());
     let theirs = other.begin(text("#tool list_shapes"));
     other.wait_for_runs(&theirs, 1);
     model_gets(sandbox, "has not prompted this session")?;

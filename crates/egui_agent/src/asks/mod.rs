@@ -73,7 +73,7 @@ impl AsksView {
         let scope = UiBuilder::new()
             .scope_id(cx.view_id.with(("requests", &view.shown)))
             .layout(Layout::top_down(Align::Min));
-        let Some(ask) = open.get(place).and_then(|id| cx.state.ask(id)).cloned() else {
+        let Some(ask) = open.get(place).and_then(|id| cx.state.asks().get(id)).cloned() else {
             view.take_focus = false;
             return ui.new_child(scope).response();
         };
@@ -203,7 +203,7 @@ fn origin(cx: &PanelContext<'_>, ask: &Ask) -> Option<String> {
     let (state, texts) = (&*cx.state, cx.texts);
     let session = state.sessions().get(&ask.session);
     let title = ("title", title_or_untitled(texts, session.map_or("", |s| &s.title)).into());
-    let worktree_of = |session| state.worktree_of(state.directory_of(session)?);
+    let worktree_of = |session| state.sessions().worktree_of(state.directory_of(session)?);
     Some(match worktree_of(Some(&ask.session)) {
         Some(other) if Some(other) != worktree_of(cx.selected) => {
             texts.with("requests-origin-in", &[title, ("worktree", worktree_name(other).into())])
@@ -219,7 +219,7 @@ fn body(
     ask: &Ask,
     scroller: &mut Scroller,
 ) {
-    let mut before = cx.state.answers(ask);
+    let mut before = cx.state.asks().answers(ask);
     if let AskKind::Form(form) = &ask.kind
         && before.entries.len() != form.fields.len()
     {
@@ -228,7 +228,7 @@ fn body(
     let mut answers = before.clone();
     let take_focus = view.take_focus && !ui.input(|input| input.pointer.any_click());
     view.take_focus &= !take_focus;
-    let shown = ui.add_enabled_ui(!cx.state.is_answering(&ask.id), |ui| match &ask.kind {
+    let shown = ui.add_enabled_ui(!cx.state.asks().is_answering(&ask.id), |ui| match &ask.kind {
         AskKind::Permission(permission) => {
             let feedback = &mut answers.feedback;
             permission::show(ui, cx.texts, permission, feedback, take_focus, scroller)
@@ -240,7 +240,7 @@ fn body(
         _ => None,
     });
     if answers != before {
-        cx.state.set_answers(&ask.id, answers);
+        cx.state.asks_mut().set_answers(&ask.id, answers);
     }
     match shown.inner {
         Some(Answer::Decide(decision)) => cx.state.decide(&ask.id, decision),

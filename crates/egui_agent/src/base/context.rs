@@ -97,7 +97,11 @@ impl PanelContext<'_> {
         let can_choose =
             self.state.supports(Capability::Worktrees) && !self.state.worktrees().is_empty();
         let directory = self.state.directory_of(self.selected).filter(|_| can_choose)?;
-        let name = self.state.worktree_of(directory).map_or(folder_name(directory), worktree_name);
+        let name = self
+            .state
+            .sessions()
+            .worktree_of(directory)
+            .map_or(folder_name(directory), worktree_name);
         let label = format!("{}: {name}", self.texts.get("worktrees-name"));
         let button = Button::new(Kind::Quiet, name)
             .name(&label)

@@ -53,8 +53,8 @@ pub enum Feature {
 /// Whether the backend can never do this.
 fn backend_lacks(state: &State, action: Action) -> bool {
     let needed = Feature::of(action).and_then(Feature::capability);
-    state.server().is_some() && needed.is_some_and(|needed| !state.supports(needed))
-        || action == Action::DeleteSession && state.has_limit(Limit::NoDeleting)
+    state.connection().server().is_some() && needed.is_some_and(|needed| !state.supports(needed))
+        || action == Action::DeleteSession && state.connection().has_limit(Limit::NoDeleting)
 }
 
 impl Feature {

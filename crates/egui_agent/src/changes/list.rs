@@ -251,7 +251,9 @@ impl List {
         let wishes = self.lines.show(ui, cx, surface, (&mut column, &mut scroll), wants_comment);
         let Column { click, opened, .. } = column;
         listing.scroll = scroll;
-        opened.into_iter().for_each(|path| cx.state.emit(HostEvent::open_file(path, None)));
+        opened
+            .into_iter()
+            .for_each(|path| cx.state.host_mut().emit(HostEvent::open_file(path, None)));
         match wishes.place {
             Some(share) if share < 1.0 => listing.seek(share),
             Some(_) => listing.go_to_last(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui_agent_state::{
     Link, Load, Position, State, Ticket, Transcript,
-    backend::{Capability, Compared, Error, Reply, Request},
+    backend::{Capability, Compared, Error, Read, Reply},
     model::{Body, FileDiff, Message, MessageId, PatchKind, SessionId, Step},
 };
 
@@ -121,10 +121,10 @@ impl Reading {
             Ok(Source::Backend(of, reported, doubt)) => {
                 (self.reported, self.doubt) = (reported, doubt);
                 if let Compared::Branch(folder) | Compared::Since(folder, _) = &of {
-                    self.branches_ticket = Some(state.fetch(Request::branches(folder.clone())));
+                    self.branches_ticket = Some(state.fetch(Read::branches(folder.clone())));
                 }
                 (self.seen, self.has_whole_files) = (progress, self.wants_whole_files);
-                self.ticket = Some(state.fetch(Request::changes(of, self.has_whole_files)));
+                self.ticket = Some(state.fetch(Read::changes(of, self.has_whole_files)));
             }
             Ok(Source::Tools(files, doubt)) => {
                 self.doubt = doubt;
@@ -137,7 +137,7 @@ impl Reading {
                 self.error = failure.filter(|_| self.has_asked_for_page).cloned();
                 self.has_asked_for_page = self.error.is_none();
                 if self.has_asked_for_page {
-                    state.load_before(session, edge);
+                    state.history_mut().load_before(session, edge);
                 } else {
                     self.seen = progress;
                 }
@@ -153,7 +153,7 @@ fn progress(state: &State, session: Option<&SessionId>, scope: &Scope) -> Progre
     let newest = transcript.and_then(|it| it.messages().next_back());
     Progress {
         messages: transcript.map_or(0, Transcript::len),
-        is_working: session.is_some_and(|session| state.is_busy(session))
+        is_working: session.is_some_and(|session| state.sessions().is_busy(session))
             || newest.is_some_and(|it| matches!(&it.body, Body::Shell(run) if run.running)),
         revert: session.and_then(|session| state.sessions().get(session)?.revert.clone()),
         is_online: *state.link() == Link::Online,

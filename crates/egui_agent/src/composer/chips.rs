@@ -53,7 +53,9 @@ impl Editor<'_, '_> {
             return;
         }
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        let (Some(catalog), Some(chosen)) = (state.catalog(session), state.model(session)) else {
+        let (Some(catalog), Some(chosen)) =
+            (state.picks().catalog(session), state.picks().model(session))
+        else {
             return;
         };
         let Some(model) = catalog.models.iter().find(|model| {

@@ -38,14 +38,17 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
         Action::FocusComposer | Action::ClearPrompt => true,
         Action::AttachFile => super::files::takes_files(state),
         Action::SendOtherWay => {
-            state.other_delivery(session).is_some() && !draft.content().is_blank()
+            state.composer().other_delivery(session).is_some() && !draft.content().is_blank()
         }
         Action::ResumeQueue => session.is_some_and(|id| {
-            state.queue_paused(id) && !state.queue_locked(id) && !state.has_lost_folder(session)
+            state.queue().is_paused(id)
+                && !state.queue().is_locked(id)
+                && !state.files().has_lost_folder(session)
         }),
         Action::SideQuestion => session.is_some() && state.supports(Capability::SideQuestion),
         Action::StopSession => {
-            session.is_some_and(|id| state.is_busy(id)) && state.supports(Capability::Stop)
+            session.is_some_and(|id| state.sessions().is_busy(id))
+                && state.supports(Capability::Stop)
         }
         _ => false,
     }
@@ -76,7 +79,7 @@ impl Editor<'_, '_> {
             }
             (Action::AttachFile, _) => intake::choose_files(self.target(ctx)),
             (Action::SendOtherWay, _) => self.send(ctx, true),
-            (Action::ResumeQueue, Some(session)) => self.cx.state.resume_queue(&session),
+            (Action::ResumeQueue, Some(session)) => self.cx.state.queue_mut().resume(&session),
             (Action::StopSession, Some(session)) => self.cx.state.stop(&session),
             (Action::SideQuestion, _) => self.ask_aside(String::new(), Vec::new()),
             _ => return,
@@ -111,14 +114,19 @@ impl Editor<'_, '_> {
             return doubts.into_iter().for_each(|doubt| self.remark(doubt));
         }
         if let Some(name) = self.host_command() {
-            let typed = self.cx.state.take_command(self.session.as_ref());
+            let typed = self.cx.state.drafts_mut().take_command(self.session.as_ref());
             let text = typed.trim().split_once(char::is_whitespace).unwrap_or_default().1.trim();
-            return self.cx.state.emit(HostEvent::action(name, self.session.clone(), None, text));
+            return self.cx.state.host_mut().emit(HostEvent::action(
+                name,
+                self.session.clone(),
+                None,
+                text,
+            ));
         }
         if let Some(action) = self.built_in_command() {
             return self.cx.push(Command::PerformTyped(action));
         }
-        match self.cx.state.submit(self.session.as_ref(), other_way) {
+        match self.cx.state.composer_mut().submit(self.session.as_ref(), other_way) {
             Submitted::Sent(session) => {
                 if self.session.is_none() {
                     self.select(Some(session));
@@ -151,7 +159,7 @@ impl Editor<'_, '_> {
         let typed = draft.text().trim().strip_prefix('!');
         typed.filter(|it| !it.starts_with(['[', '!']) && self.cx.setup.has(Feature::Shell))?;
         let state = &*self.cx.state;
-        let has_shell = state.server().is_none() || state.supports(Capability::Shell);
+        let has_shell = state.connection().server().is_none() || state.supports(Capability::Shell);
         Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })
     }
 
@@ -163,8 +171,9 @@ impl Editor<'_, '_> {
             true => !state.supports(Capability::SideQuestion),
             false => built_in::is_name(typed) && self.built_in_command().is_none(),
         };
-        let catalog = state.catalog(self.session.as_ref());
-        let is_known = catalog.is_some() || state.catalog_error(self.session.as_ref()).is_some();
+        let catalog = state.picks().catalog(self.session.as_ref());
+        let is_known =
+            catalog.is_some() || state.picks().catalog_error(self.session.as_ref()).is_some();
         let is_anothers =
             catalog.is_some_and(|it| it.command(name).is_some()) || self.host_command().is_some();
         (is_missing && is_known && !is_anothers).then(|| Remark::Unavailable(format!("/{name}")))
@@ -187,7 +196,8 @@ impl Editor<'_, '_> {
     /// With more text after its name, it is a prompt.
     fn built_in_command(&self) -> Option<Action> {
         let typed = self.after_slash()?;
-        let all = built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
+        let all =
+            built_in::commands(self.cx, self.cx.state.picks().catalog(self.session.as_ref())?);
         all.into_iter()
             .find_map(|(name, action)| name.eq_ignore_ascii_case(typed).then_some(action))
     }

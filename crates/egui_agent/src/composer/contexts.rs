@@ -12,13 +12,13 @@ const SHOWN_BYTES: usize = 20_000;
 impl Editor<'_, '_> {
     pub(super) fn has_word_from_host(&self) -> bool {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        state.contexts(session).any(|(_, is_included)| is_included)
-            || state.tools_error(session).is_some()
+        state.composer().contexts(session).any(|(_, is_included)| is_included)
+            || state.composer().tools_error(session).is_some()
     }
 
     /// The ids and labels of those that the draft has, or of those that it leaves out.
     pub(super) fn contexts(&self, included: bool) -> Vec<(String, String)> {
-        let all = self.cx.state.contexts(self.session.as_ref());
+        let all = self.cx.state.composer().contexts(self.session.as_ref());
         let wanted = all.filter(|(_, is_included)| *is_included == included);
         wanted.map(|(it, _)| (it.id.clone(), one_line(&it.label, LABEL_CHARACTERS))).collect()
     }
@@ -30,7 +30,7 @@ impl Editor<'_, '_> {
         let is_open = self.view.open_context.as_ref() == Some(&id);
         ui.ctx().accesskit_node_builder(shown.response.id, |node| node.set_expanded(is_open));
         if shown.removed {
-            self.cx.state.include_context(self.session.as_ref(), &id, false);
+            self.cx.state.drafts_mut().include_context(self.session.as_ref(), &id, false);
             self.view.focus();
         } else if shown.response.on_hover_text(texts.get("composer-context-tip")).clicked() {
             self.view.open_context = (!is_open).then_some(id);
@@ -38,7 +38,7 @@ impl Editor<'_, '_> {
     }
 
     pub(super) fn show_open_context(&self, ui: &mut Ui) {
-        let mut all = self.cx.state.contexts(self.session.as_ref());
+        let mut all = self.cx.state.composer().contexts(self.session.as_ref());
         let open = self.view.open_context.as_ref();
         let Some((context, true)) = all.find(|(it, _)| Some(&it.id) == open) else { return };
         let (theme, text) = (Theme::of(ui), &context.text);
@@ -57,14 +57,16 @@ impl Editor<'_, '_> {
         for (id, label) in self.contexts(false) {
             let label = self.cx.texts.with("composer-context-add", &[("name", label.into())]);
             if controls::menu_item(ui, Some(Icon::Eye), &label, "").clicked() {
-                self.cx.state.include_context(self.session.as_ref(), &id, true);
+                self.cx.state.drafts_mut().include_context(self.session.as_ref(), &id, true);
                 self.view.focus();
             }
         }
     }
 
     pub(super) fn show_tools_error(&self, ui: &mut Ui) {
-        let Some(error) = self.cx.state.tools_error(self.session.as_ref()) else { return };
+        let Some(error) = self.cx.state.composer().tools_error(self.session.as_ref()) else {
+            return;
+        };
         let theme = Theme::of(ui);
         let text = theme.muted_text(self.cx.texts.get("composer-tools-missing"));
         ui.add(Label::new(text.color(theme.warning)).wrap()).on_hover_text(error.to_string());

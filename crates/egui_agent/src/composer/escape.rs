@@ -33,7 +33,7 @@ impl Editor<'_, '_> {
         let session = self.session.as_ref()?;
         let mut recent = self.cx.state.transcript(session)?.messages().rev().take(RECENT_MESSAGES);
         recent.find_map(|message| match &message.body {
-            Body::Shell(run) if run.running && !self.cx.state.is_busy(session) => {
+            Body::Shell(run) if run.running && !self.cx.state.sessions().is_busy(session) => {
                 Some(Nearest::Command(session.clone(), run.shell.clone()))
             }
             _ => None,
@@ -50,12 +50,14 @@ impl Editor<'_, '_> {
         let is_armed = self.view.stop_armed_until.take().is_some_and(|until| now < until);
         let Some(nearest) = self.nearest() else { return false };
         match nearest {
-            Nearest::Edit(session) => self.cx.state.cancel_editing(&session),
+            Nearest::Edit(session) => self.cx.state.drafts_mut().cancel_editing(&session),
             Nearest::ShellMode => self.draft_mut().set_shell(false),
             Nearest::Search => self.cx.push(Command::CloseSearch),
             _ if !is_armed => self.view.stop_armed_until = Some(now + SECOND_ESCAPE),
             Nearest::Run(session) => self.cx.state.stop(&session),
-            Nearest::Command(session, shell) => self.cx.state.kill_shell(&session, &shell),
+            Nearest::Command(session, shell) => {
+                self.cx.state.history_mut().kill_shell(&session, &shell)
+            }
         }
         self.view.focus();
         true

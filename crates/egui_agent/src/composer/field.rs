@@ -52,7 +52,7 @@ impl Field {
         session: Option<&SessionId>,
         look: Look,
     ) -> Response {
-        let caret = state.take_caret(session);
+        let caret = state.drafts_mut().take_caret(session);
         let draft = state.draft(session);
         let width = ui.available_width();
         let is_stale = |excerpt: &Excerpt| {

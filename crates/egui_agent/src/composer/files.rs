@@ -11,7 +11,7 @@ use super::{
 
 /// Before the server has said what it can do, a file is kept rather than ignored.
 pub(crate) fn takes_files(state: &State) -> bool {
-    state.server().is_none() || state.supports(Capability::Attachments)
+    state.connection().server().is_none() || state.supports(Capability::Attachments)
 }
 
 impl Editor<'_, '_> {

@@ -21,7 +21,7 @@ impl Editor<'_, '_> {
     pub(super) fn show_mode(&mut self, ui: &mut Ui) {
         let (state, texts) = (&*self.cx.state, self.cx.texts);
         let theme = Theme::of(ui);
-        let edit = self.session.as_ref().and_then(|session| state.edit_outlook(session));
+        let edit = self.session.as_ref().and_then(|session| state.composer().edit_outlook(session));
         let (icon, colour, text, leave) = match edit {
             Some(edit) if edit.is_too_late => {
                 (Icon::Alert, theme.warning, "composer-edit-too-late", "composer-cancel-editing")
@@ -40,9 +40,9 @@ impl Editor<'_, '_> {
         let keeps = edit.is_some_and(|edit| edit.is_too_late)
             && controls::button(ui, &texts.get("composer-keep-edit")).clicked();
         match &self.session {
-            Some(session) if keeps => self.cx.state.keep_edit_as_draft(session),
+            Some(session) if keeps => self.cx.state.composer_mut().keep_edit_as_draft(session),
             Some(session) if is_left && edit.is_some() => {
-                self.cx.state.cancel_editing(session);
+                self.cx.state.drafts_mut().cancel_editing(session);
             }
             _ if is_left => self.draft_mut().set_shell(false),
             _ => return,
@@ -89,7 +89,9 @@ impl Editor<'_, '_> {
 
     pub(super) fn stoppable(&self) -> Option<SessionId> {
         let state = &*self.cx.state;
-        self.session.clone().filter(|id| state.is_busy(id) && state.supports(Capability::Stop))
+        self.session
+            .clone()
+            .filter(|id| state.sessions().is_busy(id) && state.supports(Capability::Stop))
     }
 
     /// Says what the composer is waiting for, if anything.
@@ -114,8 +116,8 @@ impl Editor<'_, '_> {
 
     fn show_send(&mut self, ui: &mut Ui) {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        let is_busy = session.is_some_and(|session| state.is_busy(session));
-        let (icon, name) = match state.delivery(session, false) {
+        let is_busy = session.is_some_and(|session| state.sessions().is_busy(session));
+        let (icon, name) = match state.composer().delivery(session, false) {
             _ if self.draft().is_shell() => (Icon::Play, "composer-run"),
             _ if self.draft().editing().is_some() => (Icon::Check, "composer-replace"),
             Delivery::Queue if is_busy => (Icon::Queue, "composer-send-queued"),
@@ -123,7 +125,11 @@ impl Editor<'_, '_> {
         };
         let name = self.cx.texts.get(name);
         let button = Button::icon_only(Kind::Primary, icon, &name);
-        if ui.add_enabled(state.can_submit(session), button).on_hover_text(&name).clicked() {
+        if ui
+            .add_enabled(state.composer().can_submit(session), button)
+            .on_hover_text(&name)
+            .clicked()
+        {
             self.send(ui.ctx(), false);
         }
     }
@@ -136,12 +142,13 @@ impl Editor<'_, '_> {
                 self.show_action(ui, Icon::Attach, Action::AttachFile.id(), Action::AttachFile);
             }
             if self.cx.state.supports(Capability::Queue)
-                && !self.cx.state.has_limit(Limit::NoSteering)
+                && !self.cx.state.connection().has_limit(Limit::NoSteering)
             {
-                let (icon, label) = match self.cx.state.other_delivery(self.session.as_ref()) {
-                    Some(Delivery::Steer) => (Icon::Steer, "queue-steer-now"),
-                    _ => (Icon::Queue, "composer-queue-message"),
-                };
+                let (icon, label) =
+                    match self.cx.state.composer().other_delivery(self.session.as_ref()) {
+                        Some(Delivery::Steer) => (Icon::Steer, "queue-steer-now"),
+                        _ => (Icon::Queue, "composer-queue-message"),
+                    };
                 self.show_action(ui, icon, label, Action::SendOtherWay);
             }
             if self.cx.state.supports(Capability::SideQuestion) {

@@ -145,7 +145,7 @@ impl Editor<'_, '_> {
             Event::Copy | Event::Cut => {
                 let selection = self.selection();
                 let Some(text) =
-                    self.cx.state.copy_from_draft(self.session.as_ref(), selection.clone())
+                    self.cx.state.drafts_mut().copy(self.session.as_ref(), selection.clone())
                 else {
                     return Some(event);
                 };
@@ -190,14 +190,14 @@ impl Editor<'_, '_> {
         draft.text().is_empty()
             && !draft.is_shell()
             && draft.editing().is_none()
-            && (state.server().is_none() || state.supports(Capability::Shell))
+            && (state.connection().server().is_none() || state.supports(Capability::Shell))
     }
 
     fn paste_text(&mut self, text: &str) {
         let selection = self.selection();
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let label = |number| paste_label(texts, number);
-        if state.paste_into_draft(self.session.as_ref(), selection, text, label).is_err() {
+        if state.drafts_mut().paste(self.session.as_ref(), selection, text, label).is_err() {
             self.remark(Remark::PasteTooLarge);
         }
     }
@@ -261,7 +261,7 @@ impl Editor<'_, '_> {
             false => at_end,
         };
         let state = &mut *self.cx.state;
-        let has_moved = leaves_text && state.recall(self.session.as_ref(), older);
+        let has_moved = leaves_text && state.drafts_mut().recall(self.session.as_ref(), older);
         if has_moved {
             self.view.popup.dismiss();
         }

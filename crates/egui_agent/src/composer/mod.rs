@@ -182,9 +182,9 @@ impl<'a, 'b> Editor<'a, 'b> {
         let state = &mut *self.cx.state;
         if let Some(session) = &self.session {
             state.open(session);
-            state.take_back_sends(session);
+            state.composer_mut().take_back_sends(session);
             // Its first prompt is back in the new session's draft.
-            if state.is_abandoned(session) {
+            if state.outbox().is_abandoned(session) {
                 self.select(None);
                 self.view.focus();
             }
@@ -255,16 +255,22 @@ impl<'a, 'b> Editor<'a, 'b> {
         let session = self.session.as_ref();
         let is_shell = state.draft(session).is_shell();
         let is_sending = session.is_some_and(|session| {
-            state.sends(session).any(|it| *it.status() == SendStatus::Underway && !it.is_held())
+            state
+                .outbox()
+                .sends(session)
+                .any(|it| *it.status() == SendStatus::Underway && !it.is_held())
         });
-        let hint = match (is_shell, session.is_some_and(|session| state.is_busy(session))) {
-            _ if is_drop_target => "composer-hint-drop",
-            (true, _) => "composer-hint-shell",
-            _ if is_sending => "composer-hint-sending",
-            (_, true) if state.delivery(session, false) == Delivery::Queue => "composer-hint-queue",
-            (_, true) => "composer-hint-steer",
-            _ => "composer-hint",
-        };
+        let hint =
+            match (is_shell, session.is_some_and(|session| state.sessions().is_busy(session))) {
+                _ if is_drop_target => "composer-hint-drop",
+                (true, _) => "composer-hint-shell",
+                _ if is_sending => "composer-hint-sending",
+                (_, true) if state.composer().delivery(session, false) == Delivery::Queue => {
+                    "composer-hint-queue"
+                }
+                (_, true) => "composer-hint-steer",
+                _ => "composer-hint",
+            };
         let look = Look {
             id,
             name: texts.get(if is_shell { "composer-shell-command" } else { "composer-prompt" }),

@@ -115,7 +115,7 @@ impl Editor<'_, '_> {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
         if max_height <= 0.0
             || self.offers().next().is_none()
-                && state.unconfirmed_sends(session).next().is_none()
+                && state.composer().unconfirmed_sends(session).next().is_none()
                 && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
         {
             return;
@@ -128,10 +128,12 @@ impl Editor<'_, '_> {
         let Some(choice) = shown else { return };
         let state = &mut *self.cx.state;
         match choice {
-            Choice::Retry(send) => state.retry_send(send),
-            Choice::DiscardSend(send) => drop(state.take_send(send)),
-            Choice::Restore(offer) => state.restore_offer(offer, self.session.as_ref()),
-            Choice::DiscardOffer(offer) => state.discard_offer(offer),
+            Choice::Retry(send) => state.composer_mut().retry_send(send),
+            Choice::DiscardSend(send) => drop(state.composer_mut().take_send(send)),
+            Choice::Restore(offer) => {
+                state.composer_mut().restore_offer(offer, self.session.as_ref())
+            }
+            Choice::DiscardOffer(offer) => state.drafts_mut().discard_offer(offer),
             Choice::ForgetRemarks => self.forget_remarks(),
         }
         self.view.focus();
@@ -141,7 +143,7 @@ impl Editor<'_, '_> {
     fn show_unconfirmed(&self, ui: &mut Ui) -> Option<Choice> {
         let texts = self.cx.texts;
         let mut choice = None;
-        for send in self.cx.state.unconfirmed_sends(self.session.as_ref()) {
+        for send in self.cx.state.composer().unconfirmed_sends(self.session.as_ref()) {
             let SendStatus::Unconfirmed(error) = send.status() else { continue };
             let (quote, advice) = match send.payload() {
                 Payload::Prompt(prompt) => (preview(&prompt.text), "composer-unconfirmed-prompt"),
@@ -171,7 +173,11 @@ impl Editor<'_, '_> {
     /// Without the side question that is in its window.
     fn offers(&self) -> impl Iterator<Item = (usize, &Offer)> {
         let is_open = |offer| self.view.side_question.iter().any(|it| it.is_kept_as(offer));
-        self.cx.state.offers(self.session.as_ref()).filter(move |(_, offer)| !is_open(offer))
+        self.cx
+            .state
+            .composer()
+            .offers(self.session.as_ref())
+            .filter(move |(_, offer)| !is_open(offer))
     }
 
     fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {

@@ -60,7 +60,7 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
         Answer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
         Answer::Empty => theme.label_text(texts.get("aside-empty")),
         Answer::OtherModel(model) => {
-            let catalog = cx.state.catalog(Some(aside.session()));
+            let catalog = cx.state.picks().catalog(Some(aside.session()));
             let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
             let known = models.find(|it| {
                 (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id)
@@ -75,7 +75,7 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
             show_with_bar(ui, area.min_scrolled_height(height), |ui| {
                 scroll_by_pages(ui);
                 if let Some(event) = crate::content::show_markdown(ui, texts, id, text) {
-                    cx.state.emit(event);
+                    cx.state.host_mut().emit(event);
                 }
             });
             return;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui_agent_state::{
     Ticket,
-    backend::{Capability, Error, Reply, Request},
+    backend::{Capability, Error, Read, Reply},
     drafts::{Chip, Draft, SIDE_QUESTION},
     model::{Catalog, SessionId},
 };
@@ -157,7 +157,7 @@ impl Completions {
             *self = Self::default();
             return false;
         };
-        let catalog = cx.state.catalog(session).cloned();
+        let catalog = cx.state.picks().catalog(session).cloned();
         let asked =
             Some((session.cloned(), trigger.clone(), catalog.is_some(), cx.texts.revision()));
         let is_new = asked != self.asked;
@@ -235,8 +235,8 @@ impl Completions {
             && let Some(directory) = state.directory_of(session).map(str::to_owned)
         {
             let query = trigger.query.clone();
-            let request = Request::find_files(directory, query, FILES_OFFERED);
-            self.search = Some(state.fetch(request));
+            let read = Read::find_files(directory, query, FILES_OFFERED);
+            self.search = Some(state.fetch(read));
         }
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct PickersView {
 pub(crate) const ACTIONS: &[Action] = &[Action::PickAgent, Action::PickModel, Action::PickThinking];
 
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
-    let catalog = now.state.catalog(now.selected);
+    let catalog = now.state.picks().catalog(now.selected);
     match action {
         Action::PickAgent => {
             catalog.is_none_or(|it| !it.agents.is_empty() || !it.options.is_empty())

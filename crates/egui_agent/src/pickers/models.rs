@@ -55,13 +55,13 @@ impl Listed {
 
 /// The catalogue's entry for the model that the next prompt would use.
 pub(super) fn current(now: Situation<'_>) -> Option<&Model> {
-    let wanted = now.state.model(now.selected)?;
-    let models = &now.state.catalog(now.selected)?.models;
+    let wanted = now.state.picks().model(now.selected)?;
+    let models = &now.state.picks().catalog(now.selected)?.models;
     models.iter().find(|model| same_model(&model.reference, &wanted))
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut PickersView) -> Response {
-    let value = match (current(cx.situation()), cx.state.catalog(cx.selected)) {
+    let value = match (current(cx.situation()), cx.state.picks().catalog(cx.selected)) {
         (Some(model), Some(catalog)) => {
             let namesakes = catalog.models.iter().filter(|other| other.name == model.name).count();
             match namesakes {
@@ -70,7 +70,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut PickersVie
             }
         }
         (_, Some(catalog)) if catalog.models.is_empty() => cx.texts.get("pickers-no-model"),
-        _ => match cx.state.model(cx.selected) {
+        _ => match cx.state.picks().model(cx.selected) {
             Some(unlisted) => unlisted.id,
             None => cx.texts.get("pickers-default"),
         },
@@ -86,14 +86,14 @@ fn list(
     view: &mut PickersView,
     context: ListContext,
 ) -> bool {
-    let Some(catalog) = cx.state.catalog(cx.selected).cloned() else { return false };
+    let Some(catalog) = cx.state.picks().catalog(cx.selected).cloned() else { return false };
     if catalog.models.is_empty() {
         let mut error = catalog.no_model();
         error.remedy.take_if(|_| cx.state.supports(Capability::Providers));
         placeholder(ui, &cx.texts.error(&error));
         return offer_providers(ui, cx);
     }
-    let current = cx.state.model(cx.selected);
+    let current = cx.state.picks().model(cx.selected);
     let is_current =
         |model: &Model| current.as_ref().is_some_and(|c| same_model(c, &model.reference));
     let pickers = view;
@@ -130,7 +130,7 @@ fn list(
     let connects = offer_providers(ui, cx);
     let Some(Model { mut reference, variants, .. }) = picked else { return connects };
     reference.variant = current.and_then(|c| c.variant).filter(|kept| variants.contains(kept));
-    cx.state.pick_model(cx.selected, reference);
+    cx.state.composer_mut().pick_model(cx.selected, reference);
     true
 }
 

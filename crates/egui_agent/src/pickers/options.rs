@@ -68,7 +68,7 @@ pub(super) fn show_agents(
     cx: &mut PanelContext<'_>,
     view: &mut PickersView,
 ) -> Response {
-    let catalog = cx.state.catalog(cx.selected).cloned();
+    let catalog = cx.state.picks().catalog(cx.selected).cloned();
     let agents = catalog.as_ref().map_or(&[][..], |catalog| &catalog.agents);
     let current = cx.state.agent(cx.selected);
     let known = agents.iter().find(|agent| Some(&agent.id) == current.as_ref());
@@ -76,7 +76,7 @@ pub(super) fn show_agents(
     let mut value = known.map(agent_name).or(current.as_deref()).unwrap_or(&unknown).to_owned();
     let options = catalog.as_ref().map_or(&[][..], |catalog| &catalog.options);
     for option in options {
-        let set = cx.state.option(cx.selected, option);
+        let set = cx.state.picks().option(cx.selected, option);
         if set != option.default {
             value += &format!(" · {}", summary(cx.texts, option, set));
         }
@@ -92,10 +92,12 @@ pub(super) fn show_agents(
         });
         let options = options
             .iter()
-            .flat_map(|it| option_rows(cx.texts, it, cx.state.option(cx.selected, it)));
+            .flat_map(|it| option_rows(cx.texts, it, cx.state.picks().option(cx.selected, it)));
         match list(ui, cx.texts, view, context, agents.chain(options)) {
             Some((None, agent)) => cx.state.pick_agent(cx.selected, agent),
-            Some((Some(option), value)) => cx.state.pick_option(cx.selected, option.into(), value),
+            Some((Some(option), value)) => {
+                cx.state.composer_mut().pick_option(cx.selected, option.into(), value)
+            }
             None => return false,
         }
         true
@@ -109,7 +111,7 @@ pub(super) fn show_variants(
 ) -> Response {
     let variants = models::current(cx.situation()).map(|model| model.variants.clone());
     let variants = variants.filter(|variants| !variants.is_empty());
-    let Some((variants, mut model)) = variants.zip(cx.state.model(cx.selected)) else {
+    let Some((variants, mut model)) = variants.zip(cx.state.picks().model(cx.selected)) else {
         return ui.new_child(UiBuilder::new()).response();
     };
     let current = model.variant.take();
@@ -127,7 +129,7 @@ pub(super) fn show_variants(
         });
         let Some(variant) = list(ui, cx.texts, view, context, choices) else { return false };
         model.variant = variant.cloned();
-        cx.state.pick_model(cx.selected, model);
+        cx.state.composer_mut().pick_model(cx.selected, model);
         true
     })
 }

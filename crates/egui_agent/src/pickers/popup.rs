@@ -101,8 +101,8 @@ pub(super) fn show(
                 .max(theme.row_height),
         };
         let picked = has_catalog(ui, cx) && list(ui, cx, view, context);
-        if cx.selected.is_some_and(|session| cx.state.is_busy(session)) {
-            let can_steer = !cx.state.has_limit(Limit::NoSteering);
+        if cx.selected.is_some_and(|session| cx.state.sessions().is_busy(session)) {
+            let can_steer = !cx.state.connection().has_limit(Limit::NoSteering);
             let note = cx.texts.get(if can_steer { "pickers-busy" } else { "pickers-busy-queue" });
             let note = theme.muted_text(note);
             Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
@@ -127,10 +127,10 @@ pub(super) fn show(
 
 /// Whether there is anything to list; if not, says why.
 fn has_catalog(ui: &mut Ui, cx: &PanelContext<'_>) -> bool {
-    if cx.state.catalog(cx.selected).is_some() {
+    if cx.state.picks().catalog(cx.selected).is_some() {
         return true;
     }
-    let error = cx.state.catalog_error(cx.selected).map(|error| cx.texts.error(error));
+    let error = cx.state.picks().catalog_error(cx.selected).map(|error| cx.texts.error(error));
     placeholder(ui, &error.unwrap_or_else(|| cx.texts.get("common-loading")));
     false
 }

@@ -27,8 +27,10 @@ pub(crate) struct ProgressView {
 }
 
 pub(crate) fn can(now: Situation<'_>) -> bool {
-    let transcript =
-        now.selected.filter(|id| now.state.is_busy(id)).and_then(|id| now.state.transcript(id));
+    let transcript = now
+        .selected
+        .filter(|id| now.state.sessions().is_busy(id))
+        .and_then(|id| now.state.transcript(id));
     now.state.supports(Capability::Background)
         && transcript.is_some_and(|it| it.running_calls().any(is_awaited_command))
 }
@@ -45,7 +47,7 @@ impl ProgressView {
             .filter_map(|call| Some((call.details.shell.clone()?, preview(&call.purpose.subject))))
             .chain(self.unloaded.iter().map(|it| (it.id.clone(), preview(&it.command))))
             .collect();
-        let goal = cx.state.goal(session).cloned();
+        let goal = cx.state.sessions().goal(session).cloned();
         if self.tasks.open().is_none() && commands.is_empty() && goal.is_none() {
             return;
         }
@@ -76,7 +78,7 @@ impl ProgressView {
                         .inner
                         .is_some()
                     {
-                        cx.state.kill_shell(session, &shell);
+                        cx.state.history_mut().kill_shell(session, &shell);
                         self.unloaded.forget(&shell);
                     }
                 }
@@ -169,7 +171,9 @@ fn show_goal(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId, goal: 
     if let Some(clicked) =
         ui.push_id("goal", |ui| line(ui, cx.texts, Icon::Target, &text, &buttons)).inner
     {
-        cx.state.set_goal(session, change.filter(|_| clicked == 0).map(|(.., status)| status));
+        cx.state
+            .sessions_mut()
+            .set_goal(session, change.filter(|_| clicked == 0).map(|(.., status)| status));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     Link, State, Ticket,
-    backend::{Capability, Reply, Request, RunningShell},
+    backend::{Capability, Read, Reply, RunningShell},
     model::{SessionId, ShellId, Timestamp},
 };
 
@@ -25,8 +25,8 @@ impl Unloaded {
         if self.asked.as_ref().is_none_or(|(id, idle)| id != session || *idle != info.idle) {
             self.shells.retain(|it| it.session.as_ref() == Some(session));
             self.asked = Some((session.clone(), info.idle));
-            let request = Request::running_shells(info.directory.clone());
-            self.reading = Some(state.fetch(request));
+            let read = Read::running_shells(info.directory.clone());
+            self.reading = Some(state.fetch(read));
         }
         if let Some(Ok(Reply::RunningShells(shells))) = self.reading.as_ref().and_then(Ticket::take)
         {
@@ -39,7 +39,7 @@ impl Unloaded {
             !transcript.running_calls().any(|call| match &call.details.shell {
                 Some(id) => *id == shell.id,
                 None => call.purpose.subject == shell.command,
-            }) && state.live_output(session, &shell.id).is_none()
+            }) && state.history().live_output(session, &shell.id).is_none()
         });
     }
 

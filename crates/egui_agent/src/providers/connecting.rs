@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Id, Key, Label, Modifiers, OpenUrl, TextEdit, Ui};
 use egui_agent_state::{
     FieldEntry, Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Reply},
     model::{Authorization, Choice, Form, Provider, ProviderStep, Secret, Timestamp},
 };
 
@@ -83,13 +83,7 @@ impl Connecting {
         }
     }
 
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        cx: &mut PanelContext<'_>,
-        id: Id,
-        directory: &str,
-    ) -> Option<Outcome> {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) -> Option<Outcome> {
         if let Some(outcome) = self.take_reply(ui) {
             return Some(outcome);
         }
@@ -106,10 +100,10 @@ impl Connecting {
             .filter(|_| is_left)
             .map(|it| ProviderStep::Cancel(it.id.clone()));
         if let Some(step) = cancel.or(step.filter(|_| self.asked.is_none())) {
-            let request =
-                Request::change_provider(directory.into(), self.provider.id.clone(), step.clone());
-            self.error.take_if(|_| request.is_write());
-            self.asked = Some((step, cx.state.fetch(request)));
+            self.error.take_if(|_| !matches!(step, ProviderStep::Check(_)));
+            let ticket =
+                cx.state.project_mut().change_provider(self.provider.id.clone(), step.clone());
+            self.asked = Some((step, ticket));
         }
         (is_left && self.authorization.is_none()).then_some(Outcome::Left)
     }
@@ -248,7 +242,7 @@ impl Connecting {
         id: Id,
         begun: Authorization,
     ) -> Option<ProviderStep> {
-        let (texts, now) = (cx.texts, cx.state.now());
+        let (texts, now) = (cx.texts, cx.state.connection().now());
         explain(ui, &begun.instructions);
         ui.horizontal_wrapped(|ui| {
             if controls::button(ui, &texts.get("providers-open-page"))

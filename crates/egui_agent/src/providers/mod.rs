@@ -5,7 +5,7 @@ mod connecting;
 use egui::{Context, Id, Ui};
 use egui_agent_state::{
     Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply},
     model::Provider,
 };
 
@@ -65,12 +65,13 @@ impl ProvidersView {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ui.spacing_mut().item_spacing = egui::vec2(8.0, 8.0);
         let (id, texts) = (cx.view_id.with("providers"), cx.texts);
-        let Some(directory) = cx.state.server().map(|server| server.directory.clone()) else {
+        let Some(directory) = cx.state.connection().server().map(|server| server.directory.clone())
+        else {
             controls::placeholder(ui, &texts.get("panel-link-connecting"));
             return;
         };
         if let Some(chosen) = &mut self.chosen {
-            let Some(outcome) = chosen.show(ui, cx, id, &directory) else { return };
+            let Some(outcome) = chosen.show(ui, cx, id) else { return };
             self.connected = (outcome == Outcome::Connected).then(|| chosen.provider.name.clone());
             (self.chosen, self.listed) = (None, None);
             self.search.clear();
@@ -79,7 +80,7 @@ impl ProvidersView {
         }
         if self.listed.is_none() {
             let reading =
-                self.reading.get_or_insert_with(|| cx.state.fetch(Request::providers(directory)));
+                self.reading.get_or_insert_with(|| cx.state.fetch(Read::providers(directory)));
             self.listed = reading.take().map(|reply| match reply? {
                 Reply::Providers(mut all) => {
                     all.sort_by_cached_key(|it| {

@@ -29,7 +29,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
     let session = cx.selected.cloned().filter(|session| {
         cx.state.open(session);
         // The timeline shows a prompt that starts a run; a card for it would only flash.
-        let starting = usize::from(cx.state.queue_starts_run(session));
+        let starting = usize::from(cx.state.queue().starts_run(session));
         entries(cx.state, session).count() > starting
     });
     let Some(session) = session else {
@@ -40,11 +40,13 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
     let shown = ui.scope_builder(builder, |ui| show_card(ui, cx, &session, max_list_height));
     let state = &mut *cx.state;
     match shown.inner {
-        Some(Choice::Resume) => state.resume_queue(&session),
-        Some(Choice::Deliver(item, delivery)) => state.set_delivery(&session, &item, delivery),
-        Some(Choice::Remove(item)) => state.remove_queued(&session, &item),
-        Some(Choice::Edit(item)) => state.edit_queued(&session, &item),
-        Some(Choice::Move(item, place)) => state.reorder_queue(&session, &item, place),
+        Some(Choice::Resume) => state.queue_mut().resume(&session),
+        Some(Choice::Deliver(item, delivery)) => {
+            state.queue_mut().set_delivery(&session, &item, delivery)
+        }
+        Some(Choice::Remove(item)) => state.queue_mut().remove(&session, &item),
+        Some(Choice::Edit(item)) => state.composer_mut().edit_queued(&session, &item),
+        Some(Choice::Move(item, place)) => state.queue_mut().reorder(&session, &item, place),
         None => return shown.response,
     }
     cx.push(Command::FocusComposer);
@@ -58,8 +60,12 @@ fn entries<'a>(
     state: &'a State,
     session: &'a SessionId,
 ) -> impl Iterator<Item = (Waiting<'a>, bool)> {
-    let leaving = state.leaving(session).filter(|_| state.is_busy(session));
-    state.waiting(session).map(|entry| (entry, false)).chain(leaving.map(|entry| (entry, true)))
+    let leaving = state.queue().leaving(session).filter(|_| state.sessions().is_busy(session));
+    state
+        .queue()
+        .waiting(session)
+        .map(|entry| (entry, false))
+        .chain(leaving.map(|entry| (entry, true)))
 }
 
 fn show_card(
@@ -79,7 +85,7 @@ fn show_card(
     frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
-        if state.queue_locked(session) {
+        if state.queue().is_locked(session) {
             ui.disable();
         }
         let entries: Vec<_> = entries(state, session).collect();
@@ -100,7 +106,7 @@ fn show_card(
                 let rank = place.map(|place| order::Rank {
                     place,
                     count: queued.len(),
-                    is_free: state.can_reorder_queue(session),
+                    is_free: state.queue().can_reorder(session),
                 });
                 // A click must not land on the entry that has moved up in the meantime.
                 let scope = UiBuilder::new().scope_id(cx.view_id.with(("queued", item.id)));
@@ -119,8 +125,8 @@ fn show_card(
 /// Returns whether the queue is to resume.
 fn show_heading(ui: &mut Ui, cx: &PanelContext<'_>, session: &SessionId, count: usize) -> bool {
     let (texts, theme) = (cx.texts, Theme::of(ui));
-    let is_stranded = cx.state.has_lost_folder(Some(session));
-    let is_paused = cx.state.queue_paused(session) && !is_stranded;
+    let is_stranded = cx.state.files().has_lost_folder(Some(session));
+    let is_paused = cx.state.queue().is_paused(session) && !is_stranded;
     let id = match is_paused {
         _ if is_stranded => "queue-stranded",
         true => "queue-paused",
@@ -149,7 +155,7 @@ fn show_entry(
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
     let is_edited = edited == Some(item.id);
-    let can_steer = !cx.state.has_limit(Limit::NoSteering);
+    let can_steer = !cx.state.connection().has_limit(Limit::NoSteering);
     let (icon, due, other, other_icon, other_name) = match item.delivery {
         Delivery::Steer if can_steer => {
             (Icon::Steer, "queue-due-next-step", Delivery::Queue, Icon::Queue, "queue-move")
@@ -172,7 +178,7 @@ fn show_entry(
     if let Some(picks) = picks::describe(cx, session, item) {
         text = format!("{} · {text}", texts.with("queue-runs-with", &[("picks", picks.into())]));
     }
-    let is_stranded = cx.state.has_lost_folder(Some(session));
+    let is_stranded = cx.state.files().has_lost_folder(Some(session));
     let mut moved = None;
     let label = |ui: &mut Ui| {
         let due = texts.get(if is_edited {

@@ -14,7 +14,7 @@ pub(super) fn describe(
     item: &Waiting<'_>,
 ) -> Option<String> {
     let Picks { agent, model, options, .. } = item.other_picks(cx.state, session);
-    let (catalog, texts) = (cx.state.catalog(Some(session))?, cx.texts);
+    let (catalog, texts) = (cx.state.picks().catalog(Some(session))?, cx.texts);
     let agent = agent.map(|id| {
         let known = catalog.agents.iter().find(|it| it.id == id && !it.name.is_empty());
         known.map_or(id, |it| it.name.clone())

@@ -39,7 +39,7 @@ impl SessionsView {
     pub fn can(&self, now: Situation<'_>, action: Action) -> bool {
         let (state, tree) = (now.state, &self.tree);
         let session = now.selected.filter(|id| state.sessions().get(id).is_some());
-        let busy = session.map(|id| state.is_busy(id));
+        let busy = session.map(|id| state.sessions().is_busy(id));
         let has_subjects = session.is_some() || tree.marked_count() > 0;
         match action {
             Action::NewSession | Action::SearchSessions => true,
@@ -48,7 +48,7 @@ impl SessionsView {
             Action::PreviousSession | Action::NextSession | Action::NextNeedingAttention => {
                 state.sessions().iter().next().is_some()
             }
-            Action::DeleteSession if state.has_limit(Limit::NoDeleting) => false,
+            Action::DeleteSession if state.connection().has_limit(Limit::NoDeleting) => false,
             Action::RenameSession => {
                 session.is_some() && state.supports(Capability::ManageSessions)
             }
@@ -80,10 +80,11 @@ impl SessionsView {
                 if cx.selected.is_some() && cx.state.draft(None).is_vacant() {
                     let state = &*cx.state;
                     let beside = state.directory_of(cx.selected).filter(|it| {
-                        state.worktree_of(it).is_some() && !state.has_lost_folder(cx.selected)
+                        state.sessions().worktree_of(it).is_some()
+                            && !state.files().has_lost_folder(cx.selected)
                     });
                     let directory = listing.worktree.clone().or(beside.map(String::from));
-                    cx.state.pick_directory(directory);
+                    cx.state.composer_mut().pick_directory(directory);
                 }
                 tree.set_listing(listing);
                 tree.select(None);
@@ -128,16 +129,22 @@ impl SessionsView {
                 } else {
                     archived_with(state, &sessions)
                 };
-                changed.iter().for_each(|id| state.archive(id, archives));
+                changed.iter().for_each(|id| state.sessions_mut().archive(id, archives));
             }
             Action::RenameSession => {
                 let present = state.sessions().get(&session).map(|session| &*session.title);
-                let title = state.unsent_title(&session).or(present).unwrap_or_default().to_owned();
+                let own = state.notices().iter().filter(|it| it.session.as_ref() == Some(&session));
+                let title = own
+                    .rev()
+                    .find_map(|it| it.unsent_title())
+                    .or(present)
+                    .unwrap_or_default()
+                    .to_owned();
                 self.dialog = Some(Dialog::Rename { session, title, fresh: true });
             }
             Action::DeleteSession => self.dialog = Some(Dialog::Delete(sessions)),
-            Action::CompactSession => state.compact(&session),
-            Action::ReloadSession | Action::ReloadMessages => state.reload(&session),
+            Action::CompactSession => state.sessions_mut().compact(&session),
+            Action::ReloadSession | Action::ReloadMessages => state.sessions_mut().reload(&session),
             _ => {}
         }
     }

@@ -77,7 +77,7 @@ fn rename(
 fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool {
     // Archived subsessions go too, so the count waits for their list.
     if cx.state.supports(Capability::Archive) {
-        cx.state.load_archived();
+        cx.state.sessions_mut().load_archived();
     }
     let (sessions, texts) = (cx.state.sessions(), cx.texts);
     let label = texts.get("sessions-delete");
@@ -110,7 +110,7 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool 
         _ => texts.with("sessions-delete-several", &[("count", (tops.len() + below.len()).into())]),
     };
     ui.add(Label::new(Theme::of(ui).body_text(question)).wrap());
-    if tops.iter().chain(&below).any(|it| cx.state.is_busy(&it.id)) {
+    if tops.iter().chain(&below).any(|it| cx.state.sessions().is_busy(&it.id)) {
         let theme = Theme::of(ui);
         ui.add(
             Label::new(theme.label_text(texts.get("sessions-delete-running")).color(theme.warning))

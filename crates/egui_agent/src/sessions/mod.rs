@@ -75,7 +75,7 @@ impl SessionsView {
             cx.claim(ui);
             toolbar::show(ui, cx, self);
             if self.tree.listing().archived {
-                cx.state.load_archived();
+                cx.state.sessions_mut().load_archived();
             }
             self.tree.refresh(cx.state, cx.setup.has_local_time);
             load_state(ui, cx, &self.tree);
@@ -93,7 +93,8 @@ impl SessionsView {
     /// Opens the fork that this view asked for, and leaves a session that is gone.
     pub fn follow(&mut self, cx: &mut PanelContext<'_>) {
         let state = &mut *cx.state;
-        let fork = self.forking.as_ref().and_then(|original| state.take_fork_of(original));
+        let fork =
+            self.forking.as_ref().and_then(|original| state.sessions_mut().take_fork_of(original));
         if fork.is_some() && self.forking.take().as_ref() == cx.selected {
             cx.push(Command::Select(fork));
             cx.push(Command::FocusComposer);

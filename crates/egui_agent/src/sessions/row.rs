@@ -92,7 +92,7 @@ pub(super) fn show(
     let title = title_or_untitled(texts, &node.title);
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &title));
-    let age = || texts.age(cx.state.server_now().since(row.activity));
+    let age = || texts.age(cx.state.connection().server_now().since(row.activity));
     ui.ctx().accesskit_node_builder(id, |item| {
         item.set_selected(is_chosen);
         let status = status_name(texts, node.status);

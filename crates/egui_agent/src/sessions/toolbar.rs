@@ -55,9 +55,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsVi
     let before = &view.tree.listing().worktree;
     if listing.worktree != *before && cx.state.draft(None).is_vacant() {
         // An empty draft follows the filter, unless it was given a worktree of its own.
-        let project = cx.state.server().map(|server| &*server.directory);
+        let project = cx.state.connection().server().map(|server| &*server.directory);
         if cx.state.directory_of(None) == before.as_deref().or(project) {
-            cx.state.pick_directory(listing.worktree.clone());
+            cx.state.composer_mut().pick_directory(listing.worktree.clone());
         }
     }
     if listing.sort != view.tree.listing().sort {

@@ -39,7 +39,7 @@ fn heading(ui: &mut Ui, texts: &Texts, id: &str) {
 
 fn switches(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let mut preferences = cx.state.preferences().clone();
-    let can_steer = !cx.state.has_limit(Limit::NoSteering);
+    let can_steer = !cx.state.connection().has_limit(Limit::NoSteering);
     let switches = [
         (&mut preferences.queue_prompts, "settings-queue", "settings-queue-about"),
         (&mut preferences.enter_breaks_line, "settings-enter", "settings-enter-about"),

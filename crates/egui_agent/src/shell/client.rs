@@ -156,7 +156,7 @@ impl Client {
     /// Sets the environment on top of which the variables from the settings go. Without one they
     /// go on top of the server's own.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
-        self.state.set_base_environment(variables);
+        self.state.host_mut().set_base_environment(variables);
     }
 
     /// Saves what has changed, and takes in what other windows on the same store have saved. The
@@ -179,12 +179,12 @@ impl Client {
 
     /// Whether [`sync`](Self::sync) has anything to save.
     pub fn needs_sync(&self, view: &View) -> bool {
-        self.state.needs_sync(view.selected())
+        self.state.saved().needs_sync(view.selected())
     }
 
     /// Whether a send waits for [`sync`](Self::sync), so that it is saved before it leaves.
     pub fn waits_for_sync(&self) -> bool {
-        self.state.waits_for_sync()
+        self.state.saved().waits_for_sync()
     }
 
     /// Preferences, drafts, unconfirmed sends and the view's session, as text for you to store.
@@ -206,7 +206,7 @@ impl Client {
 
     /// Changes whenever [`save`](Self::save) has something new, the view's session aside.
     pub fn saved_revision(&self) -> u64 {
-        self.state.saved_revision()
+        self.state.saved().revision()
     }
 }
 

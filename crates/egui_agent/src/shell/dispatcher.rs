@@ -123,7 +123,7 @@ impl<'a> Dispatcher<'a> {
         }
         // Nothing tells of what the user has edited in another program meanwhile.
         if ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
-            self.client.state.doubt_files();
+            self.client.state.project_mut().doubt_files();
         }
         self.run(ctx, |cx, view| view.sessions.follow(cx));
     }
@@ -191,7 +191,7 @@ impl<'a> Dispatcher<'a> {
 
     fn perform_typed(&mut self, ctx: &Context, action: Action) {
         if self.can(action) {
-            self.client.state.take_command(self.view.selected());
+            self.client.state.drafts_mut().take_command(self.view.selected());
             self.perform(ctx, action);
         } else {
             self.run(ctx, |cx, view| view.composer.refuse_command(cx, action));
@@ -214,9 +214,10 @@ impl<'a> Dispatcher<'a> {
             Owner::Sessions => view.sessions.perform(cx, action),
             Owner::Pickers => view.pickers.open(ctx, cx, action),
             Owner::Asks => view.asks.focus(),
-            Owner::Progress => {
-                cx.selected.into_iter().for_each(|id| cx.state.send_to_background(id))
-            }
+            Owner::Progress => cx
+                .selected
+                .into_iter()
+                .for_each(|id| cx.state.sessions_mut().send_to_background(id)),
             Owner::Providers => view.providers.is_open = true,
             Owner::Worktrees => view.worktrees.open(cx),
             Owner::Selection if view.timeline.has_selection() => view.timeline.quote(),

@@ -34,24 +34,24 @@ impl Client {
     /// }
     /// ```
     pub fn add_tool(&mut self, tool: Tool) {
-        self.state.add_tool(tool);
+        self.state.host_mut().add_tool(tool);
     }
 
     /// Takes a tool away. Its calls that you have not taken yet fail.
     pub fn remove_tool(&mut self, name: &str) {
-        self.state.remove_tool(name);
+        self.state.host_mut().remove_tool(name);
     }
 
     /// Takes the oldest call of a tool whose arguments are an `A`, after sending any answers that
     /// are ready. A call that is not taken within ten seconds fails.
     pub fn next_call<A: DeserializeOwned + 'static>(&mut self) -> Option<Call<A>> {
         self.catch_up();
-        self.state.next_call()
+        self.state.host_mut().next_call()
     }
 
     /// Sets what the model is told about your app in every session, from its next prompt on.
     pub fn set_instructions(&mut self, text: impl Into<String>) {
-        self.state.set_instructions(text);
+        self.state.host_mut().set_instructions(text);
     }
 
     /// Shows live context, such as your selection, as a chip in the composer. The user can read and
@@ -59,7 +59,7 @@ impl Client {
     ///
     /// Call it whenever the context with this `id` may have changed. An empty `text` ends it.
     pub fn set_context(&mut self, id: &str, label: impl Into<String>, text: impl Into<String>) {
-        self.state.set_context(id, label, text);
+        self.state.host_mut().set_context(id, label, text);
     }
 
     /// Offers an action of your own, in place of any that has its id and place.
@@ -84,7 +84,7 @@ impl Client {
         self.setup.switched_off.retain(|other| *other != feature);
         self.setup.switched_off.extend((!is_enabled).then_some(feature));
         if let Some(capability) = feature.capability() {
-            self.state.withhold(capability, !is_enabled);
+            self.state.host_mut().withhold(capability, !is_enabled);
         }
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
             Some(Entry::Ours(action)) => panel.perform(ctx, action),
             Some(Entry::Hosts(id)) => {
                 let session = panel.view.selected().cloned();
-                panel.client.state.emit(HostEvent::action(id, session, None, ""));
+                panel.client.state.host_mut().emit(HostEvent::action(id, session, None, ""));
                 ctx.request_repaint();
             }
             None => {}

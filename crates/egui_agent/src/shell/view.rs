@@ -94,7 +94,7 @@ impl View {
         line: Option<u32>,
         last_line: Option<u32>,
     ) {
-        client.state.doubt_files();
+        client.state.project_mut().doubt_files();
         let lines = line.map(|first| first..=last_line.unwrap_or(first).max(first));
         self.viewer.open(path.into(), lines);
     }

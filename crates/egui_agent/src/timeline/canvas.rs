@@ -146,9 +146,9 @@ impl Canvas<'_> {
             other => matches!(other, Parsed::Terminal(_)),
         });
         if names_files {
-            layout
-                .sheet
-                .link_paths(self.source.state.files_revision(), |path| self.column.has_file(path));
+            layout.sheet.link_paths(self.source.state.files().revision(), |path| {
+                self.column.has_file(path)
+            });
         }
 
         let sought = self.sought.filter(|sought| sought.covers(self.source, id));

@@ -101,9 +101,11 @@ impl Click {
             Self::Pass(command) => cx.push(command),
             Self::ShowChanges(end) => cx.push(Command::ShowChanges(end)),
             Self::Select(child) => cx.push(Command::Select(Some(child))),
-            Self::OpenFile(path, line) => cx.state.emit(HostEvent::open_file(path, line)),
-            Self::Emit(event) => cx.state.emit(event),
-            Self::KillShell(shell) => cx.state.kill_shell(session, &shell),
+            Self::OpenFile(path, line) => {
+                cx.state.host_mut().emit(HostEvent::open_file(path, line))
+            }
+            Self::Emit(event) => cx.state.host_mut().emit(event),
+            Self::KillShell(shell) => cx.state.history_mut().kill_shell(session, &shell),
             Self::RetryPage => {
                 if let Some(need) = reader.need(source) {
                     need.load(&mut *cx.state, session);
@@ -124,23 +126,25 @@ fn fork_point(state: &State, session: &SessionId) -> Option<MessageId> {
     let reverted = state.sessions().get(session)?.revert.as_ref().map(|id| transcript.position(id));
     let mut shown =
         transcript.range(..).rev().filter(|(at, _)| reverted.is_none_or(|from| Some(*at) < from));
-    let is_written = |body: &Body| !matches!(body, Body::Assistant(step) if step.completed.is_none() && state.is_busy(session));
+    let is_written = |body: &Body| !matches!(body, Body::Assistant(step) if step.completed.is_none() && state.sessions().is_busy(session));
     shown.find(|(_, message)| is_written(&message.body)).map(|(_, message)| message.id.clone())
 }
 
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     let state = now.state;
     let possible = |session: &SessionId| {
-        let can_revert = || state.supports(Capability::Revert) && !state.is_busy(session);
+        let can_revert =
+            || state.supports(Capability::Revert) && !state.sessions().is_busy(session);
         let info = state.sessions().get(session);
         match action {
             Action::ForkSession => {
                 state.supports(Capability::Fork)
-                    && !(state.has_limit(Limit::NoPartialFork) && state.is_busy(session))
+                    && !(state.connection().has_limit(Limit::NoPartialFork)
+                        && state.sessions().is_busy(session))
                     && fork_point(state, session).is_some()
             }
             Action::UndoLastMessage | Action::RevertToPrompt | Action::EditPrompt => {
-                can_revert() && state.last_prompt(session).is_some()
+                can_revert() && state.history().last_prompt(session).is_some()
             }
             Action::RedoLastMessage => {
                 can_revert() && info.is_some_and(|info| info.revert.is_some())
@@ -170,7 +174,7 @@ impl TimelineView {
                 let in_view = Source::new(cx.state, &session)
                     .and_then(|source| self.readers.of(&session).prompt_in_view(source));
                 if let Some(prompt) =
-                    in_view.or_else(|| Some(cx.state.last_prompt(&session)?.0.clone()))
+                    in_view.or_else(|| Some(cx.state.history().last_prompt(&session)?.0.clone()))
                 {
                     let click =
                         if action == Action::EditPrompt { Click::Edit } else { Click::Revert };
@@ -199,6 +203,6 @@ impl TimelineView {
 
     fn begin_revert(&mut self, cx: &mut PanelContext<'_>, revert: Revert) {
         self.revert = Some(revert.session().clone());
-        cx.state.pursue_revert(revert);
+        cx.state.reverts_mut().pursue(revert);
     }
 }

@@ -159,7 +159,7 @@ impl Canvas<'_> {
         let unfinished =
             self.busy && matches!(&message.body, Body::Assistant(step) if step.completed.is_none());
         if state.supports(Capability::Fork)
-            && !state.has_limit(Limit::NoPartialFork)
+            && !state.connection().has_limit(Limit::NoPartialFork)
             && item(ui, !unfinished, Icon::Fork, "timeline-fork")
         {
             self.commands.push(Click::Fork(message.id.clone()));

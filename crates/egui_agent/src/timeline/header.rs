@@ -141,7 +141,7 @@ impl Canvas<'_> {
                 .sessions()
                 .descendants(self.source.session)
                 .into_iter()
-                .filter(|id| state.is_busy(id));
+                .filter(|id| state.sessions().is_busy(id));
             busy.next().filter(|_| busy.next().is_none())
         })
     }
@@ -153,9 +153,10 @@ impl Canvas<'_> {
         if line.running && state.asks_within(session).next().is_some() {
             return;
         }
-        let end = end.or_else(|| line.running.then(|| state.server_now()));
+        let end = end.or_else(|| line.running.then(|| state.connection().server_now()));
         let Some((start, end)) = start.zip(end) else { return };
-        let waited = call.map(|call| state.time_waited(session, call, start..end));
+        let waited = call
+            .map(|call| state.asks().waits().of_call(state.sessions(), session, call, start..end));
         let span = end.since(start).saturating_sub(waited.unwrap_or_default());
         if line.running {
             let until_next_second = Duration::from_millis(1000 - u64::from(span.subsec_millis()));

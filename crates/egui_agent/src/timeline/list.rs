@@ -153,7 +153,7 @@ impl List {
             sought,
             current_hit: self.current_hit,
             speaking,
-            busy: source.state.is_busy(source.session),
+            busy: source.state.sessions().is_busy(source.session),
             epoch: reader.rows.epoch(),
             hovered: hovered.map(|row| row.id.place).filter(|place| *place != Place::Tail),
             commands,

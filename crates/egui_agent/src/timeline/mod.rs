@@ -169,7 +169,7 @@ impl TimelineView {
         let PanelContext { state, texts, host, setup, .. } = cx;
         state.open(session);
         if ui.input(|input| input.focused) {
-            state.mark_viewed(session);
+            state.sessions_mut().mark_viewed(session);
         }
         if self.speaking.is_some() {
             self.speaking.take_if(|_| !host.is_speaking());
@@ -221,7 +221,7 @@ impl TimelineView {
                 _ => placeholder(ui, surface.rect, &texts.get("timeline-loading-messages"), None),
             };
         if reload {
-            state.reload(session);
+            state.sessions_mut().reload(session);
         } else if let Some(need) = need {
             need.load(state, session);
         }

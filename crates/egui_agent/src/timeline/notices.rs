@@ -98,8 +98,8 @@ impl Canvas<'_> {
 
     pub(super) fn retrying(&mut self, ui: &mut Ui) {
         let state = self.source.state;
-        let Some(retry) = state.retry(self.source.session) else { return };
-        let left = retry.at.since(state.server_now());
+        let Some(retry) = state.sessions().retry(self.source.session) else { return };
+        let left = retry.at.since(state.connection().server_now());
         let attempt = ("attempt", u64::from(retry.attempt).into());
         let countdown = if left.is_zero() {
             self.texts.with("timeline-retry-now", &[attempt])

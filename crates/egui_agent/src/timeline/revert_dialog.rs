@@ -21,10 +21,10 @@ const VISIBLE_ROWS: usize = 6;
 
 /// False once it is over.
 pub(super) fn show(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, session: &SessionId) -> bool {
-    let Some(mut revert) = cx.state.take_revert(session) else { return false };
+    let Some(mut revert) = cx.state.reverts_mut().take(session) else { return false };
     let is_open = !revert.needs_user() || ask(ctx, id, cx, &mut revert);
     if is_open {
-        cx.state.pursue_revert(revert);
+        cx.state.reverts_mut().pursue(revert);
     }
     is_open
 }
@@ -94,7 +94,7 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     {
         warn(ui, texts.get("timeline-revert-keeping-is-final"));
     }
-    let waiting: Vec<_> = state.waiting(revert.session()).collect();
+    let waiting: Vec<_> = state.queue().waiting(revert.session()).collect();
     if !waiting.is_empty() {
         say(ui, count(texts, "timeline-revert-waiting", waiting.len()));
         list(ui, "waiting", &waiting, |ui, entry| {

@@ -253,16 +253,16 @@ impl Column<'_> {
     }
 
     pub fn has_file(&self, path: &str) -> bool {
-        self.source.state.find_file(Some(self.source.session), path).is_ok()
+        self.source.state.files().find(Some(self.source.session), path).is_ok()
     }
 
     /// Those of a row's images that have been read.
     pub fn pictures(&self, layout: &RowLayout) -> impl Iterator<Item = Attachment> {
         let Source { state, session, .. } = self.source;
         layout.pictures.iter().filter_map(|path| {
-            let file = state.find_file(Some(session), path).ok()?;
+            let file = state.files().find(Some(session), path).ok()?;
             let mut picture = Attachment::new(&file.path);
-            picture.data = Some(state.file_content(&file)?.clone().ok()?);
+            picture.data = Some(state.files().content(&file)?.clone().ok()?);
             Some(picture)
         })
     }

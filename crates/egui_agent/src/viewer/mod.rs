@@ -78,7 +78,7 @@ impl ViewerView {
             && !Popup::is_any_open(ui.ctx());
         let is_escaped = is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
 
-        let file = cx.state.find_file(cx.selected, &open.path);
+        let file = cx.state.files().find(cx.selected, &open.path);
         // An absolute path would go on naming the checkout that it was opened in.
         file.iter().for_each(|file| open.path.clone_from(&file.path));
         let (bar, rest) = area.split_top_bottom_at_y(area.top() + theme.control_height + 8.0);
@@ -154,7 +154,7 @@ impl Open {
         surface: &egui::Response,
         file: Result<ProjectFile, Load>,
     ) {
-        let (texts, content) = (cx.texts, file.as_ref().map(|file| cx.state.file_content(file)));
+        let (texts, content) = (cx.texts, file.as_ref().map(|file| cx.state.files().content(file)));
         let problem = match (&content, cx.state.link()) {
             (Ok(Some(Ok(bytes))), _) => {
                 if self.content.as_ref().is_none_or(|(shown, _)| !Arc::ptr_eq(shown, bytes)) {

@@ -5,7 +5,7 @@ mod removal;
 use egui::{Context, Id, Rect, Ui, Vec2, vec2};
 use egui_agent_state::{
     State, Ticket,
-    backend::{Capability, Error, Reply, Request},
+    backend::{Capability, Error, Reply},
     model::{SessionId, Worktree},
 };
 
@@ -54,7 +54,8 @@ fn safe_name(text: &str) -> String {
 impl WorktreesView {
     pub fn open(&mut self, cx: &PanelContext<'_>) {
         let mut choosing = Choosing { session: cx.selected.cloned(), ..Choosing::default() };
-        let present = cx.state.directory_of(cx.selected).and_then(|it| cx.state.worktree_of(it));
+        let present =
+            cx.state.directory_of(cx.selected).and_then(|it| cx.state.sessions().worktree_of(it));
         choosing
             .list
             .highlight(cx.state.worktrees().iter().position(|it| Some(it) == present).unwrap_or(0));
@@ -92,7 +93,7 @@ impl Choosing {
     fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) -> bool {
         if let Some(outcome) = self.creating.as_ref().and_then(Ticket::take) {
             self.creating = None;
-            cx.state.reload_worktrees();
+
             match outcome {
                 Ok(Reply::Worktrees(made)) => {
                     return made.first().is_some_and(|it| self.choose(cx.state, it));
@@ -150,10 +151,10 @@ impl Choosing {
             "" => texts.get("worktrees-new"),
             name => texts.with("worktrees-new-named", &[("name", name.into())]),
         };
-        let worktree_of = |session| state.worktree_of(state.directory_of(session)?);
+        let worktree_of = |session| state.sessions().worktree_of(state.directory_of(session)?);
         let (present, own) = (
             worktree_of(self.session.as_ref()),
-            state.server().and_then(|it| state.worktree_of(&it.directory)),
+            state.connection().server().and_then(|it| state.sessions().worktree_of(&it.directory)),
         );
         let (mut doomed, side) = (None, Theme::of(ui).row_height);
         let height = (ui.ctx().content_rect().height() - 260.0).clamp(side, 8.5 * side);
@@ -192,7 +193,7 @@ impl Choosing {
             Some(Some(worktree)) => return self.choose(cx.state, worktree),
             Some(None) => {
                 (self.creating, self.error) =
-                    (Some(cx.state.fetch(Request::create_worktree(name))), None)
+                    (Some(cx.state.project_mut().create_worktree(name)), None)
             }
             None => {}
         }
@@ -202,14 +203,16 @@ impl Choosing {
     /// Returns whether that was possible.
     fn choose(&self, state: &mut State, worktree: &Worktree) -> bool {
         // The project may be a folder inside its own worktree.
-        let project = state.server().map(|server| server.directory.clone());
-        let project = project.filter(|it| state.worktree_of(it) == Some(worktree));
+        let project = state.connection().server().map(|server| server.directory.clone());
+        let project = project.filter(|it| state.sessions().worktree_of(it) == Some(worktree));
         match &self.session {
             Some(session) if !state.can_move(session) => return false,
             Some(session) => {
                 state.move_session(session, project.unwrap_or(worktree.directory.clone()))
             }
-            None => state.pick_directory(project.is_none().then(|| worktree.directory.clone())),
+            None => state
+                .composer_mut()
+                .pick_directory(project.is_none().then(|| worktree.directory.clone())),
         }
         true
     }

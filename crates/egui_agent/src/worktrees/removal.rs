@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use egui::{Label, Ui};
 use egui_agent_state::{
     State, Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply},
     model::{Worktree, WorktreeLoss},
 };
 
@@ -60,11 +60,12 @@ impl Removal {
     /// Returns whether it is over.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
         self.take_findings(cx.state);
-        if self.is_gone(cx.state) {
+        if self.is_gone() {
             return true;
         }
         let is_in_use = cx.state.sessions().iter().any(|session| {
-            cx.state.is_busy(&session.id) && holds(cx.state, &self.worktree, &session.directory)
+            cx.state.sessions().is_busy(&session.id)
+                && holds(cx.state, &self.worktree, &session.directory)
         });
         // The buttons stay in view however low the window is.
         let height = (ui.ctx().content_rect().height() - 150.0).max(60.0);
@@ -146,25 +147,20 @@ impl Removal {
         if self.looking.is_empty() {
             let found = Some(std::mem::take(&mut self.found));
             if std::mem::take(&mut self.is_agreed) && found == self.shown {
-                let request =
-                    Request::remove_worktree(self.worktree.directory.clone(), self.has_work());
-                self.removing = Some(state.fetch(request));
+                let directory = self.worktree.directory.clone();
+                self.removing =
+                    Some(state.project_mut().remove_worktree(directory, self.has_work()));
             }
             self.shown = found;
         }
     }
 
-    fn is_gone(&mut self, state: &mut State) -> bool {
+    fn is_gone(&mut self) -> bool {
         let Some(outcome) = self.removing.as_ref().and_then(Ticket::take) else { return false };
         self.removing = None;
-        state.reload_worktrees();
+
         match outcome {
-            Ok(_) => {
-                if state.directory_of(None) == Some(&self.worktree.directory) {
-                    state.pick_directory(None);
-                }
-                return true;
-            }
+            Ok(_) => return true,
             // It has work that the look has missed, so the user is asked again.
             Err(error) if error.kind == ErrorKind::Conflict && !self.has_work() => {
                 self.is_refused = true
@@ -176,7 +172,7 @@ impl Removal {
 }
 
 fn holds(state: &State, worktree: &Worktree, directory: &str) -> bool {
-    state.worktree_of(directory).is_some_and(|it| it.directory == worktree.directory)
+    state.sessions().worktree_of(directory).is_some_and(|it| it.directory == worktree.directory)
 }
 
 /// A server lists running commands by the folder of their session.
@@ -184,7 +180,7 @@ fn look(state: &mut State, worktree: &Worktree) -> Vec<Ticket> {
     let folders = state.sessions().iter().map(|session| &session.directory);
     let folders = folders.filter(|folder| holds(state, worktree, folder));
     let folders: BTreeSet<_> = folders.chain([&worktree.directory]).cloned().collect();
-    let loss = Request::worktree_loss(worktree.directory.clone());
-    let requests = folders.into_iter().map(Request::running_shells).chain([loss]);
-    requests.map(|request| state.fetch(request)).collect()
+    let loss = Read::worktree_loss(worktree.directory.clone());
+    let reads = folders.into_iter().map(Read::running_shells).chain([loss]);
+    reads.map(|read| state.fetch(read)).collect()
 }

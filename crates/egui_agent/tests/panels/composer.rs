@@ -157,7 +157,7 @@ impl User {
     }
 
     fn waiting(&self) -> Vec<(String, Delivery)> {
-        let queue = self.rig.state().client.state().queue(&"a".into());
+        let queue = self.rig.state().client.state().queue().on_server(&"a".into());
         queue.map(|(item, prompt)| (prompt.text.clone(), item.delivery)).collect()
     }
 }

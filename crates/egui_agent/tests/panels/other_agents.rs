@@ -125,7 +125,7 @@ fn an_agents_own_options_are_picked_with_the_agent_and_go_with_the_prompt() {
     let mut tone = AgentOption::new("tone", "Tone", "calm");
     tone.choices = vec![Choice::new("calm", "Calm"), Choice::new("brisk", "Brisk")];
     let mut rig = panel(server.second_client());
-    let mut catalog = Catalog::clone(rig.state().client.state().catalog(None).unwrap());
+    let mut catalog = Catalog::clone(rig.state().client.state().picks().catalog(None).unwrap());
     catalog.options.push(tone);
     server.set_catalog(catalog);
     rig.run_steps(4);

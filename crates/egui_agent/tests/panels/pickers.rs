@@ -46,7 +46,7 @@ fn pickers(models_each: usize) -> Rig {
 }
 
 fn model(rig: &Rig) -> ModelRef {
-    rig.state().client.state().model(None).unwrap()
+    rig.state().client.state().picks().model(None).unwrap()
 }
 
 #[test]

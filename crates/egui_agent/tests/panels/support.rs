@@ -163,7 +163,7 @@ pub fn converse(rig: &mut Rig, text: &str) {
     until(rig, "the end of the run", |rig| {
         let (state, session) = (rig.state().client.state(), rig.state().view.selected());
         let newest = session.and_then(|id| state.transcript(id)?.messages().next_back());
-        state.all_sends().next().is_none()
+        state.outbox().all().next().is_none()
             && newest.is_some_and(|it| matches!(it.body, egui_agent::model::Body::Idle(_)))
     });
     rig.run_steps(12);

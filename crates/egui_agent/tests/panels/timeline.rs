@@ -45,7 +45,7 @@ fn send(rig: &mut Rig, text: &str) {
 
 fn until_idle(rig: &mut Rig) {
     rig.run_steps(4);
-    until(rig, "the run ends", |rig| !rig.state().client.state().is_busy(&id()));
+    until(rig, "the run ends", |rig| !rig.state().client.state().sessions().is_busy(&id()));
     rig.run_steps(3);
 }
 
@@ -151,7 +151,7 @@ fn a_retry_can_be_given_up() {
     until_shown(&mut rig, "Stop trying");
     rig.run_steps(3);
     click(&mut rig, "Stop trying");
-    assert!(!rig.state().client.state().is_busy(&id()) && !shows(&rig, "Retrying"));
+    assert!(!rig.state().client.state().sessions().is_busy(&id()) && !shows(&rig, "Retrying"));
 }
 
 #[test]

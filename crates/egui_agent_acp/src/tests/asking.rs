@@ -71,7 +71,7 @@ fn waiting_for_the_user_is_not_a_calls_duration() {
 fn a_call_of_a_hosts_tool_that_the_agent_gives_up_never_runs() {
     for hangs_up in [false, true] {
         let it = &mut Playback::start(Gemini);
-        it.state.add_tool(Tool::with_schema::<Value>("wipe", "", json!({})));
+        it.state.host_mut().add_tool(Tool::with_schema::<Value>("wipe", "", json!({})));
         it.say("Hello");
         let meta = json!({ "claudeCode": { "toolName": "mcp__hostapp__wipe" } });
         it.update(json!({ "sessionUpdate": "tool_call", "toolCallId": "c", "title": "wipe", "_meta": meta }));
@@ -91,6 +91,6 @@ fn a_call_of_a_hosts_tool_that_the_agent_gives_up_never_runs() {
         }
         assert_eq!((it.ask(), it.calls().len()), (None, 1));
         it.state.decide(&ask.id, Decision::Once);
-        assert!(it.state.next_call::<Value>().is_none());
+        assert!(it.state.host_mut().next_call::<Value>().is_none());
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui_agent_state::{
     Load,
-    backend::{PageStart, Reply, Request},
+    backend::{PageStart, Read, Reply},
     model::{SessionId, Timestamp},
 };
 use serde_json::json;
@@ -29,7 +29,7 @@ fn is_held(it: &Rig, session: &SessionId) -> bool {
 }
 
 fn search(it: &mut Playback, session: &SessionId) -> usize {
-    let ticket = it.state.fetch(Request::messages(session.clone(), PageStart::Newest, 200));
+    let ticket = it.state.fetch(Read::messages(session.clone(), PageStart::Newest, 200));
     it.play();
     let Some(Ok(Reply::Messages(page))) = ticket.take() else { panic!("no page") };
     page.messages.len()
@@ -41,7 +41,7 @@ fn list(it: &mut Playback, sessions: &[SessionId], at: Timestamp) {
         |id: &SessionId| json!({ "sessionId": id.as_str(), "cwd": "/project", "updatedAt": time });
     let sessions: Vec<_> = sessions.iter().map(listed).collect();
     it.answers = vec![("session/list", json!({ "result": { "sessions": sessions } }))];
-    let _ticket = it.state.fetch(Request::sessions(None));
+    let _ticket = it.state.fetch(Read::sessions(None));
     it.play();
 }
 

@@ -203,7 +203,7 @@ impl Rig {
     }
 
     fn queued(&self) -> Vec<&str> {
-        self.state.queue(&self.session()).map(|(_, prompt)| &*prompt.text).collect()
+        self.state.queue().on_server(&self.session()).map(|(_, prompt)| &*prompt.text).collect()
     }
 
     #[track_caller]

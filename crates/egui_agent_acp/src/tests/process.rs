@@ -11,7 +11,7 @@ use std::{
 
 use egui_agent_state::{
     Link, Outgoing, Payload, State,
-    backend::{Error, ErrorKind, Remedy, Reply, Request},
+    backend::{Error, ErrorKind, Read, Remedy, Reply},
     model::{Delivery, Prompt, Timestamp},
     tools::Tool,
 };
@@ -85,7 +85,7 @@ impl Run {
     }
 
     fn find(&mut self, query: &str) -> Vec<String> {
-        let ticket = self.state.fetch(Request::find_files(String::new(), query.into(), 9));
+        let ticket = self.state.fetch(Read::find_files(String::new(), query.into(), 9));
         let Ok(Reply::Paths(paths)) = self.wait_for(|_| ticket.take()) else { panic!("no paths") };
         paths
     }
@@ -136,7 +136,7 @@ fn an_agent_that_stops_reading_holds_up_nothing_and_ends_with_the_client() {
     let mut run = Run::script(&[START, MAKE_SESSION, "trap '' TERM; echo $$ > id; sleep 600"]);
     run.say("x".repeat(4 << 20));
     let id = run.file("id");
-    run.wait_for(|it| it.state.all_sends().next().is_none().then_some(()));
+    run.wait_for(|it| it.state.outbox().all().next().is_none().then_some(()));
     assert_eq!(run.find("id"), ["id"]);
     assert!(is_running(&id));
     run.backend = Acp::new("", "");
@@ -168,7 +168,11 @@ fn files_are_found_as_typed_without_those_that_git_ignores() {
 #[test]
 fn the_port_for_tools_serves_only_the_agent() {
     let mut run = Run::script(&[START, MAKE_SESSION, r#"echo "$line" > request; cat > /dev/null"#]);
-    run.state.add_tool(Tool::with_schema::<Value>("look", "", json!({ "type": "object" })));
+    run.state.host_mut().add_tool(Tool::with_schema::<Value>(
+        "look",
+        "",
+        json!({ "type": "object" }),
+    ));
     run.say("Hello".into());
     let request: Value = serde_json::from_str(&run.file("request")).unwrap();
     let server = &request["params"]["mcpServers"][0];

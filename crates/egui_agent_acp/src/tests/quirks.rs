@@ -52,10 +52,19 @@ fn commands_may_have_spaces_and_signs_in_their_names() {
         json!({ "sessionUpdate": "available_commands_update", "availableCommands": commands }),
     );
     let session = &it.session();
-    assert!(it.state.catalog(Some(session)).unwrap().commands.iter().map(|it| &it.name).eq(names));
+    assert!(
+        it.state
+            .picks()
+            .catalog(Some(session))
+            .unwrap()
+            .commands
+            .iter()
+            .map(|it| &it.name)
+            .eq(names)
+    );
     for typed in names.map(|name| format!("/{name} now")) {
         it.state.draft_mut(Some(session)).type_over(0..0, &typed);
-        it.state.submit(Some(session), false);
+        it.state.composer_mut().submit(Some(session), false);
         it.play();
         let sent = &it.requests("session/prompt").last().unwrap()["params"]["prompt"];
         assert_eq!(*sent, json!([{ "type": "text", "text": typed }]));
@@ -69,7 +78,7 @@ fn a_command_that_would_run_unseen_is_refused_and_stays_in_the_draft() {
     it.say("#think:2");
     let session = &it.session();
     it.state.draft_mut(Some(session)).type_over(0..0, "/init now");
-    it.state.submit(Some(session), false);
+    it.state.composer_mut().submit(Some(session), false);
     it.play();
     assert_eq!(
         (it.requests("session/prompt").len(), it.state.draft(Some(session)).text()),
@@ -105,7 +114,7 @@ fn an_option_that_comes_with_a_model_is_offered_with_it() {
     for (category, level) in [("thought_level", "high"), ("thinking", "max")] {
         let options = [model.clone(), select("effort", category, ["low", level])];
         it.update(json!({ "sessionUpdate": "config_option_update", "configOptions": options }));
-        let catalog = it.state.catalog(None).unwrap();
+        let catalog = it.state.picks().catalog(None).unwrap();
         let variants: Vec<_> = catalog.models.iter().map(|it| it.variants.join(",")).collect();
         assert_eq!((variants, catalog.options.len()), (vec![String::new(), level.into()], 0));
     }
@@ -193,9 +202,9 @@ fn a_retry_is_shown_as_one_and_repeats_no_text() {
                 it.hear(json!({ "method": "_session/retrying", "params": params }));
             }
         }
-        assert_eq!(it.state.retry(&it.session()).unwrap().error.message, "Cut");
+        assert_eq!(it.state.sessions().retry(&it.session()).unwrap().error.message, "Cut");
         it.write("message", if agent == OpenCode { "two" } else { "One two" });
-        assert_eq!(it.state.retry(&it.session()), None);
+        assert_eq!(it.state.sessions().retry(&it.session()), None);
         it.end_turn("end_turn");
         assert_eq!(it.answers(), "One two", "{agent:?}");
     }
@@ -211,7 +220,7 @@ fn a_failure_that_ends_like_an_answer_is_a_failure_and_pauses_the_queue() {
     it.write("message", "Refused\n");
     it.end_turn("end_turn");
     assert_eq!((&*it.last_end().error.as_ref().unwrap().message, &*it.answers()), ("Refused", ""));
-    assert!(it.state.queue_paused(&it.session()) && it.queued() == ["Next"]);
+    assert!(it.state.queue().is_paused(&it.session()) && it.queued() == ["Next"]);
 }
 
 #[test]

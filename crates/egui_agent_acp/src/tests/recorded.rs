@@ -27,8 +27,11 @@ fn ways_to_sign_in_and_unknown_notifications_do_not_hold_up_the_start() {
         assert!(it.heard.iter().all(|message| message.get("error").is_none()));
         assert_eq!(it.state.sessions().iter().count(), 0);
         assert_eq!(it.state.supports(Capability::Fork), it.agent != Gemini);
-        assert_eq!(it.state.has_limit(Limit::NoSteering), it.agent != Codex);
-        assert_eq!(it.state.has_limit(Limit::NoDeleting), matches!(it.agent, Gemini | Vibe));
+        assert_eq!(it.state.connection().has_limit(Limit::NoSteering), it.agent != Codex);
+        assert_eq!(
+            it.state.connection().has_limit(Limit::NoDeleting),
+            matches!(it.agent, Gemini | Vibe)
+        );
     });
 }
 
@@ -42,7 +45,7 @@ fn a_turn_has_its_prompt_once_with_thoughts_text_usage_and_commands() {
         assert_eq!(it.last_end().outcome, Outcome::Succeeded);
         assert_eq!(it.state.sessions().get(&it.session()).unwrap().context.unwrap().0, 1205);
         assert_eq!(
-            it.state.catalog(None).unwrap().commands.len(),
+            it.state.picks().catalog(None).unwrap().commands.len(),
             usize::from(it.agent != OpenCode)
         );
 
@@ -83,7 +86,7 @@ fn a_request_with_the_id_of_the_open_prompt_does_not_end_the_turn() {
         it.say("Hello");
         let id = it.requests("session/prompt")[0]["id"].clone();
         it.hear(json!({ "id": id, "method": "fs/read_text_file", "params": {} }));
-        assert!(it.state.is_busy(&it.session()));
+        assert!(it.state.sessions().is_busy(&it.session()));
         let refusal = it.written().unwrap();
         assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&id, &json!(-32601)));
     });
@@ -143,7 +146,7 @@ fn stop_keeps_what_was_written() {
         it.say("#slow:100");
         it.stop();
         assert_eq!((&*it.answers(), it.last_end().outcome), ("word1 word2 ", Outcome::Interrupted));
-        assert!(!it.state.is_busy(&it.session()));
+        assert!(!it.state.sessions().is_busy(&it.session()));
     });
 }
 
@@ -160,7 +163,7 @@ fn a_mode_counts_once_it_is_accepted_and_is_no_text() {
     for agent in [Gemini, OpenCode, Vibe] {
         let it = &mut Playback::start(agent);
         it.say("#think:2");
-        let (session, catalog) = (it.session(), it.state.catalog(None).unwrap().clone());
+        let (session, catalog) = (it.session(), it.state.picks().catalog(None).unwrap().clone());
         let mode = catalog.agents.last().unwrap().id.clone();
         it.state.pick_agent(Some(&session), mode.clone());
         it.say("#slow:100");

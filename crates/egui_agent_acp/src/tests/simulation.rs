@@ -191,23 +191,26 @@ impl World {
                 self.save();
             }
             (80..82, Some(session)) => rig.state.stop(&session),
-            (82..84, Some(session)) => rig.state.resume_queue(&session),
+            (82..84, Some(session)) => rig.state.queue_mut().resume(&session),
             (84..86, Some(_)) => {
                 rig.ask().iter().for_each(|it| rig.state.decide(&it.id, Decision::Once))
             }
             (roll @ 86..89, Some(session)) => {
                 let waiting: Vec<_> = rig
                     .state
-                    .queue(&session)
+                    .queue()
+                    .on_server(&session)
                     .map(|(item, it)| (item.id.clone(), it.text.clone()))
                     .collect();
                 match random.choice(waiting) {
                     Some((id, text)) if roll == 86 => {
-                        rig.state.remove_queued(&session, &id);
+                        rig.state.queue_mut().remove(&session, &id);
                         self.removed.push(text);
                         self.save();
                     }
-                    Some((id, _)) => rig.state.set_delivery(&session, &id, Delivery::Steer),
+                    Some((id, _)) => {
+                        rig.state.queue_mut().set_delivery(&session, &id, Delivery::Steer)
+                    }
                     None => {}
                 }
             }
@@ -238,19 +241,23 @@ impl World {
         if matches!(state.link(), Link::Offline { .. }) {
             return state.reconnect();
         }
-        let resting = state.all_sends().filter(|send| *send.status() != SendStatus::Underway);
+        let resting = state.outbox().all().filter(|send| *send.status() != SendStatus::Underway);
         resting
             .map(|send| send.id())
             .collect::<Vec<_>>()
             .into_iter()
-            .for_each(|id| state.retry_send(id));
+            .for_each(|id| state.composer_mut().retry_send(id));
     }
 
     fn settle(&mut self) {
         ROOM.set(usize::MAX);
         for _ in 0..20 + 3 * self.typed.len() {
             self.recover();
-            self.rig.shown.clone().iter().for_each(|session| self.rig.state.resume_queue(session));
+            self.rig
+                .shown
+                .clone()
+                .iter()
+                .for_each(|session| self.rig.state.queue_mut().resume(session));
             self.rig.wait(Duration::from_millis(500));
             self.follow_life();
             while let Some(message) = self.rig.written() {
@@ -263,7 +270,7 @@ impl World {
         }
         let session = self.rig.session();
         for _ in &self.typed {
-            self.rig.state.load_older(&session);
+            self.rig.state.history_mut().load_older(&session);
             self.rig.pump();
         }
     }
@@ -272,7 +279,9 @@ impl World {
         let Self { rig, agent, .. } = self;
         let prompts = rig.prompts();
         assert!(
-            !rig.state.is_busy(&rig.session()) && rig.queued().is_empty() && rig.ask().is_none()
+            !rig.state.sessions().is_busy(&rig.session())
+                && rig.queued().is_empty()
+                && rig.ask().is_none()
         );
         let problems = rig.problems();
         assert!(!problems.iter().any(|it| matches!(it, Problem::Unsaved(_))));

@@ -47,7 +47,7 @@ fn a_journal_of_the_first_format_opens_whole() {
     assert_eq!((&*it.answers(), &*it.calls()[0].output), ("Again", "Added"));
     assert!(it.calls()[1].error.as_ref().unwrap().is_denial());
     assert_eq!(it.last_end().outcome, Outcome::Interrupted);
-    assert!(it.state.queue_paused(&it.session()));
+    assert!(it.state.queue().is_paused(&it.session()));
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_prompt_that_cannot_be_saved_does_not_leave() {
     let (session, summary) = (it.session(), it.path("json"));
     fs::remove_file(&summary).and_then(|()| fs::create_dir(&summary)).unwrap();
     it.state.draft_mut(Some(&session)).type_over(0..0, "Hello");
-    it.state.submit(Some(&session), false);
+    it.state.composer_mut().submit(Some(&session), false);
     it.play();
     assert_eq!(
         (it.requests("session/prompt").len(), it.state.draft(Some(&session)).text()),

@@ -11,10 +11,10 @@ fn at_work() -> Playback {
     let mut it = Playback::start(Gemini);
     it.say("#think:2");
     it.write("message", "A remark.");
-    assert!(!it.state.is_busy(&it.session()));
+    assert!(!it.state.sessions().is_busy(&it.session()));
     it.update(json!({ "sessionUpdate": "tool_call", "toolCallId": "own", "title": "make" }));
     it.wait(Duration::from_secs(600));
-    assert!(it.state.is_busy(&it.session()));
+    assert!(it.state.sessions().is_busy(&it.session()));
     it
 }
 
@@ -43,6 +43,6 @@ fn stop_cancels_it_and_needs_no_answer() {
         (it.requests("session/cancel").len(), it.last_end().outcome),
         (1, Outcome::Interrupted)
     );
-    assert!(it.pipe.borrow().life.is_some() && !it.state.is_busy(&it.session()));
+    assert!(it.pipe.borrow().life.is_some() && !it.state.sessions().is_busy(&it.session()));
     assert!(it.restart().problems().is_empty());
 }

@@ -164,7 +164,7 @@ mod tests {
         let session = "ses_permission".into();
         state.open(&session);
         settle(&mut state, &mut playground, TODAY);
-        assert_eq!(state.queue(&session).count(), 2);
+        assert_eq!(state.queue().on_server(&session).count(), 2);
         let ask = state.asks_within(&session).next().unwrap().clone();
         assert!(
             matches!(&ask.kind, AskKind::Permission(it) if it.diffs[0].patch.contains("0.4.0"))
@@ -172,6 +172,9 @@ mod tests {
 
         state.decide(&ask.id, Decision::Once);
         settle(&mut state, &mut playground, TODAY);
-        assert_eq!((state.queue(&session).count(), state.status(&session)), (0, Status::Finished));
+        assert_eq!(
+            (state.queue().on_server(&session).count(), state.status(&session)),
+            (0, Status::Finished)
+        );
     }
 }

@@ -74,10 +74,6 @@ impl Record {
         self.messages.iter().rposition(|it| it.id == *id).ok_or_else(|| not_found("Message", id))
     }
 
-    pub(super) fn diffs(&self, from: &MessageId) -> Result<Vec<FileDiff>, Error> {
-        Ok(self.changes(self.index(from)?..self.messages.len(), false))
-    }
-
     /// The messages of the run that a prompt is part of.
     pub(super) fn run_of(&self, prompt: &MessageId) -> Result<Range<usize>, Error> {
         let (before, after) = self.messages.split_at(self.index(prompt)?);

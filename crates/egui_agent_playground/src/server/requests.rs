@@ -98,9 +98,7 @@ impl Server {
                 loss.uncommitted = changes.into_iter().map(|it| it.file).collect();
                 Reply::WorktreeLoss(loss)
             }
-            Request::Diff { session, from, .. } => {
-                Reply::Diffs(self.record(&session)?.diffs(&from)?)
-            }
+
             Request::RevertEffect { session, from, .. } => {
                 Reply::RevertEffect(self.revert_effect(&session, from.as_ref())?)
             }

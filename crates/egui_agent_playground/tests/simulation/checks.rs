@@ -102,7 +102,7 @@ pub fn nothing_ran_twice(witness: &Witness) -> Result<(), String> {
 }
 
 pub fn statuses_are_true(state: &State, witness: &Witness) -> Result<(), String> {
-    for send in state.all_sends().filter(|send| !send.is_held()) {
+    for send in state.outbox().all().filter(|send| !send.is_held()) {
         let mark = marks::first(marks::text_of(send.payload())).unwrap();
         let sent = &witness.sent[&mark];
         let was_called_back = !sent.cancellers.is_empty();

@@ -29,15 +29,15 @@ impl Scene {
 
     fn submit(&mut self, session: Option<&SessionId>, text: &str) -> Submitted {
         self.state().draft_mut(session).type_over(0..0, text);
-        let submitted = self.state().submit(session, false);
+        let submitted = self.state().composer_mut().submit(session, false);
         self.run();
         submitted
     }
 
     fn edit_first_entry(&mut self) {
         let session = self.session.clone();
-        let entry = self.state().waiting(&session).next().unwrap().id.clone();
-        self.state().edit_queued(&session, &entry);
+        let entry = self.state().queue().waiting(&session).next().unwrap().id.clone();
+        self.state().composer_mut().edit_queued(&session, &entry);
     }
 
     fn agent(&self) -> String {
@@ -110,7 +110,8 @@ fn a_typed_command_waits_for_the_running_task_and_a_prompt_steers_it() {
         let mut scene = Scene::busy(None);
         let session = scene.session.clone();
         scene.submit(Some(&session), text);
-        let waiting: Vec<_> = scene.state().waiting(&session).map(|it| it.delivery).collect();
+        let waiting: Vec<_> =
+            scene.state().queue().waiting(&session).map(|it| it.delivery).collect();
         assert_eq!(waiting, [delivery]);
         assert_eq!(scene.agent(), "build");
     }
@@ -128,10 +129,10 @@ fn a_prompt_that_a_revert_hands_back_brings_its_picks() {
     scene.run();
     assert!(!undo.update(scene.state()));
     undo.confirm(scene.state());
-    scene.state().pursue_revert(undo);
+    scene.state().reverts_mut().pursue(undo);
     scene.run();
-    let (number, _) = scene.state().offers(Some(&session)).next().unwrap();
-    scene.state().restore_offer(number, Some(&session));
+    let (number, _) = scene.state().composer().offers(Some(&session)).next().unwrap();
+    scene.state().composer_mut().restore_offer(number, Some(&session));
     assert_eq!(scene.state().draft(Some(&session)).text(), "read only");
     assert_eq!(scene.agent(), "plan");
 }
@@ -146,7 +147,7 @@ fn an_edit_keeps_the_picks_of_its_entry_through_a_reload() {
         scene.run();
         scene.state().pick_agent(Some(&session), picked.into());
         let state = &*scene.state();
-        let shown = state.waiting(&session).next().unwrap().other_picks(state, &session);
+        let shown = state.queue().waiting(&session).next().unwrap().other_picks(state, &session);
         assert_eq!((shown.agent.as_deref(), shown.model), (Some(own), None));
 
         scene.edit_first_entry();
@@ -155,7 +156,7 @@ fn an_edit_keeps_the_picks_of_its_entry_through_a_reload() {
         scene.submit(Some(&session), "no ");
         assert_eq!(scene.agent(), picked);
         scene.answer();
-        scene.state().resume_queue(&session);
+        scene.state().queue_mut().resume(&session);
         scene.run();
         assert_eq!(scene.steps()[1..], [format!("no typo: {own}")]);
         assert_eq!(scene.agent(), picked);
@@ -179,7 +180,7 @@ fn a_pick_during_an_edit_is_for_that_prompt_alone() {
 #[test]
 fn the_worktree_is_saved_with_the_draft_and_leaves_with_it() {
     let mut scene = Scene::idle();
-    scene.state().pick_directory(Some(Playground::WORKTREE.into()));
+    scene.state().composer_mut().pick_directory(Some(Playground::WORKTREE.into()));
     scene.state().draft_mut(None).type_over(0..0, "typed");
     let from_host = Outgoing::new(Payload::Prompt(Prompt::new("host")), Delivery::Steer);
     scene.state().send(None, from_host);
@@ -197,11 +198,11 @@ fn the_worktree_is_saved_with_the_draft_and_leaves_with_it() {
 fn no_session_starts_in_a_folder_that_is_gone_and_the_draft_keeps_it() {
     let mut scene = Scene::idle();
     let folder = scene.lose_folder();
-    scene.state().pick_directory(Some(folder.clone()));
+    scene.state().composer_mut().pick_directory(Some(folder.clone()));
     scene.submit(None, "#write");
     let state = scene.state();
     assert_eq!((state.draft(None).text(), state.directory_of(None)), ("#write", Some(&*folder)));
-    assert!(state.has_lost_folder(None) && state.sessions().iter().count() == 1);
+    assert!(state.files().has_lost_folder(None) && state.sessions().iter().count() == 1);
 }
 
 #[test]
@@ -213,9 +214,9 @@ fn prompts_wait_until_a_session_without_a_folder_is_moved() {
     scene.send(0, "build", "first", Delivery::Steer);
     scene.state().draft_mut(Some(&session)).replace(0..0, "@README.md", Some(mention));
     scene.submit(Some(&session), "");
-    scene.state().resume_queue(&session);
+    scene.state().queue_mut().resume(&session);
     scene.run();
-    assert_eq!(scene.state().waiting(&session).count(), 2);
+    assert_eq!(scene.state().queue().waiting(&session).count(), 2);
     assert!(!format!("{:?}", scene.clients[0].1.requests()).contains("first"));
 
     scene.state().move_session(&session, Playground::WORKTREE.into());
@@ -234,24 +235,24 @@ fn a_prompt_that_comes_back_has_one_context_for_each_id() {
     };
     let undo = |scene: &mut Scene| {
         let revert = Revert::undo(scene.state(), &session).unwrap();
-        scene.state().pursue_revert(revert);
+        scene.state().reverts_mut().pursue(revert);
         scene.reload();
-        scene.state().set_context("row", "Rent", "900");
+        scene.state().host_mut().set_context("row", "Rent", "900");
     };
-    scene.state().set_context("row", "Groceries", "300");
+    scene.state().host_mut().set_context("row", "Groceries", "300");
     scene.submit(Some(&session), "lower it");
     undo(&mut scene);
     scene.submit(Some(&session), "");
     assert_eq!(labels(&scene), ["Groceries"]);
 
     undo(&mut scene);
-    scene.state().include_context(Some(&session), "row", true);
+    scene.state().drafts_mut().include_context(Some(&session), "row", true);
     scene.submit(Some(&session), "");
     assert_eq!(labels(&scene), ["Rent"]);
 
-    scene.state().include_context(Some(&session), "row", false);
+    scene.state().drafts_mut().include_context(Some(&session), "row", false);
     scene.reload();
-    scene.state().set_context("row", "Rent", "900");
+    scene.state().host_mut().set_context("row", "Rent", "900");
     scene.submit(Some(&session), "without");
     assert_eq!(labels(&scene), [""; 0]);
 }
@@ -269,14 +270,14 @@ fn a_side_question_is_kept_until_it_is_answered() {
         scene.run();
     }
     scene.reload();
-    assert_eq!(scene.state().offers(Some(&session)).count(), 1);
+    assert_eq!(scene.state().composer().offers(Some(&session)).count(), 1);
     let mut aside = open(scene.state());
     assert_eq!(aside.question, "why?");
     aside.ask(scene.state());
     scene.run();
     aside.update(scene.state());
     assert!(matches!(aside.answer(), Answer::Text(_)));
-    assert_eq!(scene.state().offers(Some(&session)).count(), 0);
+    assert_eq!(scene.state().composer().offers(Some(&session)).count(), 0);
     let asked = scene.submit(Some(&session), "/BTW secret");
     assert_eq!(asked, Submitted::SideQuestion("secret".into(), Vec::new()));
 }
@@ -302,25 +303,25 @@ fn input_on_offer_brings_its_picks_and_worktree_back() {
     scene.run();
     scene.state().pick_agent(Some(&session), "build".into());
     scene.state().draft_mut(Some(&session)).type_over(0..0, "typed");
-    let entry = scene.state().waiting(&session).next().unwrap().id.clone();
-    scene.state().remove_queued(&session, &entry);
+    let entry = scene.state().queue().waiting(&session).next().unwrap().id.clone();
+    scene.state().queue_mut().remove(&session, &entry);
     scene.reload();
     for (text, agent) in [("removed", "plan"), ("typed", "build")] {
-        scene.state().restore_offer(0, Some(&session));
+        scene.state().composer_mut().restore_offer(0, Some(&session));
         assert_eq!(scene.agent(), agent);
         assert_eq!(scene.state().draft(Some(&session)).text(), text);
     }
 
     let state = scene.state();
-    state.discard_offer(0);
-    state.pick_directory(Some("/gone".into()));
+    state.drafts_mut().discard_offer(0);
+    state.composer_mut().pick_directory(Some("/gone".into()));
     state.draft_mut(None).type_over(0..0, "fails");
-    state.submit(None, false);
+    state.composer_mut().submit(None, false);
     state.draft_mut(None).type_over(0..0, "newer");
     scene.run();
     for (text, folder) in [("fails", "/gone"), ("newer", Playground::DIRECTORY)] {
         let state = scene.state();
-        state.restore_offer(0, None);
+        state.composer_mut().restore_offer(0, None);
         assert_eq!((state.draft(None).text(), state.directory_of(None)), (text, Some(folder)));
     }
 }
@@ -331,12 +332,12 @@ fn an_edit_follows_an_entry_that_is_called_back() {
     let session = scene.session.clone();
     scene.send(0, "build", "old", Delivery::Queue);
     scene.run();
-    let entry = scene.state().waiting(&session).next().unwrap().id.clone();
+    let entry = scene.state().queue().waiting(&session).next().unwrap().id.clone();
     scene.edit_first_entry();
     let command = Outgoing::new(Payload::command("outline", "it"), Delivery::Steer);
     scene.state().send(Some(&session), command);
     scene.run();
-    assert_ne!(*scene.state().waiting(&session).last().unwrap().id, entry);
+    assert_ne!(*scene.state().queue().waiting(&session).last().unwrap().id, entry);
     scene.submit(Some(&session), "not ");
     scene.answer();
     assert_eq!(scene.steps()[1..], ["Outline it: plan", "not old: build"]);

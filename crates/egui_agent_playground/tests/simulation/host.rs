@@ -23,10 +23,10 @@ pub struct Host {
 
 impl Host {
     pub fn equip(state: &mut State) -> Self {
-        state.add_tool(Tool::with_schema::<Value>("look", "", json!({})).read_only());
-        state.add_tool(Tool::with_schema::<Value>("change", "", json!({})));
+        state.host_mut().add_tool(Tool::with_schema::<Value>("look", "", json!({})).read_only());
+        state.host_mut().add_tool(Tool::with_schema::<Value>("change", "", json!({})));
         let untaken = Tool::with_schema::<serde_json::Map<_, _>>("untaken", "", json!({}));
-        state.add_tool(untaken.read_only());
+        state.host_mut().add_tool(untaken.read_only());
         Self::default()
     }
 
@@ -35,7 +35,7 @@ impl Host {
     }
 
     pub fn answer(&mut self, state: &mut State, now: u64, rng: &mut Rng, witness: &mut Witness) {
-        while let Some(call) = state.next_call::<Value>() {
+        while let Some(call) = state.host_mut().next_call::<Value>() {
             // The link has written the server's id for the call into its arguments.
             let id = call.arguments()["call"].to_string();
             if !witness.tool_runs.insert(id.clone()) {

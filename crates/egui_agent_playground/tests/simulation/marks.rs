@@ -34,5 +34,5 @@ pub fn kept_by(state: &State) -> String {
     let mut drafts =
         serde_json::from_str::<serde_json::Value>(&state.save(None)).unwrap()["drafts"].take();
     drafts["recent"].take();
-    state.all_sends().fold(drafts.to_string(), |all, send| all + text_of(send.payload()))
+    state.outbox().all().fold(drafts.to_string(), |all, send| all + text_of(send.payload()))
 }

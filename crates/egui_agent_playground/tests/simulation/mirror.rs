@@ -43,14 +43,17 @@ pub fn equals_server(user: &User, server: &Playground) -> Result<(), String> {
         let id = &theirs.id;
         let ours = state.sessions().get(id).map(|ours| comparable(ours, &theirs, user));
         same("the record", id, ours.as_ref(), Some(&theirs))?;
-        same("busy", id, state.is_busy(id), busy.contains(id))?;
-        same("the retry", id, state.retry(id), None)?;
+        same("busy", id, state.sessions().is_busy(id), busy.contains(id))?;
+        same("the retry", id, state.sessions().retry(id), None)?;
         let asks = read!(server, Request::asks(id.clone()), Reply::Asks(it) => it);
         let ours: Vec<_> = state
             .asks_within(id)
             .filter(|ask| ask.session == *id && !crate::host::is_for_tool(&ask.kind))
             .collect();
-        require!(ours.iter().all(|ask| !state.is_answering(&ask.id)), "{id} answers for ever");
+        require!(
+            ours.iter().all(|ask| !state.asks().is_answering(&ask.id)),
+            "{id} answers for ever"
+        );
         same("the requests", id, ours, asks.iter().collect())?;
         if let Some(transcript) = state.transcript(id) {
             same_queue(state, server, id)?;
@@ -76,8 +79,8 @@ fn same_queue(state: &State, server: &Playground, id: &SessionId) -> Result<(), 
     let theirs = inbox.iter().filter(|item| matches!(item.content, InboxContent::User(_)));
     let mut theirs: Vec<_> = theirs.collect();
     theirs.sort_by_key(|item| item.delivery != Delivery::Steer);
-    require!(!state.queue_locked(id), "the queue of {id} is locked for ever");
-    same("the queue", id, state.queue(id).map(|it| it.0).collect::<Vec<_>>(), theirs)
+    require!(!state.queue().is_locked(id), "the queue of {id} is locked for ever");
+    same("the queue", id, state.queue().on_server(id).map(|it| it.0).collect::<Vec<_>>(), theirs)
 }
 
 /// The loaded messages are the server's, with some left out exactly where a gap is shown.

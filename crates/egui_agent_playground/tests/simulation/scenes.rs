@@ -97,12 +97,12 @@ fn a_held_command_that_two_windows_resume_runs_once() {
     scene.clients[1].0 = State::new(3);
     scene.stop();
     for (state, _) in &mut scene.clients {
-        assert!(state.queue_paused(&scene.session));
-        state.resume_queue(&scene.session);
+        assert!(state.queue().is_paused(&scene.session));
+        state.queue_mut().resume(&scene.session);
     }
     scene.run();
     assert_eq!(scene.runs_of("held"), 1);
-    assert!(scene.clients.iter().all(|(state, _)| state.all_sends().next().is_none()));
+    assert!(scene.clients.iter().all(|(state, _)| state.outbox().all().next().is_none()));
 }
 
 #[test]
@@ -118,14 +118,14 @@ fn a_revert_hands_waiting_prompts_back_and_a_redo_does_not_run_them() {
     let state = &mut scene.clients[0].0;
     assert!(!undo.update(state) && undo.needs_user());
     undo.confirm(state);
-    state.pursue_revert(undo);
+    state.reverts_mut().pursue(undo);
     scene.run();
 
     let state = &mut scene.clients[0].0;
-    let offers = state.offers(Some(&session)).filter_map(|(_, it)| it.content.clone());
+    let offers = state.composer().offers(Some(&session)).filter_map(|(_, it)| it.content.clone());
     assert_eq!(offers.map(|it| it.text.clone()).collect::<Vec<_>>(), ["queued", "held"]);
     let redo = Revert::redo(state, &session);
-    state.pursue_revert(redo);
+    state.reverts_mut().pursue(redo);
     scene.run();
     assert_eq!(scene.clients[0].0.sessions().get(&session).unwrap().revert, None);
     assert_eq!((scene.runs_of("queued"), scene.runs_of("held")), (0, 0));

@@ -125,7 +125,7 @@ impl User {
         self.window.shown = busy.or(self.rng.choice(&known)).cloned();
         if let Some(shown) = self.window.shown.clone() {
             self.window.state.open(&shown);
-            self.window.state.mark_viewed(&shown);
+            self.window.state.sessions_mut().mark_viewed(&shown);
             self.ask_for("MarkViewed", &shown);
             self.viewed.insert(shown);
         }
@@ -154,9 +154,9 @@ impl User {
                 state.fork_after(session, &message);
                 self.ask_for("Fork", session);
             }
-            1 | 2 => state.load_oldest(session),
-            3 => state.load_before(session, gap?.before),
-            _ => state.load_after(session, gap?.after?),
+            1 | 2 => state.history_mut().load_oldest(session),
+            3 => state.history_mut().load_before(session, gap?.before),
+            _ => state.history_mut().load_after(session, gap?.after?),
         }
         Some(())
     }
@@ -173,7 +173,7 @@ impl User {
             _ => Revert::redo(state, session),
         };
         let write = if revert.boundary().is_none() { "ClearRevert" } else { "StageRevert" };
-        state.pursue_revert(revert);
+        state.reverts_mut().pursue(revert);
         self.window.link.consents.insert(session.clone(), Consent::Change(Vec::new()));
         self.ask_for(write, session);
         self.ask_for("CallBack", session);
@@ -183,7 +183,7 @@ impl User {
     /// Whether there is one.
     fn answer_revert_dialog(&mut self, session: &SessionId) -> bool {
         let state = &mut self.window.state;
-        let Some(mut revert) = state.take_revert(session) else { return false };
+        let Some(mut revert) = state.reverts_mut().take(session) else { return false };
         let is_open = revert.needs_user();
         match self.rng.u8(..8) {
             _ if !is_open => {}
@@ -198,17 +198,17 @@ impl User {
                 self.window.link.consents.insert(session.clone(), consent);
                 revert.confirm(state);
             }
-            _ if state.is_busy(session) => return false,
+            _ if state.sessions().is_busy(session) => return false,
             _ => {}
         }
-        state.pursue_revert(revert);
+        state.reverts_mut().pursue(revert);
         is_open
     }
 
     fn manage(&mut self, session: &SessionId) {
         let write = match self.rng.u8(..16) {
             12 => {
-                self.window.state.archive(session, self.rng.bool());
+                self.window.state.sessions_mut().archive(session, self.rng.bool());
                 "Archive"
             }
             13.. => {
@@ -230,7 +230,7 @@ impl User {
                 "Rename"
             }
             7..9 => {
-                self.window.state.compact(session);
+                self.window.state.sessions_mut().compact(session);
                 "Compact"
             }
             9 => {
@@ -238,7 +238,7 @@ impl User {
                 self.window.shown = None;
                 "Delete"
             }
-            _ => return self.window.state.reload(session),
+            _ => return self.window.state.sessions_mut().reload(session),
         };
         self.ask_for(write, session);
     }

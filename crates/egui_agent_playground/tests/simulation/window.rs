@@ -108,8 +108,8 @@ impl Window {
         self.timer = self.state.deadline().map(|due| now + due.since(time).as_millis() as u64);
         if self.is_killed() {
             self.restart();
-        } else if self.state.waits_for_sync()
-            || self.state.needs_sync(self.shown.as_ref()) && self.rng.u8(..6) == 0
+        } else if self.state.saved().waits_for_sync()
+            || self.state.saved().needs_sync(self.shown.as_ref()) && self.rng.u8(..6) == 0
         {
             self.save();
         }
@@ -119,7 +119,7 @@ impl Window {
         let witness = &mut *self.witness.borrow_mut();
         for (id, write) in mem::take(&mut self.link.started) {
             if let Request::SetAgent { session, .. } | Request::SetModel { session, .. } = &write {
-                let mut sends = self.state.sends(session);
+                let mut sends = self.state.outbox().sends(session);
                 let send = sends.find(|it| *it.status() == SendStatus::Underway && !it.is_held());
                 let mark = send.and_then(|send| marks::first(marks::text_of(send.payload())));
                 self.link.attribute(id, mark.zip(send.map(|send| send.delivery())));

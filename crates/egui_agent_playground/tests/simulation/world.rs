@@ -154,17 +154,17 @@ impl World {
     fn run_the_queues(&mut self, bug: Option<PlantedBug>) -> Result<(), Violation> {
         for index in 0..self.users.len() {
             for session in sessions_of(&self.users[index].window.state) {
-                if self.users[index].window.state.waiting(&session).next().is_none() {
+                if self.users[index].window.state.queue().waiting(&session).next().is_none() {
                     continue;
                 }
                 self.users[index].window.shown = Some(session.clone());
                 self.users[index].window.wake();
                 self.run_for(10_000)?;
-                let waiting = self.users[index].window.state.waiting(&session);
+                let waiting = self.users[index].window.state.queue().waiting(&session);
                 let mut shown: Vec<_> =
                     waiting.filter_map(|it| marks::first(&it.prompt().text)).collect();
                 // What the other window holds leaves when that one sees fit.
-                let theirs = self.users[1 - index].window.state.sends(&session);
+                let theirs = self.users[1 - index].window.state.outbox().sends(&session);
                 let theirs: Vec<_> =
                     theirs.filter_map(|it| marks::first(marks::text_of(it.payload()))).collect();
                 shown.retain(|mark| !theirs.contains(mark));
@@ -184,9 +184,9 @@ impl World {
     fn drain(&mut self, index: usize, session: &SessionId) -> Result<(), Violation> {
         for _ in 0..4 * MOST_ACTIONS {
             let user = &mut self.users[index];
-            if user.window.state.waiting(session).next().is_none() {
+            if user.window.state.queue().waiting(session).next().is_none() {
                 return self.run_for(30_000);
-            } else if user.window.state.queue_paused(session) {
+            } else if user.window.state.queue().is_paused(session) {
                 user.resume(session);
             }
             // Only the host of a tool is asked about its calls.
@@ -236,7 +236,7 @@ impl World {
         for User { window: Window { state, .. }, .. } in &mut self.users {
             let mut ids = sessions_of(state);
             ids.retain(|id| state.transcript(id).is_some_and(|it| it.gaps().next().is_some()));
-            ids.iter().for_each(|id| state.load_older(id));
+            ids.iter().for_each(|id| state.history_mut().load_older(id));
             any |= !ids.is_empty();
         }
         any

@@ -42,6 +42,28 @@ pub trait Backend {
     }
 }
 
+impl<B: Backend + ?Sized> Backend for Box<B> {
+    fn start(&mut self, id: RequestId, request: Request) {
+        B::start(self, id, request);
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        B::poll(self, now)
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        B::cancel(self, id);
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        B::set_waker(self, waker);
+    }
+
+    fn deadline(&self) -> Option<Timestamp> {
+        B::deadline(self)
+    }
+}
+
 /// Pairs a reply with its request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RequestId(u64);

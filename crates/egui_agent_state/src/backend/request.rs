@@ -99,14 +99,7 @@ pub enum Request {
         /// 0, or what the last reply gave.
         offset: u64,
     },
-    /// What changed from this prompt's turn to the last one. `Diffs`.
-    #[non_exhaustive]
-    Diff {
-        /// The session.
-        session: SessionId,
-        /// The prompt.
-        from: MessageId,
-    },
+
     /// The files that differ, in any order, by paths that the agent can open. `Diffs`. A folder
     /// without version control gives `ErrorKind::Unsupported`.
     #[non_exhaustive]
@@ -269,10 +262,7 @@ pub enum Request {
         arguments: String,
         /// Attached files.
         files: Vec<Attachment>,
-        /// Ids of mentioned agents.
-        agents: Vec<String>,
-        /// Ids of attached skills.
-        skills: Vec<String>,
+
         /// When a busy session is to take it.
         delivery: Delivery,
     },
@@ -469,6 +459,26 @@ pub enum Request {
     },
 }
 
+/// A [`Request`] that changes nothing, for [`State::fetch`](crate::State::fetch). Build it with the
+/// function that is named after the request.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Read(pub(crate) Request);
+
+impl From<Read> for Request {
+    fn from(read: Read) -> Self {
+        read.0
+    }
+}
+
+/// Gives a [write](Request::is_write) back.
+impl TryFrom<Request> for Read {
+    type Error = Box<Request>;
+
+    fn try_from(request: Request) -> Result<Self, Self::Error> {
+        if request.is_write() { Err(request.into()) } else { Ok(Self(request)) }
+    }
+}
+
 /// The largest file that [`Request::ReadFile`] reads.
 pub const MAX_READ_BYTES: usize = 10 << 20;
 
@@ -499,7 +509,6 @@ impl Request {
                 | Self::FindFiles { .. }
                 | Self::RunningShells { .. }
                 | Self::ShellOutput { .. }
-                | Self::Diff { .. }
                 | Self::Changes { .. }
                 | Self::Branches { .. }
                 | Self::WorktreeLoss { .. }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Compared, PageStart, Request};
+use super::{Compared, PageStart, Read, Request};
 use crate::model::{
     AskId, Cursor, Decision, Delivery, GoalStatus, HostCallId, MessageId, ModelRef, Prompt,
     ProviderStep, SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
@@ -19,10 +19,30 @@ macro_rules! constructors {
     };
 }
 
-constructors! {
+/// The same for reads, which also get a constructor of [`Read`].
+macro_rules! reads {
+    ($($variant:ident = $name:ident($($field:ident: $kind:ty),*) $(without $empty:ident)?;)*) => {
+        constructors! { $($variant = $name($($field: $kind),*) $(without $empty)?;)* }
+
+        impl Read {$(
+            #[doc = concat!("Reads a [`Request::", stringify!($variant), "`].")]
+            pub fn $name($($field: $kind),*) -> Self {
+                Self(Request::$name($($field),*))
+            }
+        )*}
+    };
+}
+
+impl Read {
+    /// Reads a [`Request::Projects`].
+    pub fn projects() -> Self {
+        Self(Request::Projects)
+    }
+}
+
+reads! {
     Sessions = sessions(cursor: Option<Cursor>);
     Session = session(session: SessionId);
-    Showing = showing(sessions: Vec<SessionId>);
     Messages = messages(session: SessionId, start: PageStart, limit: usize);
     Message = message(session: SessionId, id: MessageId);
     Inbox = inbox(session: SessionId);
@@ -31,12 +51,20 @@ constructors! {
     FindFiles = find_files(directory: String, query: String, limit: usize);
     RunningShells = running_shells(directory: String);
     ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
-    Diff = diff(session: SessionId, from: MessageId);
     Changes = changes(of: Compared, whole_files: bool);
     Branches = branches(directory: String);
     RevertEffect = revert_effect(session: SessionId, from: Option<MessageId>);
     Environment = environment(directory: String);
     SideQuestion = side_question(session: SessionId, question: String) without files;
+    ListFolder = list_folder(path: String);
+    ReadFile = read_file(directory: String, path: String);
+    Goal = goal(session: SessionId);
+    Providers = providers(directory: String);
+    WorktreeLoss = worktree_loss(directory: String);
+}
+
+constructors! {
+    Showing = showing(sessions: Vec<SessionId>);
     CreateSession = create_session(session: SessionId, directory: String);
     Rename = rename(session: SessionId, title: String);
     Delete = delete(session: SessionId);
@@ -52,7 +80,7 @@ constructors! {
     Prompt = prompt(session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery)
         without is_parked;
     Command = command(session: SessionId, name: String, arguments: String, delivery: Delivery)
-        without files, agents, skills;
+        without files;
     Shell = shell(session: SessionId, id: MessageId, command: String);
     KillShell = kill_shell(directory: String, shell: ShellId);
     SetDelivery = set_delivery(session: SessionId, id: MessageId, delivery: Delivery);
@@ -65,14 +93,9 @@ constructors! {
     Decide = decide(session: SessionId, id: AskId, decision: Decision);
     AnswerForm = answer_form(session: SessionId, id: AskId, answers: Map<String, Value>);
     DismissForm = dismiss_form(session: SessionId, id: AskId);
-    ListFolder = list_folder(path: String);
-    ReadFile = read_file(directory: String, path: String);
-    Goal = goal(session: SessionId);
-    Providers = providers(directory: String);
     Archive = archive(session: SessionId, is_archived: bool);
     Move = move_session(session: SessionId, directory: String);
     CreateWorktree = create_worktree(name: String);
-    WorktreeLoss = worktree_loss(directory: String);
     RemoveWorktree = remove_worktree(directory: String, force: bool);
     Background = background(session: SessionId);
     SetGoal = set_goal(session: SessionId, status: Option<GoalStatus>);

@@ -4,9 +4,10 @@ use std::{
     time::Duration,
 };
 
+use super::Connection;
 use crate::{
     Link, State,
-    backend::{Backend, Error, ErrorKind, Reply, Request, RequestId, SessionEvent},
+    backend::{Backend, Error, ErrorKind, Read, Reply, Request, RequestId, SessionEvent},
     model::{MessageId, SessionId, Timestamp},
 };
 
@@ -15,9 +16,9 @@ const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// Longer, because a write is not repeated.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
 
-type Outcome = Result<Reply, Error>;
-type Continuation = Box<dyn FnOnce(&mut State, Outcome, &[DatedEvent]) + Send>;
-type Slot = Mutex<Option<Outcome>>;
+type CallResult = Result<Reply, Error>;
+type Continuation = Box<dyn FnOnce(&mut State, CallResult, &[DatedEvent]) + Send>;
+type Slot = Mutex<Option<CallResult>>;
 
 /// An event with its place and time.
 #[derive(Clone, Debug)]
@@ -27,7 +28,7 @@ pub(crate) struct DatedEvent {
     pub event: SessionEvent,
 }
 
-/// The claim to a reply. Dropping it cancels the request.
+/// The claim to a reply. Dropping it cancels a read, while a write goes on.
 #[derive(Debug)]
 pub struct Ticket(Arc<Slot>);
 
@@ -36,9 +37,20 @@ impl Ticket {
     pub fn take(&self) -> Option<Result<Reply, Error>> {
         self.0.lock().ok()?.take()
     }
+
+    /// Whether this is the only claim that is left.
+    pub(crate) fn is_last(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    fn fill(&self, outcome: CallResult) {
+        if let Ok(mut slot) = self.0.lock() {
+            *slot = Some(outcome);
+        }
+    }
 }
 
-struct Call {
+struct OpenCall {
     then: Continuation,
     /// A write or a side question keeps its own connection when the event stream breaks.
     outlives_stream: bool,
@@ -60,9 +72,9 @@ enum Order {
 
 /// Requests in flight, and the events that arrived while a snapshot was being read.
 #[derive(Default)]
-pub(crate) struct Calls {
+pub(super) struct Calls {
     count: u64,
-    pending: BTreeMap<RequestId, Call>,
+    pending: BTreeMap<RequestId, OpenCall>,
     orders: Vec<Order>,
     journal: VecDeque<DatedEvent>,
     journal_offset: usize,
@@ -90,29 +102,11 @@ impl Calls {
         }
     }
 
-    /// Hands the orders to the backend, and says whether there were any.
-    pub fn flush(&mut self, backend: &mut dyn Backend) -> bool {
-        let any = !self.orders.is_empty();
-        for order in self.orders.drain(..) {
-            match order {
-                Order::Start(id, request) => backend.start(id, *request),
-                Order::Cancel(id) => backend.cancel(id),
-            }
-        }
-        any
-    }
-
     pub fn deadline(&self) -> Option<Timestamp> {
         if self.orders.is_empty() {
             self.pending.values().filter_map(|call| call.expires).min()
         } else {
             Some(Timestamp::default())
-        }
-    }
-
-    pub fn record(&mut self, dated: DatedEvent) {
-        if self.pending.values().any(|call| call.journal_start.is_some()) {
-            self.journal.push_back(dated);
         }
     }
 
@@ -138,19 +132,51 @@ pub(crate) fn unexpected_reply() -> Error {
     Error::new(ErrorKind::Malformed, "the backend gave the wrong kind of reply")
 }
 
-impl State {
-    /// Starts a request whose reply the caller collects.
-    pub fn fetch(&mut self, request: Request) -> Ticket {
-        let slot = Arc::new(Slot::default());
+impl Connection {
+    /// Hands the orders to the backend, and says whether there were any.
+    pub(crate) fn flush(&mut self, backend: &mut dyn Backend) -> bool {
+        let any = !self.calls.orders.is_empty();
+        for order in self.calls.orders.drain(..) {
+            match order {
+                Order::Start(id, request) => backend.start(id, *request),
+                Order::Cancel(id) => backend.cancel(id),
+            }
+        }
+        any
+    }
+
+    /// Keeps an event for the snapshots that are being read.
+    pub(crate) fn record(&mut self, dated: DatedEvent) {
+        if self.calls.pending.values().any(|call| call.journal_start.is_some()) {
+            self.calls.journal.push_back(dated);
+        }
+    }
+
+    /// Like [`call`](Self::call), for a write whose outcome the caller collects too. `then` gets a
+    /// second claim to it.
+    pub(crate) fn call_with_ticket(
+        &mut self,
+        request: Request,
+        then: impl FnOnce(&mut State, &CallResult, Ticket) + Send + 'static,
+    ) -> Ticket {
+        let slot = Arc::<Slot>::default();
+        let ticket = Ticket(slot.clone());
+        self.call(request, move |state, outcome| {
+            then(state, &outcome, Ticket(slot.clone()));
+            Ticket(slot).fill(outcome);
+        });
+        ticket
+    }
+
+    pub(crate) fn fetch(&mut self, read: Read) -> Ticket {
+        let slot = Arc::<Slot>::default();
         let target = Arc::downgrade(&slot);
-        let then = move |_: &mut Self, outcome, _: &[DatedEvent]| {
-            if let Some(slot) = target.upgrade()
-                && let Ok(mut slot) = slot.lock()
-            {
-                *slot = Some(outcome);
+        let then = move |_: &mut State, outcome, _: &[DatedEvent]| {
+            if let Some(slot) = target.upgrade() {
+                Ticket(slot).fill(outcome);
             }
         };
-        self.begin_call(request, Box::new(then), Some(Arc::downgrade(&slot)), None);
+        self.begin_call(read.into(), Box::new(then), Some(Arc::downgrade(&slot)), None);
         Ticket(slot)
     }
 
@@ -158,7 +184,7 @@ impl State {
     pub(crate) fn call(
         &mut self,
         request: Request,
-        then: impl FnOnce(&mut Self, Outcome) + Send + 'static,
+        then: impl FnOnce(&mut State, CallResult) + Send + 'static,
     ) {
         self.begin_call(request, Box::new(|state, outcome, _| then(state, outcome)), None, None);
     }
@@ -168,7 +194,7 @@ impl State {
     pub(crate) fn snapshot(
         &mut self,
         request: Request,
-        then: impl FnOnce(&mut Self, Outcome, &[DatedEvent]) + Send + 'static,
+        then: impl FnOnce(&mut State, CallResult, &[DatedEvent]) + Send + 'static,
     ) {
         let start = self.calls.journal_offset + self.calls.journal.len();
         self.begin_call(request, Box::new(then), None, Some(start));
@@ -189,14 +215,14 @@ impl State {
             _ => None,
         };
         let (expires, is_refused) = match refusal {
-            Some(_) => (Some(self.now), true),
-            None => ((!waits_for_model).then_some(self.now + timeout), false),
+            Some(_) => (Some(self.now()), true),
+            None => ((!waits_for_model).then_some(self.now() + timeout), false),
         };
         let outlives_stream = waits_for_model || request.is_write();
         let command =
             if let Request::Shell { id, .. } = &request { Some(id.clone()) } else { None };
         let id = if is_refused { self.calls.next_id() } else { self.calls.start(request) };
-        let call = Call {
+        let call = OpenCall {
             then,
             outlives_stream,
             timeout,
@@ -209,15 +235,28 @@ impl State {
         self.calls.pending.insert(id, call);
         self.wake();
     }
+}
 
-    pub(crate) fn finish_call(&mut self, id: RequestId, outcome: Outcome) {
-        let Some(call) = self.calls.pending.remove(&id) else {
+impl State {
+    /// Starts a read whose reply the caller collects.
+    pub fn fetch(&mut self, read: Read) -> Ticket {
+        self.connection.fetch(read)
+    }
+
+    pub(super) fn finish_call(&mut self, id: RequestId, outcome: CallResult) {
+        let Some(call) = self.connection.calls.pending.remove(&id) else {
             return log::debug!("a reply to {id:?} came too late, and is dropped");
         };
         let missed: Vec<_> = call.journal_start.map_or_else(Vec::new, |start| {
-            self.calls.journal.iter().skip(start - self.calls.journal_offset).cloned().collect()
+            self.connection
+                .calls
+                .journal
+                .iter()
+                .skip(start - self.connection.calls.journal_offset)
+                .cloned()
+                .collect()
         });
-        self.calls.trim_journal();
+        self.connection.calls.trim_journal();
         (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
     }
 
@@ -225,16 +264,20 @@ impl State {
     /// would hold a connection, and a browser may send the request again if that one breaks.
     pub(crate) fn hang_up_on_started_command(&mut self, event: &SessionEvent) {
         if let SessionEvent::Appended(message) = event
-            && let Some((&id, _)) =
-                self.calls.pending.iter().find(|(_, it)| it.command.as_ref() == Some(&message.id))
+            && let Some((&id, _)) = self
+                .connection
+                .calls
+                .pending
+                .iter()
+                .find(|(_, it)| it.command.as_ref() == Some(&message.id))
         {
-            self.calls.cancel(id);
+            self.connection.calls.cancel(id);
             self.finish_call(id, Ok(Reply::Done));
         }
     }
 
     pub(crate) fn expire_calls(&mut self) {
-        let now = self.now;
+        let now = self.connection.now();
         self.abandon_calls("no answer in time", |call| {
             call.expires.is_some_and(|expires| expires <= now)
                 || call.ticket.as_ref().is_some_and(|ticket| ticket.strong_count() == 0)
@@ -246,11 +289,11 @@ impl State {
         self.abandon_calls("the connection ended", |call| !call.outlives_stream);
     }
 
-    fn abandon_calls(&mut self, why: &str, is_over: impl Fn(&Call) -> bool) {
-        let pending = self.calls.pending.iter();
+    fn abandon_calls(&mut self, why: &str, is_over: impl Fn(&OpenCall) -> bool) {
+        let pending = self.connection.calls.pending.iter();
         let over: Vec<_> = pending.filter(|(_, call)| is_over(call)).map(|(id, _)| *id).collect();
         for id in over {
-            self.calls.cancel(id);
+            self.connection.calls.cancel(id);
             self.finish_call(id, Err(Error::new(ErrorKind::Lost, why)));
         }
     }

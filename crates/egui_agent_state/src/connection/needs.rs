@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{DatedEvent, back_off, unexpected_reply};
+use super::{Connection, DatedEvent, back_off, unexpected_reply};
 use crate::{
     Load, ProjectFile, State,
     backend::{Error, ErrorKind, PageStart, Reply, Request, SessionEvent},
@@ -60,7 +60,7 @@ impl Lanes {
 }
 
 #[derive(Default)]
-struct Progress {
+struct Attempt {
     in_flight: bool,
     /// It was needed again after the read in flight had left.
     again: bool,
@@ -69,8 +69,8 @@ struct Progress {
 }
 
 #[derive(Default)]
-pub(crate) struct Needs {
-    owed: BTreeMap<Need, Progress>,
+pub(super) struct Needs {
+    owed: BTreeMap<Need, Attempt>,
 }
 
 impl Needs {
@@ -86,44 +86,47 @@ impl Needs {
         lanes
     }
 
-    pub fn is_owed(&self, need: &Need) -> bool {
-        self.owed.contains_key(need)
-    }
-
     pub(super) fn forget_reads_in_flight(&mut self) {
-        self.owed.values_mut().for_each(|progress| *progress = Progress::default());
+        self.owed.values_mut().for_each(|attempt| *attempt = Attempt::default());
     }
 }
 
-impl State {
+impl Connection {
+    pub(crate) fn is_owed(&self, need: &Need) -> bool {
+        self.needs.owed.contains_key(need)
+    }
+
     pub(crate) fn need(&mut self, need: Need) {
-        let progress = self.needs.owed.entry(need).or_default();
-        progress.again = progress.in_flight;
+        let attempt = self.needs.owed.entry(need).or_default();
+        attempt.again = attempt.in_flight;
         self.wake();
     }
 
     /// Like [`need`](Self::need), where a read that is already under way will do.
     pub(crate) fn need_once(&mut self, need: Need) {
-        if !self.needs.is_owed(&need) {
+        if !self.is_owed(&need) {
             self.need(need);
         }
     }
+}
 
+impl State {
     pub(crate) fn read_what_is_needed(&mut self) {
-        if !self.is_online() {
+        if !self.connection.is_online() {
             return;
         }
-        let (mut due, mut lanes) = (Vec::new(), self.needs.lanes());
-        for (need, progress) in &mut self.needs.owed {
-            if !progress.in_flight && progress.not_before <= self.now && lanes.has_room(need) {
+        let (mut due, mut lanes, now) =
+            (Vec::new(), self.connection.needs.lanes(), self.connection.now());
+        for (need, attempt) in &mut self.connection.needs.owed {
+            if !attempt.in_flight && attempt.not_before <= now && lanes.has_room(need) {
                 lanes.enter(need);
-                progress.in_flight = true;
+                attempt.in_flight = true;
                 due.push(need.clone());
             }
         }
         for need in due {
             if need == Need::Sessions {
-                self.restart_listing();
+                self.sessions.restart_listing();
             }
             self.read(need.clone(), request_for(need));
         }
@@ -131,8 +134,8 @@ impl State {
 
     /// Sends the request for a need, or for the next page of one.
     fn read(&mut self, need: Need, request: Request) {
-        self.snapshot(request, move |state, outcome, missed| {
-            if !state.needs.owed.get(&need).is_some_and(|progress| progress.in_flight) {
+        self.connection.snapshot(request, move |state, outcome, missed| {
+            if !state.connection.needs.owed.get(&need).is_some_and(|attempt| attempt.in_flight) {
                 return;
             }
             match outcome.and_then(|reply| state.absorb(&need, reply, missed)) {
@@ -157,16 +160,16 @@ impl State {
             (Need::Active, Reply::ActiveSessions(busy)) => self.absorb_active(busy, missed),
             (Need::Newest(id), Reply::Messages(page)) => self.absorb_newest(id, page, missed),
             (Need::Message(id, _), Reply::Message(message)) => {
-                self.on_delivered(&message.id);
+                self.outbox.on_delivered(&message.id);
                 self.absorb_message(id, message, missed);
             }
             (Need::Inbox(id), Reply::Inbox(items)) => self.absorb_inbox(id, items, missed),
             (Need::Asks(id), Reply::Asks(asks)) => self.absorb_asks(id, asks, missed),
-            (Need::Catalog(folder), Reply::Catalog(it)) => self.absorb_catalog(folder, Ok(it)),
+            (Need::Catalog(folder), Reply::Catalog(it)) => self.catalogs.absorb(folder, Ok(it)),
             (Need::Worktrees, Reply::Worktrees(list)) => self.sessions.set_worktrees(list),
             (Need::RunningShells(_), Reply::RunningShells(list)) => self.absorb_shells(&list),
             (Need::Archived, Reply::Sessions(list, _)) => self.absorb_archived(list, missed),
-            (Need::Goal(id), Reply::Goal(goal)) => self.absorb_goal(id, goal, missed),
+            (Need::Goal(id), Reply::Goal(goal)) => self.sessions.absorb_goal(id, goal, missed),
             (Need::Folder(folder), Reply::Paths(names)) => {
                 self.files.set_folder(folder, Some(names))
             }
@@ -178,8 +181,8 @@ impl State {
     }
 
     fn settle(&mut self, need: &Need) {
-        if self.needs.owed.remove(need).is_some_and(|progress| progress.again) {
-            self.need(need.clone());
+        if self.connection.needs.owed.remove(need).is_some_and(|attempt| attempt.again) {
+            self.connection.need(need.clone());
         }
     }
 
@@ -199,7 +202,7 @@ impl State {
             Need::Newest(id) => self.fail_transcript(id, error),
             Need::Inbox(id) if is_absent => self.absorb_inbox(id, Vec::new(), missed),
             Need::Asks(id) if is_absent => self.absorb_asks(id, Vec::new(), missed),
-            Need::Catalog(folder) => self.absorb_catalog(folder, Err(error)),
+            Need::Catalog(folder) => self.catalogs.absorb(folder, Err(error)),
             Need::Archived => self.sessions.set_archived_load(Load::Failed(error)),
             Need::Folder(folder) if is_final => {
                 let is_gone =
@@ -212,12 +215,13 @@ impl State {
             }
             _ => {}
         }
+        let now = self.connection.now();
         if is_final {
             self.settle(need);
-        } else if let Some(progress) = self.needs.owed.get_mut(need) {
-            let failures = progress.failures.saturating_add(1);
-            let not_before = self.now + back_off(failures);
-            *progress = Progress { failures, not_before, ..Progress::default() };
+        } else if let Some(attempt) = self.connection.needs.owed.get_mut(need) {
+            let failures = attempt.failures.saturating_add(1);
+            let not_before = now + back_off(failures);
+            *attempt = Attempt { failures, not_before, ..Attempt::default() };
         }
     }
 }

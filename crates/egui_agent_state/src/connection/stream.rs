@@ -1,10 +1,13 @@
 use std::time::Duration;
 
-use super::{Need, back_off, unexpected_reply};
+use super::{Connection, DatedEvent, Need, back_off, unexpected_reply};
 use crate::{
     State,
-    backend::{Capability, Error, ErrorKind, Limit, Reply, Request, RequestId, ServerInfo},
+    backend::{
+        Capability, Error, ErrorKind, Event, Incoming, Limit, Reply, Request, RequestId, ServerInfo,
+    },
     model::Timestamp,
+    parts::HostMut,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -34,51 +37,47 @@ pub enum Link {
 }
 
 #[derive(Default)]
-pub(crate) struct Connection {
-    link: Link,
-    server: Option<ServerInfo>,
-    stream: Option<RequestId>,
+pub(super) struct Stream {
+    /// The request that opens it or has opened it.
+    id: Option<RequestId>,
     last_heard: Timestamp,
     online_since: Timestamp,
     failures: u32,
 }
 
 impl Connection {
-    pub fn is_stream(&self, id: RequestId) -> bool {
-        self.stream == Some(id)
-    }
-
-    pub fn heard_at(&mut self, now: Timestamp) {
-        self.last_heard = now;
-    }
-
-    pub fn deadline(&self) -> Option<Timestamp> {
-        match (&self.link, self.stream) {
+    pub(super) fn stream_deadline(&self) -> Option<Timestamp> {
+        let Stream { id, last_heard, .. } = self.stream;
+        match (&self.link, id) {
             (Link::Online, _) => {
                 let heartbeat = self.server.as_ref()?.heartbeat?;
-                Some(self.last_heard + heartbeat + heartbeat + HEARTBEAT_GRACE)
+                Some(last_heard + heartbeat + heartbeat + HEARTBEAT_GRACE)
             }
-            (_, Some(_)) => Some(self.last_heard + CONNECT_TIMEOUT),
+            (_, Some(_)) => Some(last_heard + CONNECT_TIMEOUT),
             (Link::Offline { error, retry_at }, None) => error.ended.is_none().then_some(*retry_at),
             (Link::Connecting, None) => Some(Timestamp::default()),
         }
     }
-}
 
-impl State {
-    /// The state of the connection.
-    pub fn link(&self) -> &Link {
-        &self.connection.link
+    fn note_failure(&mut self, error: Error) {
+        let now = self.now();
+        if self.is_online() && now.since(self.stream.online_since) >= STABLE_AFTER {
+            self.stream.failures = 0;
+        }
+        self.stream.failures = self.stream.failures.saturating_add(1);
+        self.link = Link::Offline { error, retry_at: now + back_off(self.stream.failures) };
+    }
+
+    pub(crate) fn link(&self) -> &Link {
+        &self.link
     }
 
     /// What the server said about itself when it was last reached.
     pub fn server(&self) -> Option<&ServerInfo> {
-        self.connection.server.as_ref()
+        self.server.as_ref()
     }
 
-    /// Whether the backend has this capability, and the host does not [withhold](Self::withhold)
-    /// it; `false` until it has connected.
-    pub fn supports(&self, capability: Capability) -> bool {
+    pub(crate) fn supports(&self, capability: Capability) -> bool {
         self.backend_has(capability) && !self.withheld.contains(&capability)
     }
 
@@ -87,62 +86,115 @@ impl State {
         self.server().is_some_and(|server| server.limits.contains(&limit))
     }
 
-    /// Treats a capability as missing, or no longer.
-    pub fn withhold(&mut self, capability: Capability, is_withheld: bool) {
-        self.withheld.retain(|other| *other != capability);
-        self.withheld.extend(is_withheld.then_some(capability));
-    }
-
     pub(crate) fn backend_has(&self, capability: Capability) -> bool {
         self.server().is_some_and(|server| server.capabilities.contains(&capability))
+    }
+
+    pub(crate) fn is_online(&self) -> bool {
+        self.link == Link::Online
+    }
+
+    pub(crate) fn connect_if_due(&mut self) {
+        if self.stream.id.is_none() && self.is_due() {
+            self.stream.id = Some(self.calls.start(Request::Connect));
+            self.stream.last_heard = self.now();
+        }
+    }
+
+    fn is_due(&self) -> bool {
+        self.stream_deadline().is_some_and(|deadline| deadline <= self.now())
+    }
+}
+
+impl HostMut<'_> {
+    /// Treats a capability as missing, or no longer.
+    pub fn withhold(&mut self, capability: Capability, is_withheld: bool) {
+        self.connection.withheld.retain(|other| *other != capability);
+        self.connection.withheld.extend(is_withheld.then_some(capability));
+    }
+}
+
+impl State {
+    /// Whether the server is reached, and why not.
+    pub fn link(&self) -> &Link {
+        self.connection.link()
+    }
+
+    /// Whether the backend has this capability, and the host does not
+    /// [withhold](HostMut::withhold) it; `false` until it has connected.
+    pub fn supports(&self, capability: Capability) -> bool {
+        self.connection.supports(capability)
     }
 
     /// Connects anew, without waiting for the back-off.
     pub fn reconnect(&mut self) {
         self.close_stream();
         self.connection.link = Link::Connecting;
-        self.connection.failures = 0;
-        self.wake();
+        self.sessions.set_online(false);
+        self.connection.stream.failures = 0;
+        self.connection.wake();
     }
 
     /// Connects anew, and signs in in one of the [ways](crate::backend::Ended::sign_in) on offer.
     pub fn sign_in(&mut self, method: String) {
         self.reconnect();
-        self.call(Request::SignIn { method }, |_, _| {});
-    }
-
-    pub(crate) fn is_online(&self) -> bool {
-        self.connection.link == Link::Online
+        self.connection.call(Request::SignIn { method }, |_, _| {});
     }
 
     /// Runs before anything new is taken in: after a sleep, a heartbeat that waited in a buffer
     /// says nothing about the socket.
     pub(crate) fn watch_connection(&mut self) {
-        if self.connection.stream.is_some() && self.connection_is_due() {
-            let kind = if self.is_online() { ErrorKind::Lost } else { ErrorKind::Unreachable };
+        if self.connection.stream.id.is_some() && self.connection.is_due() {
+            let kind =
+                if self.connection.is_online() { ErrorKind::Lost } else { ErrorKind::Unreachable };
             self.go_offline(Error::new(kind, "the server is silent"));
         }
     }
 
-    pub(crate) fn connect_if_due(&mut self) {
-        if self.connection.stream.is_none() && self.connection_is_due() {
-            self.connection.stream = Some(self.calls.start(Request::Connect));
-            self.connection.last_heard = self.now;
+    pub(crate) fn receive(&mut self, incoming: Incoming) {
+        let (now, stream) = (self.connection.now(), self.connection.stream.id);
+        match incoming {
+            Incoming::Reply(id, result) if Some(id) == stream => self.on_connect(result),
+            Incoming::Reply(id, result) => self.finish_call(id, result),
+            Incoming::Progress(id, extra) if Some(id) == stream => {
+                self.connection.stream.last_heard = now + extra;
+            }
+            Incoming::Progress(id, extra) => self.connection.calls.prolong(id, now + extra),
+            Incoming::Closed(id, error) if Some(id) == stream => self.go_offline(error),
+            Incoming::Event(id, event) if Some(id) == stream => {
+                self.connection.stream.last_heard = now;
+                self.on_event(event);
+            }
+            Incoming::Closed(..) | Incoming::Event(..) => {}
         }
     }
 
-    fn connection_is_due(&self) -> bool {
-        self.connection.deadline().is_some_and(|deadline| deadline <= self.now)
+    fn on_event(&mut self, event: Event) {
+        match event {
+            Event::Heartbeat => {}
+            Event::CatalogChanged => self.catalogs.reread(&mut self.connection),
+            Event::WorktreesChanged => self.reread_worktrees(),
+            Event::ProjectChanged => self.reread_project(),
+            Event::AsksChanged => self.reread_asks(),
+            Event::Unreadable => self.resync(),
+            Event::ToolCalled(call) => self.on_tool_called(call),
+            Event::ToolCancelled(call) => self.cancel_tool_calls(|id| *id == call),
+            Event::ToolsLost(directory) => self.on_tools_lost(&directory),
+            Event::Session(session, at, event) => {
+                self.connection.clock.note_server_time(at);
+                self.apply(DatedEvent { session, at, event });
+            }
+        }
     }
 
-    pub(crate) fn on_connect(&mut self, outcome: Result<Reply, Error>) {
+    fn on_connect(&mut self, outcome: Result<Reply, Error>) {
         match outcome {
             Ok(Reply::Connected(server)) => {
                 self.connection.server = Some(server);
                 self.connection.link = Link::Online;
-                self.connection.last_heard = self.now;
-                self.connection.online_since = self.now;
-                self.sessions.touch();
+                self.connection.stream.last_heard = self.connection.now();
+                self.connection.stream.online_since = self.connection.now();
+                self.sessions.set_online(true);
                 self.resync();
             }
             Ok(_) => self.go_offline(unexpected_reply()),
@@ -150,50 +202,46 @@ impl State {
         }
     }
 
-    pub(crate) fn go_offline(&mut self, error: Error) {
+    fn go_offline(&mut self, error: Error) {
         log::info!("offline: {:?}", error.kind);
-        if self.is_online() && self.now.since(self.connection.online_since) >= STABLE_AFTER {
-            self.connection.failures = 0;
-        }
-        self.connection.failures = self.connection.failures.saturating_add(1);
-        let retry_at = self.now + back_off(self.connection.failures);
+
         // What has never been read would otherwise say "loading" for as long as this lasts.
         self.sessions.fail(error.clone());
         self.transcripts.fail_unread(&error);
-        self.connection.link = Link::Offline { error, retry_at };
+        self.connection.note_failure(error);
+        self.sessions.set_online(false);
         self.close_stream();
     }
 
     fn close_stream(&mut self) {
-        if let Some(stream) = self.connection.stream.take() {
-            self.calls.cancel(stream);
+        if let Some(stream) = self.connection.stream.id.take() {
+            self.connection.calls.cancel(stream);
         }
-        self.needs.forget_reads_in_flight();
+        self.connection.needs.forget_reads_in_flight();
         self.abandon_reads();
-        self.forget_offered_tools();
-        self.sessions.touch();
+        self.forget_supplied_tools();
     }
 
-    pub(crate) fn reread_project(&mut self) {
-        self.need(Need::Sessions);
-        if self.sessions.wants_archived {
-            self.need(Need::Archived);
+    fn reread_project(&mut self) {
+        self.connection.need(Need::Sessions);
+        if self.sessions.wants_archived() {
+            self.connection.need(Need::Archived);
         }
         self.reread_worktrees();
     }
 
     pub(crate) fn reread_worktrees(&mut self) {
-        self.need(Need::Worktrees);
+        self.connection.need(Need::Worktrees);
         self.files.doubt();
     }
 
     /// The stream cannot resume, so everything that is mirrored is read again.
-    pub(crate) fn resync(&mut self) {
-        self.environments.from_server = None;
-        self.need(Need::Active);
+    fn resync(&mut self) {
+        self.environments.forget_servers();
+        self.connection.need(Need::Active);
         self.reread_project();
-        self.reread_catalogs();
+        self.catalogs.reread(&mut self.connection);
         self.reread_open_sessions();
-        self.look_for_unconfirmed();
+        self.outbox.look_for_unconfirmed(&mut self.connection);
     }
 }

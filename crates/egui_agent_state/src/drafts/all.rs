@@ -3,9 +3,9 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::{Chip, Content, Draft, Offer, OfferCause, send::Departed};
+use super::{Chip, Content, Draft, Offer, OfferCause, Picks, send::Departed};
 use crate::model::SessionId;
 
 const RECENT_PROMPTS: usize = 100;
@@ -13,26 +13,33 @@ const RECENT_PROMPTS: usize = 100;
 const MAX_SAVED_RECENT_BYTES: usize = 8 << 10;
 
 /// Every session's draft. `None` names the session that does not exist yet.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Drafts {
+#[derive(Default)]
+pub struct Drafts {
     new: Arc<Draft>,
-    #[serde(serialize_with = "drafts_worth_saving")]
     sessions: BTreeMap<SessionId, Arc<Draft>>,
     /// Sent prompts, the newest first.
-    #[serde(serialize_with = "short_prompts")]
     recent: VecDeque<Arc<Content>>,
-    #[serde(serialize_with = "offers_with_content")]
     pub(super) offers: Vec<Offer>,
-    #[serde(skip)]
     pub(super) departed: Vec<Departed>,
     /// What was last copied from a draft, if it had tokens.
-    #[serde(skip)]
     pub(super) copied: Option<Content>,
+    /// What the user has picked for each session's next input.
+    pub(super) picks: BTreeMap<Option<SessionId>, Picks>,
+    pub(super) saved_revision: u64,
+}
+
+/// The drafts as [`State::save`](crate::State::save) writes them.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SavedDrafts {
+    new: Arc<Draft>,
+    sessions: BTreeMap<SessionId, Arc<Draft>>,
+    recent: VecDeque<Arc<Content>>,
+    offers: Vec<Offer>,
 }
 
 impl Drafts {
-    pub fn get(&self, session: Option<&SessionId>) -> &Draft {
+    pub(crate) fn get(&self, session: Option<&SessionId>) -> &Draft {
         static EMPTY: LazyLock<Draft> = LazyLock::new(Draft::default);
         match session {
             None => &self.new,
@@ -40,25 +47,34 @@ impl Drafts {
         }
     }
 
-    pub fn get_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
+    /// Each call marks the draft for saving.
+    pub(crate) fn edit(&mut self, session: Option<&SessionId>) -> &mut Draft {
+        self.saved_revision += 1;
+        self.get_mut(session)
+    }
+
+    pub(crate) fn get_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
         Arc::make_mut(match session {
             None => &mut self.new,
             Some(session) => self.sessions.entry(session.clone()).or_default(),
         })
     }
 
-    /// Shows an older or a newer sent prompt in a draft, if there is one.
+    /// Shows an older or a newer sent prompt in a draft. Returns whether there was one.
     pub fn recall(&mut self, session: Option<&SessionId>, older: bool) -> bool {
         let recent = self.recent.clone();
         if let Some(before) = self.get_mut(session).keep_changed_recall(&recent) {
             self.offer(session.cloned(), before, OfferCause::SetAside, None);
         }
-        self.get_mut(session).recall(&recent, older)
+        self.edit(session).recall(&recent, older)
     }
 
     pub(crate) fn rename(&mut self, from: &SessionId, to: &SessionId) {
         if let Some(draft) = self.sessions.remove(from) {
             self.sessions.insert(to.clone(), draft);
+        }
+        if let Some(picks) = self.picks.remove(&Some(from.clone())) {
+            self.picks.insert(Some(to.clone()), picks);
         }
         let offers = self.offers.iter_mut().filter(|offer| offer.session.as_ref() == Some(from));
         offers.for_each(|offer| offer.session = Some(to.clone()));
@@ -73,6 +89,23 @@ impl Drafts {
         let of_sessions = self.sessions.iter().map(|(id, draft)| (Some(id), draft));
         let all = of_sessions.chain([(None, &self.new)]).filter(|(_, it)| it.is_worth_saving());
         all.map(|(id, draft)| (id.cloned(), draft.as_saved()))
+    }
+
+    pub(crate) fn saved_revision(&self) -> u64 {
+        self.saved_revision
+    }
+
+    pub(crate) fn save(&self) -> SavedDrafts {
+        let mut sessions = self.sessions.clone();
+        sessions.retain(|_, draft| draft.is_worth_saving());
+        let (recent, offers) = (self.saved_recent(), self.saved_offers().collect());
+        SavedDrafts { new: self.new.clone(), sessions, recent, offers }
+    }
+
+    /// Replaces all but the picks, which are saved apart.
+    pub(crate) fn restore(&mut self, SavedDrafts { new, sessions, recent, offers }: SavedDrafts) {
+        (self.new, self.sessions, self.recent, self.offers) = (new, sessions, recent, offers);
+        (self.departed, self.copied) = (Vec::new(), None);
     }
 
     pub(crate) fn saved_recent(&self) -> VecDeque<Arc<Content>> {
@@ -111,21 +144,6 @@ impl Drafts {
             self.recent.truncate(RECENT_PROMPTS);
         }
     }
-}
-
-fn drafts_worth_saving<S: Serializer>(
-    drafts: &BTreeMap<SessionId, Arc<Draft>>,
-    to: S,
-) -> Result<S::Ok, S::Error> {
-    to.collect_map(drafts.iter().filter(|(_, draft)| draft.is_worth_saving()))
-}
-
-fn offers_with_content<S: Serializer>(offers: &[Offer], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(offers.iter().filter(|offer| offer.content.is_some()))
-}
-
-fn short_prompts<S: Serializer>(recent: &VecDeque<Arc<Content>>, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(recent.iter().filter(|content| is_short(content)))
 }
 
 fn is_short(content: &Content) -> bool {

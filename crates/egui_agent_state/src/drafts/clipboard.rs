@@ -2,8 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Chip, Content, Draft};
-use crate::{State, model::SessionId};
+use super::{Chip, Content, Draft, Drafts};
+use crate::model::SessionId;
 
 /// The largest paste that is taken.
 pub const MAX_PASTE_BYTES: usize = 20 << 20;
@@ -30,20 +30,16 @@ pub fn is_long_paste(text: &str) -> bool {
     text.chars().nth(MAX_INLINE_CHARACTERS).is_some() || text.lines().count() > MAX_INLINE_LINES
 }
 
-impl State {
+impl Drafts {
     /// The text for the clipboard, if `range` of a draft has tokens. Pasting that text into any
     /// draft brings their chips along.
-    pub fn copy_from_draft(
-        &mut self,
-        session: Option<&SessionId>,
-        range: Range<usize>,
-    ) -> Option<String> {
-        let content = self.drafts.get(session).content();
+    pub fn copy(&mut self, session: Option<&SessionId>, range: Range<usize>) -> Option<String> {
+        let content = self.get(session).content();
         let text = content.text.get(content.with_whole_tokens(range))?.to_owned();
         let is_inside = |chip: &&Chip| chip.token().is_some() && chip.stands_in(&text);
         let chips: Vec<_> = content.chips.iter().filter(is_inside).cloned().collect();
-        self.drafts.copied = (!chips.is_empty()).then_some(Content { text, chips, shell: false });
-        self.drafts.copied.as_ref().map(Content::expanded_text)
+        self.copied = (!chips.is_empty()).then_some(Content { text, chips, shell: false });
+        self.copied.as_ref().map(Content::expanded_text)
     }
 
     /// Pastes over `range` of a draft. Long text becomes a chip, whose token `label` makes from
@@ -51,20 +47,20 @@ impl State {
     ///
     /// # Errors
     /// If the text is larger than 20 MiB. The draft is then left as it was.
-    pub fn paste_into_draft(
+    pub fn paste(
         &mut self,
         session: Option<&SessionId>,
         range: Range<usize>,
         text: &str,
         label: impl Fn(usize) -> String,
     ) -> Result<(), PasteTooLarge> {
-        self.touch_saved();
+        self.saved_revision += 1;
         // Clipboards change line endings.
         let is_pasted = |copied: &Content| copied.expanded_text().lines().eq(text.lines());
-        let Some(copied) = self.drafts.copied.clone().filter(is_pasted) else {
-            return self.drafts.get_mut(session).paste(range, text, label);
+        let Some(copied) = self.copied.clone().filter(is_pasted) else {
+            return self.get_mut(session).paste(range, text, label);
         };
-        let draft = self.drafts.get_mut(session);
+        let draft = self.get_mut(session);
         let text = copied.text_with_pastes(|pasted| draft.token_for(pasted, &label));
         let named = copied.chips.into_iter().filter(|chip| !matches!(chip, Chip::Paste { .. }));
         named.for_each(|chip| draft.await_token(chip));

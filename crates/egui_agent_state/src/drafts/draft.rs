@@ -123,7 +123,7 @@ impl Draft {
         (self.directory, self.left_out) = (other.directory, other.left_out);
     }
 
-    /// Where the caret belongs, if a change has moved it and nobody has [taken](crate::State::take_caret) that in.
+    /// Where the caret belongs, if a change has moved it and nobody has [taken](super::Drafts::take_caret) that in.
     pub fn moved_caret(&self) -> Option<usize> {
         self.caret
     }

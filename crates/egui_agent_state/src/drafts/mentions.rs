@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Chip;
 use crate::{
     State, Ticket,
-    backend::{Capability, Reply, Request},
+    backend::{Capability, Read, Reply},
     model::SessionId,
 };
 
@@ -44,9 +44,11 @@ impl Mentions {
         for path in paths {
             let Some(directory) = state.directory_of(session).map(str::to_owned) else { return };
             let look_up = self.0.entry(path.clone()).or_insert_with(|| {
-                let query = path.clone();
-                let request = Request::FindFiles { directory, query, limit: PATHS_SEARCHED };
-                LookUp::Waiting(state.fetch(request))
+                LookUp::Waiting(state.fetch(Read::find_files(
+                    directory,
+                    path.clone(),
+                    PATHS_SEARCHED,
+                )))
             });
             if let LookUp::Waiting(ticket) = look_up
                 && let Some(reply) = ticket.take()
@@ -58,7 +60,7 @@ impl Mentions {
                 };
             }
             if matches!(look_up, LookUp::Found) {
-                state.draft_mut(session).keep(Chip::Mention { path });
+                state.drafts.edit(session).keep(Chip::Mention { path });
             }
         }
     }

@@ -10,13 +10,15 @@ mod editing;
 mod files;
 mod mentions;
 mod offers;
+mod picks;
 mod send;
 mod side_question;
 #[cfg(test)]
 mod tests;
 
 pub use crate::catalog::Picks;
-pub(crate) use all::Drafts;
+pub use all::Drafts;
+pub(crate) use all::SavedDrafts;
 pub use chip::Chip;
 pub use clipboard::{MAX_EXPANDED_BYTES, MAX_PASTE_BYTES, PasteTooLarge, is_long_paste};
 pub use content::Content;

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Content, Drafts, Picks, send::Departed};
 use crate::{
-    Load, SendId, SendStatus, Sending, State,
+    Load, SendId, SendStatus, Sending,
     backend::Error,
     model::{Prompt, SessionId},
+    parts::{ComposerMut, ComposerRef},
 };
 
 /// Input that came back, and why.
@@ -61,13 +62,14 @@ pub enum OfferCause {
 }
 
 impl Drafts {
-    pub(super) fn offer(
+    pub(crate) fn offer(
         &mut self,
         session: Option<SessionId>,
         content: Content,
         cause: OfferCause,
         error: Option<Error>,
     ) {
+        self.saved_revision += 1;
         if !content.is_blank() {
             self.add_offer(Offer { error, ..Offer::new(session, Some(Arc::new(content)), cause) });
         }
@@ -86,12 +88,70 @@ impl Drafts {
         let kept = self.offers.iter().filter(|offer| offer.content.is_some());
         kept.map(|offer| Offer { error: None, ..offer.clone() })
     }
+
+    /// Drops the offer with this number from [`offers`](ComposerRef::offers).
+    pub fn discard_offer(&mut self, number: usize) {
+        if number < self.offers.len() {
+            self.offers.remove(number);
+            self.saved_revision += 1;
+        }
+    }
+
+    /// Empties a draft, and puts what it held on offer.
+    pub(crate) fn set_draft_aside(&mut self, session: &SessionId) {
+        for content in self.remove_where(|it| it == session) {
+            self.offer(Some(session.clone()), content, OfferCause::SetAside, None);
+        }
+    }
+
+    /// Undoes `put_prompt`, unless the user has changed the text since.
+    pub(crate) fn take_prompt_back(&mut self, session: &SessionId, prompt: Prompt) {
+        let (content, draft) = (Content::from(prompt), self.edit(Some(session)));
+        if *draft.content() == content && draft.editing().is_none() {
+            draft.set(Content::default());
+        }
+        self.offers.retain(|offer| {
+            offer.session.as_ref() != Some(session) || offer.content.as_deref() != Some(&content)
+        });
+    }
+
+    /// Offers a prompt that the user has removed from the queue, in place of the one before.
+    pub(crate) fn offer_removed(
+        &mut self,
+        session: &SessionId,
+        (content, picks): (Content, Picks),
+    ) {
+        self.forget_causes(Some(session));
+        self.remember(&content);
+        let content = Some(Arc::new(content));
+        let offer = Offer::new(Some(session.clone()), content, OfferCause::Removed);
+        self.add_offer(Offer { picks: Some(picks), ..offer });
+        self.saved_revision += 1;
+    }
+
+    /// What a new send makes out of date: word that the last one is back in the draft, or removed.
+    pub(super) fn forget_causes(&mut self, session: Option<&SessionId>) {
+        let offers = &mut self.offers;
+        offers.retain(|offer| {
+            offer.content.is_some() && offer.cause != OfferCause::Removed
+                || offer.session.as_ref() != session
+        });
+    }
+
+    fn put_content(&mut self, session: Option<&SessionId>, content: Content) {
+        let draft = self.edit(session);
+        if draft.is_vacant() {
+            draft.set(content);
+        } else if *draft.content() != content {
+            self.offer(session.cloned(), content, OfferCause::SetAside, None);
+        }
+    }
 }
 
-impl State {
+impl<'a> ComposerRef<'a> {
     /// The offers that a session's composer shows, with their numbers.
-    pub fn offers<'a>(
-        &'a self,
+    pub fn offers(
+        self,
         session: Option<&'a SessionId>,
     ) -> impl Iterator<Item = (usize, &'a Offer)> {
         let offers = self.drafts.offers.iter().enumerate();
@@ -99,29 +159,41 @@ impl State {
     }
 
     /// The sends of unknown outcome that a session's composer shows.
-    pub fn unconfirmed_sends<'a>(
-        &'a self,
+    pub fn unconfirmed_sends(
+        self,
         session: Option<&'a SessionId>,
     ) -> impl Iterator<Item = &'a Sending> {
-        self.all_sends().filter(move |send| {
+        self.outbox.all().filter(move |send| {
             matches!(send.status(), SendStatus::Unconfirmed(_))
                 && self.is_shown_in(Some(send.session()), session)
         })
     }
 
+    /// What belongs to a session that cannot be selected shows with the new session.
+    fn is_shown_in(self, owner: Option<&SessionId>, session: Option<&SessionId>) -> bool {
+        let is_unreachable = |owner| {
+            let is_missing =
+                *self.sessions.load() == Load::Ready && self.sessions.get(owner).is_none();
+            self.outbox.is_uncreated(owner) || is_missing
+        };
+        owner == session || session.is_none() && owner.is_some_and(is_unreachable)
+    }
+}
+
+impl ComposerMut<'_> {
     /// Puts an offer in a draft, with the picks that it was sent with. What the draft held goes on
     /// offer instead.
     pub fn restore_offer(&mut self, number: usize, session: Option<&SessionId>) {
         let offer = self.drafts.offers.get(number).cloned();
         let Some(Offer { content: Some(content), picks, directory, .. }) = offer else { return };
-        self.discard_offer(number);
-        let draft = self.draft_mut(session);
+        self.drafts.discard_offer(number);
+        let draft = self.drafts.edit(session);
         let displaced = Some(Arc::new(draft.content().clone())).filter(|it| !it.is_blank());
         let mut displaced = Offer::new(session.cloned(), displaced, OfferCause::SetAside);
         draft.set(Arc::unwrap_or_clone(content));
         if let Some(picks) = picks {
-            displaced.picks = Some(self.shown_picks(session));
-            displaced.directory = self.draft(session).directory.clone();
+            displaced.picks = Some(self.picks().shown(session));
+            displaced.directory = self.drafts.get(session).directory.clone();
             if session.is_none() {
                 self.pick_directory(directory);
             }
@@ -134,31 +206,14 @@ impl State {
 
     /// Has the pickers show what input that is back in the draft was sent with.
     pub(super) fn show_picks(&mut self, session: Option<&SessionId>, picks: Picks) {
-        let others = picks.beyond(&self.shown_picks(session));
-        self.pick(session, others);
+        let others = picks.beyond(&self.picks().shown(session));
+        self.drafts.pick(session, others);
     }
 
-    /// Drops the offer with this number from [`offers`](Self::offers).
-    pub fn discard_offer(&mut self, number: usize) {
-        if number < self.drafts.offers.len() {
-            self.drafts.offers.remove(number);
-            self.touch_saved();
-        }
-    }
-
-    /// Puts a prompt in a session's draft if that is empty, and else on offer.
-    pub fn put_prompt(&mut self, session: &SessionId, prompt: Prompt) {
-        self.put_prompt_with(session, prompt, None);
-    }
-
-    /// As [`put_prompt`](Self::put_prompt), with the picks that it was to run with.
-    pub(crate) fn put_prompt_with(
-        &mut self,
-        session: &SessionId,
-        prompt: Prompt,
-        picks: Option<Picks>,
-    ) {
-        let (content, draft) = (Content::from(prompt), self.draft_mut(Some(session)));
+    /// Puts a prompt in a session's draft if that is empty, and else on offer. `picks` are those
+    /// that it was to run with.
+    pub(crate) fn put_prompt(&mut self, session: &SessionId, prompt: Prompt, picks: Option<Picks>) {
+        let (content, draft) = (Content::from(prompt), self.drafts.edit(Some(session)));
         if draft.is_vacant() {
             draft.set(content);
             picks.into_iter().for_each(|picks| self.show_picks(Some(session), picks));
@@ -169,114 +224,33 @@ impl State {
         }
     }
 
-    /// Empties a draft, and puts what it held on offer.
-    pub(crate) fn set_draft_aside(&mut self, session: &SessionId) {
-        for content in self.drafts.remove_where(|it| it == session) {
-            self.offer(Some(session.clone()), content, OfferCause::SetAside, None);
-        }
-    }
-
-    /// Undoes [`put_prompt`](Self::put_prompt), unless the user has changed the text since.
-    pub(crate) fn take_prompt_back(&mut self, session: &SessionId, prompt: Prompt) {
-        let (content, draft) = (Content::from(prompt), self.draft_mut(Some(session)));
-        if *draft.content() == content && draft.editing().is_none() {
-            draft.set(Content::default());
-        }
-        self.drafts.offers.retain(|offer| {
-            offer.session.as_ref() != Some(session) || offer.content.as_deref() != Some(&content)
-        });
-    }
-
-    /// Offers a prompt that the user has removed from the queue, in place of the one before.
-    pub(crate) fn offer_removed(
-        &mut self,
-        session: &SessionId,
-        (content, picks): (Content, Picks),
-    ) {
-        self.forget_causes(Some(session));
-        self.drafts.remember(&content);
-        let content = Some(Arc::new(content));
-        let offer = Offer::new(Some(session.clone()), content, OfferCause::Removed);
-        self.drafts.add_offer(Offer { picks: Some(picks), ..offer });
-        self.touch_saved();
-    }
-
-    /// Whether a session was named by a send that failed before the server had made it.
-    pub fn is_abandoned(&self, session: &SessionId) -> bool {
-        self.is_uncreated(session) && self.sends(session).next().is_none()
-    }
-
     /// Takes back a session's failed sends that did not come from a draft of this run.
     pub fn take_back_sends(&mut self, session: &SessionId) {
-        for send in self.sends(session).map(Sending::id).collect::<Vec<_>>() {
+        for send in self.outbox.sends(session).map(Sending::id).collect::<Vec<_>>() {
             self.take_back(send);
         }
     }
 
     /// Takes back drafts whose send has failed or whose session is gone.
-    pub(crate) fn settle_drafts(&mut self) {
-        let sends = &self.outbox.sends;
-        self.drafts.departed.retain(|gone| sends.iter().any(|send| send.id() == gone.send));
+    pub(crate) fn settle(&mut self) {
+        self.drafts.departed.retain(|gone| self.outbox.get(gone.send).is_some());
         for send in self.drafts.departed.iter().map(|gone| gone.send).collect::<Vec<_>>() {
             self.take_back(send);
         }
         let is_stranded =
             |send: &&Sending| send.is_held() && self.sessions.is_deleted(send.session());
-        for send in self.all_sends().filter(is_stranded).cloned().collect::<Vec<_>>() {
-            self.remove_held(send.message());
-            self.offer(None, send.payload().clone().into(), OfferCause::SetAside, None);
+        for send in self.outbox.all().filter(is_stranded).cloned().collect::<Vec<_>>() {
+            self.outbox.remove_held(send.message());
+            self.drafts.offer(None, send.payload().clone().into(), OfferCause::SetAside, None);
         }
-        let is_gone = |session: &SessionId| {
-            self.sessions.is_deleted(session)
-                || self.outbox.is_uncreated(session)
-                    && self.outbox.sends.iter().all(|send| send.session() != session)
-        };
+        let is_gone = |id: &SessionId| self.sessions.is_deleted(id) || self.outbox.is_abandoned(id);
         for content in self.drafts.remove_where(is_gone) {
-            self.offer(None, content, OfferCause::SetAside, None);
-        }
-    }
-
-    /// What a new send makes out of date: word that the last one is back in the draft, or removed.
-    pub(super) fn forget_causes(&mut self, session: Option<&SessionId>) {
-        let offers = &mut self.drafts.offers;
-        offers.retain(|offer| {
-            offer.content.is_some() && offer.cause != OfferCause::Removed
-                || offer.session.as_ref() != session
-        });
-    }
-
-    pub(crate) fn offer(
-        &mut self,
-        session: Option<SessionId>,
-        content: Content,
-        cause: OfferCause,
-        error: Option<Error>,
-    ) {
-        self.drafts.offer(session, content, cause, error);
-        self.touch_saved();
-    }
-
-    /// What belongs to a session that cannot be selected shows with the new session.
-    fn is_shown_in(&self, owner: Option<&SessionId>, session: Option<&SessionId>) -> bool {
-        let is_unreachable = |owner| {
-            let is_missing =
-                *self.sessions.load() == Load::Ready && self.sessions.get(owner).is_none();
-            self.is_uncreated(owner) || is_missing
-        };
-        owner == session || session.is_none() && owner.is_some_and(is_unreachable)
-    }
-
-    fn put_content(&mut self, session: Option<&SessionId>, content: Content) {
-        let draft = self.draft_mut(session);
-        if draft.is_vacant() {
-            draft.set(content);
-        } else if *draft.content() != content {
-            self.offer(session.cloned(), content, OfferCause::SetAside, None);
+            self.drafts.offer(None, content, OfferCause::SetAside, None);
         }
     }
 
     fn take_back(&mut self, id: SendId) {
-        let Some(send) = self.sending(id) else { return };
+        let Some(send) = self.outbox.get(id) else { return };
         let (cause, error) = match send.status() {
             SendStatus::Failed(error) => (OfferCause::Failed, Some(error.clone())),
             SendStatus::TooLate => (OfferCause::TooLate, None),
@@ -284,7 +258,7 @@ impl State {
         };
         let (sent_to, picks) = (send.session().clone(), send.picks().clone());
         let directory = send.directory().map(String::from);
-        let Some(payload) = self.take_send(id) else { return };
+        let Some(payload) = self.outbox.take(id) else { return };
         let departed = self.drafts.departed.extract_if(.., |gone| gone.send == id).next();
         let Departed { content, replaced, left, left_out, .. } =
             departed.unwrap_or_else(|| Departed {
@@ -294,15 +268,15 @@ impl State {
                 left: Content::default(),
                 left_out: Default::default(),
             });
-        if self.is_abandoned(&sent_to) {
+        if self.outbox.is_abandoned(&sent_to) {
             self.return_to_new_session(&sent_to, directory.clone());
         }
-        let is_gone = self.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
+        let is_gone = self.outbox.is_uncreated(&sent_to) || self.sessions.is_deleted(&sent_to);
         let session = Some(sent_to.clone()).filter(|_| !is_gone);
         let still_waiting = replaced.filter(|entry| {
-            cause == OfferCause::Failed && self.queue(&sent_to).any(|(item, _)| item.id == *entry)
+            cause == OfferCause::Failed && self.inboxes.has_prompt(&sent_to, entry)
         });
-        let draft = self.draft_mut(session.as_ref());
+        let draft = self.drafts.edit(session.as_ref());
         draft.left_out.extend(left_out);
         let now = draft.content();
         let is_untouched = *now == left && draft.editing().is_none();
@@ -331,14 +305,14 @@ impl State {
 
     /// Moves what was typed and picked for a session that never came to be.
     fn return_to_new_session(&mut self, abandoned: &SessionId, directory: Option<String>) {
-        if self.draft(None).is_vacant() {
+        if self.drafts.get(None).is_vacant() {
             self.pick_directory(directory);
         }
         for content in self.drafts.remove_where(|session| session == abandoned) {
-            self.put_content(None, content);
+            self.drafts.put_content(None, content);
         }
-        if let Some(picks) = self.picks.remove(&Some(abandoned.clone())) {
-            self.picks.entry(None).or_insert(picks);
+        if let Some(picks) = self.drafts.picks.remove(&Some(abandoned.clone())) {
+            self.drafts.picks.entry(None).or_insert(picks);
         }
     }
 }

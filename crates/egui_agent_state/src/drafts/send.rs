@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Chip, Content, Draft};
+use super::{Chip, Content, Draft, Drafts};
 use crate::{
     Outgoing, Payload, SendId, State,
     backend::{Capability, Limit},
     model::{Attachment, Delivery, MessageId, Prompt, SessionId},
+    parts::{ComposerMut, ComposerRef},
 };
 
 /// The word after the slash that asks a side question.
@@ -49,31 +50,24 @@ enum Route {
     SideQuestion(String),
 }
 
-impl State {
-    /// A session's draft; `None` names the session that the next prompt starts.
-    pub fn draft(&self, session: Option<&SessionId>) -> &Draft {
-        self.drafts.get(session)
-    }
-
+impl Drafts {
     /// Takes the place to which a change that was no plain keystroke has moved a draft's caret.
     pub fn take_caret(&mut self, session: Option<&SessionId>) -> Option<usize> {
-        self.draft(session).moved_caret().and_then(|_| self.drafts.get_mut(session).take_caret())
+        self.get(session).moved_caret().and_then(|_| self.get_mut(session).take_caret())
     }
 
-    /// Shows an older or a newer sent prompt in a draft. Returns whether there was one.
-    pub fn recall(&mut self, session: Option<&SessionId>, older: bool) -> bool {
-        self.touch_saved();
-        self.drafts.recall(session, older)
+    /// Empties a draft's text for a command that the host carries out, and returns that text.
+    pub fn take_command(&mut self, session: Option<&SessionId>) -> String {
+        let content = self.edit(session).take();
+        self.remember(&content);
+        self.edit(session).put_back(content.left_behind(false));
+        content.expanded_text()
     }
+}
 
-    /// A draft, for changing it. Each call marks it for saving.
-    pub fn draft_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
-        self.touch_saved();
-        self.drafts.get_mut(session)
-    }
-
-    /// Whether [`submit`](Self::submit) has anything to send.
-    pub fn can_submit(&self, session: Option<&SessionId>) -> bool {
+impl<'a> ComposerRef<'a> {
+    /// Whether [`submit`](ComposerMut::submit) has anything to send.
+    pub fn can_submit(self, session: Option<&SessionId>) -> bool {
         let content = self.drafts.get(session).content();
         let is_blank =
             if content.shell { content.text.trim_start().is_empty() } else { content.is_blank() };
@@ -82,39 +76,103 @@ impl State {
     }
 
     /// The delivery that the setting does not choose, while there is a choice.
-    pub fn other_delivery(&self, session: Option<&SessionId>) -> Option<Delivery> {
+    pub fn other_delivery(self, session: Option<&SessionId>) -> Option<Delivery> {
         let draft = self.drafts.get(session);
-        let has_choice = session.is_some_and(|session| self.is_busy(session))
-            && self.supports(Capability::Queue)
-            && !self.has_limit(Limit::NoSteering)
+        let has_choice = session.is_some_and(|session| self.sessions.is_busy(session))
+            && self.connection.supports(Capability::Queue)
+            && !self.connection.has_limit(Limit::NoSteering)
             && !draft.is_shell()
             && draft.editing().is_none();
         has_choice.then(|| self.delivery(session, true))
     }
 
+    /// How a draft would be sent now: as the setting says, or in the `other_way`. A command that may
+    /// bring its own agent waits for a running task unless it is sent in the other way.
+    pub fn delivery(self, session: Option<&SessionId>, other_way: bool) -> Delivery {
+        // An idle session takes either at once, but a queued prompt would wait behind paused ones.
+        let can_wait = self.connection.supports(Capability::Queue)
+            && session.is_some_and(|id| !self.queue().is_paused(id));
+        let must_wait = self.connection.has_limit(Limit::NoSteering);
+        let rather_waits = self.preferences.queue_prompts || self.might_switch_task(session);
+        let waits = can_wait && (must_wait || rather_waits != other_way);
+        if waits { Delivery::Queue } else { Delivery::Steer }
+    }
+
+    /// Whether the draft is a command that, as a steer, might give a running task another agent.
+    fn might_switch_task(self, session: Option<&SessionId>) -> bool {
+        let typed = self.drafts.get(session).text().trim_start().strip_prefix('/');
+        let name = typed.and_then(|typed| typed.split(char::is_whitespace).next());
+        let command = name.and_then(|name| self.picks().catalog(session)?.command(name));
+        command.is_some_and(|it| it.may_switch)
+            && session.is_some_and(|id| self.sessions.is_busy(id))
+    }
+
+    fn route(self, session: Option<&SessionId>) -> Result<Route, Submitted> {
+        let draft = self.drafts.get(session);
+        let has_mentions = draft.chips().iter().any(|chip| matches!(chip, Chip::Mention { .. }));
+        if draft.is_shell() {
+            let info = session.and_then(|session| self.sessions.get(session));
+            let is_reverted = info.is_some_and(|info| info.revert.is_some());
+            return if is_reverted { Err(Submitted::RevertStaged) } else { Ok(Route::Shell) };
+        } else if has_mentions && self.picks().directory_of(session).is_none() {
+            return Err(Submitted::ProjectUnknown);
+        }
+        let typed = draft.text().trim_start().strip_prefix('/');
+        // A waiting prompt is text even if it starts with a slash, unlike a command that is held.
+        let edited = session.zip(draft.editing()).and_then(|(session, edit)| {
+            self.outbox.held_sends(session).find(|send| *send.message() == edit.entry)
+        });
+        let is_command = edited.is_some_and(|it| matches!(it.payload(), Payload::Command { .. }));
+        let Some(typed) = typed.filter(|_| draft.editing().is_none() || is_command) else {
+            return Ok(Route::Prompt);
+        };
+        let name = typed.split(char::is_whitespace).next().unwrap_or_default();
+        let arguments = || {
+            let text = draft.content().expanded_text();
+            text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
+        };
+        if name.eq_ignore_ascii_case(SIDE_QUESTION)
+            && self.connection.supports(Capability::SideQuestion)
+        {
+            return session
+                .map(|_| Route::SideQuestion(arguments()))
+                .ok_or(Submitted::NeedsSession);
+        }
+        match self.picks().catalog(session).map(|catalog| catalog.command(name)) {
+            Some(Some(command)) => {
+                Ok(Route::Command { name: command.name.clone(), arguments: arguments() })
+            }
+            None if self.picks().catalog_error(session).is_none() => Err(Submitted::ProjectUnknown),
+            _ => Ok(Route::Prompt),
+        }
+    }
+}
+
+impl ComposerMut<'_> {
     /// Sends a session's draft by the route that its mode and text choose.
     pub fn submit(&mut self, session: Option<&SessionId>, other_way: bool) -> Submitted {
-        if !self.can_submit(session) {
+        if !self.composer().can_submit(session) {
             return Submitted::Nothing;
         }
-        let route = match self.route(session) {
+        let route = match self.composer().route(session) {
             Ok(route) => route,
             Err(held) => return held,
         };
         let replaced = self.drafts.get(session).editing().map(|edit| edit.entry.clone());
-        let entry = session.and_then(|id| self.edited_entry(id));
-        let delivery = entry.unwrap_or_else(|| self.delivery(session, other_way));
-        let (picks, left_out) = (self.shown_picks(session), self.draft(session).left_out.clone());
+        let entry = session.and_then(|id| self.composer().edited_entry(id));
+        let delivery = entry.unwrap_or_else(|| self.composer().delivery(session, other_way));
+        let (picks, left_out) =
+            (self.picks().shown(session), self.drafts.get(session).left_out.clone());
         let contexts = self.capture_contexts(session);
-        let content = self.draft_mut(session).take();
+        let content = self.drafts.edit(session).take();
         self.drafts.remember(&content);
-        self.forget_causes(session);
+        self.drafts.forget_causes(session);
         // What a route cannot carry waits for the next prompt.
         let staying = match route {
             Route::Prompt => Content::default(),
             _ => content.left_behind(!matches!(route, Route::Shell)),
         };
-        let prompt = || content.to_prompt(self.directory_of(session).unwrap_or_default());
+        let prompt = || content.to_prompt(self.picks().directory_of(session).unwrap_or_default());
         let mentioned = || {
             let files = prompt()
                 .files
@@ -134,7 +192,7 @@ impl State {
             }
             Route::SideQuestion(question) => {
                 let files = mentioned();
-                self.draft_mut(session).put_back(staying);
+                self.drafts.edit(session).put_back(staying);
                 return Submitted::SideQuestion(question, files);
             }
         };
@@ -145,80 +203,26 @@ impl State {
         outgoing.picks = Some(picks);
         let is_new = session.is_none();
         let (session, send) = self.send(session, outgoing);
-        if is_new && self.draft(None).is_vacant() {
+        if is_new && self.drafts.get(None).is_vacant() {
             self.pick_directory(None);
         }
-        let draft = self.draft_mut(Some(&session));
+        let draft = self.drafts.edit(Some(&session));
         draft.put_back(staying);
         let left = draft.content().clone();
         self.drafts.departed.push(Departed { send, content, replaced, left, left_out });
         Submitted::Sent(session)
     }
+}
 
-    /// Empties a draft's text for a command that the host carries out, and returns that text.
-    pub fn take_command(&mut self, session: Option<&SessionId>) -> String {
-        let content = self.draft_mut(session).take();
-        self.drafts.remember(&content);
-        self.draft_mut(session).put_back(content.left_behind(false));
-        content.expanded_text()
+impl State {
+    /// A session's draft; `None` names the session that the next prompt starts.
+    pub fn draft(&self, session: Option<&SessionId>) -> &Draft {
+        self.drafts.get(session)
     }
 
-    /// How a draft would be sent now: as the setting says, or in the `other_way`. A command that may
-    /// bring its own agent waits for a running task unless it is sent in the other way.
-    pub fn delivery(&self, session: Option<&SessionId>, other_way: bool) -> Delivery {
-        // An idle session takes either at once, but a queued prompt would wait behind paused ones.
-        let can_wait =
-            self.supports(Capability::Queue) && session.is_some_and(|id| !self.queue_paused(id));
-        let must_wait = self.has_limit(Limit::NoSteering);
-        let rather_waits = self.preferences.queue_prompts || self.might_switch_task(session);
-        let waits = can_wait && (must_wait || rather_waits != other_way);
-        if waits { Delivery::Queue } else { Delivery::Steer }
-    }
-
-    /// Whether the draft is a command that, as a steer, might give a running task another agent.
-    fn might_switch_task(&self, session: Option<&SessionId>) -> bool {
-        let typed = self.drafts.get(session).text().trim_start().strip_prefix('/');
-        let name = typed.and_then(|typed| typed.split(char::is_whitespace).next());
-        let command = name.and_then(|name| self.catalog(session)?.command(name));
-        command.is_some_and(|it| it.may_switch) && session.is_some_and(|id| self.is_busy(id))
-    }
-
-    fn route(&self, session: Option<&SessionId>) -> Result<Route, Submitted> {
-        let draft = self.drafts.get(session);
-        let has_mentions = draft.chips().iter().any(|chip| matches!(chip, Chip::Mention { .. }));
-        if draft.is_shell() {
-            let info = session.and_then(|session| self.sessions().get(session));
-            let is_reverted = info.is_some_and(|info| info.revert.is_some());
-            return if is_reverted { Err(Submitted::RevertStaged) } else { Ok(Route::Shell) };
-        } else if has_mentions && self.directory_of(session).is_none() {
-            return Err(Submitted::ProjectUnknown);
-        }
-        let typed = draft.text().trim_start().strip_prefix('/');
-        // A waiting prompt is text even if it starts with a slash, unlike a command that is held.
-        let edited = session.zip(draft.editing()).and_then(|(session, edit)| {
-            self.held_sends(session).find(|send| *send.message() == edit.entry)
-        });
-        let is_command = edited.is_some_and(|it| matches!(it.payload(), Payload::Command { .. }));
-        let Some(typed) = typed.filter(|_| draft.editing().is_none() || is_command) else {
-            return Ok(Route::Prompt);
-        };
-        let name = typed.split(char::is_whitespace).next().unwrap_or_default();
-        let arguments = || {
-            let text = draft.content().expanded_text();
-            text.trim_start().get(1 + name.len()..).unwrap_or_default().trim().to_owned()
-        };
-        if name.eq_ignore_ascii_case(SIDE_QUESTION) && self.supports(Capability::SideQuestion) {
-            return session
-                .map(|_| Route::SideQuestion(arguments()))
-                .ok_or(Submitted::NeedsSession);
-        }
-        match self.catalog(session).map(|catalog| catalog.command(name)) {
-            Some(Some(command)) => {
-                Ok(Route::Command { name: command.name.clone(), arguments: arguments() })
-            }
-            None if self.catalog_error(session).is_none() => Err(Submitted::ProjectUnknown),
-            _ => Ok(Route::Prompt),
-        }
+    /// A draft, for changing it. Each call marks it for saving.
+    pub fn draft_mut(&mut self, session: Option<&SessionId>) -> &mut Draft {
+        self.drafts.edit(session)
     }
 }
 

@@ -3,13 +3,13 @@ use std::sync::Arc;
 use super::{Content, Offer, OfferCause, SIDE_QUESTION};
 use crate::{
     State, Ticket,
-    backend::{Error, Reply, Request},
+    backend::{Error, Read, Reply, Request},
     model::{Attachment, ModelRef, Prompt, SessionId},
 };
 
 /// A question to the model that leaves the conversation alone. Dropping it cancels the request.
 ///
-/// Until it is answered, its text is on [offer](State::offers) as `/btw question`, and so saved.
+/// Until it is answered, its text is on [offer](crate::parts::ComposerRef::offers) as `/btw question`, and so saved.
 pub struct SideQuestion {
     session: SessionId,
     /// What is being asked, or written.
@@ -63,7 +63,7 @@ impl SideQuestion {
     }
 
     fn take_up_unanswered(&mut self, state: &State) {
-        let offers = state.offers(Some(&self.session)).map(|(_, offer)| offer);
+        let offers = state.composer().offers(Some(&self.session)).map(|(_, offer)| offer);
         let Some(offer) = offers.filter(|offer| offer.is_side_question()).last() else { return };
         let Some(content) = &offer.content else { return };
         let prompt = content.to_prompt(state.directory_of(Some(&self.session)).unwrap_or_default());
@@ -93,7 +93,7 @@ impl SideQuestion {
             state.drafts.add_offer(offer.clone());
             (question.clone(), offer)
         });
-        state.touch_saved();
+        state.drafts.saved_revision += 1;
     }
 
     fn named_files(&self) -> Vec<Attachment> {
@@ -118,13 +118,16 @@ impl SideQuestion {
             return;
         }
         let session = self.session.clone();
-        let present = state.picks_on_server(&session).model;
-        let picked = state.model(Some(&session)).filter(|it| Some(it) != present.as_ref());
-        let is_in_use = state.is_busy(&session) || state.queue(&session).next().is_some();
+        let present = state.picks().on_server(&session).model;
+        let picked = state.picks().model(Some(&session)).filter(|it| Some(it) != present.as_ref());
+        let is_in_use =
+            state.sessions.is_busy(&session) || state.queue().on_server(&session).next().is_some();
         self.is_switching = picked.is_some() && !is_in_use;
         self.answer = match (picked, present) {
             (Some(model), _) if !is_in_use => {
-                Answer::Waiting(state.fetch(Request::SetModel { session, model }))
+                // A failure that nobody sees needs no notice: the next send applies the pick.
+                let request = Request::SetModel { session, model };
+                Answer::Waiting(state.connection.call_with_ticket(request, |_, _, _| {}))
             }
             (Some(_), Some(present)) if !matches!(self.answer, Answer::OtherModel(_)) => {
                 Answer::OtherModel(present)
@@ -137,7 +140,7 @@ impl SideQuestion {
         self.asked.clone_from(&self.question);
         let (question, files) = (self.question.trim().to_owned(), self.named_files());
         let session = self.session.clone();
-        Answer::Waiting(state.fetch(Request::SideQuestion { session, question, files }))
+        Answer::Waiting(state.fetch(Read(Request::SideQuestion { session, question, files })))
     }
 
     /// Cancels the request, and keeps the question.

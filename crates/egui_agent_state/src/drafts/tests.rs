@@ -156,12 +156,13 @@ fn the_saved_format_stays_readable() {
         r#""editing":{"entry":"msg_1","aside":{"text":"aside"}}}},"recent":[{"text":"old"}],"#,
         r#""offers":[{"session":"ses_a","content":{"text":"lost"},"cause":"failed"}]}"#,
     );
-    let mut drafts: Drafts = serde_json::from_str(saved).unwrap();
+    let mut drafts = Drafts::default();
+    drafts.restore(serde_json::from_str(saved).unwrap());
     let prompt = drafts.get(Some(&"ses_a".into())).content().to_prompt("/p");
     assert_eq!(prompt.text, "@a long");
     assert_eq!(prompt.files[0].data.as_deref(), Some(&[0, 255][..]));
     drafts.get_mut(Some(&SessionId::from("ses_only_visited")));
-    assert_eq!(serde_json::to_string(&drafts).unwrap(), saved);
+    assert_eq!(serde_json::to_string(&drafts.save()).unwrap(), saved);
 }
 
 #[test]
@@ -219,11 +220,11 @@ fn copied_text_is_the_real_text_and_brings_its_chips_along() {
     type_in(draft, " and ");
     mention(draft, "b.rs");
     let length = draft.text().len();
-    let copied = state.copy_from_draft(None, 3..length).unwrap();
+    let copied = state.drafts_mut().copy(None, 3..length).unwrap();
     assert_eq!(copied, "1\n2\n3\n4 and @b.rs ");
 
     state.draft_mut(Some(&other)).append("a\nb\nc\nd", label).unwrap();
-    state.paste_into_draft(Some(&other), 0..0, &copied.replace('\n', "\r\n"), label).unwrap();
+    state.drafts_mut().paste(Some(&other), 0..0, &copied.replace('\n', "\r\n"), label).unwrap();
     let prompt = state.draft(Some(&other)).content().to_prompt("/p");
     assert_eq!(prompt.text, "1\n2\n3\n4 and @b.rs a\nb\nc\nd");
     assert_eq!(prompt.files[0].path.as_deref(), Some("/p/b.rs"));

@@ -38,7 +38,7 @@ impl Conversation {
 
     /// The answer to [`Request::Inbox`](crate::backend::Request::Inbox).
     pub fn inbox(&self) -> &[InboxItem] {
-        &self.inbox.items
+        self.inbox.items()
     }
 
     /// The answer to [`Request::Message`](crate::backend::Request::Message).

@@ -7,69 +7,13 @@ use crate::{
     connection::{Need, unexpected_reply},
     model::{Body, MessageId, Prompt, SessionId},
     notices::{Operation, Problem},
+    parts::HistoryRef,
 };
 
-impl State {
-    /// Makes a session with the history up to and including a message.
-    pub fn fork_after(&mut self, session: &SessionId, message: &MessageId) {
-        self.sessions.last_fork = None;
-        let Some(transcript) = self.transcript(session) else { return };
-        let Some(position) = transcript.position(message) else { return };
-        let Some(cursor) = self.cursor_after(session, position) else {
-            let next = (transcript.range(Position(position.0 + 1)..))
-                .find_map(|(_, message)| message.is_stored().then(|| message.id.clone()));
-            return self.fork_before(session, next);
-        };
-        // The server forks before a message, and the next one is not loaded.
-        let session = session.clone();
-        let start = PageStart::After(cursor);
-        let request = Request::Messages { session: session.clone(), start, limit: 1 };
-        self.call(request, move |state, outcome| match outcome {
-            Ok(Reply::Messages(page)) => {
-                state.fork_before(&session, page.messages.first().map(|it| it.id.clone()));
-            }
-            other => {
-                let error = other.err().unwrap_or_else(unexpected_reply);
-                state.notify(&session, Problem::Failed(Operation::Fork, error));
-            }
-        });
-    }
-
-    fn fork_before(&mut self, session: &SessionId, before: Option<MessageId>) {
-        let from = session.clone();
-        let request = Request::Fork { session: session.clone(), before };
-        self.write(Operation::Fork, session, request, move |state, reply| {
-            if let Reply::Session(fork) = reply {
-                let session = fork.id.clone();
-                state.add_session(*fork);
-                // The reply may be older than what happened to the fork while nobody listened.
-                state.need(Need::Session(session.clone()));
-                state.sessions.last_fork = Some((from.clone(), session.clone()));
-                state.emit(HostEvent::Forked { from, session });
-            }
-        });
-    }
-
-    /// The fork that was just made of a session, once, for the view that shows the original.
-    pub fn take_fork_of(&mut self, original: &SessionId) -> Option<SessionId> {
-        self.sessions.last_fork.take_if(|(from, _)| from == original).map(|(_, fork)| fork)
-    }
-
-    /// Hides a message and all after it; the next prompt deletes them.
-    pub fn stage_revert(&mut self, session: &SessionId, from: &MessageId, files: bool) {
-        let request = Request::StageRevert { session: session.clone(), from: from.clone(), files };
-        self.write(Operation::Revert(from.clone()), session, request, |_, _| {});
-    }
-
-    /// Takes a staged revert back without asking. [`Revert`](crate::Revert) asks first.
-    pub fn clear_revert(&mut self, session: &SessionId) {
-        let request = Request::ClearRevert { session: session.clone() };
-        self.write(Operation::Redo, session, request, |_, _| {});
-    }
-
+impl<'a> HistoryRef<'a> {
     /// The newest loaded prompt that no staged revert hides.
-    pub fn last_prompt(&self, session: &SessionId) -> Option<(&MessageId, &Prompt)> {
-        let transcript = self.transcript(session)?;
+    pub fn last_prompt(self, session: &SessionId) -> Option<(&'a MessageId, &'a Prompt)> {
+        let transcript = self.transcripts.get(session)?;
         let end = match self.sessions.get(session).and_then(|it| it.revert.as_ref()) {
             Some(boundary) => transcript.position(boundary)?,
             None => Position(i64::MAX),
@@ -81,5 +25,53 @@ impl State {
             Body::User(prompt) => Some((&message.id, prompt)),
             _ => None,
         })
+    }
+}
+
+impl State {
+    /// Makes a session with the history up to and including a message.
+    pub fn fork_after(&mut self, session: &SessionId, message: &MessageId) {
+        self.sessions.note_fork(None);
+        let Some(transcript) = self.transcript(session) else { return };
+        let Some(position) = transcript.position(message) else { return };
+        let Some(cursor) = self.transcripts.cursor_after(session, position) else {
+            let next = (transcript.range(Position(position.0 + 1)..))
+                .find_map(|(_, message)| message.is_stored().then(|| message.id.clone()));
+            return self.fork_before(session, next);
+        };
+        // The server forks before a message, and the next one is not loaded.
+        let session = session.clone();
+        let start = PageStart::After(cursor);
+        let request = Request::Messages { session: session.clone(), start, limit: 1 };
+        self.connection.call(request, move |state, outcome| match outcome {
+            Ok(Reply::Messages(page)) => {
+                state.fork_before(&session, page.messages.first().map(|it| it.id.clone()));
+            }
+            other => {
+                let error = other.err().unwrap_or_else(unexpected_reply);
+                state.writes.notify(&session, Problem::Failed(Operation::Fork, error));
+            }
+        });
+    }
+
+    fn fork_before(&mut self, session: &SessionId, before: Option<MessageId>) {
+        let from = session.clone();
+        let request = Request::Fork { session: session.clone(), before };
+        self.writes.send(
+            &mut self.connection,
+            Operation::Fork,
+            session,
+            request,
+            move |state, reply| {
+                if let Reply::Session(fork) = reply {
+                    let session = fork.id.clone();
+                    state.add_session(*fork);
+                    // The reply may be older than what happened to the fork while nobody listened.
+                    state.connection.need(Need::Session(session.clone()));
+                    state.sessions.note_fork(Some((from.clone(), session.clone())));
+                    state.host_mut().emit(HostEvent::Forked { from, session });
+                }
+            },
+        );
     }
 }

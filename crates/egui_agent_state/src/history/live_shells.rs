@@ -12,6 +12,7 @@ use crate::{
         ToolStatus,
     },
     notices::Operation,
+    parts::{HistoryMut, HistoryRef},
 };
 
 const POLL_WHILE_PRINTING: Duration = Duration::from_millis(250);
@@ -19,7 +20,7 @@ const POLL_WHILE_SILENT: Duration = Duration::from_secs(1);
 /// Beyond this the older half of the output is dropped.
 const OUTPUT_LIMIT: usize = 8 << 20;
 
-type Key = (SessionId, ShellId);
+type ShellKey = (SessionId, ShellId);
 
 /// Where a command shows: its message, and its call unless the user ran it.
 type Place = (MessageId, Option<String>);
@@ -56,7 +57,7 @@ impl Live {
 }
 
 #[derive(Default)]
-pub(crate) struct LiveShells(BTreeMap<Key, Live>);
+pub(crate) struct LiveShells(BTreeMap<ShellKey, Live>);
 
 impl LiveShells {
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -118,24 +119,84 @@ impl Transcript {
     }
 }
 
-impl State {
+impl<'a> HistoryRef<'a> {
     /// What a running command has printed so far. It only grows, unless its message changes too.
-    pub fn live_output(&self, session: &SessionId, shell: &ShellId) -> Option<&str> {
+    pub fn live_output(self, session: &SessionId, shell: &ShellId) -> Option<&'a str> {
         self.live_shells.0.get(&(session.clone(), shell.clone())).map(|live| live.output.as_str())
     }
+}
 
+impl HistoryMut<'_> {
     /// Stops a command. What it has printed stays.
     pub fn kill_shell(&mut self, session: &SessionId, shell: &ShellId) {
-        let Some(directory) = self.directory_of(Some(session)).map(str::to_owned) else { return };
+        let Some(directory) = self.directory(session) else { return };
         let request = Request::KillShell { directory, shell: shell.clone() };
         let key = (session.clone(), shell.clone());
         let session = session.clone();
         // The output goes with the process, so the last of it is read first.
-        self.read_output(key, move |state, _| {
-            state.write(Operation::KillShell, &session, request, |_, _| {});
+        let Some(read) = self.output_request(&key) else {
+            return self.writes.send(
+                self.connection,
+                Operation::KillShell,
+                &session,
+                request,
+                |_, _| {},
+            );
+        };
+        self.read_output(key, read, move |state, _| {
+            state.writes.send(
+                &mut state.connection,
+                Operation::KillShell,
+                &session,
+                request,
+                |_, _| {},
+            );
         });
     }
 
+    fn directory(&self, session: &SessionId) -> Option<String> {
+        let own = self.sessions.get(session).map(|it| &it.directory);
+        own.or(self.connection.server().map(|it| &it.directory)).cloned()
+    }
+
+    /// The read of what a command has printed since the last one; `None` while that is impossible.
+    fn output_request(&self, key: &ShellKey) -> Option<(Request, u64, MessageId)> {
+        let directory = self.directory(&key.0).filter(|_| self.connection.is_online())?;
+        let live = self.live_shells.0.get(key)?;
+        Some((
+            Request::shell_output(directory, key.1.clone(), live.offset),
+            live.offset,
+            live.place.0.clone(),
+        ))
+    }
+
+    /// `then` is told how long to wait before the next read, if another can bring anything.
+    fn read_output(
+        &mut self,
+        key: ShellKey,
+        (request, offset, message): (Request, u64, MessageId),
+        then: impl FnOnce(&mut State, Option<Duration>) + Send + 'static,
+    ) {
+        self.connection.call(request, move |state, outcome| {
+            let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
+            let wait = match (outcome, live) {
+                (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
+                    live.extend(&text, end);
+                    Some(POLL_WHILE_PRINTING)
+                }
+                (Err(error), Some(_)) if error.kind == ErrorKind::NotFound => {
+                    state.connection.need(Need::Message(key.0, message));
+                    None
+                }
+                (Err(error), _) if error.kind == ErrorKind::Unsupported => None,
+                _ => Some(POLL_WHILE_SILENT),
+            };
+            then(state, wait);
+        });
+    }
+}
+
+impl State {
     pub(crate) fn poll_live_shells(&mut self) {
         let mut running = Vec::new();
         for (session, transcript) in self.transcripts.open_ones() {
@@ -146,7 +207,7 @@ impl State {
                     output: String::new(),
                     skipped: 0,
                     offset: 0,
-                    next_poll: Some(self.now),
+                    next_poll: Some(self.connection.now()),
                 });
                 running.push(key);
             }
@@ -155,49 +216,22 @@ impl State {
             self.transcripts.get_mut(&key.0).and_then(|transcript| transcript.reflect(live));
             running.contains(key)
         });
-        if !self.is_online() {
+        if !self.connection.is_online() {
             return;
         }
         for key in running {
             let live = self.live_shells.0.get_mut(&key);
-            if live.and_then(|it| it.next_poll.take_if(|due| *due <= self.now)).is_some() {
-                self.read_output(key.clone(), move |state, wait| {
+            let now = self.connection.now();
+            if live.and_then(|it| it.next_poll.take_if(|due| *due <= now)).is_some()
+                && let Some(read) = self.history_mut().output_request(&key)
+            {
+                self.history_mut().read_output(key.clone(), read, move |state, wait| {
                     if let Some(live) = state.live_shells.0.get_mut(&key) {
-                        live.next_poll = wait.map(|wait| state.now + wait);
+                        live.next_poll = wait.map(|wait| state.connection.now() + wait);
                     }
                 });
             }
         }
-    }
-
-    /// `then` is told how long to wait before the next read, if another can bring anything.
-    fn read_output(
-        &mut self,
-        key: Key,
-        then: impl FnOnce(&mut Self, Option<Duration>) + Send + 'static,
-    ) {
-        let directory = self.directory_of(Some(&key.0)).filter(|_| self.is_online());
-        let (Some(directory), Some(live)) = (directory, self.live_shells.0.get(&key)) else {
-            return then(self, Some(POLL_WHILE_SILENT));
-        };
-        let (offset, message) = (live.offset, live.place.0.clone());
-        let request = Request::shell_output(directory.to_owned(), key.1.clone(), offset);
-        self.call(request, move |state, outcome| {
-            let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
-            let wait = match (outcome, live) {
-                (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
-                    live.extend(&text, end);
-                    Some(POLL_WHILE_PRINTING)
-                }
-                (Err(error), Some(_)) if error.kind == ErrorKind::NotFound => {
-                    state.need(Need::Message(key.0, message));
-                    None
-                }
-                (Err(error), _) if error.kind == ErrorKind::Unsupported => None,
-                _ => Some(POLL_WHILE_SILENT),
-            };
-            then(state, wait);
-        });
     }
 
     /// A snapshot does not say which process a running tool has.
@@ -208,7 +242,7 @@ impl State {
         if self.transcript(id).is_some_and(|it| it.unfinished().any(has_unlinked))
             && let Some(directory) = self.directory_of(Some(id))
         {
-            self.need(Need::RunningShells(directory.to_owned()));
+            self.connection.need(Need::RunningShells(directory.to_owned()));
         }
     }
 

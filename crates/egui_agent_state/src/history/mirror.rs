@@ -10,8 +10,9 @@ use super::{
 use crate::{
     Load, State,
     backend::{Capability, Error, Limit, MessagePage, Request, SessionEvent},
-    connection::{DatedEvent, Need},
+    connection::{Connection, DatedEvent, Need},
     model::{Body, InboxContent, Message, SessionId, Timestamp},
+    parts::{HistoryMut, Outbox},
 };
 
 pub(crate) const NEWEST_PAGE: usize = 50;
@@ -21,7 +22,7 @@ const PACKED_IN_A_FRAME: usize = 64;
 /// A session has left the screen once no frame has opened it for this long.
 const LEFT_AFTER: Duration = Duration::from_millis(500);
 
-struct Entry {
+struct CachedTranscript {
     transcript: Transcript,
     /// `None` for a busy session that is followed only so that opening it shows all its text.
     opened_in_frame: Option<u64>,
@@ -29,7 +30,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Transcripts {
-    entries: BTreeMap<SessionId, Entry>,
+    entries: BTreeMap<SessionId, CachedTranscript>,
     frame: u64,
     made: u64,
     /// The sessions that the backend takes to be on screen, and when each will have left it.
@@ -46,6 +47,23 @@ impl Transcripts {
 
     pub fn is_open(&self, id: &SessionId) -> bool {
         self.entries.get(id).is_some_and(|entry| entry.opened_in_frame.is_some())
+    }
+
+    pub fn get(&self, id: &SessionId) -> Option<&Transcript> {
+        let entry = self.entries.get(id)?;
+        entry.opened_in_frame.map(|_| &entry.transcript)
+    }
+
+    /// Reads an opened session's newest messages, queue, requests and goal again.
+    pub fn reread(&self, connection: &mut Connection, outbox: &Outbox, id: &SessionId) {
+        if self.is_open(id) && !outbox.is_uncreated(id) {
+            connection.need(Need::Inbox(id.clone()));
+            connection.need(Need::Asks(id.clone()));
+            connection.need(Need::Newest(id.clone()));
+            if connection.supports(Capability::Goals) {
+                connection.need(Need::Goal(id.clone()));
+            }
+        }
     }
 
     pub fn forget(&mut self, id: &SessionId) {
@@ -67,10 +85,13 @@ impl Transcripts {
         self.entries.get_mut(id).map(|entry| &mut entry.transcript)
     }
 
-    fn entry(&mut self, id: &SessionId) -> &mut Entry {
+    fn entry(&mut self, id: &SessionId) -> &mut CachedTranscript {
         self.entries.entry(id.clone()).or_insert_with(|| {
             self.made += 1;
-            Entry { transcript: Transcript::starting_at(self.made << 32), opened_in_frame: None }
+            CachedTranscript {
+                transcript: Transcript::starting_at(self.made << 32),
+                opened_in_frame: None,
+            }
         })
     }
 
@@ -82,6 +103,29 @@ impl Transcripts {
         opened.truncate(opened.len().saturating_sub(CACHED_TRANSCRIPTS));
         for (_, id) in opened.iter().filter(|(frame, _)| frame + 1 < self.frame) {
             self.entries.remove(id);
+        }
+    }
+}
+
+impl HistoryMut<'_> {
+    /// Reads an opened session's newest messages and its queue again.
+    pub fn reload(&mut self, id: &SessionId) {
+        self.transcripts.reread(self.connection, self.outbox, id);
+    }
+
+    /// Reads the loaded messages again of which an event says only that they have changed.
+    pub(super) fn reread_changed(&mut self, id: &SessionId, happenings: &[DatedEvent]) {
+        let Some(transcript) = self.transcripts.get(id) else { return };
+        let changed = happenings.iter().filter(|it| it.session == *id).filter_map(|it| {
+            let message = match &it.event {
+                SessionEvent::MessageChanged(id) => transcript.get(transcript.position(id)?),
+                SessionEvent::ShellChanged(shell) => transcript.message_with_shell(shell),
+                _ => None,
+            };
+            Some(message?.id.clone())
+        });
+        for message in changed.collect::<Vec<_>>() {
+            self.connection.need(Need::Message(id.clone(), message));
         }
     }
 }
@@ -98,7 +142,7 @@ impl State {
         let entry = self.transcripts.entry(id);
         if entry.opened_in_frame.replace(frame).is_some() {
             if self.transcripts.told.as_ref().is_some_and(|told| !told.contains_key(id)) {
-                self.wake();
+                self.connection.wake();
             }
             return;
         }
@@ -106,21 +150,21 @@ impl State {
             entry.transcript.load = Load::Ready;
         }
         self.transcripts.evict();
-        self.reload_messages(id);
+        self.history_mut().reload(id);
         match self.sessions.get(id) {
-            Some(session) => self.need_catalog(session.directory.clone()),
+            Some(session) => self.catalogs.need(&mut self.connection, session.directory.clone()),
             None if self.outbox.is_uncreated(id) => {}
-            None => self.need(Need::Session(id.clone())),
+            None => self.connection.need(Need::Session(id.clone())),
         }
     }
 
     /// Lets a backend that holds sessions for one client give up those that are not on screen.
     pub(crate) fn tell_what_is_shown(&mut self) {
-        if !self.is_online() || !self.has_limit(Limit::OneClient) {
+        if !self.connection.is_online() || !self.connection.has_limit(Limit::OneClient) {
             return self.transcripts.told = None;
         }
         let Transcripts { entries, frame, told, .. } = &mut self.transcripts;
-        let (mut shown, now) = (BTreeMap::new(), self.now);
+        let (mut shown, now) = (BTreeMap::new(), self.connection.now());
         for (id, entry) in entries {
             if entry.opened_in_frame.is_some_and(|opened| opened + 1 >= *frame) {
                 shown.insert(id.clone(), None);
@@ -130,32 +174,19 @@ impl State {
             }
         }
         let before = told.replace(shown.clone());
-        shown.values().flatten().for_each(|leaves| self.wake_at(*leaves));
+        shown.values().flatten().for_each(|leaves| self.connection.wake_at(*leaves));
         if before.as_ref().is_none_or(|before| !before.keys().eq(shown.keys())) {
-            self.call(Request::showing(shown.keys().cloned().collect()), |_, _| {});
+            self.connection.call(Request::showing(shown.keys().cloned().collect()), |_, _| {});
             // Another client may have had one meanwhile.
             for id in shown.keys().filter(|id| before.iter().any(|it| !it.contains_key(*id))) {
-                self.reload_messages(id);
+                self.history_mut().reload(id);
             }
         }
     }
 
     /// The loaded messages of a session that was [opened](Self::open).
     pub fn transcript(&self, id: &SessionId) -> Option<&Transcript> {
-        let entry = self.transcripts.entries.get(id)?;
-        entry.opened_in_frame.map(|_| &entry.transcript)
-    }
-
-    /// Reads an opened session's newest messages and its queue again.
-    pub fn reload_messages(&mut self, id: &SessionId) {
-        if self.transcripts.is_open(id) && !self.outbox.is_uncreated(id) {
-            self.need(Need::Inbox(id.clone()));
-            self.need(Need::Asks(id.clone()));
-            self.need(Need::Newest(id.clone()));
-            if self.supports(Capability::Goals) {
-                self.need(Need::Goal(id.clone()));
-            }
-        }
+        self.transcripts.get(id)
     }
 
     pub(crate) fn reread_open_sessions(&mut self) {
@@ -165,32 +196,16 @@ impl State {
             entry.transcript.mark_gaps();
         }
         for id in self.transcripts.entries.keys().cloned().collect::<Vec<_>>() {
-            self.reload_messages(&id);
+            self.history_mut().reload(&id);
         }
     }
 
     /// Something other than a run may ask, so the sessions on screen are read beside the busy ones.
     pub(crate) fn reread_asks(&mut self) {
-        self.need(Need::Active);
+        self.connection.need(Need::Active);
         let open = self.transcripts.open_ones().map(|(id, _)| id.clone());
         for id in open.filter(|id| !self.outbox.is_uncreated(id)).collect::<Vec<_>>() {
-            self.need(Need::Asks(id));
-        }
-    }
-
-    /// Reads the loaded messages again of which an event says only that they have changed.
-    pub(super) fn reread_changed(&mut self, id: &SessionId, happenings: &[DatedEvent]) {
-        let Some(transcript) = self.transcript(id) else { return };
-        let changed = happenings.iter().filter(|it| it.session == *id).filter_map(|it| {
-            let message = match &it.event {
-                SessionEvent::MessageChanged(id) => transcript.get(transcript.position(id)?),
-                SessionEvent::ShellChanged(shell) => transcript.message_with_shell(shell),
-                _ => None,
-            };
-            Some(message?.id.clone())
-        });
-        for message in changed.collect::<Vec<_>>() {
-            self.need(Need::Message(id.clone(), message));
+            self.connection.need(Need::Asks(id));
         }
     }
 
@@ -232,9 +247,9 @@ impl State {
             is_understood &= transcript.fold(*at, delivered.as_ref().map_or(event, |it| &it.event));
         }
         if !is_understood && self.transcripts.is_open(session) {
-            self.need(Need::Newest(session.clone()));
+            self.connection.need(Need::Newest(session.clone()));
         }
-        self.reread_changed(session, std::slice::from_ref(dated));
+        self.history_mut().reread_changed(session, std::slice::from_ref(dated));
         delivered
     }
 
@@ -245,9 +260,9 @@ impl State {
         missed: &[DatedEvent],
     ) {
         for message in &page.messages {
-            self.confirm_send(&message.id);
+            self.outbox.confirm(&message.id);
         }
-        let now = self.server_now();
+        let now = self.connection.server_now();
         let listed: Vec<_> = page.messages.iter().map(|message| message.id.clone()).collect();
         let Some(transcript) = self.transcripts.get_mut(id) else { return };
         let older = page.older.filter(|_| !page.messages.is_empty());
@@ -298,14 +313,14 @@ impl State {
         }
         transcript.load = Load::Ready;
         transcript.page_error = None;
-        self.set_retry(id, retry.flatten());
+        self.sessions.set_retry(id, retry.flatten());
         if is_still_doubtful {
-            self.need(Need::Newest(id.clone()));
+            self.connection.need(Need::Newest(id.clone()));
         }
         for message in unfinished {
-            self.need(Need::Message(id.clone(), message));
+            self.connection.need(Need::Message(id.clone(), message));
         }
-        self.reread_changed(id, missed);
+        self.history_mut().reread_changed(id, missed);
         self.look_for_running_shells(id);
     }
 

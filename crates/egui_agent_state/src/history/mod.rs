@@ -18,7 +18,6 @@ pub use landmark::Landmark;
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
 pub use paging::Gap;
-pub(crate) use revert::Reverts;
-pub use revert::{Removed, Revert};
+pub use revert::{Removed, Revert, Reverts};
 pub use transcript::{Change, Position, Transcript};
 pub use turn::Turn;

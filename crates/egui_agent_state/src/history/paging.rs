@@ -1,11 +1,12 @@
 //! History that is not loaded, and the pages that fill it.
 
-use super::{Change, Position, Transcript};
+use super::{Change, Position, Transcript, Transcripts};
 use crate::{
-    Load, State,
+    Load,
     backend::{MessagePage, PageStart, Reply, Request, SessionEvent},
     connection::{Need, unexpected_reply},
     model::{Cursor, Message, SessionId},
+    parts::HistoryMut,
 };
 
 const PAGE: usize = 100;
@@ -31,7 +32,7 @@ pub(super) struct Hole {
 }
 
 impl Transcript {
-    /// Whether the server has earlier messages that [`State::load_older`] can read.
+    /// Whether the server has earlier messages that [`HistoryMut::load_older`] can read.
     pub fn has_older(&self) -> bool {
         !self.holes.is_empty()
     }
@@ -141,18 +142,28 @@ impl Transcript {
     }
 }
 
-impl State {
-    /// Loads the newest page that an [opened](Self::open) session lacks. It does nothing while
+impl Transcripts {
+    pub(super) fn cursor_after(&self, id: &SessionId, edge: Position) -> Option<Cursor> {
+        self.hole(id, |gap| gap.after == Some(edge))?.from_above.clone()
+    }
+
+    fn hole(&self, id: &SessionId, is_it: impl Fn(Gap) -> bool) -> Option<&Hole> {
+        self.get(id)?.holes.iter().find(|hole| is_it(hole.gap))
+    }
+}
+
+impl HistoryMut<'_> {
+    /// Loads the newest page that an [opened](crate::State::open) session lacks. It does nothing while
     /// offline, while a page is being read, or unless the transcript [has one](Transcript::has_older).
     pub fn load_older(&mut self, id: &SessionId) {
-        if let Some(gap) = self.transcript(id).and_then(|it| it.gaps().last()) {
+        if let Some(gap) = self.transcripts.get(id).and_then(|it| it.gaps().last()) {
             self.load_before(id, gap.before);
         }
     }
 
     /// Loads the page before the message at a gap's lower edge.
     pub fn load_before(&mut self, id: &SessionId, edge: Position) {
-        let Some(hole) = self.hole(id, |gap| gap.before == edge) else { return };
+        let Some(hole) = self.transcripts.hole(id, |gap| gap.before == edge) else { return };
         let cursor = hole.from_below.clone();
         self.load_page(id, PageStart::Before(cursor.clone()), move |transcript, page| {
             if let Some(index) = transcript.holes.iter().position(|it| it.from_below == cursor) {
@@ -164,7 +175,7 @@ impl State {
 
     /// Loads the page after the message at a gap's upper edge.
     pub fn load_after(&mut self, id: &SessionId, edge: Position) {
-        let Some(cursor) = self.cursor_after(id, edge) else { return };
+        let Some(cursor) = self.transcripts.cursor_after(id, edge) else { return };
         self.load_page(id, PageStart::After(cursor.clone()), move |transcript, page| {
             let mut cursors = transcript.holes.iter().map(|hole| hole.from_above.as_ref());
             if let Some(index) = cursors.position(|it| it == Some(&cursor)) {
@@ -176,7 +187,7 @@ impl State {
 
     /// Loads the beginning of the history, and nothing in between.
     pub fn load_oldest(&mut self, id: &SessionId) {
-        if self.hole(id, |gap| gap.after.is_none()).is_some() {
+        if self.transcripts.hole(id, |gap| gap.after.is_none()).is_some() {
             self.load_page(id, PageStart::Oldest, |transcript, page| {
                 transcript.insert_page(MessagePage { older: None, ..page });
             });
@@ -190,21 +201,13 @@ impl State {
         }
     }
 
-    pub(super) fn cursor_after(&self, id: &SessionId, edge: Position) -> Option<Cursor> {
-        self.hole(id, |gap| gap.after == Some(edge))?.from_above.clone()
-    }
-
-    fn hole(&self, id: &SessionId, is_it: impl Fn(Gap) -> bool) -> Option<&Hole> {
-        self.transcript(id)?.holes.iter().find(|hole| is_it(hole.gap))
-    }
-
     fn load_page(
         &mut self,
         id: &SessionId,
         start: PageStart,
         place: impl FnOnce(&mut Transcript, MessagePage) + Send + 'static,
     ) {
-        let is_online = self.is_online();
+        let is_online = self.connection.is_online();
         let Some(transcript) = self.transcripts.get_mut(id) else { return };
         if !is_online || transcript.is_paging || transcript.load != Load::Ready {
             return;
@@ -213,7 +216,7 @@ impl State {
         transcript.page_error = None;
         let id = id.clone();
         let request = Request::Messages { session: id.clone(), start, limit: PAGE };
-        self.snapshot(request, move |state, outcome, missed| {
+        self.connection.snapshot(request, move |state, outcome, missed| {
             let Some(transcript) = state.transcripts.get_mut(&id) else { return };
             transcript.is_paging = false;
             let mut events = missed.iter().filter(|it| it.session == id).map(|it| &it.event);
@@ -227,10 +230,11 @@ impl State {
                     let open: Vec<_> = open.map(|message| message.id.clone()).collect();
                     place(transcript, page);
                     if transcript.doubtful_from.is_some() {
-                        state.need(Need::Newest(id.clone()));
+                        state.connection.need(Need::Newest(id.clone()));
                     }
-                    open.into_iter().for_each(|it| state.need(Need::Message(id.clone(), it)));
-                    state.reread_changed(&id, missed);
+                    open.into_iter()
+                        .for_each(|it| state.connection.need(Need::Message(id.clone(), it)));
+                    state.history_mut().reread_changed(&id, missed);
                 }
                 Ok(_) => transcript.page_error = Some(unexpected_reply()),
                 Err(error) => transcript.page_error = Some(error),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Position;
 use crate::{
     SendStatus, State, Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply, Request},
     model::{
         Body, MessageId, OtherEdits, RevertEffect, RevertedFile, RunError, SessionId, ToolKind,
     },
@@ -47,31 +47,28 @@ pub struct Removed {
 
 /// The reverts that have not reached the server yet.
 #[derive(Default)]
-pub(crate) struct Reverts {
+pub struct Reverts {
     open: BTreeMap<SessionId, Revert>,
-    /// A session for each revert, redo or move that is on its way.
-    pub in_flight: Vec<SessionId>,
 }
 
 impl Reverts {
-    /// Whether a prompt must wait, so that it does not overtake a revert asked for before it.
-    pub fn holds_up(&self, session: &SessionId) -> bool {
+    /// Whether a revert of this session is about to be sent.
+    pub(crate) fn is_agreed(&self, session: &SessionId) -> bool {
         self.open.get(session).is_some_and(|it| it.agreed.is_some())
-            || self.in_flight.contains(session)
+    }
+
+    /// Takes care of a revert from here on: it is sent as soon as it may be.
+    pub fn pursue(&mut self, revert: Revert) {
+        self.open.insert(revert.session.clone(), revert);
+    }
+
+    /// Takes a session's revert out, to show it to the user or to cancel it.
+    pub fn take(&mut self, session: &SessionId) -> Option<Revert> {
+        self.open.remove(session)
     }
 }
 
 impl State {
-    /// Takes care of a revert from here on: it is sent as soon as it may be.
-    pub fn pursue_revert(&mut self, revert: Revert) {
-        self.reverts.open.insert(revert.session.clone(), revert);
-    }
-
-    /// Takes a session's revert out, to show it to the user or to cancel it.
-    pub fn take_revert(&mut self, session: &SessionId) -> Option<Revert> {
-        self.reverts.open.remove(session)
-    }
-
     pub(crate) fn advance_reverts(&mut self) {
         let mut open = std::mem::take(&mut self.reverts.open);
         open.retain(|_, revert| !revert.update(self));
@@ -88,20 +85,20 @@ impl Revert {
     /// Reverts the last prompt, without asking if no file changes, nothing that the agent did stays,
     /// and no waiting prompt goes.
     pub fn undo(state: &mut State, session: &SessionId) -> Option<Self> {
-        let from = state.last_prompt(session)?.0.clone();
+        let from = state.history().last_prompt(session)?.0.clone();
         Some(Self::quietly(state, session, from))
     }
 
     /// Like [`undo`](Self::undo) for any prompt, which then takes the place of the draft. That
-    /// goes on [offer](State::offers).
+    /// goes on [offer](crate::parts::ComposerRef::offers).
     pub fn edit(state: &mut State, session: &SessionId, prompt: MessageId) -> Self {
         Self { is_edit: true, ..Self::quietly(state, session, prompt) }
     }
 
     fn quietly(state: &mut State, session: &SessionId, from: MessageId) -> Self {
         // A prompt that is on its way is the one that the user means, and would make this final.
-        let is_quiet = state.queue(session).next().is_none()
-            && state.sends(session).all(|send| *send.status() != SendStatus::Underway);
+        let is_quiet = state.queue().on_server(session).next().is_none()
+            && state.outbox.sends(session).all(|send| *send.status() != SendStatus::Underway);
         Self::new(state, session, Some(from), is_quiet.then(RevertEffect::default))
     }
 
@@ -118,7 +115,7 @@ impl Revert {
         agreed: Option<RevertEffect>,
     ) -> Self {
         Self {
-            reading: Some(state.fetch(Request::revert_effect(session.clone(), from.clone()))),
+            reading: Some(state.fetch(Read::revert_effect(session.clone(), from.clone()))),
             session: session.clone(),
             from,
             is_redo: false,
@@ -185,7 +182,7 @@ impl Revert {
     /// Whether the effect is known, the session is idle, and nothing stands in a redo's way.
     pub fn can_confirm(&self, state: &State) -> bool {
         let is_blocked = self.is_redo && self.effect().is_some_and(|it| it.obstacle.is_some());
-        !state.is_busy(&self.session) && self.reading.is_none() && !is_blocked
+        !state.sessions.is_busy(&self.session) && self.reading.is_none() && !is_blocked
     }
 
     /// Goes ahead, unless the files are no longer as the user saw them.
@@ -193,7 +190,7 @@ impl Revert {
         if self.can_confirm(state) {
             self.agreed.clone_from(&self.effect);
             self.agreed_to_keep_files = self.keeps_files;
-            let request = Request::revert_effect(self.session.clone(), self.from.clone());
+            let request = Read::revert_effect(self.session.clone(), self.from.clone());
             self.reading = Some(state.fetch(request));
         }
     }
@@ -293,38 +290,48 @@ impl Revert {
         let before = prompt_at(state.sessions().get(session).and_then(|it| it.revert.as_ref()));
         let undone = prompt_at(self.from.as_ref());
         // It is still in the history, and makes way for the prompt that is now the first to go.
-        before.into_iter().for_each(|prompt| state.take_prompt_back(session, prompt));
-        let Some(from) = &self.from else { return state.clear_revert(session) };
+        before.into_iter().for_each(|prompt| state.drafts.take_prompt_back(session, prompt));
+        let Some(from) = &self.from else { return state.sessions_mut().clear_revert(session) };
         if self.is_edit && undone.is_some() {
-            state.set_draft_aside(session);
+            state.drafts.set_draft_aside(session);
         }
-        let entries: Vec<_> =
-            state.waiting(session).map(|it| (it.id.clone(), it.prompt().into_owned())).collect();
-        undone.into_iter().for_each(|prompt| state.put_prompt(session, prompt));
+        let entries: Vec<_> = state
+            .queue()
+            .waiting(session)
+            .map(|it| (it.id.clone(), it.prompt().into_owned()))
+            .collect();
+        undone
+            .into_iter()
+            .for_each(|prompt| state.composer_mut().put_prompt(session, prompt, None));
         for (entry, prompt) in &entries {
-            state.put_prompt_with(session, prompt.clone(), state.picks_of_entry(session, entry));
+            let picks = state.picks().of_entry(session, entry);
+            state.composer_mut().put_prompt(session, prompt.clone(), picks);
         }
-        state.synced.is_urgent = true;
+        state.synced.make_urgent();
         let request = Request::stage_revert(session.clone(), from.clone(), undoes_files);
         let reverted = session.clone();
-        state.write(Operation::Revert(from.clone()), session, request, move |state, _| {
-            // The server keeps them until the revert is final, and even then drops only some.
-            for (entry, prompt) in entries {
-                // One that is held here keeps its id when it is edited, as it may have been meanwhile.
-                let now = state
-                    .waiting(&reverted)
-                    .find(|it| *it.id == entry)
-                    .map(|it| it.prompt().into_owned());
-                if let Some(edited) = now.filter(|now| *now != prompt) {
-                    state.put_prompt_with(
-                        &reverted,
-                        edited,
-                        state.picks_of_entry(&reverted, &entry),
-                    );
+        state.writes.send(
+            &mut state.connection,
+            Operation::Revert(from.clone()),
+            session,
+            request,
+            move |state, _| {
+                // The server keeps them until the revert is final, and even then drops only some.
+                for (entry, prompt) in entries {
+                    // One that is held here keeps its id when it is edited, as it may have been meanwhile.
+                    let now = state
+                        .queue()
+                        .waiting(&reverted)
+                        .find(|it| *it.id == entry)
+                        .map(|it| it.prompt().into_owned());
+                    if let Some(edited) = now.filter(|now| *now != prompt) {
+                        let picks = state.picks().of_entry(&reverted, &entry);
+                        state.composer_mut().put_prompt(&reverted, edited, picks);
+                    }
+                    state.queue_mut().remove_entry(&reverted, entry, None);
                 }
-                state.remove_entry(&reverted, entry, None);
-            }
-        });
+            },
+        );
     }
 }
 

@@ -81,7 +81,7 @@ impl State {
 
     /// The preferences, for changing them. Each call marks them for saving.
     pub fn preferences_mut(&mut self) -> &mut Preferences {
-        self.touch_saved();
+        self.synced.touch();
         &mut self.preferences
     }
 }

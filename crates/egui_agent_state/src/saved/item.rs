@@ -112,25 +112,30 @@ impl State {
         let mut items: Vec<_> =
             self.preferences.settings().into_iter().map(Item::Setting).collect();
         items.extend(environment.cloned().map(Item::Environment));
-        items.extend(self.environments.changed.iter().cloned().map(Item::ChangedEnvironment));
+        items.extend(self.environments.changed().iter().cloned().map(Item::ChangedEnvironment));
         if self.preferences.restore {
             items.push(Item::Selected(selected.cloned()));
-            items.extend(self.all_sends().map(|send| Item::Send {
+            items.extend(self.outbox.all().map(|send| Item::Send {
                 send: Box::new(send.as_saved()),
-                creates_session: self.is_uncreated(send.session()),
+                creates_session: self.outbox.is_uncreated(send.session()),
             }));
             items.extend(self.drafts.saved_offers().map(Item::Offer));
             items
                 .extend(self.drafts.saved().map(|(session, draft)| Item::Draft { session, draft }));
-            items.extend(self.saved_picks().map(|(session, picks)| Item::Picks { session, picks }));
+            items.extend(
+                self.drafts
+                    .saved_picks(&self.sessions)
+                    .into_iter()
+                    .map(|(session, picks)| Item::Picks { session, picks }),
+            );
             let answers = self.asks.saved_answers();
             items.extend(answers.map(|(ask, answers)| Item::Answers { ask, answers }));
-            let hidden = self.hidden_steps.iter().cloned();
+            let hidden = self.hidden_steps.all().iter().cloned();
             items.extend(hidden.map(|(session, step)| Item::HiddenStep { session, step }));
             items.extend(
                 Some(self.drafts.saved_recent()).filter(|it| !it.is_empty()).map(Item::Recent),
             );
-            let waits = Some(&self.asks.waits.past).filter(|it| !it.is_empty());
+            let waits = Some(self.asks.waits().past()).filter(|it| !it.is_empty());
             items.extend(waits.cloned().map(Item::Waits));
         }
         items.into_iter().map(|item| (item.key(), item)).collect()
@@ -141,16 +146,16 @@ impl State {
         match item {
             Item::Setting(setting) => self.preferences.apply(&setting, true),
             Item::Environment(variables) => self.preferences.environment = variables,
-            Item::ChangedEnvironment(session) => _ = self.environments.changed.insert(session),
+            Item::ChangedEnvironment(session) => self.environments.set_changed(session, true),
             Item::Selected(_) => {}
             Item::Send { send, creates_session } => self.reopen_send(*send, creates_session),
             Item::Offer(offer) => self.drafts.add_offer(offer),
             Item::Draft { session, draft } => self.drafts.get_mut(session.as_ref()).follow(draft),
-            Item::Picks { session, picks } => _ = self.picks.insert(session, picks),
-            Item::Answers { ask, answers } => _ = self.asks.answers.insert(ask, answers),
-            Item::HiddenStep { session, step } => _ = self.hidden_steps.insert((session, step)),
+            Item::Picks { session, picks } => self.drafts.restore_picks(session, Some(picks)),
+            Item::Answers { ask, answers } => self.asks.restore_answers(ask, Some(answers)),
+            Item::HiddenStep { session, step } => self.hidden_steps.set(session, step, true),
             Item::Recent(recent) => self.drafts.add_recent(recent),
-            Item::Waits(waits) => self.asks.waits.add(waits),
+            Item::Waits(waits) => self.asks.restore_waits(waits),
         }
     }
 
@@ -159,17 +164,19 @@ impl State {
         match item {
             Item::Setting(setting) => self.preferences.apply(setting, false),
             Item::Environment(_) => self.preferences.environment.clear(),
-            Item::ChangedEnvironment(session) => _ = self.environments.changed.remove(session),
+            Item::ChangedEnvironment(session) => {
+                self.environments.set_changed(session.clone(), false)
+            }
             Item::Selected(_) | Item::Recent(_) | Item::Waits(_) => {}
-            Item::Send { send, .. } => self.forget_resting_send(send.id()),
+            Item::Send { send, .. } => self.outbox.forget_resting_send(send.id()),
             Item::Offer(offer) => self.drafts.remove_offer(offer),
             Item::Draft { session, .. } => {
                 self.drafts.get_mut(session.as_ref()).follow(Draft::default());
             }
-            Item::Picks { session, .. } => _ = self.picks.remove(session),
-            Item::Answers { ask, .. } => _ = self.asks.answers.remove(ask),
+            Item::Picks { session, .. } => self.drafts.restore_picks(session.clone(), None),
+            Item::Answers { ask, .. } => self.asks.restore_answers(ask.clone(), None),
             Item::HiddenStep { session, step } => {
-                self.hidden_steps.remove(&(session.clone(), step.clone()));
+                self.hidden_steps.set(session.clone(), step.clone(), false);
             }
         }
     }
@@ -181,28 +188,32 @@ impl State {
                 let mut shown = self.drafts.get(session.as_ref()).as_saved();
                 let shown = shown.contents_mut();
                 for content in draft.contents_mut().into_iter().filter(|it| !shown.contains(it)) {
-                    self.offer(session.clone(), content.clone(), OfferCause::OtherWindow, None);
+                    self.drafts.offer(
+                        session.clone(),
+                        content.clone(),
+                        OfferCause::OtherWindow,
+                        None,
+                    );
                 }
             }
             Item::Answers { ask, answers }
-                if self.asks.answers.get(&ask).map(Answers::typed_text)
-                    != Some(answers.typed_text()) =>
+                if self.asks.typed_text(&ask) != Some(answers.typed_text()) =>
             {
                 self.offer_answers(answers, OfferCause::OtherWindow);
             }
             Item::Recent(recent) => self.drafts.add_recent(recent),
-            Item::Waits(waits) => self.asks.waits.add(waits),
+            Item::Waits(waits) => self.asks.restore_waits(waits),
             _ => {}
         }
     }
 
     /// Keeps the text of a held send that was edited here while another window changed or sent it.
     pub(super) fn keep_overtaken_edit(&mut self, id: SendId, before: Option<&Item>) {
-        if let (Some(now), Some(Item::Send { send: before, .. })) = (self.sending(id), before)
+        if let (Some(now), Some(Item::Send { send: before, .. })) = (self.outbox.get(id), before)
             && now.payload() != before.payload()
         {
             let (session, content) = (now.session().clone(), now.payload().clone().into());
-            self.offer(Some(session), content, OfferCause::OtherWindow, None);
+            self.drafts.offer(Some(session), content, OfferCause::OtherWindow, None);
         }
     }
 

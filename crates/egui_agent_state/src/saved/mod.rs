@@ -20,8 +20,9 @@ use crate::{
     State,
     asks::Answers,
     catalog::Picks,
-    drafts::Drafts,
+    drafts::SavedDrafts,
     model::{AskId, MessageId, SessionId},
+    parts::SavedRef,
     preferences::Preferences,
     sending::Sending,
     waits::Wait,
@@ -36,7 +37,7 @@ struct Saved {
     version: u64,
     preferences: Preferences,
     selected: Option<SessionId>,
-    drafts: Drafts,
+    drafts: SavedDrafts,
     sends: Vec<Sending>,
     uncreated: BTreeSet<SessionId>,
     picks: Vec<(Option<SessionId>, Picks)>,
@@ -84,6 +85,17 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, RestoreError> {
     serde_json::from_str(text).map_err(damaged)
 }
 
+impl<'a> SavedRef<'a> {
+    /// Changes whenever [`save`](State::save) has something new, the selection aside.
+    pub fn revision(self) -> u64 {
+        self.synced.saved_revision()
+            + self.drafts.saved_revision()
+            + self.outbox.saved_revision()
+            + self.asks.saved_revision()
+            + self.hidden_steps.saved_revision()
+    }
+}
+
 impl State {
     /// Preferences, drafts, picks, unconfirmed sends and the selected session, as JSON.
     ///
@@ -92,18 +104,18 @@ impl State {
         let mut saved = Saved {
             version: FORMAT_VERSION,
             preferences: self.preferences.clone(),
-            changed_environments: self.environments.changed.clone(),
+            changed_environments: self.environments.changed().clone(),
             ..Saved::default()
         };
         if self.preferences.restore {
             saved.selected = selected.cloned();
-            saved.drafts = self.drafts.clone();
-            saved.sends = self.outbox.sends.clone();
-            saved.uncreated = self.outbox.uncreated.clone();
-            saved.picks = self.saved_picks().collect();
+            saved.drafts = self.drafts.save();
+            saved.sends = self.outbox.all().cloned().collect();
+            saved.uncreated = self.outbox.uncreated().clone();
+            saved.picks = self.drafts.saved_picks(&self.sessions);
             saved.answers = self.asks.saved_answers().collect();
-            saved.hidden_steps = self.hidden_steps.clone();
-            saved.waits = self.asks.waits.past.clone();
+            saved.hidden_steps = self.hidden_steps.all().clone();
+            saved.waits = self.asks.waits().past().clone();
         }
         serde_json::to_string(&saved).expect("saved state has only text keys")
     }
@@ -117,12 +129,14 @@ impl State {
     pub fn restore(&mut self, text: &str) -> Result<Option<SessionId>, RestoreError> {
         let saved: Saved = parse(text)?;
         self.preferences = saved.preferences;
-        self.drafts = saved.drafts;
-        self.picks.extend(saved.picks);
-        self.asks.answers.extend(saved.answers);
-        self.hidden_steps.extend(saved.hidden_steps);
-        self.asks.waits.add(saved.waits);
-        self.environments.changed.extend(saved.changed_environments);
+        self.drafts.restore(saved.drafts);
+        saved.picks.into_iter().for_each(|(id, picks)| self.drafts.restore_picks(id, Some(picks)));
+        saved.answers.into_iter().for_each(|(id, it)| self.asks.restore_answers(id, Some(it)));
+        saved.hidden_steps.into_iter().for_each(|(id, step)| self.hidden_steps.set(id, step, true));
+        self.asks.restore_waits(saved.waits);
+        for session in saved.changed_environments {
+            self.environments.set_changed(session, true);
+        }
         for send in saved.sends {
             let creates_session = saved.uncreated.contains(send.session());
             self.reopen_send(send, creates_session);
@@ -133,24 +147,15 @@ impl State {
     }
 
     fn look_for_restored(&mut self, is_start: bool) {
-        self.look_for_unconfirmed();
-        self.need_catalog_of_draft();
+        self.outbox.look_for_unconfirmed(&mut self.connection);
+        self.composer_mut().need_catalog_of_draft();
         // Input whose session was deleted in the meantime could otherwise never be reached.
         if is_start {
-            let held = self.all_sends().filter(|send| send.is_held()).map(Sending::session);
+            let held = self.outbox.all().filter(|send| send.is_held()).map(Sending::session);
             for session in self.drafts.sessions().chain(held).cloned().collect::<Vec<_>>() {
                 self.look_up_session(&session);
             }
         }
-        self.wake();
-    }
-
-    /// Changes whenever [`save`](Self::save) has something new, the selection aside.
-    pub fn saved_revision(&self) -> u64 {
-        self.saved_revision
-    }
-
-    pub(crate) fn touch_saved(&mut self) {
-        self.saved_revision += 1;
+        self.connection.wake();
     }
 }

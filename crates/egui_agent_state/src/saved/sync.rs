@@ -10,7 +10,7 @@ use super::{
     item::{Item, Key},
     mirror::StoreMirror,
 };
-use crate::{State, model::SessionId};
+use crate::{State, model::SessionId, parts::SavedRef};
 
 #[derive(Default)]
 pub(crate) struct Synced {
@@ -20,9 +20,11 @@ pub(crate) struct Synced {
     /// The revision and the selection that are wholly stored.
     stored: Option<(u64, Option<SessionId>)>,
     /// Whether the host syncs at all, so that sends have something to wait for.
-    pub is_in_use: bool,
+    is_in_use: bool,
     /// Text is about to be taken off the server, and so will be only here.
-    pub is_urgent: bool,
+    is_urgent: bool,
+    /// Counts the changes to what no other part owns: preferences, and other windows' work.
+    saved_revision: u64,
 }
 
 /// How an item stood when the state and the store last agreed on it.
@@ -34,13 +36,21 @@ struct Agreed {
     is_stale: bool,
 }
 
+impl<'a> SavedRef<'a> {
+    /// Whether [`sync`](State::sync) has anything to save.
+    pub fn needs_sync(self, selected: Option<&SessionId>) -> bool {
+        let stored = self.synced.stored.as_ref();
+        stored.is_none_or(|(revision, it)| (*revision, it.as_ref()) != (self.revision(), selected))
+    }
+}
+
 impl State {
     /// Saves what has changed, and takes in what other windows have saved. The first call
     /// restores, and sets `selected` unless that names a session already.
     ///
     /// If two windows have changed one draft, one version stays in it and the other is offered
     /// beside it. Once this has been called, each send waits for the next call before it leaves;
-    /// see [`waits_for_sync`](Self::waits_for_sync). Always pass the same store.
+    /// see [`waits_for_sync`](SavedRef::waits_for_sync). Always pass the same store.
     ///
     /// # Errors
     /// If the store fails, or holds a record that cannot be used.
@@ -52,8 +62,8 @@ impl State {
         let mut synced = mem::take(&mut self.synced);
         let outcome = synced.run(self, store, selected);
         (synced.is_in_use, synced.is_urgent) = (true, false);
-        synced.stored = outcome.is_ok().then(|| (self.saved_revision, selected.clone()));
         self.synced = synced;
+        self.synced.stored = outcome.is_ok().then(|| (self.saved().revision(), selected.clone()));
         // Also after a failure: a full disk must not keep the user from working.
         if !outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
             self.release_stored_sends();
@@ -62,17 +72,29 @@ impl State {
         let unreadable = mem::take(&mut self.synced.store.unreported).into_iter().next();
         unreadable.map_or(Ok(()), |(name, error)| Err(SyncError::Unreadable(name, error)))
     }
-
-    /// Whether [`sync`](Self::sync) has anything to save.
-    pub fn needs_sync(&self, selected: Option<&SessionId>) -> bool {
-        let stored = self.synced.stored.as_ref();
-        stored.is_none_or(|(revision, it)| {
-            (*revision, it.as_ref()) != (self.saved_revision, selected)
-        })
-    }
 }
 
 impl Synced {
+    pub fn is_in_use(&self) -> bool {
+        self.is_in_use
+    }
+
+    pub fn is_urgent(&self) -> bool {
+        self.is_urgent
+    }
+
+    pub fn make_urgent(&mut self) {
+        self.is_urgent = true;
+    }
+
+    pub fn touch(&mut self) {
+        self.saved_revision += 1;
+    }
+
+    pub(super) fn saved_revision(&self) -> u64 {
+        self.saved_revision
+    }
+
     pub(super) fn forget_what_is_stored(&mut self) {
         self.stored = None;
     }
@@ -88,7 +110,7 @@ impl Synced {
         let mut ours = state.items(selected.as_ref());
         let adopted = self.take_in(state, &ours, selected, is_start);
         if let Some(adopted) = adopted {
-            state.touch_saved();
+            self.touch();
             state.look_for_restored(is_start);
             ours = state.items(selected.as_ref());
             for key in adopted {
@@ -140,7 +162,7 @@ impl Synced {
             let is_own_changed = own != agreed.item.as_ref();
             let mut is_own_current = is_own_changed || new.len() < records.len();
             if let (Key::Send(id), false) = (&key, is_start) {
-                let Some(send) = state.sending(*id) else {
+                let Some(send) = state.outbox.get(*id) else {
                     // It is another window's, whose records are not this one's to tidy.
                     *agreed = Agreed { records, ..Agreed::default() };
                     continue;
@@ -200,7 +222,7 @@ impl Synced {
             } else if last.as_ref() == Some(&key) && outcome.is_ok() {
                 replaces.extend(obsolete.iter().cloned());
             }
-            match self.store.write(store, item.clone(), replaces, &mut state.random) {
+            match self.store.write(store, item.clone(), replaces, state.connection.random()) {
                 Ok(name) => {
                     let agreed = Agreed { records: vec![name], item: Some(item), is_stale: false };
                     self.agreed.insert(key, agreed);

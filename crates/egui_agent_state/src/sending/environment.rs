@@ -8,6 +8,7 @@ use crate::{
     State,
     backend::{Error, ErrorKind, Reply, Request},
     model::SessionId,
+    parts::HostMut,
 };
 
 type Variables = Vec<(String, String)>;
@@ -16,17 +17,33 @@ type Variables = Vec<(String, String)>;
 pub(crate) struct Environments {
     from_host: Option<Variables>,
     /// What the server gives its commands, as read on this connection.
-    pub from_server: Option<Variables>,
+    from_server: Option<Variables>,
     /// Sessions that have the user's variables, and so must be reset once there are none.
-    pub changed: BTreeSet<SessionId>,
+    changed: BTreeSet<SessionId>,
 }
 
-impl State {
+impl Environments {
+    pub fn forget_servers(&mut self) {
+        self.from_server = None;
+    }
+
+    pub fn changed(&self) -> &BTreeSet<SessionId> {
+        &self.changed
+    }
+
+    pub fn set_changed(&mut self, session: SessionId, is_changed: bool) {
+        _ = if is_changed { self.changed.insert(session) } else { self.changed.remove(&session) };
+    }
+}
+
+impl HostMut<'_> {
     /// Sets what the user's variables go on top of. Without it that is the server's own environment.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.environments.from_host = Some(variables).filter(|it| !it.is_empty());
     }
+}
 
+impl State {
     fn own_variables(&self) -> impl Iterator<Item = (String, String)> {
         let named = self.preferences.environment.iter().filter(|(name, _)| !name.trim().is_empty());
         named.map(|(name, value)| (name.trim().to_owned(), value.clone()))
@@ -46,14 +63,14 @@ impl State {
         let is_reset = self.own_variables().next().is_none();
         let all: BTreeMap<_, _> = base.iter().cloned().chain(self.own_variables()).collect();
         self.environments.changed.insert(session.clone());
-        self.touch_saved();
+        self.outbox.saved_revision += 1;
         let variables = all.into_iter().collect();
         let request = Request::SetEnvironment { session: session.clone(), variables };
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| send.progress.has_environment = true);
+            state.outbox.edit(id, |send| send.progress.has_environment = true);
             if is_reset {
                 state.environments.changed.remove(&session);
-                state.touch_saved();
+                state.outbox.saved_revision += 1;
             }
         });
     }

@@ -1,9 +1,10 @@
 //! Ids are made here, so that a repeated request names the same thing.
 
-use super::SendId;
+use super::{Outbox, SendId};
 use crate::{
     State,
     backend::IdFormat,
+    connection::Connection,
     model::{MessageId, SessionId},
 };
 
@@ -22,30 +23,34 @@ pub(super) fn successor(id: &MessageId) -> (SendId, MessageId) {
     (SendId(hash(id)), format!("{start}{:014x}", hash(id) >> 8).into())
 }
 
-impl State {
+impl Connection {
     pub(super) fn new_session_id(&mut self) -> SessionId {
-        (self.id_format().session)(self.server_now(), self.random.u64(..))
+        (self.id_format().session)(self.server_now(), self.random().u64(..))
     }
 
     pub(super) fn new_message_id(&mut self) -> MessageId {
-        (self.id_format().message)(self.server_now(), self.random.u64(..))
+        (self.id_format().message)(self.server_now(), self.random().u64(..))
     }
 
     fn id_format(&self) -> IdFormat {
         self.server().and_then(|server| server.ids).unwrap_or_default()
     }
+}
 
+impl Outbox {
     /// Gives the sends that were made before the first connection ids that the server takes.
     /// Every window arrives at the same.
-    pub(crate) fn fit_ids_to_server(&mut self) {
-        let Some(format) = self.server().and_then(|server| server.ids) else { return };
-        let sends = self.outbox.sends.iter_mut();
+    pub(super) fn fit_ids_to_server(&mut self, connection: &Connection) {
+        let Some(format) = connection.server().and_then(|server| server.ids) else { return };
+        let sends = self.sends.iter_mut();
         for send in sends.filter(|send| send.message.as_str().starts_with("message_")) {
             send.message = (format.message)(send.made(), hash(&send.message));
             self.saved_revision += 1;
         }
     }
+}
 
+impl State {
     /// Moves all that was meant for a new session to the id that the agent gave it.
     pub(super) fn follow_new_name(&mut self, provisional: &SessionId, name: &SessionId) {
         self.outbox.uncreated.remove(provisional);
@@ -53,11 +58,9 @@ impl State {
             (send.session, send.progress.is_stored) = (name.clone(), false);
         }
         self.drafts.rename(provisional, name);
-        if let Some(picks) = self.picks.remove(&Some(provisional.clone())) {
-            self.picks.insert(Some(name.clone()), picks);
-        }
+
         self.transcripts.forget(provisional);
-        self.sessions.named.insert(provisional.clone(), name.clone());
-        self.touch_saved();
+        self.sessions.note_name(provisional, name);
+        self.outbox.saved_revision += 1;
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     State,
     backend::{Capability, Request},
     model::SessionId,
+    parts::HostMut,
 };
 
 #[derive(Default)]
@@ -16,12 +17,14 @@ pub(crate) struct Instructions {
     given: BTreeSet<SessionId>,
 }
 
-impl State {
+impl HostMut<'_> {
     /// Sets what the model is told about the host in every session, from its next prompt on.
     pub fn set_instructions(&mut self, text: impl Into<String>) {
         self.instructions.text = text.into();
     }
+}
 
+impl State {
     pub(super) fn lacks_instructions(&self, send: &Sending) -> bool {
         let Instructions { text, given } = &self.instructions;
         (!text.is_empty() || given.contains(&send.session))
@@ -38,7 +41,7 @@ impl State {
             id,
             Request::SetInstructions { session: session.clone(), text },
             move |state, _| {
-                state.edit_send(id, |send| send.progress.has_instructions = true);
+                state.outbox.edit(id, |send| send.progress.has_instructions = true);
                 if is_removal {
                     state.instructions.given.remove(&session);
                 }

@@ -19,8 +19,9 @@ use crate::{
     State,
     backend::{Error, SessionEvent},
     catalog::Picks,
-    connection::{DatedEvent, Need},
+    connection::{Connection, DatedEvent, Need},
     model::{Attachment, Delivery, MessageId, Prompt, SessionId, Timestamp},
+    parts::ComposerMut,
 };
 
 /// What a user sends.
@@ -131,7 +132,7 @@ struct Progress {
     is_stored: bool,
     /// When it leaves even if it has not been stored.
     waits_until: Option<Timestamp>,
-    /// Something has happened that may end its being held.
+    /// It is held, and should check whether its turn has come, as after a run has ended.
     is_due: bool,
     /// It is held until the user resumes the queue.
     is_paused: bool,
@@ -218,18 +219,32 @@ impl Sending {
     }
 }
 
+/// The sends that the server is not known to have, in the order in which they were made.
 #[derive(Default)]
-pub(crate) struct Outbox {
-    pub sends: Vec<Sending>,
+pub struct Outbox {
+    sends: Vec<Sending>,
     /// Sessions that were named here and that the server is not known to have.
-    pub uncreated: BTreeSet<SessionId>,
-    /// Sessions that this client has sent input to since it started.
-    pub prompted: BTreeSet<SessionId>,
+    uncreated: BTreeSet<SessionId>,
+    saved_revision: u64,
 }
 
 impl Outbox {
+    /// Whether a session was named by a send and is not known to exist yet.
     pub fn is_uncreated(&self, id: &SessionId) -> bool {
         self.uncreated.contains(id)
+    }
+
+    /// Whether a session was named by a send that failed before the server had made it.
+    pub fn is_abandoned(&self, session: &SessionId) -> bool {
+        self.is_uncreated(session) && self.sends(session).next().is_none()
+    }
+
+    pub(crate) fn uncreated(&self) -> &BTreeSet<SessionId> {
+        &self.uncreated
+    }
+
+    pub(crate) fn saved_revision(&self) -> u64 {
+        self.saved_revision
     }
 
     fn get_mut(&mut self, id: SendId) -> Option<&mut Sending> {
@@ -243,43 +258,132 @@ impl Outbox {
     fn of(&mut self, session: &SessionId) -> impl Iterator<Item = &mut Sending> {
         self.sends.iter_mut().filter(move |send| send.session == *session)
     }
+
+    fn new_send(
+        &self,
+        connection: &mut Connection,
+        session: SessionId,
+        payload: Payload,
+        delivery: Delivery,
+    ) -> Sending {
+        Sending {
+            id: SendId(connection.random().u64(..)),
+            message: connection.new_message_id(),
+            session,
+            payload,
+            delivery,
+            replacing: None,
+            picks: Picks::default(),
+            directory: None,
+            lost_folder: None,
+            order: self.next_order(connection.now()),
+            is_held: false,
+            is_parked: false,
+            progress: Progress::default(),
+        }
+    }
+
+    fn next_order(&self, now: Timestamp) -> u64 {
+        let after_last = self.sends.last().map_or(0, |last| last.order.saturating_add(1));
+        now.as_millis().max(after_last)
+    }
+
+    /// A session's sends that the server is not known to have, oldest first.
+    pub fn sends<'a>(&'a self, session: &SessionId) -> impl Iterator<Item = &'a Sending> + use<'a> {
+        let session = session.clone();
+        self.all().filter(move |send| send.session == session)
+    }
+
+    /// Every session's [`sends`](Self::sends).
+    pub fn all(&self) -> impl Iterator<Item = &Sending> {
+        self.sends.iter()
+    }
+
+    /// One send; `None` once the server is known to have it.
+    pub fn get(&self, id: SendId) -> Option<&Sending> {
+        self.all().find(|send| send.id == id)
+    }
+
+    pub(crate) fn take(&mut self, id: SendId) -> Option<Payload> {
+        let is_it = |send: &Sending| send.id == id && send.progress.status != SendStatus::Underway;
+        let index = self.sends.iter().position(is_it)?;
+        self.saved_revision += 1;
+        Some(self.sends.remove(index).payload)
+    }
+
+    pub(crate) fn confirm(&mut self, message: &MessageId) {
+        if let Some(index) = self.sends.iter().position(|send| send.message == *message) {
+            self.sends.remove(index);
+            self.saved_revision += 1;
+        }
+    }
+
+    pub(crate) fn on_delivered(&mut self, message: &MessageId) {
+        self.confirm(message);
+        self.drop_held_copy(message);
+    }
+
+    pub(crate) fn apply(&mut self, dated: &DatedEvent) {
+        match &dated.event {
+            SessionEvent::Enqueued(item) => self.confirm(&item.id),
+            SessionEvent::Appended(message) => self.confirm(&message.id),
+            SessionEvent::Delivered(id) => self.on_delivered(id),
+            SessionEvent::Cancelled(id) => self.confirm(id),
+            SessionEvent::RunEnded(end, _) => self.on_run_ended(&dated.session, end.outcome),
+            _ => {}
+        }
+    }
+
+    fn unconfirmed(&self) -> impl Iterator<Item = &Sending> {
+        self.all().filter(|send| matches!(send.progress.status, SendStatus::Unconfirmed(_)))
+    }
+
+    /// Reads the inbox first and then the history, which is the way a prompt moves.
+    pub(crate) fn look_for_unconfirmed(&self, connection: &mut Connection) {
+        self.unconfirmed().for_each(|send| connection.need(Need::Inbox(send.session.clone())));
+    }
+
+    pub(crate) fn look_in_history_for_unconfirmed(
+        &self,
+        connection: &mut Connection,
+        session: &SessionId,
+    ) {
+        let ours = self.unconfirmed().filter(|send| send.session == *session);
+        let called_back = self.held_sends(session).filter_map(|send| send.replacing.clone());
+        for message in ours.map(|it| it.message.clone()).chain(called_back) {
+            connection.need(Need::Message(session.clone(), message));
+        }
+    }
 }
 
-impl State {
-    /// Sends input to a session, or with `None` to a new one, whose id is returned at once.
-    /// Some agents [replace](crate::Sessions::named_by_agent) that id.
-    ///
-    /// The picked agent and model and the environment are applied first. Sends to one session
-    /// leave in order. A queued one with other picks than the running task is
-    /// [held](Sending::is_held) until its turn.
-    pub fn send(&mut self, session: Option<&SessionId>, outgoing: Outgoing) -> (SessionId, SendId) {
+impl ComposerMut<'_> {
+    pub(crate) fn send(
+        &mut self,
+        session: Option<&SessionId>,
+        outgoing: Outgoing,
+    ) -> (SessionId, SendId) {
         let Outgoing { payload, delivery, replacing, picks } = outgoing;
         let picks = picks
-            .or_else(|| self.picks_of_entry(session?, replacing.as_ref()?))
-            .unwrap_or_else(|| self.shown_picks(session));
+            .or_else(|| self.picks().of_entry(session?, replacing.as_ref()?))
+            .unwrap_or_else(|| self.picks().shown(session));
         let session = session.cloned().unwrap_or_else(|| {
-            let id = self.new_session_id();
+            let id = self.connection.new_session_id();
             self.outbox.uncreated.insert(id.clone());
-            let remembered = self.remembered_model();
-            // What a host sends leaves the user's draft its picks.
-            let mut picks = match self.drafts.get(None).is_vacant() {
-                true => self.picks.remove(&None).unwrap_or_default(),
-                false => self.picks.get(&None).cloned().unwrap_or_default(),
-            };
-            picks.model = picks.model.or(remembered);
-            self.picks.insert(Some(id.clone()), picks);
+            let remembered = self.picks().remembered_model();
+            self.drafts.hand_picks_to(&id, remembered);
             id
         });
-        let replacing = replacing.map(|entry| self.give_up_calling_back(&session, entry));
-        let mut send = self.new_send(session.clone(), payload, delivery);
+        let replacing =
+            replacing.map(|entry| self.outbox.give_up_calling_back(self.inboxes, &session, entry));
+        let mut send = self.outbox.new_send(self.connection, session.clone(), payload, delivery);
         // A shell command runs without the model, and must not change that of a running task.
         let is_shell = matches!(send.payload, Payload::Shell(_));
         if !is_shell {
             send.picks = picks;
         }
         send.directory =
-            self.drafts.get(None).directory.clone().filter(|_| self.is_uncreated(&session));
-        let is_paused = self.queue_paused(&session);
+            self.drafts.get(None).directory.clone().filter(|_| self.outbox.is_uncreated(&session));
+        let is_paused = self.queue().is_paused(&session);
         let id = match replacing.as_ref().and_then(|entry| self.outbox.held_mut(entry)) {
             Some(held) => {
                 held.payload = send.payload;
@@ -290,7 +394,7 @@ impl State {
             }
             None => {
                 if replacing.is_none() && !is_shell {
-                    self.resume_held(&session, false);
+                    self.outbox.resume_held(&session, false);
                 }
                 let id = send.id;
                 let is_parked = is_paused && replacing.is_some();
@@ -298,59 +402,15 @@ impl State {
                 id
             }
         };
-        self.touch_saved();
-        self.wake();
+        self.outbox.saved_revision += 1;
+        self.connection.wake();
         (session, id)
-    }
-
-    fn new_send(&mut self, session: SessionId, payload: Payload, delivery: Delivery) -> Sending {
-        Sending {
-            id: SendId(self.random.u64(..)),
-            message: self.new_message_id(),
-            session,
-            payload,
-            delivery,
-            replacing: None,
-            picks: Picks::default(),
-            directory: None,
-            lost_folder: None,
-            order: self.next_order(),
-            is_held: false,
-            is_parked: false,
-            progress: Progress::default(),
-        }
-    }
-
-    fn next_order(&self) -> u64 {
-        let after_last = self.outbox.sends.last().map_or(0, |last| last.order.saturating_add(1));
-        self.now.as_millis().max(after_last)
-    }
-
-    /// A session's sends that the server is not known to have, oldest first.
-    pub fn sends<'a>(&'a self, session: &SessionId) -> impl Iterator<Item = &'a Sending> + use<'a> {
-        let session = session.clone();
-        self.all_sends().filter(move |send| send.session == session)
-    }
-
-    /// Every session's [`sends`](Self::sends).
-    pub fn all_sends(&self) -> impl Iterator<Item = &Sending> {
-        self.outbox.sends.iter()
-    }
-
-    /// One send; `None` once the server is known to have it.
-    pub fn sending(&self, id: SendId) -> Option<&Sending> {
-        self.all_sends().find(|send| send.id == id)
-    }
-
-    /// Whether a session was named by a send and is not known to exist yet.
-    pub fn is_uncreated(&self, id: &SessionId) -> bool {
-        self.outbox.is_uncreated(id)
     }
 
     /// Tries a send again. A prompt keeps its id, so the server takes it once, unless it was
     /// removed or reverted there meanwhile. An unconfirmed command or shell command may run twice.
     pub fn retry_send(&mut self, id: SendId) {
-        let fresh_id = self.new_message_id();
+        let fresh_id = self.connection.new_message_id();
         let Some(send) = self.outbox.get_mut(id) else { return };
         if send.progress.status == SendStatus::Underway {
             return;
@@ -364,64 +424,36 @@ impl State {
         }
         let may_have_arrived = send.progress.may_have_arrived;
         send.progress = Progress { may_have_arrived, ..Progress::default() };
-        self.touch_saved();
-        self.wake();
+        self.outbox.saved_revision += 1;
+        self.connection.wake();
     }
 
     /// Gives up a send that is not underway, and returns what it held.
     pub fn take_send(&mut self, id: SendId) -> Option<Payload> {
-        let is_it = |send: &Sending| send.id == id && send.progress.status != SendStatus::Underway;
-        let index = self.outbox.sends.iter().position(is_it)?;
-        self.touch_saved();
-        Some(self.outbox.sends.remove(index).payload)
+        self.outbox.take(id)
+    }
+}
+
+impl State {
+    /// Sends input to a session, or with `None` to a new one, whose id is returned at once.
+    /// Some agents [replace](crate::Sessions::named_by_agent) that id.
+    ///
+    /// The picked agent and model and the environment are applied first. Sends to one session
+    /// leave in order. A queued one with other picks than the running task is
+    /// [held](Sending::is_held) until its turn.
+    pub fn send(&mut self, session: Option<&SessionId>, outgoing: Outgoing) -> (SessionId, SendId) {
+        self.composer_mut().send(session, outgoing)
     }
 
-    pub(crate) fn confirm_send(&mut self, message: &MessageId) {
-        if let Some(index) = self.outbox.sends.iter().position(|send| send.message == *message) {
-            self.outbox.sends.remove(index);
-            self.touch_saved();
-        }
-    }
-
-    pub(crate) fn on_delivered(&mut self, message: &MessageId) {
-        self.confirm_send(message);
-        self.drop_held_copy(message);
+    /// One send; `None` once the server is known to have it.
+    pub fn sending(&self, id: SendId) -> Option<&Sending> {
+        self.outbox.get(id)
     }
 
     pub(crate) fn on_session_exists(&mut self, id: &SessionId) {
         if self.outbox.uncreated.remove(id) {
-            self.touch_saved();
-            self.reload_messages(id);
-        }
-    }
-
-    pub(crate) fn apply_to_outbox(&mut self, dated: &DatedEvent) {
-        match &dated.event {
-            SessionEvent::Enqueued(item) => self.confirm_send(&item.id),
-            SessionEvent::Appended(message) => self.confirm_send(&message.id),
-            SessionEvent::Delivered(id) => self.on_delivered(id),
-            SessionEvent::Cancelled(id) => self.confirm_send(id),
-            SessionEvent::RunEnded(end, _) => self.on_run_ended(&dated.session, end.outcome),
-            _ => {}
-        }
-    }
-
-    fn unconfirmed(&self) -> impl Iterator<Item = &Sending> {
-        self.all_sends().filter(|send| matches!(send.progress.status, SendStatus::Unconfirmed(_)))
-    }
-
-    /// Reads the inbox first and then the history, which is the way a prompt moves.
-    pub(crate) fn look_for_unconfirmed(&mut self) {
-        for session in self.unconfirmed().map(|send| send.session.clone()).collect::<Vec<_>>() {
-            self.need(Need::Inbox(session));
-        }
-    }
-
-    pub(crate) fn look_in_history_for_unconfirmed(&mut self, session: &SessionId) {
-        let ours = self.unconfirmed().filter(|send| send.session == *session);
-        let called_back = self.held_sends(session).filter_map(|send| send.replacing.clone());
-        for message in ours.map(|it| it.message.clone()).chain(called_back).collect::<Vec<_>>() {
-            self.need(Need::Message(session.clone(), message));
+            self.outbox.saved_revision += 1;
+            self.transcripts.reread(&mut self.connection, &self.outbox, id);
         }
     }
 }

@@ -3,30 +3,32 @@
 
 use super::Sending;
 use crate::{
-    State,
+    parts::{QueueMut, QueueRef},
     sending::{Delivery, MessageId, SessionId},
 };
 
-impl State {
+impl<'a> QueueRef<'a> {
     /// Whether the order of a session's queue can be changed now.
-    pub fn can_reorder_queue(&self, id: &SessionId) -> bool {
-        !self.queue_locked(id)
-            && !self.sends(id).any(Sending::is_moving)
-            && self.draft(Some(id)).editing().is_none()
+    pub fn can_reorder(self, id: &SessionId) -> bool {
+        !self.is_locked(id)
+            && !self.outbox.sends(id).any(Sending::is_moving)
+            && self.drafts.get(Some(id)).editing().is_none()
             // Sending a prompt again would make it final.
             && self.sessions.get(id).is_some_and(|session| session.revert.is_none())
     }
+}
 
+impl QueueMut<'_> {
     /// Moves a prompt to this `place` among those that wait for a task to end, if the queue
-    /// [can](Self::can_reorder_queue) be reordered.
-    pub fn reorder_queue(&mut self, id: &SessionId, item: &MessageId, place: usize) {
-        let queued = self.waiting(id).filter(|entry| entry.delivery == Delivery::Queue);
+    /// [can](QueueRef::can_reorder) be reordered.
+    pub fn reorder(&mut self, id: &SessionId, item: &MessageId, place: usize) {
+        let queued = self.queue().waiting(id).filter(|entry| entry.delivery == Delivery::Queue);
         let mut entries: Vec<_> = queued
             .map(|it| (it.id.clone(), it.is_held, it.prompt().into_owned()))
             .enumerate()
             .collect();
         let from = entries.iter().position(|(_, (id, ..))| id == item);
-        let Some(from) = from.filter(|from| *from != place && self.can_reorder_queue(id)) else {
+        let Some(from) = from.filter(|from| *from != place && self.queue().can_reorder(id)) else {
             return;
         };
         let moved = entries.remove(from);
@@ -37,20 +39,23 @@ impl State {
         let stays = |(was, (_, is_held, _)): &(usize, (_, bool, _))| {
             !is_held && last.replace(*was) < Some(*was)
         };
-        let is_paused = self.queue_paused(id);
+        let is_paused = self.queue().is_paused(id);
         for (_, (entry, is_held, prompt)) in entries.into_iter().skip_while(stays) {
             let mut send = match is_held {
                 true => self.outbox.sends.extract_if(.., |send| send.message == entry).next(),
                 false => {
-                    Some(Sending { is_parked: is_paused, ..self.held_copy(id, entry, prompt) })
+                    let picks = self.picks().on_server(id);
+                    let copy = self.outbox.held_copy(self.connection, id, entry, prompt);
+                    Some(Sending { is_parked: is_paused, picks, ..copy })
                 }
             };
             send.iter_mut().for_each(|send| {
-                (send.order, send.progress.is_stored) = (self.next_order(), false)
+                (send.order, send.progress.is_stored) =
+                    (self.outbox.next_order(self.connection.now()), false)
             });
             self.outbox.sends.extend(send);
         }
-        self.touch_saved();
-        self.wake();
+        self.outbox.saved_revision += 1;
+        self.connection.wake();
     }
 }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Payload, Progress, SendId, SendStatus, Sending};
+use super::{Outbox, Payload, Progress, SendId, SendStatus, Sending};
 use crate::{
     State,
     backend::{Error, ErrorKind},
     model::Delivery,
+    parts::SavedRef,
     saved::Bulk,
 };
 
@@ -34,38 +35,46 @@ impl Sending {
     }
 }
 
-impl State {
-    /// Whether a send waits to be saved. Call [`sync`](Self::sync) at once, so that a crash can
+impl Outbox {
+    pub(crate) fn forget_resting_send(&mut self, id: SendId) {
+        self.sends.retain(|send| send.id != id || send.is_in_hand());
+    }
+}
+
+impl<'a> SavedRef<'a> {
+    /// Whether a send waits to be saved. Call [`sync`](State::sync) at once, so that a crash can
     /// neither lose it nor bring it back as a draft.
-    pub fn waits_for_sync(&self) -> bool {
+    pub fn waits_for_sync(self) -> bool {
         let is_waiting = |send: &Sending| {
             send.progress.status == SendStatus::Underway && !send.progress.is_stored
         };
-        self.synced.is_in_use && (self.synced.is_urgent || self.all_sends().any(is_waiting))
+        self.synced.is_in_use() && (self.synced.is_urgent() || self.outbox.all().any(is_waiting))
     }
+}
 
+impl State {
     pub(super) fn is_free_to_leave(&mut self, id: SendId) -> bool {
-        let (now, is_synced) = (self.now, self.synced.is_in_use);
+        let (now, is_synced) = (self.connection.now(), self.synced.is_in_use());
         let Some(Sending { progress, .. }) = self.outbox.get_mut(id) else { return false };
         let until = *progress.waits_until.get_or_insert(now + LONGEST_WAIT);
         progress.is_stored |= !is_synced || until <= now;
         let is_free = progress.is_stored;
         if !is_free {
-            self.wake_at(until);
+            self.connection.wake_at(until);
         }
         is_free
     }
 
     pub(crate) fn release_stored_sends(&mut self) {
-        if self.waits_for_sync() {
-            self.wake();
+        if self.saved().waits_for_sync() {
+            self.connection.wake();
         }
         self.outbox.sends.iter_mut().for_each(|send| send.progress.is_stored = true);
     }
 
     /// A held send comes back paused. Any other may have left after it was saved.
     pub(crate) fn reopen_send(&mut self, mut send: Sending, creates_session: bool) {
-        if self.sending(send.id).is_some_and(Sending::is_in_hand) {
+        if self.outbox.get(send.id).is_some_and(Sending::is_in_hand) {
             return;
         }
         send.progress.is_paused = send.is_held;
@@ -83,9 +92,5 @@ impl State {
         let sends = &mut self.outbox.sends;
         sends.retain(|other| other.id != send.id);
         sends.insert(sends.partition_point(|other| other.order <= send.order), send);
-    }
-
-    pub(crate) fn forget_resting_send(&mut self, id: SendId) {
-        self.outbox.sends.retain(|send| send.id != id || send.is_in_hand());
     }
 }

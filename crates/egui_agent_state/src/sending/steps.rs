@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::{Payload, SendId, SendStatus, Sending};
+use super::{Outbox, Payload, SendId, SendStatus, Sending};
 use crate::{
     Link, State,
     backend::{Capability, Error, ErrorKind, Reply, Request},
@@ -13,11 +13,19 @@ use crate::{
     model::{Delivery, MessageId, ModelRef, SessionId},
 };
 
+impl Outbox {
+    pub(super) fn edit(&mut self, id: SendId, change: impl FnOnce(&mut Sending)) {
+        if let Some(send) = self.get_mut(id) {
+            change(send);
+        }
+    }
+}
+
 impl State {
     /// Starts the next request of each session's oldest send that can go on.
     pub(crate) fn advance_sends(&mut self) {
-        self.fit_ids_to_server();
-        self.follow_moves();
+        self.outbox.fit_ids_to_server(&self.connection);
+        self.outbox.follow_moves(&self.sessions);
         let mut waiting = HashSet::new();
         while let Some(send) = self.next_send(&waiting) {
             match self.link().clone() {
@@ -34,12 +42,17 @@ impl State {
         }
     }
 
+    /// Whether a prompt must wait, so that it does not overtake a revert or a move.
+    pub(crate) fn is_held_up(&self, session: &SessionId) -> bool {
+        self.reverts.is_agreed(session) || self.writes.holds_up(session)
+    }
+
     fn next_send(&self, waiting: &HashSet<SessionId>) -> Option<Sending> {
         let is_free = |session| {
             !waiting.contains(session)
-                && !self.reverts.holds_up(session)
-                && !self.is_queue_changing(session)
-                && self.sends(session).all(|it| !it.progress.in_flight)
+                && !self.is_held_up(session)
+                && !self.inboxes.is_changing(session)
+                && self.outbox.sends(session).all(|it| !it.progress.in_flight)
         };
         let mut ready =
             self.outbox.sends.iter().filter(|send| send.can_advance() && is_free(&send.session));
@@ -52,14 +65,14 @@ impl State {
     /// the defaults.
     fn knows_catalog(&mut self, send: &Sending) -> bool {
         let session = Some(&send.session);
-        if !self.is_uncreated(&send.session) && send.picks.is_empty() {
+        if !self.outbox.is_uncreated(&send.session) && send.picks.is_empty() {
             return true;
         }
         let directory = send.directory.as_deref().or(self.directory_of(session));
         if let Some(directory) = directory.map(str::to_owned) {
-            self.need_catalog(directory);
+            self.catalogs.need(&mut self.connection, directory);
         }
-        self.catalog(session).is_some() || self.catalog_error(session).is_some()
+        self.picks().catalog(session).is_some() || self.picks().catalog_error(session).is_some()
     }
 
     /// The host's tools go first, so that the model has them from its first step.
@@ -70,13 +83,13 @@ impl State {
             return true;
         };
         let revision = send.progress.tools.unwrap_or_else(|| self.want_tools(&directory));
-        self.edit_send(send.id, |send| send.progress.tools = Some(revision));
+        self.outbox.edit(send.id, |send| send.progress.tools = Some(revision));
         self.are_tools_settled(&directory, revision)
     }
 
     fn take_step(&mut self, send: Sending) {
         let (id, session) = (send.id, send.session.clone());
-        let unusable = self.catalog(Some(&session)).filter(|it| it.lacks_provider);
+        let unusable = self.picks().catalog(Some(&session)).filter(|it| it.lacks_provider);
         let Picks { agent, model, mut options } = self.pending_picks(&send);
         if let Some(catalog) = unusable.filter(|_| !matches!(send.payload, Payload::Shell(_))) {
             let mut error = catalog.no_model();
@@ -88,8 +101,12 @@ impl State {
             self.create_session(id, session);
         } else if let Some(item) = send.replacing.clone() {
             // An earlier send may have called the entry back since the user edited it.
-            let item = if send.is_held { item } else { self.give_up_calling_back(&session, item) };
-            if self.remove_held(&item) {
+            let item = if send.is_held {
+                item
+            } else {
+                self.outbox.give_up_calling_back(&self.inboxes, &session, item)
+            };
+            if self.outbox.remove_held(&item) {
                 self.on_replaced_removed(id);
             } else {
                 self.remove_replaced(id, session, item);
@@ -113,7 +130,7 @@ impl State {
 
     /// Those of a send's picks that the server does not have.
     pub(super) fn pending_picks(&self, send: &Sending) -> Picks {
-        let present = self.picks_on_server(&send.session);
+        let present = self.picks().on_server(&send.session);
         let Picks { agent, model, mut options } = send.picks.clone();
         options.retain(|option, value| {
             !send.progress.has_options.contains(option)
@@ -140,7 +157,7 @@ impl State {
                 }
                 // Without the event, the reply may be older than the session's deletion.
                 if state.sessions.get(&session).is_none() {
-                    state.need(Need::Session(session.clone()));
+                    state.connection.need(Need::Session(session.clone()));
                 }
                 state.add_session(*created);
             }
@@ -152,28 +169,28 @@ impl State {
     fn set_agent(&mut self, id: SendId, session: SessionId, agent: String) {
         let request = Request::SetAgent { session: session.clone(), agent: agent.clone() };
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| send.progress.has_agent = true);
+            state.outbox.edit(id, |send| send.progress.has_agent = true);
             state.sessions.edit(&session, |it| it.agent = Some(agent));
             // Another client's change may have been reported before this answer.
-            state.need(Need::Session(session));
+            state.connection.need(Need::Session(session));
         });
     }
 
     fn set_model(&mut self, id: SendId, session: SessionId, model: ModelRef) {
         let request = Request::SetModel { session: session.clone(), model: model.clone() };
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| send.progress.has_model = true);
+            state.outbox.edit(id, |send| send.progress.has_model = true);
             state.sessions.edit(&session, |it| it.model = Some(model));
-            state.need(Need::Session(session));
+            state.connection.need(Need::Session(session));
         });
     }
 
     fn set_option(&mut self, id: SendId, session: SessionId, option: String, value: String) {
         let request = Request::set_option(session.clone(), option.clone(), value.clone());
         self.prepare(id, request, move |state, _| {
-            state.edit_send(id, |send| _ = send.progress.has_options.insert(option.clone()));
+            state.outbox.edit(id, |send| _ = send.progress.has_options.insert(option.clone()));
             state.sessions.edit(&session, |it| _ = it.options.insert(option, value));
-            state.need(Need::Session(session));
+            state.connection.need(Need::Session(session));
         });
     }
 
@@ -184,8 +201,8 @@ impl State {
             let look = Request::Message { session, id: item.clone() };
             state.step(id, look, move |state, found| match found {
                 Ok(_) => {
-                    state.drop_held_copy(&item);
-                    state.edit_send(id, |send| send.progress.status = SendStatus::TooLate);
+                    state.outbox.drop_held_copy(&item);
+                    state.outbox.edit(id, |send| send.progress.status = SendStatus::TooLate);
                 }
                 Err(error) if error.kind == ErrorKind::NotFound => state.on_replaced_removed(id),
                 Err(error) => state.fail_send(id, error),
@@ -194,19 +211,21 @@ impl State {
     }
 
     fn on_replaced_removed(&mut self, id: SendId) {
-        let Some(send) = self.sending(id) else { return };
+        let Some(send) = self.outbox.get(id) else { return };
         let session = send.session.clone();
         if let Some(old) = send.replacing.clone().filter(|_| send.is_held) {
             self.follow_called_back(&session, &old, send.message.clone());
         }
         // A prompt that was called back makes way for the send that it was called back for.
-        let makes_way =
-            self.sends(&session).any(|it| it.can_advance() && it.delivery == Delivery::Steer);
-        self.edit_send(id, |send| {
+        let makes_way = self
+            .outbox
+            .sends(&session)
+            .any(|it| it.can_advance() && it.delivery == Delivery::Steer);
+        self.outbox.edit(id, |send| {
             send.replacing = None;
             send.progress.is_due &= !makes_way;
         });
-        self.touch_saved();
+        self.outbox.saved_revision += 1;
     }
 
     /// An edit of a prompt that was called back is now one of its copy, which may run before it.
@@ -224,29 +243,28 @@ impl State {
             self.drop_applied_picks(&session);
         }
         if !matches!(payload, Payload::Shell(_)) {
-            self.outbox.prompted.insert(session.clone());
+            self.sessions.note_prompted(&session);
         }
         if is_parked {
-            self.inboxes.entry(session.clone()).or_default().parked.push(message.clone());
+            self.inboxes.park(&session, message.clone());
         }
         let request = match payload {
             Payload::Prompt(prompt) => {
                 Request::Prompt { session, id: message.clone(), prompt, delivery, is_parked }
             }
             Payload::Command { name, arguments, files } => {
-                let (agents, skills) = (Vec::new(), Vec::new());
-                Request::Command { session, name, arguments, files, agents, skills, delivery }
+                Request::Command { session, name, arguments, files, delivery }
             }
             Payload::Shell(command) => Request::Shell { session, id: message.clone(), command },
         };
         self.step(id, request, move |state, outcome| match outcome {
             Ok(_) => {
-                state.confirm_send(&message);
+                state.outbox.confirm(&message);
                 switched.into_iter().for_each(|session| state.on_command_received(session));
             }
             Err(error) => {
                 let is_uncertain = error.kind.is_uncertain();
-                state.edit_send(id, |send| send.progress.may_have_arrived |= is_uncertain);
+                state.outbox.edit(id, |send| send.progress.may_have_arrived |= is_uncertain);
                 state.fail_send(id, error);
             }
         });
@@ -254,29 +272,29 @@ impl State {
 
     /// The next send must know what the command has made of the session.
     fn on_command_received(&mut self, session: SessionId) {
-        self.need(Need::Session(session.clone()));
-        self.call(Request::Session { session: session.clone() }, move |state, outcome| {
-            let is_mirrored = match (outcome, state.sessions.get(&session)) {
-                (Ok(Reply::Session(theirs)), Some(ours)) => {
-                    (&theirs.agent, &theirs.model) == (&ours.agent, &ours.model)
+        self.connection.need(Need::Session(session.clone()));
+        self.connection.call(
+            Request::Session { session: session.clone() },
+            move |state, outcome| {
+                let is_mirrored = match (outcome, state.sessions.get(&session)) {
+                    (Ok(Reply::Session(theirs)), Some(ours)) => {
+                        (&theirs.agent, &theirs.model) == (&ours.agent, &ours.model)
+                    }
+                    _ => false,
+                };
+                if is_mirrored && state.outbox.sends(&session).next().is_none() {
+                    state.drop_applied_picks(&session);
                 }
-                _ => false,
-            };
-            if is_mirrored && state.sends(&session).next().is_none() {
-                state.drop_applied_picks(&session);
-            }
-        });
+            },
+        );
     }
 
     /// From here on the pickers follow the session again, unless the user has picked anew or a
     /// held send will change the session once more.
     fn drop_applied_picks(&mut self, session: &SessionId) {
-        let present = self.picks_on_server(session);
-        if self.held_sends(session).next().is_none()
-            && let Some(picks) = self.picks.get_mut(&Some(session.clone()))
-        {
-            *picks = std::mem::take(picks).beyond(&present);
-            self.touch_saved();
+        let present = self.picks().on_server(session);
+        if self.outbox.held_sends(session).next().is_none() {
+            self.drafts.change_picks(session, |picks| picks.beyond(&present));
         }
     }
 
@@ -299,9 +317,9 @@ impl State {
         request: Request,
         then: impl FnOnce(&mut Self, Result<Reply, Error>) + Send + 'static,
     ) {
-        self.edit_send(id, |send| send.progress.in_flight = true);
-        self.call(request, move |state, outcome| {
-            state.edit_send(id, |send| send.progress.in_flight = false);
+        self.outbox.edit(id, |send| send.progress.in_flight = true);
+        self.connection.call(request, move |state, outcome| {
+            state.outbox.edit(id, |send| send.progress.in_flight = false);
             then(state, outcome);
         });
     }
@@ -316,31 +334,27 @@ impl State {
         let (was_edit, had_turn) = (send.replacing.is_some(), send.progress.has_turn);
         if send.progress.may_have_arrived {
             send.progress.status = SendStatus::Unconfirmed(error);
-            self.need(Need::Inbox(session.clone()));
+            self.connection.need(Need::Inbox(session.clone()));
         } else {
             send.progress.status = SendStatus::Failed(error);
         }
         // Its picks may have arrived all the same.
         if had_turn && self.supports(Capability::Queue) {
-            self.need(Need::Session(session.clone()));
+            self.connection.need(Need::Session(session.clone()));
         }
         if was_edit {
-            self.doubt_queue(&session);
+            self.queue_mut().doubt(&session);
         }
     }
 
     /// They were meant to follow a move or a revert that may not have happened.
     pub(crate) fn fail_waiting_sends(&mut self, session: &SessionId, error: &Error) {
-        let waiting =
-            self.sends(session).filter(|send| send.can_advance() && !send.progress.in_flight);
+        let waiting = self
+            .outbox
+            .sends(session)
+            .filter(|send| send.can_advance() && !send.progress.in_flight);
         for id in waiting.map(Sending::id).collect::<Vec<_>>() {
             self.fail_send(id, error.clone());
-        }
-    }
-
-    pub(super) fn edit_send(&mut self, id: SendId, change: impl FnOnce(&mut Sending)) {
-        if let Some(send) = self.outbox.get_mut(id) {
-            change(send);
         }
     }
 }

@@ -2,17 +2,19 @@
 //! whole session, so a queued prompt with another pair is held here until its turn. So is a
 //! command that may bring a pair of its own, since the server switches as soon as it gets that.
 
-use super::{Payload, Progress, SendId, Sending, ids::successor};
+use super::{Outbox, Payload, Progress, SendId, Sending, ids::successor};
 use crate::{
     State,
     backend::{Capability, Error, Reply, Request},
     catalog::Picks,
-    connection::{Need, unexpected_reply},
+    connection::{Connection, Need, unexpected_reply},
     model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, Prompt, SessionId},
     notices::{Operation, Problem},
+    parts::PicksRef,
+    queue::Inboxes,
 };
 
-impl State {
+impl Outbox {
     /// A session's held sends, in the order in which they will leave.
     pub(crate) fn held_sends<'a>(
         &'a self,
@@ -21,125 +23,19 @@ impl State {
         self.sends(session).filter(|send| send.is_held)
     }
 
-    pub(super) fn may_switch(&self, send: &Sending) -> bool {
-        let Payload::Command { name, .. } = &send.payload else { return false };
-        self.catalog(Some(&send.session)).is_none_or(|catalog| {
-            catalog.commands.iter().any(|command| command.name == *name && command.may_switch)
-        })
-    }
-
-    fn changes_picks(&self, send: &Sending) -> bool {
-        self.may_switch(send) || !self.pending_picks(send).is_empty()
-    }
-
-    /// What a waiting prompt will run with.
-    pub(crate) fn picks_of_entry(&self, session: &SessionId, entry: &MessageId) -> Option<Picks> {
-        let is_it =
-            |it: &&Sending| it.message == *entry || it.is_held && it.replacing() == Some(entry);
-        let own = self.sends(session).find(is_it).map(|send| send.picks.clone());
-        let is_on_server = || self.queue(session).any(|(item, _)| item.id == *entry);
-        own.or_else(|| is_on_server().then(|| self.picks_on_server(session)))
-    }
-
-    /// Lets `send` go on, holds it, or asks the server which of the two is right.
-    pub(super) fn find_turn(&mut self, send: &Sending) {
-        let (id, session) = (send.id, send.session.clone());
-        let is_behind_held =
-            self.sends(&session).take_while(|other| other.id != id).any(|other| other.is_held)
-                || self.held_sends(&session).any(|other| other.delivery == Delivery::Steer);
-        let can_wait =
-            self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
-        if can_wait && send.delivery == Delivery::Queue && is_behind_held {
-            return self.hold(id);
-        }
-        let is_mirror_current = self.sessions.get(&session).is_some()
-            && !self.needs.is_owed(&Need::Sessions)
-            && !self.needs.is_owed(&Need::Session(session.clone()));
-        if !can_wait || is_mirror_current && !self.changes_picks(send) {
-            return self.give_turn(id);
-        }
-        self.edit_send(id, |send| (send.progress.is_due, send.progress.in_flight) = (false, true));
-        self.snapshot(Request::Session { session }, move |state, outcome, missed| {
-            state.edit_send(id, |send| send.progress.in_flight = false);
-            match outcome {
-                Ok(Reply::Session(session)) => {
-                    state.absorb_session(*session, missed);
-                    state.look_at_queue(id);
-                }
-                other => state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
-            }
-        });
-    }
-
-    /// The mirror may not show a prompt that the server has just accepted. The inbox is read
-    /// first, since what leaves it makes the session busy.
-    fn look_at_queue(&mut self, id: SendId) {
-        let Some(send) = self.sending(id) else { return };
-        if !self.changes_picks(send) {
-            return self.give_turn(id);
-        }
-        let session = send.session.clone();
-        self.step(id, Request::Inbox { session: session.clone() }, move |state, inbox| {
-            let items = match inbox {
-                Ok(Reply::Inbox(items)) => items,
-                other => return state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
-            };
-            items.iter().for_each(|item| state.confirm_send(&item.id));
-            state.step(id, Request::ActiveSessions, move |state, active| match active {
-                Ok(Reply::ActiveSessions(busy)) => {
-                    state.settle_turn(id, items, busy.contains(&session));
-                }
-                other => state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
-            });
-        });
-    }
-
-    fn settle_turn(&mut self, id: SendId, mut items: Vec<InboxItem>, is_busy: bool) {
-        let Some(send) = self.sending(id).cloned() else { return };
-        items.retain(|item| {
-            matches!(item.content, InboxContent::User(_))
-                && !self.is_being_removed(&send.session, &item.id)
-        });
-        if send.delivery == Delivery::Queue && (is_busy || !items.is_empty()) {
-            // Otherwise the run has ended meanwhile, and the answers may be older than that.
-            if !send.progress.is_due {
-                self.hold(id);
-            }
-            return;
-        }
-        // A waiting steer is part of the running task, which this send is meant to change.
-        items.retain(|item| item.delivery == Delivery::Queue || !is_busy);
-        // The last goes first, so that whatever the server starts meanwhile is next in line.
-        items.sort_by_key(|item| item.delivery == Delivery::Queue);
-        match items.pop() {
-            Some(InboxItem { id: entry, content: InboxContent::User(prompt), .. }) => {
-                self.edit_send(id, |send| send.progress.is_due = true);
-                self.call_back(&send.session, entry, prompt);
-            }
-            _ => self.give_turn(id),
-        }
-    }
-
-    /// Takes a waiting prompt off the server, where it would run with another send's picks.
-    fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
-        let mut send = self.held_copy(session, entry, prompt);
-        let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
-        send.order = first.unwrap_or(send.order);
-        self.outbox.sends.insert(0, send);
-        self.touch_saved();
-    }
-
     /// A send that takes a waiting prompt off the server, and brings it again in its turn.
     pub(super) fn held_copy(
         &mut self,
+        connection: &mut Connection,
         session: &SessionId,
         entry: MessageId,
         prompt: Prompt,
     ) -> Sending {
-        let mut send = self.new_send(session.clone(), Payload::Prompt(prompt), Delivery::Queue);
+        let mut send =
+            self.new_send(connection, session.clone(), Payload::Prompt(prompt), Delivery::Queue);
         (send.id, send.message) = successor(&entry);
-        self.outbox.sends.retain(|other| other.id != send.id);
-        send.picks = self.picks_on_server(session);
+        self.sends.retain(|other| other.id != send.id);
+
         send.replacing = Some(entry);
         send.is_held = true;
         send.progress.is_due = true;
@@ -148,9 +44,14 @@ impl State {
 
     /// The user edits or removes an entry, so no copy of it may run. Returns the id that the
     /// entry has now, or on the server while it may still be there.
-    pub(crate) fn give_up_calling_back(&mut self, session: &SessionId, id: MessageId) -> MessageId {
+    pub(crate) fn give_up_calling_back(
+        &mut self,
+        inboxes: &Inboxes,
+        session: &SessionId,
+        id: MessageId,
+    ) -> MessageId {
         let returning = successor(&id).1;
-        let has_returned = self.queue(session).any(|(item, _)| item.id == returning);
+        let has_returned = inboxes.has_prompt(session, &returning);
         let send = self.sends(session).find(|it| it.message == id || it.message == returning);
         let entry = match send {
             Some(Sending { is_held: true, replacing: Some(entry), .. }) => entry.clone(),
@@ -165,23 +66,179 @@ impl State {
     /// Forgets the copy of a prompt that ran before it could be called back.
     pub(super) fn drop_held_copy(&mut self, entry: &MessageId) {
         let is_copy = |send: &mut Sending| send.is_held && send.replacing.as_ref() == Some(entry);
-        if self.outbox.sends.extract_if(.., is_copy).count() > 0 {
-            self.touch_saved();
+        if self.sends.extract_if(.., is_copy).count() > 0 {
+            self.saved_revision += 1;
         }
+    }
+
+    pub(super) fn on_run_ended(&mut self, session: &SessionId, outcome: Outcome) {
+        // A stop pauses the queue.
+        if outcome != Outcome::Interrupted {
+            for send in self.of(session).filter(|send| !send.progress.is_paused) {
+                send.progress.is_due = true;
+            }
+        }
+    }
+
+    /// Lets held sends follow the next run, or with `at_once` leave as soon as they can.
+    pub(crate) fn resume_held(&mut self, session: &SessionId, at_once: bool) {
+        for send in self.of(session).filter(|send| send.is_held) {
+            send.progress.is_paused = false;
+            send.progress.is_due |= at_once;
+        }
+    }
+
+    /// Whether there was such a held send.
+    pub(crate) fn set_held_delivery(&mut self, message: &MessageId, delivery: Delivery) -> bool {
+        let Some(send) = self.held_mut(message) else { return false };
+        send.delivery = delivery;
+        send.progress.is_due = delivery == Delivery::Steer;
+        send.progress.is_paused &= delivery != Delivery::Steer;
+        self.saved_revision += 1;
+        true
+    }
+
+    /// Whether there was such a held send.
+    pub(crate) fn remove_held(&mut self, message: &MessageId) -> bool {
+        let is_held = self.held_mut(message).is_some();
+        if is_held {
+            self.confirm(message);
+        }
+        is_held
+    }
+}
+
+impl<'a> PicksRef<'a> {
+    /// What a waiting prompt will run with.
+    pub(crate) fn of_entry(self, session: &SessionId, entry: &MessageId) -> Option<Picks> {
+        let is_it =
+            |it: &&Sending| it.message == *entry || it.is_held && it.replacing() == Some(entry);
+        let own = self.outbox.sends(session).find(is_it).map(|send| send.picks.clone());
+        let is_on_server = || self.inboxes.has_prompt(session, entry);
+        own.or_else(|| is_on_server().then(|| self.on_server(session)))
+    }
+}
+
+impl State {
+    pub(super) fn may_switch(&self, send: &Sending) -> bool {
+        let Payload::Command { name, .. } = &send.payload else { return false };
+        self.picks().catalog(Some(&send.session)).is_none_or(|catalog| {
+            catalog.commands.iter().any(|command| command.name == *name && command.may_switch)
+        })
+    }
+
+    fn changes_picks(&self, send: &Sending) -> bool {
+        self.may_switch(send) || !self.pending_picks(send).is_empty()
+    }
+
+    /// Lets `send` go on, holds it, or asks the server which of the two is right.
+    pub(super) fn find_turn(&mut self, send: &Sending) {
+        let (id, session) = (send.id, send.session.clone());
+        let is_behind_held = self
+            .outbox
+            .sends(&session)
+            .take_while(|other| other.id != id)
+            .any(|other| other.is_held)
+            || self.outbox.held_sends(&session).any(|other| other.delivery == Delivery::Steer);
+        let can_wait =
+            self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
+        if can_wait && send.delivery == Delivery::Queue && is_behind_held {
+            return self.hold(id);
+        }
+        let is_mirror_current = self.sessions.get(&session).is_some()
+            && !self.connection.is_owed(&Need::Sessions)
+            && !self.connection.is_owed(&Need::Session(session.clone()));
+        if !can_wait || is_mirror_current && !self.changes_picks(send) {
+            return self.give_turn(id);
+        }
+        self.outbox
+            .edit(id, |send| (send.progress.is_due, send.progress.in_flight) = (false, true));
+        self.connection.snapshot(Request::Session { session }, move |state, outcome, missed| {
+            state.outbox.edit(id, |send| send.progress.in_flight = false);
+            match outcome {
+                Ok(Reply::Session(session)) => {
+                    state.absorb_session(*session, missed);
+                    state.look_at_queue(id);
+                }
+                other => state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
+            }
+        });
+    }
+
+    /// The mirror may not show a prompt that the server has just accepted. The inbox is read
+    /// first, since what leaves it makes the session busy.
+    fn look_at_queue(&mut self, id: SendId) {
+        let Some(send) = self.outbox.get(id) else { return };
+        if !self.changes_picks(send) {
+            return self.give_turn(id);
+        }
+        let session = send.session.clone();
+        self.step(id, Request::Inbox { session: session.clone() }, move |state, inbox| {
+            let items = match inbox {
+                Ok(Reply::Inbox(items)) => items,
+                other => return state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
+            };
+            items.iter().for_each(|item| state.outbox.confirm(&item.id));
+            state.step(id, Request::ActiveSessions, move |state, active| match active {
+                Ok(Reply::ActiveSessions(busy)) => {
+                    state.settle_turn(id, items, busy.contains(&session));
+                }
+                other => state.fail_send(id, other.err().unwrap_or_else(unexpected_reply)),
+            });
+        });
+    }
+
+    fn settle_turn(&mut self, id: SendId, mut items: Vec<InboxItem>, is_busy: bool) {
+        let Some(send) = self.outbox.get(id).cloned() else { return };
+        items.retain(|item| {
+            matches!(item.content, InboxContent::User(_))
+                && !self.inboxes.is_being_removed(&send.session, &item.id)
+        });
+        if send.delivery == Delivery::Queue && (is_busy || !items.is_empty()) {
+            // Otherwise the run has ended meanwhile, and the answers may be older than that.
+            if !send.progress.is_due {
+                self.hold(id);
+            }
+            return;
+        }
+        // A waiting steer is part of the running task, which this send is meant to change.
+        items.retain(|item| item.delivery == Delivery::Queue || !is_busy);
+        // The last goes first, so that whatever the server starts meanwhile is next in line.
+        items.sort_by_key(|item| item.delivery == Delivery::Queue);
+        match items.pop() {
+            Some(InboxItem { id: entry, content: InboxContent::User(prompt), .. }) => {
+                self.outbox.edit(id, |send| send.progress.is_due = true);
+                self.call_back(&send.session, entry, prompt);
+            }
+            _ => self.give_turn(id),
+        }
+    }
+
+    /// Takes a waiting prompt off the server, where it would run with another send's picks.
+    fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
+        let picks = self.picks().on_server(session);
+        let mut send = Sending {
+            picks,
+            ..self.outbox.held_copy(&mut self.connection, session, entry, prompt)
+        };
+        let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
+        send.order = first.unwrap_or(send.order);
+        self.outbox.sends.insert(0, send);
+        self.outbox.saved_revision += 1;
     }
 
     pub(super) fn hold(&mut self, id: SendId) {
         self.note_picks(id);
-        self.edit_send(id, |send| {
+        self.outbox.edit(id, |send| {
             send.is_held = true;
             send.is_parked = false;
             (send.progress.is_due, send.progress.has_folder) = (false, false);
         });
-        self.touch_saved();
+        self.outbox.saved_revision += 1;
     }
 
     pub(super) fn give_turn(&mut self, id: SendId) {
-        let Some(session) = self.sending(id).map(|send| send.session.clone()) else { return };
+        let Some(session) = self.outbox.get(id).map(|send| send.session.clone()) else { return };
         // A retry can come between the steps of a later send, which must then look again.
         for Sending { progress, .. } in self.outbox.of(&session) {
             (progress.has_turn, progress.has_agent, progress.has_model) = (false, false, false);
@@ -189,40 +246,41 @@ impl State {
         }
         self.note_picks(id);
         self.keep_shown_picks(id);
-        self.edit_send(id, |send| {
+        self.outbox.edit(id, |send| {
             if std::mem::take(&mut send.is_held) {
                 let Progress { may_have_arrived, has_folder, .. } = send.progress;
                 send.progress = Progress { may_have_arrived, has_folder, ..Progress::default() };
             }
             (send.progress.has_turn, send.lost_folder) = (true, None);
         });
-        self.touch_saved();
+        self.outbox.saved_revision += 1;
     }
 
     /// Pickers that follow the session stay as they are when a send changes it.
     fn keep_shown_picks(&mut self, id: SendId) {
-        let Some(send) = self.sending(id) else { return };
+        let Some(send) = self.outbox.get(id) else { return };
         let (session, may_switch) = (send.session.clone(), self.may_switch(send));
-        let (mut kept, pending) = (self.picks_on_server(&session), self.pending_picks(send));
+        let (mut kept, pending) = (self.picks().on_server(&session), self.pending_picks(send));
         kept.agent.take_if(|_| !may_switch && pending.agent.is_none());
         kept.model.take_if(|_| !may_switch && pending.model.is_none());
         kept.options.retain(|option, _| pending.options.contains_key(option));
-        let picks = self.picks.entry(Some(session)).or_default();
-        kept.overlay(std::mem::take(picks));
-        *picks = kept;
+        self.drafts.change_picks(&session, |picks| {
+            kept.overlay(picks);
+            kept
+        });
     }
 
     /// Fills in the picks of a send that was made before its session was known.
     fn note_picks(&mut self, id: SendId) {
-        let Some(send) = self.sending(id) else { return };
+        let Some(send) = self.outbox.get(id) else { return };
         if !matches!(send.payload, Payload::Shell(_)) {
             let session = Some(&send.session);
             let Picks { agent, model, options: picked } = send.picks.clone();
-            let mut options = self.picks_on_server(&send.session).options;
+            let mut options = self.picks().on_server(&send.session).options;
             options.extend(picked);
-            let agent = agent.or_else(|| self.agent_on_server(session));
-            let model = model.or_else(|| self.model_on_server(session, agent.clone()));
-            self.edit_send(id, |send| send.picks = Picks { agent, model, options });
+            let agent = agent.or_else(|| self.picks().agent_on_server(session));
+            let model = model.or_else(|| self.picks().model_on_server(session, agent.clone()));
+            self.outbox.edit(id, |send| send.picks = Picks { agent, model, options });
         }
     }
 
@@ -233,56 +291,18 @@ impl State {
         let (session, is_copy) = (send.session.clone(), send.replacing.is_some());
         // It would otherwise be listed first, and run later.
         if std::mem::replace(&mut send.delivery, Delivery::Queue) == Delivery::Steer {
-            self.notify(&session, Problem::Failed(Operation::ChangeQueue, error.clone()));
-            self.touch_saved();
+            self.writes.notify(&session, Problem::Failed(Operation::ChangeQueue, error.clone()));
+            self.outbox.saved_revision += 1;
         }
         if is_copy {
-            self.doubt_queue(&session);
+            self.queue_mut().doubt(&session);
             let is_next = |send: &&Sending| {
                 send.can_advance() && send.delivery == Delivery::Steer && send.id != id
             };
-            let next = self.sends(&session).find(is_next).map(Sending::id);
+            let next = self.outbox.sends(&session).find(is_next).map(Sending::id);
             if let Some(next) = next {
                 self.fail_send(next, error);
             }
         }
-    }
-
-    pub(super) fn on_run_ended(&mut self, session: &SessionId, outcome: Outcome) {
-        // A stop pauses the queue.
-        if outcome != Outcome::Interrupted {
-            for send in self.outbox.of(session).filter(|send| !send.progress.is_paused) {
-                send.progress.is_due = true;
-            }
-        }
-    }
-
-    /// Lets held sends follow the next run, or with `at_once` leave as soon as they can.
-    pub(crate) fn resume_held(&mut self, session: &SessionId, at_once: bool) {
-        for send in self.outbox.of(session).filter(|send| send.is_held) {
-            send.progress.is_paused = false;
-            send.progress.is_due |= at_once;
-        }
-        self.wake();
-    }
-
-    /// Whether there was such a held send.
-    pub(crate) fn set_held_delivery(&mut self, message: &MessageId, delivery: Delivery) -> bool {
-        let Some(send) = self.outbox.held_mut(message) else { return false };
-        send.delivery = delivery;
-        send.progress.is_due = delivery == Delivery::Steer;
-        send.progress.is_paused &= delivery != Delivery::Steer;
-        self.touch_saved();
-        self.wake();
-        true
-    }
-
-    /// Whether there was such a held send.
-    pub(crate) fn remove_held(&mut self, message: &MessageId) -> bool {
-        let is_held = self.outbox.held_mut(message).is_some();
-        if is_held {
-            self.confirm_send(message);
-        }
-        is_held
     }
 }

@@ -1,21 +1,97 @@
 //! What a user does to a whole session.
 
-use crate::{State, backend::Request, connection::Need, model::SessionId, notices::Operation};
+use crate::{
+    State,
+    backend::Request,
+    connection::Need,
+    model::{MessageId, SessionId},
+    notices::Operation,
+    parts::SessionsMut,
+};
+
+impl SessionsMut<'_> {
+    /// Records, on the server too, that the end of the last run has been seen.
+    pub fn mark_viewed(&mut self, id: &SessionId) {
+        let unseen = self.sessions.get(id).filter(|it| it.idle > it.viewed).and_then(|it| it.idle);
+        if let Some(idle) = unseen.filter(|_| self.connection.is_online()) {
+            // Set at once, so that drawing sends this only once whatever the answer.
+            self.sessions.edit(id, |session| session.viewed = Some(idle));
+            self.connection.call(Request::MarkViewed { session: id.clone(), idle }, |_, _| {});
+        }
+    }
+
+    /// Lets the agent go on while the commands that it is waiting for keep running.
+    pub fn send_to_background(&mut self, id: &SessionId) {
+        self.writes.send(
+            self.connection,
+            Operation::Background,
+            id,
+            Request::background(id.clone()),
+            |_, _| {},
+        );
+    }
+
+    /// Has the agent replace a session's context with a summary.
+    pub fn compact(&mut self, id: &SessionId) {
+        self.writes.send(
+            self.connection,
+            Operation::Compact,
+            id,
+            Request::Compact { session: id.clone() },
+            |_, _| {},
+        );
+    }
+
+    /// The fork that was just made of a session, once, for the view that shows the original.
+    pub fn take_fork_of(&mut self, original: &SessionId) -> Option<SessionId> {
+        self.sessions.last_fork.take_if(|(from, _)| from == original).map(|(_, fork)| fork)
+    }
+
+    /// Hides a message and all after it without asking. [`Revert`](crate::Revert) asks first.
+    pub fn stage_revert(&mut self, session: &SessionId, from: &MessageId, files: bool) {
+        let request = Request::StageRevert { session: session.clone(), from: from.clone(), files };
+        self.writes.send(
+            self.connection,
+            Operation::Revert(from.clone()),
+            session,
+            request,
+            |_, _| {},
+        );
+    }
+
+    /// Takes a staged revert back without asking.
+    pub fn clear_revert(&mut self, session: &SessionId) {
+        self.writes.send(
+            self.connection,
+            Operation::Redo,
+            session,
+            Request::clear_revert(session.clone()),
+            |_, _| {},
+        );
+    }
+
+    /// Reads a session, its newest messages, its queue and its requests again.
+    pub fn reload(&mut self, id: &SessionId) {
+        if self.outbox.is_uncreated(id) {
+            return;
+        }
+        self.connection.need(Need::Active);
+        self.connection.need(Need::Session(id.clone()));
+        self.connection.need(Need::Asks(id.clone()));
+        self.transcripts.reread(self.connection, self.outbox, id);
+    }
+}
 
 impl State {
     /// Interrupts the session's run. Nothing is undone, and waiting prompts stay.
     pub fn stop(&mut self, id: &SessionId) {
-        self.write(Operation::Stop, id, Request::Interrupt { session: id.clone() }, |_, _| {});
-    }
-
-    /// Records, on the server too, that the end of the last run has been seen.
-    pub fn mark_viewed(&mut self, id: &SessionId) {
-        let unseen = self.sessions.get(id).filter(|it| it.idle > it.viewed).and_then(|it| it.idle);
-        if let Some(idle) = unseen.filter(|_| self.is_online()) {
-            // Set at once, so that drawing sends this only once whatever the answer.
-            self.sessions.edit(id, |session| session.viewed = Some(idle));
-            self.call(Request::MarkViewed { session: id.clone(), idle }, |_, _| {});
-        }
+        self.writes.send(
+            &mut self.connection,
+            Operation::Stop,
+            id,
+            Request::Interrupt { session: id.clone() },
+            |_, _| {},
+        );
     }
 
     /// Gives a session a title. A failure becomes a [notice](Self::notices).
@@ -23,7 +99,13 @@ impl State {
         let title = title.into().trim().to_owned();
         if !title.is_empty() && self.sessions.get(id).is_some_and(|it| it.title != title) {
             let request = Request::Rename { session: id.clone(), title: title.clone() };
-            self.write(Operation::Rename(title), id, request, |_, _| {});
+            self.writes.send(
+                &mut self.connection,
+                Operation::Rename(title),
+                id,
+                request,
+                |_, _| {},
+            );
         }
     }
 
@@ -33,33 +115,12 @@ impl State {
         let family = self.sessions.descendants(id).into_iter().chain([id.clone()]);
         self.sessions.deleted_here.extend(family);
         let request = Request::Delete { session: id.clone() };
-        self.write(Operation::Delete, id, request, move |state, _| {
+        self.writes.send(&mut self.connection, Operation::Delete, id, request, move |state, _| {
             if state.sessions.get(&session).is_some() {
                 state.remove_session(&session);
                 // The reply may be so late that a send has created it again.
-                state.need(Need::Session(session));
+                state.connection.need(Need::Session(session));
             }
         });
-    }
-
-    /// Lets the agent go on while the commands that it is waiting for keep running.
-    pub fn send_to_background(&mut self, id: &SessionId) {
-        self.write(Operation::Background, id, Request::background(id.clone()), |_, _| {});
-    }
-
-    /// Has the agent replace a session's context with a summary.
-    pub fn compact(&mut self, id: &SessionId) {
-        self.write(Operation::Compact, id, Request::Compact { session: id.clone() }, |_, _| {});
-    }
-
-    /// Reads a session, its newest messages, its queue and its requests again.
-    pub fn reload(&mut self, id: &SessionId) {
-        if self.outbox.is_uncreated(id) {
-            return;
-        }
-        self.need(Need::Active);
-        self.need(Need::Session(id.clone()));
-        self.need(Need::Asks(id.clone()));
-        self.reload_messages(id);
     }
 }

@@ -1,27 +1,24 @@
 //! What keeps a session working from one run to the next.
 
 use crate::{
-    State,
+    Sessions,
     backend::{Request, SessionEvent},
     connection::DatedEvent,
     model::{Goal, GoalStatus},
     notices::Operation,
+    parts::SessionsMut,
     sessions::SessionId,
 };
-impl State {
-    /// The goal of an [opened](Self::open) session.
-    pub fn goal(&self, id: &SessionId) -> Option<&Goal> {
-        self.sessions.goals.get(id)
-    }
 
-    /// Pauses or resumes the work towards a session's goal, or with `None` drops that.
-    pub fn set_goal(&mut self, id: &SessionId, status: Option<GoalStatus>) {
-        self.write(Operation::ChangeGoal, id, Request::set_goal(id.clone(), status), |_, _| {});
+impl Sessions {
+    /// The goal of an [opened](crate::State::open) session.
+    pub fn goal(&self, id: &SessionId) -> Option<&Goal> {
+        self.goals.get(id)
     }
 
     pub(super) fn put_goal(&mut self, id: &SessionId, goal: Option<Goal>) {
-        self.sessions.goals.remove(id);
-        self.sessions.goals.extend(goal.map(|goal| (id.clone(), goal)));
+        self.goals.remove(id);
+        self.goals.extend(goal.map(|goal| (id.clone(), goal)));
     }
 
     pub(crate) fn absorb_goal(
@@ -35,5 +32,18 @@ impl State {
             _ => None,
         });
         self.put_goal(id, later.unwrap_or(goal));
+    }
+}
+
+impl SessionsMut<'_> {
+    /// Pauses or resumes the work towards a session's goal, or with `None` drops that.
+    pub fn set_goal(&mut self, id: &SessionId, status: Option<GoalStatus>) {
+        self.writes.send(
+            self.connection,
+            Operation::ChangeGoal,
+            id,
+            Request::set_goal(id.clone(), status),
+            |_, _| {},
+        );
     }
 }

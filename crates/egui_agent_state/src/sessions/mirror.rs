@@ -1,12 +1,18 @@
 //! Keeps the list of sessions equal to the server's.
 
 use crate::{
-    Load, State,
+    Load, Sessions, State,
     backend::{Request, SessionEvent},
     connection::{DatedEvent, Need},
     model::{Body, Cursor, Session, SessionId},
     notices::Problem,
 };
+
+impl Sessions {
+    pub(crate) fn restart_listing(&mut self) {
+        self.listed.clear();
+    }
+}
 
 impl State {
     pub(crate) fn apply_to_session(&mut self, dated: &DatedEvent) {
@@ -17,17 +23,17 @@ impl State {
                 self.add_session(Session::clone(session));
             }
             SessionEvent::Deleted => self.remove_session(id),
-            SessionEvent::Changed => self.need(Need::Session(id.clone())),
-            SessionEvent::Unsaved(error) => self.notify(id, Problem::Unsaved(error.clone())),
-            SessionEvent::Saved => self.on_saved(id),
-            SessionEvent::Damaged(path) => self.notify(id, Problem::Damaged(path.clone())),
+            SessionEvent::Changed => self.connection.need(Need::Session(id.clone())),
+            SessionEvent::Unsaved(error) => self.writes.notify(id, Problem::Unsaved(error.clone())),
+            SessionEvent::Saved => self.writes.on_saved(id),
+            SessionEvent::Damaged(path) => self.writes.notify(id, Problem::Damaged(path.clone())),
             _ if self.sessions.get(id).is_none() => self.look_up_session(id),
             SessionEvent::Renamed(title) => self.sessions.edit(id, |it| it.title = title.clone()),
             SessionEvent::Viewed(idle) => {
                 self.sessions.edit(id, |it| it.viewed = it.viewed.max(Some(*idle)));
             }
             SessionEvent::Cost(cost) => self.sessions.edit(id, |it| it.cost = *cost),
-            SessionEvent::GoalChanged(goal) => self.put_goal(id, goal.clone()),
+            SessionEvent::GoalChanged(goal) => self.sessions.put_goal(id, goal.clone()),
             SessionEvent::Enqueued(_) | SessionEvent::RunStarted => {
                 self.sessions.edit(id, |it| it.updated = it.updated.max(*at));
             }
@@ -51,7 +57,7 @@ impl State {
                 }
                 Body::Moved(folder) => {
                     self.sessions.edit(id, |it| it.directory = folder.clone());
-                    self.need_catalog(folder.clone());
+                    self.catalogs.need(&mut self.connection, folder.clone());
                 }
                 _ => {}
             },
@@ -62,7 +68,7 @@ impl State {
     /// Reads a session that something refers to and the list lacks.
     pub(crate) fn look_up_session(&mut self, id: &SessionId) {
         if self.sessions.is_unknown(id) {
-            self.need_once(Need::Session(id.clone()));
+            self.connection.need_once(Need::Session(id.clone()));
         }
     }
 
@@ -75,7 +81,7 @@ impl State {
 
     pub(super) fn put_session(&mut self, session: Session) {
         let id = session.id.clone();
-        let ours = self.server().and_then(|server| server.project.as_ref());
+        let ours = self.connection.server().and_then(|server| server.project.as_ref());
         let is_foreign = ours.zip(session.project.as_ref()).is_some_and(|(ours, its)| ours != its);
         // A session that the user opened by its id is followed whatever its project.
         if is_foreign && !self.transcripts.is_open(&id) && !self.outbox.is_uncreated(&id) {
@@ -83,13 +89,13 @@ impl State {
             self.sessions.foreign.insert(id);
         } else if !self.sessions.is_deleted(&id) {
             if self.transcripts.is_open(&id) {
-                self.need_catalog(session.directory.clone());
+                self.catalogs.need(&mut self.connection, session.directory.clone());
             }
             // Its run and its requests were ignored until now.
             if self.sessions.foreign.remove(&id) {
-                self.need(Need::Active);
+                self.connection.need(Need::Active);
             }
-            if self.needs.is_owed(&Need::Sessions) {
+            if self.connection.is_owed(&Need::Sessions) {
                 self.sessions.listed.insert(id.clone());
             }
             self.sessions.by_id.insert(id.clone(), session);
@@ -113,7 +119,7 @@ impl State {
         self.sessions.retries.remove(id);
         self.sessions.goals.remove(id);
         self.transcripts.forget(id);
-        self.inboxes.remove(id);
+        self.inboxes.forget(id);
         self.asks.forget(id);
         self.sessions.touch();
     }
@@ -128,7 +134,7 @@ impl State {
         let id = session.id.clone();
         // A request to create it can arrive after it was deleted.
         if self.sessions.deleted.remove(&id) {
-            self.need(Need::Active);
+            self.connection.need(Need::Active);
         }
         self.put_session(session);
         for dated in missed.iter().filter(|it| it.session == id) {
@@ -148,7 +154,7 @@ impl State {
             let deletes =
                 |it: &DatedEvent| it.session == session.id && it.event == SessionEvent::Deleted;
             if self.sessions.is_deleted(&session.id) && !missed.iter().any(deletes) {
-                self.need(Need::Session(session.id.clone()));
+                self.connection.need(Need::Session(session.id.clone()));
             }
             self.put_session(session);
         }
@@ -165,7 +171,7 @@ impl State {
         let has_own_list = |it: &Session| it.archived && self.sessions.wants_archived;
         let known = self.sessions.by_id.values().filter(|it| !has_own_list(it)).map(|it| &it.id);
         for id in known.filter(|id| !listed.contains(id)).cloned().collect::<Vec<_>>() {
-            self.need(Need::Session(id));
+            self.connection.need(Need::Session(id));
         }
         // The children of an archived session are listed without it.
         let parents = self.sessions.by_id.values().filter_map(|session| session.parent.clone());
@@ -173,9 +179,5 @@ impl State {
             self.look_up_session(&parent);
         }
         None
-    }
-
-    pub(crate) fn restart_listing(&mut self) {
-        self.sessions.listed.clear();
     }
 }

@@ -7,14 +7,15 @@ mod mirror;
 mod status;
 mod worktrees;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub use status::Status;
 
 use crate::{
-    Load, State,
+    Load, Origin, State,
     backend::Error,
     model::{Goal, Retry, Session, SessionId, Worktree},
+    parts::{Connection, Drafts, Outbox},
 };
 
 /// The sessions of the project, in all its worktrees.
@@ -28,7 +29,7 @@ pub struct Sessions {
     retries: HashMap<SessionId, Retry>,
     goals: HashMap<SessionId, Goal>,
     /// Archived sessions are read only once somebody wants to see them.
-    pub(crate) wants_archived: bool,
+    wants_archived: bool,
     archived_load: Load,
     /// Sessions of other projects: the stream carries their events too.
     foreign: HashSet<SessionId>,
@@ -39,8 +40,13 @@ pub struct Sessions {
     /// Sessions that this client has asked to delete.
     deleted_here: HashSet<SessionId>,
     /// The ids that the agent gave in place of provisional ones.
-    pub(crate) named: HashMap<SessionId, SessionId>,
-    pub(crate) last_fork: Option<(SessionId, SessionId)>,
+    named: HashMap<SessionId, SessionId>,
+    /// The original and the fork that this client has just made, until a view follows it.
+    last_fork: Option<(SessionId, SessionId)>,
+    /// Sessions that this client has sent input to since it started.
+    prompted: BTreeSet<SessionId>,
+    /// While it is not set, nobody knows which sessions are busy.
+    is_online: bool,
 }
 
 impl Sessions {
@@ -102,8 +108,36 @@ impl Sessions {
         others.filter(|other| self.is_within(other, id)).cloned().collect()
     }
 
-    pub(crate) fn busy(&self) -> impl Iterator<Item = &SessionId> {
-        self.busy.iter()
+    /// Whose session this is.
+    pub fn origin(&self, session: &SessionId) -> Origin {
+        match self.lineage(session).position(|id| self.prompted.contains(id)) {
+            Some(0) => Origin::Own,
+            Some(_) => Origin::Subagent,
+            None => Origin::Other,
+        }
+    }
+
+    /// Those that this client has prompted, and the busy ones that they have delegated to.
+    pub(crate) fn in_use(&self) -> impl Iterator<Item = &Session> {
+        let delegated = self.busy.iter().filter(|id| self.origin(id) == Origin::Subagent);
+        self.prompted.iter().chain(delegated).filter_map(|id| self.get(id))
+    }
+
+    pub(crate) fn note_prompted(&mut self, id: &SessionId) {
+        self.prompted.insert(id.clone());
+    }
+
+    pub(crate) fn note_name(&mut self, provisional: &SessionId, name: &SessionId) {
+        self.named.insert(provisional.clone(), name.clone());
+    }
+
+    pub(crate) fn note_fork(&mut self, original_and_fork: Option<(SessionId, SessionId)>) {
+        self.last_fork = original_and_fork;
+    }
+
+    pub(crate) fn set_online(&mut self, is_online: bool) {
+        self.is_online = is_online;
+        self.touch();
     }
 
     /// Whether nothing is known about it yet, not even that it is foreign or gone.
@@ -140,21 +174,23 @@ impl Sessions {
 }
 
 impl State {
-    /// The project's sessions.
-    pub fn sessions(&self) -> &Sessions {
-        &self.sessions
-    }
-
     /// The folder of a session; for one that does not exist yet, the one that it will have.
     pub fn directory_of(&self, session: Option<&SessionId>) -> Option<&str> {
-        match session.and_then(|id| self.sessions.get(id)) {
-            Some(session) => Some(&session.directory),
-            None => {
-                let first = session.and_then(|id| self.sends(id).find_map(|it| it.directory()));
-                let picked =
-                    self.drafts.get(None).directory.as_deref().filter(|_| session.is_none());
-                first.or(picked).or(self.server().map(|server| &*server.directory))
-            }
-        }
+        directory_of(session, &self.sessions, &self.outbox, &self.drafts, &self.connection)
     }
+}
+
+pub(crate) fn directory_of<'a>(
+    session: Option<&SessionId>,
+    sessions: &'a Sessions,
+    outbox: &'a Outbox,
+    drafts: &'a Drafts,
+    connection: &'a Connection,
+) -> Option<&'a str> {
+    let own = match session {
+        Some(id) => (sessions.get(id).map(|it| &*it.directory))
+            .or_else(|| outbox.sends(id).find_map(|it| it.directory())),
+        None => drafts.get(None).directory.as_deref(),
+    };
+    own.or(connection.server().map(|server| &*server.directory))
 }

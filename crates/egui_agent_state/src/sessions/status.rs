@@ -1,5 +1,5 @@
 use crate::{
-    State,
+    Sessions, State,
     backend::{SessionEvent, StepEvent},
     connection::{DatedEvent, Need},
     model::{Outcome, Retry, SessionId},
@@ -23,6 +23,52 @@ pub enum Status {
     Idle,
 }
 
+impl Sessions {
+    /// Whether a run is under way. While offline nothing counts as busy, since nobody knows.
+    pub fn is_busy(&self, id: &SessionId) -> bool {
+        self.is_online && self.busy.contains(id)
+    }
+
+    /// The sessions that are [busy](Self::is_busy).
+    pub fn busy(&self) -> impl Iterator<Item = &SessionId> {
+        self.busy.iter().filter(|id| self.is_online && self.get(id).is_some())
+    }
+
+    /// The provider request that a busy session waits to try again.
+    pub fn retry(&self, id: &SessionId) -> Option<&Retry> {
+        self.retries.get(id).filter(|_| self.is_busy(id))
+    }
+
+    pub(crate) fn set_retry(&mut self, id: &SessionId, retry: Option<Retry>) {
+        let before = match retry.clone() {
+            Some(retry) => self.retries.insert(id.clone(), retry),
+            None => self.retries.remove(id),
+        };
+        if before != retry {
+            self.touch();
+        }
+    }
+
+    pub(crate) fn apply_to_run(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
+        match event {
+            SessionEvent::RunStarted => {
+                self.busy.insert(session.clone());
+                self.touch();
+            }
+            SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
+                self.busy.remove(session);
+                self.touch();
+                self.set_retry(session, None);
+            }
+            SessionEvent::Step(_, StepEvent::Started(..)) => self.set_retry(session, None),
+            SessionEvent::Step(_, StepEvent::Retrying(retry)) => {
+                self.set_retry(session, Some(retry.clone()));
+            }
+            _ => {}
+        }
+    }
+}
+
 impl State {
     /// The sessions that wait for the user: those with an open request, and this client's own whose
     /// last run has finished or failed unseen.
@@ -33,7 +79,7 @@ impl State {
                     it.idle > it.viewed && it.outcome != Some(Outcome::Interrupted)
                 })
         };
-        let waiting = self.asks.sessions().chain(self.outbox.prompted.iter().filter(is_unseen));
+        let waiting = self.asks.sessions().chain(self.sessions.prompted.iter().filter(is_unseen));
         waiting.collect::<std::collections::BTreeSet<_>>().into_iter()
     }
 
@@ -42,57 +88,17 @@ impl State {
         if self.asks.any_in(id) {
             return Status::NeedsInput;
         }
-        if self.is_busy(id) {
-            return if self.retry(id).is_some() { Status::Retrying } else { Status::Working };
+        if self.sessions.is_busy(id) {
+            return if self.sessions.retry(id).is_some() {
+                Status::Retrying
+            } else {
+                Status::Working
+            };
         }
         match self.sessions.get(id) {
             Some(session) if session.outcome == Some(Outcome::Failed) => Status::Failed,
             Some(session) if session.idle > session.viewed => Status::Finished,
             _ => Status::Idle,
-        }
-    }
-
-    /// Whether a run is under way. While offline nothing counts as busy, since nobody knows.
-    pub fn is_busy(&self, id: &SessionId) -> bool {
-        self.is_online() && self.sessions.busy.contains(id)
-    }
-
-    /// The sessions that are [busy](Self::is_busy).
-    pub fn busy_sessions(&self) -> impl Iterator<Item = &SessionId> {
-        self.sessions.busy().filter(|id| self.is_online() && self.sessions.get(id).is_some())
-    }
-
-    /// The provider request that a busy session waits to try again.
-    pub fn retry(&self, id: &SessionId) -> Option<&Retry> {
-        self.sessions.retries.get(id).filter(|_| self.is_busy(id))
-    }
-
-    pub(crate) fn set_retry(&mut self, id: &SessionId, retry: Option<Retry>) {
-        let before = match retry.clone() {
-            Some(retry) => self.sessions.retries.insert(id.clone(), retry),
-            None => self.sessions.retries.remove(id),
-        };
-        if before != retry {
-            self.sessions.touch();
-        }
-    }
-
-    pub(crate) fn apply_to_run(&mut self, DatedEvent { session, event, .. }: &DatedEvent) {
-        match event {
-            SessionEvent::RunStarted => {
-                self.sessions.busy.insert(session.clone());
-                self.sessions.touch();
-            }
-            SessionEvent::RunEnded(..) | SessionEvent::Deleted => {
-                self.sessions.busy.remove(session);
-                self.sessions.touch();
-                self.set_retry(session, None);
-            }
-            SessionEvent::Step(_, StepEvent::Started(..)) => self.set_retry(session, None),
-            SessionEvent::Step(_, StepEvent::Retrying(retry)) => {
-                self.set_retry(session, Some(retry.clone()));
-            }
-            _ => {}
         }
     }
 
@@ -102,12 +108,12 @@ impl State {
         self.sessions.retries.retain(|id, _| busy.contains(id) && self.transcripts.is_open(id));
         self.sessions.touch();
         for dated in missed {
-            self.apply_to_run(dated);
+            self.sessions.apply_to_run(dated);
         }
         // Only a run asks for anything.
         busy.extend(self.asks.sessions().cloned());
         for id in busy {
-            self.need(Need::Asks(id));
+            self.connection.need(Need::Asks(id));
         }
     }
 }

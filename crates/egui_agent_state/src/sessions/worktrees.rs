@@ -1,17 +1,13 @@
 //! The project's checkouts, and moving a session between them.
 
 use crate::{
-    Sending, State,
+    Sending, Sessions, State,
     backend::{Capability, Request},
     notices::Operation,
     sessions::{SessionId, Worktree},
 };
-impl State {
-    /// The project's checkouts.
-    pub fn worktrees(&self) -> &[Worktree] {
-        &self.sessions.worktrees
-    }
 
+impl Sessions {
     /// The innermost worktree that holds a folder. The server's paths may be of any system.
     pub fn worktree_of(&self, directory: &str) -> Option<&Worktree> {
         const SEPARATORS: [char; 2] = ['/', '\\'];
@@ -20,19 +16,26 @@ impl State {
                 .strip_prefix(worktree.directory.trim_end_matches(SEPARATORS))
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
         };
-        self.worktrees().iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
+        self.worktrees.iter().filter(holds).max_by_key(|worktree| worktree.directory.len())
+    }
+}
+
+impl State {
+    /// The project's checkouts, once they have been read.
+    pub fn worktrees(&self) -> &[Worktree] {
+        &self.sessions.worktrees
     }
 
     /// Whether a session is at rest: moving it would otherwise take a task or paused prompts along.
-    /// The prompts of one that has [lost its folder](Self::has_lost_folder) are waiting for that.
+    /// The prompts of one that has [lost its folder](crate::parts::FilesRef::has_lost_folder) are waiting for that.
     pub fn can_move(&self, id: &SessionId) -> bool {
         self.supports(Capability::Worktrees)
-            && self.is_online()
+            && self.connection.is_online()
             && self.sessions.get(id).is_some()
-            && !self.is_busy(id)
-            && !self.reverts.holds_up(id)
-            && (self.waiting(id).next().is_none() || self.has_lost_folder(Some(id)))
-            && !self.sends(id).any(Sending::is_moving)
+            && !self.sessions.is_busy(id)
+            && !self.is_held_up(id)
+            && (self.queue().waiting(id).next().is_none() || self.files().has_lost_folder(Some(id)))
+            && !self.outbox.sends(id).any(Sending::is_moving)
     }
 
     /// Has a session work in another folder, if it [can](Self::can_move). A prompt that is sent
@@ -40,12 +43,13 @@ impl State {
     pub fn move_session(&mut self, id: &SessionId, directory: String) {
         if self.can_move(id) && self.directory_of(Some(id)) != Some(&directory) {
             let request = Request::move_session(id.clone(), directory.clone());
-            self.write(Operation::Move(directory), id, request, |_, _| {});
+            self.writes.send(
+                &mut self.connection,
+                Operation::Move(directory),
+                id,
+                request,
+                |_, _| {},
+            );
         }
-    }
-
-    /// Reads the checkouts again, after a request to change them.
-    pub fn reload_worktrees(&mut self) {
-        self.reread_worktrees();
     }
 }

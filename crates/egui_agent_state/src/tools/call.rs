@@ -14,7 +14,7 @@ const SIZE_LIMIT: usize = 20 << 20;
 
 /// What the state and the host's [`Call`] share.
 #[derive(Debug, Default)]
-pub(super) struct Outcome {
+pub(super) struct CallSlot {
     pub result: OnceLock<ToolResult>,
     pub is_cancelled: AtomicBool,
 }
@@ -27,7 +27,7 @@ pub(super) struct Outcome {
 pub struct Call<A> {
     pub(super) arguments: A,
     pub(super) call: HostCall,
-    pub(super) outcome: Arc<Outcome>,
+    pub(super) slot: Arc<CallSlot>,
     pub(super) waker: Option<Waker>,
 }
 
@@ -49,7 +49,7 @@ impl<A> Call<A> {
 
     /// Whether nobody waits for the answer any more, as after **Stop** or a lost connection.
     pub fn is_cancelled(&self) -> bool {
-        self.outcome.is_cancelled.load(Relaxed)
+        self.slot.is_cancelled.load(Relaxed)
     }
 
     /// Answers with text, JSON, a [picture](ToolResult::image), or a `Result` of one of them.
@@ -60,7 +60,7 @@ impl<A> Call<A> {
         if result.text.len() + images.sum::<usize>() > SIZE_LIMIT {
             result = ToolResult::error("The tool ran, but its result is larger than 20 MiB.");
         }
-        self.outcome.result.get_or_init(|| result);
+        self.slot.result.get_or_init(|| result);
     }
 
     /// Tells the model why the call failed.
@@ -72,7 +72,7 @@ impl<A> Call<A> {
 impl<A> Drop for Call<A> {
     fn drop(&mut self) {
         let dropped = || ToolResult::error("The app ended this call without an answer.");
-        self.outcome.result.get_or_init(dropped);
+        self.slot.result.get_or_init(dropped);
         self.waker.take().into_iter().for_each(Waker::wake);
     }
 }

@@ -10,35 +10,36 @@
 //! struct AddCircle { radius: f32 }
 //!
 //! # let (mut state, mut radii) = (State::new(0), Vec::new());
-//! state.add_tool(Tool::new::<AddCircle>("add_circle"));
+//! state.host_mut().add_tool(Tool::new::<AddCircle>("add_circle"));
 //!
 //! // After each `pump`:
-//! while let Some(call) = state.next_call::<AddCircle>() {
+//! while let Some(call) = state.host_mut().next_call::<AddCircle>() {
 //!     radii.push(call.arguments().radius);
 //!     call.reply("Added");
 //! }
 //! ```
 
 mod call;
-mod offers;
+
 mod open_calls;
 mod schema;
+mod supply;
 mod tool;
 
 use std::collections::BTreeMap;
 
 pub use self::{call::Call, tool::Tool};
-use self::{offers::Offer, open_calls::OpenCalls};
-use crate::State;
+use self::{open_calls::OpenCalls, supply::Supply};
+use crate::{State, parts::HostMut};
 
 #[derive(Default)]
 pub(crate) struct Tools {
     by_name: BTreeMap<String, Tool>,
     /// Changes whenever what the model is to be told does.
     revision: u64,
-    /// By folder.
-    offers: BTreeMap<String, Offer>,
-    pub calls: OpenCalls,
+    /// How far they have reached the agent, by folder.
+    supplies: BTreeMap<String, Supply>,
+    calls: OpenCalls,
 }
 
 impl Tools {
@@ -47,7 +48,7 @@ impl Tools {
     }
 }
 
-impl State {
+impl HostMut<'_> {
     /// Gives the agent a tool, in place of any that has its name. It can be called at any time.
     pub fn add_tool(&mut self, tool: Tool) {
         let (name, tools) = (tool.spec.name.clone(), &mut self.tools);
@@ -55,7 +56,7 @@ impl State {
         tools.by_name.insert(name, tool);
         if is_new {
             tools.revision += 1;
-            self.wake();
+            self.connection.wake();
         }
     }
 
@@ -63,13 +64,15 @@ impl State {
     pub fn remove_tool(&mut self, name: &str) {
         if self.tools.by_name.remove(&tool::plain_name(name)).is_some() {
             self.tools.revision += 1;
-            self.wake();
+            self.connection.wake();
         }
     }
+}
 
-    /// Tools and calls last as long as the stream on which they were offered.
-    pub(crate) fn forget_offered_tools(&mut self) {
-        self.tools.offers.clear();
+impl State {
+    /// Tools and calls last as long as the stream on which they were supplied.
+    pub(crate) fn forget_supplied_tools(&mut self) {
+        self.tools.supplies.clear();
         self.cancel_tool_calls(|_| true);
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Call, call::Outcome, tool::parse};
+use super::{Call, Tools, call::CallSlot, tool::parse};
 use crate::{
     Origin, State,
     backend::{ErrorKind, Request},
@@ -18,6 +18,7 @@ use crate::{
         Ask, AskId, AskKind, Decision, HostCall, HostCallId, Permission, PermissionKind, SessionId,
         Timestamp, ToolResult,
     },
+    parts::HostMut,
 };
 
 /// How long a call waits for its session to become known, and for the host to take it.
@@ -30,7 +31,7 @@ const NOT_TAKEN: &str = "The app did not take this call, so it has not run.";
 const GONE: &str = "The app no longer has this tool.";
 
 #[derive(Default)]
-pub(crate) struct OpenCalls {
+pub(super) struct OpenCalls {
     open: Vec<Open>,
     seen: HashSet<HostCallId>,
     /// The tools that the user has allowed for as long as this client lives.
@@ -42,7 +43,7 @@ pub(crate) struct OpenCalls {
 struct Open {
     call: HostCall,
     stage: Stage,
-    outcome: Arc<Outcome>,
+    slot: Arc<CallSlot>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -65,31 +66,33 @@ enum Stage {
 
 impl Open {
     fn end(&mut self, result: ToolResult) {
-        self.outcome.result.get_or_init(|| result);
+        self.slot.result.get_or_init(|| result);
         self.stage = Stage::Taken;
     }
 }
 
-impl OpenCalls {
+impl Tools {
     pub fn deadline(&self) -> Option<Timestamp> {
         let due = |open: &Open| match open.stage {
             Stage::Arrived { until } | Stage::Allowed { until } => Some(until),
             Stage::AnswerAgain { at } => Some(at),
-            Stage::Taken => open.outcome.result.get().map(|_| Timestamp::default()),
+            Stage::Taken => open.slot.result.get().map(|_| Timestamp::default()),
             Stage::Asking(_) | Stage::Answering => None,
         };
-        self.open.iter().filter_map(due).min()
+        self.calls.open.iter().filter_map(due).min()
     }
 
     /// Whether this request is ours, and unknown to the server.
     pub fn is_asking(&self, id: &AskId) -> bool {
-        self.open.iter().any(|open| matches!(&open.stage, Stage::Asking(ask) if ask == id))
+        self.calls.open.iter().any(|open| matches!(&open.stage, Stage::Asking(ask) if ask == id))
     }
 
     pub fn forget_approvals(&mut self, session: &SessionId) {
-        self.approved.retain(|(of, ..)| of != session);
+        self.calls.approved.retain(|(of, ..)| of != session);
     }
+}
 
+impl OpenCalls {
     fn take_approval(&mut self, call: &HostCall) -> bool {
         let is_it = |(session, name, arguments): &mut (SessionId, String, Value)| {
             (&*session, &*name, &*arguments) == (&call.session, &call.name, &call.arguments)
@@ -98,9 +101,9 @@ impl OpenCalls {
     }
 }
 
-impl State {
+impl HostMut<'_> {
     /// Takes the oldest call of a tool whose arguments are an `A`. Call it after each
-    /// [`pump`](Self::pump): a call that is not taken within ten seconds fails.
+    /// [`pump`](State::pump): a call that is not taken within ten seconds fails.
     pub fn next_call<A: DeserializeOwned + 'static>(&mut self) -> Option<Call<A>> {
         for open in &mut self.tools.calls.open {
             let tool = self.tools.by_name.get(&open.call.name);
@@ -108,10 +111,15 @@ impl State {
                 && tool.is_some_and(|tool| tool.argument_type == TypeId::of::<A>())
             {
                 open.stage = Stage::Taken;
-                let (call, outcome) = (open.call.clone(), Arc::clone(&open.outcome));
+                let (call, slot) = (open.call.clone(), Arc::clone(&open.slot));
                 match parse(&call.arguments) {
                     Ok(arguments) => {
-                        return Some(Call { arguments, call, outcome, waker: self.waker.clone() });
+                        return Some(Call {
+                            arguments,
+                            call,
+                            slot,
+                            waker: self.connection.waker(),
+                        });
                     }
                     Err(message) => open.end(ToolResult::error(message)),
                 }
@@ -119,18 +127,20 @@ impl State {
         }
         None
     }
+}
 
+impl State {
     pub(crate) fn on_tool_called(&mut self, call: HostCall) {
         if self.tools.calls.seen.insert(call.id.clone()) {
-            let stage = Stage::Arrived { until: self.now + PATIENCE };
-            self.tools.calls.open.push(Open { call, stage, outcome: Arc::default() });
+            let stage = Stage::Arrived { until: self.connection.now() + PATIENCE };
+            self.tools.calls.open.push(Open { call, stage, slot: Arc::default() });
         }
     }
 
     pub(crate) fn cancel_tool_calls(&mut self, is_over: impl Fn(&HostCallId) -> bool) {
         let over = self.tools.calls.open.extract_if(.., |open| is_over(&open.call.id));
         for open in over.collect::<Vec<_>>() {
-            open.outcome.is_cancelled.store(true, Relaxed);
+            open.slot.is_cancelled.store(true, Relaxed);
             if let Stage::Asking(ask) = open.stage {
                 self.settle_ask(&ask);
             }
@@ -148,11 +158,13 @@ impl State {
                     self.settle_ask(&ask);
                 }
                 Stage::Allowed { .. } if is_gone => open.end(ToolResult::error(GONE)),
-                Stage::Allowed { until } if until <= self.now => {
+                Stage::Allowed { until } if until <= self.connection.now() => {
                     log::warn!("the host never took a call of {}", open.call.name);
                     open.end(ToolResult::error(NOT_TAKEN));
                 }
-                Stage::AnswerAgain { at } if at <= self.now => open.stage = Stage::Taken,
+                Stage::AnswerAgain { at } if at <= self.connection.now() => {
+                    open.stage = Stage::Taken
+                }
                 _ => {}
             }
             self.answer_tool_call(index);
@@ -166,10 +178,10 @@ impl State {
         };
         let (call, until) = (call.clone(), *until);
         let verdict = match self.tools.by_name.get(&call.name) {
-            _ if self.origin(&call.session) == Origin::Other => {
+            _ if self.sessions.origin(&call.session) == Origin::Other => {
                 // A subagent's first call can overtake the news of its session.
                 let root = self.sessions.root_of(&call.session).clone();
-                if self.sessions.is_unknown(&root) && self.now < until {
+                if self.sessions.is_unknown(&root) && self.connection.now() < until {
                     return self.look_up_session(&root);
                 }
                 log::warn!("a call from the session {} is refused", call.session);
@@ -182,10 +194,12 @@ impl State {
         match verdict {
             Err(message) => calls.open[index].end(ToolResult::error(message)),
             Ok(spec) if spec.is_read_only || calls.take_approval(&call) => {
-                calls.open[index].stage = Stage::Allowed { until: self.now + PATIENCE };
+                calls.open[index].stage =
+                    Stage::Allowed { until: self.connection.now() + PATIENCE };
             }
             Ok(spec) => {
-                let id = AskId::from(format!("host_tool_{:016x}", self.random.u64(..)));
+                let id =
+                    AskId::from(format!("host_tool_{:016x}", self.connection.random().u64(..)));
                 calls.open[index].stage = Stage::Asking(id.clone());
                 let permission = Permission {
                     kind: PermissionKind::HostTool,
@@ -196,7 +210,7 @@ impl State {
                 };
                 self.add_ask(Ask::new(id.clone(), call.session, AskKind::Permission(permission)));
                 // Its session is gone, so nobody could answer.
-                if self.ask(&id).is_none() {
+                if self.asks.get(&id).is_none() {
                     self.tools.calls.open[index].end(ToolResult::error(NOT_OURS));
                 }
             }
@@ -205,18 +219,19 @@ impl State {
 
     fn answer_tool_call(&mut self, index: usize) {
         let open = &mut self.tools.calls.open[index];
-        let Some(result) = open.outcome.result.get().filter(|_| open.stage == Stage::Taken) else {
+        let Some(result) = open.slot.result.get().filter(|_| open.stage == Stage::Taken) else {
             return;
         };
         let call = open.call.id.clone();
         let request = Request::AnswerTool { call: call.clone(), result: result.clone() };
         open.stage = Stage::Answering;
-        self.call(request, move |state, outcome| {
+        self.connection.call(request, move |state, outcome| {
             let calls = &mut state.tools.calls.open;
             match outcome.map_err(|error| error.kind) {
                 Err(kind) if kind.is_uncertain() || kind == ErrorKind::Unreachable => {
                     for open in calls.iter_mut().filter(|open| open.call.id == call) {
-                        open.stage = Stage::AnswerAgain { at: state.now + ANSWER_AGAIN_AFTER };
+                        open.stage =
+                            Stage::AnswerAgain { at: state.connection.now() + ANSWER_AGAIN_AFTER };
                     }
                 }
                 _ => calls.retain(|open| open.call.id != call),
@@ -227,11 +242,11 @@ impl State {
     /// Takes in the user's word on one of the host's tools. Returns whether the request was ours.
     pub(crate) fn decide_tool_call(&mut self, id: &AskId, decision: &Decision) -> bool {
         let Some(Ask { session, kind: AskKind::Permission(permission), .. }) =
-            self.ask(id).cloned()
+            self.asks.get(id).cloned()
         else {
             return false;
         };
-        if permission.kind != PermissionKind::HostTool || self.is_answering(id) {
+        if permission.kind != PermissionKind::HostTool || self.asks.is_answering(id) {
             return false;
         }
         let (allows, is_lasting) = match decision {
@@ -252,7 +267,7 @@ impl State {
             return false;
         };
         match decision {
-            _ if allows => open.stage = Stage::Allowed { until: self.now + PATIENCE },
+            _ if allows => open.stage = Stage::Allowed { until: self.connection.now() + PATIENCE },
             Decision::Deny(Some(feedback)) => open.end(ToolResult::denial(feedback.clone())),
             _ => open.end(ToolResult::denial(String::new())),
         }

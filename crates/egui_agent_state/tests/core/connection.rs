@@ -60,7 +60,7 @@ fn a_snapshot_from_before_a_reconnect_is_dropped() {
     rig.cut_and_reconnect();
     rig.settle();
     rig.push(Incoming::Reply(stale, Ok(Reply::ActiveSessions(vec![a()]))));
-    assert!(!rig.state.is_busy(&a()));
+    assert!(!rig.state.sessions().is_busy(&a()));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn events_that_overtake_a_snapshot_win() {
     rig.event_in("b", SessionEvent::Deleted);
     rig.answer("ActiveSessions", Ok(Reply::ActiveSessions(vec![a()])));
     rig.settle();
-    assert!(!rig.state.is_busy(&a()));
+    assert!(!rig.state.sessions().is_busy(&a()));
     let titles: Vec<_> = rig.state.sessions().iter().map(|it| it.title.as_str()).collect();
     assert_eq!(titles, ["new"]);
 }
@@ -84,13 +84,13 @@ fn a_failed_read_is_repeated() {
     rig.answer("ActiveSessions", error(ErrorKind::Server));
     rig.wait(1);
     rig.answer("ActiveSessions", Ok(Reply::ActiveSessions(vec![a()])));
-    assert!(rig.state.is_busy(&a()));
+    assert!(rig.state.sessions().is_busy(&a()));
 }
 
 #[test]
 fn dropping_a_ticket_cancels_its_request() {
     let mut rig = Rig::new();
-    let ticket = rig.state.fetch(Request::side_question(a(), "why".into()));
+    let ticket = rig.state.fetch(Read::side_question(a(), "why".into()));
     rig.pump();
     assert_eq!(rig.wire.open.len(), 1);
     drop(ticket);
@@ -104,7 +104,7 @@ fn viewing_a_finished_session_tells_the_server_once() {
     rig.event(SessionEvent::RunEnded(RunEnd::new(Outcome::Succeeded), Some("idle".into())));
     assert_eq!(rig.state.status(&a()), Status::Finished);
     for _ in 0..3 {
-        rig.state.mark_viewed(&a());
+        rig.state.sessions_mut().mark_viewed(&a());
         rig.pump();
     }
     assert_eq!(rig.state.status(&a()), Status::Idle);

@@ -12,7 +12,7 @@ fn listed(names: impl IntoIterator<Item = String>) -> Rig {
     server.capabilities = vec![Capability::Files];
     rig.answer("Connect", Ok(Reply::Connected(server)));
     rig.settle();
-    assert_eq!(rig.state.find_file(None, "any"), Err(Load::Loading));
+    assert_eq!(rig.state.files().find(None, "any"), Err(Load::Loading));
     rig.answer("ListFolder", Ok(Reply::Paths(names.into_iter().collect())));
     rig
 }
@@ -22,7 +22,7 @@ fn many_paths_are_looked_up_a_few_at_a_time() {
     let mut rig = listed((0..400).map(|index| format!("d{index}/")));
     let found = |rig: &Rig| {
         (0..400)
-            .filter(|index| rig.state.find_file(None, &format!("d{index}/a.rs")).is_ok())
+            .filter(|index| rig.state.files().find(None, &format!("d{index}/a.rs")).is_ok())
             .count()
     };
     assert_eq!(found(&rig), 0);
@@ -43,12 +43,12 @@ fn a_file_that_no_listing_has_is_found_by_reading_it() {
         ("linked/large.bin", error(ErrorKind::TooLarge), true),
         ("none.md", error(ErrorKind::NotFound), false),
     ] {
-        assert_eq!(rig.state.find_file(None, path), Err(Load::Loading));
+        assert_eq!(rig.state.files().find(None, path), Err(Load::Loading));
         rig.answer("ReadFile", answer);
-        assert_eq!(rig.state.find_file(None, path).err(), (!is_found).then_some(Load::Ready));
+        assert_eq!(rig.state.files().find(None, path).err(), (!is_found).then_some(Load::Ready));
     }
     for words in ["and/or", "self.value", "word", "src", "see the notes.txt"] {
-        assert_eq!(rig.state.find_file(None, words), Err(Load::Ready));
+        assert_eq!(rig.state.files().find(None, words), Err(Load::Ready));
     }
     rig.pump();
     assert_eq!(rig.count("ReadFile"), 3);

@@ -28,7 +28,7 @@ fn serve_page(rig: &mut Rig) {
 
 fn long_session() -> Rig {
     let mut rig = Rig::new();
-    rig.state.reload_messages(&a());
+    rig.state.history_mut().reload(&a());
     serve_page(&mut rig);
     rig
 }
@@ -65,7 +65,7 @@ fn a_snapshot_in_mid_stream_neither_drops_nor_doubles_text() {
     let mut rig = Rig::new();
     step_event(&mut rig, StepEvent::Started("build".into(), None));
     delta(&mut rig, "one ");
-    rig.state.reload_messages(&a());
+    rig.state.history_mut().reload(&a());
     rig.pump();
     delta(&mut rig, "two ");
     answer_with_step(&mut rig, "");
@@ -76,7 +76,7 @@ fn a_snapshot_in_mid_stream_neither_drops_nor_doubles_text() {
 #[test]
 fn deltas_that_trail_a_finished_snapshot_are_ignored() {
     let mut rig = Rig::new();
-    rig.state.reload_messages(&a());
+    rig.state.history_mut().reload(&a());
     answer_with_step(&mut rig, "whole");
     step_event(&mut rig, StepEvent::Started("build".into(), None));
     delta(&mut rig, "whole");
@@ -86,7 +86,7 @@ fn deltas_that_trail_a_finished_snapshot_are_ignored() {
 #[test]
 fn the_first_message_takes_one_request() {
     let mut rig = long_session();
-    rig.state.load_oldest(&a());
+    rig.state.history_mut().load_oldest(&a());
     serve_page(&mut rig);
     assert_eq!(rig.ids()[0], "0");
     assert_eq!(rig.state.transcript(&a()).unwrap().gaps().count(), 1);
@@ -95,7 +95,7 @@ fn the_first_message_takes_one_request() {
 #[test]
 fn a_reconnect_keeps_older_pages_and_their_positions() {
     let mut rig = long_session();
-    rig.state.load_older(&a());
+    rig.state.history_mut().load_older(&a());
     serve_page(&mut rig);
     let revision = rig.state.transcript(&a()).unwrap().revision();
     rig.cut_and_reconnect();
@@ -108,7 +108,7 @@ fn a_reconnect_keeps_older_pages_and_their_positions() {
 fn loading_older_pages_while_there_are_any_gives_the_whole_history() {
     let mut rig = long_session();
     while rig.state.transcript(&a()).unwrap().has_older() {
-        rig.state.load_older(&a());
+        rig.state.history_mut().load_older(&a());
         serve_page(&mut rig);
     }
     assert_eq!(rig.ids().len(), TOTAL);
@@ -129,12 +129,12 @@ fn pages_in_any_order_end_as_the_whole_history() {
             match (random.u8(..6), gap.after) {
                 (0, _) => {
                     let start = random.usize(..TOTAL - 60);
-                    rig.state.insert_page(&a(), page(start..start + 60));
+                    rig.state.history_mut().insert_page(&a(), page(start..start + 60));
                     continue;
                 }
-                (1 | 2, None) => rig.state.load_oldest(&a()),
-                (1 | 2, Some(edge)) => rig.state.load_after(&a(), edge),
-                _ => rig.state.load_before(&a(), gap.before),
+                (1 | 2, None) => rig.state.history_mut().load_oldest(&a()),
+                (1 | 2, Some(edge)) => rig.state.history_mut().load_after(&a(), edge),
+                _ => rig.state.history_mut().load_before(&a(), gap.before),
             }
             serve_page(&mut rig);
         }
@@ -145,7 +145,7 @@ fn pages_in_any_order_end_as_the_whole_history() {
 #[test]
 fn forking_at_the_edge_of_a_gap_asks_for_the_next_message() {
     let mut rig = long_session();
-    rig.state.load_oldest(&a());
+    rig.state.history_mut().load_oldest(&a());
     serve_page(&mut rig);
     rig.state.fork_after(&a(), &"99".into());
     serve_page(&mut rig);
@@ -171,7 +171,7 @@ fn numbers(range: Range<usize>) -> Vec<String> {
 fn events_from_before_a_page_do_not_end_up_after_it() {
     for events_come_first in [true, false] {
         let mut rig = Rig::new();
-        rig.state.reload_messages(&a());
+        rig.state.history_mut().reload(&a());
         rig.pump();
         if !events_come_first {
             serve_page(&mut rig);
@@ -199,7 +199,7 @@ fn a_revert_that_begins_in_a_gap_leaves_no_deleted_message() {
 #[test]
 fn a_page_from_before_a_revert_is_dropped() {
     let mut rig = long_session();
-    rig.state.load_oldest(&a());
+    rig.state.history_mut().load_oldest(&a());
     let (oldest, _) = rig.take("Messages");
     rig.event(SessionEvent::RevertCommitted("60".into()));
     rig.answer("Messages", Ok(Reply::Messages(page(10..60))));
@@ -250,7 +250,7 @@ fn a_revert_of_all_that_is_loaded_keeps_the_way_to_what_is_older() {
 #[test]
 fn a_page_whose_first_message_was_reverted_meanwhile_is_not_built_on() {
     let mut rig = Rig::new();
-    rig.state.reload_messages(&a());
+    rig.state.history_mut().reload(&a());
     rig.pump();
     rig.event(SessionEvent::RevertCommitted("950".into()));
     rig.event(SessionEvent::Appended(user("new")));
@@ -258,7 +258,7 @@ fn a_page_whose_first_message_was_reverted_meanwhile_is_not_built_on() {
     let mut newest = MessagePage::new(vec![user("new")]);
     newest.older = Some("alive".into());
     rig.answer("Messages", Ok(Reply::Messages(newest)));
-    rig.state.load_older(&a());
+    rig.state.history_mut().load_older(&a());
     let (_, Request::Messages { start, .. }) = rig.take("Messages") else { unreachable!() };
     assert_eq!(start, PageStart::Before("alive".into()));
 }
@@ -267,7 +267,7 @@ fn a_page_whose_first_message_was_reverted_meanwhile_is_not_built_on() {
 fn an_older_page_that_meets_a_misplaced_message_does_not_close_its_gap() {
     let mut rig = long_session();
     rig.event(SessionEvent::Appended(user("940")));
-    rig.state.load_older(&a());
+    rig.state.history_mut().load_older(&a());
     serve_page(&mut rig);
     serve_page(&mut rig);
     assert_eq!(rig.ids(), numbers(950..TOTAL));

@@ -7,8 +7,8 @@ fn a_name_that_did_not_arrive_is_kept_until_the_next_try() {
     let mut rig = Rig::new();
     rig.state.rename(&a(), "New name");
     rig.answer("Rename", error(ErrorKind::Refused));
-    assert_eq!(rig.state.unsent_title(&a()), Some("New name"));
-    assert_eq!(rig.state.unsent_title(&"b".into()), None);
+    let kept = rig.state.notices().iter().map(|it| (it.session.clone(), it.unsent_title()));
+    assert_eq!(Vec::from_iter(kept), [(Some(a()), Some("New name"))]);
     rig.state.rename(&a(), "Better name");
     assert_eq!(rig.state.notices(), []);
 }
@@ -20,7 +20,7 @@ fn a_notice_goes_once_the_write_turns_out_to_have_happened() {
     let ask = Ask::new("ask", "a", AskKind::Permission(Permission::new("shell")));
     rig.event(SessionEvent::Asked(ask));
     rig.state.rename(&a(), "name");
-    rig.state.stage_revert(&a(), &"m".into(), true);
+    rig.state.sessions_mut().stage_revert(&a(), &"m".into(), true);
     rig.state.decide(&"ask".into(), Decision::Once);
     rig.state.stop(&a());
     rig.state.delete(&a());
@@ -46,17 +46,17 @@ fn typed_answers_are_saved_and_outlive_a_request_that_is_withdrawn() {
     let mut rig = Rig::new();
     let ask = Ask::new("ask", "a", AskKind::Permission(Permission::new("shell")));
     rig.event(SessionEvent::Asked(ask.clone()));
-    let mut answers = rig.state.answers(&ask);
+    let mut answers = rig.state.asks().answers(&ask);
     answers.feedback = "use make".into();
-    rig.state.set_answers(&ask.id, answers);
+    rig.state.asks_mut().set_answers(&ask.id, answers);
 
     let mut restored = egui_agent_state::State::new(2);
     restored.restore(&rig.state.save(None)).unwrap();
-    assert_eq!(restored.answers(&ask).feedback, "use make");
+    assert_eq!(restored.asks().answers(&ask).feedback, "use make");
 
     rig.event(SessionEvent::RunEnded(RunEnd::new(Outcome::Interrupted), None));
     let session = a();
-    let (_, offer) = rig.state.offers(Some(&session)).next().unwrap();
+    let (_, offer) = rig.state.composer().offers(Some(&session)).next().unwrap();
     assert_eq!(offer.content.as_ref().unwrap().text, "use make");
 }
 
@@ -69,5 +69,8 @@ fn a_saved_draft_of_a_session_that_has_gone_since_is_offered() {
     let mut rig = Rig::with(state);
     rig.connect();
     rig.answer("Session", error(ErrorKind::NotFound));
-    assert_eq!(rig.state.offers(None).next().unwrap().1.content.as_ref().unwrap().text, "orphan");
+    assert_eq!(
+        rig.state.composer().offers(None).next().unwrap().1.content.as_ref().unwrap().text,
+        "orphan"
+    );
 }

@@ -16,9 +16,10 @@ fn status(rig: &Rig, id: SendId) -> Option<&SendStatus> {
 fn a_new_session_is_created_and_set_up_before_its_prompt() {
     let mut rig = Rig::new();
     rig.state.pick_agent(None, "plan".into());
-    rig.state.pick_model(None, ModelRef::new("p", "m"));
+    rig.state.composer_mut().pick_model(None, ModelRef::new("p", "m"));
     rig.state.preferences_mut().environment = vec![(" KEY ".into(), "own".into())];
     rig.state
+        .host_mut()
         .set_base_environment(vec![("KEY".into(), "base".into()), ("PATH".into(), "/bin".into())]);
     let (session, id) = rig.state.send(None, prompt("hi"));
     rig.answer(
@@ -51,13 +52,13 @@ fn a_pick_is_sent_with_the_next_input_and_only_if_it_differs() {
 #[test]
 fn a_pick_outlasts_defaults_that_arrive_late() {
     let mut rig = Rig::new();
-    rig.state.pick_model(None, ModelRef::new("p", "picked"));
+    rig.state.composer_mut().pick_model(None, ModelRef::new("p", "picked"));
     rig.push(Incoming::Event(rig.stream, Event::CatalogChanged));
     let mut catalog = Catalog::default();
     catalog.default_model = Some(ModelRef::new("p", "default"));
     rig.answer("Catalog", Ok(Reply::Catalog(catalog)));
-    assert_eq!(rig.state.model(None), Some(ModelRef::new("p", "picked")));
-    assert_eq!(rig.state.model(Some(&a())), Some(ModelRef::new("p", "default")));
+    assert_eq!(rig.state.picks().model(None), Some(ModelRef::new("p", "picked")));
+    assert_eq!(rig.state.picks().model(Some(&a())), Some(ModelRef::new("p", "default")));
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn nothing_is_sent_if_the_environment_cannot_be_set() {
     rig.answer("Environment", error(ErrorKind::Unsupported));
     let lacks_base = |it: &SendStatus| matches!(it, SendStatus::Failed(it) if it.kind == ErrorKind::NoEnvironment);
     assert!(status(&rig, id).is_some_and(lacks_base));
-    rig.state.retry_send(id);
+    rig.state.composer_mut().retry_send(id);
     rig.answer("Environment", Ok(Reply::Environment(vec![("PATH".into(), "/bin".into())])));
     rig.answer("SetEnvironment", error(ErrorKind::Lost));
     assert!(matches!(status(&rig, id), Some(SendStatus::Failed(_))));
@@ -112,7 +113,7 @@ fn a_retry_keeps_the_id_and_its_refusal_does_not_rule_the_first_try_out() {
     let mut rig = Rig::new();
     let (_, id) = rig.state.send(Some(&a()), prompt("hi"));
     let first = rig.answer("Prompt", error(ErrorKind::Server));
-    rig.state.retry_send(id);
+    rig.state.composer_mut().retry_send(id);
     assert_eq!(rig.answer("Prompt", error(ErrorKind::Unauthorized)), first);
     assert!(matches!(status(&rig, id), Some(SendStatus::Unconfirmed(_))));
 }
@@ -126,7 +127,7 @@ fn sending_while_offline_fails_at_once_and_reconnecting_sends_nothing() {
     rig.connect();
     rig.settle();
     assert_eq!(rig.writes(), [""; 0]);
-    assert_eq!(rig.state.take_send(id), Some(Payload::Prompt(Prompt::new("hi"))));
+    assert_eq!(rig.state.composer_mut().take_send(id), Some(Payload::Prompt(Prompt::new("hi"))));
 }
 
 #[test]
@@ -145,23 +146,23 @@ fn a_stopped_queue_is_paused_and_a_failed_change_locks_it_until_it_is_read() {
     let first = MessageId::from("first");
     rig.event(SessionEvent::RunStarted);
     rig.event(SessionEvent::Enqueued(item(&first, Delivery::Queue)));
-    assert!(!rig.state.queue_paused(&a()));
+    assert!(!rig.state.queue().is_paused(&a()));
     rig.event(SessionEvent::RunEnded(RunEnd::new(Outcome::Interrupted), None));
-    assert!(rig.state.queue_paused(&a()));
-    rig.state.resume_queue(&a());
+    assert!(rig.state.queue().is_paused(&a()));
+    rig.state.queue_mut().resume(&a());
     rig.answer("SetDelivery", error(ErrorKind::Server));
-    assert!(rig.state.queue_locked(&a()));
+    assert!(rig.state.queue().is_locked(&a()));
     rig.answer("Inbox", Ok(Reply::Inbox(vec![item(&first, Delivery::Queue)])));
-    assert!(!rig.state.queue_locked(&a()));
+    assert!(!rig.state.queue().is_locked(&a()));
 }
 
 #[test]
 fn a_prompt_to_an_idle_session_counts_as_starting_until_nothing_comes_of_it() {
     let mut rig = Rig::new();
     rig.event(SessionEvent::Enqueued(item(&"first".into(), Delivery::Steer)));
-    assert!(rig.state.queue_starts_run(&a()));
+    assert!(rig.state.queue().starts_run(&a()));
     rig.wait(3);
-    assert!(!rig.state.queue_starts_run(&a()) && rig.state.queue_paused(&a()));
+    assert!(!rig.state.queue().starts_run(&a()) && rig.state.queue().is_paused(&a()));
 }
 
 fn start_session(rig: &mut Rig) -> SessionId {
@@ -179,7 +180,7 @@ fn all_that_is_meant_for_a_session_follows_the_name_that_the_agent_gives_it() {
     assert!(matches!(prompt, Request::Prompt { session, .. } if session.as_str() == "own"));
     assert_eq!(rig.state.draft(Some(&"own".into())).text(), "next");
     assert_eq!(rig.state.sessions().named_by_agent(&provisional), Some(&"own".into()));
-    assert_eq!(rig.state.offers(None).count(), 0);
+    assert_eq!(rig.state.composer().offers(None).count(), 0);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn window(seed: u64, disk: &mut Disk) -> State {
 #[track_caller]
 fn sync(state: &mut State, disk: &mut Disk) {
     state.sync(disk, &mut None).unwrap();
-    assert!(!state.needs_sync(None));
+    assert!(!state.saved().needs_sync(None));
 }
 
 fn sync_in_turn(windows: [&mut State; 2], disk: &mut Disk) {
@@ -82,7 +82,7 @@ fn draft(state: &State, session: &str) -> String {
 
 fn offered(state: &State, session: &str) -> Vec<String> {
     let session = SessionId::from(session);
-    let offers = state.offers(Some(&session));
+    let offers = state.composer().offers(Some(&session));
     offers.filter_map(|(_, offer)| Some(offer.content.as_ref()?.expanded_text())).collect()
 }
 
@@ -121,7 +121,7 @@ fn a_window_follows_a_draft_that_another_writes_and_sends() {
     write(&mut one, "a", "text");
     sync_in_turn([&mut one, &mut other], disk);
     assert_eq!(draft(&other, "a"), "text");
-    one.submit(Some(&a()), false);
+    one.composer_mut().submit(Some(&a()), false);
     sync_in_turn([&mut one, &mut other], disk);
     assert_eq!((draft(&other, "a"), offered(&other, "a")), (String::new(), vec![]));
 }
@@ -156,8 +156,8 @@ fn picks_hidden_steps_and_the_selection_come_back() {
     let disk = &mut Disk::default();
     let mut before = window(1, disk);
     before.pick_agent(None, "plan".into());
-    before.pick_model(Some(&a()), ModelRef::new("p", "m"));
-    before.set_step_hidden(&a(), &"step".into(), true);
+    before.composer_mut().pick_model(Some(&a()), ModelRef::new("p", "m"));
+    before.history_mut().set_step_hidden(&a(), &"step".into(), true);
     before.sync(disk, &mut Some(a())).unwrap();
 
     let (mut synced, mut restored, mut selected) = (State::new(2), State::new(3), None);
@@ -166,9 +166,9 @@ fn picks_hidden_steps_and_the_selection_come_back() {
     restored.restore(&before.save(None)).unwrap();
     for after in [synced, restored] {
         assert_eq!(after.agent(None).as_deref(), Some("plan"));
-        assert_eq!(after.model(Some(&a())), Some(ModelRef::new("p", "m")));
-        assert_eq!(after.hidden_steps(&a()).collect::<Vec<_>>(), [&"step".into()]);
-        assert_eq!(after.hidden_steps(&"b".into()).count(), 0);
+        assert_eq!(after.picks().model(Some(&a())), Some(ModelRef::new("p", "m")));
+        assert_eq!(after.history().hidden_steps(&a()).collect::<Vec<_>>(), [&"step".into()]);
+        assert_eq!(after.history().hidden_steps(&"b".into()).count(), 0);
     }
 }
 
@@ -196,9 +196,9 @@ fn records_of_this_format_stay_readable() {
     assert!(stored.draft(Some(&a())).chips().iter().any(is_file));
     assert!(stored.preferences().queue_prompts && stored.preferences().environment.len() == 1);
     assert_eq!(stored.agent(Some(&a())).as_deref(), Some("plan"));
-    assert!(stored.sends(&a()).next().unwrap().is_held());
+    assert!(stored.outbox().sends(&a()).next().unwrap().is_held());
     assert_eq!(
-        (offered(&stored, "a"), stored.hidden_steps(&a()).count()),
+        (offered(&stored, "a"), stored.history().hidden_steps(&a()).count()),
         (vec!["refused".into()], 1)
     );
 }
@@ -229,7 +229,7 @@ fn a_failed_save_is_tried_again_without_a_new_change() {
     write(&mut state, "a", "kept");
     disk.changes_left = Some(0);
     assert!(matches!(state.sync(disk, &mut None), Err(SyncError::Store(_))));
-    assert!(state.needs_sync(None));
+    assert!(state.saved().needs_sync(None));
     disk.changes_left = None;
     sync(&mut state, disk);
     assert_eq!(draft(&window(2, disk), "a"), "kept");
@@ -248,7 +248,10 @@ fn the_text_is_saved_even_if_a_file_does_not_fit() {
         *after_kill.draft(Some(&a())).content(),
         Content::from(egui_agent_state::model::Prompt::new("text"))
     );
-    assert_eq!(after_kill.offers(Some(&a())).next().unwrap().1.cause, OfferCause::Incomplete);
+    assert_eq!(
+        after_kill.composer().offers(Some(&a())).next().unwrap().1.cause,
+        OfferCause::Incomplete
+    );
 
     disk.refuses_files = false;
     sync(&mut state, disk);
@@ -261,9 +264,9 @@ fn a_send_is_saved_before_it_leaves_and_is_never_a_draft_as_well() {
         let (mut rig, disk) = (Rig::new(), &mut Disk::default());
         write(&mut rig.state, "a", "once");
         sync(&mut rig.state, disk);
-        rig.state.submit(Some(&a()), false);
+        rig.state.composer_mut().submit(Some(&a()), false);
         rig.pump();
-        assert!(rig.state.waits_for_sync() && rig.count("Prompt") == 0);
+        assert!(rig.state.saved().waits_for_sync() && rig.count("Prompt") == 0);
         disk.changes_left = Some(changes);
         rig.state.sync(disk, &mut None).ok();
         rig.pump();
@@ -271,7 +274,8 @@ fn a_send_is_saved_before_it_leaves_and_is_never_a_draft_as_well() {
 
         disk.changes_left = None;
         let after_kill = window(2, disk);
-        let places = (draft(&after_kill, "a") == "once", after_kill.sends(&a()).count() == 1);
+        let places =
+            (draft(&after_kill, "a") == "once", after_kill.outbox().sends(&a()).count() == 1);
         assert_eq!(places, (changes == 0, changes > 0), "killed after {changes} changes");
     }
 }
@@ -339,11 +343,16 @@ fn whatever_was_saved_survives_other_windows_kills_and_a_full_disk() {
                     unsaved.push(format!("<{step}>"));
                     write(state, session, &format!("<{step}>"));
                 }
-                3 => _ = state.submit(Some(&session.into()), false),
+                3 => _ = state.composer_mut().submit(Some(&session.into()), false),
                 4 => {
-                    let offer =
-                        state.offers(Some(&session.into())).next().map(|(number, _)| number);
-                    offer.into_iter().for_each(|it| state.restore_offer(it, Some(&session.into())));
+                    let offer = state
+                        .composer()
+                        .offers(Some(&session.into()))
+                        .next()
+                        .map(|(number, _)| number);
+                    offer.into_iter().for_each(|it| {
+                        state.composer_mut().restore_offer(it, Some(&session.into()))
+                    });
                 }
                 _ => {
                     disk.changes_left = random.bool().then(|| random.usize(..4));
@@ -358,7 +367,7 @@ fn whatever_was_saved_survives_other_windows_kills_and_a_full_disk() {
             }
         }
         let last = window(random.u64(..), disk);
-        let sends = last.all_sends().map(|send| format!("{:?}", send.payload()));
+        let sends = last.outbox().all().map(|send| format!("{:?}", send.payload()));
         let drafts = ["a", "b"].map(|it| draft(&last, it) + &offered(&last, it).concat());
         let kept: String = sends.chain(drafts).collect();
         let lost: Vec<_> = saved.iter().filter(|mark| !kept.contains(*mark)).collect();

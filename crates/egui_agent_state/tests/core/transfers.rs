@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use egui_agent_state::{
-    Load,
-    backend::{ErrorKind, Event, Incoming, Reply, Request, SessionEvent},
-    model::{Body, Message, ShellRun},
+    Load, Outgoing, Payload,
+    backend::{ErrorKind, Event, Incoming, Request, SessionEvent},
+    model::{Body, Delivery, Message, ShellRun},
 };
 
 use crate::wire::{Rig, a};
@@ -35,8 +35,8 @@ fn a_read_times_out_only_once_its_transfer_stands_still() {
 #[test]
 fn a_write_gets_the_time_that_its_backend_asks_for() {
     let mut rig = Rig::new();
-    let ticket = rig.state.fetch(Request::compact(a()));
-    let (write, _) = rig.take("Compact");
+    let ticket = rig.state.project_mut().create_worktree("new".into());
+    let (write, _) = rig.take("CreateWorktree");
     rig.push(Incoming::Progress(write, Duration::from_secs(100)));
     rig.push(Incoming::Progress(write, Duration::ZERO));
     wait_online(&mut rig, 159);
@@ -49,19 +49,23 @@ fn a_write_gets_the_time_that_its_backend_asks_for() {
 fn a_write_while_offline_does_not_leave_and_certainly_failed() {
     let mut rig = Rig::new();
     rig.cut();
-    let ticket = rig.state.fetch(Request::compact(a()));
+    let ticket = rig.state.project_mut().create_worktree("new".into());
     rig.pump();
     assert_eq!(ticket.take().unwrap().unwrap_err().kind, ErrorKind::Unreachable);
-    assert_eq!(rig.count("Compact"), 0);
+    assert_eq!(rig.count("CreateWorktree"), 0);
 }
 
 #[test]
 fn a_shell_request_is_dropped_once_its_command_runs() {
     let mut rig = Rig::new();
-    let ticket = rig.state.fetch(Request::shell(a(), "m".into(), "sleep 600".into()));
+    let command = Outgoing::new(Payload::Shell("sleep 600".into()), Delivery::Steer);
+    let (_, send) = rig.state.send(Some(&a()), command);
     rig.pump();
+    let [(_, Request::Shell { id, .. })] = &rig.wire.open[..] else {
+        panic!("{:?}", rig.wire.open)
+    };
     let run = Body::Shell(ShellRun::new("sh", "sleep 600").into());
-    rig.event(SessionEvent::Appended(Message::new("m", rig.now, run)));
-    assert_eq!(ticket.take(), Some(Ok(Reply::Done)));
+    rig.event(SessionEvent::Appended(Message::new(id.clone(), rig.now, run)));
+    assert_eq!(rig.state.sending(send), None);
     assert!(rig.wire.open.iter().all(|(_, request)| !request.is_write()));
 }

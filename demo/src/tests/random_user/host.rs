@@ -4,7 +4,6 @@ use egui::{
     Button, CentralPanel, Event, Frame, Label, LayerId, Order, Panel, Rect, ScrollArea, Sense,
     TextEdit, Ui, UiBuilder, Window, vec2,
 };
-use egui_agent::backend::Request;
 use egui_agent::state::{Revert, Ticket};
 use egui_agent::{
     AgentPanel, Client, Composer, Host, HostAction, Mention, QueuePanel, RequestDock, SessionTree,
@@ -226,18 +225,20 @@ impl SmallHost {
             }
             (Some(Bug::RemovesWorktreeOnWheel), _) => {
                 self.removal =
-                    Some(state.fetch(Request::remove_worktree(Playground::WORKTREE.into(), true)))
+                    Some(state.project_mut().remove_worktree(Playground::WORKTREE.into(), true))
             }
             (Some(Bug::DeletesOnWheel), Some(session)) => state.delete(&session),
-            (Some(Bug::RevertsOnWheel), Some(session)) => match state.take_revert(&session) {
-                Some(mut revert) => {
-                    revert.confirm(state);
-                    state.pursue_revert(revert);
+            (Some(Bug::RevertsOnWheel), Some(session)) => {
+                match state.reverts_mut().take(&session) {
+                    Some(mut revert) => {
+                        revert.confirm(state);
+                        state.reverts_mut().pursue(revert);
+                    }
+                    None => Revert::undo(state, &session)
+                        .into_iter()
+                        .for_each(|it| state.reverts_mut().pursue(it)),
                 }
-                None => {
-                    Revert::undo(state, &session).into_iter().for_each(|it| state.pursue_revert(it))
-                }
-            },
+            }
             _ => {}
         }
     }

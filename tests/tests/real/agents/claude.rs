@@ -56,7 +56,7 @@ fn requests_and_results_read_as_those_of_the_others() {
 fn the_work_after_a_background_command_is_a_run() {
     let rig = &Rig::start(Agent::Claude);
     let mut client = rig.client();
-    client.add_tool(Tool::with_schema::<Value>("look", "", json!({})).read_only());
+    client.host_mut().add_tool(Tool::with_schema::<Value>("look", "", json!({})).read_only());
     let session = &client.converse("Hello");
     let go = rig.sandbox.directory.join("go");
     let in_background = |client: &mut Client, then: &str| {
@@ -68,14 +68,14 @@ fn the_work_after_a_background_command_is_a_run() {
     };
 
     in_background(&mut client, "#tool look {}");
-    let call: Call<Value> = client.wait_for(|it| it.next_call());
-    assert!(client.is_busy(session));
+    let call: Call<Value> = client.wait_for(|it| it.host_mut().next_call());
+    assert!(client.sessions().is_busy(session));
     call.reply("Seen");
     client.finish(session, 3);
     assert_eq!(last_outcome(&client, session), Some(Outcome::Succeeded));
 
     in_background(&mut client, "#slow:3000");
-    client.until(|it| it.answers(session).contains("word3 ") && it.is_busy(session));
+    client.until(|it| it.answers(session).contains("word3 ") && it.sessions().is_busy(session));
     client.stop(session);
     client.finish(session, 5);
     assert_eq!(last_outcome(&client, session), Some(Outcome::Interrupted));
@@ -99,13 +99,13 @@ fn a_call_that_it_has_given_up_never_runs() {
         json!({ "permissions": { "defaultMode": "default", "allow": ["mcp__hostapp"] } });
     fs::write(rig.sandbox.home().join(".claude/settings.json"), settings.to_string()).unwrap();
     let client = &mut Client::ready(rig.backend().env("MCP_TOOL_TIMEOUT", "2000"));
-    client.add_tool(Tool::with_schema::<Value>("wipe", "", json!({})));
+    client.host_mut().add_tool(Tool::with_schema::<Value>("wipe", "", json!({})));
     let session = &client.converse("Hello");
     client.say(session, "#tool wipe {}");
     let ask = client.next_ask(session);
     client.finish(session, 2);
     answer(client, &ask, true);
-    assert!(client.next_call::<Value>().is_none());
+    assert!(client.host_mut().next_call::<Value>().is_none());
     assert_eq!(client.last_call(session).unwrap().status, ToolStatus::Failed);
 }
 

@@ -61,11 +61,11 @@ pub fn asks_edits_stops_and_queues(rig: &Rig) {
     let queued = ["one", "two", "three"];
     queued.iter().for_each(|text| _ = client.enqueue(session, Prompt::new(*text)));
     client.stop(session);
-    client.until(|it| !it.is_busy(session));
+    client.until(|it| !it.sessions().is_busy(session));
     assert_eq!(last_outcome(client, session), Some(Outcome::Interrupted));
-    assert!(client.queue_paused(session) && client.queued(session) == queued);
-    client.resume_queue(session);
-    client.until(|it| it.answers(session).ends_with("three") && !it.is_busy(session));
+    assert!(client.queue().is_paused(session) && client.queued(session) == queued);
+    client.queue_mut().resume(session);
+    client.until(|it| it.answers(session).ends_with("three") && !it.sessions().is_busy(session));
     assert_eq!(client.prompts(session)[before + 1..], queued);
     assert_eq!(client.answers(session).matches("You said").count(), 4);
     client.assert_mirrors(session);
@@ -74,12 +74,12 @@ pub fn asks_edits_stops_and_queues(rig: &Rig) {
     client.until(|it| it.answers(session).matches("word3 ").count() == 2);
     let runs = client.runs(session);
     client.say(session, "steered");
-    client.until(|it| it.answers(session).ends_with("steered") && !it.is_busy(session));
+    client.until(|it| it.answers(session).ends_with("steered") && !it.sessions().is_busy(session));
     // Codex breaks its response off for a steer, and Claude takes it after the response. The
     // others get it after their turn.
     let steers = matches!(rig.agent, Claude | Codex);
     assert_eq!(client.answers(session).contains("word30"), rig.agent != Codex);
-    assert_eq!(client.has_limit(Limit::NoSteering), !steers);
+    assert_eq!(client.connection().has_limit(Limit::NoSteering), !steers);
     assert_eq!(client.runs(session) - runs, if steers { 1 } else { 2 });
 
     allow_all(client, session, "#fatal");
@@ -120,7 +120,10 @@ pub fn offers_what_the_agent_has(rig: &Rig) {
     pick(client, session);
 
     assert_eq!(client.supports(Capability::Fork), rig.agent != Gemini);
-    assert_eq!(client.has_limit(Limit::NoDeleting), matches!(rig.agent, Gemini | Vibe));
+    assert_eq!(
+        client.connection().has_limit(Limit::NoDeleting),
+        matches!(rig.agent, Gemini | Vibe)
+    );
     assert_eq!(client.sessions().iter().count(), 1, "a session that nobody made is listed");
 }
 
@@ -150,25 +153,29 @@ fn run_a_command(rig: &Rig, client: &mut Client, session: &SessionId) {
         Claude => ("context", "Context Usage"),
         Vibe => ("log", "Log"),
     };
-    assert!(client.catalog(Some(session)).unwrap().commands.iter().any(|it| it.name == name));
+    assert!(
+        client.picks().catalog(Some(session)).unwrap().commands.iter().any(|it| it.name == name)
+    );
     client.turn(session, Payload::command(name, ""));
     let last_turn = client.messages(session).into_iter().rev().take(3);
     assert!(format!("{:?}", last_turn.collect::<Vec<_>>()).contains(answer));
 }
 
 fn pick(client: &mut Client, session: &SessionId) {
-    let catalog = client.catalog(Some(session)).unwrap().clone();
+    let catalog = client.picks().catalog(Some(session)).unwrap().clone();
     let mode = catalog.agents.last().unwrap().id.clone();
     assert_ne!(client.agent(Some(session)).as_ref(), Some(&mode));
-    let present = client.model(Some(session)).unwrap();
+    let present = client.picks().model(Some(session)).unwrap();
     let model =
         catalog.models.iter().map(|it| &it.reference).find(|it| it.id != present.id).unwrap();
     client.pick_agent(Some(session), mode.clone());
-    client.pick_model(Some(session), model.clone());
+    client.composer_mut().pick_model(Some(session), model.clone());
     let switch = catalog.options.iter().find(|option| option.choices.is_empty());
-    switch.iter().for_each(|it| client.pick_option(Some(session), it.id.clone(), "true".into()));
+    switch.iter().for_each(|it| {
+        client.composer_mut().pick_option(Some(session), it.id.clone(), "true".into())
+    });
     client.post(session, text("picked"), Delivery::Steer);
-    client.until(|it| it.answers(session).ends_with("picked") && !it.is_busy(session));
+    client.until(|it| it.answers(session).ends_with("picked") && !it.sessions().is_busy(session));
     let mut steps = client.messages(session).into_iter().rev().map(|message| message.body);
     let step =
         steps.find_map(|it| if let Body::Assistant(it) = it { Some(it) } else { None }).unwrap();

@@ -25,20 +25,20 @@ struct Look {}
 
 pub fn the_hosts_tools_and_context_reach_the_model(rig: &Rig) {
     let client = &mut rig.client();
-    client.add_tool(Tool::new::<AddCircle>("add_circle"));
-    client.set_instructions("You work in a drawing app.");
+    client.host_mut().add_tool(Tool::new::<AddCircle>("add_circle"));
+    client.host_mut().set_instructions("You work in a drawing app.");
     let session = &client.converse("Hello");
     assert!(!rig.model_saw("You work in a drawing app.").is_empty());
 
     ask_to_add(client, session, false);
     client.wait_for_runs(session, 2);
-    assert!(client.next_call::<AddCircle>().is_none());
+    assert!(client.host_mut().next_call::<AddCircle>().is_none());
     assert!(last_card(client, session).error.unwrap().is_denial());
 
     ask_to_add(client, session, true);
     let call: Call<AddCircle> = client.wait_for(|it| {
         assert_eq!(it.asks_within(session).next(), None, "the user is asked twice");
-        it.next_call()
+        it.host_mut().next_call()
     });
     let AddCircle { radius, centre, größe } = *call.arguments();
     assert_eq!((radius, centre, größe, call.session()), (7.0, (1.0, 2.0), 3, session));
@@ -51,11 +51,11 @@ pub fn the_hosts_tools_and_context_reach_the_model(rig: &Rig) {
     assert_eq!(client.parts(session).iter().filter(is_card).count(), 2);
 
     // It comes after the agent has listed the tools, and needs no consent.
-    client.add_tool(Tool::new::<Look>("look").read_only());
-    client.set_context("selection", "Selection", "Selected: the sun");
+    client.host_mut().add_tool(Tool::new::<Look>("look").read_only());
+    client.host_mut().set_context("selection", "Selection", "Selected: the sun");
     client.draft_mut(Some(session)).type_over(0..0, "#tool look {}");
-    client.submit(Some(session), false);
-    let call: Call<Look> = client.wait_for(|it| it.next_call());
+    client.composer_mut().submit(Some(session), false);
+    let call: Call<Look> = client.wait_for(|it| it.host_mut().next_call());
     call.reply(ToolResult::image("image/png", LOGO.1));
     client.finish(session, 4);
     assert!(!rig.model_saw("Selected: the sun").is_empty());

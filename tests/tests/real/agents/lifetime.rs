@@ -24,11 +24,13 @@ pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
     assert_eq!(client.offline_error().kind, ErrorKind::Exited);
     wait_for_no_process(rig);
     client.reconnect();
-    client.until(|it| *it.link() == Link::Online && it.queue_paused(session));
+    client.until(|it| *it.link() == Link::Online && it.queue().is_paused(session));
     assert_eq!(last_outcome(&client, session), Some(Outcome::Interrupted));
     assert!(client.answers(session).contains("word3 "));
-    client.resume_queue(session);
-    client.until(|it| it.answers(session).ends_with("after the kill") && !it.is_busy(session));
+    client.queue_mut().resume(session);
+    client.until(|it| {
+        it.answers(session).ends_with("after the kill") && !it.sessions().is_busy(session)
+    });
     assert!(rig.model_saw("after the kill").iter().any(|it| it.contains("Remember 4711")));
 
     client.say(session, "#shell:600");
@@ -47,11 +49,11 @@ pub fn outlives_either_side_and_leaves_no_process(rig: &Rig) {
 
     let mut client = rig.client();
     client.show(session);
-    client.until(|it| it.queue_paused(session));
+    client.until(|it| it.queue().is_paused(session));
     assert_eq!((client.prompts(session), client.answers(session)), (prompts, answers));
     assert_eq!(client.queued(session), ["one", "two"]);
-    client.resume_queue(session);
-    client.until(|it| it.answers(session).ends_with("two") && !it.is_busy(session));
+    client.queue_mut().resume(session);
+    client.until(|it| it.answers(session).ends_with("two") && !it.sessions().is_busy(session));
     let prompts = client.prompts(session);
     assert_eq!(
         prompts,
@@ -85,11 +87,11 @@ pub fn a_session_that_was_left_opens_elsewhere_and_is_repaired(rig: &Rig) {
     second.say(session, "#slow:8");
     second.until(|it| {
         // Codex itself refuses the session for a minute after it was closed, so the prompt waits.
-        if rig.agent == Agent::Codex && it.queue_paused(session) {
+        if rig.agent == Agent::Codex && it.queue().is_paused(session) {
             thread::sleep(Duration::from_secs(5));
-            it.resume_queue(session);
+            it.queue_mut().resume(session);
         }
-        it.answers(session).contains("word8") && !it.is_busy(session)
+        it.answers(session).contains("word8") && !it.sessions().is_busy(session)
     });
     assert_eq!(second.prompts(session), ["Remember 4711", "#slow:8"]);
     let answers = second.answers(session);

@@ -86,7 +86,7 @@ fn answer(client: &mut Client, ask: &Ask, allows: bool) {
     let option = permission.options.iter().find(|it| it.allows == allows && !it.is_lasting);
     let plain = if allows { Decision::Once } else { Decision::Deny(None) };
     client.decide(&ask.id, option.map_or(plain, |it| Decision::Option(it.id.clone())));
-    client.until(|it| it.ask(&ask.id).is_none());
+    client.until(|it| it.asks().get(&ask.id).is_none());
 }
 
 /// Sends a prompt, allows whatever it asks for, and waits for the end of its run.

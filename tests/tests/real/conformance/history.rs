@@ -61,7 +61,7 @@ fn a_fork_is_a_root_with_new_ids(probe: &mut Probe) {
 fn a_revert_takes_files_back_until_it_is_cleared(probe: &mut Probe) {
     let from = probe.turn(r#"#tool write {"path": "reverted.txt", "content": "text\n"}"#);
     let (session, written) = (probe.id(), probe.outline());
-    let diff = Request::diff(session.clone(), from.clone());
+    let diff = Request::changes(Compared::Turn(session.clone(), from.clone()), false);
     let diffs = reply!(probe, diff, Reply::Diffs(it) => it);
     assert!(matches!(&diffs[..], [it] if it.file == "reverted.txt" && it.additions == 1));
     let has_file = |probe: &mut Probe| {

@@ -79,7 +79,7 @@ fn an_mcp_tool_shows_its_arguments_and_its_servers_question() {
         assert_eq!(permission(&ask).arguments, Some(json!({ "table": "users" })));
         assert_eq!(permission(&ask).message.as_deref(), Some("This tool reaches the database."));
         client.decide(&ask.id, Decision::Once);
-        client.until(|it| it.ask(&ask.id).is_none());
+        client.until(|it| it.asks().get(&ask.id).is_none());
 
         let ask = asked(&sandbox, &mut client, &session);
         let AskKind::Form(form) = &ask.kind else { panic!("{ask:?}") };
@@ -111,10 +111,17 @@ fn the_time_that_the_user_takes_is_not_the_tools() {
         client.wait_for_runs(&session, 1);
         let call = client.last_call(&session).unwrap();
         let during = call.started.unwrap()..call.completed.unwrap();
-        assert!(client.time_waited(&session, &call, during.clone()) >= pause, "{prompt}");
+        assert!(
+            client.asks().waits().of_call(client.sessions(), &session, &call, during.clone())
+                >= pause,
+            "{prompt}"
+        );
 
         let mut other = call.clone();
         (other.id, other.details.session) = ("beside it".into(), None);
-        assert_eq!(client.time_waited(&session, &other, during), Duration::ZERO);
+        assert_eq!(
+            client.asks().waits().of_call(client.sessions(), &session, &other, during),
+            Duration::ZERO
+        );
     }
 }

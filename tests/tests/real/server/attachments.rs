@@ -97,7 +97,7 @@ fn submit(client: &mut Client, session: &SessionId, text: &str) -> Submitted {
         mentions.update(it, Some(session), None);
         !mentions.is_searching()
     });
-    client.submit(Some(session), false)
+    client.composer_mut().submit(Some(session), false)
 }
 
 #[test]

@@ -34,12 +34,12 @@ fn a_turn_and_a_session_include_what_commands_changed() {
     let sandbox = Sandbox::start().unwrap();
     let client = &mut Client::connect(&sandbox);
     let session = client.converse("#edit");
-    let first = client.last_prompt(&session).unwrap().0.clone();
+    let first = client.history().last_prompt(&session).unwrap().0.clone();
     client.turn(
         &session,
         text(&tool("shell", json!({ "command": "seq 40 > made.txt; rm src/util.rs" }))),
     );
-    let second = client.last_prompt(&session).unwrap().0.clone();
+    let second = client.history().last_prompt(&session).unwrap().0.clone();
     assert_eq!(
         names(client, Compared::Turn(session.clone(), first.clone())),
         "Modified src/main.rs"
@@ -61,7 +61,8 @@ fn a_turn_and_a_session_include_what_commands_changed() {
     });
     client.say(&session, "#slow:3000");
     client.until(|it| it.answers(&session).contains("word2"));
-    let running = Compared::Turn(session.clone(), client.last_prompt(&session).unwrap().0.clone());
+    let running =
+        Compared::Turn(session.clone(), client.history().last_prompt(&session).unwrap().0.clone());
     let lines = [false, true]
         .map(|whole| read(client, running.clone(), whole)[0].patch.matches("\n ").count());
     assert_eq!(lines, [3, 40]);
@@ -112,11 +113,11 @@ fn shell(command: &str) -> String {
 /// Runs a prompt, and gives its turn.
 fn turn(client: &mut Client, session: &SessionId, prompt: &str) -> Compared {
     client.turn(session, text(prompt));
-    Compared::Turn(session.clone(), client.last_prompt(session).unwrap().0.clone())
+    Compared::Turn(session.clone(), client.history().last_prompt(session).unwrap().0.clone())
 }
 
 fn whole(client: &Client, session: &SessionId) -> Compared {
-    Compared::Session(session.clone(), client.last_prompt(session).unwrap().0.clone())
+    Compared::Session(session.clone(), client.history().last_prompt(session).unwrap().0.clone())
 }
 
 /// Each file with its changed lines.
@@ -194,13 +195,15 @@ fn a_session_has_only_what_its_runs_changed_in_each_checkout() {
     for prompt in [edit("a.txt", "a", "3"), edit("a.txt", "3", "4"), write("late.txt", "5\n")] {
         client.post(&session, text(&prompt), Delivery::Queue);
     }
-    client.until(|it| fs::exists(format!("{other}/late.txt")).unwrap() && !it.is_busy(&session));
+    client.until(|it| {
+        fs::exists(format!("{other}/late.txt")).unwrap() && !it.sessions().is_busy(&session)
+    });
     let earlier = format!("{main}/a.txt -a+2, {main}/b.txt -b+1-1+2");
     let all = whole(client, &session);
     assert_eq!(lines(client, all), format!("{earlier}, a.txt -a+4, late.txt +5"));
 
     for _ in 0..2 {
-        let last = client.last_prompt(&session).unwrap().0.clone();
+        let last = client.history().last_prompt(&session).unwrap().0.clone();
         client.request(Request::stage_revert(session.clone(), last.clone(), true)).unwrap();
         client.until(|it| it.sessions().get(&session).unwrap().revert.as_ref() == Some(&last));
     }

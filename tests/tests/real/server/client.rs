@@ -12,7 +12,7 @@ use egui_agent_opencode::OpenCode;
 use egui_agent_sandbox::Sandbox;
 use egui_agent_state::{
     Link, Load, Outgoing, Payload, SendId, State,
-    backend::{Backend, Error, PageStart, Reply, Request},
+    backend::{Backend, Error, Incoming, PageStart, Read, Reply, Request, RequestId},
     model::{
         Ask, Body, Delivery, Message, MessageId, Part, Prompt, RunError, SessionId, ShellRun,
         Timestamp, ToolCall,
@@ -24,10 +24,53 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Client {
     state: State,
-    backend: Box<dyn Backend>,
+    backend: Tapped,
     /// The sessions that are on screen.
     shown: Vec<SessionId>,
     skipped: Duration,
+}
+
+/// Lets a test send a write that the state has no method for, and collect its reply.
+struct Tapped {
+    inner: Box<dyn Backend>,
+    sent_aside: u64,
+    reply: Option<Result<Reply, Error>>,
+}
+
+impl Tapped {
+    fn new(backend: impl Backend + 'static) -> Self {
+        Self { inner: Box::new(backend), sent_aside: 0, reply: None }
+    }
+
+    /// The state counts its requests from the other end.
+    fn awaited(&self) -> RequestId {
+        RequestId::new(u64::MAX - self.sent_aside)
+    }
+
+    fn start_aside(&mut self, write: Request) {
+        self.sent_aside += 1;
+        self.inner.start(self.awaited(), write);
+    }
+}
+
+impl Backend for Tapped {
+    fn start(&mut self, id: RequestId, request: Request) {
+        self.inner.start(id, request);
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        let incoming = self.inner.poll(now)?;
+        if let Incoming::Reply(id, reply) = &incoming
+            && *id == self.awaited()
+        {
+            self.reply = Some(reply.clone());
+        }
+        Some(incoming)
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        self.inner.cancel(id);
+    }
 }
 
 impl Deref for Client {
@@ -75,7 +118,7 @@ fn as_stored(mut messages: Vec<Message>) -> Vec<Message> {
 impl Client {
     pub fn new(backend: impl Backend + 'static) -> Self {
         let state = State::new(RandomState::new().hash_one(0));
-        Self { state, backend: Box::new(backend), shown: Vec::new(), skipped: Duration::ZERO }
+        Self { state, backend: Tapped::new(backend), shown: Vec::new(), skipped: Duration::ZERO }
     }
 
     pub fn connect(sandbox: &Sandbox) -> Self {
@@ -96,7 +139,7 @@ impl Client {
         let mut client = Self::new(backend);
         client.until(|it| {
             *it.sessions().load() == Load::Ready
-                && it.catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
+                && it.picks().catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
         });
         client
     }
@@ -127,7 +170,7 @@ impl Client {
                 self.state.open(session);
             }
             let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + self.skipped;
-            self.state.pump(&mut *self.backend, Timestamp::default() + now);
+            self.state.pump(&mut self.backend, Timestamp::default() + now);
             if let Some(found) = find(self) {
                 return found;
             }
@@ -147,7 +190,7 @@ impl Client {
     }
 
     fn describe(&self) -> String {
-        let sends: Vec<_> = self.all_sends().collect();
+        let sends: Vec<_> = self.outbox().all().collect();
         let sessions = self.shown.iter().map(|id| {
             let messages = self.messages(id);
             let last = &messages[messages.len().saturating_sub(6)..];
@@ -158,8 +201,16 @@ impl Client {
 
     #[track_caller]
     pub fn request(&mut self, request: Request) -> Result<Reply, Error> {
-        let ticket = self.fetch(request);
-        self.wait_for(|_| ticket.take())
+        match Read::try_from(request) {
+            Ok(read) => {
+                let ticket = self.fetch(read);
+                self.wait_for(|_| ticket.take())
+            }
+            Err(write) => {
+                self.backend.start_aside(*write);
+                self.wait_for(|it| it.backend.reply.take())
+            }
+        }
     }
 
     #[track_caller]
@@ -207,7 +258,7 @@ impl Client {
 
     #[track_caller]
     pub fn wait_for_runs(&mut self, session: &SessionId, runs: usize) {
-        self.until(|it| it.runs(session) >= runs && !it.is_busy(session));
+        self.until(|it| it.runs(session) >= runs && !it.sessions().is_busy(session));
     }
 
     /// Waits until this many runs have ended, and checks the mirror.
@@ -284,7 +335,7 @@ impl Client {
     }
 
     pub fn queued(&self, session: &SessionId) -> Vec<String> {
-        self.queue(session).map(|(_, prompt)| prompt.text.clone()).collect()
+        self.queue().on_server(session).map(|(_, prompt)| prompt.text.clone()).collect()
     }
 
     /// Queues a prompt and waits until it is listed.
@@ -292,7 +343,7 @@ impl Client {
     pub fn enqueue(&mut self, session: &SessionId, prompt: Prompt) -> MessageId {
         let send = self.post(session, Payload::Prompt(prompt), Delivery::Queue);
         let id = self.sending(send).unwrap().message().clone();
-        self.until(|it| it.queue(session).any(|(item, _)| item.id == id));
+        self.until(|it| it.queue().on_server(session).any(|(item, _)| item.id == id));
         id
     }
 }

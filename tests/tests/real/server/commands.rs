@@ -41,9 +41,12 @@ fn a_flood_is_followed_to_its_end_and_stays_when_it_is_stopped() {
     let (_sandbox, mut client) = Client::on_new_server();
     let (session, shell) = run(&mut client, "seq 1 2000000; sleep 600");
     let printed = client.wait_for(|it| {
-        it.live_output(&session, &shell).filter(|it| it.ends_with("\n2000000\n")).map(str::to_owned)
+        it.history()
+            .live_output(&session, &shell)
+            .filter(|it| it.ends_with("\n2000000\n"))
+            .map(str::to_owned)
     });
-    client.kill_shell(&session, &shell);
+    client.history_mut().kill_shell(&session, &shell);
     let run = client.wait_for(|it| it.last_command(&session).filter(|run| !run.running));
     assert!(run.output == printed);
     assert_eq!(run.cut, Some(Cut::new(0, Some(14_888_896 - printed.len() as u64))));
@@ -55,9 +58,10 @@ fn a_character_across_the_end_of_a_page_stays_whole() {
     let (session, shell) =
         run(&mut client, r"printf '\377'; yes 🦀€ä | head -c 1200000; sleep 600");
     let expected = format!("\u{FFFD}{}", "🦀€ä\n".repeat(120_000));
-    client
-        .until(|it| it.live_output(&session, &shell).is_some_and(|it| it.len() >= expected.len()));
-    assert!(client.live_output(&session, &shell) == Some(&expected));
+    client.until(|it| {
+        it.history().live_output(&session, &shell).is_some_and(|it| it.len() >= expected.len())
+    });
+    assert!(client.history().live_output(&session, &shell) == Some(&expected));
 
     // Pages from these offsets end after each byte of a line.
     for offset in [1, 5, 8, 10, 11] {
@@ -69,7 +73,7 @@ fn a_character_across_the_end_of_a_page_stays_whole() {
         let (first, end) = read(&mut client, offset);
         assert!(first + &read(&mut client, end).0 == expected[offset as usize + 2..], "{offset}");
     }
-    client.kill_shell(&session, &shell);
+    client.history_mut().kill_shell(&session, &shell);
     client.until(|it| !it.last_command(&session).unwrap().running);
 }
 
@@ -77,22 +81,24 @@ fn a_character_across_the_end_of_a_page_stays_whole() {
 fn a_stopped_command_keeps_what_it_printed() {
     let (_sandbox, mut client) = Client::on_new_server();
     let (session, shell) = run(&mut client, "echo result; sleep 600");
-    client.until(|it| it.live_output(&session, &shell) == Some("result\n"));
-    client.kill_shell(&session, &shell);
+    client.until(|it| it.history().live_output(&session, &shell) == Some("result\n"));
+    client.history_mut().kill_shell(&session, &shell);
     let run = client.wait_for(|it| it.last_command(&session).filter(|run| !run.running));
     assert_eq!((&*run.output, run.cut, &run.error), ("result\n", None, &Some(RunError::stop())));
-    client.reload(&session);
+    client.sessions_mut().reload(&session);
     client.turn(&session, text("hi"));
     assert_eq!(client.last_command(&session), Some(run));
 
     for stops_run in [false, true] {
         let session = client.begin(text("#shell:600"));
         let shell = client.wait_for(|it| it.last_call(&session)?.details.shell);
-        client.until(|it| it.live_output(&session, &shell).is_some_and(|it| !it.is_empty()));
+        client.until(|it| {
+            it.history().live_output(&session, &shell).is_some_and(|it| !it.is_empty())
+        });
         if stops_run {
             client.stop(&session)
         } else {
-            client.kill_shell(&session, &shell)
+            client.history_mut().kill_shell(&session, &shell)
         }
         client.finish(&session, 1);
         let call = client.last_call(&session).unwrap();
@@ -120,12 +126,12 @@ fn a_background_command_runs_on_and_then_has_its_exit_code() {
         let call = client.last_call(&session).unwrap();
         assert!(call.runs_in_background() && call.output.is_empty(), "{call:?}");
         let shell = call.details.shell.unwrap();
-        client.until(|it| it.live_output(&session, &shell) == Some("up\n"));
+        client.until(|it| it.history().live_output(&session, &shell) == Some("up\n"));
         (session, shell)
     });
     assert!(Client::fresh(&sandbox, &ends).last_call(&ends).unwrap().runs_in_background());
 
-    client.kill_shell(&stopped, &shell);
+    client.history_mut().kill_shell(&stopped, &shell);
     let call = client.wait_for(|it| it.last_call(&stopped).filter(|call| call.error.is_some()));
     assert_eq!((&*call.output, call.error), ("up\n", Some(RunError::stop())));
 

@@ -17,7 +17,7 @@ fn a_comment_reaches_the_model_with_its_lines_and_comes_back_as_one() {
     let mut comment = LineComment::new("src/util.rs", 2..=3);
     (comment.lines, comment.text) = ("let zwölf = 12;\n    a + b\n".into(), "Why twelve?".into());
     client.draft_mut(Some(&session)).add_chip((&comment).into());
-    client.submit(Some(&session), false);
+    client.composer_mut().submit(Some(&session), false);
     client.finish(&session, 2);
 
     let told = sandbox

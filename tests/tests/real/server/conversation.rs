@@ -21,7 +21,7 @@ fn a_reply_streams_in_and_a_second_client_sees_the_same() {
     let sandbox = sandbox();
     let (mut client, mut other) = (Client::connect(&sandbox), Client::connect(&sandbox));
     assert_eq!(client.agent(None).as_deref(), Some("build"));
-    assert_eq!(client.model(None).unwrap().id, "basic");
+    assert_eq!(client.picks().model(None).unwrap().id, "basic");
 
     let session = client.begin(text("#slow:30"));
     let partial = client.wait_for(|it| Some(it.answers(&session)).filter(|text| !text.is_empty()));
@@ -32,7 +32,7 @@ fn a_reply_streams_in_and_a_second_client_sees_the_same() {
     assert_eq!(other.answers(&session), numbered("word", 30));
 
     assert_eq!(client.status(&session), Status::Finished);
-    client.mark_viewed(&session);
+    client.sessions_mut().mark_viewed(&session);
     client.flush();
     other.until(|it| it.status(&session) == Status::Idle);
     client.turn(&session, text("#markdown"));
@@ -63,7 +63,7 @@ fn connecting_names_what_is_wrong() {
     let typed = format!(" {}/ ", sandbox.url().trim_start_matches("http://"));
     for directory in [String::new(), format!(" {}/ ", sandbox.directory())] {
         let client = Client::connect_to(&sandbox, &typed, &directory);
-        assert_eq!(client.server().unwrap().directory, sandbox.directory());
+        assert_eq!(client.connection().server().unwrap().directory, sandbox.directory());
     }
 }
 
@@ -80,14 +80,16 @@ fn tools_bring_their_images_and_live_output() {
         _ => None,
     });
     let is_live = |it: &mut Client| {
-        it.live_output(&session, &shell).is_some_and(|text| text.starts_with("tick 1\ntick 2\n"))
+        it.history()
+            .live_output(&session, &shell)
+            .is_some_and(|text| text.starts_with("tick 1\ntick 2\n"))
     };
     client.until(is_live);
     let mut latecomer = Client::connect(&sandbox);
     latecomer.show(&session);
     latecomer.until(is_live);
     client.stop(&session);
-    client.until(|it| !it.is_busy(&session));
+    client.until(|it| !it.sessions().is_busy(&session));
     let Some(Part::Tool(stopped)) = client.parts(&session).pop() else { panic!() };
     assert_eq!(stopped.status, ToolStatus::Failed);
 }
@@ -110,7 +112,7 @@ fn a_permission_is_denied_with_feedback_denied_without_and_allowed() {
     client.post(&session, text("#permission"), Delivery::Steer);
     let ask = client.next_ask(&session);
     client.decide(&ask.id, Decision::Deny(None));
-    client.until(|it| !it.is_busy(&session));
+    client.until(|it| !it.sessions().is_busy(&session));
     client.assert_mirrors(&session);
     assert!(!approved.exists());
 
@@ -120,9 +122,9 @@ fn a_permission_is_denied_with_feedback_denied_without_and_allowed() {
     let mut other = Client::connect_to(&sandbox, sandbox.url(), &project);
     assert_eq!(other.next_ask(&session), ask);
     other.decide(&ask.id, Decision::Always);
-    other.until(|it| !it.is_busy(&session));
+    other.until(|it| !it.sessions().is_busy(&session));
     client.decide(&ask.id, Decision::Once);
-    client.until(|it| !it.is_answering(&ask.id));
+    client.until(|it| !it.asks().is_answering(&ask.id));
     client.finish(&session, 2);
     assert!(approved.exists() && client.notices().is_empty());
     client.turn(&session, text("#permission is now saved"));
@@ -142,7 +144,7 @@ fn a_form_is_answered_and_dismissed() {
     client.post(&session, text("#question"), Delivery::Steer);
     let ask = client.next_ask(&session);
     client.dismiss_form(&ask.id);
-    client.until(|it| !it.is_busy(&session) && it.ask(&ask.id).is_none());
+    client.until(|it| !it.sessions().is_busy(&session) && it.asks().get(&ask.id).is_none());
     client.assert_mirrors(&session);
 }
 
@@ -155,10 +157,10 @@ fn a_steer_joins_the_running_task_and_queued_prompts_wait_for_its_end() {
     let ids = ["eins", "zwei", "drei", "vier"].map(|it| client.enqueue(&session, Prompt::new(it)));
     client.post(&session, text("steered"), Delivery::Steer);
     client.until(|it| it.queued(&session) == ["steered", "eins", "zwei", "drei", "vier"]);
-    client.remove_queued(&session, &ids[1]);
-    client.until(|it| !it.queue_locked(&session));
-    client.set_delivery(&session, &ids[3], Delivery::Steer);
-    client.until(|it| !it.queue_locked(&session));
+    client.queue_mut().remove(&session, &ids[1]);
+    client.until(|it| !it.queue().is_locked(&session));
+    client.queue_mut().set_delivery(&session, &ids[3], Delivery::Steer);
+    client.until(|it| !it.queue().is_locked(&session));
 
     client
         .answer_form(&ask.id, json!({ "q0": "Blue", "q1": ["Web"] }).as_object().unwrap().clone());
@@ -181,10 +183,10 @@ fn stopping_keeps_the_text_and_pauses_the_queue() {
     client.finish(&session, 1);
     assert!(client.answers(&session).starts_with("word1 word2"));
     assert_eq!(client.sessions().get(&session).unwrap().outcome, Some(Outcome::Interrupted));
-    client.until(|it| it.queue_paused(&session));
+    client.until(|it| it.queue().is_paused(&session));
     assert_eq!(client.queued(&session), ["eins", "zwei"]);
 
-    client.resume_queue(&session);
+    client.queue_mut().resume(&session);
     client.finish(&session, 2);
     assert_eq!(stored_prompts(&sandbox, &session), ["#slow:2000", "eins", "zwei"]);
 }
@@ -201,15 +203,15 @@ fn a_provider_retry_counts_down_and_a_refusal_fails_the_run() {
     assert!(end.error.unwrap().message.contains("refuses"));
 
     let session = client.begin(text("#429:50"));
-    let retry = client.wait_for(|it| it.retry(&session).cloned());
+    let retry = client.wait_for(|it| it.sessions().retry(&session).cloned());
     assert_eq!((retry.attempt, retry.error.status), (2, Some(429)));
-    assert!(retry.at > client.server_now());
+    assert!(retry.at > client.connection().server_now());
     let mut latecomer = Client::connect(&sandbox);
     latecomer.show(&session);
     latecomer.until(|it| it.status(&session) == Status::Retrying);
     client.stop(&session);
     client.finish(&session, 1);
-    assert_eq!(client.retry(&session), None);
+    assert_eq!(client.sessions().retry(&session), None);
 }
 
 #[test]
@@ -224,7 +226,7 @@ fn a_subagents_request_shows_in_its_parent_and_stopping_ends_both() {
     assert_eq!(Client::connect(&sandbox).next_ask(&parent).session, child);
 
     client.stop(&parent);
-    client.until(|it| !it.is_busy(&parent) && !it.is_busy(&child));
+    client.until(|it| !it.sessions().is_busy(&parent) && !it.sessions().is_busy(&child));
     assert_eq!(client.asks_within(&parent).count(), 0);
     client.show(&child);
     client.assert_mirrors(&child);

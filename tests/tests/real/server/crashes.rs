@@ -34,7 +34,7 @@ fn runs_tools_and_commands_of_a_killed_server_are_interrupted_in_any_client() {
         client.converse(&tool("shell", json!({ "command": waits, "background": true })));
     let command = client.begin(Payload::Shell(waits.into()));
     let shell = client.wait_for(|it| it.last_command(&command)).shell;
-    client.until(|it| it.live_output(&command, &shell) == Some("begun\n"));
+    client.until(|it| it.history().live_output(&command, &shell) == Some("begun\n"));
 
     sandbox.restart().unwrap();
     let sessions = [&asking, &writing, &background, &command];

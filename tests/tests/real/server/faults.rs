@@ -66,7 +66,7 @@ fn a_command_whose_reply_is_lost_stays_unconfirmed_and_is_not_repeated() {
     client.offline_error();
     client.finish(&session, 2);
     assert_eq!(stored_prompts(&sandbox, &session), ["one", "Say hello to Ada."]);
-    assert_eq!(client.take_send(send), Some(command));
+    assert_eq!(client.composer_mut().take_send(send), Some(command));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_first_prompt_survives_a_lost_reply_to_creating_its_session() {
     proxy.once("POST", "/api/session ", Fault::LoseReply);
     let (session, send) = client.send(None, Outgoing::new(text("first"), Delivery::Steer));
     assert_eq!(trouble(&mut client, send), (false, ErrorKind::Lost));
-    client.retry_send(send);
+    client.composer_mut().retry_send(send);
     client.show(&session);
     client.finish(&session, 1);
     assert_eq!(stored_prompts(&sandbox, &session), ["first"]);
@@ -91,10 +91,10 @@ fn a_queue_edit_survives_a_lost_reply_at_either_step() {
     let edit = Outgoing::new(text("new"), Delivery::Queue).replacing(id);
     let (_, send) = client.send(Some(&session), edit);
     assert_eq!(trouble(&mut client, send), (false, ErrorKind::Lost));
-    client.until(|it| it.queued(&session).is_empty() && !it.queue_locked(&session));
+    client.until(|it| it.queued(&session).is_empty() && !it.queue().is_locked(&session));
 
     proxy.once("POST", "/prompt", Fault::LoseReply);
-    client.retry_send(send);
+    client.composer_mut().retry_send(send);
     client.until(|it| it.sending(send).is_none() && it.queued(&session) == ["new"]);
     let inbox = sandbox.get(&format!("/api/session/{session}/inbox")).unwrap();
     assert_eq!(inbox["data"].as_array().unwrap().len(), 1);
@@ -142,7 +142,7 @@ fn a_prompt_that_never_arrives_is_kept_and_its_retry_runs_once() {
         assert_eq!(trouble(&mut client, send), expected, "{fault:?}");
         client.assert_mirrors(&session);
         assert_eq!(stored_prompts(&sandbox, &session).len(), number);
-        client.retry_send(send);
+        client.composer_mut().retry_send(send);
         client.finish(&session, number + 1);
     }
     assert_eq!(stored_prompts(&sandbox, &session), ["0", "1", "2", "3", "4", "5"]);
@@ -223,22 +223,25 @@ fn a_server_that_is_killed_in_mid_run_shows_as_offline_and_is_mirrored_after_its
     client.enqueue(&session, Prompt::new("waiting"));
     sandbox.kill();
     client.offline_error();
-    assert!(!client.is_busy(&session) && client.answers(&session).starts_with("word1 word2 word3"));
+    assert!(
+        !client.sessions().is_busy(&session)
+            && client.answers(&session).starts_with("word1 word2 word3")
+    );
     let send = client.post(&session, text("while it was down"), Delivery::Steer);
     assert!(!trouble(&mut client, send).0, "nothing was sent");
 
     sandbox.restart().unwrap();
-    client.until(|it| *it.link() == Link::Online && !it.is_busy(&session));
-    client.until(|it| it.queue_paused(&session));
+    client.until(|it| *it.link() == Link::Online && !it.sessions().is_busy(&session));
+    client.until(|it| it.queue().is_paused(&session));
     assert_eq!(stored_prompts(&sandbox, &session), ["#slow:2000"]);
-    client.retry_send(send);
+    client.composer_mut().retry_send(send);
     client.wait_for_runs(&session, 1);
     assert_eq!(stored_prompts(&sandbox, &session), ["#slow:2000", "while it was down", "waiting"]);
 
     // The server has lost the text that was cut off; the client keeps it, also through a reload.
     let Part::Text(cut_off) = client.parts(&session).remove(0) else { panic!() };
     assert!(!cut_off.streaming);
-    client.reload(&session);
+    client.sessions_mut().reload(&session);
     client.post(&session, text("after the reload"), Delivery::Steer);
     client.wait_for_runs(&session, 2);
     assert_eq!(client.parts(&session)[0], Part::Text(cut_off));

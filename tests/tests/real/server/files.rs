@@ -14,11 +14,11 @@ use super::{
 
 fn read(client: &mut Client, path: &str) -> Option<Result<Vec<u8>, ErrorKind>> {
     let file = client
-        .wait_for(|it| Some(it.find_file(None, path)).filter(|it| *it != Err(Load::Loading)))
+        .wait_for(|it| Some(it.files().find(None, path)).filter(|it| *it != Err(Load::Loading)))
         .ok()?;
     Some(
         client
-            .wait_for(|it| it.file_content(&file).cloned())
+            .wait_for(|it| it.files().content(&file).cloned())
             .map(|it| it.to_vec())
             .map_err(|it| it.kind),
     )
@@ -56,7 +56,7 @@ fn only_files_of_the_project_are_found_and_read() {
         assert!(read(client, path).is_none_or(|it| it == Err(ErrorKind::NotFound)), "{path}");
     }
     client.converse(&tool("shell", serde_json::json!({ "command": "echo new > made.txt" })));
-    client.until(|it| it.find_file(None, "made.txt").is_ok());
+    client.until(|it| it.files().find(None, "made.txt").is_ok());
 
     // The folder browser goes outside, where the project's own folder has no name of its own.
     let above = project.trim_end_matches("files").to_owned();

@@ -3,7 +3,7 @@
 use std::{path::Path, thread};
 
 use egui_agent_state::{
-    backend::{PageStart, Reply, Request},
+    backend::{Compared, PageStart, Reply, Request},
     model::{Body, Delivery, SessionId},
 };
 use serde_json::json;
@@ -23,7 +23,7 @@ fn a_fork_ends_with_the_chosen_message_and_leaves_the_original() {
     let original = client.messages(&session);
     for (index, prompts) in [(1, &["one"][..]), (original.len() - 1, &["one", "two"])] {
         client.fork_after(&session, &original[index].id);
-        let fork = client.wait_for(|it| it.take_fork_of(&session));
+        let fork = client.wait_for(|it| it.sessions_mut().take_fork_of(&session));
         client.show(&fork);
         assert_eq!(stored_prompts(&sandbox, &fork), prompts);
         assert_eq!(client.messages(&fork).len(), index + 1);
@@ -41,23 +41,24 @@ fn a_revert_restores_or_keeps_files_and_is_redone_or_made_final() {
     let mut client = Client::connect_to(&sandbox, sandbox.url(), &project);
     let session = client.converse("one");
     client.turn(&session, text("two"));
-    let from = client.last_prompt(&session).unwrap().0.clone();
+    let from = client.history().last_prompt(&session).unwrap().0.clone();
     client.turn(&session, text("#write"));
     let staged = |it: &Client| it.sessions().get(&session).unwrap().revert.clone();
 
-    let preview = client.request(Request::diff(session.clone(), from.clone()));
+    let written = client.history().last_prompt(&session).unwrap().0.clone();
+    let preview = client.request(Request::changes(Compared::Turn(session.clone(), written), false));
     let Ok(Reply::Diffs(diffs)) = preview else { panic!("{preview:?}") };
     assert_eq!((diffs.len(), &*diffs[0].file, diffs[0].additions), (1, "notes.txt", 2));
 
-    client.stage_revert(&session, &from, true);
+    client.sessions_mut().stage_revert(&session, &from, true);
     client.until(|it| staged(it) == Some(from.clone()));
     assert!(!notes.exists());
-    assert_eq!(client.last_prompt(&session).unwrap().1.text, "one");
-    client.clear_revert(&session);
+    assert_eq!(client.history().last_prompt(&session).unwrap().1.text, "one");
+    client.sessions_mut().clear_revert(&session);
     client.finish(&session, 4);
     assert!(notes.exists() && staged(&client).is_none());
 
-    client.stage_revert(&session, &from, false);
+    client.sessions_mut().stage_revert(&session, &from, false);
     client.until(|it| staged(it).is_some());
     client.post(&session, text("instead"), Delivery::Steer);
     client.until(|it| it.answers(&session) == "You said: oneYou said: instead");
@@ -71,7 +72,7 @@ fn compacting_adds_a_summary() {
     let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("one");
     client.turn(&session, text("two"));
-    client.compact(&session);
+    client.sessions_mut().compact(&session);
     client.finish(&session, 3);
     assert!(client.messages(&session).iter().any(|message| {
         matches!(&message.body, Body::Compaction(it) if it.summary.starts_with("## Objective"))
@@ -98,7 +99,7 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     assert!(ids.ends_with(&loaded(&client)) && loaded(&client).len() <= 200);
     assert_eq!(pages(), 1);
 
-    client.load_oldest(&session);
+    client.history_mut().load_oldest(&session);
     client.until(|it| loaded(it)[0] == ids[0]);
     assert_eq!(pages(), 2);
 
@@ -106,8 +107,8 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     for from_above in [true, false].into_iter().cycle() {
         let Some(gap) = client.transcript(&session).unwrap().gaps().next() else { break };
         match gap.after.filter(|_| from_above) {
-            Some(edge) => client.load_after(&session, edge),
-            None => client.load_before(&session, gap.before),
+            Some(edge) => client.history_mut().load_after(&session, edge),
+            None => client.history_mut().load_before(&session, gap.before),
         }
         client.until(|it| !it.transcript(&session).unwrap().is_loading());
         assert!(pages() < COUNT / 50);

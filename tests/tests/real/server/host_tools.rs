@@ -36,8 +36,8 @@ struct Look;
 
 fn host(sandbox: &Sandbox, directory: &str) -> Client {
     let mut client = Client::connect_to(sandbox, sandbox.url(), directory);
-    client.add_tool(Tool::new::<AddCircle>("add_circle"));
-    client.add_tool(Tool::new::<Look>("look").read_only());
+    client.host_mut().add_tool(Tool::new::<AddCircle>("add_circle"));
+    client.host_mut().add_tool(Tool::new::<Look>("look").read_only());
     client
 }
 
@@ -47,7 +47,7 @@ fn add(radius: u8) -> egui_agent_state::Payload {
 
 #[track_caller]
 fn next_look(client: &mut Client) -> Call<Look> {
-    client.wait_for(|it| it.next_call())
+    client.wait_for(|it| it.host_mut().next_call())
 }
 
 /// Has the model look, answers with `marker`, and checks that the model got it.
@@ -55,7 +55,7 @@ fn next_look(client: &mut Client) -> Call<Look> {
 fn look(sandbox: &Sandbox, client: &mut Client, session: &SessionId, marker: &str) {
     client.post(session, text("#tool look"), Delivery::Steer);
     next_look(client).reply(marker);
-    client.until(|it| !model_saw(sandbox, marker).is_empty() && !it.is_busy(session));
+    client.until(|it| !model_saw(sandbox, marker).is_empty() && !it.sessions().is_busy(session));
 }
 
 #[test]
@@ -67,9 +67,9 @@ fn a_call_is_allowed_runs_once_and_has_a_card_with_its_result() {
     assert!(
         matches!(&ask.kind, AskKind::Permission(it) if it.arguments == Some(json!({ "radius": 7 })))
     );
-    assert!(client.next_call::<AddCircle>().is_none());
+    assert!(client.host_mut().next_call::<AddCircle>().is_none());
     client.decide(&ask.id, Decision::Once);
-    let call: Call<AddCircle> = client.wait_for(|it| it.next_call());
+    let call: Call<AddCircle> = client.wait_for(|it| it.host_mut().next_call());
     assert_eq!((call.arguments().radius, call.session()), (7.0, &session));
     client.until(|it| it.last_call(&session).is_some_and(|it| it.purpose.kind == ToolKind::Host));
     // It is late by several of the client's timeouts.
@@ -80,13 +80,13 @@ fn a_call_is_allowed_runs_once_and_has_a_card_with_its_result() {
     call.reply("Circle no. 41");
     client.wait_for_runs(&session, 1);
     assert!(model_saw(&sandbox, "Circle no. 41")[0].contains("Adds a circle to the drawing."));
-    assert!(client.next_call::<AddCircle>().is_none());
+    assert!(client.host_mut().next_call::<AddCircle>().is_none());
 
     let card =
         |client: &Client| client.last_call(&session).map(|it| (it.name, it.input, it.output));
     let whole = Some(("add_circle".into(), json!({ "radius": 7 }), "Circle no. 41".into()));
     assert_eq!(card(&client), whole);
-    client.reload(&session);
+    client.sessions_mut().reload(&session);
     client.show(&session);
     assert_eq!(card(&client), whole);
 
@@ -127,7 +127,7 @@ fn a_denial_bad_arguments_and_a_dropped_call_reach_the_model_as_errors() {
         let told = request["messages"].as_array().unwrap().iter().rfind(|it| it["role"] == "tool");
         assert!(told.unwrap().to_string().contains(field), "{told:?}");
     }
-    assert!(client.next_call::<AddCircle>().is_none());
+    assert!(client.host_mut().next_call::<AddCircle>().is_none());
 
     client.post(&session, text("#tool look"), Delivery::Steer);
     drop(next_look(&mut client));
@@ -142,14 +142,15 @@ fn stop_cancels_a_call_and_withdraws_its_request() {
     let session = client.begin(text("#tool look"));
     let call = next_look(&mut client);
     client.stop(&session);
-    client.until(|it| call.is_cancelled() && !it.is_busy(&session));
+    client.until(|it| call.is_cancelled() && !it.sessions().is_busy(&session));
     call.reply("too late");
     assert!(client.last_call(&session).unwrap().error.unwrap().is_stop());
 
     client.post(&session, add(2), Delivery::Steer);
     client.next_ask(&session);
     client.stop(&session);
-    client.until(|it| it.asks_within(&session).next().is_none() && !it.is_busy(&session));
+    client
+        .until(|it| it.asks_within(&session).next().is_none() && !it.sessions().is_busy(&session));
     look(&sandbox, &mut client, &session, "after two stops");
 }
 
@@ -169,8 +170,8 @@ fn two_hosts_keep_their_calls_apart_and_refuse_other_sessions() {
         own.post(session, prompt(), Delivery::Steer);
         let call: Call<Look> = own.wait_for(|own| {
             other.flush();
-            assert!(other.next_call::<Look>().is_none());
-            own.next_call()
+            assert!(other.host_mut().next_call::<Look>().is_none());
+            own.host_mut().next_call()
         });
         call.reply(format!("from host {index}"));
         own.wait_for_runs(session, 2);
@@ -182,7 +183,7 @@ fn two_hosts_keep_their_calls_apart_and_refuse_other_sessions() {
     stranger.until(|it| {
         for host in &mut hosts {
             host.flush();
-            assert!(host.next_call::<Look>().is_none());
+            assert!(host.host_mut().next_call::<Look>().is_none());
         }
         it.answers(&session).contains("Done.")
     });
@@ -205,8 +206,8 @@ fn tools_come_and_go_and_reach_subagents_and_a_second_worktree() {
     client.show(&elsewhere);
     look(&sandbox, &mut client, &elsewhere, "in the worktree");
 
-    client.remove_tool("look");
-    client.add_tool(Tool::new::<Look>("peek").read_only());
+    client.host_mut().remove_tool("look");
+    client.host_mut().add_tool(Tool::new::<Look>("peek").read_only());
     client.post(&session, text("#tool peek"), Delivery::Steer);
     next_look(&mut client).reply("peeked");
     client.wait_for_runs(&session, 2);
@@ -225,7 +226,9 @@ fn tools_come_back_after_a_reload_and_a_restart() {
     client.post(&session, text("#tool look"), Delivery::Steer);
     let call = next_look(&mut client);
     sandbox.restart().unwrap();
-    client.until(|it| call.is_cancelled() && *it.link() == Link::Online && !it.is_busy(&session));
+    client.until(|it| {
+        call.is_cancelled() && *it.link() == Link::Online && !it.sessions().is_busy(&session)
+    });
     look(&sandbox, &mut client, &session, "after the restart");
 }
 
@@ -256,7 +259,7 @@ fn a_conversation_goes_on_with_the_same_tools_after_the_host_restarts() {
     assert!(!second.messages(&session).iter().any(|it| matches!(it.body, Body::System(_))));
 
     // A real change is told to the model, and the user is spared it.
-    second.remove_tool("add_circle");
+    second.host_mut().remove_tool("add_circle");
     second.turn(&session, text("with fewer tools"));
     second.assert_mirrors(&session);
     let notes =
@@ -275,24 +278,26 @@ fn the_user_is_asked_once_where_opencode_asks_too() {
     assert!(ask.id.as_str().starts_with("per"), "{ask:?}");
     assert!(matches!(&ask.kind, AskKind::Permission(it) if it.kind == PermissionKind::HostTool));
     client.decide(&ask.id, Decision::Once);
-    client.wait_for(|it| it.next_call::<AddCircle>()).reply("Added");
+    client.wait_for(|it| it.host_mut().next_call::<AddCircle>()).reply("Added");
     client.wait_for_runs(&session, 1);
 }
 
 #[test]
 fn instructions_and_context_reach_the_model() {
     let (sandbox, mut client) = Client::on_new_server();
-    client.set_instructions("This app draws 512 shapes.");
-    client.set_context("selection", "Selected: sun", "Größe 260");
+    client.host_mut().set_instructions("This app draws 512 shapes.");
+    client.host_mut().set_context("selection", "Selected: sun", "Größe 260");
     client.draft_mut(None).type_over(0..0, "context 512");
-    let Submitted::Sent(session) = client.submit(None, false) else { panic!("not sent") };
+    let Submitted::Sent(session) = client.composer_mut().submit(None, false) else {
+        panic!("not sent")
+    };
     client.show(&session);
     client.wait_for_runs(&session, 1);
     let told = model_saw(&sandbox, "context 512").pop().unwrap();
     for text in ["This app draws 512 shapes.", "Selected: sun", "Größe 260"] {
         assert!(told.contains(text), "{text}");
     }
-    client.set_instructions("");
+    client.host_mut().set_instructions("");
     client.turn(&session, text("without"));
     let entries = sandbox.get(&format!("/api/experimental/session/{session}/instructions/entries"));
     assert_eq!(entries.unwrap()["data"], json!([]));

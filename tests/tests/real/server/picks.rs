@@ -16,7 +16,7 @@ use super::{
 };
 
 fn shown(client: &Client, session: &SessionId) -> Vec<String> {
-    client.waiting(session).map(|entry| entry.prompt().text.clone()).collect()
+    client.queue().waiting(session).map(|entry| entry.prompt().text.clone()).collect()
 }
 
 /// Each prompt, with the agent of the step that answered it.
@@ -97,9 +97,9 @@ fn a_held_prompt_comes_back_paused_after_a_restart() {
     client.restore(&saved).unwrap();
     client.show(&session);
     answer(&mut client, &session);
-    client.until(|it| it.queue_paused(&session));
+    client.until(|it| it.queue().is_paused(&session));
     assert_eq!(stored_prompts(&sandbox, &session), ["#question"]);
-    client.resume_queue(&session);
+    client.queue_mut().resume(&session);
     client.until(|it| agents(it, &session) == ["#question: plan", "held: build"]);
 }
 
@@ -110,7 +110,7 @@ fn the_queue_is_listed_in_the_order_in_which_it_runs() {
     let ids = ["A", "B", "C"].map(|prompt| client.enqueue(&session, Prompt::new(prompt)));
     let steer = client.post(&session, text("D"), Delivery::Steer);
     client.until(|it| it.sending(steer).is_none());
-    client.set_delivery(&session, &ids[1], Delivery::Steer);
+    client.queue_mut().set_delivery(&session, &ids[1], Delivery::Steer);
     client.until(|it| shown(it, &session) == ["B", "D", "A", "C"]);
     answer(&mut client, &session);
     client.finish(&session, 1);
@@ -123,12 +123,12 @@ fn editing_an_entry_leaves_a_stopped_queue_paused() {
     let session = planning(&mut client);
     let ids = ["A", "B", "C"].map(|prompt| client.enqueue(&session, Prompt::new(prompt)));
     client.stop(&session);
-    client.until(|it| it.queue_paused(&session));
-    client.edit_queued(&session, &ids[1]);
+    client.until(|it| it.queue().is_paused(&session));
+    client.composer_mut().edit_queued(&session, &ids[1]);
     client.draft_mut(Some(&session)).type_over(1..1, "2");
-    client.submit(Some(&session), false);
+    client.composer_mut().submit(Some(&session), false);
     client.until(|it| shown(it, &session) == ["A", "C", "B2"]);
-    assert!(client.queue_paused(&session));
+    assert!(client.queue().is_paused(&session));
     client.assert_mirrors(&session);
     assert_eq!(stored_prompts(&sandbox, &session), ["#question"]);
 }
@@ -140,7 +140,7 @@ fn a_side_question_goes_to_the_picked_model_unless_that_would_change_a_run() {
     for (session, marker, model) in
         [(idle, "aside-picked", "thinker"), (busy, "aside-busy", "basic")]
     {
-        client.pick_model(Some(&session), ModelRef::new("scripted", "thinker"));
+        client.composer_mut().pick_model(Some(&session), ModelRef::new("scripted", "thinker"));
         let mut aside = SideQuestion::open(&mut client, session, marker.into(), Vec::new());
         if model == "basic" {
             assert!(matches!(aside.answer(), Answer::OtherModel(it) if it.id == model));
@@ -157,7 +157,7 @@ fn a_side_question_goes_to_the_picked_model_unless_that_would_change_a_run() {
 #[test]
 fn a_new_session_starts_in_the_picked_worktree() {
     let (sandbox, mut client) = Client::on_new_server();
-    client.pick_directory(Some(sandbox.worktree().into()));
+    client.composer_mut().pick_directory(Some(sandbox.worktree().into()));
     let session = client.converse("hi");
     assert_eq!(client.sessions().get(&session).unwrap().directory, sandbox.worktree());
 }
@@ -233,21 +233,21 @@ fn a_queued_command_with_its_own_agent_changes_nothing_around_it() {
 fn an_undone_prompt_is_sent_again_with_one_context_for_each_id() {
     let (sandbox, mut client) = Client::on_new_server();
     let session = client.converse("hi");
-    client.set_context("row", "Groceries", "context-groceries");
+    client.host_mut().set_context("row", "Groceries", "context-groceries");
     client.draft_mut(Some(&session)).type_over(0..0, "lower it");
-    client.submit(Some(&session), false);
+    client.composer_mut().submit(Some(&session), false);
     client.finish(&session, 2);
 
     let mut client = Client::fresh(&sandbox, &session);
-    client.set_context("row", "Rent", "context-rent");
-    let prompt = client.last_prompt(&session).unwrap().0.clone();
+    client.host_mut().set_context("row", "Rent", "context-rent");
+    let prompt = client.history().last_prompt(&session).unwrap().0.clone();
     let mut undo = Revert::ask(&mut client, &session, prompt);
     undo.keeps_files = true;
     client.until(|it| undo.update(it) || undo.can_confirm(it));
     undo.confirm(&mut client);
     client.until(|it| undo.update(it));
     client.draft_mut(Some(&session)).type_over(0..0, "context-again ");
-    client.submit(Some(&session), false);
+    client.composer_mut().submit(Some(&session), false);
     let seen = client.wait_for(|_| model_saw(&sandbox, "context-again").pop());
     assert_eq!(seen.matches("context-groceries").count(), 1);
     assert!(!seen.contains("context-rent"));
@@ -262,12 +262,14 @@ fn a_prompt_for_a_worktree_that_is_gone_waits_for_a_move() {
         panic!("no worktree")
     };
     let folder = Path::new(&made[0].directory);
-    client.pick_directory(Some(made[0].directory.clone()));
+    client.composer_mut().pick_directory(Some(made[0].directory.clone()));
     let session = client.converse("hi");
     fs::remove_dir_all(folder).unwrap();
     client.say(&session, "#write");
     client.until(|it| shown(it, &session) == ["#write"] && it.can_move(&session));
     client.move_session(&session, project.clone());
-    client.until(|it| Path::new(&project).join("notes.txt").exists() && !it.is_busy(&session));
+    client.until(|it| {
+        Path::new(&project).join("notes.txt").exists() && !it.sessions().is_busy(&session)
+    });
     assert!(!folder.exists());
 }

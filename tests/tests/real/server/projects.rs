@@ -108,7 +108,7 @@ fn a_worktree_shows_and_goes_whoever_adds_or_removes_it() {
     client.until(|it| it.worktrees().len() == 1);
     git(&folder, &["worktree", "add", "-b", "by-git", &linked]);
     client.until(|it| {
-        it.worktree_of(&linked).is_some_and(|it| it.branch.as_deref() == Some("by-git"))
+        it.sessions().worktree_of(&linked).is_some_and(|it| it.branch.as_deref() == Some("by-git"))
     });
     git(&folder, &["worktree", "remove", &linked]);
     client.until(|it| it.worktrees().len() == 1);
@@ -117,7 +117,7 @@ fn a_worktree_shows_and_goes_whoever_adds_or_removes_it() {
     let project =
         sandbox.get(&format!("/api/session/{session}")).unwrap()["data"]["projectID"].take();
     let made = sandbox.post("/api/worktree", &json!({ "projectID": project })).unwrap();
-    client.until(|it| it.worktree_of(made["directory"].as_str().unwrap()).is_some());
+    client.until(|it| it.sessions().worktree_of(made["directory"].as_str().unwrap()).is_some());
     let body = json!({ "projectID": project, "directory": made["directory"], "force": true });
     sandbox.call("DELETE", "/api/worktree", Some(&body)).unwrap();
     client.until(|it| it.worktrees().len() == 1);
@@ -160,7 +160,7 @@ fn the_branches_are_known_without_loading_their_worktrees() {
     }
     let has_started = |checkout: &str| std::fs::exists(format!("{checkout}/started")).unwrap();
     let mut client = Client::connect_to(&sandbox, sandbox.url(), &used);
-    let branch = |it: &Client, folder: &str| it.worktree_of(folder)?.branch.clone();
+    let branch = |it: &Client, folder: &str| it.sessions().worktree_of(folder)?.branch.clone();
     client.until(|it| it.worktrees().len() == 3 && branch(it, &used).as_deref() == Some("used"));
     client.converse("hi");
     client.until(|_| has_started(&used));

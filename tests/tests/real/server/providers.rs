@@ -13,17 +13,17 @@ use super::client::{Client, text};
 fn connect(sandbox: &Sandbox) -> Client {
     let mut client =
         Client::new(OpenCode::new(sandbox.url(), sandbox.directory()).password(sandbox.password()));
-    client.until(|it| it.catalog(None).is_some_and(|catalog| catalog.lacks_provider));
+    client.until(|it| it.picks().catalog(None).is_some_and(|catalog| catalog.lacks_provider));
     client
 }
 
 fn change(client: &mut Client, provider: &str, step: ProviderStep) -> Result<Reply, Error> {
-    let directory = client.server().unwrap().directory.clone();
+    let directory = client.connection().server().unwrap().directory.clone();
     client.request(Request::change_provider(directory, provider.into(), step))
 }
 
 fn connections(client: &mut Client, provider: &str) -> Vec<Choice> {
-    let request = Request::providers(client.server().unwrap().directory.clone());
+    let request = Request::providers(client.connection().server().unwrap().directory.clone());
     let Ok(Reply::Providers(all)) = client.request(request) else { panic!() };
     all.into_iter().find(|it| it.id == provider).unwrap().connections
 }
@@ -35,7 +35,7 @@ fn a_wrong_key_is_told_by_the_run_and_the_next_key_takes_its_place() {
     let key = |text: &str| ProviderStep::Key(Secret::new(text), Map::new());
     assert!(!format!("{:?}", key(WRONG_KEY)).contains(WRONG_KEY));
     change(client, "scripted", key(&format!(" \"{WRONG_KEY}\"\n"))).unwrap();
-    client.until(|it| it.catalog(None).is_some_and(|catalog| !catalog.lacks_provider));
+    client.until(|it| it.picks().catalog(None).is_some_and(|catalog| !catalog.lacks_provider));
     let session = client.converse("hello");
     let statuses = client.messages(&session).into_iter().filter_map(|it| match it.body {
         Body::Idle(end) => end.error?.status,
@@ -50,7 +50,7 @@ fn a_wrong_key_is_told_by_the_run_and_the_next_key_takes_its_place() {
     for connection in connections(client, "scripted") {
         change(client, "scripted", ProviderStep::Disconnect(connection.id)).unwrap();
     }
-    client.until(|it| it.catalog(None).is_some_and(|catalog| catalog.lacks_provider));
+    client.until(|it| it.picks().catalog(None).is_some_and(|catalog| catalog.lacks_provider));
 }
 
 #[test]

@@ -100,7 +100,7 @@ impl Project {
                 }
                 body => matches!(body, Body::Idle(_)),
             });
-            is_over && !it.is_busy(session)
+            is_over && !it.sessions().is_busy(session)
         });
     }
 
@@ -153,7 +153,7 @@ impl Project {
             .until(|it| boundary(it) != staged && boundary(it).as_ref() == revert.boundary());
         if revert.boundary().is_none() {
             let is_idle = |it: &mut Client| {
-                !it.is_busy(&session)
+                !it.sessions().is_busy(&session)
                     && it
                         .messages(&session)
                         .iter()
@@ -233,7 +233,9 @@ fn a_run_that_no_prompt_started_is_listed() {
     project.client.until(|it| it.messages(&session).iter().any(|it| is_written(&it.body)));
     project.client.post(&session, Payload::command("goal", "clear"), Delivery::Steer);
     project.client.wait_for_runs(&session, 2);
-    project.client.until(|it| it.sends(&session).next().is_none() && !it.is_busy(&session));
+    project.client.until(|it| {
+        it.outbox().sends(&session).next().is_none() && !it.sessions().is_busy(&session)
+    });
     assert!(notes.exists());
     let revert = project.revert_to(&session, 0);
     assert_eq!(project.agree(revert), one("notes.txt", true, OtherEdits::Absent));
@@ -251,7 +253,7 @@ fn a_revert_to_a_queued_prompt_lists_only_its_own_files() {
         );
     }
     let second = project.folder.join("second.txt");
-    project.client.until(|it| second.exists() && !it.is_busy(&session));
+    project.client.until(|it| second.exists() && !it.sessions().is_busy(&session));
     let revert = project.revert_to(&session, 2);
     assert_eq!(project.agree(revert), one("second.txt", true, OtherEdits::Absent));
 }
@@ -299,7 +301,7 @@ fn undo_and_redo_go_turn_by_turn_with_their_prompts_and_files() {
         project.agree(revert);
         assert_eq!(project.client.draft(Some(&session)).text(), draft);
         assert_eq!(["one.txt", "two.txt"].map(|it| project.files().contains_key(it)), files);
-        assert_eq!(project.client.offers(Some(&session)).count(), 0);
+        assert_eq!(project.client.composer().offers(Some(&session)).count(), 0);
     }
 }
 

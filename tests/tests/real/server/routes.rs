@@ -38,7 +38,7 @@ fn device_files_arrive_byte_for_byte() {
     client.finish(&session, 1);
 
     let arrived = &stored(&sandbox, &session, "user")[0]["files"];
-    let (_, shown) = client.last_prompt(&session).unwrap();
+    let (_, shown) = client.history().last_prompt(&session).unwrap();
     for (index, (name, bytes)) in files.into_iter().enumerate() {
         assert_eq!(arrived[index]["name"], name);
         assert!(arrived[index]["data"] == BASE64_STANDARD.encode(bytes), "{name}");
@@ -61,7 +61,7 @@ fn a_mention_is_found_and_read_in_the_sessions_own_worktree() {
     let mut client = Client::connect(&sandbox);
     client.show(&session);
     let directory = client.directory_of(Some(&session)).unwrap().to_owned();
-    let branch = client.wait_for(|it| it.worktree_of(&directory)?.branch.clone());
+    let branch = client.wait_for(|it| it.sessions().worktree_of(&directory)?.branch.clone());
     assert_eq!(branch, "feature");
     client.until(|it| {
         let (directory, query) = (directory.clone(), "Größe (alt".into());
@@ -77,19 +77,19 @@ fn a_mention_is_found_and_read_in_the_sessions_own_worktree() {
     prompt.files.push(file.clone());
     client.turn(&session, Payload::Prompt(prompt));
     assert!(!model_saw(&sandbox, "only-in-the-second-worktree").is_empty());
-    let shown = client.last_prompt(&session).unwrap().1.clone();
+    let shown = client.history().last_prompt(&session).unwrap().1.clone();
     assert_eq!((&shown.files[0].path, &shown.files[0].mention), (&file.path, &file.mention));
 
     // As after an undo: what came back can be sent again, though the file is gone.
     fs::remove_file(path).unwrap();
     client.turn(&session, Payload::Prompt(shown.clone()));
-    assert_eq!(client.last_prompt(&session).unwrap().1, &shown);
+    assert_eq!(client.history().last_prompt(&session).unwrap().1, &shown);
 }
 
 #[test]
 fn picks_agent_mentions_and_skills_reach_the_model() {
     let (sandbox, mut client) = Client::on_new_server();
-    let catalog = client.catalog(None).unwrap().clone();
+    let catalog = client.picks().catalog(None).unwrap().clone();
     let thinker = catalog.models.iter().find(|model| model.reference.id == "thinker").unwrap();
     assert_eq!((&*thinker.provider_name, thinker.context), ("Scripted", Some(200_000)));
     assert_eq!(thinker.variants, ["low", "high"]);
@@ -98,7 +98,7 @@ fn picks_agent_mentions_and_skills_reach_the_model() {
 
     let mut model = thinker.reference.clone();
     model.variant = Some("high".into());
-    client.pick_model(None, model);
+    client.composer_mut().pick_model(None, model);
     client.pick_agent(None, "plan".into());
     let mut prompt = Prompt::new("picks-marker @general");
     (prompt.agents, prompt.skills) = (vec!["general".into()], vec!["haiku".into()]);
@@ -110,9 +110,9 @@ fn picks_agent_mentions_and_skills_reach_the_model() {
         assert!(request.contains(expected), "{expected}");
     }
     assert_eq!(stored(&sandbox, &session, "assistant")[0]["agent"], "plan");
-    assert_eq!(client.last_prompt(&session).unwrap().1, &prompt);
+    assert_eq!(client.history().last_prompt(&session).unwrap().1, &prompt);
 
-    client.pick_model(Some(&session), ModelRef::new("scripted", "thinker"));
+    client.composer_mut().pick_model(Some(&session), ModelRef::new("scripted", "thinker"));
     client.turn(&session, text("default-variant-marker"));
     assert!(!model_saw(&sandbox, "default-variant-marker")[0].contains("reasoning_effort"));
     client.turn(&session, text("nothing changes"));
@@ -123,7 +123,15 @@ fn picks_agent_mentions_and_skills_reach_the_model() {
 #[test]
 fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
     let (sandbox, mut client) = Client::on_new_server();
-    assert!(client.catalog(None).unwrap().commands.iter().any(|command| command.name == "greet"));
+    assert!(
+        client
+            .picks()
+            .catalog(None)
+            .unwrap()
+            .commands
+            .iter()
+            .any(|command| command.name == "greet")
+    );
     let command = |name: &str| Payload::command(name, "Jürgen");
     let session = client.begin(command("greet"));
     client.finish(&session, 1);
@@ -133,7 +141,7 @@ fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
     client.until(|it| {
         matches!(it.sending(send).unwrap().status(), SendStatus::Failed(e) if e.kind == ErrorKind::NotFound)
     });
-    assert_eq!(client.take_send(send), Some(command("removed")));
+    assert_eq!(client.composer_mut().take_send(send), Some(command("removed")));
     let expected = ["Say hello to Jürgen.", "/usr/bin/env is missing"];
     assert_eq!(stored_prompts(&sandbox, &session), expected);
 }
@@ -141,7 +149,7 @@ fn a_known_command_is_expanded_and_an_unknown_one_is_text_or_comes_back() {
 #[test]
 fn a_shell_command_has_the_environment_and_can_be_killed() {
     let (_sandbox, mut client) = Client::on_new_server();
-    client.set_base_environment(vec![("PATH".into(), std::env::var("PATH").unwrap())]);
+    client.host_mut().set_base_environment(vec![("PATH".into(), std::env::var("PATH").unwrap())]);
     client.preferences_mut().environment = vec![("GREETING".into(), "Grüß Gott".into())];
     let session = client.begin(Payload::Shell("echo $GREETING; exit 3".into()));
     let last_run = |client: &Client| match client.messages(&session).pop()?.body {
@@ -153,8 +161,8 @@ fn a_shell_command_has_the_environment_and_can_be_killed() {
 
     client.post(&session, Payload::Shell("echo läuft; sleep 600".into()), Delivery::Steer);
     let shell = client.wait_for(|it| last_run(it).filter(|run| run.running)).shell;
-    client.until(|it| it.live_output(&session, &shell) == Some("läuft\n"));
-    client.kill_shell(&session, &shell);
+    client.until(|it| it.history().live_output(&session, &shell) == Some("läuft\n"));
+    client.history_mut().kill_shell(&session, &shell);
     client.until(|it| last_run(it).is_some_and(|run| !run.running));
     client.assert_mirrors(&session);
     assert!(client.queued(&session).is_empty() && client.notices().is_empty());
@@ -170,16 +178,16 @@ fn an_edited_queue_entry_keeps_its_file_and_loses_its_removed_skill() {
     prompt.files.push(device_file("note.txt", b"kept-through-the-edit"));
     let id = client.enqueue(&session, prompt);
 
-    let mut edited = client.queue(&session).next().unwrap().1.clone();
+    let mut edited = client.queue().on_server(&session).next().unwrap().1.clone();
     edited.text = "after the edit".into();
     edited.skills.clear();
     let edit = |id| Outgoing::new(Payload::Prompt(edited.clone()), Delivery::Queue).replacing(id);
     client.send(Some(&session), edit(id));
     client.until(|it| it.queued(&session) == ["after the edit"]);
-    let id = client.queue(&session).next().unwrap().0.id.clone();
+    let id = client.queue().on_server(&session).next().unwrap().0.id.clone();
     client.stop(&session);
     client.finish(&session, 1);
-    client.resume_queue(&session);
+    client.queue_mut().resume(&session);
     client.finish(&session, 2);
     let request = &model_saw(&sandbox, "kept-through-the-edit")[0];
     assert!(!request.contains("five, seven and five") && !request.contains("before the edit"));
@@ -199,7 +207,7 @@ fn a_side_question_leaves_the_history_alone_and_cancelling_ends_its_model_reques
     assert!(model_saw(&sandbox, "by the way")[0].contains("side-question-context"));
     assert!(client.request(ask("#fatal")).unwrap_err().detail.contains("refuses"));
 
-    let ticket = client.fetch(ask("#slow:2000 cancelled-question"));
+    let ticket = client.fetch(ask("#slow:2000 cancelled-question").try_into().unwrap());
     client.until(|_| !model_saw(&sandbox, "cancelled-question").is_empty());
     drop(ticket);
     client.until(|_| {

@@ -53,7 +53,7 @@ impl Window {
             Harness::builder().with_size([900.0, 2000.0]).build_ui_state(draw, (client, view));
         let mut window = Self { harness, session };
         window.until("a model", |it| {
-            it.state().catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
+            it.state().picks().catalog(None).is_some_and(|catalog| catalog.default_model.is_some())
         });
         window
     }
@@ -237,7 +237,7 @@ fn a_denial_is_shown_found_and_copied_with_its_feedback() {
         window.prompt("#permission");
         let ask = window.request();
         window.state().decide(&ask, Decision::Deny(feedback.map(str::to_owned)));
-        window.until("the run's end", |it| !it.state().is_busy(&session));
+        window.until("the run's end", |it| !it.state().sessions().is_busy(&session));
     }
     let shown = window.text();
     assert_eq!(shown.matches(", denied\n").count(), 2, "{shown}");
@@ -261,9 +261,9 @@ fn token_lines_add_up_to_what_the_server_counted() {
     window.turn("#empty");
     window.assert_shows(&["No answer"]);
     let session = window.session.clone();
-    window.state().compact(&session);
+    window.state().sessions_mut().compact(&session);
     window.see("Context compacted");
-    window.until("the end", |it| !it.state().is_busy(&session));
+    window.until("the end", |it| !it.state().sessions().is_busy(&session));
     let input = |line: &str| line.split_once(" in · ")?.0.replace(',', "").parse::<u64>().ok();
     let shown: u64 = window.text().lines().filter_map(input).sum();
     let stored = sandbox.get(&format!("/api/session/{}", window.session)).unwrap();

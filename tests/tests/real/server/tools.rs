@@ -93,7 +93,7 @@ fn a_patch_names_what_happened_to_each_file() {
         [("old.txt", "same\n"), ("gone.txt", "x\n"), ("opencode.json", &config.to_string())];
     let folder = own_folder(&sandbox, "patched", &files);
     let client = &mut Client::connect_to(&sandbox, sandbox.url(), &folder);
-    client.pick_model(None, ModelRef::new("scripted", "gpt-5"));
+    client.composer_mut().pick_model(None, ModelRef::new("scripted", "gpt-5"));
     let patch = "*** Begin Patch\n*** Add File: added.txt\n+new\n*** Delete File: gone.txt\n\
         *** Update File: old.txt\n*** Move to: moved.txt\n@@\n same\n*** End Patch";
     let patched = call(client, "patch", json!({ "patchText": patch }));
@@ -116,7 +116,7 @@ fn a_denial_has_the_users_feedback_and_nothing_else() {
         let session = client.begin(text("#permission"));
         let ask = client.next_ask(&session);
         client.decide(&ask.id, Decision::Deny(feedback.clone()));
-        client.until(|it| !it.is_busy(&session));
+        client.until(|it| !it.sessions().is_busy(&session));
         client.assert_mirrors(&session);
         let denial = RunError::denial(feedback.unwrap_or_default());
         assert_eq!(client.last_call(&session).unwrap().error, Some(denial));
@@ -127,7 +127,7 @@ fn a_denial_has_the_users_feedback_and_nothing_else() {
 fn a_stopped_compaction_is_stopped_and_has_not_failed() {
     let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("#silent-summary");
-    client.compact(&session);
+    client.sessions_mut().compact(&session);
     let compaction = |client: &mut Client| {
         client.messages(&session).into_iter().find_map(|message| match message.body {
             Body::Compaction(compaction) => Some(compaction),
@@ -156,7 +156,7 @@ fn a_goal_and_a_background_subagent_leave_a_line_and_no_tags() {
     client.post(&session, Payload::command("goal", "#slow:2000"), Delivery::Steer);
     client.wait_for(|it| summed_up(it, "Goal: #slow:2000"));
     client.stop(&session);
-    client.until(|it| !it.is_busy(&session));
+    client.until(|it| !it.sessions().is_busy(&session));
     client.assert_mirrors(&session);
 }
 

@@ -23,7 +23,7 @@ fn a_session_starts_in_a_new_worktree_and_outlives_it() {
     };
     let folder = made[0].directory.clone();
     client.until(|it| it.worktrees().len() == 2);
-    client.pick_directory(Some(folder.clone()));
+    client.composer_mut().pick_directory(Some(folder.clone()));
     let session = client.converse("#write");
     assert!(
         Path::new(&folder).join("notes.txt").exists()
@@ -33,16 +33,18 @@ fn a_session_starts_in_a_new_worktree_and_outlives_it() {
 
     let refusal = client.request(Request::remove_worktree(folder.clone(), false)).unwrap_err();
     assert_eq!(refusal.kind, ErrorKind::Conflict, "{refusal}");
-    assert!(!client.has_lost_folder(Some(&session)));
+    assert!(!client.files().has_lost_folder(Some(&session)));
     client.request(Request::remove_worktree(folder, true)).unwrap();
-    client.until(|it| it.worktrees().len() == 1 && it.has_lost_folder(Some(&session)));
+    client.until(|it| it.worktrees().len() == 1 && it.files().has_lost_folder(Some(&session)));
 
     // The prompt does not overtake the move.
     client.move_session(&session, project.clone());
     client.say(&session, "#write");
-    client.until(|it| Path::new(&project).join("notes.txt").exists() && !it.is_busy(&session));
+    client.until(|it| {
+        Path::new(&project).join("notes.txt").exists() && !it.sessions().is_busy(&session)
+    });
     client.assert_mirrors(&session);
-    assert!(!client.has_lost_folder(Some(&session)) && client.notices().is_empty());
+    assert!(!client.files().has_lost_folder(Some(&session)) && client.notices().is_empty());
 }
 
 #[test]
@@ -54,7 +56,7 @@ fn editing_a_prompt_from_before_a_move_changes_no_file_unasked() {
         panic!()
     };
     let session = client.converse("#write");
-    let prompt = client.last_prompt(&session).unwrap().0.clone();
+    let prompt = client.history().last_prompt(&session).unwrap().0.clone();
     let own = format!("{}/notes.txt", made[0].directory);
     fs::write(&own, "by hand").unwrap();
     client.move_session(&session, made[0].directory.clone());
@@ -83,8 +85,8 @@ fn git_is_asked_for_branches_and_for_what_a_removal_would_lose() {
     git(&project, &["worktree", "add", "--detach", &detached]);
     let client = &mut Client::connect_to(&sandbox, sandbox.url(), &project);
     client.until(|it| it.worktrees().len() == 3);
-    let branches =
-        [&project, &named, &detached].map(|it| client.worktree_of(it).unwrap().branch.as_deref());
+    let branches = [&project, &named, &detached]
+        .map(|it| client.sessions().worktree_of(it).unwrap().branch.as_deref());
     assert_eq!(branches, [Some("trunk"), Some("größe"), None]);
 
     let mut loss = |folder: &str| match client.request(Request::worktree_loss(folder.into())) {

@@ -26,8 +26,11 @@ pub struct Node {
 
 impl Node {
     pub(super) fn all(state: &State, archived: bool) -> Vec<Self> {
-        let home = state.server().map(|server| {
-            state.worktree_of(&server.directory).map_or(&server.directory, |it| &it.directory)
+        let home = state.connection().server().map(|server| {
+            state
+                .sessions()
+                .worktree_of(&server.directory)
+                .map_or(&server.directory, |it| &it.directory)
         });
         let sessions: Vec<_> = if archived {
             state.sessions().archived().collect()
@@ -36,7 +39,7 @@ impl Node {
         };
         let nodes = sessions.into_iter().map(|session| {
             let own = Worktree::new(&session.directory);
-            let worktree = state.worktree_of(&session.directory).unwrap_or(&own);
+            let worktree = state.sessions().worktree_of(&session.directory).unwrap_or(&own);
             Self {
                 id: session.id.clone(),
                 parent: session.parent.clone(),

@@ -59,7 +59,7 @@ impl Tree {
     /// Catches up with `state`. It costs nothing if no session has changed.
     pub fn refresh(&mut self, state: &State, has_local_time: bool) {
         let Preferences { session_order: sort, pinned_sessions: pinned, .. } = state.preferences();
-        let calendar = Calendar::at(state.server_now(), has_local_time);
+        let calendar = Calendar::at(state.connection().server_now(), has_local_time);
         if (sort, pinned, calendar)
             != (&self.listing.sort, &self.listing.pinned, self.listing.calendar)
         {

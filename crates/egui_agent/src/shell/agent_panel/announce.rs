@@ -17,7 +17,7 @@ pub(super) fn show(ui: &Ui, client: &Client, view: &mut View) {
     let selected = view.selected().cloned();
     let announcer = &mut view.frame.announcer;
     if *state.link() == Link::Online {
-        let busy = selected.clone().filter(|id| state.is_busy(id));
+        let busy = selected.clone().filter(|id| state.sessions().is_busy(id));
         if busy.is_none() && announcer.busy.is_some() && announcer.busy == selected {
             announcer.finished += 1;
         }

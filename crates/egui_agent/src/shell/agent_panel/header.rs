@@ -149,7 +149,7 @@ fn show_link(ui: &mut Ui, client: &Client, is_narrow: bool) {
         _ => (theme.muted, "panel-link-connecting"),
     };
     let name = client.texts.get(id);
-    let server = client.state.server().filter(|server| !server.name.is_empty());
+    let server = client.state.connection().server().filter(|server| !server.name.is_empty());
     if !is_narrow {
         let shown = server.filter(|_| *client.state.link() == Link::Online).map(|it| &it.name);
         ui.add(Label::new(theme.muted_text(shown.unwrap_or(&name))).selectable(false));

@@ -12,7 +12,7 @@ use crate::{
     Action, Texts,
     base::{
         Command, Icon, PanelContext, Theme, controls,
-        wording::{explain_error, title_or_untitled},
+        wording::{explain_error, folder_name, title_or_untitled},
     },
 };
 
@@ -42,10 +42,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
     let mut dismissed = None;
     for notice in state.notices() {
-        let title = state.sessions().get(&notice.session).map_or("", |session| &session.title);
-        let mut lines = vec![
-            texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())]),
-        ];
+        let mut lines = Vec::from_iter(notice.session.as_ref().map(|id| {
+            let title = state.sessions().get(id).map_or("", |session| &session.title);
+            texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())])
+        }));
         let (heading, error) = match &notice.problem {
             Problem::Failed(operation, error) => {
                 let (id, outcome) = match error.kind.is_uncertain() {
@@ -56,7 +56,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 if let Operation::Rename(title) = operation {
                     lines.push(texts.with("panel-title-kept", &[("title", title.as_str().into())]));
                 }
-                let name = texts.get(operation_id(operation));
+                let name = operation_name(texts, operation);
                 (texts.with(id, &[("operation", name.into())]), Some(error))
             }
             Problem::Unsaved(error) => {
@@ -86,9 +86,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 fn show_obstacle(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (state, texts) = (&*cx.state, cx.texts);
-    let lacks_provider = state.catalog(cx.selected).is_some_and(|it| it.lacks_provider);
+    let lacks_provider = state.picks().catalog(cx.selected).is_some_and(|it| it.lacks_provider);
     let is_archived = |id: &&SessionId| state.sessions().get(id).is_some_and(|it| it.archived);
-    let (icon, heading, text, action) = if state.has_lost_folder(cx.selected) {
+    let (icon, heading, text, action) = if state.files().has_lost_folder(cx.selected) {
         let folder = state.directory_of(cx.selected).unwrap_or_default();
         (
             Icon::Alert,
@@ -105,7 +105,7 @@ fn show_obstacle(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         if state.supports(Capability::Archive)
             && card(ui, texts, (Icon::Archive, &heading), "", None, &restore, |_| {})
         {
-            cx.state.archive(&session, false);
+            cx.state.sessions_mut().archive(&session, false);
         }
         return;
     } else {
@@ -158,8 +158,13 @@ fn card(
     shown.inner
 }
 
-fn operation_id(operation: &Operation) -> &'static str {
-    match operation {
+fn operation_name(texts: &Texts, operation: &Operation) -> String {
+    let named = |id, name: &str| texts.with(id, &[("name", name.into())]);
+    texts.get(match operation {
+        Operation::CreateWorktree(name) if name.is_empty() => "worktrees-new",
+        Operation::CreateWorktree(name) => return named("worktrees-new-named", name),
+        Operation::RemoveWorktree(folder) => return named("worktrees-remove", folder_name(folder)),
+        Operation::ChangeProvider(id) => return named("panel-operation-provider", id),
         Operation::Stop => "action-stop-session",
         Operation::Rename(_) => "action-rename-session",
         Operation::Delete => "action-delete-session",
@@ -175,5 +180,5 @@ fn operation_id(operation: &Operation) -> &'static str {
         Operation::Background => "action-send-to-background",
         Operation::ChangeGoal => "panel-operation-goal",
         _ => "panel-operation-kill",
-    }
+    })
 }

@@ -60,7 +60,8 @@ impl Export {
                 before.take_if(|id| *id == message.id);
                 return;
             }
-            let hidden = words.state.hidden_steps(words.session).any(|step| *step == message.id);
+            let hidden =
+                words.state.history().hidden_steps(words.session).any(|step| *step == message.id);
             let text =
                 markdown(words, around, Scope::Shown(&words.state.preferences().content, hidden));
             self.texts.push((matches!(message.body, Body::User(_) | Body::Shell(_)), text));

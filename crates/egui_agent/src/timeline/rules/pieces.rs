@@ -66,7 +66,7 @@ pub(super) fn live_output<'a>(
         Body::Shell(run) => run.running.then_some(&run.shell),
         _ => tool_at(message, key.part).filter(|call| is_running(call))?.details.shell.as_ref(),
     };
-    Some(state.live_output(session, shell?).unwrap_or_default())
+    Some(state.history().live_output(session, shell?).unwrap_or_default())
 }
 
 /// The text at `key`, if the message has one there. `live` replaces the stored output.

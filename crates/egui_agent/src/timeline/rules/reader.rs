@@ -34,9 +34,9 @@ pub enum Need {
 impl Need {
     pub fn load(self, state: &mut State, session: &SessionId) {
         match self {
-            Self::Oldest => state.load_oldest(session),
-            Self::Before(position) => state.load_before(session, position),
-            Self::After(position) => state.load_after(session, position),
+            Self::Oldest => state.history_mut().load_oldest(session),
+            Self::Before(position) => state.history_mut().load_before(session, position),
+            Self::After(position) => state.history_mut().load_after(session, position),
         }
     }
 }
@@ -124,7 +124,7 @@ impl Reader {
             self.overview = Overview::new(source.transcript, self.rows.end());
             self.markers = None;
         }
-        let newest_send = source.state.sends(source.session).last().map(|send| send.id());
+        let newest_send = source.state.outbox().sends(source.session).last().map(|send| send.id());
         if newest_send.is_some_and(|send| self.newest_send.replace(send) != Some(send)) {
             // Whoever sends a prompt wants to see it and its answer.
             self.go_to_latest();
@@ -320,7 +320,7 @@ impl Reader {
         let steps: Vec<_> = span::span(transcript, position).map(|(it, _)| it.id.clone()).collect();
         let hide = steps.first().is_some_and(|response| !self.rows.is_hidden(response));
         for step in &steps {
-            state.set_step_hidden(session, step, hide);
+            state.history_mut().set_step_hidden(session, step, hide);
         }
         self.hold(id);
     }

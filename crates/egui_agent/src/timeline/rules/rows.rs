@@ -92,13 +92,13 @@ impl Rows {
             self.grow(transcript, position, part);
         }
         let end = span::reverted_from(state, session);
-        let hidden = || state.hidden_steps(session);
+        let hidden = || state.history().hidden_steps(session);
         let known = &self.folds.hidden;
         if hidden().count() != known.len() || !hidden().all(|step| known.contains(step)) {
             self.folds.hidden = hidden().cloned().collect();
             self.invalidate();
         }
-        let busy = state.is_busy(session);
+        let busy = state.sessions().is_busy(session);
         if (self.end, self.busy) != (end, busy) || self.settings != state.preferences().content {
             (self.end, self.busy) = (end, busy);
             self.settings = state.preferences().content.clone();

@@ -234,7 +234,7 @@ impl Search {
             let ticket =
                 self.loading.get_or_insert_with(|| fetch_page(state, &hit.session, start()));
             match take_page(ticket)? {
-                Ok(page) => state.insert_page(&hit.session, page),
+                Ok(page) => state.history_mut().insert_page(&hit.session, page),
                 Err(error) => self.error = Some(error),
             }
         }
@@ -280,7 +280,7 @@ impl Search {
     fn next_walk(&mut self, state: &mut State) -> Option<Walk> {
         let has_archive = self.query.whole_project && state.supports(Capability::Archive);
         if has_archive {
-            state.load_archived();
+            state.sessions_mut().load_archived();
         }
         let sessions = state.sessions();
         if self.waiting.is_empty() && self.query.whole_project {

@@ -141,7 +141,7 @@ pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
         .find_map(|step| {
             Some((step.tokens.filter(|tokens| *tokens != Tokens::default())?, step.model.as_ref()?))
         })?;
-    let models = &state.catalog(Some(session))?.models;
+    let models = &state.picks().catalog(Some(session))?.models;
     let size = models
         .iter()
         .find(|known| known.reference.id == model.id && known.reference.provider == model.provider)?

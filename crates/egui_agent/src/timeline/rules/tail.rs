@@ -16,12 +16,15 @@ pub(super) fn plan<'a>(source: Source<'a>) -> Vec<(Key, Kind, Option<Cow<'a, str
 
     // A prompt for a busy session belongs to the queue panel. One for an idle session stays here
     // all the way through the inbox, so that it does not blink.
-    let accepted = state.queue(session).filter(|_| state.queue_starts_run(session));
+    let accepted = state.queue().on_server(session).filter(|_| state.queue().starts_run(session));
     let accepted = accepted
         .map(|(item, prompt)| (&item.id, Cow::Borrowed(prompt)))
         .find(|(id, _)| transcript.position(id).is_none());
-    let leaving =
-        state.leaving(session).filter(|_| !state.is_busy(session)).map(|it| (it.id, it.prompt()));
+    let leaving = state
+        .queue()
+        .leaving(session)
+        .filter(|_| !state.sessions().is_busy(session))
+        .map(|it| (it.id, it.prompt()));
     for (place, (id, prompt)) in (1..).zip(accepted.into_iter().chain(leaving)) {
         let labels = labels::of_prompt(&prompt);
         let text = match prompt {
@@ -36,7 +39,7 @@ pub(super) fn plan<'a>(source: Source<'a>) -> Vec<(Key, Kind, Option<Cow<'a, str
     let newest = transcript.messages().next_back();
     let last_part = newest.and_then(span::step_of).and_then(|step| step.parts.last());
     let status = Key::new(usize::MAX, Slot::Header);
-    if state.retry(session).is_some() {
+    if state.sessions().retry(session).is_some() {
         plan.push((status, Kind::Retrying, None));
     } else if state.status(session) == Status::Working
         && !matches!(last_part, Some(Part::Text(text)) if text.streaming)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui_agent_state::{
     State, Ticket,
-    backend::{Error, ErrorKind, MessagePage, PageStart, Reply, Request},
+    backend::{Error, ErrorKind, MessagePage, PageStart, Read, Reply},
     model::{Message, MessageId, SessionId},
 };
 
@@ -14,7 +14,7 @@ use crate::Texts;
 const PAGE: usize = 200;
 
 pub(super) fn fetch_page(state: &mut State, session: &SessionId, start: PageStart) -> Ticket {
-    state.fetch(Request::messages(session.clone(), start, PAGE))
+    state.fetch(Read::messages(session.clone(), start, PAGE))
 }
 
 pub(super) fn take_page(ticket: &mut Ticket) -> Option<Result<MessagePage, Error>> {

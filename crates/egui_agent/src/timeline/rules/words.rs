@@ -67,7 +67,7 @@ impl Words<'_> {
             Body::Assistant(step) => match step.parts.get(part) {
                 Some(Part::Tool(call)) => self.tool(call),
                 Some(Part::Reasoning(part)) => Heading {
-                    running: part.streaming && self.state.is_busy(self.session),
+                    running: part.streaming && self.state.sessions().is_busy(self.session),
                     times: [part.started, part.completed],
                     ..line(Icon::Thinking, "timeline-reasoning")
                 },
@@ -96,7 +96,7 @@ impl Words<'_> {
     }
 
     fn compaction(self, compaction: &Compaction) -> Heading {
-        let running = compaction.running && self.state.is_busy(self.session);
+        let running = compaction.running && self.state.sessions().is_busy(self.session);
         let title = match &compaction.error {
             None if running => "timeline-compacting",
             None => "timeline-compacted",
@@ -110,7 +110,8 @@ impl Words<'_> {
     fn tool(self, call: &ToolCall) -> Heading {
         let (texts, details) = (self.texts, &call.details);
         let mut line = self.name_tool(call);
-        line.running = is_running(call) && (details.background || self.state.is_busy(self.session));
+        line.running =
+            is_running(call) && (details.background || self.state.sessions().is_busy(self.session));
         line.times = [call.started, call.completed];
         let mut say = |fact, mood| line.facts.push((fact, mood));
         if details.background {
@@ -253,7 +254,7 @@ impl Words<'_> {
     }
 
     pub fn agent_name(self, id: &str) -> String {
-        let catalog = self.state.catalog(Some(self.session));
+        let catalog = self.state.picks().catalog(Some(self.session));
         let mut known = catalog.into_iter().flat_map(|catalog| &catalog.agents);
         known
             .find(|agent| agent.id == id && !agent.name.is_empty())
@@ -262,7 +263,7 @@ impl Words<'_> {
     }
 
     pub fn model_name(self, model: &ModelRef) -> String {
-        let catalog = self.state.catalog(Some(self.session));
+        let catalog = self.state.picks().catalog(Some(self.session));
         let mut known = catalog.into_iter().flat_map(|catalog| &catalog.models);
         let found =
             known.find(|it| it.reference.id == model.id && it.reference.provider == model.provider);

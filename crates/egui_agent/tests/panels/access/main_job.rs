@@ -34,7 +34,7 @@ fn send(rig: &mut Rig, text: &str, modifiers: Modifiers) {
 }
 
 fn waiting(rig: &Rig) -> Vec<String> {
-    let queue = rig.state().client.state().queue(rig.state().view.selected().unwrap());
+    let queue = rig.state().client.state().queue().on_server(rig.state().view.selected().unwrap());
     queue.map(|(_, prompt)| prompt.text.clone()).collect()
 }
 

@@ -146,7 +146,7 @@ fn what_is_typed_while_a_send_waits_for_its_file_starts_the_next_prompt() {
 #[test]
 fn a_file_can_be_chosen_while_the_client_connects() {
     let mut rig = support::panel(faulty(Fault::Hold, |it| *it == Request::Connect));
-    assert!(rig.state().client.state().server().is_none());
+    assert!(rig.state().client.state().connection().server().is_none());
     rig.get_by_label("More actions").click();
     rig.run_steps(3);
     assert!(!rig.get_by_label_contains("Attach file").accesskit_node().is_disabled());

@@ -10,9 +10,9 @@ fn entries<const N: usize>(entries: [(&str, Delivery); N]) -> [(String, Delivery
 fn deliver_all(user: &mut User) {
     user.server.call(Request::interrupt("a".into())).unwrap();
     user.settle();
-    user.rig.state_mut().client.state_mut().resume_queue(&"a".into());
+    user.rig.state_mut().client.state_mut().queue_mut().resume(&"a".into());
     support::until(&mut user.rig, "delivery", |rig| {
-        rig.state().client.state().queue(&"a".into()).next().is_none()
+        rig.state().client.state().queue().on_server(&"a".into()).next().is_none()
     });
     user.settle();
 }
@@ -52,7 +52,7 @@ fn a_queued_prompt_goes_once_to_the_session_of_the_key_press() {
         user.select(Some(session));
     }
     support::until(&mut user.rig, "the end", |rig| {
-        !rig.state().client.state().is_busy(&"a".into())
+        !rig.state().client.state().sessions().is_busy(&"a".into())
     });
     assert_eq!(user.sent(), ["#slow:30", "later"]);
     assert!(user.waiting().is_empty() && user.server.messages(&"b".into()).is_empty());

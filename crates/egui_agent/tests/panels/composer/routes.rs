@@ -173,7 +173,7 @@ fn cancelling_or_closing_ends_a_side_question_and_not_the_run() {
         user.click(button);
         let (id, _) = user.heal().remove(0);
         assert!(user.link.borrow().cancelled.contains(&id));
-        assert!(user.rig.state().client.state().is_busy(&"a".into()));
+        assert!(user.rig.state().client.state().sessions().is_busy(&"a".into()));
     }
 }
 

@@ -12,7 +12,7 @@ fn idle_after(prompt: &str) -> User {
     let mut user = User::new(Some("a"));
     user.send(prompt);
     support::until(&mut user.rig, "the end", |rig| {
-        !rig.state().client.state().is_busy(&"a".into())
+        !rig.state().client.state().sessions().is_busy(&"a".into())
     });
     user.settle();
     user

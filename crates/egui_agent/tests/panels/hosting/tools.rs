@@ -53,7 +53,7 @@ fn last_call(rig: &Rig, server: &Playground) -> Option<ToolCall> {
 /// Waits for the end of the run, and gives what the model was told of its last call.
 fn outcome(rig: &mut Rig, server: &Playground) -> Result<String, String> {
     until(rig, "the end", |rig| {
-        !rig.state().client.state().is_busy(rig.state().view.selected().unwrap())
+        !rig.state().client.state().sessions().is_busy(rig.state().view.selected().unwrap())
             && last_call(rig, server).is_some_and(|call| call.status >= ToolStatus::Completed)
     });
     let call = last_call(rig, server).unwrap();

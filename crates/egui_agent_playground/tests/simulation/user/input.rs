@@ -57,7 +57,7 @@ impl User {
         let state = &mut self.window.state;
         match self.rng.choice(["plan", "build", "plan", "build", "basic", "thinker"]).unwrap() {
             agent @ ("plan" | "build") => state.pick_agent(session, agent.into()),
-            model => state.pick_model(session, ModelRef::new("scripted", model)),
+            model => state.composer_mut().pick_model(session, ModelRef::new("scripted", model)),
         }
         if self.rng.u8(..4) > 0 {
             self.submit(session);
@@ -69,8 +69,8 @@ impl User {
         let state = &mut self.window.state;
         state.preferences_mut().queue_prompts = true;
         let edited = state.draft(session).editing().map(|edit| edit.entry.clone());
-        let old =
-            session.and_then(|it| state.waiting(it).find(|it| Some(it.id) == edited.as_ref()));
+        let old = session
+            .and_then(|it| state.queue().waiting(it).find(|it| Some(it.id) == edited.as_ref()));
         let old = old.map(|entry| entry.prompt().text.clone());
         let draft = state.draft_mut(session);
         draft.type_over(
@@ -89,14 +89,18 @@ impl User {
             _ => {}
         }
         let mut sent = Sent { by: self.window.link.name, ..Sent::default() };
-        (sent.agent, sent.model) = (state.agent(session), state.model(session));
+        (sent.agent, sent.model) = (state.agent(session), state.picks().model(session));
         sent.may_have_other_picks = session.is_some_and(|it| !self.knows_picks_of(it));
         sent.replaces = old.as_deref().and_then(marks::first);
         let state = &mut self.window.state;
-        let Submitted::Sent(session) = state.submit(session, self.rng.u8(..3) == 0) else {
-            return session.into_iter().for_each(|session| state.keep_edit_as_draft(session));
+        let Submitted::Sent(session) = state.composer_mut().submit(session, self.rng.u8(..3) == 0)
+        else {
+            return session
+                .into_iter()
+                .for_each(|session| state.composer_mut().keep_edit_as_draft(session));
         };
-        let send = state.sends(&session).find(|it| marks::text_of(it.payload()).contains(&mark));
+        let send =
+            state.outbox().sends(&session).find(|it| marks::text_of(it.payload()).contains(&mark));
         sent.is_prompt = matches!(send.unwrap().payload(), Payload::Prompt(_));
         if matches!(send.unwrap().payload(), Payload::Command { name, .. } if name == SWITCHING_COMMAND)
         {
@@ -136,7 +140,7 @@ impl User {
         let is_on_server = witness.waiting_texts().any(|it| it == text);
         let Some(sent) = witness.send_in(text).filter(|it| it.is_prompt) else { return };
         let is_waiting = is_on_server && is_known || sent.accepted_at.is_none();
-        let (agent, model) = (state.agent(Some(session)), state.model(Some(session)));
+        let (agent, model) = (state.agent(Some(session)), state.picks().model(Some(session)));
         let differs = sent.agent.is_some() && agent.is_some() && sent.agent != agent
             || sent.model.is_some() && model.is_some() && sent.model != model;
         if is_waiting && differs && !sent.may_have_other_picks {
@@ -155,19 +159,19 @@ impl User {
     /// Retries a send that went wrong or gives it up, or takes up an offer.
     pub(super) fn settle_a_send(&mut self, shown: Option<&SessionId>) -> Option<()> {
         let state = &mut self.window.state;
-        let stuck = state.all_sends().filter(|send| *send.status() != SendStatus::Underway);
+        let stuck = state.outbox().all().filter(|send| *send.status() != SendStatus::Underway);
         let Some(send) = Self::pick(&mut self.rng, stuck).cloned() else {
-            let offer = Self::pick(&mut self.rng, state.offers(shown))?.0;
-            state.restore_offer(offer, shown);
+            let offer = Self::pick(&mut self.rng, state.composer().offers(shown))?.0;
+            state.composer_mut().restore_offer(offer, shown);
             return Some(());
         };
         let text = marks::text_of(send.payload());
         if self.rng.u8(..4) == 0 {
-            assert_eq!(state.take_send(send.id()).as_ref(), Some(send.payload()));
+            assert_eq!(state.composer_mut().take_send(send.id()).as_ref(), Some(send.payload()));
             self.witness.borrow_mut().write_off(text);
             return Some(());
         }
-        state.retry_send(send.id());
+        state.composer_mut().retry_send(send.id());
         if let Some(sent) = self.witness.borrow_mut().send_in(text) {
             (sent.may_return, sent.has_left_its_place) = (true, true);
             sent.replaces.take_if(|_| *send.status() == SendStatus::TooLate);
@@ -179,12 +183,12 @@ impl User {
 
     pub(super) fn change_queue(&mut self, session: &SessionId) -> Option<()> {
         let state = &mut self.window.state;
-        let entry = Self::pick(&mut self.rng, state.waiting(session))?;
+        let entry = Self::pick(&mut self.rng, state.queue().waiting(session))?;
         let (item, is_held, text) = (entry.id.clone(), entry.is_held, entry.prompt().text.clone());
         match self.rng.u8(..9) {
             6.. => self.reorder(session, &item),
             ..2 if state.draft(Some(session)).editing().is_none() => {
-                state.edit_queued(session, &item);
+                state.composer_mut().edit_queued(session, &item);
                 state.draft_mut(Some(session)).set(Content::default());
                 self.witness.borrow_mut().write_off(&text);
                 self.check_picks_of_edit(session, &text);
@@ -193,7 +197,7 @@ impl User {
                 }
             }
             ..3 => {
-                state.remove_queued(session, &item);
+                state.queue_mut().remove(session, &item);
                 self.ask_for("CancelInbox", session);
                 let is_final = is_held && !self.shares_store;
                 let witness = &mut *self.witness.borrow_mut();
@@ -208,7 +212,7 @@ impl User {
             3 => self.resume(session),
             _ => {
                 let delivery = self.rng.choice([Delivery::Steer, Delivery::Queue])?;
-                state.set_delivery(session, &item, delivery);
+                state.queue_mut().set_delivery(session, &item, delivery);
                 self.ask_for(&format!("{delivery:?}"), session);
                 self.ask_for("CallBack", session);
                 self.witness.borrow_mut().send_in(&text)?.has_left_its_place = true;
@@ -220,8 +224,8 @@ impl User {
     fn reorder(&mut self, session: &SessionId, item: &MessageId) {
         let state = &mut self.window.state;
         let texts: Vec<_> =
-            state.waiting(session).map(|entry| entry.prompt().text.clone()).collect();
-        state.reorder_queue(session, item, self.rng.usize(..texts.len()));
+            state.queue().waiting(session).map(|entry| entry.prompt().text.clone()).collect();
+        state.queue_mut().reorder(session, item, self.rng.usize(..texts.len()));
         for text in texts {
             self.ask_for("CancelInbox", session);
             self.witness
@@ -233,7 +237,7 @@ impl User {
     }
 
     pub fn resume(&mut self, session: &SessionId) {
-        self.window.state.resume_queue(session);
+        self.window.state.queue_mut().resume(session);
         self.ask_for("Queue", session);
         self.ask_for("Steer", session);
     }

@@ -47,7 +47,7 @@ fn what_the_timeline_hides_is_left_out() {
     let document = export(&mut stage);
     assert!(document.contains("denied") && !document.contains("Maybe"));
     assert!(!document.contains("For the model"));
-    stage.rig.state.set_step_hidden(&a(), &"s".into(), true);
+    stage.rig.state.history_mut().set_step_hidden(&a(), &"s".into(), true);
     let document = export(&mut stage);
     assert!(document.contains("Session error") && !document.contains("Use git"));
 }

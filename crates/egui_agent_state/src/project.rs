@@ -1,0 +1,60 @@
+//! Writes to the project as a whole.
+
+use crate::{
+    State, Ticket,
+    backend::{Read, Request},
+    model::ProviderStep,
+    notices::Operation,
+    parts::ProjectMut,
+};
+
+/// Each write is sent once and seen through, whatever becomes of its [`Ticket`]. A failure that
+/// nobody takes from the ticket becomes a [notice](State::notices).
+impl ProjectMut<'_> {
+    /// Makes a checkout, which the server names if `name` is empty. The reply is `Worktrees`.
+    pub fn create_worktree(&mut self, name: String) -> Ticket {
+        let request = Request::create_worktree(name.clone());
+        self.track(Operation::CreateWorktree(name), request, |state, _| state.reread_worktrees())
+    }
+
+    /// Deletes a checkout. Without `force`, one with uncommitted work gives a `Conflict`.
+    pub fn remove_worktree(&mut self, directory: String, force: bool) -> Ticket {
+        let request = Request::remove_worktree(directory.clone(), force);
+        self.track(Operation::RemoveWorktree(directory.clone()), request, move |state, is_done| {
+            state.reread_worktrees();
+            if is_done && state.directory_of(None) == Some(&directory) {
+                state.composer_mut().pick_directory(None);
+            }
+        })
+    }
+
+    /// Takes one step in connecting or disconnecting the provider with this id.
+    pub fn change_provider(&mut self, provider: String, step: ProviderStep) -> Ticket {
+        let directory = self.connection.server().map(|it| it.directory.clone()).unwrap_or_default();
+        match Read::try_from(Request::change_provider(directory, provider.clone(), step)) {
+            Ok(check) => self.connection.fetch(check),
+            Err(write) => self.track(Operation::ChangeProvider(provider), *write, |_, _| {}),
+        }
+    }
+
+    /// Has files read again when they are next asked for, as after the user has edited some.
+    pub fn doubt_files(&mut self) {
+        self.files.doubt();
+    }
+
+    /// `then` is told whether the write is known to be done.
+    fn track(
+        &mut self,
+        operation: Operation,
+        request: Request,
+        then: impl FnOnce(&mut State, bool) + Send + 'static,
+    ) -> Ticket {
+        self.writes.begin_project_attempt(&operation);
+        self.connection.call_with_ticket(request, move |state, outcome, ticket| {
+            then(state, outcome.is_ok());
+            if outcome.is_err() {
+                state.writes.watch(operation, ticket);
+            }
+        })
+    }
+}
