@@ -13,7 +13,7 @@ pub enum DemoAction {
     Help,
 }
 
-/// Each is named by the id of its label.
+/// Each action with the Fluent id of its label, which is also its own id.
 const ALL: [(&str, DemoAction); 9] = [
     ("demo-action-theme-system", DemoAction::Theme(Theme::System)),
     ("demo-action-theme-light", DemoAction::Theme(Theme::Light)),

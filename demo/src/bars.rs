@@ -1,4 +1,4 @@
-//! The lines across the top of the window, for what the demo itself has to say.
+//! The bars across the top of the window, with the demo's own messages.
 
 use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use egui_agent::Texts;

@@ -20,7 +20,7 @@ pub struct ConnectForm {
     directory: String,
     password: String,
     current: Option<Server>,
-    /// By the canonical address of their server, as no other may get them.
+    /// The known passwords, by the canonical address of their server, so that no other server gets one.
     passwords: HashMap<String, String>,
     service: Option<Server>,
     is_on_playground: bool,
@@ -29,7 +29,7 @@ pub struct ConnectForm {
     /// What the user has just asked for.
     wanted: Option<Target>,
     wants_focus: Option<Field>,
-    /// It takes the place of the present connection only once it works.
+    /// The connection that is being tried. It replaces the present one only once it works.
     attempt: Option<Box<Connection>>,
     failure: Option<String>,
 }
@@ -195,7 +195,7 @@ impl ConnectForm {
         ui.button(texts.get("common-cancel")).clicked()
     }
 
-    /// The server that the form names, with what the demo has to get into it.
+    /// The server that the form names, with the password or the service that the demo knows for it.
     fn known_server(&self) -> Server {
         let mut server = Server::new(&self.address, "", "");
         let address = server.canonical_address();

@@ -30,7 +30,7 @@ pub struct Connection {
     safe_revision: Option<u64>,
     folder_check: Option<Ticket>,
     was_folder_missing: bool,
-    /// It is the user's service, whose commands get the variables of the user's terminal.
+    /// The client still needs the terminal's variables, which only the user's own service gets.
     #[cfg(not(target_arch = "wasm32"))]
     awaits_variables: bool,
 }
@@ -41,7 +41,7 @@ pub enum Listing {
     /// It is added once it has worked.
     Due,
     Done,
-    /// It is no project, and only serves to choose one.
+    /// It only serves to choose a project, and is never listed.
     #[cfg(not(target_arch = "wasm32"))]
     Never,
 }
@@ -81,14 +81,14 @@ impl Connection {
         saver.prepare(self);
     }
 
-    /// Takes in what was asked for in the background.
+    /// Takes in the results of the checks that ran in the background.
     pub fn follow(&mut self) {
         if let Some(listing) = self.folder_check.as_ref().and_then(Ticket::take) {
             self.was_folder_missing = listing.is_err_and(|it| {
                 matches!(it.kind, ErrorKind::NotFound | ErrorKind::MissingDirectory)
             });
         }
-        // Connecting looks at the folder too.
+        // Going offline clears this, since the next connect checks the folder itself.
         self.was_folder_missing &= *self.client.state().link() == Link::Online;
         #[cfg(not(target_arch = "wasm32"))]
         if let Some(terminal) = platform::Terminal::known()
@@ -98,7 +98,7 @@ impl Connection {
         }
     }
 
-    /// Nobody tells an open connection that its folder has been removed.
+    /// Asks whether the project's folder still exists, since no event reports its removal.
     pub fn check_folder(&mut self) {
         let state = self.client.state();
         if let Some(server) = state
@@ -149,7 +149,7 @@ impl Connection {
             && self.client.state().sessions().busy().next().is_some()
     }
 
-    /// Whether it goes on while another project is shown.
+    /// Whether it stays connected while another project is shown.
     pub fn is_project(&self) -> bool {
         let has_worked = !matches!(self.target, Target::Playground)
             && self.client.state().connection().server().is_some();

@@ -12,21 +12,20 @@ const DISTANCE: f32 = 8.0;
 struct DoubleClicks {
     /// The time, place and frame of the last click that was let through.
     first: Option<(f64, Pos2, u64)>,
-    /// The last frame in which one was asked for.
+    /// The last frame in which [`guard`] was called.
     guarded: Option<u64>,
-    /// There a double click selects a word.
+    /// The pointer is over text, where a double click selects a word and so must get through.
     is_on_text: bool,
     is_dropping: bool,
 }
 
-/// Keeps a click in this frame or the next from being followed by a second one, whatever that
-/// would land on.
+/// Drops the second half of a double click that begins in this frame or the next.
 pub fn guard(ctx: &Context) {
     let frame = ctx.cumulative_frame_nr();
     ctx.plugin_or_default::<DoubleClicks>().lock().guarded = Some(frame);
 }
 
-/// It must have seen the click that opens the first dialog.
+/// Call it at the start, so that it sees the click that opens the first dialog.
 pub fn install(ctx: &Context) {
     ctx.add_plugin(DoubleClicks::default());
 }
@@ -59,7 +58,7 @@ impl Plugin for DoubleClicks {
     }
 
     fn output_hook(&mut self, ctx: &Context, output: &mut FullOutput) {
-        // A finger is gone between two taps.
+        // Keep the last value between two taps, when a touch screen has no pointer.
         if ctx.input(|input| input.pointer.has_pointer()) {
             self.is_on_text = output.platform_output.cursor_icon == CursorIcon::Text;
         }

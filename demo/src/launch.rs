@@ -15,7 +15,7 @@ pub struct Launch {
     pub language: Option<String>,
 }
 
-/// Whom to talk to. Not `Debug`, as it holds the password.
+/// The server or agent to talk to. Not `Debug`, as it holds the password.
 #[derive(Clone)]
 pub enum Target {
     Playground,

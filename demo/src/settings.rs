@@ -36,10 +36,10 @@ pub enum Theme {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct LastConnection {
     pub kind: Option<ConnectionKind>,
-    /// These two stay for the form, also while something else is open.
+    /// The server and its folder. The form keeps them, also while something else is open.
     pub address: String,
     pub directory: String,
-    /// These too, for a program on this machine.
+    /// The agent and its folder, which the form keeps in the same way.
     #[serde(default)]
     pub agent: String,
     #[serde(default)]

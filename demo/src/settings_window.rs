@@ -103,7 +103,7 @@ impl SettingsWindow {
                 ui.end_row();
                 ui.weak(texts.get("demo-state-clear-journals-about"));
             }
-            // Last, so that the way to it leads past all that would be lost.
+            // Confirm comes last, so that Tab leads past everything that would be lost.
             ui.end_row();
             let label = RichText::new(texts.get("demo-state-clear-confirm"));
             let confirm = ui.button(label.color(ui.visuals().error_fg_color));
@@ -170,7 +170,7 @@ fn connection_row(ui: &mut Ui, texts: &Texts, target: &Target, choice: &mut Opti
     });
 }
 
-/// With a button's outline, an empty box would hardly show.
+/// A checkbox with a stronger outline, since an empty box would hardly show with a button's.
 fn checkbox(ui: &mut Ui, is_checked: &mut bool, label: String) {
     let (usual, ink) = (ui.style().clone(), ui.visuals().weak_text_color());
     ui.visuals_mut().widgets.inactive.bg_stroke.color = ink;

@@ -44,7 +44,7 @@ pub(crate) fn permission(card: &Card, options: &[acp::PermissionOption]) -> Perm
     permission
 }
 
-/// The option that a decision stands for. None reaches further than the decision does.
+/// The option that stands for a decision. It never grants more than the decision does.
 pub(crate) fn chosen<'a>(
     permission: &'a Permission,
     decision: &Decision,

@@ -114,7 +114,7 @@ fn work(mut driver: Driver, inputs: &Receiver<Input>, mailbox: &Mutex<Mailbox>) 
         };
         let incoming = driver.handle(input, now());
         if !incoming.is_empty() {
-            // All at once, so that no frame shows a session idle between two queued prompts.
+            // Under one lock, so that no frame shows a session idle between two queued prompts.
             let mut mailbox = lock(mailbox);
             let waker = mailbox.waker.clone().filter(|_| mailbox.incoming.is_empty());
             mailbox.incoming.extend(incoming);
@@ -154,14 +154,14 @@ impl Drop for Acp {
         lock(&self.mailbox).waker = None;
         let Some((worker, thread)) = self.worker.take() else { return };
         _ = worker.send(Input::Quit);
-        // There the agent dies with this program, so it has its time to end only if that waits.
+        // Windows kills the agent when we exit, so wait here to give it time to end by itself.
         if cfg!(windows) {
             _ = thread.join();
         }
     }
 }
 
-/// The command line and the variables may hold keys.
+/// Leaves out the command line and the variables, which may hold keys.
 impl fmt::Debug for Acp {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Acp").finish_non_exhaustive()

@@ -14,7 +14,7 @@ use egui_agent_state::{
 use image::ImageFormat;
 use url::Url;
 
-/// All that is added to the user's text begins with one of these.
+/// Everything that we add to the user's text begins with one of these marks.
 const FILE_MARK: &str = "Attached file: ";
 const INSTRUCTIONS_MARK: &str = "<app_instructions>";
 /// A larger file that is mentioned is left for the agent to read.
@@ -31,7 +31,7 @@ pub(crate) fn check(prompt: &Prompt, accepted: &PromptCapabilities) -> Result<()
     }
 }
 
-/// Texts go as plain blocks, since Gemini CLI drops every image that is beside a resource.
+/// A prompt as content blocks. Texts are plain ones, since Gemini CLI drops images beside a resource.
 pub(crate) fn blocks(
     prompt: &Prompt,
     accepted: &PromptCapabilities,
@@ -81,7 +81,7 @@ pub(crate) fn instructions(text: &str) -> ContentBlock {
     format!("\n\n{INSTRUCTIONS_MARK}\n{text}\n</app_instructions>").into()
 }
 
-/// The user's own part of a text that an agent made from a whole prompt.
+/// Takes our additions off a prompt that the agent has joined into one text.
 pub(crate) fn without_additions(text: &str) -> &str {
     let ends = [FILE_MARK, INSTRUCTIONS_MARK].into_iter().filter_map(|mark| text.find(mark));
     text[..ends.min().unwrap_or(text.len())].trim()

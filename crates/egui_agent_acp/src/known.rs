@@ -16,7 +16,7 @@ pub struct KnownAgent {
 }
 
 impl KnownAgent {
-    /// All of them.
+    /// Every known agent, whether or not it is installed.
     pub const ALL: &[Self] = &[
         Self {
             name: "claude",

@@ -4,7 +4,7 @@
 use agent_client_protocol_schema::v1::{self as acp, PermissionOptionKind};
 use egui_agent_state::model::{Covered, PermissionOption, Reach};
 
-/// A label of only these words says no more than its kind and whether it names the session.
+/// A label of only these words adds nothing to its option's kind, except by naming the session.
 const PLAIN_WORDS: &str = "yes no ok allow approve accept proceed deny reject decline cancel skip \
     once just this the time always never for during remainder rest of all future session sessions \
     and don't ask again";
@@ -59,7 +59,7 @@ pub(crate) fn options(given: &[acp::PermissionOption]) -> Vec<PermissionOption> 
             option.covers = Covered::Run;
         }
     }
-    // Answers that would read alike differ in a way that only their own labels tell.
+    // If two answers would get the same wording from us, keep the agent's own labels.
     let all = options.clone();
     for option in &mut options {
         let meaning = (option.allows, option.reach, &option.covers);

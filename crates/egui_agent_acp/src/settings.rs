@@ -26,7 +26,7 @@ pub(crate) struct Setting {
     pub role: Role,
     /// Its `default` is the present value.
     pub option: AgentOption,
-    /// It is set by a method of its own, from before there were options.
+    /// It is set by a method of its own, from before the protocol had options.
     is_older: bool,
 }
 
@@ -73,7 +73,7 @@ impl Settings {
                 .map(|it| choice(&it.id.0, &it.name, it.description.as_deref()));
             older(Role::Mode, "mode", &modes.current_mode_id.0, all.collect())
         });
-        // The protocol has dropped these, and Gemini CLI has no others.
+        // The protocol has dropped this list of models, but Gemini CLI reports them in no other way.
         let models = answer["models"]["availableModels"].as_array().into_iter().flatten();
         let models = models
             .filter_map(|it| Some(choice(it["modelId"].as_str()?, it["name"].as_str()?, None)));
@@ -158,13 +158,13 @@ fn setting(given: &SessionConfigOption) -> Option<Setting> {
     (!option.choices.is_empty()).then_some(Setting { role, option, is_older: false })
 }
 
-/// What the agent has been seen to offer. It tells only of the present model of open sessions.
+/// The settings and commands that the agent has shown so far. It shows them only for open sessions.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Offer {
     pub agent: String,
-    /// As in a new session, with the options that only later ones have shown.
+    /// The settings of a new session, and the options that only later sessions have shown.
     pub defaults: Settings,
-    /// By model. One that has not been used is taken to think as the default model does.
+    /// The thinking option of each model. A model that was never used gets the default model's.
     thinking: BTreeMap<String, Option<AgentOption>>,
     pub commands: Vec<Command>,
     /// The commands that the agent would run without reporting anything.
@@ -219,7 +219,7 @@ impl Offer {
         }
         catalog.default_model =
             self.defaults.value(Role::Model).map(|id| ModelRef::new(&self.agent, id));
-        // Without a model to hang it on, thinking is an option like any other.
+        // If the agent has no choice of models, thinking is listed as an ordinary option.
         let is_option =
             |role| role == Role::Other || role == Role::Thinking && catalog.models.is_empty();
         catalog.options = self

@@ -7,7 +7,7 @@ use egui_agent_state::{
 
 use crate::{Need, Probe, reply};
 
-/// A name, what it needs, and the check, which gets the prompt that it needs.
+/// A check's name, what it needs, and its function, which is given the prompt that it needs.
 type Case = (&'static str, &'static [Need], fn(&mut Probe, &str));
 
 macro_rules! cases {

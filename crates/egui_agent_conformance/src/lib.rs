@@ -43,9 +43,10 @@ pub struct Suite<'a> {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// These held.
+    /// The checks that ran and held.
     pub passed: Vec<&'static str>,
-    /// These need a capability that the backend does not claim, or a prompt that was not given.
+    /// The checks that need a capability which the backend does not claim, or a prompt that was not
+    /// given.
     pub skipped: Vec<&'static str>,
 }
 
@@ -60,7 +61,7 @@ enum Need {
 }
 
 impl<'a> Suite<'a> {
-    /// `backend` is called for each check. All that it makes may reach the same agent.
+    /// Calls `backend` once for each check. All those backends may reach the same agent.
     pub fn new<B: Backend + 'static>(backend: impl Fn() -> B + 'a) -> Self {
         let connect = Box::new(move || Box::new(backend()) as Box<dyn Backend>);
         Self {
@@ -72,7 +73,7 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Sets how time passes; at first it is real.
+    /// Sets how time passes. The default is [`Clock::Real`].
     pub fn clock(self, clock: Clock) -> Self {
         Self { clock, ..self }
     }

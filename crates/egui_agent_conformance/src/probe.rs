@@ -10,7 +10,7 @@ use egui_agent_state::{backend::*, model::*};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
-/// Has a [`Probe`] make a request and takes the reply apart, or panics.
+/// Makes a request through a [`Probe`] and unpacks its reply. It panics on any other reply.
 #[macro_export]
 macro_rules! reply {
     ($probe:expr, $request:expr, $pattern:pat => $value:expr) => {{
@@ -25,9 +25,9 @@ macro_rules! reply {
 /// How time passes while a [`Probe`] waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clock {
-    /// It sleeps.
+    /// The probe sleeps, as a real agent needs.
     Real,
-    /// It jumps to the backend's [deadline](Backend::deadline), and gives up if there is none.
+    /// The time jumps to the backend's [deadline](Backend::deadline). Without one, the probe panics.
     Simulated,
 }
 
@@ -76,7 +76,7 @@ impl Probe {
         probe
     }
 
-    /// The session that the methods act on.
+    /// A copy of [`session`](Self::session), for building requests.
     pub fn id(&self) -> SessionId {
         self.session.clone()
     }
@@ -115,13 +115,13 @@ impl Probe {
         self.finish(id)
     }
 
-    /// Makes a request that must be done.
+    /// Makes a request whose reply must be `Done`.
     #[track_caller]
     pub fn write(&mut self, request: Request) {
         assert_eq!(self.ask(request), Ok(Reply::Done));
     }
 
-    /// Makes a request that must fail.
+    /// Makes a request that must fail, and returns the kind of its error.
     #[track_caller]
     pub fn refused(&mut self, request: Request) -> ErrorKind {
         self.ask(request).unwrap_err().kind
@@ -179,7 +179,7 @@ impl Probe {
         picked
     }
 
-    /// Waits for this event.
+    /// Waits until the session has an event that equals this one.
     #[track_caller]
     pub fn wait_for(&mut self, event: SessionEvent) {
         self.wait(|it| (*it == event).then_some(()));
@@ -200,7 +200,7 @@ impl Probe {
         self.wait(|it| matches!(it, SessionEvent::Step(_, StepEvent::TextDelta(..))).then_some(()));
     }
 
-    /// Waits for a request to the user.
+    /// Waits for the agent's next permission request or form.
     #[track_caller]
     pub fn next_ask(&mut self) -> Ask {
         self.wait(
@@ -217,12 +217,12 @@ impl Probe {
         })
     }
 
-    /// The request for a prompt.
+    /// Builds the request for a prompt, without sending it.
     pub fn prompt(&self, id: &MessageId, text: &str, delivery: Delivery) -> Request {
         Request::prompt(self.id(), id.clone(), Prompt::new(text), delivery)
     }
 
-    /// Sends a prompt.
+    /// Sends a prompt and returns its id, without waiting for its run.
     #[track_caller]
     pub fn send(&mut self, text: &str, delivery: Delivery) -> MessageId {
         let id = self.fresh_id();
@@ -259,7 +259,7 @@ impl Probe {
         assert_eq!(self.run_end().0, Outcome::Interrupted);
     }
 
-    /// Reads the session.
+    /// Reads the session's title, times and other facts from the backend.
     pub fn info(&mut self) -> Session {
         reply!(self, Request::session(self.id()), Reply::Session(it) => *it)
     }
@@ -269,7 +269,7 @@ impl Probe {
         reply!(self, Request::ActiveSessions, Reply::ActiveSessions(it) => it.contains(&self.session))
     }
 
-    /// Reads what waits for delivery.
+    /// Reads the prompts that wait for delivery.
     pub fn inbox(&mut self) -> Vec<InboxItem> {
         reply!(self, Request::inbox(self.id()), Reply::Inbox(items) => items)
     }
@@ -289,7 +289,7 @@ impl Probe {
         self.page(PageStart::Newest, 200).messages
     }
 
-    /// Reads the responses.
+    /// Reads the newest messages, and keeps the responses among them.
     pub fn steps(&mut self) -> Vec<Step> {
         let step =
             |it: Message| if let Body::Assistant(step) = it.body { Some(*step) } else { None };
@@ -306,7 +306,7 @@ impl Probe {
         parts.filter_map(|part| if let Part::Tool(it) = part { Some(*it) } else { None }).collect()
     }
 
-    /// Reads the texts of the prompts.
+    /// Reads the newest messages, and returns the texts of the prompts among them.
     pub fn prompts(&mut self) -> Vec<String> {
         let text =
             |it: Message| if let Body::User(prompt) = it.body { Some(prompt.text) } else { None };

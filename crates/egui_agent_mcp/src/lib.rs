@@ -9,7 +9,7 @@ const METHOD_NOT_FOUND: i64 = -32601;
 
 /// What a message from the agent asks for.
 pub enum Asked<'a> {
-    /// Only this answer.
+    /// Nothing but this answer, which is ready to send.
     Answer(Value),
     /// The list of tools, which is this answer.
     List(Value),
@@ -54,7 +54,7 @@ pub fn read<'a>(message: &'a Value, name: &str, tools: &[ToolSpec], can_notify: 
     }
 }
 
-/// A call without arguments has none at all, where a tool expects an object.
+/// A call's arguments as an object. Agents leave them out of a call that has none.
 pub fn arguments(given: &Value) -> Value {
     if given.is_null() { json!({}) } else { given.clone() }
 }
@@ -77,7 +77,7 @@ pub fn for_host(tool: &ToolSpec, mut arguments: Value) -> Value {
     arguments
 }
 
-/// Claude drops a tool with an argument such as `größe`, so that goes by another name.
+/// Other names for the arguments that Claude would refuse, such as `größe`.
 fn aliases(tool: &ToolSpec) -> impl Iterator<Item = (&str, String)> {
     const LONGEST: usize = 64;
     let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_.-".contains(sign);

@@ -16,7 +16,7 @@ use crate::{
 pub(crate) async fn list(http: &Http, session: &SessionId) -> Result<Vec<Ask>, Error> {
     let get = |kind| async move { http.get(&["session", session.as_str(), kind], &[]).await };
     let listed = try_join3(get("permission"), get("form"), directory_of(http, session)).await;
-    // Nothing asks in a folder that is gone.
+    // A folder that is gone has no requests.
     let Some((permissions, forms, directory)) = or_absent(listed)? else { return Ok(Vec::new()) };
     let mut asks = Vec::new();
     for json in permissions.list(|json| Some(json.clone()))? {
@@ -53,8 +53,8 @@ fn calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
     step.into_iter().flat_map(|step| step.calls())
 }
 
-/// An MCP server's question names no session. It is this session's, unless it can only be
-/// another one's tool that waits for the answer.
+/// The forms of MCP servers, which name no session. A form counts as this session's, unless only a
+/// tool of another session can be waiting for it.
 async fn folder_forms(
     http: &Http,
     session: &SessionId,

@@ -20,7 +20,7 @@ pub(crate) async fn stamp(http: &Http, directory: &str, path: &str) -> Result<St
         let date = chrono::DateTime::parse_from_rfc2822(header(header::LAST_MODIFIED)?).ok()?;
         let second = u64::try_from(date.timestamp_millis()).ok()?;
         let second = second..=second + 999;
-        // The tag ends in the millisecond, but a browser shows it only to the server's own pages.
+        // The ETag ends in the exact millisecond, but a browser hides it from pages of other origins.
         let exact = header(header::ETAG)
             .and_then(|tag| {
                 u64::from_str_radix(tag.strip_suffix('"')?.rsplit_once('-')?.1, 16).ok()
@@ -45,7 +45,7 @@ pub(crate) async fn read(
     }
 }
 
-/// The names in any folder. It is asked of the `project`, since naming the folder would load it.
+/// Lists any folder. The request names the `project`, since naming the folder would load its plugins.
 pub(crate) async fn list(http: &Http, project: &str, folder: &str) -> Result<Vec<String>, Error> {
     let answer = http.get(&["fs", "list"], &[(LOCATION, project), ("path", folder)]).await?;
     answer.list(|entry| {
@@ -63,7 +63,7 @@ pub(crate) fn last_name(path: &str) -> String {
     parts.pop().unwrap_or_default().to_owned()
 }
 
-/// The failure of a read that prepares a write: whatever went wrong, the write has not left.
+/// Makes an error certain. It comes from a read before a write, so the write was never sent.
 pub(crate) fn unsent(error: Error) -> Error {
     match error.kind {
         ErrorKind::Lost => Error::new(ErrorKind::Unreachable, error.detail),

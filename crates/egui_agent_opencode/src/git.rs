@@ -79,8 +79,8 @@ pub(crate) enum Standing {
     Ignored,
 }
 
-/// What differs from the last commit, by paths from the root. Those of folders end in `/`. An
-/// ignored folder is one entry, and so is an untracked one unless `opens_folders`.
+/// The files that differ from the last commit, by their paths from the root. A folder's path ends
+/// in `/`. An ignored folder is one entry, and so is an untracked one unless `opens_folders`.
 pub(crate) fn status(opens_folders: bool) -> Command<Vec<(String, Standing)>> {
     let read = |output: &str| {
         let entry = |line: &str| {
@@ -146,7 +146,7 @@ pub(crate) fn diff(base: Option<&Commit>, context: u32) -> Command<BTreeMap<Stri
     }
 }
 
-/// Git writes a name with unusual characters as a string of C.
+/// Reads a file name. Git quotes one with unusual characters like a string in C.
 fn unquote(name: &str) -> String {
     let Some(quoted) = name.strip_prefix('"').and_then(|it| it.strip_suffix('"')) else {
         return name.to_owned();

@@ -17,7 +17,7 @@ use crate::{
 
 /// How many connections a browser keeps to one server.
 const CONNECTIONS: usize = 6;
-/// A request that takes longer than these together is not likely to end in the next moment.
+/// How often to wait for other requests to end. One that takes longer is unlikely to end just now.
 const WAITS: usize = 100;
 const WAIT_MILLIS: u32 = 10;
 
@@ -55,13 +55,13 @@ impl Traffic {
 
 async fn close_idle_connections(http: &Http, path: &[&str]) -> Result<(), Error> {
     let unsent = |error: reqwest::Error| Error::new(ErrorKind::Unreachable, describe(&error));
-    // The write's own CORS preflight would use the new connection first. The browser remembers
-    // this one for it; the 404 that follows means nothing.
+    // The write's CORS preflight would use up the new connection. So cause that preflight now,
+    // which the browser then caches. The 404 that follows means nothing.
     let rehearsal = http.request(Method::GET, http.route(path, &[])?);
     let answer = rehearsal.header(header::CONTENT_TYPE, "application/json").send().await;
     answer.map_err(unsent)?.bytes().await.map_err(unsent)?;
 
-    // Dropping an endless answer closes its connection. Through the cache that can take seconds.
+    // Aborting an event stream closes its connection. Through the cache that can take seconds.
     let stream = http.route(&["event"], &[])?;
     let close = async |_| {
         http.request(Method::GET, stream.clone()).fetch_cache_no_store().send().await.map(drop)

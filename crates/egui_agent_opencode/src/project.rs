@@ -99,7 +99,7 @@ impl Project {
         session
     }
 
-    /// Takes in that the server has found a checkout's project, and says whether it is this one.
+    /// Notes the project that the server has found for a checkout, and says whether it is this one.
     pub(crate) fn follow(&self, resolved: &Value) -> bool {
         let root = resolved["directory"].text();
         let key = key(&resolved["projectID"].text(), &root);
@@ -158,7 +158,7 @@ impl Project {
                     .await?
             }
             None => {
-                // The folder's own sessions name ids that nothing else may lead to.
+                // List the folder's own sessions too, since they may reveal older ids of the project.
                 let own = self.page(http, ("directory", &self.directory), archived).await?;
                 let ids = self.ids(http).await?;
                 let ids = ids.iter().map(String::as_str).chain([UNCOMMITTED]);

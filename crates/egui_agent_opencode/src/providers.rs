@@ -100,7 +100,7 @@ fn progress(json: &Value) -> Result<Reply, Error> {
     }
 }
 
-/// A refusal may quote what it refuses.
+/// Removes the secret from an error, since a refusal may quote it.
 fn without(secret: &Secret, mut error: Error) -> Error {
     for text in
         error.reason.iter_mut().chain([&mut error.detail]).filter(|_| !secret.reveal().is_empty())

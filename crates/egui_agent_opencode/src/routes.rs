@@ -250,7 +250,7 @@ async fn post(http: &Http, session: &SessionId, route: &str, body: Value) -> Res
     http.call(Method::POST, &["session", session.as_str(), route], &[], Some(body)).await
 }
 
-/// A form of a whole folder is reached through that folder.
+/// Answers or declines a form. One that belongs to a whole folder is reached through that folder.
 async fn settle_form(
     http: &Http,
     session: &SessionId,

@@ -17,15 +17,15 @@ const MOST_BYTES: usize = 32 << 20;
 const FIRST_PAUSE_MILLIS: u32 = 10;
 const LONGEST_PAUSE_MILLIS: u32 = 250;
 
-/// It runs as a process of the project's folder, since naming another would load that, with its
-/// plugins and MCP servers.
+/// Runs git in `folder`. The request names the project's folder, since naming another would start
+/// that one's plugins and MCP servers.
 pub(crate) async fn run<T>(server: &Server, folder: &str, command: Command<T>) -> Result<T, Error> {
     let (http, location) = (&server.http, [(LOCATION, &*server.project.directory)]);
     let body = json!({ "command": command.line, "cwd": folder, "timeout": TIMEOUT_MILLIS });
     let started = http.call(Method::POST, &["shell"], &location, Some(body)).await?;
     let shell = started.data(|data| data["id"].owned())?;
     let output = output(server, &shell).await;
-    // The server keeps only so many ended processes, and the agent's matter more.
+    // Delete our process, since the server keeps only so many and the agent's matter more.
     _ = http.call(Method::DELETE, &["shell", &shell], &location, None).await;
     output.map(|output| (command.read)(&output))
 }

@@ -32,8 +32,8 @@ pub(crate) async fn read(
         (text, end, _) = page(size - PAGE, PAGE).await?;
         text = text.trim_start_matches(BROKEN).to_owned();
     }
-    // The first one to three bytes of a character give one such sign. They are left for the next
-    // page, and only reading them alone tells how many they are.
+    // A character that the page cuts shows as one replacement sign. Leave its one to three bytes
+    // for the next page. Only reading them alone tells how many they are.
     if text.ends_with(BROKEN) {
         text.pop();
         let mut length = end.saturating_sub(offset).min(3);

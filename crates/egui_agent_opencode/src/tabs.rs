@@ -1,5 +1,5 @@
-//! One event stream for all tabs. A browser keeps only six connections to a server, and each
-//! stream would hold one for good. The tab that has a lock reads, and tells the others.
+//! One event stream for all tabs. A browser keeps only six connections to a server, and each stream
+//! would hold one for good. So the tab that holds a lock reads the stream and passes it on.
 
 use std::{cell::Cell, pin::pin};
 

@@ -1,7 +1,8 @@
-//! Completes stored messages that do not tell the truth by themselves.
+//! Completes the messages that OpenCode stores in a misleading or incomplete state.
 //!
 //! What a killed server was doing stays stored as running. A background command's call never gets
-//! its result, and a long output only its beginning: both ends are in notes to the agent.
+//! its result, and a long output is stored only with its beginning. The missing ends are in notes
+//! to the agent.
 
 use std::collections::HashMap;
 
@@ -197,7 +198,7 @@ impl Reader<'_> {
         }
     }
 
-    /// It may have ended properly since it was listed.
+    /// Reads a message again, since it may have ended properly after it was listed.
     async fn reread(&self, message: &mut Message) -> Result<(), Error> {
         let path = ["session", self.session.as_str(), "message", message.id.as_str()];
         if let Some(answer) = or_absent(self.http.get(&path, &[]).await)? {

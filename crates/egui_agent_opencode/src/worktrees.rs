@@ -113,7 +113,7 @@ async fn refresh(http: &Http, id: &str) -> Result<(), Error> {
     or_absent(http.call(Method::POST, &["worktree", "refresh"], &[], body).await).map(drop)
 }
 
-/// Git has a folder for each linked worktree, in one that is there only while there are any.
+/// The names in `.git/worktrees`. That folder exists only while there are linked worktrees.
 async fn linked_now(server: &Server, before: &BTreeSet<String>) -> Result<BTreeSet<String>, Error> {
     // A browser logs each 404 as an error, so what is expected to be missing is not asked for.
     if before.is_empty() && !names_in(server, ".git").await?.contains("worktrees") {

@@ -40,7 +40,7 @@ impl Playground {
         Self::join(Arc::new(Mutex::new(Server::new())))
     }
 
-    /// Lets `author` say what the model does with each prompt's text. For `None` the keywords hold.
+    /// Lets `author` choose the reply to each prompt's text. If it returns `None`, the keywords apply.
     #[must_use]
     pub fn script(self, author: impl FnMut(&str) -> Option<Script> + Send + 'static) -> Self {
         lock(&self.server).author = Some(Box::new(author));

@@ -141,7 +141,7 @@ impl Project {
         self.paths(directory).into_iter().filter(top).map(|path| format!("{path}\n")).collect()
     }
 
-    /// Nothing is ever committed, so this is all that the branch has too.
+    /// The changes to the working copy. Nothing is ever committed, so they are also the branch's.
     pub fn changes(&self, directory: &str, whole: bool) -> Vec<FileDiff> {
         let changed = self.texts(directory).filter_map(|(path, text)| {
             let committed = FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text);
@@ -269,7 +269,7 @@ pub(crate) fn diff(path: &str, before: &str, after: &str) -> FileDiff {
     diff_with(4, path, before, after)
 }
 
-/// A file that is new has nothing `before`.
+/// The diff of one file. A new file has no `before`.
 pub(crate) fn change(path: &str, before: Option<&str>, after: &str, whole: bool) -> FileDiff {
     let context = if whole { after.len().max(3) } else { 3 };
     let mut diff = diff_with(context, path, before.unwrap_or_default(), after);

@@ -37,7 +37,7 @@ impl Script {
         self
     }
 
-    /// A call ends a response, and the run ends with a response that has none.
+    /// The response to add to. A call ends a response, and the run ends with one that has no call.
     fn open_step(&mut self) -> &mut Step {
         if self.0.last().is_none_or(|last| !last.calls.is_empty()) {
             self.0.push(Step::say(""));

@@ -166,7 +166,7 @@ pub const SCRIPTS: &[Script] = &[
 /// How the model handles one prompt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
-    /// What requests end in before one succeeds.
+    /// The error that the model's first requests end in.
     pub failure: Option<Failure>,
     steps: Vec<Step>,
 }
@@ -197,11 +197,11 @@ impl Plan {
 /// An error of the provider.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    /// Its HTTP status.
+    /// The HTTP status that the provider answers with.
     pub status: u16,
-    /// Its text.
+    /// The provider's explanation.
     pub message: &'static str,
-    /// The wait that it asks for.
+    /// How long the provider asks the client to wait.
     pub retry_after: Option<Duration>,
     /// How many requests in a row end like this.
     pub times: u64,
@@ -216,9 +216,9 @@ impl Failure {
 /// One response: reasoning, then text, then tool calls.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
-    /// The thinking.
+    /// What the model thinks before it answers.
     pub reasoning: String,
-    /// The answer.
+    /// What the model says to the user, as Markdown.
     pub text: String,
     /// The tools to run.
     pub calls: Vec<Call>,
@@ -249,22 +249,22 @@ impl Step {
 /// Token counts as providers report them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Usage {
-    /// All input.
+    /// All input tokens, cached or not.
     pub prompt: u64,
     /// The cached share of `prompt`.
     pub cached: u64,
-    /// All output.
+    /// All output tokens, with those of the reasoning.
     pub completion: u64,
     /// The reasoning share of `completion`.
     pub reasoning: u64,
 }
 
-/// A call of a tool.
+/// A tool that the model asks to run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
-    /// The tool.
+    /// The name by which the model knows the tool.
     pub name: String,
-    /// Its arguments.
+    /// The arguments, as a JSON object.
     pub input: Value,
 }
 

@@ -25,7 +25,7 @@ impl Demo {
         } else if !matches!(self.closing, Closing::Asking { .. }) {
             return;
         }
-        // Closing again answers for the drafts. It may be a double click, so it ends no agent.
+        // A second close gives up unsaved drafts. It may be a double click, so it never ends an agent.
         let is_at_work = self.working_agents().next().is_some();
         if !is_at_work && !self.has_unsaved() {
             self.closing = Closing::Unasked;

@@ -1,4 +1,4 @@
-//! The window: the library's panel, under a bar for what the demo itself has to say.
+//! The window: the library's panel, under the demo's own bars.
 
 mod closing;
 mod passwords;
@@ -33,25 +33,25 @@ pub struct Demo {
     /// The open projects that are not shown, the one that was left last at the end.
     pub others: Vec<Connection>,
     pub switcher: Switcher,
-    /// While there is no service, the folder that it is wanted for.
+    /// Starts the service while none runs, and has the folder to open once it does.
     #[cfg(not(target_arch = "wasm32"))]
     starting: (platform::Starter, Option<String>),
     pub attention: Attention,
     saver: Saver,
     settings: Settings,
-    /// These are from the flags or the page's address, and hold until the user picks another.
+    /// The language and the session from the flags or the page's address, until the user picks others.
     launch_language: Option<String>,
     launch_session: Option<String>,
-    /// The last frame's, to notice egui's own zoom keys.
+    /// The zoom of the last frame, to notice egui's own zoom keys.
     zoom_factor: f32,
-    /// By the canonical address of their server.
+    /// The passwords that have worked, by the canonical address of their server.
     passwords: HashMap<String, String>,
     /// The form has not been open since this project was opened.
     may_ask_password: bool,
     /// Until then, by egui's clock, the user counts as typing.
     types_until: f64,
     closing: Closing,
-    /// A dialog has replaced the view, whose prompt can take the focus only when that is gone.
+    /// The composer is to get the focus once the dialog that replaced its view has closed.
     owes_focus: bool,
     dialog: Option<Dialog>,
 }
@@ -107,7 +107,7 @@ impl Demo {
         demo
     }
 
-    /// Goes on in another context. What the view has laid out belongs to the old one's textures.
+    /// Moves to another egui context. The view's layouts go, since they use the old one's textures.
     #[cfg(target_arch = "wasm32")]
     pub fn move_to(&mut self, ctx: &Context) {
         style::install(ctx);
@@ -124,7 +124,7 @@ impl Demo {
         self.react(ctx);
     }
 
-    /// What follows from an update of the client.
+    /// Handles the client's events after an update.
     pub fn react(&mut self, ctx: &Context) {
         self.others.iter_mut().chain([&mut self.connection]).for_each(Connection::follow);
         for other in &mut self.others {
@@ -310,7 +310,8 @@ impl Demo {
             self.others.clear();
             self.settings.apply_look(ctx);
             self.connection = Connection::new(self.connection.target.clone(), self.saver.storage());
-            // The agents have let go of them now, and the new one has yet to start.
+            // Now is the moment: the old agents have released their journals, and the new one has
+            // not started.
             if with_journals {
                 self.saver.remove_journals();
             }
@@ -402,7 +403,7 @@ impl eframe::App for Demo {
         self.show(ui);
     }
 
-    /// Without a graphics card, a background drawn as a shape would shade every pixel.
+    /// Clears to the background, since without a graphics card a shape would shade every pixel.
     fn clear_color(&self, visuals: &Visuals) -> [f32; 4] {
         visuals.panel_fill.to_normalized_gamma_f32()
     }

@@ -7,7 +7,7 @@ use egui::{Context, Event};
 use super::Demo;
 use crate::{connection::Connection, launch::Target};
 
-/// The form opens by itself only this long after the last key, so that it gets none of a draft.
+/// The form opens by itself only this long after the last key, so that it catches no typing.
 const PAUSE_SECONDS: f64 = 1.0;
 
 impl Demo {
@@ -38,7 +38,7 @@ impl Demo {
         let is_key = |event: &Event| {
             matches!(event, Event::Key { .. } | Event::Text(_) | Event::Ime(_) | Event::Paste(_))
         };
-        // The panel has taken its keys out of the other list.
+        // Read the raw events, since the panel has consumed its keys from the others.
         let (now, is_typing) = ctx.input(|input| (input.time, input.raw.events.iter().any(is_key)));
         if is_typing {
             self.types_until = now + PAUSE_SECONDS;

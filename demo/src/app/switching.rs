@@ -1,4 +1,4 @@
-//! Going from one project to another. Those that are left go on.
+//! Switching between projects. A project that the user leaves stays connected.
 
 use std::{mem, path::Path};
 
@@ -24,7 +24,7 @@ pub(super) fn first_target(
         !matches!(project.kind, None | Some(ConnectionKind::Server | ConnectionKind::Playground))
     };
     let is_checkout = platform::is_project_folder(folder);
-    // A project such as the home folder holds many others.
+    // Only a checkout counts as holding the folder, or the home folder would hold every project.
     let holds = |own: &str| {
         own == folder
             || is_checkout && platform::is_project_folder(own) && Path::new(folder).starts_with(own)
@@ -121,7 +121,7 @@ impl Demo {
         self.switch_to(ctx, Connection::new(target, self.saver.storage()));
     }
 
-    /// While the user's service is wanted and does not run.
+    /// Shows the bar that starts the user's service, while that is wanted and does not run.
     #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn offer_service(&mut self, ui: &mut egui::Ui) {
         use egui_agent::{backend::ErrorKind, state::Link};

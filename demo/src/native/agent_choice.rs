@@ -17,7 +17,7 @@ pub struct AgentChoice {
     is_shown: bool,
     agent: String,
     directory: String,
-    /// They are looked for on a thread, once this part is shown.
+    /// The installed agents. A thread looks for them once this part is shown.
     installed: Option<Arc<OnceLock<Vec<&'static KnownAgent>>>>,
 }
 

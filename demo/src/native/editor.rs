@@ -1,4 +1,4 @@
-//! The user's editor. The system's way to open a file is never used, since it runs some.
+//! The user's editor. We never ask the system to open a file, since it would run some kinds.
 
 use std::{
     collections::BTreeMap,

@@ -4,9 +4,9 @@ use egui::{Context, Ui, UserAttentionType, ViewportCommand};
 use egui_agent::Texts;
 
 pub fn show(title: String, text: String) {
-    // It waits for the desktop's answer.
+    // On a thread, since showing one waits for the desktop's answer.
     std::thread::spawn(move || {
-        // Else the first one looks for a program called "use_default", and asks the user where it is.
+        // Name a sender, or macOS asks the user where the program "use_default" is.
         #[cfg(target_os = "macos")]
         {
             static SENDER: std::sync::Once = std::sync::Once::new();
@@ -37,5 +37,5 @@ pub fn set_title(ctx: &Context, title: String) {
     ctx.send_viewport_cmd(ViewportCommand::Title(title));
 }
 
-/// A program needs none.
+/// Shows nothing, since only a page needs a permission for notifications.
 pub fn show_permission(_: &mut Ui, _: &Texts) {}

@@ -20,14 +20,14 @@ const LONGEST_WRITE: Duration = Duration::from_secs(600);
 pub struct Storage(pub PathBuf);
 
 impl Storage {
-    /// Between two saves, and so the most typing that a crash can lose.
+    /// The time between two saves, and so the most typing that a crash can lose.
     pub const PAUSE: Duration = Duration::from_secs(1);
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.join(format!("{name}{}", if is_file(name) { BYTES } else { JSON }))
     }
 
-    /// A folder tells nobody of changes, so a window looks when it gets the focus.
+    /// Always false, since a folder reports no changes. A window syncs when it gets the focus instead.
     pub fn take_news(&mut self) -> bool {
         false
     }

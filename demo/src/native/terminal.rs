@@ -7,7 +7,7 @@ use super::editor::Editor;
 static KNOWN: OnceLock<Terminal> = OnceLock::new();
 
 pub struct Terminal {
-    /// Less the password of whatever other server it was meant for.
+    /// The variables, without `OPENCODE_PASSWORD`, which may be meant for another server.
     pub variables: BTreeMap<String, String>,
     pub(super) editor: Option<Editor>,
 }

@@ -22,7 +22,7 @@ const SEPARATORS: [char; 2] = ['/', '\\'];
 type Folders = Result<Vec<String>, Error>;
 
 pub struct Browser {
-    /// The folder that is listed, and after it the start of a name.
+    /// The typed path: the folder that is listed, and then the start of a name.
     path: String,
     /// A folder, and the folders in it.
     listed: Option<(String, Ticket, Option<Folders>)>,
@@ -37,7 +37,7 @@ fn parent(path: &str) -> &str {
 }
 
 impl Browser {
-    /// Projects tend to lie side by side, and within a folder that is none.
+    /// Starts beside a project, or inside any other folder, since projects tend to lie side by side.
     pub fn near(folder: &str, is_project: bool) -> Self {
         let path = if is_project { parent(folder).into() } else { format!("{folder}/") };
         Self { path, listed: None, wants_focus: true, is_confirmed: false }

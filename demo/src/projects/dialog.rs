@@ -18,12 +18,12 @@ use crate::{
 const MOST_RECENT: usize = 6;
 
 pub struct ProjectsDialog {
-    /// Each with the name of its saved state.
+    /// The projects, each with the name of its saved state.
     listed: Vec<(String, LastConnection)>,
     /// The folders that the shown project's server knows.
     recent: Result<Vec<String>, Ticket>,
     browser: Option<Browser>,
-    /// The project whose removal would end an agent at work, and has been asked for once.
+    /// The project whose removal waits for a confirmation, since it would end an agent at work.
     doubted: Option<String>,
     has_focused: bool,
 }
@@ -97,7 +97,7 @@ impl ProjectsDialog {
                 }
                 Some(Link::Offline { .. }) => texts.get("panel-link-offline"),
                 Some(Link::Connecting) => texts.get("panel-link-connecting"),
-                // Nobody knows what goes on in it.
+                // A project that is not connected has no known activity.
                 None => texts.get("demo-projects-closed"),
                 _ => Activity::of(open).describe(texts),
             };

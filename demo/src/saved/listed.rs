@@ -13,7 +13,7 @@ use crate::{
 const PREFIX: &str = "demo.project.";
 
 impl Saver {
-    /// Each with the name of its saved state. None has a password.
+    /// The listed projects, each with the name of its saved state. None has a password.
     pub fn projects(&mut self) -> Vec<(String, LastConnection)> {
         let names = self.storage.names().unwrap_or_default();
         let read = |name: String| {
@@ -32,7 +32,7 @@ impl Saver {
         Ok(())
     }
 
-    /// Its drafts stay, for when it is added again.
+    /// Takes a project off the list. Its drafts stay, for when it is added again.
     pub fn unlist(&mut self, name: &str) {
         if let Err(error) = self.storage.remove(&format!("{PREFIX}{name}")) {
             self.notice = Some(super::Problem::NotCleared(error.to_string()));

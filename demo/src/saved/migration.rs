@@ -13,7 +13,7 @@ use crate::connection::Connection;
 use crate::settings::{LastConnection, Settings, Theme};
 
 const OLD_SETTINGS: &str = "settings";
-/// Is there once the old settings are gone, and with them the reason to read old preferences.
+/// This record marks that the old settings are gone, so that old preferences are no longer read.
 const MIGRATED: &str = "demo.migrated";
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ struct OldSettings {
     text_size: f32,
     address: String,
     directory: String,
-    /// These held in every project, in place of those in the project's entry.
+    /// The preferences that all projects shared. They win over those in a project's entry.
     preferences: Option<Map<String, Value>>,
 }
 

@@ -19,7 +19,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Saver {
     storage: Storage,
-    /// As the storage last had them.
+    /// The settings as the storage last had them.
     stored_settings: Settings,
     /// Connections that the user has left, until their work is saved.
     left: Vec<Connection>,
@@ -30,7 +30,7 @@ pub struct Saver {
 }
 
 impl Saver {
-    /// Also returns the saved settings.
+    /// Starts saving to `storage`, and returns the settings that it holds.
     pub fn open(storage: Storage) -> (Self, Settings) {
         let mut saver = Self {
             storage,
@@ -68,7 +68,7 @@ impl Saver {
         others.iter().chain([shown]).any(Connection::has_unsaved) || !self.left.is_empty()
     }
 
-    /// A change is saved at once after a quiet spell, and else when the pause is over.
+    /// Whether to save now: at once after a quiet time, and otherwise when the pause is over.
     pub fn is_due(
         &mut self,
         settings: &Settings,
@@ -143,7 +143,7 @@ impl Saver {
                     RestoreError::Newer(_) => self.notice = Some(Problem::Newer),
                     _ => self.keep_aside(&name),
                 }
-                // One is reported at a time.
+                // A sync reports one damaged record at a time, so look for the next.
                 return self.sync_connection(connection);
             }
             Err(error) => Err(io::Error::other(error)),
@@ -193,7 +193,7 @@ impl Saver {
     }
 }
 
-/// The storage is still at work in the background, and has news when it is done.
+/// Whether the storage is still working in the background. It reports news when it is done.
 fn is_pending(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::WouldBlock
 }

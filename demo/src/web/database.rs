@@ -43,7 +43,7 @@ async fn change(request: impl FnOnce(&ObjectStore) -> Result<(), Error>) -> io::
     }
 }
 
-/// Each has a connection of its own, since the browser closes them when site data is cleared.
+/// Begins a transaction on a new connection, since clearing site data closes the old ones.
 async fn begin(mode: TransactionMode) -> Result<(Transaction, ObjectStore), Error> {
     let mut opening = Factory::new()?.open(DATABASE, Some(1))?;
     opening.on_upgrade_needed(|event| {
@@ -52,7 +52,7 @@ async fn begin(mode: TransactionMode) -> Result<(Transaction, ObjectStore), Erro
     });
     let database: Database = opening.await?;
     let transaction = database.transaction(&[FILES], mode)?;
-    // That waits for the transaction.
+    // Closing takes effect only once the transaction has ended.
     database.close();
     let files = transaction.object_store(FILES)?;
     Ok((transaction, files))

@@ -14,7 +14,7 @@ pub fn avoid_reserved(client: &mut Client) {
     }
 }
 
-/// eframe lets the browser act on most shortcuts too: Ctrl+K would move the focus to its address bar.
+/// Keeps our shortcuts from the browser, where Ctrl+K would move the focus to the address bar.
 pub fn keep_shortcuts(Shared(demo): Shared) {
     listen("keydown", move |event: KeyboardEvent| {
         let client = &demo.borrow().connection.client;

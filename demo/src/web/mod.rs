@@ -26,14 +26,14 @@ use crate::{
     projects::Switcher,
 };
 
-/// The composer acts on one of its own keys in a pass, so a few passes may be owed.
+/// The composer handles one of its own keys in a pass, so run a few passes before the last save.
 const PASSES_BEFORE_LEAVING: usize = 8;
 
 thread_local! {
     static CONTEXT: RefCell<Context> = RefCell::default();
 }
 
-/// The present one: the page gets a new context with each canvas.
+/// The present egui context. The page gets a new one with each canvas.
 fn context() -> Context {
     CONTEXT.with_borrow(Context::clone)
 }
@@ -178,7 +178,7 @@ pub fn resolve_directory(directory: &str) -> String {
     directory.into()
 }
 
-/// Keeps the page's address true, so that a reload comes back to the same place.
+/// Updates the page's address, so that a reload comes back to the same place.
 pub fn note_launch(launch: &Launch) {
     let replace = || {
         let query = launch.page_query(&window().location().search()?);

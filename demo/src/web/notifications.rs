@@ -10,8 +10,8 @@ use web_sys::{Notification, NotificationOptions, NotificationPermission};
 use super::{context, window};
 
 thread_local! {
-    /// Phones have the API, but let only a service worker use it. They throw whether or not the
-    /// user has agreed; until then, any other browser just shows nothing.
+    /// Whether this page can show notifications. Phones have the API, but throw unless a service
+    /// worker uses it. Other browsers never throw, and just show nothing until the user has agreed.
     static IS_POSSIBLE: Cell<bool> = Cell::new(
         js_sys::Reflect::has(&window(), &"Notification".into()) == Ok(true)
             && (Notification::permission() == NotificationPermission::Granted
@@ -40,14 +40,14 @@ pub fn show(title: String, text: String) {
     }
 }
 
-/// A page cannot.
+/// Does nothing, since a page cannot mark its window as urgent.
 pub fn mark_window(_: &Context) {}
 
 pub fn set_title(_: &Context, title: String) {
     window().document().iter().for_each(|document| document.set_title(&title));
 }
 
-/// A browser asks its user only after a click.
+/// Shows the button that asks for permission, since a browser asks its user only after a click.
 pub fn show_permission(ui: &mut Ui, texts: &Texts) {
     match permission() {
         Some(NotificationPermission::Granted) => {}

@@ -42,7 +42,7 @@ impl Shared {
 }
 
 impl Storage {
-    /// Between two saves. Leaving the page saves at once.
+    /// The time between two saves. Leaving the page saves at once.
     pub const PAUSE: Duration = Duration::from_millis(250);
 
     pub fn open() -> Self {
@@ -77,7 +77,7 @@ impl Storage {
         Ok(())
     }
 
-    /// A page starts no agent.
+    /// Always false, since a page cannot start an agent.
     pub fn has_journals(&self) -> bool {
         false
     }
@@ -156,7 +156,7 @@ impl Store for Storage {
     }
 }
 
-/// Else the browser may drop all of it when it lacks room. Some browsers ask their user.
+/// Asks the browser to keep our storage when it lacks room. Some browsers ask their user.
 fn ask_to_persist() {
     // Without HTTPS or loopback there is nobody to ask.
     let manager = window().navigator().storage();

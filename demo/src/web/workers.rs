@@ -19,12 +19,12 @@ use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
 /// Takes a worker's answer, which is empty if it failed.
 type Finish = Box<dyn FnOnce(&Context, Vec<u8>)>;
-/// Its JSON, and what to do with the answer.
+/// A task's JSON, and what to do with the answer.
 type Task = (serde_json::Result<String>, Finish);
 
 enum Turn {
     NotStarted,
-    /// Also for good, if the worker cannot be loaded: the source then stays as it is.
+    /// The worker is loading. If it never does, code and figures keep showing as their source.
     Loading,
     Idle(web_sys::Worker),
     Working(Finish),
@@ -111,12 +111,12 @@ impl Worker {
             }
         });
         program.set_onerror(Some(give_up.as_ref().unchecked_ref()));
-        // The old one is still running.
+        // Leak the old handler, since it may be the closure that is running now.
         std::mem::forget(self.give_up.replace(Some(give_up)));
         Ok(())
     }
 
-    /// Whether there was a task.
+    /// Ends the running task with this answer, and returns whether there was one.
     fn finish(&self, answer: impl FnOnce() -> Vec<u8>) -> bool {
         super::window().clear_timeout_with_handle(self.timer.get());
         let Turn::Working(finish) = self.turn.replace(Turn::Loading) else { return false };

@@ -19,7 +19,7 @@ use crate::{
 struct Progress {
     /// Problems are pointed out only after an attempt to submit.
     is_attempted: bool,
-    /// The fields whose end has been in view.
+    /// The fields that the user has seen to their end. Submit appears once all are here.
     seen: Vec<usize>,
     /// The field to scroll to.
     go_to: Option<usize>,

@@ -21,7 +21,7 @@ use crate::{
     content::form::entries,
 };
 
-/// Below this height a request shows only what it must.
+/// Below this height a request shows only its question and its buttons.
 const ROOMY_HEIGHT: f32 = 280.0;
 /// Below this width its lines and buttons wrap, and so need more height.
 const NARROW: f32 = 300.0;
@@ -33,15 +33,15 @@ pub(crate) struct AsksView {
     /// The request on show, which a newer one does not push aside.
     shown: Option<AskId>,
     take_focus: bool,
-    /// The requests of the last pass, and how often a new one has joined them.
+    /// The requests that a screen reader has been told of, and how many announcements it has had.
     announced: (Vec<AskId>, u64),
-    /// What the parts that do not scroll took on the last pass.
+    /// The height that the parts which do not scroll had in the last pass.
     fixed_height: f32,
 }
 
 pub(crate) const ACTIONS: &[Action] = &[Action::FocusRequest];
 
-/// The height that a request cannot do without, and the one that it is comfortable with.
+/// The least height that a request needs, and the height at which it is comfortable to read.
 pub(crate) fn heights(theme: &Theme) -> (f32, f32) {
     (2.0 * theme.control_height + theme.line_height + TIGHT_MARGINS, ROOMY_HEIGHT * theme.scale)
 }
@@ -184,7 +184,7 @@ fn header(
                 (job.wrap.max_width, job.wrap.max_rows) = (ui.available_width().max(0.0), max_rows);
                 bidi::layout(ui, job)
             };
-            // A long one takes small lines, since the buttons have to stay in view.
+            // A long question is set in small type, since the buttons have to stay in view.
             let line = Some(lay_out(&theme.strong_format().font_id, 1)).filter(|it| !it.elided);
             let title = line.unwrap_or_else(|| lay_out(&theme.label, rows));
             ui.add(Label::new(title));
@@ -195,7 +195,7 @@ fn header(
     });
 }
 
-/// Names the subsession that asks.
+/// Says which subsession the request comes from, if it is not the selected session's own.
 fn origin(cx: &PanelContext<'_>, ask: &Ask) -> Option<String> {
     if cx.selected == Some(&ask.session) {
         return None;
@@ -263,7 +263,7 @@ struct Scroller {
     limit: f32,
     used: f32,
     has_keys: bool,
-    /// There is room only for what is asked and the buttons, so everything else scrolls.
+    /// There is room only for the question and the buttons, so everything else scrolls.
     is_tight: bool,
 }
 

@@ -110,7 +110,7 @@ pub(super) fn show(
     once.clicked().then_some(Decision::Once).or(is_always.then_some(Decision::Always))
 }
 
-/// The agent's own answers, in the same order for every agent. The narrowest stands out.
+/// Shows the agent's own answers, in one order for every agent. The one that grants least stands out.
 fn show_options(
     ui: &mut Ui,
     texts: &Texts,
@@ -158,7 +158,7 @@ fn wording(texts: &Texts, option: &PermissionOption) -> String {
     texts.with(id, &[("name", name.into())])
 }
 
-/// Returns whether Enter was pressed in it.
+/// Returns whether Enter was pressed in the field.
 fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> bool {
     let hint = texts.get("requests-feedback");
     let edit =
@@ -166,7 +166,7 @@ fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> b
     text_field(ui, id, edit, &hint).has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter)
 }
 
-/// All that would run comes first; the parts that need approval are only what a rule matched.
+/// Shows the whole command first, since the parts that need approval are only what a rule matched.
 fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
     let theme = Theme::of(ui);
     let is_shown_elsewhere = |resource: &str| {

@@ -49,96 +49,97 @@ macro_rules! actions {
 }
 
 actions! {
-    /// New session.
+    /// Shows an empty conversation. The next prompt starts its session.
     NewSession = "action-new-session", keys(MOD_SHIFT, Key::O);
-    /// Search sessions.
+    /// Puts the focus in the search field above the sessions.
     SearchSessions = "action-search-sessions", keys(MOD_SHIFT, Key::F);
-    /// Back.
+    /// Goes to the session that was visited before this one.
     Back = "action-back", keys(ALT, Key::ArrowLeft);
-    /// Forward.
+    /// Returns to the session that [`Back`](Self::Back) has left.
     Forward = "action-forward", keys(ALT, Key::ArrowRight);
-    /// Previous session.
+    /// Selects the session above this one in the list.
     PreviousSession = "action-previous-session", keys(ALT, Key::PageUp);
-    /// Next session.
+    /// Selects the session below this one in the list.
     NextSession = "action-next-session", keys(ALT, Key::PageDown);
-    /// Next session needing attention.
+    /// Selects the next session that needs input, then those that have failed, then those just
+    /// finished.
     NextNeedingAttention = "action-next-needing-attention", keys(MOD_SHIFT, Key::Y);
-    /// Rename session.
+    /// Asks for a new title for the selected session.
     RenameSession = "action-rename-session", keys(NONE, Key::F2);
-    /// Delete session.
+    /// Asks whether to delete the selected session with its subsessions.
     DeleteSession = "action-delete-session", None;
-    /// Archive or restore session.
+    /// Moves the selected session into the archive, or out of it.
     ArchiveSession = "action-archive-session", None;
-    /// Pin or unpin session.
+    /// Keeps the selected session at the top of the list, or stops doing so.
     PinSession = "action-pin-session", None;
-    /// Choose worktree.
+    /// Opens the list of worktrees, to start a new session in one or to move the selected session.
     PickWorktree = "action-pick-worktree", None;
-    /// Stop session.
+    /// Interrupts the agent's run, which also pauses the queue.
     StopSession = "action-stop-session", None;
-    /// Compact session.
+    /// Has the agent summarise the conversation, to make room in the model's context.
     CompactSession = "action-compact-session", None;
-    /// Reload session.
+    /// Reads the selected session and its messages from the server again.
     ReloadSession = "action-reload-session", None;
-    /// Reload messages.
+    /// Does the same as [`ReloadSession`](Self::ReloadSession).
     ReloadMessages = "action-reload-messages", None;
-    /// Undo last message.
+    /// Reverts to the last prompt, and asks first if a file would change.
     UndoLastMessage = "action-undo-last-message", None;
-    /// Redo last message.
+    /// Brings back the first turn that a revert hides, with its files.
     RedoLastMessage = "action-redo-last-message", None;
-    /// Revert to the prompt in view.
+    /// Asks whether to revert to the lowest prompt in view.
     RevertToPrompt = "action-revert-to-prompt", None;
-    /// Fork session.
+    /// Opens a new session with a copy of the whole history.
     ForkSession = "action-fork-session", None;
-    /// Edit the prompt in view.
+    /// Reverts to the prompt in view, and puts that in the composer.
     EditPrompt = "action-edit-prompt", None;
-    /// Quote or comment on the selection.
+    /// Quotes the selected text in the draft, or starts a comment on the selected lines of a file.
     QuoteSelection = "action-quote-selection", keys(MOD, Key::J);
-    /// Send the running command to the background.
+    /// Lets the agent go on without waiting for its running command.
     SendToBackground = "action-send-to-background", None;
-    /// Search messages.
+    /// Opens the search in the timeline, or in the changes or the file while those have the focus.
     SearchMessages = "action-search-messages", keys(MOD, Key::F);
-    /// Previous prompt.
+    /// Scrolls up to the nearest prompt.
     PreviousPrompt = "action-previous-prompt", keys(ALT, Key::ArrowUp);
-    /// Next prompt.
+    /// Scrolls down to the nearest prompt.
     NextPrompt = "action-next-prompt", keys(ALT, Key::ArrowDown);
-    /// Jump to first message.
+    /// Scrolls to the start of the session, and loads that if it must.
     JumpToFirst = "action-jump-to-first", None;
-    /// Jump to latest.
+    /// Scrolls to the end of the session, and follows what arrives there.
     JumpToLatest = "action-jump-to-latest", None;
-    /// Copy session as Markdown.
+    /// Puts the whole session on the clipboard, as Markdown.
     CopySession = "action-copy-session", None;
-    /// Save session as Markdown.
+    /// Has the [`Host`](crate::Host) save the whole session as a Markdown file.
     SaveSession = "action-save-session", None;
-    /// Go to the prompt.
+    /// Puts the keyboard focus in the composer's text field.
     FocusComposer = "action-focus-composer", keys(MOD, Key::I);
-    /// Clear prompt.
+    /// Empties the draft. Undo brings it back.
     ClearPrompt = "action-clear-prompt", keys(MOD, Key::K);
-    /// Attach file.
+    /// Lets the user choose files of this device to add to the draft.
     AttachFile = "action-attach-file", None;
-    /// Queue message or steer now.
+    /// Sends the draft to the queue if Enter would steer the running task, and the other way round.
     SendOtherWay = "action-send-other-way", keys(ALT, Key::Enter);
-    /// Resume queue.
+    /// Lets the waiting prompts run again after a pause.
     ResumeQueue = "action-resume-queue", None;
-    /// Side question.
+    /// Opens the window for a question whose answer stays out of the conversation.
     SideQuestion = "action-side-question", None;
-    /// Choose agent.
+    /// Opens the list of agents for the next prompt.
     PickAgent = "action-pick-agent", keys(MOD_SHIFT, Key::A);
-    /// Choose model.
+    /// Opens the list of models for the next prompt.
     PickModel = "action-pick-model", keys(MOD_SHIFT, Key::M);
-    /// Choose thinking.
+    /// Opens the list of the model's thinking variants.
     PickThinking = "action-pick-thinking", keys(MOD_SHIFT, THINKING_KEY);
-    /// Connect a provider.
+    /// Opens the list of providers, to enter an API key or to sign in.
     ConnectProvider = "action-connect-provider", None;
-    /// Go to the open request.
+    /// Puts the keyboard focus on the permission request or question that is shown.
     FocusRequest = "action-focus-request", keys(MOD_SHIFT, Key::E);
-    /// Command palette.
+    /// Opens the searchable list of all actions.
     CommandPalette = "action-command-palette", keys(MOD_SHIFT, Key::P);
-    /// Show or hide sessions.
+    /// Shows or hides the session tree of `AgentPanel`.
     ToggleSidebar = "action-toggle-sidebar", keys(MOD, Key::B);
-    /// Show or hide changes.
+    /// Shows or hides the changed files.
     ToggleChanges = "action-toggle-changes", keys(MOD_SHIFT, Key::G);
-    /// Settings.
+    /// Opens the dialog with the user's preferences.
     OpenSettings = "action-open-settings", keys(MOD, Key::Comma);
-    /// Reconnect.
+    /// Connects to the server again at once.
     Reconnect = "action-reconnect", None;
 }

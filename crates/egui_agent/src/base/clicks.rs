@@ -20,7 +20,7 @@ pub(crate) fn aimed(response: Response) -> Response {
     aimed_at(response, "")
 }
 
-/// As [`aimed`], where a control that has another name by now counts as something else.
+/// Like [`aimed`], but a control whose name has changed between the clicks counts as another one.
 pub(crate) fn aimed_at(mut response: Response, name: &str) -> Response {
     if !response.clicked_by(PointerButton::Primary) {
         return response;
@@ -43,7 +43,7 @@ pub(crate) fn aimed_at(mut response: Response, name: &str) -> Response {
     response
 }
 
-/// As [`aimed_at`], and also drops a click on a button that has only just come under the pointer.
+/// Like [`aimed_at`], but also drops a click on a button that has just appeared under the pointer.
 pub(crate) fn settled(mut response: Response, name: &str) -> Response {
     let (ctx, id) = (&response.ctx, response.id);
     let pointer = ctx.input(|input| input.pointer.interact_pos());

@@ -13,7 +13,7 @@ impl LateCopy {
         Self(Arc::new(true.into()))
     }
 
-    /// Not through egui, which does not tell whether it worked.
+    /// Starts to copy. It bypasses egui, which does not tell whether a copy worked.
     #[cfg(target_arch = "wasm32")]
     pub fn start(ctx: &Context, text: String, is_at_once: bool) -> Self {
         let clipboard = web_sys::window().map(|window| window.navigator().clipboard());

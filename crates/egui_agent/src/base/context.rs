@@ -29,13 +29,13 @@ pub(crate) struct PanelContext<'a> {
     pub host: &'a mut dyn Host,
     /// The root of the view's widget ids.
     pub view_id: Id,
-    /// Whether the user last worked in this view, and so means it by their keys.
+    /// Whether the user last worked in this view, so that their keys are meant for it.
     pub has_keys: bool,
     pub selected: Option<&'a SessionId>,
     pub commands: &'a mut Vec<Command>,
 }
 
-/// What `can` decides an action's availability from.
+/// The facts from which a feature's `can` decides whether an action is available.
 #[derive(Clone, Copy)]
 pub(crate) struct Situation<'a> {
     pub state: &'a State,
@@ -46,7 +46,7 @@ pub(crate) struct Situation<'a> {
 /// Something that concerns another feature. The dispatcher runs it once the feature returns.
 pub(crate) enum Command {
     Perform(Action),
-    /// The draft is a command for this action. It stays if that is not possible.
+    /// The draft is a `/` command for this action. The draft is kept if the action is not possible.
     PerformTyped(Action),
     Select(Option<SessionId>),
     /// Forks a session after a message, and opens the fork.

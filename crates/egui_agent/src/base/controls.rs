@@ -61,7 +61,7 @@ pub(crate) fn paint_line(painter: &Painter, at: Pos2, galley: Arc<Galley>, colou
     painter.galley(pos2(at.x, at.y - galley.size().y / 2.0), galley, colour);
 }
 
-/// For every control: while it has the focus, outlines it, scrolls to it and takes its key press.
+/// Every control calls this. It outlines the focused one, scrolls to it and consumes its key press.
 pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
     if response.has_focus() {
         reveal_on_focus(response);
@@ -70,7 +70,7 @@ pub(crate) fn focus_ring(ui: &Ui, response: &Response) {
     }
 }
 
-/// Only the outline.
+/// Outlines a focused control, without the scrolling and the key of [`focus_ring`].
 pub(crate) fn paint_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {
         let theme = Theme::of(ui);
@@ -104,7 +104,7 @@ impl<'a> Button<'a> {
         Self { kind, name: text, text: Some(text), icon: None, trailing: None, selected: None }
     }
 
-    /// A square one. The caller adds the tooltip.
+    /// A square button without text. The caller adds the tooltip.
     pub(crate) fn icon_only(kind: Kind, icon: Icon, name: &'a str) -> Self {
         Self { text: None, ..Self::new(kind, name).icon(icon) }
     }
@@ -134,7 +134,7 @@ impl<'a> Button<'a> {
         (padding, leading, 2.0 * padding + leading + self.trailing.map_or(0.0, |_| theme.icon_size))
     }
 
-    /// Its width where nothing is cut.
+    /// The width that the button needs to show all of its text.
     pub(crate) fn width(&self, ui: &Ui) -> f32 {
         let theme = Theme::of(ui);
         let text = self.text.map(|text| one_line(ui, text, &theme.label, f32::INFINITY).size().x);
@@ -163,7 +163,7 @@ impl Widget for Button<'_> {
         let (padding, leading, around) = self.margins(&theme);
         let room = if ui.layout().main_wrap { ui.max_rect().width() } else { ui.available_width() };
         let galley = self.text.map(|text| match self.kind {
-            // These show values, which may be of any length.
+            // Quiet buttons show values of any length, so they are cut and not wrapped.
             Kind::Quiet => one_line(ui, text, &theme.label, room - around),
             _ => whole_text(ui, text, &theme, room - around),
         });

@@ -28,7 +28,7 @@ pub(crate) struct Calendar {
 pub(crate) enum Period {
     Today,
     Yesterday,
-    /// From 0 for Monday.
+    /// Monday is 0.
     Weekday(usize),
     Month(i32, u32),
 }

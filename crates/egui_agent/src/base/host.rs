@@ -15,7 +15,7 @@ pub trait Host {
     /// the panels' language, such as `en-US`.
     fn speak(&mut self, text: &str, language: &str) {}
 
-    /// Stops speaking.
+    /// Silences the voice at once, as when the user chooses **Stop reading aloud**.
     fn stop_speaking(&mut self) {}
 
     /// Whether the last text is still being spoken.
@@ -82,7 +82,7 @@ pub trait Host {
     fn save_file(&mut self, name: &str, text: &str) {}
 }
 
-/// Something of the host's that a prompt can name after `@`.
+/// An item of the host's, such as a shape or a record, that a prompt can name after `@`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mention {
@@ -95,7 +95,7 @@ pub struct Mention {
 }
 
 impl Mention {
-    /// One without a detail.
+    /// A mention with an empty [`detail`](Self::detail).
     pub fn new(label: impl Into<String>, text: impl Into<String>) -> Self {
         Self { label: label.into(), detail: String::new(), text: text.into() }
     }

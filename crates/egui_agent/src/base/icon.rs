@@ -80,7 +80,7 @@ impl Icon {
         meshes::paint(painter, mesh, rect.center().to_vec2());
     }
 
-    /// Around the origin.
+    /// The icon's shapes, centred on the origin.
     fn shapes(self, scale: f32, colour: Color32) -> impl Iterator<Item = Shape> {
         let stroke = Stroke::new(1.9 * scale, colour);
         LINES[self as usize].iter().map(move |line| {

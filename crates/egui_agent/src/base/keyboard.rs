@@ -23,8 +23,8 @@ pub(crate) fn is_reachable(ui: &Ui) -> bool {
     ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()))
 }
 
-/// Gives a widget in `ui` the focus that it `wants`, in the first pass in which that would hold:
-/// egui takes it away again during a click elsewhere, and behind a dialog.
+/// Gives a widget the focus that it `wants`, but only in a pass in which it would keep it. egui
+/// takes the focus away again during a click elsewhere, and behind a dialog.
 pub(crate) fn grant_focus(ui: &Ui, wants: &mut bool, id: Id) -> bool {
     if !*wants {
         return false;
@@ -104,8 +104,8 @@ pub(crate) fn keep_field_in_view(ui: &Ui, field: &Response) {
     }
 }
 
-/// Consumes the Enter or Space that pressed a control. Whatever that hands the focus to in the
-/// same frame would act on it again: send the draft, or choose a list's first row.
+/// Consumes the Enter or Space that pressed a control. Otherwise a widget that gets the focus in
+/// the same frame would act on that key too, and send the draft or choose a list's first row.
 pub(crate) fn take_press(response: &Response) {
     if response.clicked() {
         response.ctx.input_mut(|input| {

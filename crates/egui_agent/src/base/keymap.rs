@@ -9,7 +9,7 @@ use super::{Action, Icon, Texts, controls::menu_item};
 
 #[derive(Debug, Default)]
 pub(crate) struct Keymap {
-    /// Known only at run time in a browser.
+    /// Whether to use the keys of macOS. A browser tells that only at run time.
     pub mac: bool,
     pub host: HashMap<Action, Option<KeyboardShortcut>>,
 }

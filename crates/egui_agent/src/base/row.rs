@@ -53,7 +53,7 @@ impl<'a> Row<'a> {
         Self { trailing, ..self }
     }
 
-    /// For a command, whose label is never cut: its keys give way first, and then it wraps.
+    /// Shows a command's shortcut. In a narrow row the shortcut goes first, and then the label wraps.
     pub(crate) fn keys(self, keys: &'a str) -> Self {
         Self { is_command: true, ..self.trailing(keys) }
     }
@@ -63,7 +63,7 @@ impl<'a> Row<'a> {
         Self { checked: Some(checked), ..self }
     }
 
-    /// For rows of a `ChoiceList`: its highlight stands in for the focus, which stays in a field.
+    /// Marks the current row of a `ChoiceList`, whose search field keeps the real focus.
     pub(crate) fn highlighted(self, highlighted: bool) -> Self {
         Self { highlighted, unfocusable: true, ..self }
     }

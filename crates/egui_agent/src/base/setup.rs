@@ -20,31 +20,31 @@ pub enum Feature {
     Header,
     /// The agent, model and thinking pickers in the composer.
     Pickers,
-    /// The command palette.
+    /// The searchable list of all actions.
     Palette,
-    /// The settings dialog.
+    /// The dialog with the user's preferences.
     Settings,
-    /// Shell mode.
+    /// Running the user's own shell commands with `!`.
     Shell,
     /// Attaching and mentioning files.
     Attachments,
-    /// Side questions.
+    /// Asking with `/btw`, outside the conversation.
     SideQuestion,
-    /// Forking.
+    /// Copying a session's history into a new session.
     Fork,
     /// Reverting, undo and redo.
     Revert,
-    /// Compacting.
+    /// Having the agent summarise the conversation.
     Compact,
     /// Renaming and deleting sessions.
     ManageSessions,
     /// Opening the changed files.
     Changes,
-    /// Archiving sessions.
+    /// Putting sessions away, and listing those.
     Archive,
     /// Choosing, making and removing worktrees, and moving sessions.
     Worktrees,
-    /// Connecting providers.
+    /// Entering API keys and signing in to providers of models.
     Providers,
     /// Links to the project's files, and its images in replies.
     Files,
@@ -117,7 +117,7 @@ impl Setup {
         Feature::of(action).is_none_or(|feature| self.has(feature))
     }
 
-    /// Whether a menu has this at all: the host offers it, and the backend can do it.
+    /// Whether menus list this action at all: the host allows it, and the backend can do it.
     pub fn lists(&self, state: &State, action: Action) -> bool {
         self.offers(action) && !backend_lacks(state, action)
     }

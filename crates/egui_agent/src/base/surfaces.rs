@@ -111,7 +111,7 @@ pub(crate) fn placeholder(ui: &mut Ui, text: &str) -> Response {
     Frame::new().inner_margin(12).show(ui, centred).inner
 }
 
-/// Lends the host up to half of what is left of a row, and takes what it has used of that.
+/// Lets the host draw in up to half of what is left of a row, and allocates what it has used.
 pub(crate) fn slot(ui: &mut Ui, draw: impl FnOnce(&mut Ui)) {
     let left = ui.available_rect_before_wrap();
     // What follows needs room for three icons.

@@ -18,7 +18,7 @@ fn accents(visuals: &Visuals) -> [Color32; 3] {
 }
 
 thread_local! {
-    /// That of the client whose panel is being drawn. The host's context is never restyled.
+    /// The theme changes of the client that is being drawn. The host's own style is never changed.
     static RESTYLE: RefCell<Option<Restyle>> = const { RefCell::new(None) };
 }
 
@@ -58,7 +58,7 @@ pub struct Theme {
     pub hover: Color32,
     /// Translucent, for the current row.
     pub selected: Color32,
-    /// Hairlines.
+    /// Thin lines, such as separators and frames.
     pub border: Color32,
     /// The outlines of buttons, and of the composer while it has the focus.
     pub border_strong: Color32,
@@ -70,7 +70,7 @@ pub struct Theme {
     pub muted: Color32,
     /// The fill of the main button, such as **Send**.
     pub primary: Color32,
-    /// The text and icon on that.
+    /// The text and the icon on the main button.
     pub on_primary: Color32,
     /// Links and running work.
     pub accent: Color32,
@@ -78,45 +78,45 @@ pub struct Theme {
     pub focus: Color32,
     /// Behind selected text.
     pub selection: Color32,
-    /// What went well.
+    /// Marks what went well.
     pub success: Color32,
-    /// What needs the user.
+    /// Marks what needs the user's attention.
     pub warning: Color32,
     /// Errors and destructive buttons.
     pub danger: Color32,
     /// Translucent, behind an added line.
     pub added_line: Color32,
-    /// Translucent, behind its changed words.
+    /// Translucent, behind the changed words of an added line.
     pub added_word: Color32,
     /// Translucent, behind a removed line.
     pub removed_line: Color32,
-    /// Translucent, behind its changed words.
+    /// Translucent, behind the changed words of a removed line.
     pub removed_word: Color32,
     /// Translucent, behind a search hit.
     pub hit: Color32,
-    /// Translucent, behind the current one.
+    /// Translucent, behind the search hit that the user is at.
     pub current_hit: Color32,
-    /// Messages and the composer.
+    /// The font of messages and of the composer.
     pub body: FontId,
-    /// Controls and list rows.
+    /// The font of controls and list rows.
     pub label: FontId,
-    /// Secondary text.
+    /// The font of secondary text.
     pub small: FontId,
-    /// Code, diffs and output.
+    /// The font of code, diffs and output.
     pub code: FontId,
-    /// A line of body text.
+    /// The height of a line of body text.
     pub line_height: f32,
-    /// A line of code.
+    /// The height of a line in the code font.
     pub code_line_height: f32,
-    /// Between paragraphs.
+    /// The space between two paragraphs.
     pub paragraph_gap: f32,
     /// The most that the conversation takes of a wide panel.
     pub column_width: f32,
-    /// Buttons.
+    /// The height of a button, and the side of a square one.
     pub control_height: f32,
-    /// Rows of lists and menus.
+    /// The height of a row in a list or a menu.
     pub row_height: f32,
-    /// Icons.
+    /// The side of the square that an icon is drawn in.
     pub icon_size: f32,
     /// The corners of controls and code blocks.
     pub radius: u8,

@@ -22,7 +22,7 @@ pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
     if title.is_empty() { texts.get("sessions-untitled") } else { title }
 }
 
-/// Its branch, else its folder's name.
+/// Names a worktree by its branch, or else by its folder.
 pub(crate) fn worktree_name(worktree: &Worktree) -> &str {
     worktree.branch.as_deref().unwrap_or_else(|| folder_name(&worktree.directory))
 }
@@ -36,10 +36,10 @@ pub(crate) fn explain(ui: &mut Ui, text: &str) {
     ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
 }
 
-/// With the server's own words, if it gave any.
+/// Says what went wrong, with the server's own words if it gave any.
 pub(crate) fn explain_error(ui: &mut Ui, texts: &Texts, error: &Error) {
     let reason = error.reason.as_deref().map(preview);
-    // A refusal has no cause of its own to add.
+    // For a refusal, our general sentence adds nothing to the server's reason.
     if reason.is_none() || error.kind != ErrorKind::Refused {
         explain(ui, &texts.error(error));
     }

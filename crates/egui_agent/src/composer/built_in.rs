@@ -19,7 +19,7 @@ pub(super) fn is_name(typed: &str) -> bool {
     ALL.iter().any(|(name, _)| name.eq_ignore_ascii_case(typed))
 }
 
-/// Those that the host and the backend offer, unless the agent has a command of that name.
+/// The built-in commands that are available. A command of the agent's hides one with its name.
 pub(super) fn commands(cx: &PanelContext<'_>, catalog: &Catalog) -> Vec<(&'static str, Action)> {
     let all = ALL.into_iter().map(|(name, action)| match action {
         Action::SaveSession if !cx.host.can_save_file() => (name, Action::CopySession),

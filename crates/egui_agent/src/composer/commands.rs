@@ -34,7 +34,7 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     let (state, session) = (now.state, now.selected);
     let draft = state.draft(session);
     match action {
-        // Clearing an empty draft keeps its key from the text field and from the browser.
+        // Available even for an empty draft, or the text field or the browser would get its key.
         Action::FocusComposer | Action::ClearPrompt => true,
         Action::AttachFile => super::files::takes_files(state),
         Action::SendOtherWay => {
@@ -98,7 +98,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// Carries out the send that waits, once the server has found its files or has had its time.
+    /// Sends the held draft once the server has found its mentioned files, or the wait has run out.
     pub(super) fn release_send(&mut self, ctx: &Context) {
         let Some(HeldSend { other_way, until }) = self.view.held_send else { return };
         let left = until - ctx.input(|input| input.time);
@@ -144,7 +144,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// Why the draft would not do what it seems to say. Sending once more overrules these.
+    /// Why the draft would not do what it seems to say. Sending once more overrules these warnings.
     fn doubts(&self) -> Vec<Remark> {
         let empty_token = self.draft().empty_token(|number| paste_label(self.cx.texts, number));
         let unknown = self.view.mentions.unknown().map(|path| Remark::UnknownFile(path.into()));
@@ -152,7 +152,7 @@ impl Editor<'_, '_> {
         doubts.chain(self.idle_shell_command()).chain(self.missing_command()).collect()
     }
 
-    /// A `!command` outside shell mode.
+    /// Warns of a `!command` outside shell mode, which would not run.
     fn idle_shell_command(&self) -> Option<Remark> {
         let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
         // `![` begins an image, and in an app without a shell nobody means a command.
@@ -163,7 +163,7 @@ impl Editor<'_, '_> {
         Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })
     }
 
-    /// One of our own commands that the agent or the host does not allow.
+    /// Warns of a built-in command that the agent or the host does not allow.
     fn missing_command(&self) -> Option<Remark> {
         let (state, typed) = (&*self.cx.state, self.after_slash()?);
         let name = typed.split(char::is_whitespace).next()?;
@@ -193,7 +193,7 @@ impl Editor<'_, '_> {
         names().find(|it| *it == name).or_else(in_any_case).cloned()
     }
 
-    /// With more text after its name, it is a prompt.
+    /// The action of a draft that is only a built-in command. With more text, it is a prompt.
     fn built_in_command(&self) -> Option<Action> {
         let typed = self.after_slash()?;
         let all =

@@ -19,9 +19,9 @@ const PREVIEW_LINES: usize = 6;
 pub(super) struct Writing {
     session: Option<SessionId>,
     comment: LineComment,
-    /// The chip that it is a new version of, for Cancel to bring back.
+    /// The chip as it was before this edit, which Cancel brings back.
     before: Option<Chip>,
-    /// What stands for it in the draft. That follows each key, so nothing is only in the dialog.
+    /// The comment's chip in the draft. It is updated with each key, so no text is only in the dialog.
     chip: Option<Chip>,
     wants_focus: bool,
 }

@@ -24,7 +24,7 @@ pub(super) struct Popup {
     completions: Completions,
     list: ChoiceList,
     dismissal: Dismissal,
-    /// Enter or Tab, if it was pressed before the files were there, and when it stops waiting.
+    /// An Enter or Tab that was pressed before the files were found, and until when it waits for them.
     accepts_when_found: Option<(Key, f64)>,
     /// The user has moved the highlight.
     is_steered: bool,
@@ -35,9 +35,9 @@ pub(super) struct Popup {
 enum Dismissal {
     #[default]
     None,
-    /// For whatever word the caret is in now.
+    /// The list stays closed for whichever word the caret is in now.
     Asked,
-    /// For the word that starts here.
+    /// The list stays closed for the word that starts at this byte.
     At(usize),
 }
 
@@ -46,8 +46,8 @@ impl Popup {
         self.trigger.is_some()
     }
 
-    /// The row that Enter takes. A far match counts only once the user has gone to it, since the
-    /// word may be no mention at all.
+    /// The row that Enter chooses. A poor match counts only once the user has moved to it, since
+    /// the word may not be meant as a mention at all.
     fn chosen(&self) -> Option<usize> {
         let (trigger, row) = (self.trigger.as_ref()?, self.list.highlighted());
         let item = self.completions.items().get(row)?;
@@ -98,7 +98,7 @@ impl Editor<'_, '_> {
         self.view.focus();
     }
 
-    /// Follows the word at the caret.
+    /// Opens, updates or closes the list for the word at the caret.
     fn update_popup(&mut self, ui: &Ui) {
         let composer = &*self.view;
         let is_active =

@@ -1,4 +1,4 @@
-//! What the host adds to a prompt: its live contexts, and word that its tools are missing.
+//! The chips of the host's live contexts, and the warning that its tools have not reached the agent.
 
 use egui::{Label, Ui};
 
@@ -16,7 +16,7 @@ impl Editor<'_, '_> {
             || state.composer().tools_error(session).is_some()
     }
 
-    /// The ids and labels of those that the draft has, or of those that it leaves out.
+    /// The ids and labels of the contexts that the draft includes, or of those that it leaves out.
     pub(super) fn contexts(&self, included: bool) -> Vec<(String, String)> {
         let all = self.cx.state.composer().contexts(self.session.as_ref());
         let wanted = all.filter(|(_, is_included)| *is_included == included);

@@ -8,7 +8,7 @@ use crate::base::Command;
 
 /// For how many seconds after one Escape a second one stops the work.
 const SECOND_ESCAPE: f64 = 1.5;
-/// A command that more messages than this have followed is no longer the nearest thing.
+/// Escape no longer stops a user's command once more messages than this have followed it.
 const RECENT_MESSAGES: usize = 8;
 
 enum Nearest {
@@ -44,7 +44,7 @@ impl Editor<'_, '_> {
         self.nearest().is_some()
     }
 
-    /// Returns whether the key was of use.
+    /// Returns whether Escape closed or stopped anything.
     pub(super) fn escape(&mut self, ui: &Ui) -> bool {
         let now = ui.input(|input| input.time);
         let is_armed = self.view.stop_armed_until.take().is_some_and(|until| now < until);

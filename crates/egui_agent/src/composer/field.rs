@@ -149,7 +149,7 @@ impl Field {
         output
     }
 
-    /// Narrows to an excerpt once the user types, and leaves it when its edge comes into view.
+    /// Switches to an excerpt once the user types, and back when the excerpt's edge comes into view.
     fn follow(
         &mut self,
         ui: &Ui,
@@ -238,7 +238,7 @@ fn byte_offset(text: &str, characters: usize) -> usize {
     text.char_indices().nth(characters).map_or(text.len(), |(offset, _)| offset)
 }
 
-/// A draft's text, less `hidden` bytes at its start and its end.
+/// A draft's text, without `hidden` bytes at its start and its end.
 struct Buffer<'a> {
     state: &'a mut State,
     session: Option<&'a SessionId>,

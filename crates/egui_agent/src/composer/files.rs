@@ -9,7 +9,7 @@ use super::{
     notices::Remark,
 };
 
-/// Before the server has said what it can do, a file is kept rather than ignored.
+/// Whether files can be attached. Until the server has said so we assume yes, so that none is lost.
 pub(crate) fn takes_files(state: &State) -> bool {
     state.connection().server().is_none() || state.supports(Capability::Attachments)
 }
@@ -26,12 +26,12 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// The word at the caret is left to the list, unless it is about to be sent.
+    /// Gives typed `@` paths their chips. The word at the caret is skipped unless a send is waiting.
     pub(super) fn find_mentions(&mut self) {
         let composer = &mut *self.view;
         let typing = composer.held_send.is_none().then_some(composer.field.selection.end);
         composer.mentions.update(&mut *self.cx.state, self.session.as_ref(), typing);
-        // Once the file has its chip, the word about it is untrue.
+        // Once a file has its chip, the warning that it is unknown no longer holds.
         let chips = self.cx.state.draft(self.session.as_ref()).chips();
         composer.remarks.retain(|(_, remark)| {
             !matches!(remark, Remark::UnknownFile(path) if chips.contains(&Chip::Mention { path: path.clone() }))
@@ -78,7 +78,7 @@ impl Editor<'_, '_> {
                 }
             };
             if let Some(remark) = remark {
-                // The user meant to send this file too, and decides anew.
+                // The refused file was meant to go with the held send, so the user has to send again.
                 composer.held_send = None;
                 composer.remarks.push((session, remark));
             }

@@ -43,7 +43,7 @@ impl Editor<'_, '_> {
         ui.memory(|memory| memory.has_focus(id)) && ui.is_enabled()
     }
 
-    /// A click takes the focus from the field before that reads the text of the same pass.
+    /// Saves text that was typed in the same pass as a click, which takes the field's focus first.
     fn keep_typing_through_click(&mut self, ui: &Ui, has_focus: bool, is_loose: bool) {
         if !has_focus && !is_loose {
             return;
@@ -78,8 +78,8 @@ impl Editor<'_, '_> {
         self.view.deferred.extend(after);
     }
 
-    /// Keeps the input method on while typing would lead here, so that its first key counts. On a
-    /// touch screen that would hold the keyboard open.
+    /// Keeps the input method on while typing would go to the composer, so that its first key is
+    /// not lost. Not on a touch screen, where that would hold the keyboard open.
     pub(super) fn invite_composition(&self, ui: &Ui, field: &Response) {
         if self.cx.gets_loose_keys(ui) && !ui.input(|input| input.has_touch_screen()) {
             let rect = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default()

@@ -47,7 +47,7 @@ impl Editor<'_, '_> {
         self.view.held_send.is_some()
     }
 
-    /// The text field would put text of any length where the pointer is.
+    /// Handles a middle-click paste, since the text field would insert text of any length.
     fn take_middle_click_paste(&mut self, ui: &Ui) {
         let is_long = |event: &Event| matches!(event, Event::MiddleClickPaste { text, .. } if is_long_paste(text));
         if let Some(index) = ui.input(|input| input.events.iter().position(is_long))
@@ -60,8 +60,9 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
-    /// so a frame takes either keys of the field or one key of ours, and the rest wait.
+    /// Handles keys in the order of typing. A slow frame can hold `abc`, Enter and `def`, and the
+    /// text field reads its events all at once. So a frame takes the field's keys or one of ours,
+    /// and the rest wait.
     fn handle_in_order(&mut self, ui: &mut Ui) {
         let mut events: VecDeque<Event> =
             ui.input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
@@ -82,7 +83,7 @@ impl Editor<'_, '_> {
             if !self.is_ours(&event) || is_composing && matches!(event, Event::Text(_)) {
                 for_field.push(event);
             } else if is_composing && matches!(event, Event::Key { .. }) {
-                // It confirms, or moves through, what the input method offers.
+                // This key belongs to the input method, which is choosing among its candidates.
             } else if !for_field.is_empty() {
                 events.push_front(event);
                 break;
@@ -211,7 +212,7 @@ impl Editor<'_, '_> {
         is_repeat: bool,
     ) -> Option<Modifiers> {
         let is_bound = |action| self.is_bound(action, key, modifiers);
-        // Also when idle: the run may have ended while the finger was on its way.
+        // Also in an idle session, since the run may have ended just before the key press.
         if is_bound(Action::SendOtherWay) {
             if !is_repeat {
                 self.send(ui.ctx(), true);

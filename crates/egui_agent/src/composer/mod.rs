@@ -60,14 +60,14 @@ fn show_with_bar<R>(ui: &mut Ui, area: ScrollArea, content: impl FnOnce(&mut Ui)
     shown.inner
 }
 
-/// The composer of one view, for one frame.
+/// The composer of one view, with all that it borrows for one frame.
 struct Editor<'a, 'b> {
     cx: &'a mut PanelContext<'b>,
     view: &'a mut ComposerView,
     session: Option<SessionId>,
 }
 
-/// A send that waits for files being read or found.
+/// A send that waits until its files have been read or found.
 #[derive(Clone, Copy)]
 struct HeldSend {
     other_way: bool,
@@ -183,7 +183,7 @@ impl<'a, 'b> Editor<'a, 'b> {
         if let Some(session) = &self.session {
             state.open(session);
             state.composer_mut().take_back_sends(session);
-            // Its first prompt is back in the new session's draft.
+            // The session was never made, and its first prompt is back in the new session's draft.
             if state.outbox().is_abandoned(session) {
                 self.select(None);
                 self.view.focus();

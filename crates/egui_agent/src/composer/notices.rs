@@ -1,4 +1,4 @@
-//! The cards above the composer: sends that went wrong, input on offer and refused files.
+//! The cards above the composer: sends that went wrong, input that came back and refused files.
 
 use egui::{Color32, Label, RichText, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
@@ -89,7 +89,7 @@ enum Choice {
 }
 
 impl ComposerView {
-    /// Says, with the new session, why that is shown.
+    /// Tells the user that their session is gone, which is why a new one is shown.
     pub fn report_vanished_session(&mut self) {
         let remark = (None, Remark::SessionVanished);
         if !self.remarks.contains(&remark) {
@@ -170,7 +170,7 @@ impl Editor<'_, '_> {
         choice
     }
 
-    /// Without the side question that is in its window.
+    /// The returned input to show cards for. A side question whose window is open needs none.
     fn offers(&self) -> impl Iterator<Item = (usize, &Offer)> {
         let is_open = |offer| self.view.side_question.iter().any(|it| it.is_kept_as(offer));
         self.cx

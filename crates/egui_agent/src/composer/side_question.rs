@@ -29,7 +29,7 @@ impl Editor<'_, '_> {
             show_answer(ui, cx, aside, id.with("answer"));
             ui.horizontal_wrapped(|ui| show_buttons(ui, cx, aside, is_entered)).inner
         });
-        // What was typed in this pass.
+        // Saves what was typed in this pass.
         aside.update(&mut *cx.state);
         if shown.inner || shown.dismissed {
             composer.side_question = None;
@@ -39,7 +39,7 @@ impl Editor<'_, '_> {
     }
 }
 
-/// Returns whether Enter was pressed in it.
+/// Returns whether Enter was pressed in the field.
 fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, id: Id) -> bool {
     let is_composing =
         ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));

@@ -1,4 +1,4 @@
-//! What `@` and `/` offer.
+//! The suggestions that `@` and `/` list.
 
 use std::ops::Range;
 
@@ -38,7 +38,7 @@ pub enum Suggestion {
 }
 
 impl Suggestion {
-    /// A few letters occur in most descriptions, so a match there ranks below the files.
+    /// Ranks a match. A few letters occur in most descriptions, so a match there ranks below the files.
     fn distance_from(&self, query: &str) -> u8 {
         match self {
             Self::File { .. } => 1,
@@ -71,7 +71,7 @@ impl Suggestion {
 }
 
 impl Trigger {
-    /// The trigger that ends at `caret`. It follows the text alone, whatever keys made it.
+    /// The trigger that ends at `caret`. Only the text counts, not the keys that made it.
     pub fn at(draft: &Draft, caret: usize) -> Option<Self> {
         let before = draft.text().get(..caret).filter(|_| !draft.is_shell())?;
         let word_start = (before.char_indices().rev().take(MAX_QUERY_CHARACTERS))
@@ -88,7 +88,7 @@ impl Trigger {
         }
         let (lead, query) = word.split_once('@')?;
         let start = word_start + lead.len();
-        // A letter before it makes an address; scripts without spaces between words have none.
+        // After a letter, `@` is part of a mail address, except in scripts without spaces.
         let is_address = lead.ends_with(|last: char| last.is_alphanumeric() && last < '\u{2e80}');
         let is_mention = (draft.chips().iter().filter_map(Chip::token))
             .any(|token| draft.text()[start..].starts_with(&*token));
@@ -99,7 +99,7 @@ impl Trigger {
         })
     }
 
-    /// Puts a suggestion in its place.
+    /// Replaces the trigger's word with a suggestion.
     pub fn complete(&self, draft: &mut Draft, suggestion: Suggestion) {
         let (text, chip) = match suggestion {
             Suggestion::File { path } => (format!("@{path} "), Some(Chip::Mention { path })),
@@ -146,7 +146,7 @@ impl Completions {
         self.error.as_ref()
     }
 
-    /// Follows the trigger, and returns whether it is another one than before.
+    /// Updates the suggestions for the trigger, and returns whether the trigger has changed.
     pub fn update(
         &mut self,
         cx: &mut PanelContext<'_>,

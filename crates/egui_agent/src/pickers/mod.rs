@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct PickersView {
     /// The picker whose popup was open on the last pass.
     open: Option<Action>,
-    /// The button that it belongs to. A host may draw a picker beside the composer's.
+    /// The button of the open popup. There can be two, since a host may draw a picker of its own.
     button: Option<Id>,
     search: String,
     list: ChoiceList,

@@ -134,7 +134,7 @@ fn list(
     true
 }
 
-/// Returns whether the user wants to connect one.
+/// Shows the button that connects a provider, and returns whether it was clicked.
 fn offer_providers(ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
     let label = cx.texts.get(Action::ConnectProvider.id());
     let is_clicked = cx.state.supports(Capability::Providers)

@@ -23,7 +23,7 @@ struct Choice<'a, T> {
     is_current: bool,
 }
 
-/// One row for a switch, and else one for each choice. A row's value is what picking it sets.
+/// An option's rows: one for a switch, or else one for each choice. Each has the value that it sets.
 fn option_rows<'a>(
     texts: &Texts,
     option: &'a AgentOption,

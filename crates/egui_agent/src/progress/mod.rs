@@ -1,4 +1,4 @@
-//! What the agent is in the middle of: its list of tasks, its goal and its background commands.
+//! What the agent is working on: its list of tasks, its goal and its background commands.
 
 mod tasks;
 mod unloaded;

@@ -6,14 +6,14 @@ use egui_agent_state::{
 };
 
 use crate::base::turns::step_of;
-/// Of a longer list, the rest is in the timeline.
+/// Only this many tasks are shown. The timeline has the whole list.
 pub(super) const MOST_SHOWN: usize = 100;
 /// A list that the agent has not touched for this many messages is no longer its plan.
 const LOOK_BACK: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Tasks {
-    /// The session, its transcript's revision and its staged revert.
+    /// What the list was read from: the session, its transcript's revision and its staged revert.
     read_from: Option<(SessionId, u64, Option<MessageId>)>,
     todos: Vec<Todo>,
     /// The lists that the user has closed. One that changes shows again.

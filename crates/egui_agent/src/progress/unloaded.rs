@@ -8,7 +8,7 @@ use egui_agent_state::{
 
 #[derive(Default)]
 pub(super) struct Unloaded {
-    /// The session and the end of its last run. A command's end wakes its session.
+    /// The session and the end of its last run when we last asked. A command that ends starts a run.
     asked: Option<(SessionId, Option<Timestamp>)>,
     reading: Option<Ticket>,
     shells: Vec<RunningShell>,

@@ -28,7 +28,7 @@ use crate::{
     },
 };
 
-/// A sign-in that ends in the browser sends no event.
+/// How often to ask whether a sign-in has finished in the browser, since no event tells.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq)]

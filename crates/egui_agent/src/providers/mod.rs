@@ -27,7 +27,7 @@ pub(crate) const ACTIONS: &[Action] = &[Action::ConnectProvider];
 
 #[derive(Default)]
 pub(crate) struct ProvidersView {
-    /// The user has asked for it, where the host does not draw it all the time.
+    /// Whether the dialog is open. A host that draws the `Providers` panel needs no dialog.
     pub is_open: bool,
     reading: Option<Ticket>,
     listed: Option<Result<Vec<Provider>, Error>>,

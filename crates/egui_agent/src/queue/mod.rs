@@ -19,7 +19,7 @@ enum Choice {
     Deliver(MessageId, Delivery),
     Edit(MessageId),
     Remove(MessageId),
-    /// To this place among the prompts that wait for the task to end.
+    /// Moves a prompt to this place among those that wait for the task to end.
     Move(MessageId, usize),
 }
 
@@ -54,8 +54,8 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
     shown.response
 }
 
-/// What waits, and whether it is still on its way to the server. While the session is idle, the
-/// timeline shows the latter.
+/// The waiting prompts, each with whether it is still on its way to the server. In an idle session
+/// the timeline shows those that are on their way.
 fn entries<'a>(
     state: &'a State,
     session: &'a SessionId,

@@ -32,7 +32,7 @@ pub(super) fn handle(
     rank: Rank,
 ) -> Option<Choice> {
     let area = ui.max_rect().with_min_x(text.left() - 4.0);
-    // A finger scrolls the list.
+    // On a touch screen, dragging scrolls the list instead.
     let drags = rank.is_free && !ui.input(|input| input.has_touch_screen());
     let handle = ui.interact(
         area,

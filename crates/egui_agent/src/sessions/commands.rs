@@ -69,14 +69,14 @@ impl SessionsView {
         let exists = |id: &SessionId| cx.state.sessions().get(id).is_some();
         match action {
             Action::NewSession => {
-                // The new session is to be listed, so only the worktree still narrows the list.
+                // Clear the filters that would hide the new session. The worktree filter stays.
                 let mut listing = tree.listing().clone();
                 listing.search.clear();
                 listing.archived = false;
                 if listing.level == Level::Sub {
                     listing.level = Level::All;
                 }
-                // What has been typed for it keeps its worktree.
+                // A new session's draft that already has text keeps its worktree.
                 if cx.selected.is_some() && cx.state.draft(None).is_vacant() {
                     let state = &*cx.state;
                     let beside = state.directory_of(cx.selected).filter(|it| {
@@ -154,13 +154,13 @@ pub(super) fn are_pinned(state: &State, sessions: &[SessionId]) -> bool {
     sessions.iter().all(|id| state.preferences().pinned_sessions.contains(id))
 }
 
-/// A subsession is put away with its parent.
+/// Whether all are archived. A subsession counts as archived with its parent.
 pub(super) fn are_archived(state: &State, sessions: &[SessionId]) -> bool {
     let all = state.sessions();
     sessions.iter().all(|id| all.lineage(id).any(|id| all.get(id).is_some_and(|it| it.archived)))
 }
 
-/// Those that are not below another of them.
+/// The sessions that are not descendants of another one in `sessions`.
 fn topmost(state: &State, sessions: &[SessionId]) -> Vec<SessionId> {
     let is_below = |id| state.sessions().lineage(id).skip(1).any(|it| sessions.contains(it));
     sessions.iter().filter(|id| !is_below(id)).cloned().collect()

@@ -49,7 +49,7 @@ impl SessionsView {
         self.tree.select(session);
     }
 
-    /// What stands in the search field.
+    /// The text in the search field.
     pub fn search(&self) -> &str {
         &self.tree.listing().search
     }
@@ -99,7 +99,7 @@ impl SessionsView {
             cx.push(Command::Select(fork));
             cx.push(Command::FocusComposer);
         } else if cx.selected.is_some_and(|id| state.sessions().has_vanished(id)) {
-            // Any other session would take the keys that are still being typed.
+            // Show a new session, since any other would get the keys that are still being typed.
             cx.push(Command::Select(None));
             cx.push(Command::ReportVanishedSession);
         } else if cx.selected.is_some_and(|id| state.sessions().is_deleted(id)) {
@@ -185,7 +185,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
             },
         );
     });
-    // Otherwise the selected row has the ring.
+    // The list has the focus ring only while no selected row is there to show it.
     if !shows_selection {
         focus_ring(ui, &area);
     }
@@ -223,7 +223,8 @@ fn list_keys(ui: &Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     for (key, apply) in moves {
         while pressed(key) {
             apply(tree);
-            // The key was meant for the tree, even in the frame before its filter holds.
+            // egui would move the focus on this arrow, since the tree's key filter takes a frame to
+            // apply.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
     }

@@ -172,7 +172,7 @@ pub(super) fn show(
     wish
 }
 
-/// While folded, it takes the colour of the most urgent state below and counts each.
+/// The arrow that folds a row. While folded, it has the colour of the most urgent state below it.
 fn arrow(
     ui: &Ui,
     texts: &Texts,

@@ -1,4 +1,4 @@
-//! What stands above the list: new session, history, search and filters.
+//! The controls above the list: new session, history, search and filters.
 
 use egui::{Align, Key, Layout, Modifiers, Popup, PopupCloseBehavior, Ui, vec2};
 use egui_agent_state::backend::Capability;

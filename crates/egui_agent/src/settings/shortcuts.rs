@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Clone, Default)]
 struct Editor {
-    /// The action that gets the next keys.
+    /// The action whose new shortcut is being recorded.
     recording: Option<Action>,
     /// Something to say below an action's row.
     note: Option<(Action, String)>,
@@ -80,7 +80,7 @@ fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Acti
         let setter = side.add_enabled(bound != target, setter).on_hover_text(&name);
         if setter.clicked() {
             bind(cx, editor, action, target);
-            // It is disabled from now on.
+            // This button is now disabled, so pass its focus on.
             if setter.has_focus() {
                 button.request_focus();
             }
@@ -108,7 +108,7 @@ fn take_keys(ui: &Ui) -> Option<KeyboardShortcut> {
     };
     ui.input_mut(|input| {
         let (index, shortcut) = input.events.iter().enumerate().find_map(|(index, event)| {
-            // egui reports these three by what they do.
+            // egui reports Cut, Copy and Paste as events of their own, not as keys.
             let (modifiers, key) = match event {
                 Event::Key { key, pressed: true, modifiers, .. } => (*modifiers, *key),
                 Event::Copy => (Modifiers::COMMAND, Key::C),

@@ -40,7 +40,7 @@ pub struct Client {
     highlighter: Arc<HighlighterHandle>,
 }
 
-/// Names its viewport: egui's current one may be any other when a backend's thread wakes us.
+/// Repaints one viewport by its id, since egui's current one may be any when a backend wakes us.
 #[derive(Clone, PartialEq)]
 struct Repaint(Context, ViewportId);
 
@@ -121,7 +121,7 @@ impl Client {
         &mut self.state
     }
 
-    /// The panels' strings.
+    /// The panels' strings, in the current language.
     pub fn texts(&self) -> &Texts {
         &self.texts
     }
@@ -146,15 +146,15 @@ impl Client {
         self.keymap.shortcuts(&self.state, &self.texts)
     }
 
-    /// Gives the panels a voice, a way to save files, or your own tool bodies.
+    /// Sets the [`Host`] of all panels, which gives them a voice, a way to save files and more.
     ///
     /// A host that needs to borrow your data can instead be lent to a panel for one frame.
     pub fn set_host(&mut self, host: impl Host + 'static) {
         self.host = Box::new(host);
     }
 
-    /// Sets the environment on top of which the variables from the settings go. Without one they
-    /// go on top of the server's own.
+    /// Sets the environment to which the variables from the settings are added. By default that is
+    /// the server's own.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
         self.state.host_mut().set_base_environment(variables);
     }

@@ -17,7 +17,7 @@ use crate::{
 pub(super) struct Dispatcher<'a> {
     pub client: &'a mut Client,
     pub view: &'a mut View,
-    /// Takes the place of the client's own for this frame.
+    /// A host that is lent for this frame, in place of the client's own.
     pub host: Option<&'a mut dyn Host>,
 }
 
@@ -31,7 +31,7 @@ enum Owner {
     Progress,
     Providers,
     Worktrees,
-    /// Whichever panel has a selection.
+    /// The action goes to whichever panel has a selection.
     Selection,
     AgentPanel,
 }
@@ -72,7 +72,7 @@ impl View {
         }
     }
 
-    /// The file viewer would lie above them.
+    /// Opens the changes, and closes a file viewer that would cover them.
     pub(super) fn open_changes(&mut self, run: Option<MessageId>) {
         self.changes.open(self.sessions.selected(), run);
         if !self.drawn.has(Part::Viewer) {
@@ -111,7 +111,7 @@ impl<'a> Dispatcher<'a> {
         Self { client, view, host: None }
     }
 
-    /// Gives whatever is drawn while the result lives the host's theme.
+    /// Applies the host's theme until the result is dropped.
     pub fn restyle(&self) -> Restyled {
         Restyled::by(self.client.setup.restyle.clone())
     }
@@ -121,7 +121,7 @@ impl<'a> Dispatcher<'a> {
         if self.view.router.follow(ctx) {
             self.view.composer.focus();
         }
-        // Nothing tells of what the user has edited in another program meanwhile.
+        // The user may have edited files in another program, which no event reports.
         if ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
             self.client.state.project_mut().doubt_files();
         }
@@ -238,7 +238,7 @@ impl<'a> Dispatcher<'a> {
         if !(any_key && is_reachable(ui) && self.view.router.has_keys(ui.ctx())) {
             return;
         }
-        // The changes and the viewer search themselves.
+        // The changes and the viewer have searches of their own.
         let lists = ["changes", "viewer"].map(|panel| self.view.id.with(panel));
         let focused = ui.memory(|memory| memory.focused());
         let is_in_lines =

@@ -14,16 +14,16 @@ const LEAST_QUEUE: f32 = 84.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Heights {
     pub request: f32,
-    /// With the notices beside it.
+    /// Includes the notices beside the queue.
     pub queue: f32,
     pub composer: f32,
 }
 
-/// What is still to be given away.
+/// The height that has not been given to a part yet.
 struct Room(f32);
 
 impl Room {
-    /// Allows up to `most`, of which only what is `used` is gone.
+    /// Returns how much a part may take, up to `most`. Only what it has `used` is taken off the room.
     fn offer(&mut self, most: f32, used: f32) -> f32 {
         let allowed = most.min(self.0).max(0.0);
         self.0 -= used.clamp(0.0, allowed);
@@ -36,7 +36,7 @@ impl Room {
 }
 
 impl Heights {
-    /// With the gaps above the parts.
+    /// The sum of all parts, with the gaps above them.
     pub fn total(self) -> f32 {
         [self.request, self.queue, self.composer]
             .into_iter()
@@ -45,8 +45,8 @@ impl Heights {
             .sum()
     }
 
-    /// From what the parts took last, the most that each may take of `total`, and whether a
-    /// `header` fits. The buttons of the composer and of a request come first.
+    /// Shares out `total` by what the parts took last. Returns the most that each may take, and
+    /// whether a `header` fits. The buttons of the composer and of a request come first.
     pub fn share(self, theme: &Theme, total: f32, header: f32) -> (Self, bool) {
         let room = &mut Room(total - GAP);
         let (least, roomy) = if self.request > 0.0 { asks::heights(theme) } else { (-GAP, -GAP) };

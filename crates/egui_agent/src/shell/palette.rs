@@ -18,7 +18,8 @@ use crate::{
 #[derive(Debug, Default)]
 pub(crate) struct PaletteView {
     open: Option<Open>,
-    /// Waits for the modal layer to go: until then, widgets below it refuse the focus.
+    /// A choice that waits for the palette's modal layer to go, since widgets below it refuse the
+    /// focus.
     closed: Option<(Option<Id>, Option<Entry>)>,
 }
 

@@ -33,7 +33,7 @@ macro_rules! panels {
                 Self(Dispatcher { host: Some(host), ..self.0 })
             }
 
-            /// Draws it.
+            /// Draws the panel, and handles its shortcuts and dialogs.
             pub fn show(mut self, ui: &mut Ui) -> Response {
                 self.0.show_alone(ui, $part)
             }
@@ -120,7 +120,7 @@ pub(super) enum Part {
     Settings,
 }
 
-/// The panels of a view that were on screen when any last was.
+/// The panels of a view that are on screen, or were when the view was last drawn.
 #[derive(Debug, Default)]
 pub(super) struct Drawn(Vec<(Part, u64)>);
 

@@ -17,11 +17,11 @@ pub(super) struct Containers(Vec<Container>);
 struct Container {
     id: Id,
     pass: u64,
-    /// It has offered the whole screen ever since it appeared, as an auto-sized window does.
+    /// It has always given us the whole screen, as an auto-sized window does.
     is_unsized: bool,
-    /// The room of a panel that fills it, and of those that follow, once that is drawn.
+    /// The room of the panel that fills it, together with the panels that follow that one.
     filled: Option<Rect>,
-    /// What the panels after that one have taken in this pass, and what they took in the last.
+    /// The height of the panels that follow, in this pass and in the last.
     following: f32,
     reserved: f32,
 }
@@ -116,7 +116,7 @@ fn top_down(rect: Rect) -> UiBuilder {
     UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min))
 }
 
-/// Whether `offer` is the rest of a scroll area, which may be nothing but can be exceeded.
+/// Whether `available` is the rest of a scroll area, which may be empty but can be exceeded.
 fn can_scroll_on(ui: &Ui, offer: Rect) -> bool {
     let around =
         ui.stack().iter().find(|it| it.is_panel_ui() || it.kind() == Some(UiKind::ScrollArea));
@@ -125,7 +125,7 @@ fn can_scroll_on(ui: &Ui, offer: Rect) -> bool {
     })
 }
 
-/// A top or bottom panel grows with its content, as far as the `Ui` around it reaches.
+/// The height that the panels share. A top or bottom panel can grow as far as the `Ui` around it.
 fn shared_height(ui: &Ui) -> f32 {
     let is_bar = |kind| matches!(kind, Some(UiKind::TopPanel | UiKind::BottomPanel));
     let bar = ui.stack().iter().find(|it| is_bar(it.kind()));

@@ -1,4 +1,4 @@
-//! The one place that decides whose a key or a dropped file is, and where a lost focus goes.
+//! Decides whether a key or a dropped file is ours or the host's, and where a lost focus goes.
 
 use egui::{Context, DroppedFileHandle, Id, LayerId, Order, Pos2, Rect, Ui};
 
@@ -11,7 +11,7 @@ const POINTER_WAIT: f64 = 0.2;
 pub(super) struct Router {
     /// The `Ui`s of the view's panels, each with the pass in which it was last drawn.
     scopes: Vec<(Id, u64)>,
-    /// The places on screen of those that were enabled.
+    /// Where the enabled ones among them are on screen.
     areas: Vec<(LayerId, Rect, u64)>,
     /// The user has turned to the host since they last worked in the view.
     is_left: bool,
@@ -26,7 +26,7 @@ pub(super) struct Router {
     undecided: Option<(Vec<DroppedFileHandle>, f64)>,
     /// The host has been asked for files, which it hands over as a drop.
     pub awaits_files: bool,
-    /// The view shares its window with the host, whose the keys are until the user turns to it.
+    /// The view shares its window with the host, which has the keys until the user turns to the view.
     pub is_guest: bool,
 }
 

@@ -38,7 +38,7 @@ pub struct View {
 }
 
 impl Default for View {
-    /// A view whose widget ids differ from those of every other that this program makes so.
+    /// A view whose widget ids differ from those of every other default view in this program.
     fn default() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         Self::new(MADE.fetch_add(1, Ordering::Relaxed))

@@ -30,9 +30,9 @@ pub(crate) struct WorktreesView(Option<Choosing>);
 
 #[derive(Default)]
 struct Choosing {
-    /// What was selected when it opened.
+    /// The session that was selected when the dialog opened.
     session: Option<SessionId>,
-    /// It narrows the list, and names a new worktree.
+    /// The search text, which also names a new worktree.
     text: String,
     list: ChoiceList,
     creating: Option<Ticket>,
@@ -89,7 +89,7 @@ impl WorktreesView {
 }
 
 impl Choosing {
-    /// Returns whether it is done.
+    /// Returns whether the dialog is done.
     fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) -> bool {
         if let Some(outcome) = self.creating.as_ref().and_then(Ticket::take) {
             self.creating = None;
@@ -200,7 +200,7 @@ impl Choosing {
         false
     }
 
-    /// Returns whether that was possible.
+    /// Starts the new session in this worktree, or moves the selected one. Returns whether it could.
     fn choose(&self, state: &mut State, worktree: &Worktree) -> bool {
         // The project may be a folder inside its own worktree.
         let project = state.connection().server().map(|server| server.directory.clone());

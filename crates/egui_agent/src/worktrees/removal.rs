@@ -17,17 +17,17 @@ use crate::base::{
     wording::{explain, explain_error},
 };
 
-/// Of each kind. The rest is counted.
+/// How many lost things of each kind are named. The rest are only counted.
 const NAMED: usize = 50;
 
 pub(super) struct Removal {
     worktree: Worktree,
-    /// The reads under way, and what those that are over have found.
+    /// The reads that are under way, and what the finished ones have found.
     looking: Vec<Ticket>,
     found: Findings,
-    /// What the user sees.
+    /// The findings that the dialog shows.
     shown: Option<Findings>,
-    /// The user has agreed to that, so the worktree goes if another look finds the same.
+    /// The user has agreed to those, so the worktree is removed if a second check finds the same.
     is_agreed: bool,
     /// The server has refused to remove it without force.
     is_refused: bool,
@@ -38,7 +38,7 @@ pub(super) struct Removal {
 #[derive(Default, PartialEq)]
 struct Findings {
     loss: WorktreeLoss,
-    /// Those that are running in it.
+    /// The commands that are running in the worktree.
     commands: BTreeSet<String>,
     is_incomplete: bool,
 }
@@ -57,7 +57,7 @@ impl Removal {
         }
     }
 
-    /// Returns whether it is over.
+    /// Returns whether the dialog is done.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
         self.take_findings(cx.state);
         if self.is_gone() {
@@ -161,7 +161,7 @@ impl Removal {
 
         match outcome {
             Ok(_) => return true,
-            // It has work that the look has missed, so the user is asked again.
+            // The server has found work that our check missed, so the user is asked again.
             Err(error) if error.kind == ErrorKind::Conflict && !self.has_work() => {
                 self.is_refused = true
             }
@@ -175,7 +175,7 @@ fn holds(state: &State, worktree: &Worktree, directory: &str) -> bool {
     state.sessions().worktree_of(directory).is_some_and(|it| it.directory == worktree.directory)
 }
 
-/// A server lists running commands by the folder of their session.
+/// Starts the reads that find what would be lost. Running commands are listed by session folder.
 fn look(state: &mut State, worktree: &Worktree) -> Vec<Ticket> {
     let folders = state.sessions().iter().map(|session| &session.directory);
     let folders = folders.filter(|folder| holds(state, worktree, folder));

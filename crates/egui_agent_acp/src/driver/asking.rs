@@ -22,7 +22,7 @@ pub(super) struct OpenAsk {
 }
 
 impl Driver {
-    /// The session, if somebody can answer in it.
+    /// The session with this id of the agent's, if the user can answer a request in it.
     fn asking_session(&self, agent_id: &str) -> Option<SessionId> {
         let id = self.by_agent_id.get(agent_id)?;
         self.sessions
@@ -57,9 +57,9 @@ impl Driver {
         };
         let mut permission = asks::permission(card, &asked.options);
         let tool = card.certain_host_tool().and_then(|name| self.tools.get(name));
-        // The state asks by itself when such a call arrives, unless the tool needs no consent. An
-        // agent's own request takes the place of that if it shows the arguments, since the call
-        // could time out while the user thinks.
+        // The state asks the user when the call of a host's tool arrives, unless the tool is
+        // read-only. If the agent's own request shows the arguments, we use that instead, since the
+        // call could time out while the user thinks.
         if tool.is_some_and(|tool| tool.is_read_only || card.input().is_null())
             && let Some(once) = asks::chosen(&permission, &Decision::Once)
         {

@@ -22,7 +22,7 @@ pub(super) enum Link {
     #[default]
     Detached,
     Attaching(Vec<Waiter>),
-    /// With this revision of the host's tools.
+    /// The agent has the session open, with this revision of the host's tools.
     Attached(u64),
 }
 
@@ -49,7 +49,7 @@ impl Driver {
             link => matches!(link, Link::Attached(_)),
         };
         if let Link::Attaching(waiters) = &mut session.link {
-            // The tools may change again before it is done.
+            // Check again once it is attached, since the tools may change in the meantime.
             let id = id.clone();
             return waiters.push(Box::new(move |driver, outcome| match outcome {
                 Ok(()) => driver.attach(&id, then),
@@ -74,7 +74,7 @@ impl Driver {
         }
     }
 
-    /// Gives a session a new address for the host's tools, or else fails its attaching.
+    /// Gives a session a new address for the host's tools. If that fails, so does its attaching.
     fn name_at_port(&mut self, id: &SessionId) -> Option<(Vec<McpServer>, u64)> {
         let number = self.new_number();
         self.session(id).ok()?.number = number;
@@ -108,7 +108,7 @@ impl Driver {
         });
     }
 
-    /// Agents store a session only some way into its first turn, so a crash can take it away.
+    /// Makes a session anew that the agent has lost. Agents store one only during its first turn.
     fn start_over(&mut self, id: SessionId) {
         let Some((servers, revision)) = self.name_at_port(&id) else { return };
         let request = NewSessionRequest::new(&self.directory).mcp_servers(servers);
@@ -144,7 +144,7 @@ impl Driver {
         session.is_whole = true;
         if had_gaps || added > 0 {
             session.history = History::at_rest(lines);
-            // The state has read the queue already, or even the messages.
+            // The state has already read the queue or the messages, so make it read them again.
             if had_gaps || session.has_warned {
                 self.tell(Event::Unreadable);
             }
@@ -155,7 +155,7 @@ impl Driver {
         Ok(())
     }
 
-    /// A new process may start a session in another mode than the pickers show.
+    /// Sets the user's choices again, since a new process may start a session in another mode.
     fn restore_settings(&mut self, id: SessionId, settings: Settings, revision: u64) {
         let Ok(session) = self.session(&id) else { return };
         let wanted = session.summary.settings.clone();
@@ -189,7 +189,7 @@ impl Driver {
         }
     }
 
-    /// Changes what a session is known to be set to.
+    /// Updates our copy of a session's settings.
     pub(super) fn take_settings(&mut self, id: &SessionId, change: impl FnOnce(&mut Settings)) {
         let Some(session) = self.sessions.get_mut(id) else { return };
         change(&mut session.settings);
@@ -206,7 +206,7 @@ impl Driver {
         }
     }
 
-    /// Not every agent sends an update for a change that it was asked for.
+    /// Changes a setting at the agent and in our copy, since not every agent reports the change.
     fn change(
         &mut self,
         id: SessionId,

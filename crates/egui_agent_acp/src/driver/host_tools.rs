@@ -24,7 +24,7 @@ const SETTLING: Duration = Duration::from_millis(400);
 pub(super) struct HostTools {
     all: Vec<ToolSpec>,
     pub revision: u64,
-    /// A prompt waits until then, so that the model has them.
+    /// A prompt waits until this time, so that the model has the new tools.
     pub usable_at: Timestamp,
     open: Vec<OpenCall>,
 }
@@ -44,7 +44,7 @@ impl HostTools {
 }
 
 impl Driver {
-    /// Mistral Vibe calls servers over HTTP without saying that it can.
+    /// Whether the agent can call an MCP server over HTTP. Mistral Vibe can, but does not say so.
     pub(super) fn can_call_tools(&self) -> bool {
         self.agent.agent_capabilities.mcp_capabilities.http || self.is_agent("mistral-vibe")
     }
@@ -58,7 +58,7 @@ impl Driver {
         Ok(())
     }
 
-    /// What to give the session with this number, and the revision of the tools.
+    /// The MCP servers to give the session with this number, and the revision of the tools.
     pub(super) fn tool_servers(&mut self, number: u64) -> Result<(Vec<McpServer>, u64), Error> {
         let mut servers = Vec::new();
         if !self.tools.all.is_empty() {
@@ -146,8 +146,8 @@ impl Driver {
         self.note(&call.session, Entry::HostAnswered { id: id.to_string(), answer });
     }
 
-    /// An agent may give a call up without a word to the server: it hangs up, or ends the call's
-    /// card. The model then takes the call for failed, so it must not run any more.
+    /// Cancels the calls that the agent has given up without telling us, by hanging up or by ending
+    /// the call's card. The model thinks that such a call has failed, so it must not run any more.
     pub(super) fn cancel_abandoned_host_calls(&mut self) {
         let is_abandoned = |call: &&OpenCall| {
             let history = self.sessions.get(&call.session).map(|session| &session.history);

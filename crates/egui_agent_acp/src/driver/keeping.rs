@@ -21,15 +21,15 @@ use crate::{
 const WRITE_AGAIN_AFTER: Duration = Duration::from_secs(2);
 /// A session stays open this long after its last use, since a title or a prompt may follow.
 const LINGERING: Duration = Duration::from_secs(2);
-/// No more than these linger, so that a search through many holds few.
+/// At most this many unused sessions stay open, so that a search does not hold them all.
 const MOST_LINGERING: usize = 4;
 
-/// The last journal that was read without being taken, for its next page.
+/// The last journal that was read without locking it, kept for its next page.
 pub(super) struct Glimpse {
     session: SessionId,
     length: u64,
     history: History,
-    /// It is sound, and has no turn that was cut off.
+    /// It is not damaged, and has no turn that was cut off.
     is_sound: bool,
 }
 
@@ -85,7 +85,7 @@ impl Driver {
         Ok(&self.glimpse(id)?.history)
     }
 
-    /// Whether a reader needs nothing of the agent, since the journal has every turn.
+    /// Whether the journal has every turn, so that reading needs no replay from the agent.
     pub(super) fn can_do_with_journal(&mut self, id: &SessionId) -> Result<bool, Error> {
         if self.is_shown(id) || self.session(id)?.journal.is_some() {
             return Ok(false);
@@ -224,7 +224,7 @@ impl Driver {
         }
     }
 
-    /// The agent goes first, since some refuse a session that another of their processes has open.
+    /// Closes the session at the agent first, since some refuse one that another process has open.
     fn close(&mut self, id: SessionId) {
         let can = &self.agent.agent_capabilities;
         let can_open = can.load_session || can.session_capabilities.resume.is_some();

@@ -34,7 +34,7 @@ impl Phase {
 }
 
 impl Driver {
-    /// An agent that runs is kept, and with it the runs that are under way.
+    /// Starts the agent, unless it is running already. Its runs then go on.
     pub(super) fn connect(&mut self, id: RequestId) {
         self.close_stream();
         self.stream = Some(id);
@@ -57,7 +57,7 @@ impl Driver {
                 "auth": { "terminal": true },
                 "elicitation": { "form": {} },
                 "session": { "configOptions": { "boolean": {} }, "notices": {}, "compaction": {} },
-                // Only then does Claude tell a command's output as it comes, and its exit.
+                // Without this, Claude reports neither a command's live output nor its exit code.
                 "_meta": { "terminal_output_delta": true },
             },
         });
@@ -76,7 +76,7 @@ impl Driver {
         });
     }
 
-    /// Signing in can open a browser and change the agent's configuration, so the user decides.
+    /// Signs in only if the user has chosen to, since that can open a browser and change configuration.
     fn sign_in_if_asked(&mut self) {
         let Some(method) = self.sign_in.take() else { return self.make_probe() };
         self.call("authenticate", json!({ "methodId": method }), |driver, answer| match answer {
@@ -88,7 +88,7 @@ impl Driver {
         });
     }
 
-    /// Only a session shows whether a sign-in is needed, and which models and modes there are.
+    /// Makes a throw-away session, since only that shows the models, the modes and any need to sign in.
     fn make_probe(&mut self) {
         self.make_session(
             "session/new",
@@ -102,7 +102,7 @@ impl Driver {
                 driver.at(driver.now + WAIT_FOR_COMMANDS, Self::drop_probe);
                 driver.offer = Offer::default();
                 (driver.offer.agent, driver.offer.defaults) = (driver.agent_name(), settings);
-                // The state asks for the session that it showed last as soon as it is connected.
+                // List first, since the state asks for its last session as soon as it is connected.
                 driver.refresh_list(None, HashSet::new(), |driver, _| {
                     if driver.phase != Phase::Down {
                         driver.phase = Phase::Up;
@@ -160,7 +160,7 @@ impl Driver {
         server
     }
 
-    /// Whether the agent's own name for itself has this in it.
+    /// Whether the name that the agent gives itself contains `name`.
     pub(super) fn is_agent(&self, name: &str) -> bool {
         self.agent.agent_info.as_ref().is_some_and(|info| info.name.contains(name))
     }

@@ -36,7 +36,7 @@ type Task = Box<dyn FnOnce(&mut Driver)>;
 pub(crate) enum Input {
     Start(RequestId, Box<Request>),
     Cancel(RequestId),
-    /// `life` counts the agent's processes.
+    /// A message from the agent. `life` tells its present process from earlier ones.
     Message {
         life: u64,
         message: Value,
@@ -57,7 +57,7 @@ pub(crate) enum Input {
     Quit,
 }
 
-/// What the driver needs done that would make it wait.
+/// Everything that can block, so that the driver itself never waits.
 pub(crate) trait Surroundings {
     fn start(&mut self, life: u64) -> Result<(), Error>;
     fn write(&mut self, message: &Value);
@@ -65,7 +65,8 @@ pub(crate) trait Surroundings {
     fn end(&mut self) -> String;
     /// The agent's command with more arguments, for the user to run.
     fn command_line(&self, more: &[String]) -> String;
-    /// The address that a session's number is added to, and the secret header.
+    /// Opens the port for the host's tools. Returns its address without a session's number, and its
+    /// secret.
     fn serve_tools(&mut self) -> Result<(String, String), Error>;
     fn find_files(&mut self, id: RequestId, query: String, limit: usize);
 }
@@ -77,7 +78,7 @@ pub(crate) struct Driver {
     known: Option<&'static KnownAgent>,
     now: Timestamp,
     out: Vec<Incoming>,
-    /// Events that wait for the stream, since no read would bring what they say.
+    /// Events that wait until the stream is open, since no read could bring them later.
     untold: Vec<Event>,
     stream: Option<RequestId>,
     phase: Phase,
@@ -93,7 +94,7 @@ pub(crate) struct Driver {
     by_agent_id: HashMap<String, SessionId>,
     /// The sessions whose journals this client has.
     held: Vec<SessionId>,
-    /// The sessions on screen. Until the state has told them, all count.
+    /// The sessions on screen. Until the state has named them, all count as shown.
     shown: Option<Vec<SessionId>>,
     glimpse: Option<Glimpse>,
     timers: Vec<(Timestamp, Task)>,

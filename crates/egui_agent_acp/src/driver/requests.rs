@@ -41,7 +41,7 @@ impl Driver {
         }
     }
 
-    /// Returns the reply, unless it has handed `later` on.
+    /// Returns the reply, or `None` if it will be given through `later`.
     fn serve(&mut self, later: Later, request: Request) -> Result<Option<Reply>, Error> {
         match request {
             Request::Sessions { .. } => self.list(later),
@@ -159,7 +159,8 @@ impl Driver {
         let stands_alone = self.can_do_with_journal(&id)?;
         let opened = (!stands_alone).then(|| self.open(&id).map(|session| session.needs_replay()));
         let needs_replay = match opened.transpose() {
-            // A search need not wait for the window that has it.
+            // A search reads the journal as it is, and does not wait for the window that has the
+            // session.
             Err(error)
                 if error.kind == ErrorKind::InUse
                     && !self.is_shown(&id)

@@ -1,4 +1,4 @@
-//! JSON-RPC with the agent. Each side numbers its own requests, so only an answer's id is ours.
+//! JSON-RPC with the agent. Each side numbers its own requests, so the same id can occur on both.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ type Continuation = Box<dyn FnOnce(&mut Driver, Result<Value, Error>)>;
 #[derive(Default)]
 pub(super) struct Calls {
     count: u64,
-    /// Each with the agent's id for the session that it names.
+    /// Our open requests, each with the agent's id for the session that it is about.
     open: BTreeMap<u64, (Value, Continuation)>,
 }
 

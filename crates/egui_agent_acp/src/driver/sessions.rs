@@ -27,21 +27,21 @@ const SLACK: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub(super) struct Session {
     pub summary: Summary,
-    /// Once it is open, this client alone may change the session.
+    /// The locked journal. While this client has it, no other may change the session.
     pub journal: Option<Journal>,
     pub history: History,
     /// The history has the turns that ran in other programs.
     pub is_whole: bool,
-    /// The history says why it may lack those.
+    /// The history has a note which says why it may lack such turns.
     pub has_warned: bool,
     /// What the agent replays while it loads the session.
     pub replay: Option<Replay>,
     pub link: Link,
     pub settings: Settings,
-    /// What names it at the port for the host's tools.
+    /// The number that names the session at the port for the host's tools.
     pub number: u64,
     pub run: Option<Run>,
-    /// Waiting prompts run, and are not paused.
+    /// Whether waiting prompts run. If not, the queue is paused.
     pub is_awake: bool,
     pub is_steer_under_way: bool,
     pub asks: Vec<OpenAsk>,
@@ -55,7 +55,7 @@ pub(super) struct Session {
     pub close_at: Option<Timestamp>,
     /// A background command has ended, and the agent may yet act on that.
     pub may_work_until: Timestamp,
-    /// Its last change by the agent's list, where merely opening it may count as one.
+    /// When it last changed, according to the agent's list. Merely opening it may count as a change.
     pub listed: Option<Timestamp>,
 }
 
@@ -76,7 +76,7 @@ impl Session {
         !self.is_whole && !self.has_warned
     }
 
-    /// Lets the journal stand alone, if it has anything.
+    /// Goes on with the journal alone after a failed replay. An empty journal passes the error on.
     pub fn do_without_replay(&mut self, error: Error) -> Result<(), Error> {
         if error.ended.is_some() || self.history.conversation.transcript().is_empty() {
             return Err(error);
@@ -95,7 +95,7 @@ pub(super) fn not_found(what: &dyn Display) -> Error {
 
 impl Driver {
     pub(super) fn session(&mut self, id: &SessionId) -> Result<&mut Session, Error> {
-        // Only its id leads to a journal that has lost its summary and does not name its session.
+        // A journal that has lost its summary and its first line can be found only by this id.
         if !self.sessions.contains_key(id) {
             self.read_summary(id);
         }
@@ -220,7 +220,7 @@ impl Driver {
         Ok(())
     }
 
-    /// The protocol has no archive, so this is known only here.
+    /// Archives a session in its summary alone, since the protocol has no archive.
     pub(super) fn archive(&mut self, id: &SessionId, is_archived: bool) -> Result<(), Error> {
         let summary = Summary { is_archived, ..self.open(id)?.summary.clone() };
         self.folder.save(&summary)?;
@@ -268,7 +268,7 @@ impl Driver {
                 (session.number, session.link) = (number, Link::Attached(revision));
                 session.summary.proposed_id = proposed_id;
                 driver.take_settings(&id, |own| *own = settings);
-                // A session that no restart would find must not get a prompt.
+                // Fail if it cannot be saved, since a restart would lose the session with its prompts.
                 driver.save(&id).inspect_err(|_| {
                     driver.discard(id.as_str());
                     _ = driver.forget(&id);

@@ -172,7 +172,7 @@ impl Driver {
         let mut blocks =
             content::blocks(prompt, &self.agent.agent_capabilities.prompt_capabilities)?;
         let session = self.session(id)?;
-        // They would become a command's arguments.
+        // Send no instructions with a `/` command, which would take them for its arguments.
         if session.instructions != session.given_instructions && !prompt.text.starts_with('/') {
             session.given_instructions.clone_from(&session.instructions);
             blocks.push(content::instructions(&session.instructions));
@@ -248,7 +248,7 @@ impl Driver {
         let mut taken = session.history.steering.clone();
         taken.truncate(taken.len().saturating_sub(usize::from(session.is_steer_under_way)));
         for message in taken {
-            // The journal says already that it has left.
+            // The steer is in the journal already, so this entry need not wait for the disk.
             self.note(id, self.delivery(id, message));
         }
     }
@@ -315,7 +315,7 @@ impl Driver {
         }
     }
 
-    /// Only a turn that comes to its end lets the queue go on.
+    /// Ends the turn. A failure pauses the queue. A stop has paused it already, when it was asked for.
     pub(super) fn end_turn(&mut self, id: &SessionId, end: TurnEnd) {
         self.show_steers(id);
         let now = self.now;
@@ -332,7 +332,7 @@ impl Driver {
             self.note(id, Entry::Ended(end));
             _ = self.save(id);
         } else {
-            // No prompt has left, so the history has nothing to end.
+            // The turn failed before its prompt left, so the history has no turn to end.
             self.tell_of(id, SessionEvent::RunEnded(run_end(&end.how), None));
         }
         self.advance(id);
@@ -353,8 +353,8 @@ impl Driver {
     }
 }
 
-/// Counts that do not overlap. Agents differ in whether the input includes the cache, and the
-/// output the reasoning.
+/// Token counts that do not overlap. Agents differ in whether the input includes the cache, and in
+/// whether the output includes the reasoning.
 fn counts(usage: &Usage) -> [u64; 5] {
     let [reasoning, read, written] =
         [usage.thought_tokens, usage.cached_read_tokens, usage.cached_write_tokens]

@@ -9,11 +9,11 @@ use egui_agent_state::{backend::SessionEvent, model::SessionId};
 use super::{Driver, turns::Run};
 use crate::journal::{Ending, Entry, TurnEnd};
 
-/// A remark outside a run has no end, so a silence this long is taken for one.
+/// Text outside a run has no end mark, so it counts as complete after this much silence.
 const QUIET_AFTER: Duration = Duration::from_secs(1);
-/// The same for a run with no open call.
+/// A run with no open call counts as complete after this much silence.
 const DONE_AFTER: Duration = Duration::from_secs(5);
-/// How long a model may be silent. Claude marks the end of its runs, so it gets this long.
+/// Claude marks the end of its runs, so its model may be silent for this long.
 pub(super) const THINKING_TIME: Duration = Duration::from_secs(120);
 
 impl Driver {
@@ -72,7 +72,7 @@ impl Driver {
         }
     }
 
-    /// Claude tells its cost, and whose work that was, only at the end of the work.
+    /// Ends Claude's own run when it reports the cost, which it does only at the end of the work.
     pub(super) fn end_at_mark(&mut self, id: &SessionId, usage: &UsageUpdate) {
         let has_origin = usage.meta.as_ref().is_some_and(|it| it.contains_key("_claude/origin"));
         if has_origin || self.marks_ends() && usage.cost.is_some() {

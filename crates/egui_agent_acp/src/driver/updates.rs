@@ -41,7 +41,7 @@ impl Driver {
             driver.take_settings(id, |settings| settings.set(|it| it.role == Role::Mode, mode));
         };
         let Ok(session) = self.session(id) else { return };
-        // The answer to loading has the settings that count.
+        // During a load, settings are taken from the load's answer and not from replayed updates.
         let is_loading = session.replay.is_some();
         match (&update, sign(&update, self.now)) {
             (SessionUpdate::CurrentModeUpdate(_) | SessionUpdate::ConfigOptionUpdate(_), _)
@@ -125,7 +125,7 @@ impl Driver {
             command.description.clone_from(&given.description);
             command
         };
-        // OpenCode ends the turn of any other at once, and then works on it in silence.
+        // OpenCode ends the turn of any command but `/compact` at once, and then runs it in silence.
         let is_reported = |it: &Command| !self.is_agent("OpenCode") || it.name == "compact";
         let (commands, unseen) = given.iter().map(command).partition(is_reported);
         self.offer.unseen_commands = unseen;

@@ -32,7 +32,7 @@ impl History {
         self.cards.values().filter(is_it).any(|card| card.status() == acp::ToolCallStatus::Failed)
     }
 
-    /// Waiting for the user is not part of a call's duration, nor of those that wait behind it.
+    /// Restarts the durations of the call that waited for the user, and of the calls behind it.
     pub(super) fn restart_clocks(&mut self, asked: Option<&str>) {
         let has_waited = |(key, card): &(&String, &Card)| {
             let is_idle = card.status() == acp::ToolCallStatus::Pending && card.host.is_none()
@@ -181,7 +181,7 @@ impl History {
         }
     }
 
-    /// Notes that the calls of this turn are being stopped, whatever the agent will call that.
+    /// Marks this turn's calls as stopped, however the agent will report their end.
     pub(super) fn stop_calls(&mut self) {
         for card in self.cards.values_mut().filter(|it| it.is_open() && !it.is_left_running) {
             card.ending.get_or_insert_with(RunError::stop);
@@ -208,7 +208,7 @@ impl History {
             open.push(key.clone());
         }
         open.iter().for_each(|key| self.show(key));
-        // Updates to the last turn's calls still come, and to a stopped command's at any time.
+        // Keep the cards that can still get updates: the last turn's, and those of stopped commands.
         let turn = self.turn;
         self.cards.retain(|_, it| {
             it.turn == turn || it.is_open() && !is_agent_gone && it.can_outlast_turn()
@@ -227,7 +227,7 @@ impl History {
                 self.emit(SessionEvent::Step(step.clone(), StepEvent::Tool(id.clone(), event)));
             }
         } else if call.status >= ToolStatus::Completed {
-            // No event changes a call that has ended.
+            // Events cannot change a call that has ended, so replace it in its message.
             let mut call = call;
             (call.name, call.started, call.completed) =
                 (stored.name.clone(), stored.started, stored.completed);

@@ -108,7 +108,7 @@ impl Card {
         self.meta["claudeCode"].is_object()
     }
 
-    /// Claude's monitors and workflows do, as commands do.
+    /// Whether the call may go on after its turn, as commands and Claude's monitors and workflows do.
     pub(super) fn can_outlast_turn(&self) -> bool {
         self.purpose().kind == ToolKind::Shell
             || self.is_claudes() && self.call.status == ToolCallStatus::InProgress
@@ -119,15 +119,14 @@ impl Card {
         self.raw_input()["plan"].as_str().filter(|_| self.call.kind == acp::ToolKind::SwitchMode)
     }
 
-    /// Its content with all that it would change, if it shows less. The files must be as yet
-    /// unchanged.
+    /// The content with the whole change, if it shows only a part. Call it before the files change.
     pub fn whole_change(&self, directory: &str) -> Option<Vec<ToolCallContent>> {
         let is_everywhere =
             ["replace_all", "replaceAll"].iter().any(|key| self.raw_input()[key] == true);
         whole_change(&self.call.content, is_everywhere, directory)
     }
 
-    /// The host's tool that it calls, by marks that only the agent itself can set.
+    /// The host's tool that it calls, judged only by marks that the agent itself sets.
     pub fn certain_host_tool(&self) -> Option<&str> {
         let (gemini, input) = (&self.meta["gemini-cli"]["mcp"], self.raw_input());
         if gemini["server_name"] == HOST_SERVER {
@@ -201,7 +200,7 @@ impl Card {
         {
             purpose.title = std::mem::take(&mut purpose.subject);
         }
-        // Of a command or a search, the location is only the folder.
+        // For a command or a search, the location is just its folder and names no file.
         if !matches!(kind, ToolKind::Shell | ToolKind::Grep) {
             purpose.locations =
                 call.locations.iter().map(|it| it.path.to_string_lossy().into()).collect();
@@ -256,7 +255,7 @@ impl Card {
                 .filter(|_| self.call.kind == acp::ToolKind::Read)
                 .unwrap_or_default()
                 .into(),
-            // Before it runs, its text explains the request.
+            // Until the call runs, its text explains the request and is not output.
             if self.call.status == ToolCallStatus::Pending { String::new() } else { self.text() },
             raw["error"]["message"].as_str().or(raw.as_str()).unwrap_or_default().into(),
         ];
@@ -308,7 +307,7 @@ impl Card {
             (Some(HostAnswer::Denied(feedback)), _) => Some(RunError::denial(feedback)),
             _ if ending.as_ref().is_some_and(RunError::is_denial) => ending,
             _ if has_exited => None,
-            // Gemini CLI calls a command completed that it has ended.
+            // Gemini CLI reports a command that it has killed as completed.
             (_, ToolCallStatus::Completed) => {
                 ending.filter(|_| call.purpose.kind == ToolKind::Shell || self.host.is_some())
             }

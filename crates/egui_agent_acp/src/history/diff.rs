@@ -10,8 +10,8 @@ use similar::{ChangeTag, TextDiff};
 const OFFSET: &str = "egui_agent/offset";
 const LARGEST_FILE: u64 = 16 << 20;
 
-/// Some agents send the whole file and some a piece of it, so only the file tells the lines'
-/// numbers, and only now.
+/// Notes where in its file each diff begins. Some agents send only a piece of the file, so the line
+/// numbers must be read from the file now, before it changes again.
 pub(crate) fn locate(content: &mut [ToolCallContent], directory: &str) {
     for content in content {
         let ToolCallContent::Diff(diff) = content else { continue };
@@ -62,7 +62,7 @@ pub(super) fn whole_change(
     (whole != content).then_some(whole)
 }
 
-/// Its lines have no numbers unless those are known.
+/// A diff as a patch, with line numbers only if [`locate`] has found them.
 pub(super) fn file_diff(diff: &Diff, path: &Path) -> FileDiff {
     let meta = |key: &str| diff.meta.as_ref()?.get(key);
     let mut file = FileDiff::new(path.to_string_lossy(), "");

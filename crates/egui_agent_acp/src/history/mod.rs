@@ -36,9 +36,9 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct History {
     pub conversation: Conversation,
-    /// What has yet to be reported.
+    /// The events that the state has not been told yet.
     pub events: Vec<SessionEvent>,
-    /// The prompts that were offered to the running turn, and are neither delivered nor returned.
+    /// The steers that were sent into the running turn, and are neither delivered nor returned.
     pub steering: Vec<MessageId>,
     pub is_running: bool,
     /// The agent's id for the session, as the journal has it.
@@ -51,13 +51,13 @@ pub(crate) struct History {
     mode: String,
     model: Option<ModelRef>,
     step: Option<OpenStep>,
-    /// By the agent's id.
+    /// The tool calls, by the agent's id.
     cards: HashMap<String, Card>,
     plan: Vec<Todo>,
-    /// The summary so far of the last one, while it runs.
+    /// The summary so far of a compaction that is running.
     compaction: Option<String>,
     last_compaction: String,
-    /// Why the turn has failed, if the agent will not end it that way.
+    /// Why the turn has failed, if the agent is going to report it as a success.
     pub failure: Option<String>,
 }
 

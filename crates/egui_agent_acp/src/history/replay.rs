@@ -21,7 +21,7 @@ pub(crate) struct Replay(Vec<Turn>);
 
 #[derive(Default)]
 struct Turn {
-    /// With the agent's id for it. What precedes the first prompt has none.
+    /// The prompt, with the agent's id for it. `None` for what precedes the first prompt.
     prompt: Option<(Prompt, Option<String>)>,
     updates: Vec<SessionUpdate>,
     was_stopped: bool,
@@ -141,7 +141,7 @@ impl Replay {
                 {
                     continue;
                 }
-                // A prompt that still waits has run, if the journal may have lost just that.
+                // If the journal lost the line that delivered a prompt, the replay shows that it ran.
                 let is_it = |(id, text): &mut (MessageId, String)| {
                     *text == texts[number] && merged.iter().any(|(_, it)| it.prompt() == Some(id))
                 };
@@ -161,7 +161,7 @@ impl Replay {
 }
 
 impl Turn {
-    /// Its prompt is not queued again if one with this id waits.
+    /// The turn as entries of a journal. Its prompt is not queued again if one with this id waits.
     fn entries(self, id: MessageId) -> impl Iterator<Item = Entry> {
         let how = if self.was_stopped { Ending::Stopped } else { Ending::Done };
         let end = if self.prompt.is_some() { Entry::Ended(how.into()) } else { Entry::Quiet };
@@ -176,7 +176,7 @@ impl Turn {
 }
 
 impl Recorded {
-    /// Gives its prompt, which is among the `earlier` lines, the text that was lost.
+    /// Restores the lost text of the turn's prompt, which is among the `earlier` lines.
     fn name(&self, mut found: Prompt, earlier: &mut [Line]) {
         let own = self.lines.first().and_then(|(_, delivered)| delivered.prompt());
         found.text.truncate(found.text.trim_end().len());
@@ -186,7 +186,7 @@ impl Recorded {
         }
     }
 
-    /// Takes the agent's version of what it said and did, if that has what was lost here.
+    /// Takes the agent's version of the turn, if that has what the journal lost.
     fn fill_gaps(&mut self, theirs: Vec<SessionUpdate>) {
         if !self.lines.iter().any(is_gap) {
             return;
@@ -229,7 +229,7 @@ fn extent<'a>(updates: impl Iterator<Item = &'a SessionUpdate> + Clone) -> (usiz
     (answer(updates).len(), begun.intersection(&ended).count())
 }
 
-/// The prompts that wait, and did so where lines are lost.
+/// The prompts that still wait and were queued before lost lines, so that they may have run.
 fn waiting_before_gap(journal: &[Line]) -> Vec<(MessageId, String)> {
     let (mut waiting, last_gap) = (Vec::new(), journal.iter().rposition(is_gap));
     for (place, (_, entry)) in journal.iter().enumerate() {

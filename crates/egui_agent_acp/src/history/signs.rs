@@ -1,4 +1,4 @@
-//! What agents say about themselves in places that the protocol meant for something else.
+//! Recognises retries, failures and bookkeeping that agents send as if they were ordinary text.
 
 use std::time::Duration;
 
@@ -48,7 +48,7 @@ fn in_meta(meta: &Meta, now: Timestamp) -> Option<Sign<'_>> {
     }
 }
 
-/// Gemini CLI thinks `[Retry 1/10] CAUSE. Retrying in 6s...`.
+/// Gemini CLI reports a retry as a thought: `[Retry 1/10] CAUSE. Retrying in 6s...`.
 fn in_thought(chunk: &ContentChunk, now: Timestamp) -> Option<Sign<'_>> {
     let text = content::text(&chunk.content)?;
     if text.starts_with("_[Stream interrupted.") {

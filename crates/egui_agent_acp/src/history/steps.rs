@@ -14,7 +14,7 @@ pub(super) struct OpenStep {
     /// The last text while it streams, with the agent's id for it.
     streaming: Option<(String, Option<String>)>,
     has_calls: bool,
-    /// The model is being asked again, and whether the agent will then repeat its text.
+    /// Set while the model is asked again: whether the agent will then repeat its text.
     retry: Option<bool>,
     attempts: u32,
 }
@@ -51,7 +51,7 @@ impl History {
         })
     }
 
-    /// After a retry the agent sends its text from the start, and takes nothing back itself.
+    /// Drops the text from before a retry, since the agent sends it again from the start.
     fn resume(&mut self, step: &mut OpenStep) {
         let Some(repeats) = step.retry.take() else { return };
         for index in (0..step.texts.len()).filter(|_| repeats) {

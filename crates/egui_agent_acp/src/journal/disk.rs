@@ -14,7 +14,7 @@ thread_local! {
     pub(crate) static ROOM: std::cell::Cell<usize> = const { std::cell::Cell::new(usize::MAX) };
 }
 
-/// Conversations are for their owner alone.
+/// Options for a file that only its owner can read, since it holds conversations.
 pub(super) fn private() -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
@@ -37,7 +37,7 @@ pub(super) fn drain(bytes: &mut Vec<u8>, mut file: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// No test loses power, and the simulation would spend its time here.
+/// Waits for the disk. Tests skip that, since the simulation would spend its time here.
 pub(super) fn sync(file: &File) -> io::Result<()> {
     if cfg!(test) { Ok(()) } else { file.sync_data() }
 }

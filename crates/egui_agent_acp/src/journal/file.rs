@@ -19,12 +19,12 @@ pub(crate) struct Journal {
     path: PathBuf,
     encoder: Encoder,
     unwritten: Vec<u8>,
-    /// What is unwritten takes the place of all that the file has.
+    /// The unwritten lines replace the whole file, and are not appended to it.
     starts_over: bool,
 }
 
 impl Journal {
-    /// Only one client at a time gets a journal, so only one can send its waiting prompts.
+    /// Locks a journal. Only one client at a time gets it, so only one can send its waiting prompts.
     pub(super) fn take(path: PathBuf) -> Result<Self, Error> {
         let file = disk::private().open(&path).map_err(at(&path))?;
         let stamp =
@@ -55,14 +55,14 @@ impl Journal {
         decode(BufReader::new(written.chain(&self.unwritten[..]))).map_err(at(&self.path))
     }
 
-    /// The line waits in memory if it must.
+    /// Adds a line. If the disk does not take it, it waits in memory.
     pub fn append(&mut self, line: &Line) -> Result<(), Error> {
         let is_behind = self.starts_over || !self.unwritten.is_empty();
         self.encoder.write(line, &mut self.unwritten).map_err(at(&self.path))?;
         if is_behind { Ok(()) } else { self.flush() }
     }
 
-    /// The line is on the disk afterwards, or else nowhere.
+    /// Adds a line and waits for the disk. If that fails, the line is dropped.
     pub fn commit(&mut self, line: &Line) -> Result<(), Error> {
         self.flush()?;
         let length = self.file.seek(SeekFrom::End(0)).map_err(at(&self.path))?;
@@ -92,7 +92,7 @@ impl Journal {
         outcome.and_then(|_| disk::drain(&mut self.unwritten, &self.file)).map_err(at(&self.path))
     }
 
-    /// Keeps the file as it is under another name, since a person may read more in it.
+    /// Keeps the damaged file under another name, since a person may be able to read more in it.
     pub fn set_aside(&self) -> PathBuf {
         let aside = self.path.with_extension("damaged");
         _ = fs::remove_file(&aside);

@@ -27,7 +27,7 @@ impl Folder {
         self.0.join(file_name(session)).with_extension(ending)
     }
 
-    /// Conversations are for their owner alone.
+    /// Makes the folder so that only its owner can read it, since it holds conversations.
     fn create(&self) -> io::Result<()> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
@@ -52,7 +52,8 @@ impl Folder {
             self.create()?;
             let bytes = serde_json::to_vec(summary)?;
             match disk::replace(&path, bytes.clone()) {
-                // The old one's block is still there, and it alone can tell how the turn ended.
+                // A full disk still lets us overwrite the old summary, and nothing else records the
+                // turn's end.
                 Err(error) if is_full(&error) && path.exists() => {
                     let mut file = disk::private().open(&path)?;
                     file.write_all(&bytes).and_then(|()| file.set_len(bytes.len() as u64))
@@ -70,7 +71,7 @@ impl Folder {
         Journal::take(path)
     }
 
-    /// Reads a journal without taking it: its lines, and whether it is sound and that long.
+    /// Reads a journal without locking it. Also says whether it is undamaged and has this `length`.
     pub fn peek(&self, session: &SessionId, length: u64) -> Result<(Vec<Line>, bool), Error> {
         self.refuse_newer(session)?;
         let path = self.path(session.as_str(), "jsonl");
@@ -163,7 +164,7 @@ fn read_summary(path: &Path, id: Option<&str>) -> Option<Summary> {
     Some(summary)
 }
 
-/// Ids and command lines may hold anything.
+/// A safe file name for an id or a command line, which may hold any character.
 fn file_name(text: &str) -> String {
     sha1_smol::Sha1::from(text).digest().to_string()
 }

@@ -18,7 +18,7 @@ fn call_update(entry: &Entry) -> Option<&ToolCallUpdate> {
     if let SessionUpdate::ToolCallUpdate(update) = &**update { Some(update) } else { None }
 }
 
-/// Has the last large update to each call of this turn.
+/// Remembers the last large update to each call of this turn, to write the next as a difference.
 #[derive(Default)]
 pub(super) struct Encoder(HashMap<String, String>);
 
@@ -71,7 +71,7 @@ impl Decoder {
         }
         if let Some(update) = call_update(&entry).filter(|_| text.len() >= LARGE) {
             let (call, place) = (update.tool_call_id.to_string(), self.lines.len());
-            // What this one replaces would only fill the memory.
+            // Drop the output that this update replaces, which would only fill the memory.
             if let Some((_, earlier)) = self.large.insert(call, (text.into(), place))
                 && let Entry::Update(earlier) = &mut self.lines[earlier].1
                 && let SessionUpdate::ToolCallUpdate(earlier) = &mut **earlier

@@ -40,7 +40,7 @@ pub(crate) type Line = (Timestamp, Entry);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Entry {
-    /// Whose journal this is, should its summary be lost.
+    /// Names the journal's session, in case its summary is lost.
     Named {
         id: String,
         agent_id: String,
@@ -62,17 +62,17 @@ pub(crate) enum Entry {
         mode: String,
         model: Option<ModelRef>,
     },
-    /// The prompt is offered to the running turn. Unless it is returned, it counts as delivered.
+    /// The prompt was sent into the running turn. Unless it is returned, it counts as delivered.
     Steering(MessageId),
     Returned(MessageId),
     /// The agent has begun a turn by itself.
     Unasked,
     Update(Box<SessionUpdate>),
-    /// An update to the call with this id, as it is in the file.
+    /// An update to the call with this id, stored as its difference to the update before.
     Spliced(String, splice::Splice),
     /// The agent asks its model again, for this reason.
     Retrying(String),
-    /// The wait for the user is over for the call with this id, or with none for a form's.
+    /// The user has answered the request for the call with this id, or with `None` a form.
     Waited(Option<String>),
     /// The user refused the call with this id.
     Denied(String),
@@ -167,16 +167,16 @@ pub(crate) struct Summary {
     pub settings: BTreeMap<String, String>,
     /// The journal's size in bytes. A smaller one has lost something.
     pub length: u64,
-    /// The last prompts that left the queue, and whether for the agent. If the journal loses
-    /// that, they still do not run again.
+    /// The last prompts that left the queue, and whether each was delivered. This keeps them from
+    /// running again if the journal loses those lines.
     pub left_queue: Vec<(MessageId, bool)>,
-    /// How the turn of the last of those ended.
+    /// How the turn of the last delivered prompt ended.
     pub turn_end: Option<(Timestamp, Ending)>,
-    /// When the agent was last known to have no more than the journal and `other_turns`.
+    /// When the agent's copy was last known to hold no more than the journal and `other_turns`.
     pub compared: Option<Timestamp>,
     /// How many turns ran in other programs, which only the agent has.
     pub other_turns: usize,
-    /// It was put together from remains.
+    /// It was rebuilt from a damaged file or from the journal.
     #[serde(skip)]
     pub is_damaged: bool,
 }
@@ -187,7 +187,8 @@ impl Summary {
         Self { version: VERSION, id, agent_id, created: now, updated: now, ..Self::default() }
     }
 
-    /// Notes what becomes of prompts. Returns whether one has left the queue.
+    /// Records an entry that delivers or cancels a prompt, or ends its turn. Returns whether one
+    /// left the queue.
     pub fn witness(&mut self, (at, entry): &Line, is_in_turn: bool) -> bool {
         match entry {
             Entry::Delivered { .. } => self.turn_end = None,
@@ -202,7 +203,7 @@ impl Summary {
         true
     }
 
-    /// Takes in what the journal knows and this has lost or never heard.
+    /// Takes over from the journal whatever this summary lacks.
     pub fn catch_up(&mut self, lines: &[Line]) {
         for (at, entry) in lines {
             match entry {

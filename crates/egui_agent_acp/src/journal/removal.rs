@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A backend that was just dropped closes its journals on its own thread.
+/// How long to wait for a backend that was just dropped to close its journals.
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Returns how many sessions stay because a client has them open.
@@ -28,7 +28,7 @@ pub(crate) fn remove_all(root: &Path) -> io::Result<usize> {
                 in_use += 1;
             }
         }
-        // These fail unless they are empty.
+        // Removing a folder fails unless it is empty, so other files are safe.
         _ = fs::remove_dir(folder);
     }
     _ = fs::remove_dir(root);

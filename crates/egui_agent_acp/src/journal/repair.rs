@@ -1,5 +1,5 @@
-//! Makes a journal tell a whole story again after damage or a crash. A prompt that may have run
-//! never waits again. What was said comes back later, from the agent's replay.
+//! Makes a journal consistent again after damage or a crash. A prompt that may have run is never
+//! queued again. Lost replies come back later, from the agent's replay.
 
 use std::collections::{HashMap, HashSet};
 
@@ -94,7 +94,7 @@ pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) ->
             false => {}
         }
     }
-    // A summary of an earlier release has witnessed nothing, and knows only the last end of all.
+    // A summary of an earlier release lists no prompts, and has only the end of the last turn.
     let known = if summary.left_queue.is_empty() { &summary.ended } else { &summary.turn_end };
     if let Some((at, how)) = known.clone()
         && it.running_since.is_some_and(|since| at > since)
@@ -123,8 +123,8 @@ fn delivered(id: MessageId) -> Entry {
 }
 
 impl Repaired {
-    /// The prompt that must have started a turn: one that the summary knows to have left, else
-    /// the one whose turn it was.
+    /// The prompt that must have started a turn: one that the summary lists as delivered, or else
+    /// the one that was next in the queue.
     fn next_prompt(
         &self,
         summary: &Summary,

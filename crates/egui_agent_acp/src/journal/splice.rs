@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// This many equal bytes begin a stretch that is taken over.
+/// A stretch is copied from the old text only if it begins with this many equal bytes.
 const ANCHOR: usize = 24;
 
 /// The length of the old text, and the new one as pieces: some text of its own, then the start
@@ -28,7 +28,7 @@ impl Splice {
         Self(old.len(), pieces)
     }
 
-    /// `None` if `old` is not what it was made from.
+    /// Rebuilds the new text. `None` if `old` is not the text that this was made from.
     pub fn apply(&self, old: &str) -> Option<String> {
         let mut new = (old.len() == self.0).then(String::new)?;
         for (text, start, length) in &self.1 {

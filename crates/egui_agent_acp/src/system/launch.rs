@@ -30,7 +30,7 @@ impl Launch {
         KnownAgent::named(&self.agent)
     }
 
-    /// What the agent's sessions are kept under.
+    /// The name under which the agent's sessions are kept.
     pub fn identity(&self) -> &str {
         self.known().map_or(&self.agent, |known| known.name)
     }

@@ -1,4 +1,4 @@
-//! All that waits: the agent's process, the port for the host's tools, and searching for files.
+//! All that can block: the agent's process, the port for the host's tools, and searching for files.
 
 pub(crate) mod environment;
 mod files;

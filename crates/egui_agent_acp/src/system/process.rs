@@ -19,7 +19,7 @@ use crate::driver::Input;
 
 const LONGEST_LINE: u64 = 256 << 20;
 const KEPT_ERROR_BYTES: usize = 4096;
-/// A child of the agent can keep the pipes open after the agent itself has gone.
+/// How long to read on after the agent has ended, since its children can keep the pipes open.
 const DRAINING: Duration = Duration::from_millis(500);
 
 pub(super) struct Process {
@@ -36,7 +36,7 @@ impl Process {
         let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let (lines, unwritten) = channel::<String>();
         let error_output = Arc::default();
-        // Never used to send: the last reader that drops it tells that all output is in.
+        // Nothing is sent on this channel. It closes when the last reader is done with its pipe.
         let (reading, drained) = channel::<()>();
 
         spawn(move || _ = unwritten.iter().try_for_each(|line| stdin.write_all(line.as_bytes())))?;
@@ -48,10 +48,11 @@ impl Process {
         let sender = inputs.clone();
         spawn(move || {
             let kind = read_messages(stdout, life, &sender);
-            // Any other cause must be told before the exit that follows from it.
+            // For any other cause, keep `reading`, so that it is reported before the exit that follows.
             if kind == ErrorKind::Exited {
                 drop(reading);
-                // Its exit code is about to be known, unless it lives on without an output.
+                // Let the exit code be reported first. Only an agent that closed its output
+                // outlasts this.
                 thread::sleep(4 * DRAINING);
             }
             _ = sender.send(Input::Ended { life, kind, exit: None });
@@ -73,7 +74,7 @@ impl Process {
         String::from_utf8_lossy(&strip_ansi_escapes::strip(tail.make_contiguous())).trim().into()
     }
 
-    /// Returns once it has gone.
+    /// Blocks until the process has ended.
     pub fn wait(mut self) {
         self.end();
         self.family.wait();
@@ -90,7 +91,7 @@ fn report_exit(mut child: Child, drained: &Receiver<()>, life: u64, inputs: &Sen
     _ = inputs.send(Input::Ended { life, kind: ErrorKind::Exited, exit });
 }
 
-/// Returns why there are no more.
+/// Passes the agent's messages on until they end, and returns why they did.
 fn read_messages(stdout: impl Read, life: u64, inputs: &Sender<Input>) -> ErrorKind {
     let mut reader = BufReader::with_capacity(1 << 16, stdout);
     loop {

@@ -21,7 +21,7 @@ use crate::driver::Input;
 const LARGEST_BODY: usize = 64 << 20;
 
 pub(super) struct ToolServer {
-    /// A session's number goes after it.
+    /// The server's address, to which a session's number is appended.
     pub url: String,
     /// The secret header that each request must have.
     pub authorization: String,
@@ -80,7 +80,7 @@ async fn answer(session: u64, request: Request, secret: String, inputs: Sender<I
     let Ok(message) = serde_json::from_slice(&body) else {
         return StatusCode::BAD_REQUEST.into_response();
     };
-    // It is dropped last, so the driver finds the channel closed.
+    // Declared before the channel and so dropped after it, so that the driver finds it closed.
     let driver = HangUp(inputs);
     let (reply, replied) = oneshot::channel();
     _ = driver.0.send(Input::Tool { session, message, reply });

@@ -30,7 +30,7 @@ pub(crate) async fn prepare(
     Ok(prepared)
 }
 
-/// A side question is only text, so its files are written out below it.
+/// Writes a side question's files out below its text, since it cannot have attachments.
 pub(crate) async fn inline(
     http: &Http,
     session: &SessionId,

@@ -10,7 +10,7 @@ use image::{
 
 /// OpenCode shrinks an image until neither side is longer than this.
 const LONGEST_SIDE: u32 = 2000;
-/// Pieces share this much, so that no line of text is cut in both.
+/// Pieces overlap by this many pixels, so that each line of text is whole in one of them.
 const OVERLAP: u32 = 80;
 const MOST_PIECES: u32 = 20;
 const MOST_PIXELS: u64 = 64_000_000;

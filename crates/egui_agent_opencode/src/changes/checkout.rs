@@ -97,7 +97,7 @@ async fn offer(
     Ok((names, usual))
 }
 
-/// OpenCode finds no changes in a folder without git, nor in one whose plugins are still starting.
+/// Asks for a folder's version control, twice if need be: there is none while its plugins start.
 async fn version_control(http: &Http, folder: &str) -> Result<Value, Error> {
     let folder = [(LOCATION, folder)];
     let read = async || Ok::<_, Error>(http.get(&["vcs"], &folder).await?.json()?["data"].clone());
@@ -130,7 +130,7 @@ async fn tracked_patches(
     shell::run(server, root, git::diff(base.as_ref(), context)).await
 }
 
-/// The server gives no more lines once its answer is large, however small the later files are.
+/// Fills in the lines that the server left out, as it does for all files once its answer is large.
 async fn add_lines(
     http: &Http,
     root: &str,

@@ -1,4 +1,4 @@
-//! The files that differ: in a session by its record, and in a checkout by git.
+//! Finds changed files: a session's from its history, and a checkout's from git.
 
 mod checkout;
 mod session;

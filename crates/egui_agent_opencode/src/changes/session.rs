@@ -1,5 +1,5 @@
-//! What a session's runs have changed: by the server's comparisons where they tell, and else by
-//! what the tools report.
+//! What a session's runs have changed. It comes from the server's snapshots where those tell, and
+//! otherwise from what the tools report.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -29,7 +29,7 @@ pub(super) async fn turn(
     record.read_back_to(&server.http, &[message.to_string()]).await?;
     let end = record.runs().next().map_or(0, |run| run.entries.end);
     record.place(message.as_str())?;
-    // A command of an earlier run may still have been at work, so no change is ruled out.
+    // A command of an earlier run may still have been running, so count every change.
     record.entries.iter_mut().for_each(|entry| entry.work.is_opaque = true);
     read(server, record, end, context).await
 }
@@ -93,7 +93,7 @@ async fn read(
     Ok(files.into_iter().filter_map(|(file, pieces)| join(record.name(&file), pieces)).collect())
 }
 
-/// The stretches of runs between which nothing has changed, so that each takes one comparison.
+/// Joins runs between which nothing changed into spans, so that each span takes one comparison.
 fn spans(record: &Record, end: usize) -> Vec<Span> {
     let (mut spans, mut last_snapshot) = (Vec::<Span>::new(), None);
     for run in record.runs().take_while(|run| run.entries.start < end) {
@@ -139,7 +139,7 @@ fn pieces(
         let index = spans.iter().position(|span| span.steps.contains(&at));
         let span = index.and_then(|it| Some((&spans[it].steps, compared[it].as_ref()?)));
         let mut changed: BTreeSet<_> = step.work.edits.iter().map(|(file, _)| file).collect();
-        // What changed while only tools ran that name their files is somebody else's work.
+        // If a step's tools name all their files, any other change during it is somebody else's.
         if step.work.is_opaque && step.kind == Kind::Step {
             changed.extend(step.files());
             let all = span.filter(|_| step.compared.is_none());
@@ -161,7 +161,7 @@ fn pieces(
                     _ if overshoots => {}
                     Some(diff) if patch::lacks_lines(diff) && is_all_told() => {}
                     Some(diff) => told = vec![(index, diff.clone())],
-                    // It was changed back.
+                    // The file was changed and then changed back.
                     None if step.has_changed(file) && changes().count() > 1 => continue,
                     None => {}
                 }

@@ -33,7 +33,7 @@ impl Results {
         }
     }
 
-    /// Gives a card that has ended its answer: the oldest to its like that no other card has.
+    /// Gives an ended card its result: the oldest unclaimed one with the same tool and arguments.
     /// Returns whether there was one.
     pub(crate) fn claim(&self, session: &str, card: &mut ToolCall) -> bool {
         let fits = |it: &Answered| {

@@ -26,7 +26,7 @@ use crate::{
     platform, wire,
 };
 
-/// A prompt waits for the socket, which a proxy may leave hanging.
+/// How long the socket may take to open. A prompt waits for it, and a proxy may leave it hanging.
 const OPENING_MILLIS: u32 = 10_000;
 /// OpenCode gives the model new tools 100 ms after it has listed them, and does not say when.
 const SETTLING_MILLIS: u32 = 400;
@@ -47,7 +47,7 @@ pub(super) struct Socket {
     unlisted: Vec<Outlet>,
     /// Offers that are done once their list has settled, and OpenCode has answered a ping.
     listed: Vec<Outlet>,
-    /// Each with OpenCode's id for it.
+    /// The open calls, each with OpenCode's id for it.
     open: HashMap<HostCallId, (Value, HostCall)>,
 }
 
@@ -180,7 +180,7 @@ impl Socket {
     }
 }
 
-/// A browser cannot send the password with a WebSocket, so that takes a ticket.
+/// Opens the socket with a ticket, since a browser cannot send the password with a WebSocket.
 async fn open(http: &Http, group: &str, directory: &str) -> Result<WebSocket, Error> {
     let query = [("name", group), (LOCATION, directory)];
     let ticket = http.ticket(&["experimental", "client-mcp", "token"], &query).await?;

@@ -12,8 +12,8 @@ use url::Url;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const UPLOAD_PIECE: usize = 64 << 10;
 
-/// OpenCode closes idle connections after five seconds. A write that met that closing would be
-/// left unconfirmed, so ours go first.
+/// OpenCode closes idle connections after five seconds. A write at that moment would end
+/// unconfirmed, so we close ours sooner.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
@@ -111,7 +111,7 @@ pub(crate) fn random() -> u32 {
     RandomState::new().hash_one(0) as u32
 }
 
-/// Tells this program of this user on this machine from others, in every run.
+/// An id for this program, user and machine that stays the same in every run.
 pub(crate) fn installation() -> Option<String> {
     let (home, program) = (std::env::home_dir()?, std::env::current_exe().ok()?);
     let made = home.metadata().and_then(|it| it.created()).ok();
@@ -123,7 +123,7 @@ pub(crate) fn installation() -> Option<String> {
 /// It is held until it is dropped or the program ends.
 pub(crate) type Lock = std::fs::File;
 
-/// Takes a lock that all programs of this machine share, unless one has it.
+/// Takes a lock that all programs of this machine share, unless another holds it.
 pub(crate) async fn try_lock(name: &str) -> Option<Lock> {
     let path = std::env::temp_dir().join(format!("{name}.lock"));
     let file = Lock::create_new(&path).or_else(|_| Lock::open(&path)).ok()?;

@@ -30,7 +30,7 @@ pub(crate) fn client(_url: &Url) -> Result<reqwest::Client, Box<dyn std::error::
     Ok(reqwest::Client::builder().build()?)
 }
 
-/// `fetch` takes the body whole, and tells nothing about its way.
+/// `fetch` takes the body whole, and reports no progress.
 pub(crate) fn upload(request: RequestBuilder, body: String, moved: impl Fn()) -> RequestBuilder {
     moved();
     request.body(body)
@@ -41,7 +41,7 @@ pub(crate) fn is_unreachable(_error: &reqwest::Error, reads: bool) -> bool {
     reads
 }
 
-/// A CORS refusal fails like a dead server, but lets a request through whose answer is not read.
+/// Tells a CORS refusal from a dead server: only the first lets a `no-cors` request through.
 pub(crate) async fn explain_unreachable(url: &Url, _error: Error) -> Error {
     // A worker has `fetch` and `origin` as a window does.
     let scope: Window = js_sys::global().unchecked_into();
@@ -72,7 +72,7 @@ pub(crate) fn random() -> u32 {
     (js_sys::Math::random() * f64::from(u32::MAX)) as u32
 }
 
-/// Tells this site in this browser from others, in every visit.
+/// An id for this site and browser that stays the same in every visit.
 pub(crate) fn installation() -> Option<String> {
     const KEY: &str = "egui_agent installation";
     let storage = web_sys::window()?.local_storage().ok()??;

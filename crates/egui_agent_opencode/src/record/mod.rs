@@ -29,7 +29,7 @@ use crate::{
 const MESSAGES_PER_PAGE: usize = 200;
 pub(crate) const PARALLEL_READS: usize = 4;
 
-/// By their absolute paths.
+/// The diffs of files, by their absolute paths.
 pub(crate) type Diffs = BTreeMap<String, FileDiff>;
 
 pub(crate) struct Record {
@@ -50,13 +50,13 @@ pub(crate) enum Kind {
     Step,
     RunEnd,
     Move,
-    /// One that the user ran.
+    /// A shell command that the user ran.
     Command,
     #[default]
     Other,
 }
 
-/// What matters here of one message.
+/// What one message says about files.
 #[derive(Default)]
 pub(crate) struct Entry {
     pub id: String,
@@ -107,7 +107,7 @@ impl Entry {
 }
 
 impl Record {
-    /// Without any entries.
+    /// A record of the session that has no messages yet.
     pub async fn of(http: &Http, session: &SessionId) -> Result<Self, Error> {
         let info = http.get(&["session", session.as_str()], &[]).await?;
         let info = info.data(|data| Some(data.clone()))?;
@@ -123,7 +123,7 @@ impl Record {
         })
     }
 
-    /// Reads back until the runs of these messages are whole; without any, all of the history.
+    /// Reads back to the start of the runs of these messages. With none given, it reads all history.
     pub async fn read_back_to(&mut self, http: &Http, messages: &[String]) -> Result<(), Error> {
         let mut missing: BTreeSet<_> = messages.iter().collect();
         let (mut entries, mut folder) = (Vec::new(), self.folder.clone());
@@ -156,7 +156,7 @@ impl Record {
         Ok(())
     }
 
-    /// Adds what subagents did in these entries, and what commands did unseen.
+    /// Adds to these messages what their subagents did, and what commands did that no snapshot saw.
     pub async fn complete(&mut self, server: &Server, range: Range<usize>) -> Result<(), Error> {
         let entries = self.entries.get_mut(range).unwrap_or_default();
         let mut taken = BTreeSet::new();
@@ -189,7 +189,7 @@ impl Record {
         place.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no message {id}")))
     }
 
-    /// How many entries no staged revert hides.
+    /// The number of messages that are not hidden by a staged revert.
     pub fn shown(&self) -> usize {
         self.hidden_from.as_ref().map_or(self.entries.len(), |id| self.place(id).unwrap_or(0))
     }
@@ -215,7 +215,8 @@ impl Record {
         })
     }
 
-    /// `None` if the server does not have the two snapshots. Without `context`, files are whole.
+    /// Compares the snapshots of a span; `None` if the server lacks them. Without `context`, files
+    /// are whole.
     pub async fn compare(
         &self,
         http: &Http,
@@ -238,7 +239,7 @@ impl Record {
 
 pub(crate) struct Run {
     pub entries: Range<usize>,
-    /// The server compares only from a prompt on, and as far as it has snapshots.
+    /// The part of the run that the server can compare: from a prompt on, as far as it has snapshots.
     pub compared: Option<Span>,
 }
 

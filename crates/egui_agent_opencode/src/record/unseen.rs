@@ -15,11 +15,11 @@ use crate::{
 
 /// A snapshot leaves out untracked files that are larger.
 const LARGEST_NEW_FILE: u64 = 2 << 20;
-/// Each costs a request.
+/// At most this many files are checked, since each costs a request.
 const MOST_SUSPECTS: usize = 200;
 
-/// For steps in one folder. It adds the unseen files that were last written while a command ran,
-/// and drops the writes of what a file held already.
+/// Adds the unseen files that were last written while a command ran, and drops the writes that
+/// changed nothing. All steps must be in one folder.
 pub(super) async fn complete(server: &Server, entries: &mut [Entry]) -> Result<(), Error> {
     let is_in_doubt = |step: &&Entry| {
         let is_missed = |(file, edit): &(String, Edit)| overwrites(edit) && !step.has_changed(file);
@@ -95,7 +95,7 @@ pub(super) async fn complete(server: &Server, entries: &mut [Entry]) -> Result<(
 }
 
 struct Suspect {
-    /// From the root, and absolutely.
+    /// The path from the checkout's root. `file` is the absolute one.
     path: String,
     file: String,
     /// No snapshot sees it, whatever its size.

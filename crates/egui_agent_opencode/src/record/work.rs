@@ -10,17 +10,17 @@ use crate::{patch, paths};
 
 #[derive(Default)]
 pub(crate) struct Work {
-    /// By file, in order.
+    /// Each edit with its file, in order.
     pub edits: Vec<(String, Edit)>,
     /// When each command ran, in milliseconds of the server's clock.
     pub commands: Vec<RangeInclusive<u64>>,
-    /// The names of the host's tools.
+    /// The names of the host's tools that were called.
     pub host_calls: BTreeSet<String>,
     /// The agent may have changed files that no tool names.
     pub is_opaque: bool,
     /// Some of it runs in the background, and so during later steps.
     pub(super) goes_on: bool,
-    /// Those whose work is not in here yet, and when they did it.
+    /// The subagents whose work has not been added yet, and when they worked.
     pub(super) subagents: Vec<(SessionId, RangeInclusive<u64>)>,
 }
 
@@ -30,7 +30,7 @@ pub(crate) enum Edit {
         content: String,
         creates: bool,
     },
-    /// No tool tells the lines.
+    /// The file changed, but no tool reports the lines.
     Untold(FileStatus),
 }
 

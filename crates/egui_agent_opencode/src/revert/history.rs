@@ -15,7 +15,7 @@ use crate::{
     record::{Diffs, Edit, Record},
 };
 
-/// Tools keep it, and leave it out of their patches.
+/// Tools keep a byte order mark in the file, but leave it out of their patches.
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
 /// A run that has changed files.
@@ -27,13 +27,13 @@ pub(super) struct Turn {
 
 #[derive(Clone)]
 pub(super) struct FileHistory {
-    /// What it would be put back to, if that is known.
+    /// What the file would be put back to, if that is known.
     before: Option<Blob>,
-    /// What the session has left it as, if that is known.
+    /// The file as the session has left it, if that is known.
     after: Option<Blob>,
     /// The entries whose work would be taken back.
     steps: Range<usize>,
-    /// The last place up to their start at which its state is known, and that state.
+    /// The last known state of the file before those steps, and the place of its message.
     origin: Option<(usize, Blob)>,
     /// What the snapshots show of edits by others.
     other_edits: OtherEdits,
@@ -64,7 +64,7 @@ pub(super) fn of_files(
     }
     let is_redo = from > record.shown();
     for (file, taken) in &record.staged {
-        // All that the staged revert took comes back first.
+        // A redo first brings back all that the staged revert took.
         if is_redo {
             histories.entry(file.clone()).or_insert_with(|| FileHistory::new(Blob::before(taken)));
         }
@@ -133,7 +133,7 @@ impl FileHistory {
         }
     }
 
-    /// `None` if it is as it would be put back.
+    /// What the revert would do to the file; `None` if it would stay as it is.
     pub fn verdict(&self, record: &Record, file: &str, now: Option<&[u8]>) -> Option<RevertedFile> {
         if self.is_link {
             return Some(self.unread(file));
@@ -154,14 +154,14 @@ impl FileHistory {
         Some(reverted)
     }
 
-    /// The verdict without knowing what it holds now.
+    /// The verdict for a file whose present content could not be read.
     pub fn unread(&self, file: &str) -> RevertedFile {
         let mut reverted = RevertedFile::new(file, OtherEdits::Possible);
         reverted.is_deleted = self.before == Some(Blob::Absent);
         reverted
     }
 
-    /// What there is in the file besides the edits of tools.
+    /// Whether the file has edits that the tools' own do not explain.
     fn unexplained(&self, record: &Record, file: &str, now: Option<&[u8]>) -> OtherEdits {
         let steps = &record.entries[self.steps.clone()];
         let changing = || steps.iter().filter(|step| step.has_changed(file));
@@ -181,7 +181,8 @@ impl FileHistory {
         let origin = self.origin.as_ref().map(|(_, state)| state);
         match take_back(&edits, now) {
             Earlier::State(state) if Some(&state) == origin => OtherEdits::Absent,
-            // A file that was there, too large or ignored, would be deleted.
+            // The file existed but was too large or ignored for the snapshot, so a revert would
+            // delete it.
             Earlier::Overwritten if origin == Some(&Blob::Absent) && !creates(edits[0]) => {
                 OtherEdits::Possible
             }
@@ -194,7 +195,7 @@ impl FileHistory {
     }
 }
 
-/// What taking back edits leads to.
+/// The result of undoing the tools' edits on a file's present text.
 enum Earlier {
     State(Blob),
     /// The agent wrote all of the file.
@@ -249,7 +250,7 @@ fn is_mode(line: &str) -> bool {
     line.starts_with("old mode ")
 }
 
-/// Whether two states that should be the same are known not to be.
+/// Compares two states that should be equal. A known difference means that somebody else edited.
 fn differ(one: Option<&Blob>, other: Option<&Blob>) -> OtherEdits {
     let differ = one.zip(other).is_some_and(|(one, other)| one != other);
     if differ { OtherEdits::Present } else { OtherEdits::Absent }

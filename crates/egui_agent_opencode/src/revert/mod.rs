@@ -160,7 +160,7 @@ async fn read_turns(
     Ok(turns.into_iter().collect())
 }
 
-/// Those of the files that are not already as they would be put back.
+/// The files that the revert would really change.
 async fn compare(
     http: &Http,
     record: &Record,

@@ -31,7 +31,7 @@ pub(crate) fn permission(json: &Value) -> Option<Ask> {
     if let Some(name) = own_name(&permission.action) {
         (permission.kind, permission.action) = (PermissionKind::HostTool, name.to_owned());
     }
-    // Nothing that is being approved may go unshown, whatever its type.
+    // The user must see all that they approve, so an entry of an unknown type shows as JSON.
     let shown = |entry: &Value| Some(entry.owned().unwrap_or_else(|| entry.to_string()));
     permission.resources = json["resources"].each(shown);
     permission.save = json["save"].each(shown);

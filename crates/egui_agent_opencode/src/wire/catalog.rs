@@ -9,7 +9,7 @@ use super::Fields as _;
 
 pub(crate) fn model_ref(json: &Value) -> Option<ModelRef> {
     let mut model = ModelRef::new(json["providerID"].as_str()?, json["id"].as_str()?);
-    // No variant may read back as "default".
+    // The server may report a missing variant as "default".
     model.variant = json["variant"].owned().filter(|variant| variant != "default");
     Some(model)
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::wire::Fields;
 
-/// Gives them the form that ours have.
+/// Turns the web app's comments in a prompt into ours.
 pub(super) fn adopt(prompt: &mut Prompt, json: &Value) {
     let files = json["files"].as_array().map_or(&[][..], Vec::as_slice);
     let mut taken = Vec::new();

@@ -44,7 +44,7 @@ impl Decoder {
         events
     }
 
-    /// `None` unless it needs no call, or this stream has told of its call.
+    /// `None` if the request belongs to a call whose start this stream has missed.
     fn permission(&self, json: &Value) -> Option<SessionEvent> {
         let mut ask = permission(&json["data"])?;
         let source = &json["data"]["source"];

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Fields as _;
 use crate::host_tools::own_name;
 
-/// `listed` is what the script's metadata says that it has called so far.
+/// The host's calls within a script. `listed` is the script's own list of its calls so far.
 pub(super) fn within(script: &ToolCall, listed: &Value) -> Vec<ToolCall> {
     let entries = listed.as_array().map_or(&[][..], Vec::as_slice);
     let failures = entries.iter().filter(|entry| entry["status"] == "error").count();
@@ -18,7 +18,7 @@ pub(super) fn within(script: &ToolCall, listed: &Value) -> Vec<ToolCall> {
         let ended = script.error.clone();
         (call.status, call.error) = match entry["status"].as_str() {
             Some("completed") => (ToolStatus::Completed, None),
-            // What a script threw may be any of its failures, unless it had only one.
+            // The script's error belongs to this call only if no other call has failed.
             Some("error") => {
                 let cause = ended.filter(|it| failures == 1 || !it.is_fault());
                 (ToolStatus::Failed, Some(cause.unwrap_or_else(|| RunError::new("", ""))))

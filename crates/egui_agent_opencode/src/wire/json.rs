@@ -97,7 +97,7 @@ impl Fields for Value {
 
     fn each<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {
         let entries = self.as_array().map_or(&[][..], Vec::as_slice);
-        // Exact room, as most lists have one entry and a history holds many of them.
+        // Allocate exactly, since most lists have one entry and a history holds many lists.
         let mut list = Vec::with_capacity(entries.len());
         list.extend(entries.iter().filter_map(read));
         list

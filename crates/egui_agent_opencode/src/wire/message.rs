@@ -48,14 +48,14 @@ pub(crate) fn known_message(json: &Value) -> Option<Message> {
 
 /// What a note to the agent is about, or the name of a skill that was put into the context.
 pub(super) fn summary(note: &Value) -> Option<String> {
-    // That its tools or instructions have changed is news to the model alone.
+    // A note that its tools or instructions have changed concerns only the model.
     if note["metadata"]["notice"] == "instructions" {
         return None;
     }
     note["description"].owned().or(note["name"].owned()).filter(|text| !text.is_empty())
 }
 
-/// The next run closes a response that a crash left open, without a word about it.
+/// Whether a crash left the response open. The next run closes it without marking that.
 fn was_cut_off(step: &Step) -> bool {
     let is_cut_off = |part: &Part| match part {
         Part::Text(text) | Part::Reasoning(text) => {
@@ -67,7 +67,7 @@ fn was_cut_off(step: &Step) -> bool {
     step.completed.is_some() && step.error.is_none() && step.parts.iter().any(is_cut_off)
 }
 
-/// For a record that is nested too deeply to parse, or has no id.
+/// Keeps what it can of a record that is nested too deeply to parse, or has no id.
 fn salvage(text: &str) -> Message {
     let fields: HashMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
     let field = |name| fields.get(name).and_then(|raw| parse(raw.get())).unwrap_or_default();
@@ -108,7 +108,7 @@ pub(super) fn compaction(json: &Value, summary: &Value) -> Compaction {
     compaction.summary = summary.text();
     compaction.running = json["status"] == "running";
     compaction.error = run_error(&json["error"]).map(|error| match &*error.kind {
-        // A manual one that is stopped has another error; an automatic one has this for both.
+        // A stopped manual compaction has another error. An automatic one has this in both cases.
         "compaction.interrupted" if json["reason"] == "manual" => RunError::interruption(),
         "compaction.interrupted" => RunError::stop(),
         _ => error,
@@ -133,7 +133,7 @@ fn step(json: &Value) -> Option<Step> {
     let open = step.completed.is_none();
     step.parts =
         json["content"].each(|entry| Some(part(entry, open).unwrap_or_else(|| odd(entry))));
-    // After all others, which is where the stream puts them too.
+    // The host's calls go after all other parts, which is where the stream puts them too.
     let entries = json["content"].as_array()?.iter().zip(&step.parts);
     let inner = entries.flat_map(|(entry, part)| match part {
         Part::Tool(call) => host_calls::within(call, &entry["state"]["metadata"]["toolCalls"]),

@@ -77,7 +77,7 @@ impl OpenCalls {
         )
     }
 
-    /// What has become of a script's calls of the host's tools. Each is told whole, since a
+    /// The events for a script's calls of the host's tools. Each carries the whole call, since a
     /// listing has none of them while the script runs.
     fn inner_events(&mut self, script: &ToolCall, data: &Value) -> Vec<StepEvent> {
         let before = self.inner.remove(&script.id).unwrap_or_default();

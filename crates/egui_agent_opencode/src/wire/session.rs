@@ -48,7 +48,7 @@ pub(super) fn outcome(name: &str) -> Option<Outcome> {
     }
 }
 
-/// An error of any shape is still an error.
+/// Reads an error of any shape, so that none passes for a success.
 pub(super) fn run_error(json: &Value) -> Option<RunError> {
     if json.is_null() {
         return None;

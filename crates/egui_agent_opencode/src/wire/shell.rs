@@ -51,7 +51,7 @@ impl Ending {
         Self { cut: Some(Cut::new(0, None)), error: Some(error), ..Self::default() }
     }
 
-    /// For a process that has ended and of which the agent was not told.
+    /// The ending of a process for which the agent got no note.
     pub(crate) fn of_process(info: &Value) -> Self {
         let (mut facts, is_late) = (info.clone(), info["status"] == "timeout");
         if let Some(facts) = facts.as_object_mut() {
@@ -60,7 +60,7 @@ impl Ending {
         Self::read("", &facts)
     }
 
-    /// The process and the end of which a note to the agent tells.
+    /// The process that a note to the agent is about, and how it ended.
     pub(crate) fn of_note(note: &Value) -> Option<(ShellId, Self)> {
         let facts = &note["metadata"];
         let shell = facts["shellID"].id().filter(|_| facts["source"] == "shell")?;
@@ -81,7 +81,7 @@ impl Ending {
         (call.details.exit, call.details.cut) = (self.exit, self.cut);
     }
 
-    /// A message has only the first mebibyte of the output, and does not name a signal.
+    /// Completes a command's message, which has only the first MiB of the output and names no signal.
     pub(crate) fn complete_run(self, run: &mut ShellRun) {
         run.error = self.error;
         let Some(rest) = run.cut.and_then(|cut| cut.bytes) else { return };

@@ -1,4 +1,4 @@
-//! Tool calls. Their results are written for the model; the user gets the facts in them.
+//! Tool calls. Their results are worded for the model, so we pick out the facts for the user.
 
 use egui_agent_state::model::{
     Cut, FileDiff, FileStatus, RunError, Todo, TodoStatus, ToolCall, ToolDetails, ToolStatus,
@@ -64,7 +64,7 @@ pub(super) fn conclude(call: &mut ToolCall, result: &Value) {
 
 const SKILL_END: &str = "\n\nBase directory for this skill: ";
 
-/// There is no result yet, only directions for the model. A subagent's session tells the rest.
+/// Marks a call that goes on in the background. Its text is only directions for the model.
 fn go_to_background(call: &mut ToolCall) {
     (call.output, call.details.background) = (String::new(), true);
     if call.details.shell.is_some() {
@@ -110,7 +110,7 @@ fn line_range(heading: &str) -> Option<(u64, u64)> {
     first.parse().ok().zip(last.parse().ok())
 }
 
-/// What a script threw comes first, and then what it logged.
+/// Splits a failed script's output, which has what it threw and then what it logged.
 fn take_thrown(call: &mut ToolCall) {
     let (thrown, logs) = call.output.split_once("\n\nLogs:\n").unwrap_or((&call.output, ""));
     call.error =

@@ -22,10 +22,10 @@ pub const LAST_MARKER: &str = "HISTORY-END";
 
 /// 2026-09-01 08:00 UTC.
 const START: Timestamp = Timestamp::from_millis(1_788_249_600_000);
-/// A prompt, an answer and the idle message.
+/// The fewest messages of a turn: a prompt, an answer and the idle message.
 const SHORTEST_TURN: usize = 3;
 
-/// Exactly `count` messages, in whole turns from three up. The same arguments give the same ones.
+/// Exactly `count` messages, in whole turns if that is three or more. A seed always gives the same.
 pub fn generate(seed: u64, count: usize) -> Vec<Message> {
     generate_from(START, seed, count)
 }

@@ -108,7 +108,7 @@ impl Server {
         Ok(())
     }
 
-    /// When a run is stopped its forms are cancelled, but its permissions go without a word.
+    /// Ends a request of a stopped run. As in OpenCode, a form gets an event and a permission none.
     pub(super) fn withdraw(&mut self, session: &SessionId, id: &AskId) {
         if self.open_form(session, id).is_ok() {
             self.settle(session, id);

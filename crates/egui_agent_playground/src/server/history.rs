@@ -26,7 +26,7 @@ pub(super) struct Edit {
 }
 
 impl Record {
-    /// A full page has a cursor even if nothing follows; one to a deleted message leads nowhere.
+    /// Reads a page. A full one has a cursor even at the end, and a deleted message's leads nowhere.
     pub(super) fn page(&self, start: &PageStart, limit: usize) -> Result<MessagePage, Error> {
         if !(1..=LONGEST_PAGE).contains(&limit) {
             return Err(Error::new(ErrorKind::Refused, "The limit must be from 1 to 200"));
@@ -182,7 +182,7 @@ impl Server {
         Ok(effect)
     }
 
-    /// Always starts a run, which takes up a parked inbox or else only adds an idle message.
+    /// Takes a staged revert back. That always starts a run, which may only add an idle message.
     pub(super) fn clear_revert(&mut self, session: &SessionId) -> Result<(), Error> {
         self.require_idle(session)?;
         if self.record(session)?.info.revert.take().is_some() {

@@ -15,7 +15,7 @@ type Stream = (ClientId, RequestId);
 
 #[derive(Default)]
 pub(crate) struct HostTools {
-    /// Each with its folder, the newest last.
+    /// The tools that each stream has offered for a folder, the newest last.
     offers: Vec<(Stream, String, Vec<ToolSpec>)>,
     open: BTreeMap<HostCallId, (Stream, SessionId)>,
     /// Who last prompted each session. Its model calls that client's tool if several have one.

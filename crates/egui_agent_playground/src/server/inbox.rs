@@ -11,7 +11,7 @@ use super::{Server, not_found};
 use crate::scripts;
 
 impl Server {
-    /// A repeated id adds nothing.
+    /// Puts an item in the inbox without starting a run. A repeated id adds nothing.
     pub fn park(
         &mut self,
         session: &SessionId,
@@ -55,7 +55,7 @@ impl Server {
         self.park(session, id, Prompt::new(text), delivery).map(|()| self.wake(session))
     }
 
-    /// A command's own agent and model hold from its receipt on, however long it then waits.
+    /// Switches to a command's own agent and model as soon as it arrives, even if it then waits.
     fn switch_for_command(
         &mut self,
         session: &SessionId,
@@ -124,7 +124,7 @@ impl Server {
         }
     }
 
-    /// Moves the first item that is due like this into the history.
+    /// Moves the first item with this delivery into the history.
     pub(super) fn deliver(&mut self, session: &SessionId, due: Delivery) -> Option<InboxItem> {
         let now = self.now();
         let record = self.records.get_mut(session)?;

@@ -61,7 +61,7 @@ impl Tick {
 /// All that is stored about one session.
 struct Record {
     info: Session,
-    /// As a list returns them: without open text, and without details of running tools.
+    /// The messages as a listing returns them: without open text or details of running tools.
     messages: Vec<Message>,
     inbox: Vec<InboxItem>,
     asks: Vec<Ask>,
@@ -85,9 +85,9 @@ pub(crate) struct Server {
     pub project: Project,
     pub project_id: Option<String>,
     pub clock: Tick,
-    /// Plans for whole prompts, which go before keywords.
+    /// Plans for whole prompts. They win over keywords.
     pub rehearsed: BTreeMap<&'static str, Plan>,
-    /// A host's own script, which goes before those.
+    /// A host's own script. It wins over the plans and the keywords.
     pub author: Option<Author>,
     host_tools: host_tools::HostTools,
     records: BTreeMap<SessionId, Record>,
@@ -161,7 +161,7 @@ impl Server {
         self.clock.stamp()
     }
 
-    /// Like a real server's ids, these say nothing about order.
+    /// A new id. Like a real server's, it says nothing about order.
     pub fn new_id<Id: From<String>>(&mut self, prefix: &str) -> Id {
         self.ids_made += 1;
         format!("{prefix}_{:016x}", self.ids_made.wrapping_mul(0x9e37_79b9_7f4a_7c15)).into()

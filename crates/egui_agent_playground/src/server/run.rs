@@ -202,7 +202,7 @@ impl Server {
         self.carry_on(session);
     }
 
-    /// Only a stop parks the inbox; after any other end, what waits gets a run of its own.
+    /// Starts a run for what waits in the inbox. That follows every end but a stop.
     fn carry_on(&mut self, session: &SessionId) {
         if self.records.get(session).is_some_and(|record| !record.inbox.is_empty()) {
             self.wake(session);

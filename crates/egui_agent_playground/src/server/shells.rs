@@ -24,7 +24,7 @@ pub(super) struct Process {
 pub(super) enum Owner {
     Tool,
     User,
-    /// Its message could not be stored, yet it runs.
+    /// The process runs, although its message could not be stored.
     Nobody,
 }
 

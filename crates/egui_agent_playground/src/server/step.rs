@@ -221,7 +221,7 @@ impl Server {
         }
     }
 
-    /// Once output has begun, the step fails and a new one is asked to continue.
+    /// Handles a cut after output has begun: the step fails, and a new one is asked to continue.
     fn connection_cut(&mut self, session: &SessionId) {
         let error = RunError::new("provider.invalid-output", "The stream ended too early");
         self.fail_step(session, error.clone());

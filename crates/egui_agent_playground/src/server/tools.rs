@@ -158,7 +158,7 @@ impl Server {
         self.finish_call(&parent, &call.id, result);
     }
 
-    /// A call that is about to fail keeps the link to its subagent.
+    /// Links a call to its subagent's session, also if the call is about to fail.
     fn name_subagent(&mut self, parent: &SessionId, id: &str, child: &SessionId) {
         let mut details = ToolDetails::default();
         details.session = Some(child.clone());

@@ -1,8 +1,9 @@
 //! Text that runs from right to left.
 //!
-//! egui turns single words round, leaves them in the order in which they were typed, and then has
-//! more glyphs than characters. Here it lays out such text letter by letter and breaks its lines.
-//! Each row's glyphs are then moved to their places, and stay in the order of the text.
+//! egui reverses the letters of each word, but leaves the words in the order of typing, and can
+//! make more glyphs than there are characters. So we have it lay out such text letter by letter and
+//! break the lines, and then move each row's glyphs to their places. Their list keeps the text's
+//! order.
 
 mod joining;
 
@@ -35,7 +36,7 @@ pub(crate) fn begins_right_to_left(text: &str) -> bool {
     !text.is_ascii() && unicode_bidi::get_base_direction(text) == Direction::Rtl
 }
 
-/// For a label that is cut at the end of the room that `ui` has left.
+/// Prepares a one-line label, which is cut where the room in `ui` ends.
 pub(crate) fn line(ui: &Ui, text: impl Into<WidgetText>) -> WidgetText {
     let text = text.into();
     if !has_right_to_left(text.text()) {
@@ -59,7 +60,7 @@ struct Cluster {
     strike: Stroke,
 }
 
-/// Lays out any text.
+/// Lays out text of either direction.
 pub(crate) fn layout(ui: &Ui, job: LayoutJob) -> Arc<Galley> {
     if !has_right_to_left(&job.text) {
         return ui.painter().layout_job(job);
@@ -93,7 +94,7 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
         text.replace_range(bytes.clone(), &job.text[bytes].replace(PLACEHOLDER, "ª"));
     }
     let is_code = |section: &LayoutSection| section.format.font_id.family == FontFamily::Monospace;
-    // Taken before the signs of code count as letters, which keeps them in their order.
+    // Decided before the signs in code are treated as letters, which keeps those in their order.
     let is_one_paragraph = !text.contains('\n') && begins_right_to_left(&text);
     let level = if job.sections.iter().all(is_code) {
         Some(Level::ltr())
@@ -179,7 +180,7 @@ fn letter_by_letter(ui: &Ui, job: &LayoutJob, chars: &[char]) -> (LayoutJob, Vec
     (apart, clusters)
 }
 
-/// Whether it is a mark of the cluster, or a further part of its emoji.
+/// Whether `next` is a mark on the cluster's letter, or a further part of its emoji.
 fn belongs_to(cluster: &[char], next: char) -> bool {
     let is_symbol = |it: char| it >= '\u{2300}' && !it.is_alphabetic();
     let is_flag = |it: char| matches!(it, '\u{1f1e6}'..='\u{1f1ff}');
@@ -190,8 +191,8 @@ fn belongs_to(cluster: &[char], next: char) -> bool {
         || cluster.len() == 1 && is_flag(cluster[0]) && is_flag(next)
 }
 
-/// Leaves a glyph for each character. Returns how many of `clusters` are in the row. `owed`
-/// counts the glyphs of a cluster that egui has broken, which begin the next row.
+/// Moves a row's glyphs into place, leaving one for each character, and returns how many `clusters`
+/// it holds. If a line break splits a cluster, `owed` counts its glyphs in the next row.
 fn reorder(
     row: &mut Row,
     clusters: &[Cluster],

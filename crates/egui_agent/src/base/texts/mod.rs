@@ -134,7 +134,7 @@ impl Texts {
     fn negotiate(&mut self) {
         let known: Vec<_> = self.languages.iter().map(|language| language.id.clone()).collect();
         let best = negotiate_languages(&self.wanted, &known, None, NegotiationStrategy::Filtering);
-        // A message that the first language lacks is shown in English, not in the user's second.
+        // Fall back only to related languages and English, never to the user's second language.
         let related = best.iter().filter(|id| id.language == best[0].language);
         self.chain = related.filter_map(|id| known.iter().position(|it| it == *id)).collect();
         self.chain.push(0);

@@ -81,7 +81,7 @@ impl Target {
     }
 }
 
-/// Holds sending back while it lives.
+/// A file that is being read. Sending waits until this is dropped.
 struct Reader(Target);
 
 impl Reader {

@@ -27,7 +27,7 @@ pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
     let mut reader = target.begin();
     thread::spawn(move || {
         for file in files {
-            // One on disk is measured before it is read. A host's own may be nowhere but in memory.
+            // A file on disk is measured before it is read. One from the host may exist only in memory.
             let path = file.path();
             let data = match path.is_absolute() && path.exists() {
                 true => read(&reader, path),

@@ -20,7 +20,7 @@ pub struct Node {
     /// The folder of its worktree, or its own if that is unknown.
     pub worktree: String,
     pub worktree_name: String,
-    /// Whether that is another than the one that the project was opened in.
+    /// Whether that worktree is not the one in which the project was opened.
     pub is_elsewhere: bool,
 }
 

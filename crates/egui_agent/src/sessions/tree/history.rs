@@ -30,7 +30,7 @@ impl History {
         }
     }
 
-    /// The place of the nearest visit that leads somewhere else.
+    /// The place of the nearest visit to another session that still exists.
     pub fn find(&self, direction: Direction, exists: impl Fn(&SessionId) -> bool) -> Option<usize> {
         let visits = match direction {
             Direction::Backward => &self.behind,

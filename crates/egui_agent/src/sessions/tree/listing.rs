@@ -24,10 +24,10 @@ pub enum Level {
 pub struct Listing {
     pub search: String,
     pub level: Level,
-    /// A worktree's folder.
+    /// Lists only the sessions of the worktree with this folder.
     pub worktree: Option<String>,
     pub sort: Sort,
-    /// Whether it has the archived sessions in place of the others.
+    /// Lists the archived sessions in place of the others.
     pub archived: bool,
     pub pinned: Vec<SessionId>,
     pub calendar: Calendar,
@@ -44,11 +44,11 @@ pub(super) struct Line {
 pub enum Group {
     Pinned,
     Active(Period),
-    /// They are not pinned, in a list that is not sorted by time.
+    /// The sessions that are not pinned, in a list that is not sorted by time.
     Others,
 }
 
-/// What stands at one place in the list.
+/// One row of the list: a heading or a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Heading(Group),

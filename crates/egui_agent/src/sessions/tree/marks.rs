@@ -15,12 +15,12 @@ impl Tree {
         self.marked.len()
     }
 
-    /// What an action on `id` is meant for: all marked sessions if it is one of them.
+    /// The sessions that an action on `id` applies to: all marked ones if `id` is among them.
     pub fn with_marked(&self, id: &SessionId) -> Vec<SessionId> {
         if self.is_marked(id) { self.marked.iter().cloned().collect() } else { vec![id.clone()] }
     }
 
-    /// What an action from the keyboard or a menu is meant for.
+    /// The sessions that an action from the keyboard or a menu applies to.
     pub fn subjects(&self) -> Vec<SessionId> {
         self.marked
             .iter()
@@ -29,7 +29,8 @@ impl Tree {
             .map_or_else(Vec::new, |id| self.with_marked(id))
     }
 
-    /// The first mark takes the selected session along, as that looks chosen already.
+    /// Marks or unmarks a session. The first mark includes the selected one, which already looks
+    /// marked.
     pub fn toggle_mark(&mut self, id: &SessionId) {
         if self.marked.is_empty()
             && let Some(selected) = self.selected_row().and_then(|row| self.row(row))

@@ -40,15 +40,15 @@ pub struct Tree {
     history: History,
     listing: Listing,
     expanded: HashSet<SessionId>,
-    /// Running subsessions that were revealed or folded away, and are left alone until they end.
+    /// Running subsessions that have been unfolded once, so that a fold by the user lasts.
     known_running: HashSet<SessionId>,
     /// The selection whose ancestors have been unfolded.
     revealed: Option<SessionId>,
-    /// The sessions that this round of going to what needs attention has passed.
+    /// The sessions that "Next session needing attention" has visited in this round.
     attended: HashSet<SessionId>,
     /// The sessions that were chosen to be acted on together.
     marked: HashSet<SessionId>,
-    /// The revision of the sessions, and whether they are the archived ones.
+    /// The sessions' revision when the rows were built, and whether those were the archived ones.
     built_from: Option<(u64, bool)>,
     forest: Forest,
     lines: Vec<Line>,
@@ -87,7 +87,7 @@ impl Tree {
     fn relist(&mut self) {
         self.lines = self.listing.lines(&self.forest, &self.expanded);
         self.places = self.listing.places(&self.forest, &self.lines);
-        // Nothing may happen to a session that the user can no longer see.
+        // Unmark hidden sessions, so that no action reaches one that the user cannot see.
         if !self.marked.is_empty() {
             let shown: HashSet<_> =
                 self.lines.iter().map(|line| &self.forest.nodes[line.node].id).collect();
@@ -188,8 +188,8 @@ impl Tree {
         self.relist();
     }
 
-    /// Selects the most urgent session that this round has not passed, whatever is filtered or
-    /// folded. Once it has passed all, a new round begins.
+    /// Selects the most urgent session that this round has not visited, even if it is filtered out
+    /// or folded away. Once all are visited, a new round begins.
     pub fn go_to_attention(&mut self) {
         self.attended.extend(self.history.current().cloned());
         let others = self.forest.nodes.iter().filter(|node| Some(&node.id) != self.selected());

@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
             show_waiting_count(ui, panel, &button);
         }
     } else {
-        // The sidebar has the only other button for this.
+        // Without the sidebar, there would be no button for a new session.
         action_button(ui, panel, Icon::NewSession, Action::NewSession);
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) -> Rect {
     let whole = ui.max_rect();
     let width = (WIDTH * Theme::of(ui).scale).min(whole.width() * 0.85).round();
     let (side, rest) = whole.split_left_right_at_x(whole.left() + width);
-    // What is typed goes to the composer, which the drawer hides.
+    // Typing closes the drawer, since it hides the composer that gets the text.
     let is_writing = is_typing(ui.ctx())
         && panel.view.router.has_keys(ui.ctx())
         && !is_in_field(ui.ctx(), panel)
@@ -74,7 +74,8 @@ fn show_drawer(ui: &Ui, side: Rect, panel: &mut Dispatcher<'_>) {
     let focus = focused_layer(ui.ctx());
     let has_focus = focus == Some(shown.response.layer_id);
     let is_key = |event: &egui::Event| matches!(event, egui::Event::Key { .. });
-    // The arrows select each session that they pass, so with them it closes once the focus leaves.
+    // The arrows select every session on their way, so then the drawer closes only when the focus
+    // leaves.
     let is_browsing = has_focus && ui.input(|input| input.raw.events.iter().any(is_key));
     let has_chosen = panel.view.selected() != selected.as_ref() && !is_browsing;
     let is_left = panel.view.frame.drawer_had_focus && focus == Some(ui.layer_id());
