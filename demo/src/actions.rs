@@ -27,7 +27,7 @@ const ALL: [(&str, DemoAction); 9] = [
 ];
 
 impl DemoAction {
-    pub fn offer_all(client: &mut Client) {
+    pub fn add_all(client: &mut Client) {
         ALL.iter().for_each(|(id, _)| client.add_action(HostAction::palette(*id, *id)));
     }
 

@@ -77,7 +77,7 @@ impl Connection {
     /// Gives a new connection the demo's additions and its unsaved work.
     pub fn equip(&mut self, switcher: &Switcher, saver: &mut Saver) {
         platform::equip(self, switcher.clone());
-        DemoAction::offer_all(&mut self.client);
+        DemoAction::add_all(&mut self.client);
         saver.prepare(self);
     }
 

@@ -31,7 +31,7 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    pub fn offers(&self, value: &str) -> bool {
+    pub fn has_choice(&self, value: &str) -> bool {
         self.option.choices.is_empty() || self.option.choices.iter().any(|it| it.id == value)
     }
 
@@ -160,7 +160,7 @@ fn setting(given: &SessionConfigOption) -> Option<Setting> {
 
 /// The settings and commands that the agent has shown so far. It shows them only for open sessions.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Offer {
+pub(crate) struct KnownSettings {
     pub agent: String,
     /// The settings of a new session, and the options that only later sessions have shown.
     pub defaults: Settings,
@@ -171,14 +171,14 @@ pub(crate) struct Offer {
     pub unseen_commands: Vec<Command>,
 }
 
-impl Offer {
+impl KnownSettings {
     /// Returns whether there was anything new.
     pub fn learn(&mut self, settings: &Settings) -> bool {
         let before = self.clone();
         for setting in settings.0.iter().filter(|it| it.role != Role::Thinking) {
             match self.defaults.0.iter_mut().find(|it| it.option.id == setting.option.id) {
                 Some(known) => {
-                    let new = setting.option.choices.iter().filter(|it| !known.offers(&it.id));
+                    let new = setting.option.choices.iter().filter(|it| !known.has_choice(&it.id));
                     known.option.choices.extend(new.cloned().collect::<Vec<_>>());
                 }
                 None => self.defaults.0.push(setting.clone()),
@@ -188,7 +188,7 @@ impl Offer {
         let usual = self.thinking(model).map(|it| it.default.clone());
         let thinking = settings.get(Role::Thinking).map(|setting| {
             let mut option = setting.option.clone();
-            option.default = usual.filter(|it| setting.offers(it)).unwrap_or(option.default);
+            option.default = usual.filter(|it| setting.has_choice(it)).unwrap_or(option.default);
             option
         });
         self.thinking.insert(model.into(), thinking);

@@ -30,7 +30,7 @@ pub(crate) async fn complete(
     session: &SessionId,
     messages: &mut [Message],
 ) -> Result<(), Error> {
-    let reader = Reader { http, session };
+    let reader = Completer { http, session };
     reader.end_dead_runs(messages).await?;
     reader.end_dead_commands(messages).await?;
     reader.add_endings(messages).await
@@ -67,7 +67,7 @@ pub(crate) async fn end_silent_run(
     Ok(())
 }
 
-struct Reader<'a> {
+struct Completer<'a> {
     http: &'a Http,
     session: &'a SessionId,
 }
@@ -91,7 +91,7 @@ fn background_calls(message: &mut Message) -> impl Iterator<Item = &mut ToolCall
     step.into_iter().flat_map(|step| step.calls_mut()).filter(|call| call.runs_in_background())
 }
 
-impl Reader<'_> {
+impl Completer<'_> {
     async fn end_dead_runs(&self, messages: &mut [Message]) -> Result<(), Error> {
         let is_open = |at: &usize| needs_run(&messages[*at], messages.get(at + 1));
         let open: Vec<_> = (0..messages.len()).filter(is_open).collect();

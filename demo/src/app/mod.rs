@@ -336,7 +336,7 @@ impl Demo {
             self.saver.dismiss_problem();
         }
         #[cfg(not(target_arch = "wasm32"))]
-        self.offer_service(ui);
+        self.show_service_bar(ui);
         let texts = self.connection.client.texts();
         if let Some(hint) = connection_hint(&self.connection)
             && bar(ui, "connection", hint.into(), texts.get("demo-connect-open"))

@@ -123,7 +123,7 @@ impl Demo {
 
     /// Shows the bar that starts the user's service, while that is wanted and does not run.
     #[cfg(not(target_arch = "wasm32"))]
-    pub(super) fn offer_service(&mut self, ui: &mut egui::Ui) {
+    pub(super) fn show_service_bar(&mut self, ui: &mut egui::Ui) {
         use egui_agent::{backend::ErrorKind, state::Link};
 
         let (Connection { target, client, .. }, (starter, wanted)) =

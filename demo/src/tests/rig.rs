@@ -68,7 +68,7 @@ pub fn demo_on(ctx: &Context, folder: &Path, mut client: Client) -> Demo {
         language: Some("en".into()),
     };
     let mut demo = Demo::new(ctx, launch, Storage(folder.into()));
-    DemoAction::offer_all(&mut client);
+    DemoAction::add_all(&mut client);
     demo.connection.client = client;
     demo
 }

@@ -12,7 +12,7 @@ use crate::bars::bar;
 
 thread_local! {
     /// The text for the copy event that we have just caused.
-    static OFFERED: Cell<Option<String>> = const { Cell::new(None) };
+    static TO_COPY: Cell<Option<String>> = const { Cell::new(None) };
     static WAS_REFUSED: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -38,21 +38,21 @@ impl Plugin for PlainCopy {
 }
 
 fn copy(text: String) {
-    OFFERED.set(Some(text));
+    TO_COPY.set(Some(text));
     if let Some(document) = window().document() {
         _ = document.unchecked_into::<HtmlDocument>().exec_command("copy");
     }
-    WAS_REFUSED.set(OFFERED.take().is_some());
+    WAS_REFUSED.set(TO_COPY.take().is_some());
     context().request_repaint();
 }
 
 pub fn answer_copy_events() {
     listen("copy", |event: ClipboardEvent| {
-        let Some(text) = OFFERED.take() else { return };
+        let Some(text) = TO_COPY.take() else { return };
         event.stop_propagation();
         event.prevent_default();
         if event.clipboard_data().is_none_or(|data| data.set_data("text/plain", &text).is_err()) {
-            OFFERED.set(Some(text));
+            TO_COPY.set(Some(text));
         }
     });
 }

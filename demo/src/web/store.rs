@@ -19,7 +19,7 @@ use crate::saved::is_file;
 
 const PREFIX: &str = "egui_agent/";
 
-type Outcome = io::Result<Option<Vec<u8>>>;
+type TaskResult = io::Result<Option<Vec<u8>>>;
 
 pub struct Storage(Rc<Shared>);
 
@@ -32,7 +32,7 @@ struct Shared {
     has_asked_to_persist: Cell<bool>,
 }
 
-type Tasks = Rc<RefCell<HashMap<String, Option<Outcome>>>>;
+type Tasks = Rc<RefCell<HashMap<String, Option<TaskResult>>>>;
 
 impl Shared {
     fn announce(&self) {
@@ -88,12 +88,12 @@ impl Storage {
 
     /// The outcome of the task for this name. The first call starts it, and until it has ended
     /// the answer is `WouldBlock`.
-    fn poll<F: Future<Output = Outcome> + 'static>(
+    fn poll<F: Future<Output = TaskResult> + 'static>(
         &self,
         tasks: &Tasks,
         name: &str,
         start: impl FnOnce(String) -> F,
-    ) -> Outcome {
+    ) -> TaskResult {
         let known = tasks.borrow_mut().remove(name);
         if let Some(Some(outcome)) = known {
             return outcome;
@@ -123,7 +123,7 @@ impl Store for Storage {
             .collect())
     }
 
-    fn read(&mut self, name: &str) -> Outcome {
+    fn read(&mut self, name: &str) -> TaskResult {
         match local(|local| local.get_item(&key(name)))? {
             Some(_) if is_file(name) => self.poll(&self.0.reads, name, database::get),
             text => Ok(text.map(String::into_bytes)),

@@ -22,7 +22,7 @@ type Finish = Box<dyn FnOnce(&Context, Vec<u8>)>;
 /// A task's JSON, and what to do with the answer.
 type Task = (serde_json::Result<String>, Finish);
 
-enum Turn {
+enum WorkerState {
     NotStarted,
     /// The worker is loading. If it never does, code and figures keep showing as their source.
     Loading,
@@ -33,7 +33,7 @@ enum Turn {
 struct Worker {
     name: &'static str,
     next: fn(&Context) -> Option<Task>,
-    turn: RefCell<Turn>,
+    state: RefCell<WorkerState>,
     timer: Cell<i32>,
     give_up: RefCell<Option<Closure<dyn Fn()>>>,
 }
@@ -76,17 +76,17 @@ impl Worker {
         Rc::new(Self {
             name,
             next,
-            turn: Turn::NotStarted.into(),
+            state: WorkerState::NotStarted.into(),
             timer: 0.into(),
             give_up: None.into(),
         })
     }
 
     fn wake(self: &Rc<Self>, ctx: &Context) {
-        match self.turn.replace(Turn::Loading) {
-            Turn::NotStarted => _ = self.start(),
-            Turn::Idle(program) => self.send_next(ctx, program),
-            busy => _ = self.turn.replace(busy),
+        match self.state.replace(WorkerState::Loading) {
+            WorkerState::NotStarted => _ = self.start(),
+            WorkerState::Idle(program) => self.send_next(ctx, program),
+            busy => _ = self.state.replace(busy),
         }
     }
 
@@ -119,7 +119,9 @@ impl Worker {
     /// Ends the running task with this answer, and returns whether there was one.
     fn finish(&self, answer: impl FnOnce() -> Vec<u8>) -> bool {
         super::window().clear_timeout_with_handle(self.timer.get());
-        let Turn::Working(finish) = self.turn.replace(Turn::Loading) else { return false };
+        let WorkerState::Working(finish) = self.state.replace(WorkerState::Loading) else {
+            return false;
+        };
         finish(&super::context(), answer());
         super::context().request_repaint();
         true
@@ -135,10 +137,10 @@ impl Worker {
                     PATIENCE.as_millis() as i32,
                 );
                 self.timer.set(timer.unwrap_or(0));
-                Turn::Working(finish)
+                WorkerState::Working(finish)
             }
-            _ => Turn::Idle(program),
+            _ => WorkerState::Idle(program),
         };
-        self.turn.replace(turn);
+        self.state.replace(turn);
     }
 }

@@ -16,7 +16,7 @@ use crate::{
 
 /// How far the user has come through one form.
 #[derive(Clone, Default)]
-struct Progress {
+struct FormState {
     /// Problems are pointed out only after an attempt to submit.
     is_attempted: bool,
     /// The fields that the user has seen to their end. Submit appears once all are here.
@@ -35,7 +35,7 @@ pub(super) fn show(
 ) -> Option<Answer> {
     let (theme, mark) = (Theme::of(ui), texts.decimal_mark());
     let id = ui.make_persistent_id("progress");
-    let mut progress: Progress = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let mut progress: FormState = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let (go_to, mut is_entered) = (progress.go_to.take(), false);
     scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;

@@ -25,21 +25,21 @@ const GRID: f32 = 24.0;
 
 /// One stroke of an icon, relative to the centre of the grid.
 #[derive(Default)]
-struct Line {
+struct Polyline {
     points: Vec<Vec2>,
     closed: bool,
 }
 
-static LINES: LazyLock<Vec<Vec<Line>>> =
+static LINES: LazyLock<Vec<Vec<Polyline>>> =
     LazyLock::new(|| Icon::PATHS.iter().map(|path| flatten(path)).collect());
 
-fn flatten(path: &str) -> Vec<Line> {
+fn flatten(path: &str) -> Vec<Polyline> {
     let centred = |point: Point| vec2(point.x as f32, point.y as f32) - Vec2::splat(GRID / 2.0);
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines: Vec<Polyline> = Vec::new();
     kurbo::flatten(BezPath::from_svg(path).unwrap_or_default(), 0.15, |element| {
         match (element, lines.last_mut()) {
             (PathEl::MoveTo(point), _) => {
-                lines.push(Line { points: vec![centred(point)], closed: false });
+                lines.push(Polyline { points: vec![centred(point)], closed: false });
             }
             (PathEl::LineTo(point), Some(line)) => line.points.push(centred(point)),
             (PathEl::ClosePath, Some(line)) => line.closed = true,

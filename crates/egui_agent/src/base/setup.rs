@@ -113,13 +113,13 @@ impl Setup {
         !self.switched_off.contains(&feature)
     }
 
-    pub fn offers(&self, action: Action) -> bool {
+    pub fn allows(&self, action: Action) -> bool {
         Feature::of(action).is_none_or(|feature| self.has(feature))
     }
 
     /// Whether menus list this action at all: the host allows it, and the backend can do it.
     pub fn lists(&self, state: &State, action: Action) -> bool {
-        self.offers(action) && !backend_lacks(state, action)
+        self.allows(action) && !backend_lacks(state, action)
     }
 
     pub fn actions_in(&self, place: ActionPlace) -> impl Iterator<Item = &HostAction> {

@@ -53,7 +53,7 @@ impl Editor<'_, '_> {
         });
     }
 
-    pub(super) fn offer_left_out_contexts(&mut self, ui: &mut Ui) {
+    pub(super) fn show_left_out_contexts(&mut self, ui: &mut Ui) {
         for (id, label) in self.contexts(false) {
             let label = self.cx.texts.with("composer-context-add", &[("name", label.into())]);
             if controls::menu_item(ui, Some(Icon::Eye), &label, "").clicked() {

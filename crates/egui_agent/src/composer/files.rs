@@ -5,7 +5,7 @@ use egui_agent_state::{State, backend::Capability, drafts::Chip};
 
 use super::{
     Editor,
-    intake::{self, Arrival, Target},
+    intake::{self, Arrival, Destination},
     notices::Remark,
 };
 
@@ -15,7 +15,7 @@ pub(crate) fn takes_files(state: &State) -> bool {
 }
 
 impl Editor<'_, '_> {
-    pub(super) fn target(&self, ctx: &Context) -> Target {
+    pub(super) fn target(&self, ctx: &Context) -> Destination {
         self.view.intake.target(ctx, self.session.as_ref(), self.draft().budget())
     }
 

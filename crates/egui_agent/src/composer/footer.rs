@@ -163,7 +163,7 @@ impl Editor<'_, '_> {
                     self.view.focus();
                 }
             }
-            self.offer_left_out_contexts(ui);
+            self.show_left_out_contexts(ui);
             self.show_action(ui, Icon::Trash, Action::ClearPrompt.id(), Action::ClearPrompt);
         });
     }

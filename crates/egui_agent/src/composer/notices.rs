@@ -80,7 +80,7 @@ impl Remark {
     }
 }
 
-enum Choice {
+enum NoticeAction {
     Retry(SendId),
     DiscardSend(SendId),
     Restore(usize),
@@ -128,19 +128,19 @@ impl Editor<'_, '_> {
         let Some(choice) = shown else { return };
         let state = &mut *self.cx.state;
         match choice {
-            Choice::Retry(send) => state.composer_mut().retry_send(send),
-            Choice::DiscardSend(send) => drop(state.composer_mut().take_send(send)),
-            Choice::Restore(offer) => {
+            NoticeAction::Retry(send) => state.composer_mut().retry_send(send),
+            NoticeAction::DiscardSend(send) => drop(state.composer_mut().take_send(send)),
+            NoticeAction::Restore(offer) => {
                 state.composer_mut().restore_offer(offer, self.session.as_ref())
             }
-            Choice::DiscardOffer(offer) => state.drafts_mut().discard_offer(offer),
-            Choice::ForgetRemarks => self.forget_remarks(),
+            NoticeAction::DiscardOffer(offer) => state.drafts_mut().discard_offer(offer),
+            NoticeAction::ForgetRemarks => self.forget_remarks(),
         }
         self.view.focus();
         ui.ctx().request_repaint();
     }
 
-    fn show_unconfirmed(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_unconfirmed(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let texts = self.cx.texts;
         let mut choice = None;
         for send in self.cx.state.composer().unconfirmed_sends(self.session.as_ref()) {
@@ -155,14 +155,14 @@ impl Editor<'_, '_> {
                 show_quote(ui, &quote);
                 ui.horizontal_wrapped(|ui| {
                     if controls::button(ui, &texts.get("common-retry")).clicked() {
-                        choice = Some(Choice::Retry(send.id()));
+                        choice = Some(NoticeAction::Retry(send.id()));
                     }
                     if controls::quiet_button(ui, &texts.get("composer-copy-text")).clicked() {
                         ui.ctx().copy_text(Content::from(send.payload().clone()).text);
                     }
                     copy_details(ui, texts, error);
                     if controls::quiet_button(ui, &texts.get("composer-discard")).clicked() {
-                        choice = Some(Choice::DiscardSend(send.id()));
+                        choice = Some(NoticeAction::DiscardSend(send.id()));
                     }
                 });
             });
@@ -180,7 +180,7 @@ impl Editor<'_, '_> {
             .filter(move |(_, offer)| !is_open(offer))
     }
 
-    fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_offers(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let mut choice = None;
         for (index, offer) in self.offers() {
@@ -207,14 +207,14 @@ impl Editor<'_, '_> {
                 ui.horizontal_wrapped(|ui| {
                     let is_kept = offer.content.is_some();
                     if is_kept && controls::button(ui, &texts.get("composer-restore")).clicked() {
-                        choice = Some(Choice::Restore(index));
+                        choice = Some(NoticeAction::Restore(index));
                     }
                     if let Some(error) = &offer.error {
                         copy_details(ui, texts, error);
                     }
                     let leave = if is_kept { "composer-discard" } else { "common-close" };
                     if controls::quiet_button(ui, &texts.get(leave)).clicked() {
-                        choice = Some(Choice::DiscardOffer(index));
+                        choice = Some(NoticeAction::DiscardOffer(index));
                     }
                 });
             });
@@ -222,7 +222,7 @@ impl Editor<'_, '_> {
         choice
     }
 
-    fn show_remarks(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_remarks(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let remarks = self.view.remarks.iter().filter(|(of, _)| *of == self.session);
         let lines: Vec<String> = remarks.map(|(_, remark)| remark.text(texts)).collect();
@@ -233,7 +233,7 @@ impl Editor<'_, '_> {
             let lines = lines.into_iter().map(|line| theme.label_text(line));
             banner(ui, Icon::Alert, theme.warning, lines, &texts.get("common-close"))
         });
-        shown.inner.then_some(Choice::ForgetRemarks)
+        shown.inner.then_some(NoticeAction::ForgetRemarks)
     }
 }
 

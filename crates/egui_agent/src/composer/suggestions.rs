@@ -15,7 +15,7 @@ use crate::{
 };
 
 const MAX_QUERY_CHARACTERS: usize = 200;
-const FILES_OFFERED: usize = 30;
+const MOST_FILES_LISTED: usize = 30;
 
 /// A word at the caret that asks for suggestions.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -235,16 +235,19 @@ impl Completions {
             && let Some(directory) = state.directory_of(session).map(str::to_owned)
         {
             let query = trigger.query.clone();
-            let read = Read::find_files(directory, query, FILES_OFFERED);
+            let read = Read::find_files(directory, query, MOST_FILES_LISTED);
             self.search = Some(state.fetch(read));
         }
     }
 }
 
 /// Those that match, an exact name first and then by how early the query occurs.
-fn best_first(typed: &str, offered: impl Iterator<Item = (String, Suggestion)>) -> Vec<Suggestion> {
+fn best_first(
+    typed: &str,
+    candidates: impl Iterator<Item = (String, Suggestion)>,
+) -> Vec<Suggestion> {
     let (query, typed) = (Query::new(typed), typed.to_lowercase());
-    let mut found: Vec<_> = offered.filter(|(searched, _)| query.matches(searched)).collect();
+    let mut found: Vec<_> = candidates.filter(|(searched, _)| query.matches(searched)).collect();
     found.sort_by_cached_key(|(searched, _)| {
         let searched = searched.to_lowercase();
         (searched != typed, searched.find(&typed).unwrap_or(usize::MAX))

@@ -91,7 +91,7 @@ fn list(
         let mut error = catalog.no_model();
         error.remedy.take_if(|_| cx.state.supports(Capability::Providers));
         placeholder(ui, &cx.texts.error(&error));
-        return offer_providers(ui, cx);
+        return show_connect_button(ui, cx);
     }
     let current = cx.state.picks().model(cx.selected);
     let is_current =
@@ -127,7 +127,7 @@ fn list(
         pickers.models.show_hidden ^=
             ui.add(Row::new(&label).checked(listed.show_hidden)).clicked();
     }
-    let connects = offer_providers(ui, cx);
+    let connects = show_connect_button(ui, cx);
     let Some(Model { mut reference, variants, .. }) = picked else { return connects };
     reference.variant = current.and_then(|c| c.variant).filter(|kept| variants.contains(kept));
     cx.state.composer_mut().pick_model(cx.selected, reference);
@@ -135,7 +135,7 @@ fn list(
 }
 
 /// Shows the button that connects a provider, and returns whether it was clicked.
-fn offer_providers(ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
+fn show_connect_button(ui: &mut Ui, cx: &mut PanelContext<'_>) -> bool {
     let label = cx.texts.get(Action::ConnectProvider.id());
     let is_clicked = cx.state.supports(Capability::Providers)
         && ui.add(Row::new(&label).icon(Icon::Key)).clicked();

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-struct Choice<'a, T> {
+struct PickerRow<'a, T> {
     value: T,
     label: String,
     detail: &'a str,
@@ -28,8 +28,8 @@ fn option_rows<'a>(
     texts: &Texts,
     option: &'a AgentOption,
     current: &str,
-) -> Vec<Choice<'a, (Option<&'a str>, String)>> {
-    let row = |value: String, label, detail, is_current| Choice {
+) -> Vec<PickerRow<'a, (Option<&'a str>, String)>> {
+    let row = |value: String, label, detail, is_current| PickerRow {
         value: (Some(&*option.id), value),
         label,
         detail,
@@ -84,7 +84,7 @@ pub(super) fn show_agents(
     let (name, hint) = ("pickers-agent", "pickers-search-agents");
     let picker = Picker { action: Action::PickAgent, name, hint, value: &value, width: 380.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
-        let agents = agents.iter().filter(|agent| agent.selectable).map(|agent| Choice {
+        let agents = agents.iter().filter(|agent| agent.selectable).map(|agent| PickerRow {
             value: (None, agent.id.clone()),
             label: agent_name(agent).to_owned(),
             detail: &agent.description,
@@ -121,7 +121,7 @@ pub(super) fn show_variants(
     let picker = Picker { action: Action::PickThinking, name, hint, value, width: 240.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
         let choices = [None].into_iter().chain(variants.iter().map(Some));
-        let choices = choices.map(|value| Choice {
+        let choices = choices.map(|value| PickerRow {
             value,
             label: value.unwrap_or(&default).clone(),
             detail: "",
@@ -140,7 +140,7 @@ fn list<'a, T>(
     texts: &Texts,
     pickers: &mut PickersView,
     context: ListContext,
-    choices: impl Iterator<Item = Choice<'a, T>>,
+    choices: impl Iterator<Item = PickerRow<'a, T>>,
 ) -> Option<T> {
     let query = Query::new(&pickers.search);
     let mut choices: Vec<_> = choices
@@ -157,7 +157,7 @@ fn list<'a, T>(
     }
     let entered = context.has_keys.then(|| list.keys(ui.ctx(), choices.len(), |_| true)).flatten();
     let clicked = list.show(ui, context.id, choices.len(), context.max_height, |ui, index, lit| {
-        let Choice { ref label, detail, is_current, .. } = choices[index];
+        let PickerRow { ref label, detail, is_current, .. } = choices[index];
         let row = ui.add(Row::new(label).detail(detail).checked(is_current).highlighted(lit));
         if detail.is_empty() { row } else { row.on_hover_text(detail) }
     });

@@ -32,7 +32,7 @@ use crate::{
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq)]
-pub(super) enum Outcome {
+pub(super) enum ConnectingEnd {
     Connected,
     Left,
 }
@@ -83,7 +83,12 @@ impl Connecting {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) -> Option<Outcome> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        id: Id,
+    ) -> Option<ConnectingEnd> {
         if let Some(outcome) = self.take_reply(ui) {
             return Some(outcome);
         }
@@ -105,21 +110,21 @@ impl Connecting {
                 cx.state.project_mut().change_provider(self.provider.id.clone(), step.clone());
             self.asked = Some((step, ticket));
         }
-        (is_left && self.authorization.is_none()).then_some(Outcome::Left)
+        (is_left && self.authorization.is_none()).then_some(ConnectingEnd::Left)
     }
 
-    fn take_reply(&mut self, ui: &Ui) -> Option<Outcome> {
+    fn take_reply(&mut self, ui: &Ui) -> Option<ConnectingEnd> {
         let reply = self.asked.as_ref()?.1.take()?;
         match (self.asked.take()?.0, reply) {
             (ProviderStep::Cancel(_), _) | (ProviderStep::Disconnect(_), Ok(_)) => {
-                return Some(Outcome::Left);
+                return Some(ConnectingEnd::Left);
             }
             (_, Ok(Reply::Authorization(begun))) => {
                 open(ui, &begun.url);
                 (self.authorization, self.wants_focus) = (Some(begun), true);
             }
             (_, Ok(Reply::Pending)) => {}
-            (_, Ok(_)) => return Some(Outcome::Connected),
+            (_, Ok(_)) => return Some(ConnectingEnd::Connected),
             (ProviderStep::Check(_), Err(error))
                 if matches!(error.kind, ErrorKind::Lost | ErrorKind::Unreachable) => {}
             (step, Err(error)) => {

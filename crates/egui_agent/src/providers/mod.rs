@@ -9,7 +9,7 @@ use egui_agent_state::{
     model::Provider,
 };
 
-use self::connecting::{Connecting, Outcome};
+use self::connecting::{Connecting, ConnectingEnd};
 use crate::{
     Action, Texts,
     base::{
@@ -72,7 +72,8 @@ impl ProvidersView {
         };
         if let Some(chosen) = &mut self.chosen {
             let Some(outcome) = chosen.show(ui, cx, id) else { return };
-            self.connected = (outcome == Outcome::Connected).then(|| chosen.provider.name.clone());
+            self.connected =
+                (outcome == ConnectingEnd::Connected).then(|| chosen.provider.name.clone());
             (self.chosen, self.listed) = (None, None);
             self.search.clear();
             self.list.reset();

@@ -14,7 +14,7 @@ mod picks;
 
 const VISIBLE_ROWS: f32 = 4.5;
 
-enum Choice {
+enum QueueAction {
     Resume,
     Deliver(MessageId, Delivery),
     Edit(MessageId),
@@ -40,13 +40,13 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
     let shown = ui.scope_builder(builder, |ui| show_card(ui, cx, &session, max_list_height));
     let state = &mut *cx.state;
     match shown.inner {
-        Some(Choice::Resume) => state.queue_mut().resume(&session),
-        Some(Choice::Deliver(item, delivery)) => {
+        Some(QueueAction::Resume) => state.queue_mut().resume(&session),
+        Some(QueueAction::Deliver(item, delivery)) => {
             state.queue_mut().set_delivery(&session, &item, delivery)
         }
-        Some(Choice::Remove(item)) => state.queue_mut().remove(&session, &item),
-        Some(Choice::Edit(item)) => state.composer_mut().edit_queued(&session, &item),
-        Some(Choice::Move(item, place)) => state.queue_mut().reorder(&session, &item, place),
+        Some(QueueAction::Remove(item)) => state.queue_mut().remove(&session, &item),
+        Some(QueueAction::Edit(item)) => state.composer_mut().edit_queued(&session, &item),
+        Some(QueueAction::Move(item, place)) => state.queue_mut().reorder(&session, &item, place),
         None => return shown.response,
     }
     cx.push(Command::FocusComposer);
@@ -73,7 +73,7 @@ fn show_card(
     cx: &PanelContext<'_>,
     session: &SessionId,
     max_list_height: f32,
-) -> Option<Choice> {
+) -> Option<QueueAction> {
     let (state, theme) = (&*cx.state, Theme::of(ui));
     let frame = controls::card_frame(&theme).fill(theme.subtle).inner_margin(Margin {
         left: 14,
@@ -90,7 +90,7 @@ fn show_card(
         }
         let entries: Vec<_> = entries(state, session).collect();
         if show_heading(ui, cx, session, entries.len()) {
-            choice = Some(Choice::Resume);
+            choice = Some(QueueAction::Resume);
         }
         let rows = (max_list_height / theme.control_height).clamp(1.5, VISIBLE_ROWS);
         let height = rows * theme.control_height;
@@ -151,7 +151,7 @@ fn show_entry(
     item: &Waiting<'_>,
     is_leaving: bool,
     rank: Option<order::Rank>,
-) -> Option<Choice> {
+) -> Option<QueueAction> {
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let edited = cx.state.draft(Some(session)).editing().map(|edit| &edit.entry);
     let is_edited = edited == Some(item.id);
@@ -210,9 +210,9 @@ fn show_entry(
             ui.add_enabled(is_enabled && !is_leaving, button).clicked().then(|| item.id.clone())
         };
         let deliver = can_steer.then(|| button(!is_stranded, other_icon, other_name)).flatten();
-        let deliver = deliver.map(|id| Choice::Deliver(id, other));
-        let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(Choice::Edit);
-        let remove = button(!is_edited, Icon::Trash, "queue-remove").map(Choice::Remove);
+        let deliver = deliver.map(|id| QueueAction::Deliver(id, other));
+        let edit = button(edited.is_none(), Icon::Edit, "queue-edit").map(QueueAction::Edit);
+        let remove = button(!is_edited, Icon::Trash, "queue-remove").map(QueueAction::Remove);
         deliver.or(edit).or(remove)
     });
     chosen.or(moved)

@@ -3,7 +3,7 @@
 use egui::{CursorIcon, DragAndDrop, Rect, Role, Sense, Ui, WidgetInfo};
 use egui_agent_state::model::{MessageId, SessionId};
 
-use super::Choice;
+use super::QueueAction;
 use crate::{
     Texts,
     base::{Icon, Theme, clicks, controls},
@@ -30,7 +30,7 @@ pub(super) fn handle(
     text: Rect,
     (session, item): (&SessionId, &MessageId),
     rank: Rank,
-) -> Option<Choice> {
+) -> Option<QueueAction> {
     let area = ui.max_rect().with_min_x(text.left() - 4.0);
     // On a touch screen, dragging scrolls the list instead.
     let drags = rank.is_free && !ui.input(|input| input.has_touch_screen());
@@ -66,11 +66,16 @@ pub(super) fn handle(
         };
         moves.map(&mut entry).into_iter().flatten().next()
     });
-    Some(Choice::Move(item.clone(), chosen??))
+    Some(QueueAction::Move(item.clone(), chosen??))
 }
 
 /// Shows where a prompt that is dragged over `row` would go, and moves it there when it is let go.
-pub(super) fn take_drop(ui: &Ui, row: Rect, session: &SessionId, rank: Rank) -> Option<Choice> {
+pub(super) fn take_drop(
+    ui: &Ui,
+    row: Rect,
+    session: &SessionId,
+    rank: Rank,
+) -> Option<QueueAction> {
     let dragged = DragAndDrop::payload::<Dragged>(ui.ctx())?;
     if dragged.session != *session || dragged.from == rank.place || !ui.rect_contains_pointer(row) {
         return None;
@@ -78,5 +83,5 @@ pub(super) fn take_drop(ui: &Ui, row: Rect, session: &SessionId, rank: Rank) -> 
     let edge = if rank.place < dragged.from { row.top() + 1.0 } else { row.bottom() - 1.0 };
     ui.painter().hline(row.x_range(), edge, (2.0, Theme::of(ui).accent));
     ui.input(|input| input.pointer.any_released())
-        .then(|| Choice::Move(dragged.item.clone(), rank.place))
+        .then(|| QueueAction::Move(dragged.item.clone(), rank.place))
 }

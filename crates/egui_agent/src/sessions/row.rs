@@ -249,8 +249,8 @@ fn menu(cx: &PanelContext<'_>, button: &Response, id: Id, sessions: &[SessionId]
             }
         }
         // A finger has no Shift key.
-        let offers_marking = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
-        let marks = offers_marking
+        let can_mark = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
+        let marks = can_mark
             && controls::menu_item(
                 ui,
                 Some(Icon::CheckboxChecked),

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Clone, Default)]
-struct Editor {
+struct Rebinding {
     /// The action whose new shortcut is being recorded.
     recording: Option<Action>,
     /// Something to say below an action's row.
@@ -23,7 +23,7 @@ struct Editor {
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
     let theme = Theme::of(ui);
-    let mut editor: Editor = ui.data_mut(|data| data.get_temp(id)).unwrap_or_default();
+    let mut editor: Rebinding = ui.data_mut(|data| data.get_temp(id)).unwrap_or_default();
     ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
     for &action in Action::ALL {
         let size = vec2(ui.available_width(), theme.control_height);
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: Id) {
     ui.data_mut(|data| data.insert_temp(id, editor));
 }
 
-fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Action) {
+fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Rebinding, action: Action) {
     let label = cx.texts.get(action.id());
     let named = |cx: &PanelContext<'_>, id| cx.texts.with(id, &[("action", label.as_str().into())]);
     // Before the button is drawn, which would take Enter and Space for a click.
@@ -64,7 +64,7 @@ fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Acti
     let kind = if bound.is_some() || recording { Kind::Outlined } else { Kind::Quiet };
     let button = ui.add(Button::new(kind, &keys).name(&name).selected(recording));
     if button.clicked() {
-        *editor = Editor { recording: Some(action), note: None };
+        *editor = Rebinding { recording: Some(action), note: None };
         button.request_focus();
     } else if recording {
         hold_focus(ui, &button, editor);
@@ -92,7 +92,7 @@ fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, editor: &mut Editor, action: Acti
 }
 
 /// Keeps Escape and the arrows for the recording, which ends when the focus leaves.
-fn hold_focus(ui: &Ui, button: &Response, editor: &mut Editor) {
+fn hold_focus(ui: &Ui, button: &Response, editor: &mut Rebinding) {
     let filter =
         EventFilter { escape: true, horizontal_arrows: true, vertical_arrows: true, tab: false };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(button.id, filter));
@@ -125,7 +125,7 @@ fn take_keys(ui: &Ui) -> Option<KeyboardShortcut> {
 
 fn record(
     cx: &mut PanelContext<'_>,
-    editor: &mut Editor,
+    editor: &mut Rebinding,
     action: Action,
     shortcut: KeyboardShortcut,
 ) {
@@ -133,7 +133,7 @@ fn record(
     let is_function_key = key.name().strip_prefix('F').is_some_and(|rest| !rest.is_empty());
     let plain = held.is_none() || held == Modifiers::SHIFT;
     if plain && matches!(key, Key::Escape | Key::Tab) {
-        *editor = Editor::default();
+        *editor = Rebinding::default();
     } else if plain && !is_function_key {
         editor.note = Some((action, cx.texts.get("settings-needs-modifier")));
     } else if cx.keymap.is_for_editing(shortcut) {
@@ -145,7 +145,7 @@ fn record(
 
 fn bind(
     cx: &mut PanelContext<'_>,
-    editor: &mut Editor,
+    editor: &mut Rebinding,
     action: Action,
     keys: Option<KeyboardShortcut>,
 ) {
@@ -153,5 +153,5 @@ fn bind(
         let rival = cx.texts.get(rival.id());
         (action, cx.texts.with("settings-shortcut-taken", &[("action", rival.into())]))
     });
-    *editor = Editor { recording: None, note };
+    *editor = Rebinding { recording: None, note };
 }

@@ -87,7 +87,7 @@ impl View {
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
         let now = Situation { state: &client.state, host, selected: self.selected() };
         owner_of(action)
-            .filter(|_| self.drawn.serves(action) && client.setup.offers(action))
+            .filter(|_| self.drawn.serves(action) && client.setup.allows(action))
             .is_some_and(|owner| match owner {
                 Owner::Timeline => timeline::can(now, action),
                 Owner::Composer => composer::can(now, action),
@@ -246,7 +246,7 @@ impl<'a> Dispatcher<'a> {
         for &action in actions {
             if let Some(shortcut) = self.client.shortcut(action)
                 && !(is_in_lines && action == Action::SearchMessages)
-                && self.client.setup.offers(action)
+                && self.client.setup.allows(action)
                 && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
             {
                 self.perform(ui.ctx(), action);

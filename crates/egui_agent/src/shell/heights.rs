@@ -24,14 +24,14 @@ struct Room(f32);
 
 impl Room {
     /// Returns how much a part may take, up to `most`. Only what it has `used` is taken off the room.
-    fn offer(&mut self, most: f32, used: f32) -> f32 {
+    fn allow(&mut self, most: f32, used: f32) -> f32 {
         let allowed = most.min(self.0).max(0.0);
         self.0 -= used.clamp(0.0, allowed);
         allowed
     }
 
     fn take(&mut self, height: f32) -> f32 {
-        self.offer(height, height)
+        self.allow(height, height)
     }
 }
 
@@ -56,15 +56,15 @@ impl Heights {
         room.take(if has_header { header } else { 0.0 });
 
         let queue_used = if self.queue > 0.0 { self.queue + GAP } else { 0.0 };
-        let heading = room.offer(QUEUE_HEADING * theme.scale + GAP, queue_used);
-        let for_request = room.offer(roomy - least, self.request - least);
+        let heading = room.allow(QUEUE_HEADING * theme.scale + GAP, queue_used);
+        let for_request = room.allow(roomy - least, self.request - least);
         let timeline = LEAST_TIMELINE * theme.scale;
         let composer =
-            composer + room.offer((room.0 - timeline).max(room.0 / 2.0), self.composer - composer);
+            composer + room.allow((room.0 - timeline).max(room.0 / 2.0), self.composer - composer);
         let queue =
-            heading + room.offer(LEAST_QUEUE * theme.scale + GAP - heading, queue_used - heading);
+            heading + room.allow(LEAST_QUEUE * theme.scale + GAP - heading, queue_used - heading);
         room.take(timeline);
-        let queue = queue + room.offer(f32::INFINITY, queue_used - queue) - GAP;
+        let queue = queue + room.allow(f32::INFINITY, queue_used - queue) - GAP;
         let with_the_rest = (self.request - least).clamp(0.0, for_request) + room.0;
         let request = least.max(0.0) + for_request.max(with_the_rest);
         (Self { request, queue: queue.max(0.0), composer }, has_header)

@@ -17,14 +17,14 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub(crate) struct PaletteView {
-    open: Option<Open>,
+    open: Option<OpenPalette>,
     /// A choice that waits for the palette's modal layer to go, since widgets below it refuse the
     /// focus.
-    closed: Option<(Option<Id>, Option<Entry>)>,
+    closed: Option<(Option<Id>, Option<PaletteAction>)>,
 }
 
 #[derive(Debug)]
-struct Open {
+struct OpenPalette {
     search: String,
     list: ChoiceList,
     /// What had the focus before, and gets it back.
@@ -32,7 +32,7 @@ struct Open {
 }
 
 #[derive(Clone, Debug)]
-enum Entry {
+enum PaletteAction {
     Ours(Action),
     /// The id of one of the host's actions.
     Hosts(String),
@@ -41,7 +41,8 @@ enum Entry {
 impl PaletteView {
     pub fn open(&mut self, ctx: &Context) {
         let came_from = ctx.memory(|memory| memory.focused());
-        self.open = Some(Open { search: String::new(), list: ChoiceList::default(), came_from });
+        self.open =
+            Some(OpenPalette { search: String::new(), list: ChoiceList::default(), came_from });
     }
 }
 
@@ -53,8 +54,8 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
             ctx.memory_mut(|memory| memory.request_focus(id));
         }
         match chosen {
-            Some(Entry::Ours(action)) => panel.perform(ctx, action),
-            Some(Entry::Hosts(id)) => {
+            Some(PaletteAction::Ours(action)) => panel.perform(ctx, action),
+            Some(PaletteAction::Hosts(id)) => {
                 let session = panel.view.selected().cloned();
                 panel.client.state.host_mut().emit(HostEvent::action(id, session, None, ""));
                 ctx.request_repaint();
@@ -85,7 +86,12 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
     ctx.request_repaint();
 }
 
-fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Option<Entry> {
+fn choose(
+    ui: &mut Ui,
+    panel: &Dispatcher<'_>,
+    open: &mut OpenPalette,
+    id: Id,
+) -> Option<PaletteAction> {
     let (texts, field) = (&panel.client.texts, id.with("search"));
     if !ui.memory(|memory| memory.has_focus(field)) {
         ui.memory_mut(|memory| memory.request_focus(field));
@@ -96,13 +102,14 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
     let query = Query::new(&open.search);
     let ours = Action::ALL
         .iter()
-        .filter(|action| **action != Action::CommandPalette && panel.client.setup.offers(**action));
-    let ours = ours.map(|&action| (Entry::Ours(action), texts.get(action.id()), panel.can(action)));
+        .filter(|action| **action != Action::CommandPalette && panel.client.setup.allows(**action));
+    let ours = ours
+        .map(|&action| (PaletteAction::Ours(action), texts.get(action.id()), panel.can(action)));
     let hosts = panel
         .client
         .setup
         .actions_in(ActionPlace::Palette)
-        .map(|it| (Entry::Hosts(it.id.clone()), texts.get(&it.label), true));
+        .map(|it| (PaletteAction::Hosts(it.id.clone()), texts.get(&it.label), true));
     let mut rows: Vec<_> = ours.chain(hosts).filter(|(_, label, _)| query.matches(label)).collect();
     rows.sort_by_key(|&(.., possible)| !possible);
     if rows.is_empty() {
@@ -114,8 +121,8 @@ fn choose(ui: &mut Ui, panel: &Dispatcher<'_>, open: &mut Open, id: Id) -> Optio
     let clicked = open.list.show(ui, id.with("list"), rows.len(), height, |ui, row, lit| {
         let (entry, label, possible) = &rows[row];
         let keys = match entry {
-            Entry::Ours(action) => panel.client.shortcuts().text(*action),
-            Entry::Hosts(_) => String::new(),
+            PaletteAction::Ours(action) => panel.client.shortcuts().text(*action),
+            PaletteAction::Hosts(_) => String::new(),
         };
         ui.add_enabled(*possible, Row::new(label).keys(&keys).highlighted(lit && *possible))
     });

@@ -53,17 +53,17 @@ impl Containers {
     }
 
     fn room(&mut self, ui: &Ui) -> Rect {
-        let (natural, offer) = (NATURAL * Theme::of(ui).scale, ui.available_rect_before_wrap());
-        let size = offer.size().max(Vec2::ZERO);
-        let finite = |offered: f32, natural| if offered.is_finite() { offered } else { natural };
+        let (natural, available) = (NATURAL * Theme::of(ui).scale, ui.available_rect_before_wrap());
+        let size = available.size().max(Vec2::ZERO);
+        let finite = |given: f32, natural| if given.is_finite() { given } else { natural };
         let mut size = match self.of(ui).is_unsized {
             true => size.min(natural),
             false => vec2(finite(size.x, natural.x), finite(size.y, natural.y)),
         };
-        if can_scroll_on(ui, offer) {
+        if can_scroll_on(ui, available) {
             size.y = size.y.max(natural.y.min(ui.clip_rect().height()));
         }
-        Rect::from_min_size(offer.min, size)
+        Rect::from_min_size(available.min, size)
     }
 
     /// Draws a panel that takes all the room but that of the view's panels after it.
@@ -117,11 +117,11 @@ fn top_down(rect: Rect) -> UiBuilder {
 }
 
 /// Whether `available` is the rest of a scroll area, which may be empty but can be exceeded.
-fn can_scroll_on(ui: &Ui, offer: Rect) -> bool {
+fn can_scroll_on(ui: &Ui, available: Rect) -> bool {
     let around =
         ui.stack().iter().find(|it| it.is_panel_ui() || it.kind() == Some(UiKind::ScrollArea));
     around.is_some_and(|it| {
-        !it.is_panel_ui() && offer.bottom() > it.max_rect.bottom() - WINDOW_FRAME.x / 2.0
+        !it.is_panel_ui() && available.bottom() > it.max_rect.bottom() - WINDOW_FRAME.x / 2.0
     })
 }
 

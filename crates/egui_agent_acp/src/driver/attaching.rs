@@ -168,7 +168,7 @@ impl Driver {
         let differing = session.settings.0.iter().find_map(|setting| {
             let value =
                 wanted.get(&setting.option.id).filter(|it| **it != setting.option.default)?;
-            setting.offers(value).then(|| (setting.clone(), value.clone()))
+            setting.has_choice(value).then(|| (setting.clone(), value.clone()))
         });
         let Some((setting, value)) = differing else {
             return self.finish_attaching(&id, Ok(revision));
@@ -197,7 +197,7 @@ impl Driver {
         let has_changed =
             std::mem::replace(&mut session.summary.settings, values) != session.summary.settings;
         let is_settled = matches!(session.link, Link::Attached(_));
-        if self.offer.learn(&session.settings) {
+        if self.known_settings.learn(&session.settings) {
             self.tell(Event::CatalogChanged);
         }
         if has_changed {
@@ -268,8 +268,10 @@ impl Driver {
             (Role::Model, None),
             model.id.clone(),
             move |driver, outcome| {
-                let usual =
-                    driver.offer.thinking(&model.id).map(|thinking| thinking.default.clone());
+                let usual = driver
+                    .known_settings
+                    .thinking(&model.id)
+                    .map(|thinking| thinking.default.clone());
                 match model.variant.or(usual).filter(|_| outcome.is_ok()) {
                     Some(level) => driver.set(later, id, Role::Thinking, None, level),
                     None => later.done(driver, outcome),

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     history::History,
-    journal::{Entry, Line, Repaired, repair},
+    journal::{Entry, Repaired, TimedEntry, repair},
 };
 
 const WRITE_AGAIN_AFTER: Duration = Duration::from_secs(2);
@@ -177,7 +177,7 @@ impl Driver {
         self.apply(id, line);
     }
 
-    fn apply(&mut self, id: &SessionId, line: Line) {
+    fn apply(&mut self, id: &SessionId, line: TimedEntry) {
         let Some(Session { summary, history, .. }) = self.sessions.get_mut(id) else { return };
         let is_witnessed = summary.witness(&line, history.is_running);
         history.apply(line);

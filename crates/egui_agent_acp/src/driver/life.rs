@@ -15,7 +15,7 @@ use egui_agent_state::{
 use serde_json::json;
 
 use super::{Driver, PATIENCE, attaching::Link, rpc::read};
-use crate::settings::Offer;
+use crate::settings::KnownSettings;
 
 /// An agent tells its commands shortly after it has made a session, if it has any.
 const WAIT_FOR_COMMANDS: Duration = Duration::from_secs(5);
@@ -100,8 +100,9 @@ impl Driver {
                 };
                 driver.probe = Some((id, false));
                 driver.at(driver.now + WAIT_FOR_COMMANDS, Self::drop_probe);
-                driver.offer = Offer::default();
-                (driver.offer.agent, driver.offer.defaults) = (driver.agent_name(), settings);
+                driver.known_settings = KnownSettings::default();
+                (driver.known_settings.agent, driver.known_settings.defaults) =
+                    (driver.agent_name(), settings);
                 // List first, since the state asks for its last session as soon as it is connected.
                 driver.refresh_list(None, HashSet::new(), |driver, _| {
                     if driver.phase != Phase::Down {
@@ -181,7 +182,7 @@ impl Driver {
         let was_up = self.phase == Phase::Up;
         // OpenCode refuses a session with an ordinary error while no provider is connected.
         if error.kind == ErrorKind::SignedOut || error.kind == ErrorKind::Refused && !was_up {
-            self.offer_sign_in(&mut error, &mut ended);
+            self.add_ways_to_sign_in(&mut error, &mut ended);
         }
         error.ended = Some(Box::new(ended));
         for session in self.sessions.values_mut().filter(|it| it.journal.is_none()) {
@@ -201,7 +202,7 @@ impl Driver {
         }));
     }
 
-    fn offer_sign_in(&self, error: &mut Error, ended: &mut Ended) {
+    fn add_ways_to_sign_in(&self, error: &mut Error, ended: &mut Ended) {
         let mut command = self.known.map(|known| known.sign_in.to_owned());
         for method in &self.agent.auth_methods {
             match method {

@@ -26,7 +26,7 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 
 use self::{host_tools::HostTools, keeping::Glimpse, life::Phase, rpc::Calls, sessions::Session};
-use crate::{KnownAgent, journal::Folder, settings::Offer};
+use crate::{KnownAgent, journal::Folder, settings::KnownSettings};
 
 /// How long the agent has to start, or to open a session.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -88,7 +88,7 @@ pub(crate) struct Driver {
     sign_in: Option<String>,
     /// The session that was made only to learn the agent's settings, and whether it has gone.
     probe: Option<(String, bool)>,
-    offer: Offer,
+    known_settings: KnownSettings,
     calls: Calls,
     sessions: BTreeMap<SessionId, Session>,
     by_agent_id: HashMap<String, SessionId>,
@@ -126,7 +126,7 @@ impl Driver {
             agent: InitializeResponse::new(agent_client_protocol_schema::ProtocolVersion::V1),
             sign_in: None,
             probe: None,
-            offer: Offer::default(),
+            known_settings: KnownSettings::default(),
             calls: Calls::default(),
             sessions: BTreeMap::new(),
             by_agent_id: HashMap::new(),

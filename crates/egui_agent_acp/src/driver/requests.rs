@@ -95,7 +95,7 @@ impl Driver {
                     self.session(&session)?.asks.iter().map(|it| it.ask.clone()).collect(),
                 ));
             }
-            Request::Catalog { .. } => return Ok(Reply::Catalog(self.offer.catalog())),
+            Request::Catalog { .. } => return Ok(Reply::Catalog(self.known_settings.catalog())),
             Request::ArchivedSessions => {
                 return Ok(Reply::Sessions(
                     self.read_all()?.into_iter().filter(|it| it.archived).collect(),

@@ -13,7 +13,9 @@ use egui_agent_state::{
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Driver, asking::OpenAsk, attaching::Link, requests::Later, rpc::read, turns::Run};
+use super::{
+    Driver, asking::OpenAsk, attaching::Link, requests::Later, rpc::read, turns::AgentRun,
+};
 use crate::{
     content::without_additions,
     history::{History, Replay, run_end, time},
@@ -40,7 +42,7 @@ pub(super) struct Session {
     pub settings: Settings,
     /// The number that names the session at the port for the host's tools.
     pub number: u64,
-    pub run: Option<Run>,
+    pub run: Option<AgentRun>,
     /// Whether waiting prompts run. If not, the queue is paused.
     pub is_awake: bool,
     pub is_steer_under_way: bool,
@@ -131,7 +133,7 @@ impl Driver {
             summary.ended.as_ref().map(|(at, how)| (*at, run_end(how).outcome)).unzip();
         (info.viewed, info.cost, info.context) = (summary.viewed, summary.cost, summary.context);
         info.archived = summary.is_archived;
-        self.offer.describe(&summary.settings, &mut info);
+        self.known_settings.describe(&summary.settings, &mut info);
         Ok(info)
     }
 

@@ -21,14 +21,14 @@ use crate::{
 /// An agent that takes longer to end a turn that was stopped counts as hung.
 const STOPPING_TIME: Duration = Duration::from_secs(20);
 
-pub(super) struct Run {
+pub(super) struct AgentRun {
     number: u64,
     pub cost_before: f64,
     stop_by: Option<Timestamp>,
     pub is_unasked: bool,
 }
 
-impl Run {
+impl AgentRun {
     pub fn unasked(number: u64, cost_before: f64) -> Self {
         Self { number, cost_before, stop_by: None, is_unasked: true }
     }
@@ -71,7 +71,7 @@ impl Driver {
             return Ok(());
         }
         let command = prompt.text.split_whitespace().next().and_then(|it| it.strip_prefix('/'));
-        if self.offer.unseen_commands.iter().any(|it| Some(&*it.name) == command) {
+        if self.known_settings.unseen_commands.iter().any(|it| Some(&*it.name) == command) {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 "the agent would run this command unseen",
@@ -144,7 +144,7 @@ impl Driver {
             (None, None) => session.is_awake = false,
             (None, Some(_)) => {
                 session.run =
-                    Some(Run { number, cost_before: 0.0, stop_by: None, is_unasked: false });
+                    Some(AgentRun { number, cost_before: 0.0, stop_by: None, is_unasked: false });
                 self.tell_of(id, SessionEvent::RunStarted);
                 let id = id.clone();
                 self.attach(&id.clone(), move |driver, attached| {

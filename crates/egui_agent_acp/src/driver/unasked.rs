@@ -6,7 +6,7 @@ use std::time::Duration;
 use agent_client_protocol_schema::v1::{SessionUpdate, UsageUpdate};
 use egui_agent_state::{backend::SessionEvent, model::SessionId};
 
-use super::{Driver, turns::Run};
+use super::{Driver, turns::AgentRun};
 use crate::journal::{Ending, Entry, TurnEnd};
 
 /// Text outside a run has no end mark, so it counts as complete after this much silence.
@@ -39,7 +39,7 @@ impl Driver {
         let number = self.new_number();
         let Some(session) = self.sessions.get_mut(id) else { return };
         if session.run.is_none() && session.journal.is_some() && session.replay.is_none() {
-            session.run = Some(Run::unasked(number, session.summary.cost));
+            session.run = Some(AgentRun::unasked(number, session.summary.cost));
             session.may_work_until = self.now;
             self.tell_of(id, SessionEvent::RunStarted);
             self.note(id, Entry::Unasked);

@@ -128,8 +128,10 @@ impl Driver {
         // OpenCode ends the turn of any command but `/compact` at once, and then runs it in silence.
         let is_reported = |it: &Command| !self.is_agent("OpenCode") || it.name == "compact";
         let (commands, unseen) = given.iter().map(command).partition(is_reported);
-        self.offer.unseen_commands = unseen;
-        if std::mem::replace(&mut self.offer.commands, commands) != self.offer.commands {
+        self.known_settings.unseen_commands = unseen;
+        if std::mem::replace(&mut self.known_settings.commands, commands)
+            != self.known_settings.commands
+        {
             self.tell(Event::CatalogChanged);
         }
     }

@@ -30,7 +30,7 @@ pub(crate) use self::{
 };
 use crate::{
     content,
-    journal::{Ending, Entry, Line, TurnEnd},
+    journal::{Ending, Entry, TimedEntry, TurnEnd},
 };
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ pub(crate) struct History {
 
 impl History {
     /// The history of a session in which the agent has nothing under way.
-    pub fn at_rest(lines: Vec<Line>) -> Self {
+    pub fn at_rest(lines: Vec<TimedEntry>) -> Self {
         let mut history = Self::default();
         for line in lines {
             history.apply(line);
@@ -97,7 +97,7 @@ impl History {
         !self.is_running && self.step.is_some()
     }
 
-    pub fn apply(&mut self, (at, entry): Line) {
+    pub fn apply(&mut self, (at, entry): TimedEntry) {
         self.now = at;
         match entry {
             Entry::Enqueued { id, .. } if self.has(&id) => {}

@@ -13,14 +13,14 @@ use similar::{Algorithm, capture_diff_slices_deadline};
 use super::signs::{is_bookkeeping, is_stop};
 use crate::{
     content::{self, without_additions},
-    journal::{Ending, Entry, LOST_PROMPT, Line},
+    journal::{Ending, Entry, LOST_PROMPT, TimedEntry},
 };
 
 #[derive(Default)]
-pub(crate) struct Replay(Vec<Turn>);
+pub(crate) struct Replay(Vec<ReplayedTurn>);
 
 #[derive(Default)]
-struct Turn {
+struct ReplayedTurn {
     /// The prompt, with the agent's id for it. `None` for what precedes the first prompt.
     prompt: Option<(Prompt, Option<String>)>,
     updates: Vec<SessionUpdate>,
@@ -28,7 +28,7 @@ struct Turn {
 }
 
 pub(crate) struct Merged {
-    pub lines: Vec<Line>,
+    pub lines: Vec<TimedEntry>,
     /// How many turns the journal lacked.
     pub added: usize,
     /// It had marks of lost lines, which are now gone.
@@ -38,7 +38,7 @@ pub(crate) struct Merged {
 /// A prompt that was delivered, and the journal's lines up to the next one.
 struct Recorded {
     text: String,
-    lines: Vec<Line>,
+    lines: Vec<TimedEntry>,
 }
 
 impl Replay {
@@ -57,7 +57,7 @@ impl Replay {
             SessionUpdate::UserMessageChunk(chunk) => chunk,
             _ => {
                 if self.0.is_empty() {
-                    self.0.push(Turn::default());
+                    self.0.push(ReplayedTurn::default());
                 }
                 return self
                     .0
@@ -69,7 +69,7 @@ impl Replay {
         };
         let id = chunk.message_id.as_ref().map(ToString::to_string);
         let is_addition = !matches!(&chunk.content, ContentBlock::Text(it) if !without_additions(&it.text).is_empty());
-        let goes_on = |turn: &Turn| {
+        let goes_on = |turn: &ReplayedTurn| {
             turn.updates.is_empty()
                 && turn
                     .prompt
@@ -77,16 +77,19 @@ impl Replay {
                     .is_some_and(|(_, last)| *last == id && (id.is_some() || is_addition))
         };
         if !self.0.last().is_some_and(goes_on) {
-            self.0.push(Turn { prompt: Some((Prompt::new(""), id)), ..Turn::default() });
+            self.0.push(ReplayedTurn {
+                prompt: Some((Prompt::new(""), id)),
+                ..ReplayedTurn::default()
+            });
         }
-        if let Some(Turn { prompt: Some((prompt, _)), .. }) = self.0.last_mut() {
+        if let Some(ReplayedTurn { prompt: Some((prompt, _)), .. }) = self.0.last_mut() {
             content::add_to(prompt, &chunk.content);
         }
     }
 
     /// The journal with the turns that it lacks. Those have no time of their own, and get that of
     /// the turn before them or else `earliest`.
-    pub fn merge(self, journal: Vec<Line>, earliest: Timestamp) -> Merged {
+    pub fn merge(self, journal: Vec<TimedEntry>, earliest: Timestamp) -> Merged {
         let had_gaps = journal.iter().any(is_gap);
         let mut doubtful = waiting_before_gap(&journal);
         let taken: HashSet<_> = journal.iter().filter_map(|(_, it)| it.prompt().cloned()).collect();
@@ -96,7 +99,7 @@ impl Replay {
             replayed.retain(|turn| turn.prompt.is_some());
         }
         let ours: Vec<_> = recorded.iter().map(|turn| without_additions(&turn.text)).collect();
-        let text = |turn: &'_ Turn| {
+        let text = |turn: &'_ ReplayedTurn| {
             turn.prompt
                 .as_ref()
                 .map_or(String::new(), |(it, _)| without_additions(&it.text).to_owned())
@@ -123,7 +126,8 @@ impl Replay {
                 if let Some(number) =
                     (is_known || turn.text == LOST_PROMPT).then(|| theirs.next()).flatten()
                 {
-                    let Turn { prompt, updates, .. } = std::mem::take(&mut replayed[number]);
+                    let ReplayedTurn { prompt, updates, .. } =
+                        std::mem::take(&mut replayed[number]);
                     prompt
                         .filter(|_| !is_known)
                         .into_iter()
@@ -160,7 +164,7 @@ impl Replay {
     }
 }
 
-impl Turn {
+impl ReplayedTurn {
     /// The turn as entries of a journal. Its prompt is not queued again if one with this id waits.
     fn entries(self, id: MessageId) -> impl Iterator<Item = Entry> {
         let how = if self.was_stopped { Ending::Stopped } else { Ending::Done };
@@ -177,7 +181,7 @@ impl Turn {
 
 impl Recorded {
     /// Restores the lost text of the turn's prompt, which is among the `earlier` lines.
-    fn name(&self, mut found: Prompt, earlier: &mut [Line]) {
+    fn name(&self, mut found: Prompt, earlier: &mut [TimedEntry]) {
         let own = self.lines.first().and_then(|(_, delivered)| delivered.prompt());
         found.text.truncate(found.text.trim_end().len());
         let line = earlier.iter_mut().rfind(|(_, it)| it.prompt() == own);
@@ -206,7 +210,7 @@ impl Recorded {
     }
 }
 
-fn is_gap((_, entry): &Line) -> bool {
+fn is_gap((_, entry): &TimedEntry) -> bool {
     matches!(entry, Entry::Lost)
 }
 
@@ -230,7 +234,7 @@ fn extent<'a>(updates: impl Iterator<Item = &'a SessionUpdate> + Clone) -> (usiz
 }
 
 /// The prompts that still wait and were queued before lost lines, so that they may have run.
-fn waiting_before_gap(journal: &[Line]) -> Vec<(MessageId, String)> {
+fn waiting_before_gap(journal: &[TimedEntry]) -> Vec<(MessageId, String)> {
     let (mut waiting, last_gap) = (Vec::new(), journal.iter().rposition(is_gap));
     for (place, (_, entry)) in journal.iter().enumerate() {
         match entry {
@@ -245,7 +249,7 @@ fn waiting_before_gap(journal: &[Line]) -> Vec<(MessageId, String)> {
 }
 
 /// The lines before the first delivery, and the turns.
-fn split(journal: Vec<Line>) -> (Vec<Line>, Vec<Recorded>) {
+fn split(journal: Vec<TimedEntry>) -> (Vec<TimedEntry>, Vec<Recorded>) {
     let (mut before, mut turns) = (Vec::new(), Vec::new());
     let mut texts = std::collections::HashMap::new();
     for line in journal {
@@ -264,7 +268,7 @@ fn split(journal: Vec<Line>) -> (Vec<Line>, Vec<Recorded>) {
     (before, turns)
 }
 
-fn update((_, entry): &Line) -> Option<&SessionUpdate> {
+fn update((_, entry): &TimedEntry) -> Option<&SessionUpdate> {
     if let Entry::Update(update) = entry { Some(update) } else { None }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use egui_agent_state::backend::{Error, ErrorKind};
 
 use super::{
-    Line,
+    TimedEntry,
     disk::{self, at},
     lines::{Encoder, decode},
 };
@@ -49,21 +49,21 @@ impl Journal {
     }
 
     /// The lines, and whether any is damaged.
-    pub fn read(&mut self) -> Result<(Vec<Line>, bool), Error> {
+    pub fn read(&mut self) -> Result<(Vec<TimedEntry>, bool), Error> {
         self.file.rewind().map_err(at(&self.path))?;
         let written = (&self.file).take(if self.starts_over { 0 } else { u64::MAX });
         decode(BufReader::new(written.chain(&self.unwritten[..]))).map_err(at(&self.path))
     }
 
     /// Adds a line. If the disk does not take it, it waits in memory.
-    pub fn append(&mut self, line: &Line) -> Result<(), Error> {
+    pub fn append(&mut self, line: &TimedEntry) -> Result<(), Error> {
         let is_behind = self.starts_over || !self.unwritten.is_empty();
         self.encoder.write(line, &mut self.unwritten).map_err(at(&self.path))?;
         if is_behind { Ok(()) } else { self.flush() }
     }
 
     /// Adds a line and waits for the disk. If that fails, the line is dropped.
-    pub fn commit(&mut self, line: &Line) -> Result<(), Error> {
+    pub fn commit(&mut self, line: &TimedEntry) -> Result<(), Error> {
         self.flush()?;
         let length = self.file.seek(SeekFrom::End(0)).map_err(at(&self.path))?;
         let mut bytes = Vec::new();
@@ -74,7 +74,7 @@ impl Journal {
     }
 
     /// These lines take the place of all others with the next [`flush`](Self::flush).
-    pub fn start_over(&mut self, lines: &[Line]) -> Result<(), Error> {
+    pub fn start_over(&mut self, lines: &[TimedEntry]) -> Result<(), Error> {
         let (mut encoder, mut bytes) = (Encoder::default(), Vec::new());
         let encoded = lines.iter().try_for_each(|line| encoder.write(line, &mut bytes));
         encoded.map_err(at(&self.path))?;

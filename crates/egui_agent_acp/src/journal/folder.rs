@@ -11,7 +11,7 @@ use egui_agent_state::{backend::Error, model::SessionId};
 use serde_json::Value;
 
 use super::{
-    Ending, Entry, Journal, Line, Summary, VERSION,
+    Ending, Entry, Journal, Summary, TimedEntry, VERSION,
     disk::{self, at},
     lines::decode,
 };
@@ -72,7 +72,7 @@ impl Folder {
     }
 
     /// Reads a journal without locking it. Also says whether it is undamaged and has this `length`.
-    pub fn peek(&self, session: &SessionId, length: u64) -> Result<(Vec<Line>, bool), Error> {
+    pub fn peek(&self, session: &SessionId, length: u64) -> Result<(Vec<TimedEntry>, bool), Error> {
         self.refuse_newer(session)?;
         let path = self.path(session.as_str(), "jsonl");
         let (lines, is_damaged) = read_lines(&path).map_err(at(&path))?;
@@ -111,7 +111,7 @@ fn is_newer(summary: &[u8]) -> bool {
     summary["version"].as_u64() > Some(VERSION.into())
 }
 
-fn read_lines(path: &Path) -> io::Result<(Vec<Line>, bool)> {
+fn read_lines(path: &Path) -> io::Result<(Vec<TimedEntry>, bool)> {
     match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Default::default()),
         file => decode(BufReader::new(file?)),

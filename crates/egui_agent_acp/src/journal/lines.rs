@@ -8,7 +8,7 @@ use std::{
 use agent_client_protocol_schema::v1::{SessionUpdate, ToolCallUpdate};
 use egui_agent_state::model::Timestamp;
 
-use super::{Entry, Line, splice::Splice};
+use super::{Entry, TimedEntry, splice::Splice};
 
 /// A shorter update to a call is always written whole.
 const LARGE: usize = 512;
@@ -23,7 +23,7 @@ fn call_update(entry: &Entry) -> Option<&ToolCallUpdate> {
 pub(super) struct Encoder(HashMap<String, String>);
 
 impl Encoder {
-    pub fn write(&mut self, (at, entry): &Line, bytes: &mut Vec<u8>) -> io::Result<()> {
+    pub fn write(&mut self, (at, entry): &TimedEntry, bytes: &mut Vec<u8>) -> io::Result<()> {
         let mut text = serde_json::to_string(entry)?;
         if let Some(update) = call_update(entry).filter(|_| text.len() >= LARGE) {
             let call = update.tool_call_id.to_string();
@@ -39,7 +39,7 @@ impl Encoder {
 }
 
 /// The lines with [`Entry::Lost`] for each that is damaged, and whether any is.
-pub(super) fn decode(bytes: impl BufRead) -> io::Result<(Vec<Line>, bool)> {
+pub(super) fn decode(bytes: impl BufRead) -> io::Result<(Vec<TimedEntry>, bool)> {
     let (mut decoder, mut is_damaged) = (Decoder::default(), false);
     for line in bytes.split(b'\n') {
         let line = line?;
@@ -54,7 +54,7 @@ pub(super) fn decode(bytes: impl BufRead) -> io::Result<(Vec<Line>, bool)> {
 
 #[derive(Default)]
 struct Decoder {
-    lines: Vec<Line>,
+    lines: Vec<TimedEntry>,
     /// The last large update to each call of this turn, and its place.
     large: HashMap<String, (String, usize)>,
 }

@@ -35,7 +35,7 @@ const WITNESSED: usize = 32;
 const VERSION: u32 = 1;
 
 /// An entry and its time.
-pub(crate) type Line = (Timestamp, Entry);
+pub(crate) type TimedEntry = (Timestamp, Entry);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -189,7 +189,7 @@ impl Summary {
 
     /// Records an entry that delivers or cancels a prompt, or ends its turn. Returns whether one
     /// left the queue.
-    pub fn witness(&mut self, (at, entry): &Line, is_in_turn: bool) -> bool {
+    pub fn witness(&mut self, (at, entry): &TimedEntry, is_in_turn: bool) -> bool {
         match entry {
             Entry::Delivered { .. } => self.turn_end = None,
             Entry::Ended(end) if is_in_turn => {
@@ -204,7 +204,7 @@ impl Summary {
     }
 
     /// Takes over from the journal whatever this summary lacks.
-    pub fn catch_up(&mut self, lines: &[Line]) {
+    pub fn catch_up(&mut self, lines: &[TimedEntry]) {
         for (at, entry) in lines {
             match entry {
                 Entry::Enqueued { prompt, .. } if self.title.is_empty() => {

@@ -6,19 +6,19 @@ use std::collections::{HashMap, HashSet};
 use agent_client_protocol_schema::v1::SessionUpdate;
 use egui_agent_state::model::{Delivery, MessageId, Prompt, Timestamp};
 
-use super::{Ending, Entry, Line, Summary};
+use super::{Ending, Entry, Summary, TimedEntry};
 
 /// Stands for a prompt whose text is lost.
 pub(crate) const LOST_PROMPT: &str = "…";
 
 #[derive(Default)]
 pub(crate) struct Repaired {
-    pub lines: Vec<Line>,
+    pub lines: Vec<TimedEntry>,
     /// Lines were missing, and not just the end of a turn that a crash cut off.
     pub was_damaged: bool,
     pub has_changed: bool,
     /// The steers that were on their way at a crash.
-    pub assumed_sent: Vec<Line>,
+    pub assumed_sent: Vec<TimedEntry>,
     waiting: Vec<(MessageId, Delivery)>,
     steering: Vec<MessageId>,
     delivered: HashSet<MessageId>,
@@ -26,7 +26,7 @@ pub(crate) struct Repaired {
     running_since: Option<Timestamp>,
 }
 
-pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) -> Repaired {
+pub(crate) fn repair(lines: Vec<TimedEntry>, summary: &Summary, has_new_gaps: bool) -> Repaired {
     let mut it = Repaired::default();
     let last_mention: HashMap<_, _> = (lines.iter().enumerate())
         .filter_map(|(place, (_, entry))| Some((entry.prompt()?.clone(), place)))

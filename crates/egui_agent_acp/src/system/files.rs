@@ -16,10 +16,10 @@ const FRESH_FOR: Duration = Duration::from_secs(2);
 const MOST_ENTRIES: usize = 500_000;
 
 /// Relative paths, each with the form in which it is compared.
-type Listing = Vec<(String, String)>;
+type SearchedPaths = Vec<(String, String)>;
 
 #[derive(Default)]
-pub(super) struct Files(Arc<Mutex<Option<(Instant, Listing)>>>);
+pub(super) struct Files(Arc<Mutex<Option<(Instant, SearchedPaths)>>>);
 
 impl Files {
     pub fn find(
@@ -46,7 +46,7 @@ fn comparable(path: &str) -> String {
     path.replace('\\', "/").to_lowercase().nfc().collect()
 }
 
-fn list(directory: &Path) -> Listing {
+fn list(directory: &Path) -> SearchedPaths {
     let mut walk = ignore::WalkBuilder::new(directory);
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
     let entry = |entry: ignore::DirEntry| {
@@ -59,7 +59,7 @@ fn list(directory: &Path) -> Listing {
 }
 
 /// A match in the name comes first, then one in the path, then the letters in order.
-fn best(listing: &Listing, query: &str, limit: usize) -> Vec<String> {
+fn best(listing: &SearchedPaths, query: &str, limit: usize) -> Vec<String> {
     let rank = |path: &str| {
         let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or(path);
         let mut letters = path.chars();

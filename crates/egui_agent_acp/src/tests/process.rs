@@ -31,13 +31,13 @@ answer '{"sessionId":"probe"}'
 "#;
 const MAKE_SESSION: &str = r#"answer '{"sessionId":"s"}'"#;
 
-struct Run {
+struct Launched {
     state: State,
     backend: Acp,
     folder: TempDir,
 }
 
-impl Run {
+impl Launched {
     fn of(agent: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let backend = Acp::new(agent, folder.path()).env_clear().env("PATH", "/usr/bin:/bin");
@@ -98,20 +98,20 @@ fn is_running(id: &str) -> bool {
 
 #[test]
 fn an_agent_that_is_not_installed_is_named_with_the_way_to_get_it() {
-    let mut run = Run::of("Mistral Vibe");
+    let mut run = Launched::of("Mistral Vibe");
     run.backend = run.backend.env("PATH", run.folder.path());
     let error = run.error();
     assert_eq!((error.kind, &*error.detail), (ErrorKind::NotStarted, "vibe-acp"));
     assert_eq!(error.remedy, Some(Remedy::Run("pipx install mistral-vibe".into())));
     for typed in ["", "sh -c 'unclosed"] {
-        assert_eq!(Run::of(typed).error().kind, ErrorKind::NotStarted);
+        assert_eq!(Launched::of(typed).error().kind, ErrorKind::NotStarted);
     }
 }
 
 #[test]
 fn lines_that_are_not_json_and_100_mb_of_error_output_break_nothing() {
     let noise = r"echo Welcome; printf '\377\n\n{\n'; head -c 100000000 /dev/zero | tr '\0' x >&2";
-    let mut run = Run::script(&[
+    let mut run = Launched::script(&[
         noise,
         START,
         "read -r line",
@@ -128,12 +128,12 @@ fn lines_that_are_not_json_and_100_mb_of_error_output_break_nothing() {
 
 #[test]
 fn a_line_above_256_mib_is_refused() {
-    assert_eq!(Run::script(&[START, "cat /dev/zero"]).error().kind, ErrorKind::TooLarge);
+    assert_eq!(Launched::script(&[START, "cat /dev/zero"]).error().kind, ErrorKind::TooLarge);
 }
 
 #[test]
 fn an_agent_that_stops_reading_holds_up_nothing_and_ends_with_the_client() {
-    let mut run = Run::script(&[START, MAKE_SESSION, "trap '' TERM; echo $$ > id; sleep 600"]);
+    let mut run = Launched::script(&[START, MAKE_SESSION, "trap '' TERM; echo $$ > id; sleep 600"]);
     run.say("x".repeat(4 << 20));
     let id = run.file("id");
     run.wait_for(|it| it.state.outbox().all().next().is_none().then_some(()));
@@ -145,7 +145,7 @@ fn an_agent_that_stops_reading_holds_up_nothing_and_ends_with_the_client() {
 
 #[test]
 fn a_child_that_keeps_the_output_open_hides_no_death_and_is_ended() {
-    let mut run = Run::script(&[START, "sleep 600 & echo $! > id; kill -KILL $$"]);
+    let mut run = Launched::script(&[START, "sleep 600 & echo $! > id; kill -KILL $$"]);
     assert_eq!(run.error().kind, ErrorKind::Exited);
     let id = run.file("id");
     run.wait_for(|_| (!is_running(&id)).then_some(()));
@@ -153,7 +153,7 @@ fn a_child_that_keeps_the_output_open_hides_no_death_and_is_ended() {
 
 #[test]
 fn files_are_found_as_typed_without_those_that_git_ignores() {
-    let mut run = Run::script(&[START, "cat > /dev/null"]);
+    let mut run = Launched::script(&[START, "cat > /dev/null"]);
     for (name, text) in
         [(".gitignore", "out/\r\n"), ("out/grün.rs", ""), ("src/Gru\u{308}n.rs", "")]
     {
@@ -167,7 +167,8 @@ fn files_are_found_as_typed_without_those_that_git_ignores() {
 
 #[test]
 fn the_port_for_tools_serves_only_the_agent() {
-    let mut run = Run::script(&[START, MAKE_SESSION, r#"echo "$line" > request; cat > /dev/null"#]);
+    let mut run =
+        Launched::script(&[START, MAKE_SESSION, r#"echo "$line" > request; cat > /dev/null"#]);
     run.state.host_mut().add_tool(Tool::with_schema::<Value>(
         "look",
         "",

@@ -16,7 +16,7 @@ use crate::{
     connect::Server,
     http::Http,
     patch::{self, Blob},
-    record::{Diffs, Edit, Entry, Kind, PARALLEL_READS, Record, Span},
+    record::{Diffs, Edit, Kind, PARALLEL_READS, Record, RecordedMessage, Span},
 };
 
 pub(super) async fn turn(
@@ -111,7 +111,7 @@ fn spans(record: &Record, end: usize) -> Vec<Span> {
             (span, _) => spans.extend(span),
         }
     }
-    let may_differ = |step: &Entry| {
+    let may_differ = |step: &RecordedMessage| {
         step.kind == Kind::Step && step.compared.as_ref().is_none_or(|files| !files.is_empty())
     };
     spans.retain(|span| record.entries[span.steps.clone()].iter().any(may_differ));

@@ -41,7 +41,7 @@ pub(crate) struct Record {
     pub hidden_from: Option<String>,
     pub staged: Diffs,
     /// Oldest first, from the start of a run to the end of the history.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedMessage>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -58,7 +58,7 @@ pub(crate) enum Kind {
 
 /// What one message says about files.
 #[derive(Default)]
-pub(crate) struct Entry {
+pub(crate) struct RecordedMessage {
     pub id: String,
     pub kind: Kind,
     /// Where the session worked then.
@@ -73,7 +73,7 @@ pub(crate) struct Entry {
     pub work: Work,
 }
 
-impl Entry {
+impl RecordedMessage {
     fn read(json: &Value, folder: &str) -> Self {
         let mut entry = Self { id: json["id"].text(), folder: folder.into(), ..Self::default() };
         entry.kind = match json["type"].as_str().unwrap_or_default() {
@@ -128,7 +128,7 @@ impl Record {
         let mut missing: BTreeSet<_> = messages.iter().collect();
         let (mut entries, mut folder) = (Vec::new(), self.folder.clone());
         newest_first(http, &self.session, |json| {
-            let entry = Entry::read(json, &folder);
+            let entry = RecordedMessage::read(json, &folder);
             if entry.kind == Kind::RunEnd && missing.is_empty() && !messages.is_empty() {
                 return false;
             } else if let Some(previous) = json["previous"]["location"]["directory"].owned() {
@@ -194,24 +194,25 @@ impl Record {
         self.hidden_from.as_ref().map_or(self.entries.len(), |id| self.place(id).unwrap_or(0))
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = Run> {
+    pub fn runs(&self) -> impl Iterator<Item = RecordedRun> {
         let mut next = 0;
         self.entries.split_inclusive(|it| it.kind == Kind::RunEnd).map(move |entries| {
             let range = next..next + entries.len();
             next = range.end;
-            let find = |from, is_it: fn(&Entry) -> bool| {
+            let find = |from, is_it: fn(&RecordedMessage) -> bool| {
                 (from..range.end).find(|at| is_it(&self.entries[*at]))
             };
             let prompt = find(range.start, |it| it.kind == Kind::Prompt);
             let first = prompt.and_then(|at| find(at, |it| it.start.is_some()));
-            let has_end = |it: &Entry| it.end.is_some() || it.is_running && it.start.is_some();
+            let has_end =
+                |it: &RecordedMessage| it.end.is_some() || it.is_running && it.start.is_some();
             let last = entries.iter().rposition(has_end).map(|at| range.start + at);
             let steps = first.zip(last).filter(|(first, last)| first <= last);
             let compared = prompt.zip(steps).map(|(prompt, (first, last))| Span {
                 prompts: (prompt, prompt),
                 steps: first..last + 1,
             });
-            Run { entries: range, compared }
+            RecordedRun { entries: range, compared }
         })
     }
 
@@ -237,7 +238,7 @@ impl Record {
     }
 }
 
-pub(crate) struct Run {
+pub(crate) struct RecordedRun {
     pub entries: Range<usize>,
     /// The part of the run that the server can compare: from a prompt on, as far as it has snapshots.
     pub compared: Option<Span>,

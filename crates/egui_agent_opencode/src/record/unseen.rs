@@ -4,7 +4,7 @@
 use egui_agent_state::{backend::Error, model::FileStatus};
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 
-use super::{Edit, Entry, PARALLEL_READS};
+use super::{Edit, PARALLEL_READS, RecordedMessage};
 use crate::{
     connect::Server,
     files,
@@ -20,8 +20,11 @@ const MOST_SUSPECTS: usize = 200;
 
 /// Adds the unseen files that were last written while a command ran, and drops the writes that
 /// changed nothing. All steps must be in one folder.
-pub(super) async fn complete(server: &Server, entries: &mut [Entry]) -> Result<(), Error> {
-    let is_in_doubt = |step: &&Entry| {
+pub(super) async fn complete(
+    server: &Server,
+    entries: &mut [RecordedMessage],
+) -> Result<(), Error> {
+    let is_in_doubt = |step: &&RecordedMessage| {
         let is_missed = |(file, edit): &(String, Edit)| overwrites(edit) && !step.has_changed(file);
         !step.work.commands.is_empty() || step.work.edits.iter().any(is_missed)
     };
@@ -39,7 +42,7 @@ pub(super) async fn complete(server: &Server, entries: &mut [Entry]) -> Result<(
         };
         !is_outside(file) && !status.iter().any(hides)
     };
-    for Entry { compared, work, .. } in entries.iter_mut() {
+    for RecordedMessage { compared, work, .. } in entries.iter_mut() {
         let Some(compared) = compared else { continue };
         work.edits.retain(|(file, edit)| {
             let is_large =
@@ -79,7 +82,7 @@ pub(super) async fn complete(server: &Server, entries: &mut [Entry]) -> Result<(
         stream::iter(suspects).map(look).buffered(PARALLEL_READS).try_collect().await?;
     for (Suspect { file, is_hidden, is_new, .. }, stamp) in found.into_iter().flatten() {
         let is_unseen = is_hidden || is_new && stamp.size > LARGEST_NEW_FILE;
-        let wrote_it = |step: &&mut Entry| {
+        let wrote_it = |step: &&mut RecordedMessage| {
             let (earliest, latest) = (stamp.written.start(), stamp.written.end());
             let mut commands = step.work.commands.iter();
             commands.any(|it| it.start() <= latest && earliest <= it.end())

@@ -19,7 +19,7 @@ use crate::{
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
 /// A run that has changed files.
-pub(super) struct Turn {
+pub(super) struct ChangingRun {
     pub entries: Range<usize>,
     /// The steps that the server has compared, and what it found.
     pub compared: Option<(Range<usize>, Diffs)>,
@@ -47,7 +47,7 @@ pub(super) struct FileHistory {
 /// The history of each file that would be restored if the entries from `from` on were hidden.
 pub(super) fn of_files(
     record: &Record,
-    turns: &[Turn],
+    turns: &[ChangingRun],
     from: usize,
 ) -> BTreeMap<String, FileHistory> {
     let mut histories = BTreeMap::<String, FileHistory>::new();
@@ -76,7 +76,7 @@ pub(super) fn of_files(
     histories
 }
 
-impl Turn {
+impl ChangingRun {
     fn history(&self, record: &Record, file: &str, from: usize) -> Option<FileHistory> {
         let changes = self.entries.clone().filter(|at| record.entries[*at].has_changed(file));
         let (earliest, last) = (changes.clone().next()?, changes.clone().next_back()?);

@@ -14,13 +14,13 @@ use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 use reqwest::Method;
 use serde_json::json;
 
-use self::history::{FileHistory, Turn};
+use self::history::{ChangingRun, FileHistory};
 use crate::{
     connect::Server,
     files,
     http::{Answer, Http, or_refused},
     paths,
-    record::{Entry, Kind, PARALLEL_READS, Record, Run},
+    record::{Kind, PARALLEL_READS, Record, RecordedMessage, RecordedRun},
 };
 
 pub(crate) async fn stage(
@@ -121,7 +121,7 @@ pub(crate) async fn effect(
     Ok(effect)
 }
 
-fn add_what_stays(effect: &mut RevertEffect, record: &Record, hidden: &[Entry]) {
+fn add_what_stays(effect: &mut RevertEffect, record: &Record, hidden: &[RecordedMessage]) {
     let (mut restored, mut staying) = (BTreeSet::new(), BTreeSet::new());
     for entry in hidden {
         if effect.obstacle.is_some() { &mut staying } else { &mut restored }.extend(entry.files());
@@ -140,12 +140,12 @@ async fn read_turns(
     http: &Http,
     record: &Record,
     first: usize,
-) -> Result<Option<Vec<Turn>>, Error> {
-    let has_changed_files = |run: &Run| {
+) -> Result<Option<Vec<ChangingRun>>, Error> {
+    let has_changed_files = |run: &RecordedRun| {
         let mut affected = run.entries.start.max(first)..run.entries.end;
         affected.any(|at| record.entries[at].files().next().is_some())
     };
-    let read = |run: Run| async move {
+    let read = |run: RecordedRun| async move {
         let compared = match run.compared {
             Some(span) => match record.compare(http, &span, Some("0")).await? {
                 Some(diffs) => Some((span.steps, diffs)),
@@ -153,7 +153,7 @@ async fn read_turns(
             },
             None => None,
         };
-        Ok::<_, Error>(Some(Turn { entries: run.entries, compared }))
+        Ok::<_, Error>(Some(ChangingRun { entries: run.entries, compared }))
     };
     let runs: Vec<_> = record.runs().filter(has_changed_files).collect();
     let turns: Vec<_> = stream::iter(runs).map(read).buffered(PARALLEL_READS).try_collect().await?;

@@ -20,35 +20,36 @@ pub(crate) fn add(server: &mut Server) {
     let now = server.clock;
     server.rehearsed.extend(plays::all());
     server.project.write(MAIN, GUARDED_FILE, Some(plays::MANIFEST.into()));
-    let mut stage = Stage { server, now };
+    let mut rehearsal = Rehearsal { server, now };
 
-    stage.add_long_session();
+    rehearsal.add_long_session();
 
-    let logo = stage.begin(26 * 60, sample("logo", "Check the logo on dark backgrounds", FEATURE));
-    stage.mention(&logo, plays::LOGO, "docs/Grüße und mehr.md", FEATURE);
+    let logo =
+        rehearsal.begin(26 * 60, sample("logo", "Check the logo on dark backgrounds", FEATURE));
+    rehearsal.mention(&logo, plays::LOGO, "docs/Grüße und mehr.md", FEATURE);
 
-    let failure = stage.begin(190, sample("failure", "Summarise the build log", FEATURE));
-    stage.say(&failure, plays::BUILD_LOG);
+    let failure = rehearsal.begin(190, sample("failure", "Summarise the build log", FEATURE));
+    rehearsal.say(&failure, plays::BUILD_LOG);
 
-    let family = stage.begin(75, sample("family", "Audit the error handling", MAIN));
-    stage.say(&family, plays::AUDIT);
+    let family = rehearsal.begin(75, sample("family", "Audit the error handling", MAIN));
+    rehearsal.say(&family, plays::AUDIT);
 
-    let welcome = stage.begin(48, sample("welcome", "Welcome to the playground", MAIN));
-    stage.say(&welcome, plays::WELCOME);
+    let welcome = rehearsal.begin(48, sample("welcome", "Welcome to the playground", MAIN));
+    rehearsal.say(&welcome, plays::WELCOME);
 
-    let question = stage.begin(21, sample("question", "Add a command line", FEATURE));
-    stage.say(&question, plays::COMMAND_LINE);
+    let question = rehearsal.begin(21, sample("question", "Add a command line", FEATURE));
+    rehearsal.say(&question, plays::COMMAND_LINE);
 
-    let permission = stage.begin(12, sample("permission", "Prepare release 0.4", MAIN));
-    stage.say(&permission, plays::RELEASE);
-    stage.send(&permission, Prompt::new("Then write the release notes."), Delivery::Queue);
-    stage.send(&permission, Prompt::new("Check that the README still fits."), Delivery::Queue);
+    let permission = rehearsal.begin(12, sample("permission", "Prepare release 0.4", MAIN));
+    rehearsal.say(&permission, plays::RELEASE);
+    rehearsal.send(&permission, Prompt::new("Then write the release notes."), Delivery::Queue);
+    rehearsal.send(&permission, Prompt::new("Check that the README still fits."), Delivery::Queue);
 
     let mut overflow = sample("overflow", "Fix the overflow in add", MAIN);
     let thinker = overflow.model.insert(ModelRef::new("scripted", "thinker"));
     thinker.variant = Some("high".into());
-    let overflow = stage.begin(4, overflow);
-    stage.mention(&overflow, plays::OVERFLOW, "src/util.rs", MAIN);
+    let overflow = rehearsal.begin(4, overflow);
+    rehearsal.mention(&overflow, plays::OVERFLOW, "src/util.rs", MAIN);
 
     for seen in [logo, family, overflow] {
         server.view_family(&seen);
@@ -62,12 +63,12 @@ fn sample(name: &str, title: &str, directory: &str) -> Session {
     session
 }
 
-struct Stage<'a> {
+struct Rehearsal<'a> {
     server: &'a mut Server,
     now: Tick,
 }
 
-impl Stage<'_> {
+impl Rehearsal<'_> {
     fn add_long_session(&mut self) {
         let start = self.now.before(MINUTE * 60 * 24 * 3).stamp();
         let messages = history::generate_from(start, 1, LONG_SESSION);

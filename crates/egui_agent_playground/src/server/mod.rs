@@ -91,7 +91,7 @@ pub(crate) struct Server {
     pub author: Option<Author>,
     host_tools: host_tools::HostTools,
     records: BTreeMap<SessionId, Record>,
-    runs: BTreeMap<SessionId, run::Run>,
+    runs: BTreeMap<SessionId, run::ScriptedRun>,
     processes: BTreeMap<ShellId, shells::Process>,
     /// Patterns that "always" has saved.
     allowed: Vec<String>,

@@ -17,7 +17,7 @@ use crate::scripts::{self, Plan};
 pub(super) const BEAT: Duration = Duration::from_millis(10);
 const COMPACTION_TIME: Duration = Duration::from_millis(400);
 
-pub(super) struct Run {
+pub(super) struct ScriptedRun {
     /// When it goes on by itself; `None` while it waits for tools.
     pub due: Option<Tick>,
     pub stage: Stage,
@@ -52,7 +52,7 @@ impl Server {
             run.woken_again |= run.stopping;
             return;
         }
-        let run = Run {
+        let run = ScriptedRun {
             due: Some(self.clock.after(BEAT)),
             stage: Stage::BetweenSteps,
             task: None,
@@ -169,7 +169,9 @@ impl Server {
     }
 
     fn end_compaction(&mut self, session: &SessionId, error: Option<RunError>) {
-        let Some(Run { stage: Stage::Compacting(id), .. }) = self.runs.get(session) else { return };
+        let Some(ScriptedRun { stage: Stage::Compacting(id), .. }) = self.runs.get(session) else {
+            return;
+        };
         let mut compaction = Compaction::default();
         compaction.summary = if error.is_none() { scripts::COMPACTION } else { "" }.into();
         compaction.error = error;

@@ -29,24 +29,29 @@ pub(super) enum Arrival {
 }
 
 #[cfg(not(feature = "file_dialogs"))]
-pub(super) fn choose_files(target: Target) {
+pub(super) fn choose_files(target: Destination) {
     target.deliver(Arrival::NoDialog);
 }
 
 #[derive(Default)]
-struct Shared {
+struct Collected {
     arrivals: Vec<(Option<SessionId>, Arrival)>,
     readers: usize,
 }
 
 /// Collects what has been read for one view.
 #[derive(Default)]
-pub(super) struct Intake(Arc<Mutex<Shared>>);
+pub(super) struct Intake(Arc<Mutex<Collected>>);
 
 impl Intake {
     /// Fixes the draft that files will go to, whichever is shown by the time that they are read.
-    pub fn target(&self, ctx: &Context, session: Option<&SessionId>, budget: Budget) -> Target {
-        Target { shared: self.0.clone(), ctx: ctx.clone(), session: session.cloned(), budget }
+    pub fn target(
+        &self,
+        ctx: &Context,
+        session: Option<&SessionId>,
+        budget: Budget,
+    ) -> Destination {
+        Destination { shared: self.0.clone(), ctx: ctx.clone(), session: session.cloned(), budget }
     }
 
     /// What has arrived, and whether more is being read.
@@ -62,17 +67,17 @@ impl Intake {
 }
 
 #[derive(Clone)]
-pub(super) struct Target {
-    shared: Arc<Mutex<Shared>>,
+pub(super) struct Destination {
+    shared: Arc<Mutex<Collected>>,
     ctx: Context,
     session: Option<SessionId>,
     budget: Budget,
 }
 
-impl Target {
-    fn begin(self) -> Reader {
+impl Destination {
+    fn begin(self) -> PendingRead {
         self.shared.lock().readers += 1;
-        Reader(self)
+        PendingRead(self)
     }
 
     fn deliver(&self, arrival: Arrival) {
@@ -82,9 +87,9 @@ impl Target {
 }
 
 /// A file that is being read. Sending waits until this is dropped.
-struct Reader(Target);
+struct PendingRead(Destination);
 
-impl Reader {
+impl PendingRead {
     fn check(&self, size: u64) -> Result<(), AttachError> {
         self.0.budget.check(size)
     }
@@ -97,7 +102,7 @@ impl Reader {
     }
 }
 
-impl Drop for Reader {
+impl Drop for PendingRead {
     fn drop(&mut self) {
         self.0.shared.lock().readers -= 1;
         self.0.ctx.request_repaint();

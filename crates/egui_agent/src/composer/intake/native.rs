@@ -8,10 +8,10 @@ use std::{
 use egui::DroppedFileHandle;
 use egui_agent_state::drafts::{AttachError, MAX_FILE_BYTES};
 
-use super::{Reader, Target};
+use super::{Destination, PendingRead};
 
 #[cfg(feature = "file_dialogs")]
-pub fn choose_files(target: Target) {
+pub fn choose_files(target: Destination) {
     thread::spawn(move || match rfd::FileDialog::new().pick_files() {
         Some(paths) => read_paths(target, paths),
         None if !crate::has_file_dialog() => target.deliver(super::Arrival::NoDialog),
@@ -19,11 +19,11 @@ pub fn choose_files(target: Target) {
     });
 }
 
-pub fn request_paste(target: Target) {
+pub fn request_paste(target: Destination) {
     target.ctx.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
 }
 
-pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
+pub fn read_dropped(target: Destination, files: Vec<DroppedFileHandle>) {
     let mut reader = target.begin();
     thread::spawn(move || {
         for file in files {
@@ -44,7 +44,7 @@ pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
 /// Attaches files that were copied in a file manager, which egui reports as a paste of their
 /// names. Returns whether `pasted` was that.
 #[cfg(feature = "clipboard")]
-pub fn read_copied(target: Target, pasted: &str) -> bool {
+pub fn read_copied(target: Destination, pasted: &str) -> bool {
     let copied = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get().file_list());
     let paths = copied.unwrap_or_default();
     let is_file_list = !paths.is_empty() && paths.len() == pasted.lines().count();
@@ -55,7 +55,7 @@ pub fn read_copied(target: Target, pasted: &str) -> bool {
 }
 
 #[cfg(feature = "images")]
-pub fn read_image(target: Target, name: String, image: std::sync::Arc<egui::ColorImage>) {
+pub fn read_image(target: Destination, name: String, image: std::sync::Arc<egui::ColorImage>) {
     use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
     let mut reader = target.begin();
     thread::spawn(move || {
@@ -71,7 +71,7 @@ pub fn read_image(target: Target, name: String, image: std::sync::Arc<egui::Colo
 }
 
 #[cfg(any(feature = "clipboard", feature = "file_dialogs"))]
-fn read_paths(target: Target, paths: Vec<std::path::PathBuf>) {
+fn read_paths(target: Destination, paths: Vec<std::path::PathBuf>) {
     let mut reader = target.begin();
     thread::spawn(move || {
         for path in paths {
@@ -85,7 +85,7 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-fn read(reader: &Reader, path: &Path) -> Result<Vec<u8>, AttachError> {
+fn read(reader: &PendingRead, path: &Path) -> Result<Vec<u8>, AttachError> {
     let unreadable = |error: io::Error| AttachError::Unreadable(error.to_string());
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {

@@ -6,10 +6,10 @@ use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ClipboardEvent, Event, File, InputEvent};
 
-use super::{Arrival, Reader, Target};
+use super::{Arrival, Destination, PendingRead};
 
 #[cfg(feature = "file_dialogs")]
-pub fn choose_files(target: Target) {
+pub fn choose_files(target: Destination) {
     let chosen = rfd::AsyncFileDialog::new().pick_files();
     spawn_local(async move {
         let files = chosen.await.unwrap_or_default();
@@ -17,7 +17,7 @@ pub fn choose_files(target: Target) {
     });
 }
 
-pub fn request_paste(target: Target) {
+pub fn request_paste(target: Destination) {
     // A page that is not served securely has no clipboard.
     let clipboard = web_sys::window().map(|window| window.navigator().clipboard());
     let reading =
@@ -31,7 +31,7 @@ pub fn request_paste(target: Target) {
     });
 }
 
-pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
+pub fn read_dropped(target: Destination, files: Vec<DroppedFileHandle>) {
     let mut reader = target.begin();
     spawn_local(async move {
         for file in files {
@@ -48,7 +48,7 @@ pub fn read_dropped(target: Target, files: Vec<DroppedFileHandle>) {
     });
 }
 
-fn read_all(target: Target, files: Vec<File>) {
+fn read_all(target: Destination, files: Vec<File>) {
     let mut reader = target.begin();
     spawn_local(async move {
         for file in files {
@@ -58,7 +58,7 @@ fn read_all(target: Target, files: Vec<File>) {
     });
 }
 
-async fn read(reader: &Reader, file: &File) -> Result<Vec<u8>, AttachError> {
+async fn read(reader: &PendingRead, file: &File) -> Result<Vec<u8>, AttachError> {
     reader.check(file.size() as u64)?;
     let buffer = JsFuture::from(file.array_buffer()).await.map_err(|error: JsValue| {
         let message = js_sys::Reflect::get(&error, &JsValue::from_str("message")).ok();
@@ -80,7 +80,7 @@ pub struct PasteListener {
 #[derive(Clone)]
 pub struct Wanted {
     pub focused: Option<Id>,
-    pub target: Target,
+    pub target: Destination,
     pub takes_files: bool,
 }
 

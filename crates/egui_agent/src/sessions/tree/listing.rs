@@ -34,7 +34,7 @@ pub struct Listing {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(super) struct ListedNode {
     pub node: usize,
     pub depth: usize,
 }
@@ -61,12 +61,12 @@ impl Listing {
         !self.search.trim().is_empty() || self.level != Level::All || self.worktree.is_some()
     }
 
-    pub(super) fn lines(&self, forest: &Forest, expanded: &HashSet<SessionId>) -> Vec<Line> {
+    pub(super) fn lines(&self, forest: &Forest, expanded: &HashSet<SessionId>) -> Vec<ListedNode> {
         if self.is_flat() {
             return self.sorted(forest, self.results(forest), 0).collect();
         }
         let mut lines = Vec::new();
-        let mut stack: Vec<Line> = self.sorted(forest, forest.roots(), 0).rev().collect();
+        let mut stack: Vec<ListedNode> = self.sorted(forest, forest.roots(), 0).rev().collect();
         while let Some(line) = stack.pop() {
             lines.push(line);
             if expanded.contains(&forest.nodes[line.node].id) {
@@ -78,7 +78,7 @@ impl Listing {
     }
 
     /// The lines with a heading before each group. Search results have none.
-    pub(super) fn places(&self, forest: &Forest, lines: &[Line]) -> Vec<Place> {
+    pub(super) fn places(&self, forest: &Forest, lines: &[ListedNode]) -> Vec<Place> {
         let (mut places, mut last) = (Vec::new(), Group::Others);
         for (row, line) in lines.iter().enumerate().map(|(row, line)| (Place::Row(row), line)) {
             if line.depth == 0 && self.search.trim().is_empty() {
@@ -117,7 +117,7 @@ impl Listing {
         forest: &Forest,
         mut nodes: Vec<usize>,
         depth: usize,
-    ) -> impl DoubleEndedIterator<Item = Line> {
+    ) -> impl DoubleEndedIterator<Item = ListedNode> {
         nodes.sort_by_cached_key(|&index| {
             let node = &forest.nodes[index];
             let name = match self.sort {
@@ -128,6 +128,6 @@ impl Listing {
             let activity = self.activity(forest, index);
             (depth > 0 || !self.pinned.contains(&node.id), name, Reverse(activity), &node.id)
         });
-        nodes.into_iter().map(move |node| Line { node, depth })
+        nodes.into_iter().map(move |node| ListedNode { node, depth })
     }
 }

@@ -18,7 +18,7 @@ use forest::Forest;
 pub use forest::{Counts, Node};
 pub use history::Direction;
 use history::History;
-use listing::Line;
+use listing::ListedNode;
 pub use listing::{Group, Level, Listing, Place, Sort};
 
 use crate::base::days::Calendar;
@@ -51,7 +51,7 @@ pub struct Tree {
     /// The sessions' revision when the rows were built, and whether those were the archived ones.
     built_from: Option<(u64, bool)>,
     forest: Forest,
-    lines: Vec<Line>,
+    lines: Vec<ListedNode>,
     places: Vec<Place>,
 }
 

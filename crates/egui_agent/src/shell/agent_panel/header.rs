@@ -44,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let row = UiBuilder::new().max_rect(bar.shrink2(vec2(8.0, 0.0)));
     let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().item_spacing.x = 4.0;
-    if panel.client.setup.offers(Action::ToggleSidebar) {
+    if panel.client.setup.allows(Action::ToggleSidebar) {
         let button = action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
         if panel.view.frame.is_narrow || panel.view.frame.sidebar_hidden {
             show_waiting_count(ui, panel, &button);

@@ -37,7 +37,7 @@ pub(super) struct FrameView {
     drawer_open: bool,
     drawer_had_focus: bool,
     announcer: announce::Announcer,
-    usage: usage::Usage,
+    usage: usage::UsageView,
 }
 
 /// Everything at once: session tree, timeline, requests, queue, composer and command palette.

@@ -106,7 +106,7 @@ fn show_contents(ui: &mut Ui, side: Rect, panel: &mut Dispatcher<'_>) {
         ui.painter().hline(results.x_range(), results.top() + 0.5, theme.hairline());
         panel.show_results(&mut region(ui, results.shrink2(vec2(0.0, 2.0)), salted("results")));
     }
-    if !panel.client.setup.offers(Action::OpenSettings) {
+    if !panel.client.setup.allows(Action::OpenSettings) {
         return;
     }
     region(ui, bottom, salted("footer")).horizontal_centered(|ui| {

@@ -6,12 +6,12 @@ use egui_agent_state::model::SessionId;
 use crate::{Theme, base::PanelContext, timeline::context_use};
 
 #[derive(Default)]
-pub(super) struct Usage {
+pub(super) struct UsageView {
     /// The session, the revision of all sessions, and what its subagents had cost then.
     delegated: Option<(SessionId, u64, f64)>,
 }
 
-impl Usage {
+impl UsageView {
     pub fn show(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         let (sessions, texts) = (cx.state.sessions(), cx.texts);
         let Some(session) = cx.selected.and_then(|id| sessions.get(id)) else { return };
