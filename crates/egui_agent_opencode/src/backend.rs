@@ -57,7 +57,7 @@ impl OpenCode {
             executor: Executor::default(),
             tasks: HashMap::new(),
             stream: None,
-            host_tools: HostTools::new(),
+            host_tools: HostTools::default(),
             sender,
             receiver,
             waker: Arc::default(),
@@ -133,7 +133,7 @@ impl Backend for OpenCode {
                 }
                 // A copy, so that its transfers count as this request's progress.
                 let mut server = Server::clone(&*connector.server().await?);
-                server.http.progress = Some(outlet.progress());
+                server.http.progress = Some(outlet.events.clone());
                 routes::perform(&server, request).await
             };
             let outcome = outcome.await;

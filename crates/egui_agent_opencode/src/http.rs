@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::{
     address::Address,
-    outlet::Progress,
+    outlet::Events,
     platform,
     wire::{self, Fields as _},
 };
@@ -102,7 +102,7 @@ impl Answer {
 pub(crate) struct Http {
     client: reqwest::Client,
     address: Address,
-    pub(crate) progress: Option<Progress>,
+    pub(crate) progress: Option<Events>,
     #[cfg(target_arch = "wasm32")]
     traffic: std::sync::Arc<crate::once::Traffic>,
 }
@@ -213,7 +213,7 @@ impl Http {
             request = match self.progress.clone().filter(|_| body.len() > LARGE) {
                 Some(progress) => {
                     let unseen = Duration::from_secs(body.len() as u64 / SLOWEST_BYTES_PER_SECOND);
-                    platform::upload(request, body, move || progress.report(unseen))
+                    platform::upload(request, body, move || progress.report_progress(unseen))
                 }
                 None => request.body(body),
             };
@@ -278,7 +278,7 @@ impl Http {
             if let Some(progress) =
                 self.progress.as_ref().filter(|_| bytes.len() > reported + LARGE)
             {
-                progress.report(Duration::ZERO);
+                progress.report_progress(Duration::ZERO);
                 reported = bytes.len();
             }
         }

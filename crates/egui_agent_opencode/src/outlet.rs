@@ -26,22 +26,7 @@ pub(crate) struct Arrival {
     pub(crate) last: bool,
 }
 
-/// Tells the state that a request's transfer is moving.
-#[derive(Clone)]
-pub(crate) struct Progress {
-    id: RequestId,
-    sender: Sender<Arrival>,
-}
-
-impl Progress {
-    /// Nobody is woken: the state looks before it lets a request time out.
-    pub(crate) fn report(&self, extra: Duration) {
-        let incoming = Incoming::Progress(self.id, extra);
-        self.sender.send(Arrival { id: self.id, incoming, last: false }).ok();
-    }
-}
-
-/// Adds events to a stream from outside its task.
+/// Tells the state of a request's events and progress, also from outside its task.
 #[derive(Clone)]
 pub(crate) struct Events {
     pub(crate) id: RequestId,
@@ -52,6 +37,12 @@ pub(crate) struct Events {
 impl Events {
     pub(crate) fn send(&self, event: Event) {
         self.deliver(Incoming::Event(self.id, event), false);
+    }
+
+    /// Nobody is woken: the state looks before it lets a request time out.
+    pub(crate) fn report_progress(&self, extra: Duration) {
+        let incoming = Incoming::Progress(self.id, extra);
+        self.sender.send(Arrival { id: self.id, incoming, last: false }).ok();
     }
 
     fn deliver(&self, incoming: Incoming, last: bool) {
@@ -83,10 +74,6 @@ impl Outlet {
     pub(crate) fn open_stream(&self, info: ServerInfo) {
         self.streaming.store(true, Relaxed);
         self.events.deliver(Incoming::Reply(self.events.id, Ok(Reply::Connected(info))), false);
-    }
-
-    pub(crate) fn progress(&self) -> Progress {
-        Progress { id: self.events.id, sender: self.events.sender.clone() }
     }
 
     pub(crate) fn event(&self, event: Event) {

@@ -27,6 +27,7 @@ use crate::{
     outlet::{Events, Outlet},
 };
 
+#[derive(Default)]
 pub(crate) struct HostTools {
     group: Group,
     /// By folder. A socket closes when its sender goes.
@@ -35,10 +36,6 @@ pub(crate) struct HostTools {
 }
 
 impl HostTools {
-    pub(crate) fn new() -> Self {
-        Self { group: Group::default(), sockets: HashMap::new(), sockets_made: 0 }
-    }
-
     /// Returns the task of a new socket, if the folder has none.
     pub(crate) fn offer(
         &mut self,
