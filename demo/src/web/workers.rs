@@ -128,7 +128,7 @@ impl Worker {
     }
 
     fn send_next(&self, ctx: &Context, program: web_sys::Worker) {
-        let turn = match ((self.next)(ctx), &*self.give_up.borrow()) {
+        let state = match ((self.next)(ctx), &*self.give_up.borrow()) {
             (Some((Ok(json), finish)), Some(give_up))
                 if program.post_message(&json.as_str().into()).is_ok() =>
             {
@@ -141,6 +141,6 @@ impl Worker {
             }
             _ => WorkerState::Idle(program),
         };
-        self.state.replace(turn);
+        self.state.replace(state);
     }
 }

@@ -1,4 +1,16 @@
 //! The seam between the state and a server: implement [`Backend`] to talk to another agent.
+//!
+//! The state and the panels know no agent, so whatever is particular to yours goes into typed fields:
+//!
+//! | Field | What it tells the panels |
+//! |---|---|
+//! | `ToolCall::purpose`, `ToolEvent::Described` | A call's kind, title and files. Without them it shows under its own name, with its arguments. |
+//! | `ToolCall::details` | A call's diffs, exit code, tasks and other results |
+//! | `Permission::kind`, `Permission::options` | Which question to ask, and the agent's own answers |
+//! | [`Error::remedy`], `Catalog::remedy` | The command that starts the server or signs in |
+//! | [`Error::ended`] | That the agent's program has ended. The client then waits for the user to restart it. |
+//! | `Catalog::options` | The agent's own settings, which `SetOption` changes |
+//! | [`ServerInfo::limits`], [`ServerInfo::ids`] | Which parts of a capability are missing, and the form that ids must have |
 
 mod error;
 mod event;

@@ -130,45 +130,49 @@ impl ServerInfo {
     }
 }
 
-/// Something that panels offer only if the backend has it.
+/// Something that the panels show only if the backend has it, with the [requests](super::Request)
+/// that the backend must then answer.
 #[derive(Clone, Debug, PartialEq, Copy, Eq)]
 #[non_exhaustive]
 pub enum Capability {
-    /// Steering and queueing.
+    /// Steering and queueing: `Inbox`, `SetDelivery` and `CancelInbox`.
     Queue,
-    /// Interrupting a run.
+    /// Ending a run early: `Interrupt`.
     Stop,
-    /// Files in prompts, and finding files.
+    /// Files in prompts, and `FindFiles` for mentions.
     Attachments,
-    /// Shell commands.
+    /// The user's own commands: `Shell`, `ShellOutput` and `KillShell`.
     Shell,
-    /// Side questions.
+    /// Questions that stay out of the history: `SideQuestion`.
     SideQuestion,
-    /// Forking.
+    /// Copying a session's history: `Fork`.
     Fork,
-    /// Reverting, undo and redo.
+    /// Reverting, undo and redo: `RevertEffect`, `StageRevert` and `ClearRevert`.
     Revert,
-    /// Compacting.
+    /// Summarising the context: `Compact`.
     Compact,
-    /// Renaming and deleting.
+    /// `Rename` and `Delete`.
     ManageSessions,
-    /// Calling the host's own tools.
+    /// The host's own tools: `OfferTools` and `AnswerTool`. Report their calls as `Event::ToolCalled`
+    /// and `ToolCancelled`, and give each card the tool's own name and `ToolKind::Host`. The state
+    /// checks the session and the arguments, and asks the user.
     HostTools,
-    /// Standing instructions from the host.
+    /// Standing instructions from the host: `SetInstructions`.
     Instructions,
-    /// Comparing files. Without it, the panels show only the edits that tools report.
+    /// Comparing files: `Changes`, and `Branches` to let the user choose a base. Fill in each step's
+    /// `changed_files`, or set its `is_uncompared`. Without this, only tools' own edits are shown.
     Changes,
-    /// Listing folders and reading files.
+    /// `ListFolder`, and `ReadFile`, which must refuse whatever lies outside its folder.
     Files,
-    /// Archiving sessions.
+    /// Putting sessions away: `Archive` and `ArchivedSessions`.
     Archive,
-    /// Making and removing worktrees, and moving sessions between them.
+    /// `CreateWorktree`, `WorktreeLoss`, `RemoveWorktree`, and `Move` for a session.
     Worktrees,
-    /// Sending a running command to the background.
+    /// Letting the agent go on beside a running command: `Background`.
     Background,
-    /// Goals that keep a session working.
+    /// Goals that keep a session working: `Goal` and `SetGoal`.
     Goals,
-    /// Connecting providers.
+    /// Connecting providers of models: `Providers` and `ChangeProvider`.
     Providers,
 }
 
