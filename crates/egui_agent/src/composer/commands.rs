@@ -13,8 +13,8 @@ use super::{
     notices::Remark,
 };
 use crate::{
-    Action, Feature,
-    base::{ActionPlace, Command, PanelContext, Situation},
+    Action,
+    base::{ActionPlace, Command, Feature, PanelContext, Situation},
 };
 
 pub(crate) const ACTIONS: &[Action] = &[
