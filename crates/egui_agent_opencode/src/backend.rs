@@ -44,6 +44,10 @@ pub struct OpenCode {
 impl OpenCode {
     /// The server at `url`, such as `localhost:4096` or `https://example.com/opencode`.
     ///
+    /// The address may be a bare port or have a proxy's path prefix. A password in it, as in
+    /// `http://opencode:secret@host`, is used and never shown. HTTPS uses the system's
+    /// certificates.
+    ///
     /// `directory` is the project's absolute path on the server; if it is empty, the folder in
     /// which the server was started is used.
     pub fn new(url: impl AsRef<str>, directory: impl AsRef<str>) -> Self {

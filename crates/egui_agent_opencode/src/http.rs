@@ -21,8 +21,8 @@ pub(crate) const SIZE_LIMIT: usize = 256 << 20;
 /// A smaller transfer is over long before any timeout, so its progress is of no interest.
 const LARGE: usize = 16 << 10;
 
-/// What has been handed to the system or the browser travels unseen. It gets the time that it
-/// needs on a link of 64 kbit/s.
+/// We cannot see how fast the system or the browser sends what we have handed over, so an upload
+/// gets the time that it would need at 64 kbit/s.
 const SLOWEST_BYTES_PER_SECOND: u64 = 8_000;
 
 /// The query parameter that names the folder which a request is about.
@@ -173,7 +173,7 @@ impl Http {
         self.send(method, self.route(path, query)?, body).await
     }
 
-    /// Gets what stands in for the password on a WebSocket.
+    /// Gets a ticket, which stands in for the password on a WebSocket.
     pub(crate) async fn ticket(&self, path: &[&str], query: Query<'_>) -> Result<String, Error> {
         #[cfg(target_arch = "wasm32")]
         let _under_way = self.traffic.admit(self, &Method::POST, path).await?;
@@ -294,7 +294,7 @@ fn refusal(status: StatusCode, tag: Option<&str>) -> ErrorKind {
         (404, Some(_)) => ErrorKind::NotFound,
         (409, _) => ErrorKind::Conflict,
         (400..500, _) => ErrorKind::Refused,
-        // These are OpenCode's own word that it did not do it. Other failures may come after the act.
+        // With these, OpenCode says that it did nothing. Any other failure may follow a write's effect.
         (_, Some("CommandExecutionError" | "ServiceUnavailableError")) => ErrorKind::Refused,
         (500.., _) => ErrorKind::Server,
         _ => ErrorKind::Malformed,

@@ -39,7 +39,7 @@ impl Events {
         self.deliver(Incoming::Event(self.id, event), false);
     }
 
-    /// Nobody is woken: the state looks before it lets a request time out.
+    /// Wakes nobody, since the state polls before it lets a request time out.
     pub(crate) fn report_progress(&self, extra: Duration) {
         let incoming = Incoming::Progress(self.id, extra);
         self.sender.send(Arrival { id: self.id, incoming, last: false }).ok();

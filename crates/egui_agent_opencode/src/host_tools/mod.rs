@@ -30,13 +30,13 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct HostTools {
     group: Group,
-    /// By folder. A socket closes when its sender goes.
+    /// The socket of each folder. It closes when its sender is dropped.
     sockets: HashMap<String, UnboundedSender<Order>>,
     sockets_made: u64,
 }
 
 impl HostTools {
-    /// Returns the task of a new socket, if the folder has none.
+    /// Offers tools on the folder's socket. If there is none yet, returns the task that runs a new one.
     pub(crate) fn offer(
         &mut self,
         directory: String,
