@@ -4,8 +4,8 @@ use egui::{ScrollArea, Ui};
 
 use super::{dispatcher::Dispatcher, palette, panels::Part};
 use crate::{
-    Figures,
     base::{controls, keyboard::focus_by_default},
+    content::Figures,
 };
 
 #[derive(Debug, Default)]
