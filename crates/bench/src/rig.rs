@@ -10,6 +10,7 @@ use egui::{
 use egui_agent::{AgentPanel, Changes, Client, SessionTree, Timeline, View};
 use egui_agent_playground::{Playground, history};
 use egui_agent_state::{
+    Transcript,
     backend::{self, SessionEvent},
     model::{Message, SessionId, Timestamp},
 };
@@ -95,17 +96,34 @@ pub fn serve(messages: Vec<Message>) -> Playground {
 }
 
 impl Rig {
-    /// Shows the served session, with all of its history loaded.
+    /// Shows the served session, with all of its history loaded and kept, as a host can ask for.
     pub fn new(panel: Panel, server: Playground) -> Self {
-        let client = Client::new(server.second_client());
-        let mut rig = Self { server, ..Self::with_client(panel, client) };
-        rig.view.select(Some(session()));
-        rig.settle();
-        while rig.client.state().transcript(&session()).is_some_and(|it| it.gaps().next().is_some())
-        {
+        let mut rig = Self::opening(panel, server);
+        while rig.client.state().transcript(&session()).is_some_and(Transcript::has_older) {
             rig.client.state_mut().history_mut().load_older(&session());
             rig.frame(Vec::new());
         }
+        rig.settle();
+        rig
+    }
+
+    /// Shows the served session as a user finds it who has scrolled to its beginning and returned:
+    /// every page has been read, and those that are far away have been dropped.
+    pub fn read_through(panel: Panel, server: Playground) -> Self {
+        let mut rig = Self::opening(panel, server);
+        while let Some(gap) = rig.transcript().gaps().find(|gap| gap.after.is_none()) {
+            rig.client.state_mut().history_mut().load_before(&session(), gap.before);
+            rig.frame(Vec::new());
+        }
+        rig.settle();
+        rig
+    }
+
+    /// Shows the newest messages of the served session.
+    pub fn opening(panel: Panel, server: Playground) -> Self {
+        let client = Client::new(server.second_client());
+        let mut rig = Self { server, ..Self::with_client(panel, client) };
+        rig.view.select(Some(session()));
         rig.settle();
         rig
     }
@@ -117,8 +135,13 @@ impl Rig {
         Self { window: Window::new(), client, server, view, behind: Vec::new(), panel }
     }
 
-    pub fn loaded(&self) -> usize {
-        self.client.state().transcript(&session()).map_or(0, |transcript| transcript.len())
+    pub fn transcript(&self) -> &Transcript {
+        self.client.state().transcript(&session()).expect("the session is shown")
+    }
+
+    /// Those that are loaded and those that have been dropped.
+    pub fn messages_read(&self) -> usize {
+        self.transcript().stretches().map(|it| (it.end().0 - it.start().0 + 1) as usize).sum()
     }
 
     pub fn frame(&mut self, events: Vec<Event>) -> Frame {

@@ -25,17 +25,17 @@ pub fn to_and_fro(step: usize, frames: usize) -> f32 {
 }
 
 /// This many messages, and the last 100 of them.
-pub fn long_and_short(count: usize) -> [Rig; 2] {
+pub fn long_and_short(count: usize, open: fn(Panel, Playground) -> Rig) -> [Rig; 2] {
     let long = history::generate(SEED, count);
     let short = long[long.len() - 100..].to_vec();
-    let rigs = [long, short].map(|messages| Rig::new(Panel::Whole, serve(messages)));
-    assert_eq!(rigs.each_ref().map(Rig::loaded), [count, 100]);
+    let rigs = [long, short].map(|messages| open(Panel::Whole, serve(messages)));
+    assert_eq!(rigs.each_ref().map(Rig::messages_read), [count, 100]);
     rigs
 }
 
 pub fn length(report: &mut Report) {
     let name = "Scrolling `AgentPanel`: 1,000,000 messages against 100";
-    let mut rigs = long_and_short(1_000_000);
+    let mut rigs = long_and_short(1_000_000, Rig::read_through);
     report.compare(name, 1.05, &mut rigs, |rig, step| rig.scroll(to_and_fro(step, 150)).millis);
 }
 

@@ -64,7 +64,7 @@ pub fn deltas(report: &mut Report) {
 }
 
 pub fn events(report: &mut Report) {
-    let mut rigs = long_and_short(100_000);
+    let mut rigs = long_and_short(100_000, Rig::new);
     rigs.iter().for_each(|rig| rig.send(SessionEvent::RunStarted));
     let event = |index: usize| match index % 6 {
         0 => StepEvent::Started("build".into(), None),
@@ -83,7 +83,7 @@ pub fn events(report: &mut Report) {
         step(rig, 1000 + index / 6, event(index));
         rig.frame(Vec::new()).millis
     });
-    assert_eq!(rigs.each_ref().map(Rig::loaded), [100_100, 200]);
+    assert_eq!(rigs.each_ref().map(|rig| rig.transcript().len()), [100_100, 200]);
 }
 
 pub fn repaints(report: &mut Report) {

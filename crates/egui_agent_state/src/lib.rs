@@ -48,7 +48,7 @@ mod waits;
 pub use asks::{Answers, FieldEntry};
 pub use connection::{Link, Ticket};
 pub use files::ProjectFile;
-pub use history::{Change, Gap, Landmark, Position, Removed, Revert, Transcript, Turn};
+pub use history::{Change, Gap, Hold, Landmark, Position, Removed, Revert, Transcript, Turn};
 pub use queue::Waiting;
 pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};

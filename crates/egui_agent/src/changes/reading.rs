@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use egui_agent_state::{
-    Link, Load, Position, State, Ticket, Transcript,
+    Hold, Link, Load, Position, State, Ticket, Transcript,
     backend::{Capability, Compared, Error, Read, Reply},
     model::{Body, FileDiff, Message, MessageId, PatchKind, SessionId, Step},
 };
@@ -73,6 +73,8 @@ pub(super) struct Reading {
     pub wants_whole_files: bool,
     /// What the last request asked for.
     pub has_whole_files: bool,
+    /// Keeps the messages loaded from which the files are worked out.
+    hold: Hold,
 }
 
 enum Source {
@@ -116,7 +118,7 @@ impl Reading {
         if self.seen == progress {
             return None;
         }
-        match source(state, session, scope) {
+        match source(state, session, scope, &mut self.hold) {
             Err(error) => (self.seen, self.error) = (progress, Some(error)),
             Ok(Source::Backend(of, reported, doubt)) => {
                 (self.reported, self.doubt) = (reported, doubt);
@@ -161,11 +163,17 @@ fn progress(state: &State, session: Option<&SessionId>, scope: &Scope) -> Progre
     }
 }
 
-fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<Source, Error> {
+fn source(
+    state: &State,
+    session: Option<&SessionId>,
+    scope: &Scope,
+    hold: &mut Hold,
+) -> Result<Source, Error> {
     let (Link::Online, Some(directory)) = (state.link(), state.directory_of(session)) else {
         let Link::Offline { error, .. } = state.link() else { return Ok(Source::NotYet) };
         return Err(error.clone());
     };
+    *hold = Hold::default();
     let of_folder = |of| Ok(Source::Backend(of, Vec::new(), Doubt::None));
     let nothing = Ok(Source::Tools(Vec::new(), Doubt::None));
     let session = match (scope, session) {
@@ -187,6 +195,8 @@ fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<S
     let ends = [chosen, reverted]
         .map(|id| id.map_or(Some(Position(i64::MAX)), |id| transcript.position(id)));
     let [Some(chosen_end), Some(hidden_from)] = ends else {
+        *hold =
+            transcript.hold(transcript.gaps().last().map(|gap| gap.before..=Position(i64::MAX)));
         return transcript.gaps().last().map_or(nothing, |gap| Ok(Source::Unloaded(gap.before)));
     };
     let end = chosen_end.min(hidden_from);
@@ -202,7 +212,12 @@ fn source(state: &State, session: Option<&SessionId>, scope: &Scope) -> Result<S
     // A run that no prompt has started is found by any of its steps.
     let step = || loaded().rfind(|it| step_of(it).is_some()).filter(|_| gap.is_none());
     let message = loaded().rfind(|it| is_prompt(it)).or_else(step);
-    Ok(match (message.filter(|_| state.supports(Capability::Changes)), gap) {
+    let message = message.filter(|_| state.supports(Capability::Changes));
+    // A backend compares a whole session from its last prompt alone.
+    let prompt =
+        message.filter(|_| *scope == Scope::Session).and_then(|it| transcript.position(&it.id));
+    *hold = transcript.hold([prompt.unwrap_or(start)..=end]);
+    Ok(match (message, gap) {
         (Some(message), _) => {
             let of = if *scope == Scope::Session { Compared::Session } else { Compared::Turn };
             let has_named_none = steps().all(|step| step.changed_files.is_empty());

@@ -63,7 +63,6 @@ impl Gutters<'_> {
             reader.go_to(marker.position);
             ui.ctx().request_repaint();
         }
-        let Some(message) = self.source.transcript.get(marker.position) else { return };
         response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {
             ui.set_max_width(280.0 * theme.scale);
             ui.label(theme.muted_text(self.texts.get(match marker.kind {
@@ -71,8 +70,11 @@ impl Gutters<'_> {
                 Landmark::Error => "timeline-marker-error",
                 _ => "timeline-marker-tool",
             })));
-            let text = error_of(message).unwrap_or_else(|| preview(message));
-            ui.add(Label::new(theme.label_text(text)).wrap());
+            // A message that was dropped from memory has no preview.
+            if let Some(message) = self.source.transcript.get(marker.position) {
+                let text = error_of(message).unwrap_or_else(|| preview(message));
+                ui.add(Label::new(theme.label_text(text)).wrap());
+            }
         });
     }
 

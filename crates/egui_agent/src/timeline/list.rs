@@ -190,9 +190,12 @@ impl List {
                 gutters.rail(ui, rail, extent, reader);
             }
             if let Some(place) = self.thumb.show(ui, id.with("bar"), texts, track, extent) {
-                reader.seek(source, place);
+                reader.seek(place);
             }
         }
+        // A click that selects nothing is an end too, since Shift and a click go on from it.
+        let ends = self.selecting.selection.ends().into_iter().flatten();
+        reader.hold_rows(source, ends.chain(self.current_hit).map(|(row, _)| row));
         if !reader.is_following() && jump_button(ui, id, area, texts, theme) {
             commands.push(Click::Perform(Action::JumpToLatest));
         }

@@ -138,10 +138,13 @@ impl Reader {
             return self.copy(transcript.range(..));
         };
         for change in changes {
-            self.copy(transcript.range(match change {
-                Change::Updated(at) | Change::TextGrew(at, _) => *at..=*at,
-                Change::Inserted(range) => range.clone(),
-            }));
+            match change {
+                Change::Updated(at) | Change::TextGrew(at, _) => {
+                    self.copy(transcript.range(*at..=*at));
+                }
+                Change::Inserted(range) => self.copy(transcript.range(range.clone())),
+                Change::Dropped(range) => self.messages.retain(|at, _| !range.contains(at)),
+            }
         }
     }
 

@@ -145,6 +145,7 @@ impl User {
     }
 
     fn change_history(&mut self, session: &SessionId) -> Option<()> {
+        self.window.pages_to_scroll = self.rng.choice([0, 100])?;
         let state = &mut self.window.state;
         let transcript = state.transcript(session)?;
         let message = Self::pick(&mut self.rng, transcript.messages())?.id.clone();

@@ -12,7 +12,7 @@ use std::{
 };
 
 use egui_agent_state::{
-    SendStatus, State,
+    Hold, SendStatus, State,
     backend::Request,
     model::{SessionId, Timestamp},
 };
@@ -37,6 +37,9 @@ pub struct Window {
     pub link: Link,
     pub shown: Option<SessionId>,
     pub reader: Reader,
+    /// The user scrolls up through this many more pages, and the client drops those far behind.
+    pub pages_to_scroll: usize,
+    view: Hold,
     /// How far the client's clock is ahead of the world's.
     pub skew: i64,
     /// It is killed after this many more frames and saves.
@@ -65,6 +68,8 @@ impl Window {
             link,
             shown: None,
             reader: Reader::default(),
+            pages_to_scroll: 0,
+            view: Hold::default(),
             skew: rng.choice([0, 1_500, -600_000, 86_400_000]).unwrap(),
             steps_left: None,
             unsaved: String::new(),
@@ -104,6 +109,7 @@ impl Window {
         if let Some(shown) = &self.shown {
             self.state.open(shown);
             self.reader.follow(shown, self.state.transcript(shown));
+            self.scroll();
         }
         self.timer = self.state.deadline().map(|due| now + due.since(time).as_millis() as u64);
         if self.is_killed() {
@@ -113,6 +119,16 @@ impl Window {
         {
             self.save();
         }
+    }
+
+    fn scroll(&mut self) -> Option<()> {
+        let shown = self.shown.as_ref()?;
+        let transcript = self.state.transcript(shown).filter(|it| !it.is_loading())?;
+        self.pages_to_scroll = self.pages_to_scroll.checked_sub(1)?;
+        let edge = transcript.gaps().next()?.before;
+        self.view = transcript.hold([edge..=edge]);
+        self.state.history_mut().load_before(shown, edge);
+        Some(())
     }
 
     fn tell_witness(&mut self) {

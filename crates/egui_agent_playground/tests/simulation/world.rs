@@ -88,7 +88,9 @@ fn sessions_of(state: &State) -> Vec<SessionId> {
 impl World {
     fn new(rng: &mut Rng, theme: Theme, bug: Option<PlantedBug>) -> Self {
         let server = Playground::empty();
-        for (id, length) in [("ses_short", 4), ("ses_long", rng.choice([12, 30, 60]).unwrap())] {
+        for (id, length) in
+            [("ses_short", 4), ("ses_long", rng.choice([12, 12, 30, 30, 60, 60, 360]).unwrap())]
+        {
             let message = |number| {
                 let prompt = Body::User(Prompt::new(""));
                 Message::new(format!("{id}_{number}"), Timestamp::from_millis(number), prompt)

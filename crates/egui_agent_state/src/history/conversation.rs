@@ -33,7 +33,7 @@ impl Conversation {
 
     /// A message, for a change that no event can tell. Report [`SessionEvent::MessageChanged`].
     pub fn message_mut(&mut self, id: &MessageId) -> Option<&mut Message> {
-        self.transcript.messages.get_mut(self.transcript.position(id)?)
+        self.transcript.messages.get_mut(&self.transcript.position(id)?)
     }
 
     /// The answer to [`Request::Inbox`](crate::backend::Request::Inbox).

@@ -35,8 +35,10 @@ impl State {
         let Some(transcript) = self.transcript(session) else { return };
         let Some(position) = transcript.position(message) else { return };
         let Some(cursor) = self.transcripts.cursor_after(session, position) else {
-            let next = (transcript.range(Position(position.0 + 1)..))
-                .find_map(|(_, message)| message.is_stored().then(|| message.id.clone()));
+            let below = Position(position.0 + 1);
+            let loaded = || transcript.range(below..).find(|(_, message)| message.is_stored());
+            let next =
+                transcript.pages.dropped_id(below).or_else(|| Some(&loaded()?.1.id)).cloned();
             return self.fork_before(session, next);
         };
         // The server forks before a message, and the next one is not loaded.

@@ -72,10 +72,10 @@ impl Transcript {
             // A delivery whose content is known arrives here as `Appended`.
             SessionEvent::Delivered(id) if self.position(id).is_none() => self.doubt_what_follows(),
             SessionEvent::RevertCommitted(from) => {
-                let (boundary, holes) = (self.position(from), self.holes.len());
+                let (boundary, gaps) = (self.position(from), self.gaps().count());
                 boundary.into_iter().for_each(|position| self.remove(position..));
                 // A gap goes with the message below it, though its history may still be there.
-                if boundary.is_none() || self.holes.len() < holes {
+                if boundary.is_none() || self.gaps().count() < gaps {
                     self.doubt_everything();
                 }
                 // The boundary may lie in a gap, and a replayed event may have outlived it.
@@ -93,16 +93,16 @@ impl Transcript {
         is_it: impl Fn(&Body) -> bool,
         edit: impl FnOnce(&mut Body),
     ) -> bool {
-        let found = self.messages.unpacked().rfind(|(_, it)| it.created <= at && is_it(&it.body));
+        let found = self.range(..).rfind(|(_, it)| it.created <= at && is_it(&it.body));
         let Some(position) = found.map(|(position, _)| position) else { return false };
-        let Some(message) = self.messages.get_mut(position) else { return false };
+        let Some(message) = self.messages.get_mut(&position) else { return false };
         edit(&mut message.body);
         self.log(Change::Updated(position));
         true
     }
 
     pub(super) fn step_mut(&mut self, position: Position) -> Option<&mut Step> {
-        match &mut self.messages.get_mut(position)?.body {
+        match &mut self.messages.get_mut(&position)?.body {
             Body::Assistant(step) => Some(step),
             _ => None,
         }
@@ -126,7 +126,7 @@ impl Transcript {
     }
 
     fn start_step(&mut self, id: &MessageId, at: Timestamp) {
-        match self.position(id).and_then(|position| self.messages.get_mut(position)) {
+        match self.position(id).and_then(|position| self.messages.get_mut(&position)) {
             // After a retry it dates from the new attempt.
             Some(message) => message.created = message.created.max(at),
             None => {

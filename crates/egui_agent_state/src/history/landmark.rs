@@ -1,7 +1,6 @@
 use crate::model::{Body, Message, Outcome, Part, RunError};
 
-/// What a message is known by in an [outline](super::Transcript::outline) of a long history. The
-/// later kinds matter more.
+/// Why a message is worth a marker in an overview of the history. Later kinds matter more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Landmark {

@@ -87,7 +87,7 @@ impl Transcript {
     }
 
     pub(super) fn message_with_shell(&self, shell: &ShellId) -> Option<&Message> {
-        self.messages.unpacked().map(|(_, message)| message).rfind(|message| match &message.body {
+        self.messages().rfind(|message| match &message.body {
             Body::Shell(run) => run.shell == *shell,
             Body::Assistant(step) => {
                 step.calls().any(|it| it.details.shell.as_ref() == Some(shell))
@@ -99,7 +99,7 @@ impl Transcript {
     /// Shows a running command's cut, and keeps the output of one that the server has forgotten.
     fn reflect(&mut self, live: &Live) -> Option<()> {
         let position = self.position(&live.place.0)?;
-        let (is_running, error, output, cut) = match &mut self.messages.get_mut(position)?.body {
+        let (is_running, error, output, cut) = match &mut self.messages.get_mut(&position)?.body {
             Body::Shell(run) => (run.running, &run.error, &mut run.output, &mut run.cut),
             Body::Assistant(step) => {
                 let call = step.calls_mut().find(|it| Some(&it.id) == live.place.1.as_ref())?;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     Gap, Position, Transcript,
-    paging::Hole,
+    paging::Unread,
     streamed::{keep_streamed, mark_gaps},
 };
 use crate::{
@@ -18,7 +18,6 @@ use crate::{
 pub(crate) const NEWEST_PAGE: usize = 50;
 /// How many transcripts are kept, unless more than that are on screen.
 const CACHED_TRANSCRIPTS: usize = 8;
-const PACKED_IN_A_FRAME: usize = 64;
 /// A session has left the screen once no frame has opened it for this long.
 const LEFT_AFTER: Duration = Duration::from_millis(500);
 
@@ -40,9 +39,6 @@ pub(crate) struct Transcripts {
 impl Transcripts {
     pub fn next_frame(&mut self) {
         self.frame += 1;
-        for entry in self.entries.values_mut() {
-            entry.transcript.messages.pack(PACKED_IN_A_FRAME);
-        }
     }
 
     pub fn is_open(&self, id: &SessionId) -> bool {
@@ -304,12 +300,12 @@ impl State {
             transcript.make_readers_start_over();
         }
         fresh.into_iter().for_each(|message| transcript.push(message));
-        let first = transcript.messages.positions(..).next();
+        let first = transcript.messages.keys().next().copied();
         if let (None, Some(from_below)) = (joins_at, older)
             && let Some(before) = first
         {
             let gap = Gap { after: None, before };
-            transcript.holes.push(Hole { gap, from_below, from_above: None });
+            transcript.unread.push(Unread { gap, from_below, from_above: None });
         }
         transcript.load = Load::Ready;
         transcript.page_error = None;
@@ -354,9 +350,9 @@ impl Transcript {
         for (position, message) in matching.iter().zip(fresh.drain(..matching.len())) {
             self.replace(*position, message);
         }
-        let holes = self.holes.len();
-        self.holes.retain(|hole| !begins_history && hole.gap.before <= first);
-        if self.holes.len() != holes {
+        let unread = self.unread.len();
+        self.unread.retain(|it| !begins_history && it.gap.before <= first);
+        if self.unread.len() != unread {
             self.make_readers_start_over();
         }
     }
@@ -385,9 +381,7 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Tran
 
 /// The messages of `fresh`, with the text that only `local` has.
 fn with_streamed(mut fresh: Transcript, local: &Transcript) -> Vec<Message> {
-    let positions: Vec<_> = fresh.messages.positions(..).collect();
-    let mut messages: Vec<_> =
-        positions.into_iter().filter_map(|at| fresh.messages.remove(at)).collect();
+    let mut messages = fresh.take(..);
     for message in &mut messages {
         if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
             keep_streamed(message, before);

@@ -1,11 +1,11 @@
 //! The messages of the sessions that are open.
 
 mod conversation;
+mod dropping;
 mod edits;
 mod fold;
 mod landmark;
 mod live_shells;
-mod messages;
 mod mirror;
 mod paging;
 mod revert;
@@ -14,6 +14,7 @@ mod transcript;
 mod turn;
 
 pub use conversation::Conversation;
+pub use dropping::Hold;
 pub use landmark::Landmark;
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};

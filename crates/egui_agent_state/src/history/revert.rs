@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Position;
+use super::{Hold, Position};
 use crate::{
     SendStatus, State, Ticket,
     backend::{Error, ErrorKind, Read, Reply, Request},
@@ -30,6 +30,8 @@ pub struct Revert {
     is_outdated: bool,
     /// The prompt is to be in the composer afterwards, whatever is there now.
     is_edit: bool,
+    /// Keeps the messages that it removes loaded.
+    _removed: Hold,
     /// Whether only messages go, and every file stays as it is.
     pub keeps_files: bool,
 }
@@ -114,7 +116,11 @@ impl Revert {
         from: Option<MessageId>,
         agreed: Option<RevertEffect>,
     ) -> Self {
+        let removed = state.transcript(session).and_then(|transcript| {
+            Some(transcript.hold([transcript.position(from.as_ref()?)?..=Position(i64::MAX)]))
+        });
         Self {
+            _removed: removed.unwrap_or_default(),
             reading: Some(state.fetch(Read::revert_effect(session.clone(), from.clone()))),
             session: session.clone(),
             from,
@@ -154,7 +160,8 @@ impl Revert {
         self.effect.as_ref()
     }
 
-    /// If not, the server gave no answer, and the effect is guessed from the loaded messages.
+    /// If not, the server gave no answer and the effect is guessed from the loaded messages, or
+    /// some of the messages could not be read.
     pub fn is_effect_certain(&self) -> bool {
         self.is_effect_certain
     }
@@ -197,10 +204,15 @@ impl Revert {
 
     /// Takes in the server's answer. Returns whether the revert has been sent, and so is over.
     pub fn update(&mut self, state: &mut State) -> bool {
+        let dropped = self.first_dropped(state).filter(|_| self.reading.is_some());
+        if let Some((position, true)) = dropped {
+            state.history_mut().load_dropped(&self.session, position);
+            return false;
+        }
         let Some(reply) = self.reading.as_ref().and_then(Ticket::take) else { return false };
         self.reading = None;
         let was_certain = self.is_effect_certain;
-        self.is_effect_certain = matches!(reply, Ok(Reply::RevertEffect(_)));
+        self.is_effect_certain = matches!(reply, Ok(Reply::RevertEffect(_))) && dropped.is_none();
         let mut effect = match reply {
             Ok(Reply::RevertEffect(effect)) => effect,
             _ => self.guess(state),
@@ -238,6 +250,16 @@ impl Revert {
         self.keeps_files |= self.effect.is_none() && !self.is_redo() && effect.changes_kept_files;
         self.effect = Some(effect);
         false
+    }
+
+    /// A dropped message among those that it removes, and whether that can be read again. The
+    /// effect waits for these, since they may have called the host's tools.
+    fn first_dropped(&self, state: &State) -> Option<(Position, bool)> {
+        let transcript = state.transcript(&self.session)?;
+        let start = transcript.position(self.from.as_ref()?)?;
+        let gap = transcript.pages.gaps.iter().find(|gap| gap.before > start)?;
+        let is_readable = state.connection.is_online() && transcript.page_error().is_none();
+        Some((Position(gap.before.0 - 1), is_readable))
     }
 
     /// The host's tools that have run in the loaded messages that it hides.

@@ -8,7 +8,7 @@ impl Transcript {
     /// Notes that whatever is streaming may have gone on unheard.
     pub(super) fn mark_gaps(&mut self) {
         for position in self.unfinished().map(|(position, _)| position).collect::<Vec<_>>() {
-            if self.messages.get_mut(position).is_some_and(mark_gaps) {
+            if self.messages.get_mut(&position).is_some_and(mark_gaps) {
                 self.log(Change::Updated(position));
             }
         }

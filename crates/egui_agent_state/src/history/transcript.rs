@@ -1,16 +1,16 @@
 use std::{
-    collections::{BTreeSet, HashMap, VecDeque},
-    ops::{RangeBounds, RangeInclusive},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
+    ops::{Bound, RangeBounds, RangeInclusive},
 };
 
-use super::{Landmark, messages::Messages, paging::Hole};
+use super::{dropping::Pages, paging::Unread};
 use crate::{
     Load,
     backend::Error,
     model::{Body, Message, MessageId},
 };
 
-/// A reader that is further behind than this starts over.
+/// Whoever follows the changes and is further behind than this has to start over.
 const CHANGE_LOG_LIMIT: usize = 2048;
 /// Bounds the work for a backend that never ends its responses.
 const MOST_UNFINISHED: usize = 64;
@@ -19,8 +19,8 @@ const MOST_UNFINISHED: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position(pub i64);
 
-/// How a transcript changed, for whoever keeps something derived from it. No kind will be
-/// added, since a reader that skipped one would go wrong.
+/// How a transcript changed, for whoever keeps something derived from it. It is exhaustive,
+/// since code that skipped a kind would go wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     /// The message is new or has changed in any way.
@@ -29,16 +29,20 @@ pub enum Change {
     TextGrew(Position, usize),
     /// A page filled these positions. An empty range means that only the gaps changed.
     Inserted(RangeInclusive<Position>),
+    /// These messages were [dropped](Transcript::hold) from memory. The server still has them.
+    Dropped(RangeInclusive<Position>),
 }
 
 /// The loaded messages of one session, in the server's order.
 #[derive(Default)]
 pub struct Transcript {
-    pub(super) messages: Messages,
+    pub(super) messages: BTreeMap<Position, Message>,
     positions: HashMap<MessageId, Position>,
-    /// The messages of which more is to come.
+    /// The messages that are still being written, or whose commands still run.
     unfinished: BTreeSet<Position>,
-    pub(super) holes: Vec<Hole>,
+    /// The gaps that have never been read, oldest first.
+    pub(super) unread: Vec<Unread>,
+    pub(super) pages: Pages,
     pub(super) load: Load,
     pub(super) is_paging: bool,
     pub(super) page_error: Option<Error>,
@@ -79,7 +83,7 @@ impl Transcript {
 
     /// The message at a position, if it is loaded.
     pub fn get(&self, position: Position) -> Option<&Message> {
-        self.messages.get(position)
+        self.messages.get(&position)
     }
 
     /// The messages within the bounds; none if the bounds are the wrong way round.
@@ -87,16 +91,14 @@ impl Transcript {
         &self,
         bounds: impl RangeBounds<Position>,
     ) -> impl DoubleEndedIterator<Item = (Position, &Message)> {
-        self.messages.range(bounds)
-    }
-
-    /// What kind of message is at each position within the bounds. In a long history this is much
-    /// cheaper than reading the messages, which are kept packed.
-    pub fn outline(
-        &self,
-        bounds: impl RangeBounds<Position>,
-    ) -> impl DoubleEndedIterator<Item = (Position, Option<Landmark>)> {
-        self.messages.outline(bounds)
+        use Bound::{Excluded, Included};
+        let is_valid = match (bounds.start_bound(), bounds.end_bound()) {
+            (Included(start), Included(end)) => start <= end,
+            (Included(start) | Excluded(start), Included(end) | Excluded(end)) => start < end,
+            _ => true,
+        };
+        let messages = if is_valid { self.messages.range(bounds) } else { Default::default() };
+        messages.map(|(position, message)| (*position, message))
     }
 
     /// Where a message is, if it is loaded.
@@ -114,7 +116,7 @@ impl Transcript {
         self.page_error.as_ref()
     }
 
-    /// What changed since a revision, or `None` if the reader has to start over.
+    /// What changed since a revision, or `None` if anything may have, positions included.
     pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = &Change>> {
         let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
         Some(self.changes.range(self.changes.len().checked_sub(count)?..))
@@ -125,7 +127,7 @@ impl Transcript {
         Self { revision, ..Self::default() }
     }
 
-    /// The messages of which more is to come, newest first.
+    /// The messages that are still being written or still run, newest first.
     pub(super) fn unfinished(&self) -> impl Iterator<Item = (Position, &Message)> {
         let newest = self.unfinished.iter().rev().take(MOST_UNFINISHED);
         newest.filter_map(|position| Some((*position, self.get(*position)?)))
@@ -162,7 +164,7 @@ impl Transcript {
     }
 
     fn end(&self) -> Position {
-        Position(self.messages.positions(..).next_back().map_or(0, |at| at.0 + 1))
+        Position(self.messages.keys().next_back().map_or(0, |at| at.0 + 1))
     }
 
     /// Notes that the server may have appended messages that did not arrive.
@@ -194,16 +196,22 @@ impl Transcript {
         }
     }
 
-    pub(super) fn remove(&mut self, bounds: impl RangeBounds<Position>) {
-        let doomed: Vec<_> = self.messages.positions(bounds).collect();
-        for position in &doomed {
-            if let Some(message) = self.messages.remove(*position) {
-                self.positions.remove(&message.id);
-                self.unfinished.remove(position);
-            }
-        }
-        self.holes.retain(|hole| self.messages.get(hole.gap.before).is_some());
-        if !doomed.is_empty() {
+    /// Takes messages out of memory and tells nobody.
+    pub(super) fn take(&mut self, bounds: impl RangeBounds<Position>) -> Vec<Message> {
+        let positions: Vec<_> = self.range(bounds).map(|(position, _)| position).collect();
+        let take = |position| {
+            self.unfinished.remove(&position);
+            self.messages.remove(&position).inspect(|it| _ = self.positions.remove(&it.id))
+        };
+        positions.into_iter().filter_map(take).collect()
+    }
+
+    /// Removes messages together with the gaps above them.
+    pub(super) fn remove(&mut self, bounds: impl RangeBounds<Position> + Clone) {
+        let removed = self.take(bounds.clone());
+        self.unread.retain(|it| self.messages.contains_key(&it.gap.before));
+        if !removed.is_empty() {
+            self.pages.forget(bounds, self.messages.keys().next_back().copied());
             self.make_readers_start_over();
         }
     }

@@ -1,5 +1,3 @@
-use serde::{Deserialize, Serialize};
-
 use super::{Cut, MessageId, ModelRef, Outcome, Prompt, ShellId, Timestamp, ToolCall};
 
 /// One entry of a session's history.
@@ -68,7 +66,7 @@ impl Unknown {
 }
 
 /// One response of the model: text, reasoning and tool calls.
-#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Step {
     /// The agent that produced it.
@@ -93,12 +91,11 @@ pub struct Step {
     pub changed_files: Vec<String>,
     /// Whether the backend, which otherwise compares files, could not for this step. Then
     /// `changed_files` is empty whatever has changed.
-    #[serde(default)]
     pub is_uncompared: bool,
 }
 
 /// A piece of a step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Part {
     /// Markdown for the user.
@@ -110,7 +107,7 @@ pub enum Part {
 }
 
 /// Text that arrives in pieces.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TextPart {
     /// The text so far.
@@ -134,7 +131,7 @@ impl TextPart {
 }
 
 /// Token counts. They do not overlap.
-#[derive(Clone, Debug, PartialEq, Copy, Default, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Copy, Default, Eq)]
 #[non_exhaustive]
 pub struct Tokens {
     /// Fresh input.
@@ -150,7 +147,7 @@ pub struct Tokens {
 }
 
 /// An error of a run, a step or a tool.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunError {
     /// The server's name for it; may be empty.
@@ -164,7 +161,7 @@ pub struct RunError {
 }
 
 /// Why work did not come to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
     /// It went wrong.
@@ -226,7 +223,7 @@ impl RunError {
 }
 
 /// A provider request that will be tried again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Retry {
     /// The number of the next try, the first of all being 1.

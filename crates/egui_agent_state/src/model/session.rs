@@ -1,5 +1,3 @@
-use serde::{Deserialize, Serialize};
-
 use std::collections::BTreeMap;
 
 use super::{MessageId, ModelRef, SessionId, Timestamp};
@@ -83,7 +81,7 @@ impl Worktree {
 }
 
 /// The change to one file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FileDiff {
     /// Its path, as the server writes it.
@@ -95,7 +93,6 @@ pub struct FileDiff {
     /// A unified diff.
     pub patch: String,
     /// How well that tells the change.
-    #[serde(default)]
     pub kind: PatchKind,
     /// Lines added.
     pub additions: u32,
@@ -140,7 +137,7 @@ impl FileDiff {
 }
 
 /// How well a patch tells a file's change, from the best case down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum PatchKind {
     /// It compares the file before with the file after.
@@ -165,7 +162,7 @@ pub struct WorktreeLoss {
 }
 
 /// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileStatus {
     /// It is new.

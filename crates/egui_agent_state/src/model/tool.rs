@@ -1,10 +1,9 @@
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp, ToolPurpose};
 
 /// A tool call and its result.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ToolCall {
     /// Its id within the step.
@@ -44,7 +43,7 @@ impl ToolCall {
 }
 
 /// How far a tool call is.
-#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default)]
 #[non_exhaustive]
 pub enum ToolStatus {
     /// The model is writing its arguments.
@@ -60,7 +59,7 @@ pub enum ToolStatus {
 }
 
 /// Structured facts about a tool call.
-#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct ToolDetails {
     /// Files that it changed.
@@ -90,7 +89,7 @@ pub struct ToolDetails {
 }
 
 /// A stretch that is left out of a long output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cut {
     /// The byte offset in the output at which it belongs: 0 before all, the length after all.
@@ -107,7 +106,7 @@ impl Cut {
 }
 
 /// An entry of the agent's list of tasks.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Todo {
     /// What is to be done.
@@ -124,7 +123,7 @@ impl Todo {
 }
 
 /// How far a task is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TodoStatus {
     /// Work on it has not begun.

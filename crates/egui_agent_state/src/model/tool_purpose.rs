@@ -1,10 +1,8 @@
 //! What tool calls are for, in words that fit every agent.
 
-use serde::{Deserialize, Serialize};
-
 /// What a tool call is for, as its backend understands the tool. The panels read nothing else of
 /// the tool's name and arguments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ToolPurpose {
     /// The kind of work, which picks the icon, the wording and the setting that shows it.
@@ -29,7 +27,7 @@ impl ToolPurpose {
 }
 
 /// What a tool does, as far as the panels tell tools apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ToolKind {
     /// Runs a command.

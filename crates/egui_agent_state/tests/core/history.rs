@@ -129,7 +129,11 @@ fn pages_in_any_order_end_as_the_whole_history() {
             match (random.u8(..6), gap.after) {
                 (0, _) => {
                     let start = random.usize(..TOTAL - 60);
-                    rig.state.history_mut().insert_page(&a(), page(start..start + 60));
+                    rig.state.history_mut().insert_page(
+                        &a(),
+                        PageStart::After(start.to_string().into()),
+                        page(start..start + 60),
+                    );
                     continue;
                 }
                 (1 | 2, None) => rig.state.history_mut().load_oldest(&a()),

@@ -1,6 +1,7 @@
 //! The state machine against a backend whose every reply the test writes.
 
 mod connection;
+mod dropping;
 mod files;
 mod history;
 mod notices;

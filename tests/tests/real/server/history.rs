@@ -1,8 +1,9 @@
 //! Forking, reverting, compacting, and long lists.
 
-use std::{path::Path, thread};
+use std::{ops::RangeInclusive, path::Path, thread};
 
 use egui_agent_state::{
+    Position,
     backend::{Compared, PageStart, Reply, Request},
     model::{Body, Delivery, SessionId},
 };
@@ -127,6 +128,52 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     assert_eq!(page(PageStart::Before(second.older.unwrap())).messages, oldest.messages);
     let last_but_one = page(PageStart::Before(newest.older.unwrap()));
     assert_eq!(page(PageStart::After(last_but_one.newer.unwrap())).messages, newest.messages);
+}
+
+#[test]
+fn dropped_pages_are_read_again_from_whichever_side_they_came() {
+    let sandbox = sandbox();
+    let project = own_project(&sandbox, "dropping");
+    let ids: Vec<_> = (0..2_030).map(|index| format!("msg_dropping{index}")).collect();
+    let message = |id| json!({ "id": id, "type": "user", "text": id, "time": { "created": 1 } });
+    sandbox.import(&project, "ses_dropping", ids.iter().map(message).collect()).unwrap();
+    let proxy = Proxy::to(&sandbox);
+    let mut client = Client::connect_to(&sandbox, proxy.url(), &project);
+    let session = SessionId::from("ses_dropping");
+    let has_read = |it: &mut Client| !it.transcript(&session).unwrap().is_loading();
+    client.show(&session);
+    let _view = client.transcript(&session).unwrap().hold([]);
+
+    // Half is read from the beginning and half from the end, until the two meet.
+    client.history_mut().load_oldest(&session);
+    for from_above in [true, false].into_iter().cycle() {
+        client.until(has_read);
+        let stretches: Vec<_> = client.transcript(&session).unwrap().stretches().collect();
+        let [upper, lower] = &stretches[..] else { panic!("{stretches:?}") };
+        let read = |it: &RangeInclusive<Position>| it.end().0 - it.start().0 + 1;
+        if read(upper) + read(lower) == ids.len() as i64 {
+            break;
+        } else if from_above {
+            client.history_mut().load_after(&session, *upper.end());
+        } else {
+            client.history_mut().load_before(&session, *lower.start());
+        }
+    }
+
+    let (pages, stretches) = (|| proxy.count("GET", "/message?"), client.transcript(&session));
+    let stretches: Vec<_> = stretches.unwrap().stretches().collect();
+    let (before, mut seen) = (pages(), Vec::new());
+    for position in stretches.into_iter().flat_map(|it| it.start().0..=it.end().0).map(Position) {
+        if client.transcript(&session).unwrap().is_dropped(position) {
+            client.history_mut().load_dropped(&session, position);
+            client.until(has_read);
+        }
+        let transcript = client.transcript(&session).unwrap();
+        assert!(transcript.len() < 1_000);
+        seen.push(transcript.get(position).unwrap().id.to_string());
+    }
+    assert!(seen == ids);
+    assert!((10..20).contains(&(pages() - before)), "{}", pages() - before);
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! The loaded history as one line from 0 to 1, for the scroll bar and the marker rail.
+//! The history that has been read, as one line from 0 to 1 for the scroll bar and the marker rail.
 
-use std::ops::Bound;
+use std::{cmp::Reverse, ops::Bound};
 
 use egui_agent_state::{Landmark, Position, Transcript};
 
@@ -15,7 +15,7 @@ pub struct Marker {
     pub share: f32,
 }
 
-/// The stretches of loaded history, laid end to end.
+/// The stretches of history that have been read, laid end to end.
 #[derive(Debug, Default)]
 pub(super) struct Overview {
     /// The first and last position of each.
@@ -24,17 +24,11 @@ pub(super) struct Overview {
 
 impl Overview {
     pub fn new(transcript: &Transcript, end: Bound<Position>) -> Self {
-        let mut shown = transcript.outline((Bound::Unbounded, end)).map(|(position, _)| position);
-        let Some(mut start) = shown.next() else { return Self::default() };
-        let last = shown.next_back().unwrap_or(start);
-        let mut stretches = Vec::new();
-        for gap in transcript.gaps().filter(|gap| gap.before <= last) {
-            if let Some(after) = gap.after {
-                stretches.push((start.0, after.0));
-                start = gap.before;
-            }
-        }
-        stretches.push((start.0, last.0));
+        let Some((last, _)) = transcript.range((Bound::Unbounded, end)).next_back() else {
+            return Self::default();
+        };
+        let shown = transcript.stretches().filter(|it| *it.start() <= last);
+        let stretches = shown.map(|it| (it.start().0, it.end().0.min(last.0))).collect();
         Self { stretches }
     }
 
@@ -65,11 +59,10 @@ impl Overview {
         let length = self.length();
         let width = (length / slots.max(1) as f64).ceil().max(1.0) as usize;
         let marker = |start: usize| {
-            let messages = transcript.outline(self.position(start as f64)?..);
-            let (kind, std::cmp::Reverse(position)) = messages
-                .take(width.min(SAMPLE).min(length as usize - start))
-                .filter_map(|(at, kind)| Some((kind?, std::cmp::Reverse(at))))
-                .max()?;
+            let first = self.position(start as f64)?;
+            let count = width.min(SAMPLE).min(length as usize - start);
+            let landmarks = transcript.landmarks(first..Position(first.0 + count as i64));
+            let (position, kind) = landmarks.max_by_key(|(at, kind)| (*kind, Reverse(*at)))?;
             Some(Marker { kind, position, share: (start as f64 / length) as f32 })
         };
         (0..length as usize).step_by(width).filter_map(marker).collect()

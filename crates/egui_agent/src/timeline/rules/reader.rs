@@ -3,7 +3,7 @@
 use std::ops::{Bound, Range};
 
 use egui_agent_state::{
-    Gap, Position, SendId, State,
+    Gap, Hold, Position, SendId, State,
     model::{Body, MessageId, SessionId},
 };
 
@@ -20,7 +20,12 @@ const PREFETCH: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Goal {
     First,
-    Prompt { from: Position, forward: bool },
+    Prompt {
+        from: Position,
+        forward: bool,
+    },
+    /// The start of a message, or the point this far (0 to 1) through its rows.
+    Message(Position, Option<f64>),
 }
 
 /// A read that the viewport calls for.
@@ -29,6 +34,7 @@ pub enum Need {
     Oldest,
     Before(Position),
     After(Position),
+    Dropped(Position),
 }
 
 impl Need {
@@ -37,6 +43,7 @@ impl Need {
             Self::Oldest => state.history_mut().load_oldest(session),
             Self::Before(position) => state.history_mut().load_before(session, position),
             Self::After(position) => state.history_mut().load_after(session, position),
+            Self::Dropped(position) => state.history_mut().load_dropped(session, position),
         }
     }
 }
@@ -52,8 +59,12 @@ pub struct Reader {
     /// Whether the user has just set that, which is a reason to try a failed page again.
     is_goal_new: bool,
     newest_send: Option<SendId>,
-    /// A row to put at the top with this share of it scrolled past, once it can be measured.
-    seek: Option<(RowId, f32)>,
+    /// Whether the user has scrolled since the rows were last placed.
+    has_scrolled: bool,
+    /// Keeps the messages around the viewport loaded, also while the view is hidden.
+    hold: Hold,
+    /// Keeps the ends of the selection and the current hit loaded.
+    marks_hold: Hold,
     overview: Overview,
     overview_epoch: u64,
     markers: Option<(usize, Vec<Marker>)>,
@@ -142,13 +153,27 @@ impl Reader {
         (self.height, self.margin) = (height, margin);
         self.pursue_goal(source);
         let mut list = Measured { rows: &mut self.rows, source, measure };
-        if let Some((id, share)) = self.seek.take() {
+        if let Some(Goal::Message(position, share)) = self.goal
+            && !source.transcript.is_dropped(position)
+        {
+            self.goal = None;
+            let start = (RowId::start_of(position), 0.0);
+            let (id, share) = share.map_or(start, |it| list.rows.row_at(source, position, it));
             match list.at_or_after(id) {
                 Some(id) => self.scroll.jump(id, -share * list.height(id)),
                 None => self.scroll.follow(),
             }
         }
+        let from = self.scroll.anchor().and_then(RowId::position);
         self.placed = self.scroll.place(&mut list, height, margin);
+        // Scrolling waits at dropped history, or a slow server would make it skip all of that.
+        if std::mem::take(&mut self.has_scrolled)
+            && let Some((gap, downwards)) = crossed_gap(source, from, &self.placed)
+            && list.at_or_after(gap) == Some(gap)
+        {
+            self.scroll.jump(gap, if downwards { height - list.height(gap) + 1.0 } else { -1.0 });
+            self.placed = self.scroll.place(&mut list, height, margin);
+        }
         self.names.clear();
         for row in &self.placed {
             if let Some((position, message)) = row.id.position().zip(source.message(row.id))
@@ -157,6 +182,34 @@ impl Reader {
                 self.names.push((position, message.id.clone()));
             }
         }
+        self.hold_what_is_near(source);
+    }
+
+    /// Holds all that [`need`](Self::need) may ask for, so that nothing is dropped and read in turns.
+    fn hold_what_is_near(&mut self, source: Source<'_>) {
+        // Beyond the first and the last row, any number of messages may have nothing to show.
+        let (above, below) = self.nearby(source).unzip();
+        let above = above.filter(|_| !self.scroll.is_at_start()).unwrap_or(Position(i64::MIN));
+        let below = below.filter(|_| !self.is_following()).unwrap_or(Position(i64::MAX));
+        let goal = match self.goal {
+            Some(Goal::Prompt { from: at, .. } | Goal::Message(at, _)) => Some(at..=at),
+            _ => None,
+        };
+        self.hold = source.transcript.hold(goal.into_iter().chain([above..=below]));
+    }
+
+    /// Keeps the messages of these rows loaded wherever the view goes, in place of earlier ones.
+    pub fn hold_rows(&mut self, source: Source<'_>, rows: impl IntoIterator<Item = RowId>) {
+        let positions = rows.into_iter().filter_map(RowId::position);
+        self.marks_hold = source.transcript.hold(positions.map(|at| at..=at));
+    }
+
+    /// The first and the last message that are in view or [`PREFETCH`] messages from it.
+    fn nearby(&self, Source { transcript, .. }: Source<'_>) -> Option<(Position, Position)> {
+        let (first, last) = (self.names.first()?.0, self.names.last()?.0);
+        let above = transcript.range(..first).rev().take(PREFETCH).last();
+        let below = transcript.range(last..).take(PREFETCH).last();
+        Some((above.map_or(first, |it| it.0), below.map_or(last, |it| it.0)))
     }
 
     pub fn placed(&self) -> &[Placed<RowId>] {
@@ -170,12 +223,12 @@ impl Reader {
     /// Frees what can be derived again, for a session that is no longer shown.
     pub fn release(&mut self) {
         self.rows.release();
-        (self.placed, self.markers) = (Vec::new(), None);
+        (self.placed, self.markers, self.marks_hold) = Default::default();
     }
 
     /// Positive moves towards the newest message.
     pub fn scroll_by(&mut self, distance: f32) {
-        self.goal = None;
+        (self.goal, self.has_scrolled) = (None, true);
         self.scroll.scroll_by(distance);
     }
 
@@ -205,13 +258,14 @@ impl Reader {
     }
 
     pub fn go_to(&mut self, position: Position) {
-        self.goal = None;
-        self.scroll.jump(RowId::start_of(position), 0.0);
+        (self.goal, self.is_goal_new) = (Some(Goal::Message(position, None)), true);
     }
 
     /// The lowest prompt in view, or else the one whose answer is.
     pub fn prompt_in_view(&self, source: Source<'_>) -> Option<MessageId> {
-        let mut upwards = source.transcript.range(..=self.names.last()?.0).rev();
+        let (last, _) = *self.names.last()?;
+        let mut upwards =
+            source.transcript.range(last..=last).chain(span::before(source.transcript, last));
         upwards.find(|(_, message)| is_prompt(&message.body)).map(|(_, message)| message.id.clone())
     }
 
@@ -247,7 +301,7 @@ impl Reader {
                 };
                 self.goal = Some(Goal::Prompt { from: reached, forward });
                 if let Some((position, _)) = found {
-                    self.go_to(position);
+                    self.goal = Some(Goal::Message(position, None));
                 } else if gap_beside(transcript.gaps(), reached, forward).is_none() {
                     if forward { self.go_to_latest() } else { self.go_to_first() }
                 }
@@ -257,21 +311,21 @@ impl Reader {
     }
 
     /// The page to load next, if a gap is near the viewport or in the way of a jump.
-    pub fn need(&self, Source { transcript, .. }: Source<'_>) -> Option<Need> {
-        let mut gaps = transcript.gaps().peekable();
+    pub fn need(&self, source: Source<'_>) -> Option<Need> {
+        let mut gaps = source.transcript.gaps().peekable();
         gaps.peek()?;
         match self.goal {
             Some(Goal::First) => return Some(Need::Oldest),
             Some(Goal::Prompt { from, forward }) => return gap_beside(gaps, from, forward),
-            None => {}
+            Some(Goal::Message(position, _)) if source.transcript.is_dropped(position) => {
+                return Some(Need::Dropped(position));
+            }
+            _ => {}
         }
-        let Some(((first, _), (last, _))) = self.names.first().zip(self.names.last()) else {
+        let Some(((above, below), (last, _))) = self.nearby(source).zip(self.names.last()) else {
             // A staged revert hides all that is loaded.
             return gaps.last().map(|gap| Need::Before(gap.before));
         };
-        let above =
-            transcript.range(..*first).rev().take(PREFETCH).last().map_or(*first, |it| it.0);
-        let below = transcript.range(*last..).take(PREFETCH).last().map_or(*last, |it| it.0);
         let reading = self.scroll.anchor().and_then(RowId::position).unwrap_or(*last);
         let hidden_from = match self.rows.end() {
             Bound::Excluded(end) => Some(end),
@@ -309,7 +363,7 @@ impl Reader {
             }
             _ => self.rows.folds.set(&message.id, id.key, true),
         }
-        self.hold(id);
+        self.plan_again(id);
     }
 
     /// Hides or shows the tools and reasoning of the steps that a response's token line sums.
@@ -322,11 +376,11 @@ impl Reader {
         for step in &steps {
             state.history_mut().set_step_hidden(session, step, hide);
         }
-        self.hold(id);
+        self.plan_again(id);
     }
 
     /// Plans again while the row that was clicked stays under the pointer.
-    fn hold(&mut self, id: RowId) {
+    fn plan_again(&mut self, id: RowId) {
         self.rows.invalidate();
         if let Some(row) = self.placed.iter().find(|row| row.id == id) {
             self.scroll.jump(id, row.top);
@@ -369,8 +423,8 @@ impl Reader {
         }
     }
 
-    /// The shares (0 to 1) of the loaded history above the viewport's top and bottom edge;
-    /// nothing if all of it is in view.
+    /// The shares (0 to 1) of the history read so far that are above the viewport's top and bottom
+    /// edge; nothing if all of it is in view.
     pub fn extent(&mut self, source: Source<'_>) -> Option<(f32, f32)> {
         let (first, last) = (*self.placed.first()?, *self.placed.last()?);
         let (at_start, at_end) = (self.scroll.is_at_start(), self.is_following());
@@ -387,13 +441,13 @@ impl Reader {
         (!at_start || !at_end).then_some((top, bottom))
     }
 
-    /// Puts the point this far (0 to 1) through the loaded history at the top.
-    pub fn seek(&mut self, source: Source<'_>, share: f32) {
+    /// Puts the point this far (0 to 1) through the history read so far at the top.
+    pub fn seek(&mut self, share: f32) {
         let offset = f64::from(share.max(0.0)) * self.overview.length();
-        self.goal = None;
-        match self.overview.position(offset) {
-            Some(position) => self.seek = Some(self.rows.row_at(source, position, offset.fract())),
-            None => self.scroll.follow(),
+        let goal = self.overview.position(offset).map(|at| Goal::Message(at, Some(offset.fract())));
+        (self.goal, self.is_goal_new) = (goal, true);
+        if goal.is_none() {
+            self.scroll.follow();
         }
     }
 
@@ -407,6 +461,23 @@ impl Reader {
 
 fn is_prompt(body: &Body) -> bool {
     matches!(body, Body::User(_))
+}
+
+/// The row of a dropped gap that the view has passed on its way `from` a message, or from the end,
+/// and whether it went downwards. One that could not be read may be passed.
+fn crossed_gap(
+    Source { transcript, .. }: Source<'_>,
+    from: Option<Position>,
+    placed: &[Placed<RowId>],
+) -> Option<(RowId, bool)> {
+    let (first, last) = (placed.first()?.id, placed.last()?.id);
+    let edges = transcript.gaps().map(|gap| gap.before).filter(|edge| {
+        transcript.page_error().is_none() && transcript.is_dropped(Position(edge.0 - 1))
+    });
+    let (below, above): (Vec<_>, Vec<_>) = edges.partition(|it| from.is_some_and(|at| at < *it));
+    let row = |edge: &Position| RowId { key: Key::new(0, Slot::Gap), ..RowId::start_of(*edge) };
+    let downwards = below.first().map(row).filter(|gap| *gap < last).map(|gap| (gap, true));
+    downwards.or(above.last().map(row).filter(|gap| *gap > first).map(|gap| (gap, false)))
 }
 
 fn gap_beside(mut gaps: impl Iterator<Item = Gap>, edge: Position, forward: bool) -> Option<Need> {

@@ -17,13 +17,15 @@ use super::{
 /// How many messages keep their rows.
 const KEPT: usize = 256;
 
+/// The sections of one message, or of the tail.
 #[derive(Debug, Default)]
-struct Entry {
+struct Planned {
     sections: Vec<Section>,
     /// The value of `Rows::epoch` for which the sections were planned.
     epoch: u64,
     /// Whether the message itself has changed since then.
     changed: bool,
+    /// The value of `Rows::clock` at the last visit.
     used: u64,
     /// The nearest places with rows, before and after, once they have been looked for.
     neighbours: [Option<Option<Place>>; 2],
@@ -53,7 +55,7 @@ impl<'a> Source<'a> {
 
 #[derive(Debug, Default)]
 pub struct Rows {
-    entries: BTreeMap<Place, Entry>,
+    planned: BTreeMap<Place, Planned>,
     pub(super) folds: Folds,
     settings: ContentSettings,
     busy: bool,
@@ -63,7 +65,7 @@ pub struct Rows {
     seen: Option<u64>,
     /// Advances when any message may have other sections than before.
     epoch: u64,
-    /// Counts up for row revisions and for the age of entries.
+    /// Counts up for row revisions and for the age of what is planned.
     clock: u64,
 }
 
@@ -75,7 +77,7 @@ impl Rows {
         let changes = seen.and_then(|seen| transcript.changes_since(seen));
         let renumbered = changes.is_none();
         if renumbered {
-            self.entries.clear();
+            self.planned.clear();
             self.invalidate();
         }
         let mut grown = Vec::new();
@@ -84,6 +86,11 @@ impl Rows {
                 Change::TextGrew(at, part) => grown.push((*at, *part)),
                 Change::Updated(at) => self.mark_changed(*at, *at),
                 Change::Inserted(range) => self.mark_changed(*range.start(), *range.end()),
+                Change::Dropped(range) => {
+                    let places = Place::Message(*range.start())..=Place::Message(*range.end());
+                    self.planned.retain(|place, _| !places.contains(place));
+                    self.invalidate();
+                }
             }
         }
         // Each reads the text as it is now: once is enough, and only if nothing else changed it.
@@ -123,7 +130,7 @@ impl Rows {
 
     /// Frees everything that can be derived again.
     pub(super) fn release(&mut self) {
-        self.entries.clear();
+        self.planned.clear();
     }
 
     /// Whether the host draws the body of this tool call.
@@ -140,17 +147,19 @@ impl Rows {
     }
 
     fn mark_changed(&mut self, first: Position, last: Position) {
-        let from = self.entries.range_mut(Place::Message(first)..);
+        let from = self.planned.range_mut(Place::Message(first)..);
         from.take_while(|(place, _)| **place <= Place::Message(last))
-            .for_each(|(_, entry)| entry.changed = true);
+            .for_each(|(_, planned)| planned.changed = true);
         self.invalidate();
     }
 
     fn grow(&mut self, transcript: &Transcript, position: Position, part: usize) {
         self.clock += 1;
         let key = Key::new(part, Slot::Text);
-        let entry = self.entries.get_mut(&Place::Message(position)).filter(|entry| !entry.changed);
-        let section = entry.and_then(|entry| entry.sections.iter_mut().find(|it| it.key == key));
+        let planned =
+            self.planned.get_mut(&Place::Message(position)).filter(|planned| !planned.changed);
+        let section =
+            planned.and_then(|planned| planned.sections.iter_mut().find(|it| it.key == key));
         let text = section.and_then(|section| section.text.as_mut());
         match text.zip(transcript.get(position).and_then(|message| piece(message, key, None))) {
             Some((text, piece)) => text.grow(&piece, self.clock),
@@ -160,7 +169,7 @@ impl Rows {
     }
 
     fn sync_tail(&mut self, source: Source<'_>) {
-        let current = self.entries.get(&Place::Tail).map(|tail| tail.sections.as_slice());
+        let current = self.planned.get(&Place::Tail).map(|tail| tail.sections.as_slice());
         let plan = tail::plan(source);
         let kinds = plan.iter().map(|(_, kind, _)| kind);
         if current.is_some_and(|sections| sections.iter().map(|section| &section.kind).eq(kinds)) {
@@ -172,16 +181,17 @@ impl Rows {
             let piece = text.map(|text| Piece::new(Format::Plain, text));
             Section { key, kind, text: piece.map(|piece| Text::new(&piece, self.clock)) }
         });
-        let tail = Entry { sections: sections.collect(), ..Entry::default() };
-        self.entries.insert(Place::Tail, tail);
+        let tail = Planned { sections: sections.collect(), ..Planned::default() };
+        self.planned.insert(Place::Tail, tail);
     }
 
     fn evict(&mut self) {
-        if self.entries.len() > KEPT + KEPT / 8 {
-            let mut ages: Vec<u64> = self.entries.values().map(|entry| entry.used).collect();
+        if self.planned.len() > KEPT + KEPT / 8 {
+            let mut ages: Vec<u64> = self.planned.values().map(|planned| planned.used).collect();
             let excess = ages.len() - KEPT;
             let oldest_kept = *ages.select_nth_unstable(excess).1;
-            self.entries.retain(|place, entry| entry.used >= oldest_kept || *place == Place::Tail);
+            self.planned
+                .retain(|place, planned| planned.used >= oldest_kept || *place == Place::Tail);
         }
     }
 
@@ -190,9 +200,9 @@ impl Rows {
     }
 
     /// The up-to-date sections at a place; none if there is nothing to show.
-    fn entry(&mut self, source: Source<'_>, place: Place) -> Option<&mut Entry> {
+    fn planned_at(&mut self, source: Source<'_>, place: Place) -> Option<&mut Planned> {
         self.clock += 1;
-        let fresh = self.entries.get(&place).is_some_and(|entry| entry.epoch == self.epoch);
+        let fresh = self.planned.get(&place).is_some_and(|planned| planned.epoch == self.epoch);
         let message = match place {
             Place::Message(position) if self.end.is_some_and(|end| position >= end) => return None,
             Place::Message(position) => Some((position, source.transcript.get(position)?)),
@@ -201,12 +211,12 @@ impl Rows {
         if let Some((position, message)) = message.filter(|_| !fresh) {
             self.derive(source, position, message);
         }
-        let entry = self.entries.get_mut(&place)?;
+        let planned = self.planned.get_mut(&place)?;
         if !fresh {
-            (entry.epoch, entry.neighbours) = (self.epoch, [None; 2]);
+            (planned.epoch, planned.neighbours) = (self.epoch, [None; 2]);
         }
-        entry.used = self.clock;
-        for section in &mut entry.sections {
+        planned.used = self.clock;
+        for section in &mut planned.sections {
             if let Some(text) = section.text.as_mut().filter(|text| text.live.is_some())
                 && let Some((_, message)) = message
                 && let Some(output) = source.live_output(message, section.key)
@@ -216,12 +226,12 @@ impl Rows {
                 text.grow(&piece, self.clock);
             }
         }
-        Some(entry)
+        Some(planned)
     }
 
     fn derive(&mut self, source: Source<'_>, position: Position, message: &Message) {
         let place = Place::Message(position);
-        let mut old = self.entries.remove(&place).unwrap_or_default();
+        let mut old = self.planned.remove(&place).unwrap_or_default();
         let plan = self.planner(source.transcript).plan(position, message);
         let sections: Vec<_> = (plan.into_iter())
             .filter_map(|(key, kind)| {
@@ -248,7 +258,7 @@ impl Rows {
             })
             .collect();
         if !sections.is_empty() {
-            self.entries.insert(place, Entry { sections, ..Entry::default() });
+            self.planned.insert(place, Planned { sections, ..Planned::default() });
         }
     }
 
@@ -267,7 +277,7 @@ impl Rows {
 
     /// The section of a row that was just visited.
     pub fn section(&self, id: RowId) -> Option<&Section> {
-        let sections = &self.entries.get(&id.place)?.sections;
+        let sections = &self.planned.get(&id.place)?.sections;
         sections.get(sections.binary_search_by_key(&id.key, |section| section.key).ok()?)
     }
 
@@ -277,7 +287,7 @@ impl Rows {
 
     /// The first row at a place that is not before `from`.
     fn first_in(&mut self, source: Source<'_>, place: Place, from: (Key, usize)) -> Option<RowId> {
-        let sections = &self.entry(source, place)?.sections;
+        let sections = &self.planned_at(source, place)?.sections;
         let start = sections.partition_point(|section| section.key < from.0);
         sections.iter().skip(start).find_map(|section| {
             let rank = if section.key == from.0 { section.rank(from.1) } else { 0 };
@@ -287,7 +297,7 @@ impl Rows {
 
     /// The last row at a place that is before `until`.
     fn last_in(&mut self, source: Source<'_>, place: Place, until: (Key, usize)) -> Option<RowId> {
-        let sections = &self.entry(source, place)?.sections;
+        let sections = &self.planned_at(source, place)?.sections;
         let end = sections.partition_point(|section| section.key <= until.0);
         sections.iter().take(end).rev().find_map(|section| {
             let limit = if section.key == until.0 { until.1 } else { usize::MAX };
@@ -303,8 +313,8 @@ impl Rows {
         };
         let side = usize::from(forward);
         // Remembered, as any number of messages between may have nothing to show.
-        let known = self.entries.get(&from).filter(|entry| entry.epoch == self.epoch);
-        if let Some(neighbour) = known.and_then(|entry| entry.neighbours[side]) {
+        let known = self.planned.get(&from).filter(|planned| planned.epoch == self.epoch);
+        if let Some(neighbour) = known.and_then(|planned| planned.neighbours[side]) {
             return edge(self, neighbour?);
         }
         let place = |(position, _): (Position, &Message)| Place::Message(position);
@@ -327,8 +337,8 @@ impl Rows {
                 earlier.rev().map(place).find_map(|place| edge(self, place))
             }
         };
-        if let Some(entry) = self.entries.get_mut(&from) {
-            entry.neighbours[side] = Some(found.map(|id| id.place));
+        if let Some(planned) = self.planned.get_mut(&from) {
+            planned.neighbours[side] = Some(found.map(|id| id.place));
         }
         found
     }
@@ -354,7 +364,8 @@ impl Rows {
 
     /// How many rows of its message come before a row, and how many there are in all.
     pub(super) fn count_in(&mut self, source: Source<'_>, id: RowId) -> (usize, usize) {
-        let sections = self.entry(source, id.place).map_or(&[][..], |entry| &entry.sections);
+        let sections =
+            self.planned_at(source, id.place).map_or(&[][..], |planned| &planned.sections);
         let earlier = sections.iter().take_while(|section| section.key < id.key);
         let within = sections.iter().find(|it| it.key == id.key).map_or(0, |it| it.rank(id.index));
         (
@@ -366,7 +377,8 @@ impl Rows {
     /// The row that lies this far (0 to 1) through a message, and how far through that row.
     pub(super) fn row_at(&mut self, source: Source<'_>, at: Position, share: f64) -> (RowId, f32) {
         let start = RowId::start_of(at);
-        let sections = self.entry(source, start.place).map_or(&[][..], |entry| &entry.sections);
+        let sections =
+            self.planned_at(source, start.place).map_or(&[][..], |planned| &planned.sections);
         let exact = share * sections.iter().map(Section::rows).sum::<usize>() as f64;
         let mut index = exact as usize;
         for section in sections {
@@ -381,6 +393,6 @@ impl Rows {
     /// How many messages have their rows at hand.
     #[cfg(test)]
     pub fn messages_kept(&self) -> usize {
-        self.entries.len()
+        self.planned.len()
     }
 }

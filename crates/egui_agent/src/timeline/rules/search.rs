@@ -46,7 +46,7 @@ pub struct Hit {
     pub key: Key,
     /// How many matches come before it in the same text.
     pub(super) nth: usize,
-    /// No route loads around a message, so this is the way back to it.
+    /// Where its page starts. A backend cannot read around a message, so this is the way to it.
     page: Arc<PageStart>,
 }
 
@@ -65,7 +65,8 @@ pub struct Search {
     current: usize,
     /// Whether the current hit has yet to be shown.
     moved: bool,
-    loading: Option<Ticket>,
+    /// The page with the current hit, while it is being read.
+    loading: Option<(PageStart, Ticket)>,
     messages_read: usize,
     complete: bool,
     error: Option<Error>,
@@ -227,14 +228,17 @@ impl Search {
         };
         if !is_loaded(state) {
             // A page can only be placed beside the newest one.
-            if state.transcript(&hit.session).is_none_or(|loaded| loaded.is_empty()) {
-                return None;
-            }
-            let start = || PageStart::clone(&hit.page);
-            let ticket =
-                self.loading.get_or_insert_with(|| fetch_page(state, &hit.session, start()));
+            let transcript = state.transcript(&hit.session).filter(|it| !it.is_empty())?;
+            let (start, ticket) = match &mut self.loading {
+                Some(loading) => loading,
+                None => {
+                    let start = transcript.dropped_page_with(&hit.message).unwrap_or(&hit.page);
+                    let start = start.clone();
+                    self.loading.insert((start.clone(), fetch_page(state, &hit.session, start)))
+                }
+            };
             match take_page(ticket)? {
-                Ok(page) => state.history_mut().insert_page(&hit.session, page),
+                Ok(page) => state.history_mut().insert_page(&hit.session, start.clone(), page),
                 Err(error) => self.error = Some(error),
             }
         }
@@ -312,6 +316,7 @@ impl Search {
         match transcript.changes_since(seen) {
             None => changed.extend(recent()),
             Some(changes) => changes.for_each(|change| match change {
+                Change::Dropped(_) => {}
                 Change::TextGrew(at, _) => changed.extend([at]),
                 Change::Inserted(range) => changed.extend(recent().filter(|at| range.contains(at))),
                 // How the message before it ended may now be said by this one.

@@ -93,14 +93,16 @@ pub(super) fn run_before(transcript: &Transcript, end: Position) -> impl Iterato
 
 /// How many files the run that ends at `end` has changed, if that is known.
 pub fn changed_files(transcript: &Transcript, end: Position) -> Option<usize> {
+    let run = before(transcript, end).take_while(|(_, it)| !matches!(it.body, Body::Idle(_)));
+    let first = run.last().map_or(end, |(position, _)| position);
     match count_changed_files(run_before(transcript, end), "") {
-        FileCount::Exactly(count) => Some(count),
-        FileCount::AtLeast(_) => None,
+        FileCount::Exactly(count) if !transcript.is_dropped(Position(first.0 - 1)) => Some(count),
+        _ => None,
     }
 }
 
 impl super::Source<'_> {
-    /// The same with what is known, also of a run that is not loaded whole.
+    /// How many files the run that ends at `end` has changed, or at least has.
     pub(crate) fn file_count(&self, end: Position) -> FileCount {
         let Self { state, session, transcript } = *self;
         let has_start = || before(transcript, end).any(|(_, it)| matches!(it.body, Body::Idle(_)));

@@ -1,3 +1,4 @@
+mod dropping;
 mod endings;
 mod exports;
 mod searches;
@@ -354,7 +355,7 @@ fn markers_and_the_scroll_bar_span_the_loaded_history() {
         .map(|marker| (marker.kind, marker.position.0 - markers[0].position.0));
     assert_eq!(first.collect::<Vec<_>>(), [(Landmark::Prompt, 0), (Landmark::Tool, 1)]);
     assert!(stage.with(|reader, source| reader.markers(source, 10).len()) <= 10);
-    stage.with(|reader, source| reader.seek(source, 0.5));
+    stage.reader.seek(0.5);
     assert_eq!(stage.rows()[0].2.position(), Some(Position(markers[0].position.0 + 20)));
     assert_eq!(stage.with(|reader, source| reader.extent(source)).unwrap().0, 0.5);
 }
