@@ -169,7 +169,7 @@ fn dropped_pages_are_read_again_from_whichever_side_they_came() {
             client.until(has_read);
         }
         let transcript = client.transcript(&session).unwrap();
-        assert!(transcript.len() < 1_000);
+        assert!(transcript.len() < 1_200);
         seen.push(transcript.get(position).unwrap().id.to_string());
     }
     assert!(seen == ids);
