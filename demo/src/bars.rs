@@ -2,8 +2,8 @@
 
 use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
+use egui_agent::backend::{Error, ErrorKind};
 use egui_agent::state::Link;
-use egui_agent::state::backend::{Error, ErrorKind};
 
 use crate::connection::Connection;
 use crate::launch::{Server, Target};

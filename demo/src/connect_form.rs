@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use egui::{Button, Context, Key, Margin, Response, RichText, ScrollArea, TextEdit, Ui};
 use egui_agent::Texts;
+use egui_agent::backend::ErrorKind;
 use egui_agent::state::Link;
-use egui_agent::state::backend::ErrorKind;
 
 use crate::connection::Connection;
 use crate::launch::{Server, Target};

@@ -43,7 +43,7 @@ pub use egui_agent_acp as acp;
 #[cfg(feature = "opencode")]
 pub use egui_agent_opencode as opencode;
 pub use egui_agent_state::{
-    self as state, HostEvent, RestoreError, Store, SyncError, backend,
+    HostEvent, RestoreError, Store, SyncError, backend,
     drafts::{AttachError, PasteTooLarge},
     model,
     model::ToolResult,
@@ -54,3 +54,13 @@ pub use shell::{
     QueuePanel, RequestDock, SearchResults, SessionTree, Settings, ThinkingPicker, Timeline, View,
     WorktreePicker,
 };
+
+/// What a host needs to read and act through [`Client::state`] and [`Client::state_mut`].
+///
+/// The author of a panel finds the rest in the crate `egui_agent_state`.
+pub mod state {
+    pub use egui_agent_state::{
+        Link, Load, Origin, Outgoing, Payload, Revert, SendId, SendStatus, Sending, Sessions,
+        State, Status, Ticket, Transcript, Turn, code, figure, notices, preferences,
+    };
+}

@@ -34,7 +34,7 @@ pub struct Answers {
     /// What the agent is to do instead, if a permission is denied.
     pub feedback: String,
     /// The entries of a form, in the order of its fields.
-    pub entries: Vec<FieldEntry>,
+    pub entries: Vec<FieldAnswer>,
     /// It was entered in this window and has not been sent.
     #[serde(skip)]
     is_unsent: bool,
@@ -44,7 +44,7 @@ pub struct Answers {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct FieldEntry {
+pub struct FieldAnswer {
     /// Typed text: the answer itself, or a custom one beside the options.
     pub text: String,
     /// Typed text that has made way for an option, and returns when that is taken back.

@@ -14,7 +14,7 @@ const RUN_UP: usize = 2;
 pub enum Role {
     /// Anything that has no colour.
     Plain,
-    /// A comment.
+    /// A line or block comment, with its markers.
     Comment,
     /// A keyword or an operator word.
     Keyword,

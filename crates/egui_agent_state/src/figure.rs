@@ -40,13 +40,13 @@ pub struct Colours {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Figure {
-    /// What it is.
+    /// Picks the engine that draws it.
     pub kind: FigureKind,
     /// Without the signs or the fence around it.
     pub source: String,
     /// The size of the text around it, in pixels.
     pub text_size: f32,
-    /// Its colours.
+    /// The theme's, since a drawing cannot be tinted afterwards.
     pub colours: Colours,
     /// How many pixels a side of the drawing may have.
     pub longest_side: u32,
@@ -76,7 +76,7 @@ pub enum Flaw {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drawing {
-    /// Its width and height.
+    /// Its width and height in pixels.
     pub size: [u32; 2],
     /// How far below its top a formula's baseline is.
     pub baseline: f32,
@@ -95,7 +95,7 @@ impl From<Flaw> for Drawing {
 }
 
 impl Drawing {
-    /// Takes its fields in their order.
+    /// A drawing that has succeeded.
     pub fn new(size: [u32; 2], baseline: f32, share: f32, pixels: Vec<u8>) -> Self {
         Self { size, baseline, share, pixels, flaw: None }
     }

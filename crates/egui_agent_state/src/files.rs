@@ -45,7 +45,7 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub fn has_wishes(&self) -> bool {
+    pub fn has_wanted(&self) -> bool {
         !self.wanted.borrow().is_empty()
     }
 
@@ -53,7 +53,8 @@ impl Files {
         self.wanted.take().into_iter().for_each(|need| connection.need(need));
     }
 
-    /// The old answers hold until the new ones are here, so that nothing flickers.
+    /// Has everything read again on its next use. Until then the old results stay, so that nothing
+    /// flickers.
     pub fn doubt(&mut self) {
         self.asked.get_mut().clear();
         self.revision += 1;
@@ -182,19 +183,19 @@ impl<'a> FilesRef<'a> {
 
     /// A server may leave symbolic links out of its listings, and then only a read finds them.
     fn find_unlisted(self, file: ProjectFile) -> Result<ProjectFile, Load> {
-        self.wish(Need::Unlisted(file.clone()));
+        self.want(Need::Unlisted(file.clone()));
         let exists = self.files.unlisted.get(&file).ok_or(Load::Loading)?;
         exists.then_some(file).ok_or(Load::Ready)
     }
 
     fn listing(self, folder: &str) -> Option<Option<&'a HashSet<String>>> {
-        self.wish(Need::Folder(folder.into()));
+        self.want(Need::Folder(folder.into()));
         self.files.folders.get(folder).map(Option::as_ref)
     }
 
     /// A file's content; `None` until it has been read. It is read again when it may have changed.
     pub fn content(self, file: &ProjectFile) -> Option<&'a Result<Arc<[u8]>, Error>> {
-        self.wish(Need::File(file.clone()));
+        self.want(Need::File(file.clone()));
         self.files.contents.iter().find(|(known, _)| known == file).map(|(_, content)| content)
     }
 
@@ -212,7 +213,7 @@ impl<'a> FilesRef<'a> {
         self.files.revision
     }
 
-    fn wish(self, need: Need) {
+    fn want(self, need: Need) {
         if !self.files.asked.borrow().contains(&need) {
             self.files.asked.borrow_mut().insert(need.clone());
             self.files.wanted.borrow_mut().push(need);

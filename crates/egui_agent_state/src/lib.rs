@@ -45,7 +45,7 @@ mod sessions;
 mod state;
 mod waits;
 
-pub use asks::{Answers, FieldEntry};
+pub use asks::{Answers, FieldAnswer};
 pub use connection::{Link, Ticket};
 pub use files::ProjectFile;
 pub use history::{Change, Gap, Hold, Landmark, Position, Removed, Revert, Transcript, Turn};

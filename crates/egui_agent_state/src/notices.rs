@@ -5,8 +5,9 @@ use std::mem::discriminant;
 use crate::{
     State, Ticket,
     backend::{Error, Reply, Request},
-    connection::{Connection, Need},
+    connection::Need,
     model::{AskId, MessageId, SessionId},
+    parts::SessionsMut,
 };
 
 const NOTICE_LIMIT: usize = 8;
@@ -151,22 +152,27 @@ impl Writes {
         self.notices
             .retain(|it| !(it.is_about(session) && matches!(it.problem, Problem::Unsaved(_))));
     }
+}
 
+impl SessionsMut<'_> {
     /// Sends a write once. If it fails the user is told, and the session is read again.
-    pub fn send(
+    pub(crate) fn write(&mut self, operation: Operation, session: &SessionId, request: Request) {
+        self.write_then(operation, session, request, |_, _| {});
+    }
+
+    pub(crate) fn write_then(
         &mut self,
-        connection: &mut Connection,
         operation: Operation,
         session: &SessionId,
         request: Request,
         then: impl FnOnce(&mut State, Reply) + Send + 'static,
     ) {
-        self.begin_attempt(session, &operation);
+        self.writes.begin_attempt(session, &operation);
         let session = session.clone();
         let holds_up_sends =
             matches!(operation, Operation::Revert(_) | Operation::Redo | Operation::Move(_));
-        self.holding_up.extend(holds_up_sends.then(|| session.clone()));
-        connection.call(request, move |state, outcome| {
+        self.writes.holding_up.extend(holds_up_sends.then(|| session.clone()));
+        self.connection.call(request, move |state, outcome| {
             let holding_up = &mut state.writes.holding_up;
             if let Some(at) = holding_up.iter().position(|it| holds_up_sends && *it == session) {
                 holding_up.remove(at);

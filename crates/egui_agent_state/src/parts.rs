@@ -126,16 +126,17 @@ reads! {
 }
 
 acts! {
-    /// Loads more of an [opened](State::open) session, and acts on what its timeline shows.
+    /// Loads more of an [opened](State::open) session, and hides parts of it.
     history_mut -> HistoryMut {
-        transcripts: Transcripts, hidden_steps: HiddenSteps, writes: Writes, connection: Connection }
-    reading { live_shells: LiveShells, outbox: Outbox, sessions: Sessions }
+        transcripts: Transcripts, hidden_steps: HiddenSteps, connection: Connection
+    }
+    reading { outbox: Outbox }
 }
 
 acts! {
     /// Acts on whole sessions. A failure becomes a [notice](State::notices).
     sessions_mut -> SessionsMut { sessions: Sessions, writes: Writes, connection: Connection }
-    reading { transcripts: Transcripts, outbox: Outbox }
+    reading { transcripts: Transcripts, live_shells: LiveShells, outbox: Outbox }
 }
 
 reads! {

@@ -36,24 +36,26 @@ pub(crate) struct Inbox {
 pub struct Waiting<'a> {
     /// The message that it becomes.
     pub id: &'a MessageId,
-    /// When it is due.
+    /// Whether it steers the running task or waits for its end.
     pub delivery: Delivery,
     /// It waits in this client, as a [held](Sending::is_held) send.
     pub is_held: bool,
-    input: Input<'a>,
+    input: Source<'a>,
 }
 
-enum Input<'a> {
+enum Source<'a> {
     OnServer(&'a Prompt),
     Held(&'a Payload),
 }
 
 impl<'a> Waiting<'a> {
-    /// It as a prompt; a command is written out.
+    /// Its text and files. A command is given as `/name arguments`.
     pub fn prompt(&self) -> Cow<'a, Prompt> {
         match self.input {
-            Input::OnServer(prompt) | Input::Held(Payload::Prompt(prompt)) => Cow::Borrowed(prompt),
-            Input::Held(other) => Cow::Owned(Content::from(other.clone()).to_prompt("")),
+            Source::OnServer(prompt) | Source::Held(Payload::Prompt(prompt)) => {
+                Cow::Borrowed(prompt)
+            }
+            Source::Held(other) => Cow::Owned(Content::from(other.clone()).to_prompt("")),
         }
     }
 
@@ -81,6 +83,15 @@ impl Inboxes {
     pub fn has_prompt(&self, session: &SessionId, id: &MessageId) -> bool {
         let item = self.get(session).and_then(|inbox| inbox.item(id));
         item.is_some_and(|item| matches!(item.content, InboxContent::User(_)))
+    }
+
+    /// A prompt that left now could wake the session before an entry is gone.
+    pub fn is_changing(&self, id: &SessionId) -> bool {
+        self.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
+    }
+
+    pub fn is_being_removed(&self, id: &SessionId, item: &MessageId) -> bool {
+        self.get(id).is_some_and(|inbox| inbox.removed.contains(item))
     }
 
     /// Notes that a prompt is sent so as not to wake its session.
@@ -121,19 +132,8 @@ impl Inbox {
     }
 }
 
-impl Inboxes {
-    /// A prompt that left now could wake the session before an entry is gone.
-    pub(crate) fn is_changing(&self, id: &SessionId) -> bool {
-        self.get(id).is_some_and(|inbox| inbox.changes_in_flight > 0)
-    }
-
-    pub(crate) fn is_being_removed(&self, id: &SessionId, item: &MessageId) -> bool {
-        self.get(id).is_some_and(|inbox| inbox.removed.contains(item))
-    }
-}
-
 impl<'a> QueueRef<'a> {
-    /// The user prompts that wait in an [opened](State::open) session, in the order in which they will run.
+    /// The prompts in the inbox of an [opened](State::open) session, as they will run.
     pub fn on_server(
         self,
         id: &SessionId,
@@ -147,25 +147,24 @@ impl<'a> QueueRef<'a> {
         })
     }
 
-    /// The prompts [on the server](Self::on_server) and the [held](crate::Sending::is_held) sends, as they will run.
+    /// Those [on the server](Self::on_server) and the [held](Sending::is_held) sends, as they will
+    /// run.
     pub fn waiting(self, id: &SessionId) -> impl Iterator<Item = Waiting<'a>> + use<'a> {
         let on_server = self.on_server(id).map(|(item, prompt)| Waiting {
             id: &item.id,
             delivery: item.delivery,
             is_held: false,
-            input: Input::OnServer(prompt),
+            input: Source::OnServer(prompt),
         });
         let inbox = self.inboxes.get(id);
         let is_still_there = move |item| inbox.is_some_and(|inbox| inbox.item(item).is_some());
-        let held = self
-            .outbox
-            .held_sends(id)
-            .filter(move |it| !it.replacing().is_some_and(is_still_there));
+        let held = self.outbox.held_sends(id);
+        let held = held.filter(move |it| !it.replacing().is_some_and(is_still_there));
         let held = held.map(|send| Waiting {
             id: send.message(),
             delivery: send.delivery(),
             is_held: true,
-            input: Input::Held(send.payload()),
+            input: Source::Held(send.payload()),
         });
         let mut all: Vec<_> = on_server.chain(held).collect();
         all.sort_by_key(|entry| entry.delivery != Delivery::Steer);
@@ -175,22 +174,21 @@ impl<'a> QueueRef<'a> {
     /// The prompts and commands that are on their way to the server and that neither its queue nor
     /// the history has yet, oldest first.
     pub fn leaving(self, id: &'a SessionId) -> impl Iterator<Item = Waiting<'a>> {
-        let underway = self
-            .outbox
-            .sends(id)
-            .filter(|send| *send.status() == SendStatus::Underway && !send.is_held());
+        let is_leaving = |it: &&Sending| *it.status() == SendStatus::Underway && !it.is_held();
         let is_unseen = move |(place, send): &(usize, &Sending)| {
-            // The first is with the server, and a command shows under an id of the server's.
+            // The oldest has left already. If it is a command, the history has it under another id.
             (*place > 0 || matches!(send.payload(), Payload::Prompt(_)))
                 && send.replacing().is_none()
                 && !self.inboxes.has_prompt(id, send.message())
                 && self.transcripts.get(id).is_none_or(|it| it.position(send.message()).is_none())
         };
-        underway.enumerate().filter(is_unseen).map(|(_, send)| Waiting {
-            id: send.message(),
-            delivery: send.delivery(),
-            is_held: false,
-            input: Input::Held(send.payload()),
+        self.outbox.sends(id).filter(is_leaving).enumerate().filter(is_unseen).map(|(_, send)| {
+            Waiting {
+                id: send.message(),
+                delivery: send.delivery(),
+                is_held: false,
+                input: Source::Held(send.payload()),
+            }
         })
     }
 
@@ -199,7 +197,7 @@ impl<'a> QueueRef<'a> {
         self.connection.is_online()
             && !self.sessions.is_busy(id)
             && self.inboxes.get(id).is_none_or(|inbox| inbox.waking_until <= self.connection.now())
-            && !self.outbox.held_sends(id).any(|send| send.is_being_looked_at())
+            && !self.outbox.held_sends(id).any(|send| send.is_finding_turn())
             && self.waiting(id).next().is_some()
     }
 
@@ -237,8 +235,8 @@ impl QueueMut<'_> {
         self.change(id, request, |_| {});
     }
 
-    /// Removes a waiting prompt, and [offers](crate::parts::ComposerRef::offers) it back for a while. A notice says so
-    /// if the agent had it already.
+    /// Removes a waiting prompt, and [offers](crate::parts::ComposerRef::offers) it back for a
+    /// while. A notice says so if the agent had it already.
     pub fn remove(&mut self, id: &SessionId, item: &MessageId) {
         let is_held = self.outbox.held_sends(id).any(|send| send.message() == item);
         if is_held || !self.queue().is_locked(id) {
@@ -263,16 +261,12 @@ impl QueueMut<'_> {
         let cancel = Request::CancelInbox { session: session.clone(), id: id.clone() };
         self.start_change(&session.clone(), cancel, move |state| {
             // Cancelling succeeds after delivery too; only the history tells which it was.
-            state.connection.call(
-                Request::Message { session: session.clone(), id },
-                move |state, found| {
-                    if found.is_ok() {
-                        state.writes.notify(&session, Problem::TooLate);
-                    } else if let Some(removed) = offer {
-                        state.drafts.offer_removed(&session, removed);
-                    }
-                },
-            );
+            let look = Request::message(session.clone(), id);
+            state.connection.call(look, move |state, found| match (found, offer) {
+                (Ok(_), _) => state.writes.notify(&session, Problem::TooLate),
+                (Err(_), Some(removed)) => state.drafts.offer_removed(&session, removed),
+                (Err(_), None) => {}
+            });
         });
     }
 

@@ -71,25 +71,25 @@ pub enum HostEvent {
     /// A run has ended.
     #[non_exhaustive]
     Finished {
-        /// Where.
+        /// The session that is idle now.
         session: SessionId,
-        /// How.
+        /// Whether it succeeded, failed or was stopped.
         outcome: crate::model::Outcome,
-        /// Whose run it was.
+        /// Whether this client, a subagent or another client started it.
         origin: Origin,
     },
     /// An agent waits for a permission or an answer.
     #[non_exhaustive]
     NeedsInput {
-        /// Where.
+        /// The session that waits, which may be a subagent's.
         session: SessionId,
     },
     /// A fork that this client asked for exists.
     #[non_exhaustive]
     Forked {
-        /// The original.
+        /// The session whose history was copied.
         from: SessionId,
-        /// The fork.
+        /// The new session, which is not selected yet.
         session: SessionId,
     },
     /// The user chose one of the host's own actions.
@@ -241,7 +241,7 @@ impl State {
     pub fn deadline(&self) -> Option<Timestamp> {
         self.connection.deadline([
             self.live_shells.deadline().filter(|_| self.connection.is_online()),
-            self.files.has_wishes().then(Timestamp::default),
+            self.files.has_wanted().then(Timestamp::default),
             self.tools.deadline(),
         ])
     }

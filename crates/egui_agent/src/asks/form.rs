@@ -1,5 +1,5 @@
 use egui::{Align, Label, Ui};
-use egui_agent_state::{FieldEntry, model::Form};
+use egui_agent_state::{FieldAnswer, model::Form};
 
 use super::{Answer, Scroller};
 use crate::{
@@ -29,7 +29,7 @@ pub(super) fn show(
     ui: &mut Ui,
     texts: &Texts,
     form: &Form,
-    entries: &mut [FieldEntry],
+    entries: &mut [FieldAnswer],
     mut take_focus: bool,
     scroller: &mut Scroller,
 ) -> Option<Answer> {

@@ -56,7 +56,7 @@ impl Editor<'_, '_> {
             _ if !is_armed => self.view.stop_armed_until = Some(now + SECOND_ESCAPE),
             Nearest::Run(session) => self.cx.state.stop(&session),
             Nearest::Command(session, shell) => {
-                self.cx.state.history_mut().kill_shell(&session, &shell)
+                self.cx.state.sessions_mut().kill_shell(&session, &shell)
             }
         }
         self.view.focus();

@@ -1,7 +1,7 @@
 //! The window of `/btw`.
 
 use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
-use egui_agent_state::drafts::{Answer, SideQuestion};
+use egui_agent_state::drafts::{SideAnswer, SideQuestion};
 
 use super::{Editor, notices::copy_details, show_with_bar};
 use crate::base::{
@@ -57,9 +57,9 @@ fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, i
 fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id: Id) {
     let (texts, theme) = (cx.texts, Theme::of(ui));
     let line = match aside.answer() {
-        Answer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
-        Answer::Empty => theme.label_text(texts.get("aside-empty")),
-        Answer::OtherModel(model) => {
+        SideAnswer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
+        SideAnswer::Empty => theme.label_text(texts.get("aside-empty")),
+        SideAnswer::OtherModel(model) => {
             let catalog = cx.state.picks().catalog(Some(aside.session()));
             let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
             let known = models.find(|it| {
@@ -68,8 +68,8 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
             let name = known.map_or(&model.id, |known| &known.name);
             theme.label_text(texts.with("aside-other-model", &[("model", name.as_str().into())]))
         }
-        Answer::Failed(error) => return explain_error(ui, texts, error),
-        Answer::Text(text) => {
+        SideAnswer::Failed(error) => return explain_error(ui, texts, error),
+        SideAnswer::Text(text) => {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
             show_with_bar(ui, area.min_scrolled_height(height), |ui| {
@@ -93,7 +93,7 @@ fn show_buttons(
     asks: bool,
 ) -> bool {
     let texts = cx.texts;
-    if matches!(aside.answer(), Answer::Waiting(_)) {
+    if matches!(aside.answer(), SideAnswer::Waiting(_)) {
         if controls::button(ui, &texts.get("aside-cancel")).clicked() {
             aside.cancel();
         }
@@ -106,10 +106,10 @@ fn show_buttons(
         }
     }
     match aside.answer() {
-        Answer::Text(text) if controls::button(ui, &texts.get("aside-copy")).clicked() => {
+        SideAnswer::Text(text) if controls::button(ui, &texts.get("aside-copy")).clicked() => {
             ui.ctx().copy_text(text.clone());
         }
-        Answer::Failed(error) => copy_details(ui, texts, error),
+        SideAnswer::Failed(error) => copy_details(ui, texts, error),
         _ => {}
     }
     controls::quiet_button(ui, &texts.get("common-close")).clicked()

@@ -78,7 +78,7 @@ impl ProgressView {
                         .inner
                         .is_some()
                     {
-                        cx.state.history_mut().kill_shell(session, &shell);
+                        cx.state.sessions_mut().kill_shell(session, &shell);
                         self.unloaded.forget(&shell);
                     }
                 }

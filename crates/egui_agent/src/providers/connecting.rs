@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Id, Key, Label, Modifiers, OpenUrl, TextEdit, Ui};
 use egui_agent_state::{
-    FieldEntry, Ticket,
+    FieldAnswer, Ticket,
     backend::{Error, ErrorKind, Reply},
     model::{Authorization, Choice, Form, Provider, ProviderStep, Secret, Timestamp},
 };
@@ -41,7 +41,7 @@ pub(super) struct Connecting {
     pub provider: Provider,
     method: usize,
     form: Form,
-    entries: Vec<FieldEntry>,
+    entries: Vec<FieldAnswer>,
     /// Problems are pointed out only after an attempt.
     is_attempted: bool,
     /// The key, or the code from the browser. It lives only here.

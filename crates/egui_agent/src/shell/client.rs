@@ -51,6 +51,13 @@ impl Wake for Repaint {
     }
 }
 
+/// Shows no prompt, message or secret.
+impl std::fmt::Debug for Client {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Client").field("state", &self.state).finish_non_exhaustive()
+    }
+}
+
 impl Client {
     /// A client that connects on the first [`update`](Self::update), in the system's language.
     pub fn new(backend: impl Backend + 'static) -> Self {

@@ -37,6 +37,13 @@ pub struct View {
     pub(super) frame: FrameView,
 }
 
+impl std::fmt::Debug for View {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut view = formatter.debug_struct("View");
+        view.field("id", &self.id).field("selected", &self.selected()).finish_non_exhaustive()
+    }
+}
+
 impl Default for View {
     /// A view whose widget ids differ from those of every other default view in this program.
     fn default() -> Self {

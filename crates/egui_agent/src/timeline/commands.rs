@@ -105,7 +105,7 @@ impl Click {
                 cx.state.host_mut().emit(HostEvent::open_file(path, line))
             }
             Self::Emit(event) => cx.state.host_mut().emit(event),
-            Self::KillShell(shell) => cx.state.history_mut().kill_shell(session, &shell),
+            Self::KillShell(shell) => cx.state.sessions_mut().kill_shell(session, &shell),
             Self::RetryPage => {
                 if let Some(need) = reader.need(source) {
                     need.load(&mut *cx.state, session);

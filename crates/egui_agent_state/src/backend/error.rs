@@ -27,7 +27,7 @@ pub struct Ended {
     pub exit: Option<i32>,
     /// The end of its error output.
     pub output: String,
-    /// The ways in which it offers to [sign in](crate::State::sign_in).
+    /// The ways to [sign in](crate::State::sign_in).
     pub sign_in: Vec<Choice>,
 }
 
@@ -48,7 +48,7 @@ pub enum Remedy {
 }
 
 impl Error {
-    /// Makes one from its parts.
+    /// An error without a reason or a remedy for the user.
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
         Self { kind, detail: detail.into(), reason: None, remedy: None, ended: None }
     }

@@ -16,7 +16,6 @@ mod error;
 mod event;
 mod reply;
 mod request;
-mod request_constructors;
 
 pub use error::*;
 pub use event::*;

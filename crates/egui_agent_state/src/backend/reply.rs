@@ -96,7 +96,7 @@ pub struct IdFormat {
 }
 
 impl IdFormat {
-    /// Makes one from its parts.
+    /// Each function must give the same id for the same arguments.
     pub fn new(
         session: fn(Timestamp, u64) -> SessionId,
         message: fn(Timestamp, u64) -> MessageId,
@@ -177,8 +177,7 @@ pub enum Capability {
 }
 
 impl Capability {
-    /// Hidden, because a host's backend that used it would claim those of later releases too.
-    #[doc(hidden)]
+    /// Later releases add to it, so a backend outside this project lists its own.
     pub const ALL: &[Self] = &[
         Self::Queue,
         Self::Stop,
@@ -219,7 +218,7 @@ pub enum Limit {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MessagePage {
-    /// The messages.
+    /// Fewer than were asked for do not mean that the history ends.
     pub messages: Vec<Message>,
     /// Leads to what precedes them; `None` if they are known to begin the history.
     pub older: Option<Cursor>,
@@ -238,16 +237,16 @@ impl MessagePage {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunningShell {
-    /// Its id.
+    /// What its output is read by.
     pub id: ShellId,
-    /// Its command line.
+    /// The state finds the running tool call that it belongs to by this.
     pub command: String,
     /// The session that started it.
     pub session: Option<SessionId>,
 }
 
 impl RunningShell {
-    /// Starts one with the remaining fields empty.
+    /// One that no session has started.
     pub fn new(id: impl Into<ShellId>, command: impl Into<String>) -> Self {
         Self { id: id.into(), command: command.into(), session: None }
     }

@@ -5,521 +5,252 @@ use crate::model::{
     Prompt, ProviderStep, SessionId, ShellId, Timestamp, ToolResult, ToolSpec,
 };
 
-/// What the state asks of a backend.
-///
-/// Unless a variant names its [`Reply`](super::Reply), that is `Done`. Variants may gain fields:
-/// match them with `..`, and build them, as in a test, with the function of the same name.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Request {
-    /// Opens the event stream. `Connected`, once no later event can be missed.
-    Connect,
-    /// A page of the project's sessions in all worktrees, subsessions too. `Sessions`.
-    #[non_exhaustive]
-    Sessions {
-        /// What the last page gave; `None` for the first.
-        cursor: Option<Cursor>,
-    },
-    /// One session. `Session`.
-    #[non_exhaustive]
-    Session {
-        /// The session.
-        session: SessionId,
-    },
-    /// The sessions that are busy. `ActiveSessions`.
-    ActiveSessions,
-    /// These are the sessions on screen, told at each change to a backend with
-    /// [`Limit::OneClient`](super::Limit::OneClient). `Done`.
-    #[non_exhaustive]
-    Showing {
-        /// All of them.
-        sessions: Vec<SessionId>,
-    },
-    /// Up to `limit` (at most 200) messages. `Messages`.
-    #[non_exhaustive]
-    Messages {
-        /// The session.
-        session: SessionId,
-        /// Where the page lies.
-        start: PageStart,
-        /// The most to return.
-        limit: usize,
-    },
-    /// One message. `Message`, or the error `NotFound`.
-    #[non_exhaustive]
-    Message {
-        /// The session.
-        session: SessionId,
-        /// The message.
-        id: MessageId,
-    },
-    /// What waits for delivery, in order. `Inbox`.
-    #[non_exhaustive]
-    Inbox {
-        /// The session.
-        session: SessionId,
-    },
-    /// The session's own open permission requests and forms. `Asks`.
-    #[non_exhaustive]
-    Asks {
-        /// The session.
-        session: SessionId,
-    },
-    /// Agents, models, commands and skills. `Catalog`.
-    #[non_exhaustive]
-    Catalog {
-        /// The folder whose configuration counts.
-        directory: String,
-    },
-    /// The project's checkouts. `Worktrees`.
-    Worktrees,
-    /// Files and folders that match, best first. `Paths`.
-    #[non_exhaustive]
-    FindFiles {
-        /// The folder to search.
-        directory: String,
-        /// What the user has typed; may be empty.
-        query: String,
-        /// The most to return.
-        limit: usize,
-    },
-    /// Shell processes that are running. `RunningShells`.
-    #[non_exhaustive]
-    RunningShells {
-        /// The folder on the server.
-        directory: String,
-    },
-    /// A running process's output from `offset`. `ShellOutput`.
-    #[non_exhaustive]
-    ShellOutput {
-        /// The folder on the server.
-        directory: String,
-        /// The process.
-        shell: ShellId,
-        /// 0, or what the last reply gave.
-        offset: u64,
-    },
+/// Declares each request once, with the function that makes it. A field after `;` starts empty.
+macro_rules! requests {
+    (
+        plain { $($(#[$plain_doc:meta])* $plain:ident;)* }
+        reads { $($(#[$read_doc:meta])* $read:ident = $reader:ident $read_fields:tt;)* }
+        others { $($(#[$doc:meta])* $variant:ident = $name:ident $fields:tt;)* }
+    ) => {
+        requests!(@declare [$($(#[$plain_doc])* $plain,)*]
+            $($(#[$read_doc])* $read $reader $read_fields)* $($(#[$doc])* $variant $name $fields)*);
+        impl Read { $(requests!(@read $read $reader $read_fields);)* }
 
-    /// The files that differ, in any order, by paths that the agent can open. `Diffs`. A folder
-    /// without version control gives `ErrorKind::Unsupported`.
-    #[non_exhaustive]
-    Changes {
-        /// What to compare.
-        of: Compared,
-        /// Whether each patch is to hold its whole file, and not three lines around each change.
-        whole_files: bool,
-    },
-    /// What a folder can be [compared with](Compared::Since). `Branches`.
-    #[non_exhaustive]
-    Branches {
-        /// The folder on the server.
-        directory: String,
-    },
-    /// What staging a revert, with its files, would do to them. `RevertEffect`.
-    #[non_exhaustive]
-    RevertEffect {
-        /// The session.
-        session: SessionId,
-        /// The first message to hide; `None` asks about taking the staged revert back.
-        from: Option<MessageId>,
-    },
-    /// The variables that commands get in a session whose environment was not set. `Environment`.
-    #[non_exhaustive]
-    Environment {
-        /// The folder on the server.
-        directory: String,
-    },
-    /// One model request that leaves the history alone. `Text`.
-    #[non_exhaustive]
-    SideQuestion {
-        /// The session that gives the context.
-        session: SessionId,
-        /// What the user asks.
-        question: String,
-        /// Files that the question is about. One that cannot be passed on is a refusal.
-        files: Vec<Attachment>,
-    },
-    /// Makes a root session; a repeat changes nothing. `Session`.
-    ///
-    /// An agent that names its own sessions answers with another id, and the client's drafts,
-    /// sends and selection follow.
-    #[non_exhaustive]
-    CreateSession {
-        /// The id that it is to have.
-        session: SessionId,
-        /// The folder that it is to work in.
-        directory: String,
-    },
-    /// Sets the title.
-    #[non_exhaustive]
-    Rename {
-        /// The session.
-        session: SessionId,
-        /// The new title.
-        title: String,
-    },
-    /// Deletes a session and its descendants.
-    #[non_exhaustive]
-    Delete {
-        /// The session.
-        session: SessionId,
-    },
-    /// Records that the run that ended at `idle` was seen.
-    #[non_exhaustive]
-    MarkViewed {
-        /// The session.
-        session: SessionId,
-        /// The session's `idle` time.
-        idle: Timestamp,
-    },
-    /// Sets the agent from the next step on.
-    #[non_exhaustive]
-    SetAgent {
-        /// The session.
-        session: SessionId,
-        /// The agent's id.
-        agent: String,
-    },
-    /// Sets the model from the next step on.
-    #[non_exhaustive]
-    SetModel {
-        /// The session.
-        session: SessionId,
-        /// The model and its variant.
-        model: ModelRef,
-    },
-    /// Sets one of the agent's [options](crate::model::Catalog::options).
-    #[non_exhaustive]
-    SetOption {
-        /// The session.
-        session: SessionId,
-        /// The option's id.
-        option: String,
-        /// The id of one of its choices.
-        value: String,
-    },
-    /// Has the next [`Connect`](Self::Connect) sign in. It is sent while there is no connection.
-    #[non_exhaustive]
-    SignIn {
-        /// The id of one of the [ways on offer](super::Ended::sign_in).
-        method: String,
-    },
-    /// Replaces the whole environment.
-    #[non_exhaustive]
-    SetEnvironment {
-        /// The session.
-        session: SessionId,
-        /// Names and values.
-        variables: Vec<(String, String)>,
-    },
-    /// Sets the host's standing instructions, from the next step on.
-    #[non_exhaustive]
-    SetInstructions {
-        /// The session.
-        session: SessionId,
-        /// All of them; empty to remove them.
-        text: String,
-    },
-    /// Gives the agent these tools of the host's in place of earlier ones, and answers once it has
-    /// them. They go when the stream ends, and their open calls then fail.
-    #[non_exhaustive]
-    OfferTools {
-        /// The folder whose sessions are to have them.
-        directory: String,
-        /// The tools; none to withdraw all.
-        tools: Vec<ToolSpec>,
-    },
-    /// Ends a call of one of those tools. If the call is over, it changes nothing.
-    #[non_exhaustive]
-    AnswerTool {
-        /// The call.
-        call: HostCallId,
-        /// What came of it.
-        result: ToolResult,
-    },
-    /// Puts a prompt in the inbox; a repeated `id` adds nothing.
-    #[non_exhaustive]
-    Prompt {
-        /// The session.
-        session: SessionId,
-        /// The id of the inbox item, and of the message that it becomes.
-        id: MessageId,
-        /// The text and its attachments.
-        prompt: Prompt,
-        /// When a busy session is to take it.
-        delivery: Delivery,
-        /// Whether an idle session is to stay idle, with the prompt waiting in its inbox.
-        is_parked: bool,
-    },
-    /// Runs a custom command.
-    #[non_exhaustive]
-    Command {
-        /// The session.
-        session: SessionId,
-        /// Its name, without the slash.
-        name: String,
-        /// The text after the name.
-        arguments: String,
-        /// Attached files.
-        files: Vec<Attachment>,
+        impl Request {
+            fn is_read(&self) -> bool {
+                matches!(self, Self::ChangeProvider { step: ProviderStep::Check(_), .. })
+                    || matches!(self, $(Self::$plain)|* | $(Self::$read { .. })|*)
+                        && *self != Self::Connect
+            }
+        }
+    };
+    (@declare [$($plain:tt)*] $($(#[$doc:meta])* $variant:ident $name:ident
+        ($($field:ident: $kind:ty),* $(; $empty:ident: $empty_kind:ty)?))*
+    ) => {
+        /// What the state asks of a backend.
+        ///
+        /// Unless a variant names its [`Reply`](super::Reply), that is `Done`. A `directory` is a
+        /// folder on the server. Variants may gain fields: match them with `..`, and build them,
+        /// as in a test, with the function of the same name.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "each variant explains those of its fields that need it")]
+        pub enum Request {
+            $($plain)*
+            $($(#[$doc])* #[non_exhaustive] $variant { $($field: $kind,)* $($empty: $empty_kind)? },)*
+        }
 
-        /// When a busy session is to take it.
-        delivery: Delivery,
-    },
-    /// Runs a command as the message `id`. The reply may wait for its exit.
-    #[non_exhaustive]
-    Shell {
-        /// The session.
-        session: SessionId,
-        /// The id that its message is to have.
-        id: MessageId,
-        /// The command line.
-        command: String,
-    },
-    /// Ends a shell process.
-    #[non_exhaustive]
-    KillShell {
-        /// The folder on the server.
-        directory: String,
-        /// The process.
-        shell: ShellId,
-    },
-    /// Changes when an inbox item is due; `Conflict` if it is gone or unchanged.
-    #[non_exhaustive]
-    SetDelivery {
-        /// The session.
-        session: SessionId,
-        /// The item.
-        id: MessageId,
-        /// When it is to be due.
-        delivery: Delivery,
-    },
-    /// Removes an inbox item. `Done` does not say that it was still there.
-    #[non_exhaustive]
-    CancelInbox {
-        /// The session.
-        session: SessionId,
-        /// The item.
-        id: MessageId,
-    },
-    /// Stops the run; the reply may come before it has ended.
-    #[non_exhaustive]
-    Interrupt {
-        /// The session.
-        session: SessionId,
-    },
-    /// Summarises the context.
-    #[non_exhaustive]
-    Compact {
-        /// The session.
-        session: SessionId,
-    },
-    /// Copies the history before a message, or all of it. `Session`.
-    #[non_exhaustive]
-    Fork {
-        /// The original.
-        session: SessionId,
-        /// The first message to leave out.
-        before: Option<MessageId>,
-    },
-    /// Hides a message and all after it until the next prompt deletes them.
-    #[non_exhaustive]
-    StageRevert {
-        /// The session.
-        session: SessionId,
-        /// The first message to hide.
-        from: MessageId,
-        /// Whether changes to files are undone too. If not, every file stays as it is now.
-        files: bool,
-    },
-    /// Takes a staged revert back.
-    #[non_exhaustive]
-    ClearRevert {
-        /// The session.
-        session: SessionId,
-    },
-    /// Answers a permission request.
-    #[non_exhaustive]
-    Decide {
-        /// The session.
-        session: SessionId,
-        /// The request.
-        id: AskId,
-        /// The answer.
-        decision: Decision,
-    },
-    /// Answers a form.
-    #[non_exhaustive]
-    AnswerForm {
-        /// The session.
-        session: SessionId,
-        /// The form.
-        id: AskId,
-        /// The answers, by their fields' keys.
-        answers: Map<String, Value>,
-    },
-    /// Declines a form.
-    #[non_exhaustive]
-    DismissForm {
-        /// The session.
-        session: SessionId,
-        /// The form.
-        id: AskId,
-    },
-    /// All of the project's archived sessions. `Sessions`, without a cursor.
-    ArchivedSessions,
-    /// The folders of the projects that the server knows, the most recent first. `Paths`.
-    Projects,
-    /// The names in a folder, those of folders with a `/` at the end. `Paths`, or `NotFound`.
-    #[non_exhaustive]
-    ListFolder {
-        /// The folder on the server, which may be outside the project.
-        path: String,
-    },
-    /// A file's content. `File`; `NotFound` if it lies outside `directory`, also through a link;
-    /// `TooLarge` past [`MAX_READ_BYTES`].
-    #[non_exhaustive]
-    ReadFile {
-        /// A folder of the project.
-        directory: String,
-        /// The file within it, with `/` between its parts.
-        path: String,
-    },
-    /// What a session keeps working towards. `Goal`.
-    #[non_exhaustive]
-    Goal {
-        /// The session.
-        session: SessionId,
-    },
-    /// The providers of models that can be connected. `Providers`.
-    #[non_exhaustive]
-    Providers {
-        /// The folder whose configuration counts.
-        directory: String,
-    },
-    /// Puts a session away, or brings it back.
-    #[non_exhaustive]
-    Archive {
-        /// The session.
-        session: SessionId,
-        /// Which of the two.
-        is_archived: bool,
-    },
-    /// Has a session work in another folder. No file is moved.
-    #[non_exhaustive]
-    Move {
-        /// The session.
-        session: SessionId,
-        /// The folder on the server.
-        directory: String,
-    },
-    /// Makes a checkout of the project. `Worktrees`, with only that one.
-    #[non_exhaustive]
-    CreateWorktree {
-        /// What to call it; empty to have the server choose.
-        name: String,
-    },
-    /// What deleting a checkout would lose. `WorktreeLoss`.
-    #[non_exhaustive]
-    WorktreeLoss {
-        /// Its folder.
-        directory: String,
-    },
-    /// Deletes a checkout. `Conflict` if that takes `force`.
-    #[non_exhaustive]
-    RemoveWorktree {
-        /// Its folder.
-        directory: String,
-        /// Whether work that is not committed may go with it.
-        force: bool,
-    },
-    /// Lets the agent go on without waiting for the commands that it is running.
-    #[non_exhaustive]
-    Background {
-        /// The session.
-        session: SessionId,
-    },
-    /// Pauses or resumes the work towards a session's goal, or drops that.
-    #[non_exhaustive]
-    SetGoal {
-        /// The session.
-        session: SessionId,
-        /// `Active` or `Paused`; `None` to drop it.
-        status: Option<GoalStatus>,
-    },
-    /// One step in connecting a provider, or disconnecting it.
-    #[non_exhaustive]
-    ChangeProvider {
-        /// The folder whose configuration counts.
-        directory: String,
-        /// The provider's id.
-        provider: String,
-        /// What to do, which also says what the reply is.
-        step: ProviderStep,
-    },
+        impl Request {$(
+            #[doc = concat!("Makes a [`Request::", stringify!($variant), "`].")]
+            pub fn $name($($field: $kind),*) -> Self {
+                Self::$variant { $($field,)* $($empty: Default::default())? }
+            }
+        )*}
+    };
+    (@read $variant:ident $name:ident ($($field:ident: $kind:ty),* $(; $($empty:tt)*)?)) => {
+        #[doc = concat!("Reads a [`Request::", stringify!($variant), "`].")]
+        pub fn $name($($field: $kind),*) -> Self {
+            Self(Request::$name($($field),*))
+        }
+    };
 }
 
-/// A [`Request`] that changes nothing, for [`State::fetch`](crate::State::fetch). Build it with the
-/// function that is named after the request.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Read(pub(crate) Request);
-
-impl From<Read> for Request {
-    fn from(read: Read) -> Self {
-        read.0
+requests! {
+    plain {
+        /// Opens the event stream. `Connected`, once no later event can be missed.
+        Connect;
+        /// The sessions that are busy. `ActiveSessions`.
+        ActiveSessions;
+        /// All of the project's archived sessions. `Sessions`, without a cursor.
+        ArchivedSessions;
+        /// The project's checkouts. `Worktrees`.
+        Worktrees;
+        /// The folders of the projects that the server knows, the most recent first. `Paths`.
+        Projects;
+    }
+    reads {
+        /// A page of the project's sessions in all worktrees, subsessions too. The `cursor` is what
+        /// the last page gave. `Sessions`.
+        Sessions = sessions(cursor: Option<Cursor>);
+        /// One session. `Session`.
+        Session = session(session: SessionId);
+        /// Up to `limit` (at most 200) messages. `Messages`.
+        Messages = messages(session: SessionId, start: PageStart, limit: usize);
+        /// One message. `Message`, or the error `NotFound`.
+        Message = message(session: SessionId, id: MessageId);
+        /// What waits for delivery, in order. `Inbox`.
+        Inbox = inbox(session: SessionId);
+        /// The session's own open permission requests and forms. `Asks`.
+        Asks = asks(session: SessionId);
+        /// What a session keeps working towards. `Goal`.
+        Goal = goal(session: SessionId);
+        /// The agents, models, commands and skills that are configured for a folder. `Catalog`.
+        Catalog = catalog(directory: String);
+        /// The providers of models that can be connected. `Providers`.
+        Providers = providers(directory: String);
+        /// Up to `limit` files and folders that match what the user has typed, which may be
+        /// nothing, best first. `Paths`.
+        FindFiles = find_files(directory: String, query: String, limit: usize);
+        /// The names in a folder, which may be outside the project. Those of folders end in `/`.
+        /// `Paths`, or `NotFound`.
+        ListFolder = list_folder(path: String);
+        /// The content of the file at `path` within a folder of the project, with `/` between its
+        /// parts. `File`; `NotFound` if it lies outside `directory`, also through a link;
+        /// `TooLarge` past [`MAX_READ_BYTES`].
+        ReadFile = read_file(directory: String, path: String);
+        /// Shell processes that are running. `RunningShells`.
+        RunningShells = running_shells(directory: String);
+        /// A running process's output from `offset`: 0, or what the last reply gave. `ShellOutput`.
+        ShellOutput = shell_output(directory: String, shell: ShellId, offset: u64);
+        /// The files that differ, in any order, by paths that the agent can open. Each patch has
+        /// three lines around each change, or with `whole_files` all. `Diffs`. A folder without
+        /// version control gives `ErrorKind::Unsupported`.
+        Changes = changes(of: Compared, whole_files: bool);
+        /// What a folder can be [compared with](Compared::Since). `Branches`.
+        Branches = branches(directory: String);
+        /// What staging a revert that hides `from` and all after it would do to the files. `None`
+        /// asks about taking the staged revert back. `RevertEffect`.
+        RevertEffect = revert_effect(session: SessionId, from: Option<MessageId>);
+        /// What deleting a checkout would lose. `WorktreeLoss`.
+        WorktreeLoss = worktree_loss(directory: String);
+        /// The variables that commands get in a session whose environment was not set.
+        /// `Environment`.
+        Environment = environment(directory: String);
+        /// One model request with the session's context, which leaves the history alone. One of
+        /// the `files` that cannot be passed on is a refusal. `Text`.
+        SideQuestion = side_question(session: SessionId, question: String; files: Vec<Attachment>);
+    }
+    others {
+        /// These are all the sessions on screen, told at each change to a backend with
+        /// [`Limit::OneClient`](super::Limit::OneClient).
+        Showing = showing(sessions: Vec<SessionId>);
+        /// Gives the agent these tools of the host's for a folder's sessions, in place of earlier
+        /// ones, and answers once it has them. They go when the stream ends, and their open calls
+        /// then fail.
+        OfferTools = offer_tools(directory: String, tools: Vec<ToolSpec>);
+        /// Ends a call of one of those tools. If the call is over, it changes nothing.
+        AnswerTool = answer_tool(call: HostCallId, result: ToolResult);
+        /// Has the next [`Connect`](Self::Connect) sign in, in the [way](super::Ended::sign_in)
+        /// with this id. It is sent while there is no connection.
+        SignIn = sign_in(method: String);
+        /// Makes a root session with this id; a repeat changes nothing. `Session`.
+        ///
+        /// An agent that names its own sessions answers with another id, and the client's drafts,
+        /// sends and selection follow.
+        CreateSession = create_session(session: SessionId, directory: String);
+        /// Sets a session's title.
+        Rename = rename(session: SessionId, title: String);
+        /// Deletes a session and its descendants.
+        Delete = delete(session: SessionId);
+        /// Puts a session away, or brings it back.
+        Archive = archive(session: SessionId, is_archived: bool);
+        /// Has a session work in another folder. No file is moved.
+        Move = move_session(session: SessionId, directory: String);
+        /// Records that the run that ended at the session's `idle` time was seen.
+        MarkViewed = mark_viewed(session: SessionId, idle: Timestamp);
+        /// Switches to the agent with this id from the next step on.
+        SetAgent = set_agent(session: SessionId, agent: String);
+        /// Switches to this model and variant from the next step on.
+        SetModel = set_model(session: SessionId, model: ModelRef);
+        /// Sets one of the agent's [options](crate::model::Catalog::options) to one of its choices,
+        /// both by their ids.
+        SetOption = set_option(session: SessionId, option: String, value: String);
+        /// Replaces the whole environment with these names and values.
+        SetEnvironment = set_environment(session: SessionId, variables: Vec<(String, String)>);
+        /// Replaces the host's standing instructions from the next step on. No text removes them.
+        SetInstructions = set_instructions(session: SessionId, text: String);
+        /// Makes a session's goal `Active` or `Paused`, or with `None` drops it.
+        SetGoal = set_goal(session: SessionId, status: Option<GoalStatus>);
+        /// Puts a prompt in the inbox, under the `id` of the message that it becomes; a repeated
+        /// `id` adds nothing. If it `is_parked`, an idle session stays idle.
+        Prompt = prompt(
+            session: SessionId, id: MessageId, prompt: Prompt, delivery: Delivery; is_parked: bool
+        );
+        /// Runs the custom command `/name arguments`.
+        Command = command(
+            session: SessionId, name: String, arguments: String, delivery: Delivery;
+            files: Vec<Attachment>
+        );
+        /// Runs a command line as the message `id`. The reply may wait for its exit.
+        Shell = shell(session: SessionId, id: MessageId, command: String);
+        /// Ends a shell process.
+        KillShell = kill_shell(directory: String, shell: ShellId);
+        /// Lets the agent go on without waiting for the commands that it is running.
+        Background = background(session: SessionId);
+        /// Changes when an inbox item is due; `Conflict` if it is gone or unchanged.
+        SetDelivery = set_delivery(session: SessionId, id: MessageId, delivery: Delivery);
+        /// Removes an inbox item. `Done` does not say that it was still there.
+        CancelInbox = cancel_inbox(session: SessionId, id: MessageId);
+        /// Stops the run; the reply may come before it has ended.
+        Interrupt = interrupt(session: SessionId);
+        /// Summarises the context.
+        Compact = compact(session: SessionId);
+        /// Copies the history before a message, or with `None` all of it. `Session`.
+        Fork = fork(session: SessionId, before: Option<MessageId>);
+        /// Hides a message and all after it until the next prompt deletes them. With `files` their
+        /// changes to files are undone too; without, every file stays as it is now.
+        StageRevert = stage_revert(session: SessionId, from: MessageId, files: bool);
+        /// Takes a staged revert back.
+        ClearRevert = clear_revert(session: SessionId);
+        /// Answers a permission request.
+        Decide = decide(session: SessionId, id: AskId, decision: Decision);
+        /// Answers a form, by the keys of its fields.
+        AnswerForm = answer_form(session: SessionId, id: AskId, answers: Map<String, Value>);
+        /// Declines a form.
+        DismissForm = dismiss_form(session: SessionId, id: AskId);
+        /// Makes a checkout of the project, which the server names if `name` is empty.
+        /// `Worktrees`, with only that one.
+        CreateWorktree = create_worktree(name: String);
+        /// Deletes a checkout. `Conflict` if work that is not committed would go without `force`.
+        RemoveWorktree = remove_worktree(directory: String, force: bool);
+        /// Connects or disconnects the provider with this id. The `step` says what the reply is.
+        ChangeProvider = change_provider(directory: String, provider: String, step: ProviderStep);
     }
 }
-
-/// Gives a [write](Request::is_write) back.
-impl TryFrom<Request> for Read {
-    type Error = Box<Request>;
-
-    fn try_from(request: Request) -> Result<Self, Self::Error> {
-        if request.is_write() { Err(request.into()) } else { Ok(Self(request)) }
-    }
-}
-
-/// The largest file that [`Request::ReadFile`] reads.
-pub const MAX_READ_BYTES: usize = 10 << 20;
 
 impl Request {
     /// Whether it changes what the server stores. Such a request is never repeated unless the user
     /// asks.
     pub fn is_write(&self) -> bool {
-        !matches!(
+        let lasts_as_long_as_stream = matches!(
             self,
             Self::Connect
-                | Self::Sessions { .. }
-                | Self::Session { .. }
-                | Self::ActiveSessions
                 | Self::Showing { .. }
-                | Self::Messages { .. }
-                | Self::Message { .. }
-                | Self::Inbox { .. }
-                | Self::Asks { .. }
-                | Self::Catalog { .. }
-                | Self::Worktrees
-                | Self::ArchivedSessions
-                | Self::Projects
-                | Self::ListFolder { .. }
-                | Self::ReadFile { .. }
-                | Self::Goal { .. }
-                | Self::Providers { .. }
-                | Self::ChangeProvider { step: ProviderStep::Check(_), .. }
-                | Self::FindFiles { .. }
-                | Self::RunningShells { .. }
-                | Self::ShellOutput { .. }
-                | Self::Changes { .. }
-                | Self::Branches { .. }
-                | Self::WorktreeLoss { .. }
-                | Self::RevertEffect { .. }
-                | Self::Environment { .. }
-                | Self::SideQuestion { .. }
                 | Self::OfferTools { .. }
                 | Self::AnswerTool { .. }
-        )
+        );
+        !self.is_read() && !lasts_as_long_as_stream
     }
 }
+
+/// A [`Request`] that changes nothing, for [`State::fetch`](crate::State::fetch). Build it with the
+/// function that is named after the request.
+///
+/// ```compile_fail,E0308
+/// # use egui_agent_state::{State, backend::Request};
+/// State::new(0).fetch(Request::delete("a".into()));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Read(pub(crate) Request);
+
+impl Read {
+    /// Reads a [`Request::Projects`].
+    pub fn projects() -> Self {
+        Self(Request::Projects)
+    }
+}
+
+/// Gives any other request back.
+impl TryFrom<Request> for Read {
+    type Error = Box<Request>;
+
+    fn try_from(request: Request) -> Result<Self, Self::Error> {
+        if request.is_read() { Ok(Self(request)) } else { Err(request.into()) }
+    }
+}
+
+/// The largest file that [`Request::ReadFile`] reads.
+pub const MAX_READ_BYTES: usize = 10 << 20;
 
 /// Which changes to files are asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]

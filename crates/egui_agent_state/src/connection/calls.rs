@@ -11,7 +11,7 @@ use crate::{
     model::{MessageId, SessionId, Timestamp},
 };
 
-/// Both count from the last sign of progress.
+/// Timeouts count from the last sign of progress.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// Longer, because a write is not repeated.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,7 +20,7 @@ type CallResult = Result<Reply, Error>;
 type Continuation = Box<dyn FnOnce(&mut State, CallResult, &[DatedEvent]) + Send>;
 type Slot = Mutex<Option<CallResult>>;
 
-/// An event with its place and time.
+/// An event with its session and the server's time.
 #[derive(Clone, Debug)]
 pub(crate) struct DatedEvent {
     pub session: SessionId,
@@ -28,7 +28,7 @@ pub(crate) struct DatedEvent {
     pub event: SessionEvent,
 }
 
-/// The claim to a reply. Dropping it cancels a read, while a write goes on.
+/// Collects the reply to one request. Dropping it cancels a read, while a write goes on.
 #[derive(Debug)]
 pub struct Ticket(Arc<Slot>);
 
@@ -38,7 +38,7 @@ impl Ticket {
         self.0.lock().ok()?.take()
     }
 
-    /// Whether this is the only claim that is left.
+    /// Whether this is the only ticket left for its request.
     pub(crate) fn is_last(&self) -> bool {
         Arc::strong_count(&self.0) == 1
     }
@@ -153,7 +153,7 @@ impl Connection {
     }
 
     /// Like [`call`](Self::call), for a write whose outcome the caller collects too. `then` gets a
-    /// second claim to it.
+    /// second ticket for it.
     pub(crate) fn call_with_ticket(
         &mut self,
         request: Request,
@@ -176,7 +176,7 @@ impl Connection {
                 Ticket(slot).fill(outcome);
             }
         };
-        self.begin_call(read.into(), Box::new(then), Some(Arc::downgrade(&slot)), None);
+        self.begin_call(read.0, Box::new(then), Some(Arc::downgrade(&slot)), None);
         Ticket(slot)
     }
 
@@ -260,8 +260,8 @@ impl State {
         (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
     }
 
-    /// The reply to a shell request waits for the exit, and has no news by then. Until then it
-    /// would hold a connection, and a browser may send the request again if that one breaks.
+    /// Ends a shell request once its command shows in the history. Its reply would come only at the
+    /// exit, and a browser may send the request again if its connection breaks before that.
     pub(crate) fn hang_up_on_started_command(&mut self, event: &SessionEvent) {
         if let SessionEvent::Appended(message) = event
             && let Some((&id, _)) = self

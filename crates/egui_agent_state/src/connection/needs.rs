@@ -8,7 +8,7 @@ use crate::{
     model::{MessageId, SessionId, Timestamp},
 };
 
-/// A read that the mirror is owed. It is repeated until it is answered.
+/// A read that the state needs to stay equal to the server. It is repeated until it is answered.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Need {
     Newest(SessionId),
@@ -33,8 +33,8 @@ pub(crate) enum Need {
 const LANE_WIDTH: usize = 4;
 
 impl Need {
-    /// A reply can name any number of files, so these wait their turn. Each kind has its own
-    /// lane, so that the file which the user opens does not wait for all the others.
+    /// A model's reply can name any number of files, so only a few are read at once. Each kind has
+    /// its own lane, so that the file which the user opens does not wait for all the others.
     fn lane(&self) -> Option<usize> {
         match self {
             Self::Folder(_) => Some(0),

@@ -29,7 +29,7 @@ pub enum Link {
     /// [ended](Error::ended).
     #[non_exhaustive]
     Offline {
-        /// Why.
+        /// Why the last attempt failed, or the stream ended.
         error: Error,
         /// When the next attempt starts; in the past while it is under way.
         retry_at: Timestamp,
@@ -135,14 +135,14 @@ impl State {
         self.connection.wake();
     }
 
-    /// Connects anew, and signs in in one of the [ways](crate::backend::Ended::sign_in) on offer.
+    /// Connects anew, and signs in in the [way](crate::backend::Ended::sign_in) with this id.
     pub fn sign_in(&mut self, method: String) {
         self.reconnect();
         self.connection.call(Request::SignIn { method }, |_, _| {});
     }
 
-    /// Runs before anything new is taken in: after a sleep, a heartbeat that waited in a buffer
-    /// says nothing about the socket.
+    /// Runs before any reply is polled. After the machine has slept, an old heartbeat may still be
+    /// in a buffer although the socket is dead.
     pub(crate) fn watch_connection(&mut self) {
         if self.connection.stream.id.is_some() && self.connection.is_due() {
             let kind =

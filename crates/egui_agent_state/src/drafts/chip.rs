@@ -13,12 +13,12 @@ use crate::model::{Attachment, LineComment};
 pub enum Chip {
     /// A file from the device, or from a prompt that the server handed back.
     File {
-        /// Its label.
+        /// What its chip says, and what the model is told that it is called.
         name: String,
         /// Its media type; empty if unknown.
         #[serde(default, skip_serializing_if = "String::is_empty")]
         mime: String,
-        /// Its content.
+        /// Its bytes, unless the server reads them from `path`.
         #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::base64_bytes")]
         data: Option<Arc<[u8]>>,
         /// Its absolute path, if it is on the server.
@@ -38,7 +38,7 @@ pub enum Chip {
         /// What follows the `@`.
         id: String,
     },
-    /// A skill.
+    /// A skill whose instructions go with the prompt.
     Skill {
         /// What requests call it.
         id: String,

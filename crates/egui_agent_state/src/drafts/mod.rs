@@ -30,4 +30,4 @@ pub use files::{AttachError, Budget, MAX_FILE_BYTES};
 pub use mentions::Mentions;
 pub use offers::{Offer, OfferCause};
 pub use send::{SIDE_QUESTION, Submitted};
-pub use side_question::{Answer, SideQuestion};
+pub use side_question::{SideAnswer, SideQuestion};

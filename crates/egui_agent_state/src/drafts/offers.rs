@@ -12,14 +12,14 @@ use crate::{
     parts::{ComposerMut, ComposerRef},
 };
 
-/// Input that came back, and why.
+/// Input that came back while the draft held something else, and that the user can restore.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Offer {
     pub(crate) session: Option<SessionId>,
     /// `None` once it is back in the draft, and only the cause is left to tell.
     pub content: Option<Arc<Content>>,
-    /// Why it came back.
+    /// Picks the sentence that the composer shows with it.
     pub cause: OfferCause,
     /// Why its send failed. It is not saved.
     #[serde(skip)]
@@ -121,7 +121,7 @@ impl Drafts {
         session: &SessionId,
         (content, picks): (Content, Picks),
     ) {
-        self.forget_causes(Some(session));
+        self.drop_outdated_offers(Some(session));
         self.remember(&content);
         let content = Some(Arc::new(content));
         let offer = Offer::new(Some(session.clone()), content, OfferCause::Removed);
@@ -129,8 +129,8 @@ impl Drafts {
         self.saved_revision += 1;
     }
 
-    /// What a new send makes out of date: word that the last one is back in the draft, or removed.
-    pub(super) fn forget_causes(&mut self, session: Option<&SessionId>) {
+    /// Drops the offers that a new send makes outdated: those without content, and removed prompts.
+    pub(super) fn drop_outdated_offers(&mut self, session: Option<&SessionId>) {
         let offers = &mut self.offers;
         offers.retain(|offer| {
             offer.content.is_some() && offer.cause != OfferCause::Removed
@@ -169,7 +169,7 @@ impl<'a> ComposerRef<'a> {
         })
     }
 
-    /// What belongs to a session that cannot be selected shows with the new session.
+    /// Input for a session that cannot be selected shows in the composer of the new session.
     fn is_shown_in(self, owner: Option<&SessionId>, session: Option<&SessionId>) -> bool {
         let is_unreachable = |owner| {
             let is_missing =

@@ -15,7 +15,7 @@ pub struct SideQuestion {
     /// What is being asked, or written.
     pub question: String,
     files: Vec<Attachment>,
-    answer: Answer,
+    answer: SideAnswer,
     /// The request under way only sets the picked model.
     is_switching: bool,
     /// The question that the answer is to.
@@ -26,7 +26,7 @@ pub struct SideQuestion {
 
 /// How far a side question is.
 #[non_exhaustive]
-pub enum Answer {
+pub enum SideAnswer {
     /// It is still being written, or was cancelled.
     NotAsked,
     /// Only this model can answer, since switching would also change work that is under way.
@@ -50,7 +50,7 @@ impl SideQuestion {
         question: String,
         files: Vec<Attachment>,
     ) -> Self {
-        let (answer, asked) = (Answer::NotAsked, String::new());
+        let (answer, asked) = (SideAnswer::NotAsked, String::new());
         let mut opened =
             Self { session, question, files, answer, is_switching: false, asked, kept: None };
         if opened.question.trim().is_empty() {
@@ -79,7 +79,7 @@ impl SideQuestion {
     }
 
     fn keep(&mut self, state: &mut State) {
-        let is_answered = matches!(self.answer, Answer::Text(_)) && self.asked == self.question;
+        let is_answered = matches!(self.answer, SideAnswer::Text(_)) && self.asked == self.question;
         let open = Some(&self.question).filter(|it| !it.trim().is_empty() && !is_answered);
         if open == self.kept.as_ref().map(|(question, _)| question) {
             return;
@@ -102,13 +102,13 @@ impl SideQuestion {
         self.files.iter().filter(is_named).cloned().collect()
     }
 
-    /// The session that gives the context.
+    /// The session whose history the model sees with the question.
     pub fn session(&self) -> &SessionId {
         &self.session
     }
 
-    /// How far it is.
-    pub fn answer(&self) -> &Answer {
+    /// The answer, or why there is none yet.
+    pub fn answer(&self) -> &SideAnswer {
         &self.answer
     }
 
@@ -127,37 +127,37 @@ impl SideQuestion {
             (Some(model), _) if !is_in_use => {
                 // A failure that nobody sees needs no notice: the next send applies the pick.
                 let request = Request::SetModel { session, model };
-                Answer::Waiting(state.connection.call_with_ticket(request, |_, _, _| {}))
+                SideAnswer::Waiting(state.connection.call_with_ticket(request, |_, _, _| {}))
             }
-            (Some(_), Some(present)) if !matches!(self.answer, Answer::OtherModel(_)) => {
-                Answer::OtherModel(present)
+            (Some(_), Some(present)) if !matches!(self.answer, SideAnswer::OtherModel(_)) => {
+                SideAnswer::OtherModel(present)
             }
             _ => self.request_answer(state),
         };
     }
 
-    fn request_answer(&mut self, state: &mut State) -> Answer {
+    fn request_answer(&mut self, state: &mut State) -> SideAnswer {
         self.asked.clone_from(&self.question);
         let (question, files) = (self.question.trim().to_owned(), self.named_files());
         let session = self.session.clone();
-        Answer::Waiting(state.fetch(Read(Request::SideQuestion { session, question, files })))
+        SideAnswer::Waiting(state.fetch(Read(Request::SideQuestion { session, question, files })))
     }
 
     /// Cancels the request, and keeps the question.
     pub fn cancel(&mut self) {
-        self.answer = Answer::NotAsked;
+        self.answer = SideAnswer::NotAsked;
     }
 
     /// Takes the reply in, if it has come, and keeps the question as it now stands.
     pub fn update(&mut self, state: &mut State) {
-        if let Answer::Waiting(ticket) = &self.answer
+        if let SideAnswer::Waiting(ticket) = &self.answer
             && let Some(reply) = ticket.take()
         {
             self.answer = match reply {
                 Ok(_) if std::mem::take(&mut self.is_switching) => self.request_answer(state),
-                Ok(Reply::Text(text)) if !text.trim().is_empty() => Answer::Text(text),
-                Ok(_) => Answer::Empty,
-                Err(error) => Answer::Failed(error),
+                Ok(Reply::Text(text)) if !text.trim().is_empty() => SideAnswer::Text(text),
+                Ok(_) => SideAnswer::Empty,
+                Err(error) => SideAnswer::Failed(error),
             };
         }
         self.keep(state);

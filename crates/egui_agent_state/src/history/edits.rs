@@ -59,21 +59,15 @@ impl State {
     fn fork_before(&mut self, session: &SessionId, before: Option<MessageId>) {
         let from = session.clone();
         let request = Request::Fork { session: session.clone(), before };
-        self.writes.send(
-            &mut self.connection,
-            Operation::Fork,
-            session,
-            request,
-            move |state, reply| {
-                if let Reply::Session(fork) = reply {
-                    let session = fork.id.clone();
-                    state.add_session(*fork);
-                    // The reply may be older than what happened to the fork while nobody listened.
-                    state.connection.need(Need::Session(session.clone()));
-                    state.sessions.note_fork(Some((from.clone(), session.clone())));
-                    state.host_mut().emit(HostEvent::Forked { from, session });
-                }
-            },
-        );
+        self.sessions_mut().write_then(Operation::Fork, session, request, move |state, reply| {
+            if let Reply::Session(fork) = reply {
+                let session = fork.id.clone();
+                state.add_session(*fork);
+                // The reply may be older than what happened to the fork while nobody listened.
+                state.connection.need(Need::Session(session.clone()));
+                state.sessions.note_fork(Some((from.clone(), session.clone())));
+                state.host_mut().emit(HostEvent::Forked { from, session });
+            }
+        });
     }
 }

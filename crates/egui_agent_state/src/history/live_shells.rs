@@ -6,13 +6,13 @@ use super::{Change, Transcript, streamed::lost_its_output};
 use crate::{
     State,
     backend::{ErrorKind, Reply, Request, RunningShell},
-    connection::Need,
+    connection::{Connection, Need},
     model::{
         Body, Cut, Message, MessageId, SessionId, ShellId, Step, Timestamp, ToolCall, ToolKind,
         ToolStatus,
     },
     notices::Operation,
-    parts::{HistoryMut, HistoryRef},
+    parts::{HistoryRef, SessionsMut},
 };
 
 const POLL_WHILE_PRINTING: Duration = Duration::from_millis(250);
@@ -25,7 +25,7 @@ type ShellKey = (SessionId, ShellId);
 /// Where a command shows: its message, and its call unless the user ran it.
 type Place = (MessageId, Option<String>);
 
-struct Live {
+struct LiveOutput {
     place: Place,
     output: String,
     /// How many bytes before `output` are left out.
@@ -35,7 +35,7 @@ struct Live {
     next_poll: Option<Timestamp>,
 }
 
-impl Live {
+impl LiveOutput {
     /// Takes in the text that ends at `offset`.
     fn extend(&mut self, text: &str, offset: u64) {
         let start = offset.saturating_sub(text.len() as u64);
@@ -57,7 +57,7 @@ impl Live {
 }
 
 #[derive(Default)]
-pub(crate) struct LiveShells(BTreeMap<ShellKey, Live>);
+pub(crate) struct LiveShells(BTreeMap<ShellKey, LiveOutput>);
 
 impl LiveShells {
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -97,7 +97,7 @@ impl Transcript {
     }
 
     /// Shows a running command's cut, and keeps the output of one that the server has forgotten.
-    fn reflect(&mut self, live: &Live) -> Option<()> {
+    fn reflect(&mut self, live: &LiveOutput) -> Option<()> {
         let position = self.position(&live.place.0)?;
         let (is_running, error, output, cut) = match &mut self.messages.get_mut(&position)?.body {
             Body::Shell(run) => (run.running, &run.error, &mut run.output, &mut run.cut),
@@ -126,58 +126,39 @@ impl<'a> HistoryRef<'a> {
     }
 }
 
-impl HistoryMut<'_> {
+impl SessionsMut<'_> {
     /// Stops a command. What it has printed stays.
     pub fn kill_shell(&mut self, session: &SessionId, shell: &ShellId) {
         let Some(directory) = self.directory(session) else { return };
-        let request = Request::KillShell { directory, shell: shell.clone() };
-        let key = (session.clone(), shell.clone());
-        let session = session.clone();
+        let request = Request::kill_shell(directory.clone(), shell.clone());
+        let (key, session) = ((session.clone(), shell.clone()), session.clone());
         // The output goes with the process, so the last of it is read first.
-        let Some(read) = self.output_request(&key) else {
-            return self.writes.send(
-                self.connection,
-                Operation::KillShell,
-                &session,
-                request,
-                |_, _| {},
-            );
-        };
-        self.read_output(key, read, move |state, _| {
-            state.writes.send(
-                &mut state.connection,
-                Operation::KillShell,
-                &session,
-                request,
-                |_, _| {},
-            );
-        });
+        match self.live_shells.0.get(&key).filter(|_| self.connection.is_online()) {
+            Some(live) => live.read(self.connection, directory, key, move |state, _| {
+                state.sessions_mut().write(Operation::KillShell, &session, request);
+            }),
+            None => self.write(Operation::KillShell, &session, request),
+        }
     }
 
     fn directory(&self, session: &SessionId) -> Option<String> {
         let own = self.sessions.get(session).map(|it| &it.directory);
         own.or(self.connection.server().map(|it| &it.directory)).cloned()
     }
+}
 
-    /// The read of what a command has printed since the last one; `None` while that is impossible.
-    fn output_request(&self, key: &ShellKey) -> Option<(Request, u64, MessageId)> {
-        let directory = self.directory(&key.0).filter(|_| self.connection.is_online())?;
-        let live = self.live_shells.0.get(key)?;
-        Some((
-            Request::shell_output(directory, key.1.clone(), live.offset),
-            live.offset,
-            live.place.0.clone(),
-        ))
-    }
-
+impl LiveOutput {
     /// `then` is told how long to wait before the next read, if another can bring anything.
-    fn read_output(
-        &mut self,
+    fn read(
+        &self,
+        connection: &mut Connection,
+        directory: String,
         key: ShellKey,
-        (request, offset, message): (Request, u64, MessageId),
         then: impl FnOnce(&mut State, Option<Duration>) + Send + 'static,
     ) {
-        self.connection.call(request, move |state, outcome| {
+        let (offset, message) = (self.offset, self.place.0.clone());
+        let request = Request::shell_output(directory, key.1.clone(), offset);
+        connection.call(request, move |state, outcome| {
             let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
             let wait = match (outcome, live) {
                 (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
@@ -202,7 +183,7 @@ impl State {
         for (session, transcript) in self.transcripts.open_ones() {
             for (shell, message, call) in transcript.running_shells() {
                 let key = (session.clone(), shell.clone());
-                self.live_shells.0.entry(key.clone()).or_insert_with(|| Live {
+                self.live_shells.0.entry(key.clone()).or_insert_with(|| LiveOutput {
                     place: (message.clone(), call.cloned()),
                     output: String::new(),
                     skipped: 0,
@@ -220,12 +201,11 @@ impl State {
             return;
         }
         for key in running {
-            let live = self.live_shells.0.get_mut(&key);
-            let now = self.connection.now();
-            if live.and_then(|it| it.next_poll.take_if(|due| *due <= now)).is_some()
-                && let Some(read) = self.history_mut().output_request(&key)
+            let directory = self.directory_of(Some(&key.0)).unwrap_or_default().to_owned();
+            if let Some(live) = self.live_shells.0.get_mut(&key)
+                && live.next_poll.take_if(|due| *due <= self.connection.now()).is_some()
             {
-                self.history_mut().read_output(key.clone(), read, move |state, wait| {
+                live.read(&mut self.connection, directory, key.clone(), move |state, wait| {
                     if let Some(live) = state.live_shells.0.get_mut(&key) {
                         live.next_poll = wait.map(|wait| state.connection.now() + wait);
                     }

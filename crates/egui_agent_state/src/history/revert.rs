@@ -332,8 +332,7 @@ impl Revert {
         state.synced.make_urgent();
         let request = Request::stage_revert(session.clone(), from.clone(), undoes_files);
         let reverted = session.clone();
-        state.writes.send(
-            &mut state.connection,
+        state.sessions_mut().write_then(
             Operation::Revert(from.clone()),
             session,
             request,

@@ -74,7 +74,7 @@ impl Default for Preferences {
 }
 
 impl State {
-    /// The user's preferences.
+    /// What the user has set, in this window or in another on the same store.
     pub fn preferences(&self) -> &Preferences {
         &self.preferences
     }

@@ -34,12 +34,12 @@ pub(super) enum Item {
     Waits(VecDeque<Wait>),
 }
 
-/// What the versions of one item have in common.
+/// Identifies an item across its versions.
 ///
 /// Items are read and written in this order. Settings decide whether the rest is restored, and
 /// what leaves a draft must be stored as a send or an offer before the draft is replaced.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Key {
+pub(super) enum ItemKey {
     Setting(Vec<String>, Option<String>),
     Environment,
     ChangedEnvironment(SessionId),
@@ -54,7 +54,7 @@ pub(super) enum Key {
     Waits,
 }
 
-impl Key {
+impl ItemKey {
     /// Whether it is saved only while restoring is switched on.
     pub fn is_optional(&self) -> bool {
         *self >= Self::Selected
@@ -74,22 +74,24 @@ impl Key {
 }
 
 impl Item {
-    pub fn key(&self) -> Key {
+    pub fn key(&self) -> ItemKey {
         match self {
             Self::Setting(Setting { path, value, is_entry }) => {
-                Key::Setting(path.clone(), is_entry.then(|| value.to_string()))
+                ItemKey::Setting(path.clone(), is_entry.then(|| value.to_string()))
             }
-            Self::Environment(_) => Key::Environment,
-            Self::ChangedEnvironment(session) => Key::ChangedEnvironment(session.clone()),
-            Self::Selected(_) => Key::Selected,
-            Self::Send { send, .. } => Key::Send(send.id()),
-            Self::Offer(offer) => Key::Offer(offer.session.clone(), offer.content.clone()),
-            Self::Draft { session, .. } => Key::Draft(session.clone()),
-            Self::Picks { session, .. } => Key::Picks(session.clone()),
-            Self::Answers { ask, .. } => Key::Answers(ask.clone()),
-            Self::HiddenStep { session, step } => Key::HiddenStep(session.clone(), step.clone()),
-            Self::Recent(_) => Key::Recent,
-            Self::Waits(_) => Key::Waits,
+            Self::Environment(_) => ItemKey::Environment,
+            Self::ChangedEnvironment(session) => ItemKey::ChangedEnvironment(session.clone()),
+            Self::Selected(_) => ItemKey::Selected,
+            Self::Send { send, .. } => ItemKey::Send(send.id()),
+            Self::Offer(offer) => ItemKey::Offer(offer.session.clone(), offer.content.clone()),
+            Self::Draft { session, .. } => ItemKey::Draft(session.clone()),
+            Self::Picks { session, .. } => ItemKey::Picks(session.clone()),
+            Self::Answers { ask, .. } => ItemKey::Answers(ask.clone()),
+            Self::HiddenStep { session, step } => {
+                ItemKey::HiddenStep(session.clone(), step.clone())
+            }
+            Self::Recent(_) => ItemKey::Recent,
+            Self::Waits(_) => ItemKey::Waits,
         }
     }
 
@@ -107,7 +109,7 @@ impl Item {
 }
 
 impl State {
-    pub(super) fn items(&self, selected: Option<&SessionId>) -> BTreeMap<Key, Item> {
+    pub(super) fn items(&self, selected: Option<&SessionId>) -> BTreeMap<ItemKey, Item> {
         let environment = Some(&self.preferences.environment).filter(|it| !it.is_empty());
         let mut items: Vec<_> =
             self.preferences.settings().into_iter().map(Item::Setting).collect();
@@ -168,7 +170,7 @@ impl State {
                 self.environments.set_changed(session.clone(), false)
             }
             Item::Selected(_) | Item::Recent(_) | Item::Waits(_) => {}
-            Item::Send { send, .. } => self.outbox.forget_resting_send(send.id()),
+            Item::Send { send, .. } => self.outbox.forget_unless_underway(send.id()),
             Item::Offer(offer) => self.drafts.remove_offer(offer),
             Item::Draft { session, .. } => {
                 self.drafts.get_mut(session.as_ref()).follow(Draft::default());

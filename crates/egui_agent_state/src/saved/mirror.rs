@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     RestoreError, Store,
-    item::{Item, Key},
+    item::{Item, ItemKey},
     record::{FILE_PREFIX, Record},
 };
 
@@ -16,7 +16,7 @@ use super::{
 pub(super) struct StoreMirror {
     /// The names at the last listing, with what has been written and removed since.
     names: BTreeSet<String>,
-    records: BTreeMap<String, (Key, Record)>,
+    records: BTreeMap<String, (ItemKey, Record)>,
     files: BTreeMap<String, Arc<[u8]>>,
     unreadable: BTreeSet<String>,
     pub unreported: Vec<(String, RestoreError)>,
@@ -59,7 +59,7 @@ impl StoreMirror {
     }
 
     /// For each item, the records that nothing replaces, the newest last.
-    pub fn versions(&self) -> BTreeMap<Key, Vec<String>> {
+    pub fn versions(&self) -> BTreeMap<ItemKey, Vec<String>> {
         let replaced = self.replaced();
         let mut live: Vec<_> =
             self.records.iter().filter(|(name, _)| !replaced.contains(*name)).collect();

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Store, SyncError,
-    item::{Item, Key},
+    item::{Item, ItemKey},
     mirror::StoreMirror,
 };
 use crate::{State, model::SessionId, parts::SavedRef};
@@ -15,7 +15,7 @@ use crate::{State, model::SessionId, parts::SavedRef};
 #[derive(Default)]
 pub(crate) struct Synced {
     store: StoreMirror,
-    agreed: BTreeMap<Key, Agreed>,
+    agreed: BTreeMap<ItemKey, Agreed>,
     has_restored: bool,
     /// The revision and the selection that are wholly stored.
     stored: Option<(u64, Option<SessionId>)>,
@@ -127,22 +127,22 @@ impl Synced {
     fn take_in(
         &mut self,
         state: &mut State,
-        ours: &BTreeMap<Key, Item>,
+        ours: &BTreeMap<ItemKey, Item>,
         selected: &mut Option<SessionId>,
         is_start: bool,
-    ) -> Option<Vec<Key>> {
+    ) -> Option<Vec<ItemKey>> {
         let mut versions = self.store.versions();
         // No window removes the selection while it restores. So somebody has emptied the store,
         // which is no reason to empty the drafts.
-        let is_wiped =
-            self.agreed.contains_key(&Key::Selected) && !versions.contains_key(&Key::Selected);
+        let is_wiped = self.agreed.contains_key(&ItemKey::Selected)
+            && !versions.contains_key(&ItemKey::Selected);
         if is_wiped {
             self.agreed.retain(|key, _| !key.is_optional() || versions.contains_key(key));
         }
         for key in self.agreed.keys() {
             versions.entry(key.clone()).or_default();
         }
-        let mut adopted = None::<Vec<Key>>;
+        let mut adopted = None::<Vec<ItemKey>>;
         for (key, records) in versions {
             let agreed = self.agreed.entry(key.clone()).or_default();
             let is_whole = |name: &&String| self.store.is_whole(name);
@@ -161,14 +161,14 @@ impl Synced {
             let own = ours.get(&key);
             let is_own_changed = own != agreed.item.as_ref();
             let mut is_own_current = is_own_changed || new.len() < records.len();
-            if let (Key::Send(id), false) = (&key, is_start) {
+            if let (ItemKey::Send(id), false) = (&key, is_start) {
                 let Some(send) = state.outbox.get(*id) else {
-                    // It is another window's, whose records are not this one's to tidy.
+                    // Another window sends it, and removes its records itself.
                     *agreed = Agreed { records, ..Agreed::default() };
                     continue;
                 };
                 // Of two windows that have one send, the first to store a change decides.
-                is_own_current = send.is_in_hand() || new.len() < records.len();
+                is_own_current = send.is_sent_from_here() || new.len() < records.len();
                 if !is_own_current && is_own_changed {
                     state.keep_overtaken_edit(*id, agreed.item.as_ref());
                 }
@@ -198,14 +198,14 @@ impl Synced {
         &mut self,
         state: &mut State,
         store: &mut dyn Store,
-        mut ours: BTreeMap<Key, Item>,
+        mut ours: BTreeMap<ItemKey, Item>,
     ) -> io::Result<()> {
         let is_changed = |agreed: &Agreed, item: Option<&Item>| {
             agreed.is_stale || agreed.records.is_empty() || agreed.item.as_ref() != item
         };
         let is_removed =
-            |(key, it): &(&Key, &Agreed)| !ours.contains_key(key) && is_changed(it, None);
-        let removed: BTreeSet<Key> =
+            |(key, it): &(&ItemKey, &Agreed)| !ours.contains_key(key) && is_changed(it, None);
+        let removed: BTreeSet<ItemKey> =
             self.agreed.iter().filter(is_removed).map(|(key, _)| key.clone()).collect();
         let mut obsolete: Vec<String> =
             removed.iter().flat_map(|key| self.agreed[key].records.clone()).collect();
@@ -228,7 +228,7 @@ impl Synced {
                     self.agreed.insert(key, agreed);
                 }
                 Err(error) => {
-                    is_move_unfinished |= matches!(key, Key::Send(_) | Key::Offer(..));
+                    is_move_unfinished |= matches!(key, ItemKey::Send(_) | ItemKey::Offer(..));
                     if may_hold_moved_text(&key) {
                         obsolete.clear();
                     }
@@ -247,6 +247,6 @@ impl Synced {
     }
 }
 
-fn may_hold_moved_text(key: &Key) -> bool {
-    matches!(key, Key::Send(_) | Key::Offer(..) | Key::Draft(_))
+fn may_hold_moved_text(key: &ItemKey) -> bool {
+    matches!(key, ItemKey::Send(_) | ItemKey::Offer(..) | ItemKey::Draft(_))
 }

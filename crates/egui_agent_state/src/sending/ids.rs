@@ -16,8 +16,8 @@ fn hash(id: &MessageId) -> u64 {
     id.as_str().bytes().fold(0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME))
 }
 
-/// The id under which a prompt returns after it was called back. With its old one, a late request
-/// to cancel would take it away. All clients arrive at the same, so the server takes it once.
+/// The id under which a prompt is sent again after it was taken off the server. With its old one, a
+/// late request to cancel would remove it. Every client derives the same, so it is accepted once.
 pub(super) fn successor(id: &MessageId) -> (SendId, MessageId) {
     let start: String = id.as_str().chars().take(MEANINGFUL_CHARACTERS).collect();
     (SendId(hash(id)), format!("{start}{:014x}", hash(id) >> 8).into())
@@ -39,7 +39,7 @@ impl Connection {
 
 impl Outbox {
     /// Gives the sends that were made before the first connection ids that the server takes.
-    /// Every window arrives at the same.
+    /// Every window derives the same ids.
     pub(super) fn fit_ids_to_server(&mut self, connection: &Connection) {
         let Some(format) = connection.server().and_then(|server| server.ids) else { return };
         let sends = self.sends.iter_mut();

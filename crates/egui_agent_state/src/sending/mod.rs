@@ -76,11 +76,11 @@ impl Outgoing {
     }
 }
 
-/// Names one send.
+/// Names one send, also across restarts and windows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SendId(u64);
 
-/// Where a send stands that the server is not known to have.
+/// The state of a send that the server is not known to have.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SendStatus {
@@ -120,12 +120,12 @@ pub struct Sending {
     #[serde(default)]
     is_parked: bool,
     #[serde(skip)]
-    progress: Progress,
+    progress: SendProgress,
 }
 
 /// How far this run of the program has brought a send.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Progress {
+struct SendProgress {
     status: SendStatus,
     may_have_arrived: bool,
     in_flight: bool,
@@ -150,17 +150,17 @@ struct Progress {
 }
 
 impl Sending {
-    /// Its id.
+    /// What [`State::send`] returned for it.
     pub fn id(&self) -> SendId {
         self.id
     }
 
-    /// The session that it is for.
+    /// Changes if the agent [names](crate::Sessions::named_by_agent) a new session itself.
     pub fn session(&self) -> &SessionId {
         &self.session
     }
 
-    /// What is being sent.
+    /// The prompt, command or shell command, as the user last edited it.
     pub fn payload(&self) -> &Payload {
         &self.payload
     }
@@ -170,7 +170,7 @@ impl Sending {
         self.delivery
     }
 
-    /// Where it stands.
+    /// Whether it is on its way, has failed, or may have arrived.
     pub fn status(&self) -> &SendStatus {
         &self.progress.status
     }
@@ -189,14 +189,14 @@ impl Sending {
         self.replacing.as_ref()
     }
 
-    pub(crate) fn is_being_looked_at(&self) -> bool {
+    pub(crate) fn is_finding_turn(&self) -> bool {
         self.progress.is_due || self.progress.in_flight
     }
 
-    /// Whether it is on its way to the server or off it.
+    /// Whether it is being sent to the server, or taken back from it.
     pub(crate) fn is_moving(&self) -> bool {
         match self.is_held {
-            true => self.is_being_looked_at() || self.replacing.is_some(),
+            true => self.is_finding_turn() || self.replacing.is_some(),
             false => self.progress.status == SendStatus::Underway,
         }
     }
@@ -207,6 +207,10 @@ impl Sending {
 
     fn made(&self) -> Timestamp {
         Timestamp::from_millis(self.order)
+    }
+
+    fn is_ready_to_steer(&self) -> bool {
+        self.can_advance() && self.delivery == Delivery::Steer
     }
 
     fn can_advance(&self) -> bool {
@@ -279,7 +283,7 @@ impl Outbox {
             order: self.next_order(connection.now()),
             is_held: false,
             is_parked: false,
-            progress: Progress::default(),
+            progress: SendProgress::default(),
         }
     }
 
@@ -423,7 +427,7 @@ impl ComposerMut<'_> {
             send.message = fresh_id;
         }
         let may_have_arrived = send.progress.may_have_arrived;
-        send.progress = Progress { may_have_arrived, ..Progress::default() };
+        send.progress = SendProgress { may_have_arrived, ..SendProgress::default() };
         self.outbox.saved_revision += 1;
         self.connection.wake();
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Outbox, Payload, Progress, SendId, SendStatus, Sending};
+use super::{Outbox, Payload, SendId, SendProgress, SendStatus, Sending};
 use crate::{
     State,
     backend::{Error, ErrorKind},
@@ -16,7 +16,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 impl Sending {
     pub(crate) fn as_saved(&self) -> Self {
-        Self { progress: Progress::default(), ..self.clone() }
+        Self { progress: SendProgress::default(), ..self.clone() }
     }
 
     pub(crate) fn bulk(&mut self) -> Vec<Bulk<'_>> {
@@ -29,15 +29,15 @@ impl Sending {
         [Bulk::Text(text)].into_iter().chain(files).collect()
     }
 
-    /// Whether this window has told the others that it sends it, and is now doing so.
-    pub(crate) fn is_in_hand(&self) -> bool {
+    /// Whether this window has stored it and is now sending it, so that other windows leave it.
+    pub(crate) fn is_sent_from_here(&self) -> bool {
         self.progress.status == SendStatus::Underway && !self.is_held && self.progress.is_stored
     }
 }
 
 impl Outbox {
-    pub(crate) fn forget_resting_send(&mut self, id: SendId) {
-        self.sends.retain(|send| send.id != id || send.is_in_hand());
+    pub(crate) fn forget_unless_underway(&mut self, id: SendId) {
+        self.sends.retain(|send| send.id != id || send.is_sent_from_here());
     }
 }
 
@@ -74,7 +74,7 @@ impl State {
 
     /// A held send comes back paused. Any other may have left after it was saved.
     pub(crate) fn reopen_send(&mut self, mut send: Sending, creates_session: bool) {
-        if self.outbox.get(send.id).is_some_and(Sending::is_in_hand) {
+        if self.outbox.get(send.id).is_some_and(Sending::is_sent_from_here) {
             return;
         }
         send.progress.is_paused = send.is_held;

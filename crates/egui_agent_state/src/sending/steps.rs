@@ -217,10 +217,7 @@ impl State {
             self.follow_called_back(&session, &old, send.message.clone());
         }
         // A prompt that was called back makes way for the send that it was called back for.
-        let makes_way = self
-            .outbox
-            .sends(&session)
-            .any(|it| it.can_advance() && it.delivery == Delivery::Steer);
+        let makes_way = self.outbox.sends(&session).any(Sending::is_ready_to_steer);
         self.outbox.edit(id, |send| {
             send.replacing = None;
             send.progress.is_due &= !makes_way;
@@ -228,7 +225,7 @@ impl State {
         self.outbox.saved_revision += 1;
     }
 
-    /// An edit of a prompt that was called back is now one of its copy, which may run before it.
+    /// Points the edits of a prompt that was taken off the server at the copy that is held here.
     fn follow_called_back(&mut self, session: &SessionId, old: &MessageId, copy: MessageId) {
         let sent = self.outbox.of(session).filter(|send| !send.is_held);
         let typed = self.drafts.get_mut(Some(session)).editing_mut().map(|edit| &mut edit.entry);
@@ -273,20 +270,17 @@ impl State {
     /// The next send must know what the command has made of the session.
     fn on_command_received(&mut self, session: SessionId) {
         self.connection.need(Need::Session(session.clone()));
-        self.connection.call(
-            Request::Session { session: session.clone() },
-            move |state, outcome| {
-                let is_mirrored = match (outcome, state.sessions.get(&session)) {
-                    (Ok(Reply::Session(theirs)), Some(ours)) => {
-                        (&theirs.agent, &theirs.model) == (&ours.agent, &ours.model)
-                    }
-                    _ => false,
-                };
-                if is_mirrored && state.outbox.sends(&session).next().is_none() {
-                    state.drop_applied_picks(&session);
+        self.connection.call(Request::session(session.clone()), move |state, outcome| {
+            let is_mirrored = match (outcome, state.sessions.get(&session)) {
+                (Ok(Reply::Session(theirs)), Some(ours)) => {
+                    (&theirs.agent, &theirs.model) == (&ours.agent, &ours.model)
                 }
-            },
-        );
+                _ => false,
+            };
+            if is_mirrored && state.outbox.sends(&session).next().is_none() {
+                state.drop_applied_picks(&session);
+            }
+        });
     }
 
     /// From here on the pickers follow the session again, unless the user has picked anew or a
@@ -347,12 +341,10 @@ impl State {
         }
     }
 
-    /// They were meant to follow a move or a revert that may not have happened.
+    /// Fails the sends that waited for a move or a revert, since that may not have happened.
     pub(crate) fn fail_waiting_sends(&mut self, session: &SessionId, error: &Error) {
-        let waiting = self
-            .outbox
-            .sends(session)
-            .filter(|send| send.can_advance() && !send.progress.in_flight);
+        let waits = |send: &&Sending| send.can_advance() && !send.progress.in_flight;
+        let waiting = self.outbox.sends(session).filter(waits);
         for id in waiting.map(Sending::id).collect::<Vec<_>>() {
             self.fail_send(id, error.clone());
         }

@@ -2,7 +2,7 @@
 //! whole session, so a queued prompt with another pair is held here until its turn. So is a
 //! command that may bring a pair of its own, since the server switches as soon as it gets that.
 
-use super::{Outbox, Payload, Progress, SendId, Sending, ids::successor};
+use super::{Outbox, Payload, SendId, SendProgress, Sending, ids::successor};
 use crate::{
     State,
     backend::{Capability, Error, Reply, Request},
@@ -35,7 +35,6 @@ impl Outbox {
             self.new_send(connection, session.clone(), Payload::Prompt(prompt), Delivery::Queue);
         (send.id, send.message) = successor(&entry);
         self.sends.retain(|other| other.id != send.id);
-
         send.replacing = Some(entry);
         send.is_held = true;
         send.progress.is_due = true;
@@ -134,11 +133,8 @@ impl State {
     /// Lets `send` go on, holds it, or asks the server which of the two is right.
     pub(super) fn find_turn(&mut self, send: &Sending) {
         let (id, session) = (send.id, send.session.clone());
-        let is_behind_held = self
-            .outbox
-            .sends(&session)
-            .take_while(|other| other.id != id)
-            .any(|other| other.is_held)
+        let earlier = || self.outbox.sends(&session).take_while(|other| other.id != id);
+        let is_behind_held = earlier().any(|other| other.is_held)
             || self.outbox.held_sends(&session).any(|other| other.delivery == Delivery::Steer);
         let can_wait =
             self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
@@ -195,7 +191,7 @@ impl State {
                 && !self.inboxes.is_being_removed(&send.session, &item.id)
         });
         if send.delivery == Delivery::Queue && (is_busy || !items.is_empty()) {
-            // Otherwise the run has ended meanwhile, and the answers may be older than that.
+            // If it is due, the run has ended meanwhile, and the replies may be older than that.
             if !send.progress.is_due {
                 self.hold(id);
             }
@@ -216,11 +212,8 @@ impl State {
 
     /// Takes a waiting prompt off the server, where it would run with another send's picks.
     fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
-        let picks = self.picks().on_server(session);
-        let mut send = Sending {
-            picks,
-            ..self.outbox.held_copy(&mut self.connection, session, entry, prompt)
-        };
+        let mut send = self.outbox.held_copy(&mut self.connection, session, entry, prompt);
+        send.picks = self.picks().on_server(session);
         let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
         send.order = first.unwrap_or(send.order);
         self.outbox.sends.insert(0, send);
@@ -248,8 +241,9 @@ impl State {
         self.keep_shown_picks(id);
         self.outbox.edit(id, |send| {
             if std::mem::take(&mut send.is_held) {
-                let Progress { may_have_arrived, has_folder, .. } = send.progress;
-                send.progress = Progress { may_have_arrived, has_folder, ..Progress::default() };
+                let SendProgress { may_have_arrived, has_folder, .. } = send.progress;
+                send.progress =
+                    SendProgress { may_have_arrived, has_folder, ..SendProgress::default() };
             }
             (send.progress.has_turn, send.lost_folder) = (true, None);
         });
@@ -296,9 +290,7 @@ impl State {
         }
         if is_copy {
             self.queue_mut().doubt(&session);
-            let is_next = |send: &&Sending| {
-                send.can_advance() && send.delivery == Delivery::Steer && send.id != id
-            };
+            let is_next = |send: &&Sending| send.is_ready_to_steer() && send.id != id;
             let next = self.outbox.sends(&session).find(is_next).map(Sending::id);
             if let Some(next) = next {
                 self.fail_send(next, error);

@@ -22,24 +22,12 @@ impl SessionsMut<'_> {
 
     /// Lets the agent go on while the commands that it is waiting for keep running.
     pub fn send_to_background(&mut self, id: &SessionId) {
-        self.writes.send(
-            self.connection,
-            Operation::Background,
-            id,
-            Request::background(id.clone()),
-            |_, _| {},
-        );
+        self.write(Operation::Background, id, Request::background(id.clone()));
     }
 
     /// Has the agent replace a session's context with a summary.
     pub fn compact(&mut self, id: &SessionId) {
-        self.writes.send(
-            self.connection,
-            Operation::Compact,
-            id,
-            Request::Compact { session: id.clone() },
-            |_, _| {},
-        );
+        self.write(Operation::Compact, id, Request::compact(id.clone()));
     }
 
     /// The fork that was just made of a session, once, for the view that shows the original.
@@ -50,24 +38,12 @@ impl SessionsMut<'_> {
     /// Hides a message and all after it without asking. [`Revert`](crate::Revert) asks first.
     pub fn stage_revert(&mut self, session: &SessionId, from: &MessageId, files: bool) {
         let request = Request::StageRevert { session: session.clone(), from: from.clone(), files };
-        self.writes.send(
-            self.connection,
-            Operation::Revert(from.clone()),
-            session,
-            request,
-            |_, _| {},
-        );
+        self.write(Operation::Revert(from.clone()), session, request);
     }
 
     /// Takes a staged revert back without asking.
     pub fn clear_revert(&mut self, session: &SessionId) {
-        self.writes.send(
-            self.connection,
-            Operation::Redo,
-            session,
-            Request::clear_revert(session.clone()),
-            |_, _| {},
-        );
+        self.write(Operation::Redo, session, Request::clear_revert(session.clone()));
     }
 
     /// Reads a session, its newest messages, its queue and its requests again.
@@ -85,13 +61,7 @@ impl SessionsMut<'_> {
 impl State {
     /// Interrupts the session's run. Nothing is undone, and waiting prompts stay.
     pub fn stop(&mut self, id: &SessionId) {
-        self.writes.send(
-            &mut self.connection,
-            Operation::Stop,
-            id,
-            Request::Interrupt { session: id.clone() },
-            |_, _| {},
-        );
+        self.sessions_mut().write(Operation::Stop, id, Request::interrupt(id.clone()));
     }
 
     /// Gives a session a title. A failure becomes a [notice](Self::notices).
@@ -99,13 +69,7 @@ impl State {
         let title = title.into().trim().to_owned();
         if !title.is_empty() && self.sessions.get(id).is_some_and(|it| it.title != title) {
             let request = Request::Rename { session: id.clone(), title: title.clone() };
-            self.writes.send(
-                &mut self.connection,
-                Operation::Rename(title),
-                id,
-                request,
-                |_, _| {},
-            );
+            self.sessions_mut().write(Operation::Rename(title), id, request);
         }
     }
 
@@ -115,7 +79,7 @@ impl State {
         let family = self.sessions.descendants(id).into_iter().chain([id.clone()]);
         self.sessions.deleted_here.extend(family);
         let request = Request::Delete { session: id.clone() };
-        self.writes.send(&mut self.connection, Operation::Delete, id, request, move |state, _| {
+        self.sessions_mut().write_then(Operation::Delete, id, request, move |state, _| {
             if state.sessions.get(&session).is_some() {
                 state.remove_session(&session);
                 // The reply may be so late that a send has created it again.

@@ -46,7 +46,7 @@ impl SessionsMut<'_> {
     /// Puts a session away, or brings it back.
     pub fn archive(&mut self, id: &SessionId, is_archived: bool) {
         let request = Request::archive(id.clone(), is_archived);
-        self.writes.send(self.connection, Operation::Archive(is_archived), id, request, |_, _| {});
+        self.write(Operation::Archive(is_archived), id, request);
     }
 }
 

@@ -38,12 +38,6 @@ impl Sessions {
 impl SessionsMut<'_> {
     /// Pauses or resumes the work towards a session's goal, or with `None` drops that.
     pub fn set_goal(&mut self, id: &SessionId, status: Option<GoalStatus>) {
-        self.writes.send(
-            self.connection,
-            Operation::ChangeGoal,
-            id,
-            Request::set_goal(id.clone(), status),
-            |_, _| {},
-        );
+        self.write(Operation::ChangeGoal, id, Request::set_goal(id.clone(), status));
     }
 }

@@ -50,7 +50,7 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    /// The session with this id.
+    /// `None` until it has been read, and once it is deleted.
     pub fn get(&self, id: &SessionId) -> Option<&Session> {
         self.by_id.get(id)
     }

@@ -43,13 +43,7 @@ impl State {
     pub fn move_session(&mut self, id: &SessionId, directory: String) {
         if self.can_move(id) && self.directory_of(Some(id)) != Some(&directory) {
             let request = Request::move_session(id.clone(), directory.clone());
-            self.writes.send(
-                &mut self.connection,
-                Operation::Move(directory),
-                id,
-                request,
-                |_, _| {},
-            );
+            self.sessions_mut().write(Operation::Move(directory), id, request);
         }
     }
 }

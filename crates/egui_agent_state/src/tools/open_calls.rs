@@ -1,4 +1,5 @@
-//! The way of a call: whose it is, whether it fits, the user's consent, the host, the answer.
+//! Takes each call of a host's tool through its stages: its session and arguments are checked, the
+//! user is asked, the host runs it, and the answer is sent.
 
 use std::{
     any::TypeId,
@@ -239,7 +240,7 @@ impl State {
         });
     }
 
-    /// Takes in the user's word on one of the host's tools. Returns whether the request was ours.
+    /// Applies the user's decision on a call of a host's tool. Returns whether the request was ours.
     pub(crate) fn decide_tool_call(&mut self, id: &AskId, decision: &Decision) -> bool {
         let Some(Ask { session, kind: AskKind::Permission(permission), .. }) =
             self.asks.get(id).cloned()

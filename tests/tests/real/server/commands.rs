@@ -46,7 +46,7 @@ fn a_flood_is_followed_to_its_end_and_stays_when_it_is_stopped() {
             .filter(|it| it.ends_with("\n2000000\n"))
             .map(str::to_owned)
     });
-    client.history_mut().kill_shell(&session, &shell);
+    client.sessions_mut().kill_shell(&session, &shell);
     let run = client.wait_for(|it| it.last_command(&session).filter(|run| !run.running));
     assert!(run.output == printed);
     assert_eq!(run.cut, Some(Cut::new(0, Some(14_888_896 - printed.len() as u64))));
@@ -73,7 +73,7 @@ fn a_character_across_the_end_of_a_page_stays_whole() {
         let (first, end) = read(&mut client, offset);
         assert!(first + &read(&mut client, end).0 == expected[offset as usize + 2..], "{offset}");
     }
-    client.history_mut().kill_shell(&session, &shell);
+    client.sessions_mut().kill_shell(&session, &shell);
     client.until(|it| !it.last_command(&session).unwrap().running);
 }
 
@@ -82,7 +82,7 @@ fn a_stopped_command_keeps_what_it_printed() {
     let (_sandbox, mut client) = Client::on_new_server();
     let (session, shell) = run(&mut client, "echo result; sleep 600");
     client.until(|it| it.history().live_output(&session, &shell) == Some("result\n"));
-    client.history_mut().kill_shell(&session, &shell);
+    client.sessions_mut().kill_shell(&session, &shell);
     let run = client.wait_for(|it| it.last_command(&session).filter(|run| !run.running));
     assert_eq!((&*run.output, run.cut, &run.error), ("result\n", None, &Some(RunError::stop())));
     client.sessions_mut().reload(&session);
@@ -98,7 +98,7 @@ fn a_stopped_command_keeps_what_it_printed() {
         if stops_run {
             client.stop(&session)
         } else {
-            client.history_mut().kill_shell(&session, &shell)
+            client.sessions_mut().kill_shell(&session, &shell)
         }
         client.finish(&session, 1);
         let call = client.last_call(&session).unwrap();
@@ -131,7 +131,7 @@ fn a_background_command_runs_on_and_then_has_its_exit_code() {
     });
     assert!(Client::fresh(&sandbox, &ends).last_call(&ends).unwrap().runs_in_background());
 
-    client.history_mut().kill_shell(&stopped, &shell);
+    client.sessions_mut().kill_shell(&stopped, &shell);
     let call = client.wait_for(|it| it.last_call(&stopped).filter(|call| call.error.is_some()));
     assert_eq!((&*call.output, call.error), ("up\n", Some(RunError::stop())));
 

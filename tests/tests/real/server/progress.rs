@@ -43,7 +43,7 @@ fn a_command_goes_on_in_the_background_and_the_agent_without_it() {
         it.transcript(&session).unwrap().running_calls().filter(|it| it.details.background).count()
     };
     assert_eq!(running(&client), 1);
-    client.history_mut().kill_shell(&session, &shell);
+    client.sessions_mut().kill_shell(&session, &shell);
     client.until(|it| running(it) == 0);
 }
 

@@ -162,7 +162,7 @@ fn a_shell_command_has_the_environment_and_can_be_killed() {
     client.post(&session, Payload::Shell("echo läuft; sleep 600".into()), Delivery::Steer);
     let shell = client.wait_for(|it| last_run(it).filter(|run| run.running)).shell;
     client.until(|it| it.history().live_output(&session, &shell) == Some("läuft\n"));
-    client.history_mut().kill_shell(&session, &shell);
+    client.sessions_mut().kill_shell(&session, &shell);
     client.until(|it| last_run(it).is_some_and(|run| !run.running));
     client.assert_mirrors(&session);
     assert!(client.queued(&session).is_empty() && client.notices().is_empty());

@@ -2,7 +2,7 @@
 
 use egui::{Key, Label, Modifiers, OpenUrl, Response, TextEdit, Ui};
 use egui_agent_state::{
-    FieldEntry,
+    FieldAnswer,
     model::{Field, FieldKind},
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn show(
     ui: &mut Ui,
     texts: &Texts,
     field: &Field,
-    entry: &mut FieldEntry,
+    entry: &mut FieldAnswer,
     mut take_focus: bool,
 ) -> bool {
     let theme = Theme::of(ui);

@@ -77,7 +77,7 @@ fn a_mention_stays_in_the_draft_when_a_shell_command_cannot_take_it() {
     let mut user = User::new(Some("a"));
     user.write("!");
     let draft = user.rig.state_mut().client.state_mut().draft_mut(Some(&"a".into()));
-    let chip = egui_agent::state::drafts::Chip::Mention { path: "src/util.rs".into() };
+    let chip = egui_agent_state::drafts::Chip::Mention { path: "src/util.rs".into() };
     draft.replace(0..0, "echo @src/util.rs", Some(chip));
     user.settle();
     user.key(Key::Enter);

@@ -5,7 +5,7 @@ mod number;
 mod tests;
 
 use egui_agent_state::{
-    FieldEntry,
+    FieldAnswer,
     model::{Condition, Field, FieldKind, Form},
 };
 use serde_json::{Map, Value};
@@ -32,8 +32,8 @@ pub fn takes_text(field: &Field) -> bool {
     }
 }
 
-fn first_entry(field: &Field, decimal_mark: char) -> FieldEntry {
-    let mut entry = FieldEntry::default();
+fn first_entry(field: &Field, decimal_mark: char) -> FieldAnswer {
+    let mut entry = FieldAnswer::default();
     let defaults = match &field.default {
         Some(Value::Array(values)) => values.as_slice(),
         other => other.as_slice(),
@@ -53,7 +53,7 @@ fn first_entry(field: &Field, decimal_mark: char) -> FieldEntry {
 }
 
 /// Chooses an option, or takes the choice back. Where only one answer counts, only one shows.
-pub fn toggle(entry: &mut FieldEntry, field: &Field, value: &str) {
+pub fn toggle(entry: &mut FieldAnswer, field: &Field, value: &str) {
     if entry.chosen.iter().any(|chosen| chosen == value) {
         entry.chosen.retain(|chosen| chosen != value);
         return_to_text(entry);
@@ -68,7 +68,7 @@ pub fn toggle(entry: &mut FieldEntry, field: &Field, value: &str) {
 }
 
 /// Makes the text that had made way for an option the answer again.
-pub fn return_to_text(entry: &mut FieldEntry) {
+pub fn return_to_text(entry: &mut FieldAnswer) {
     if entry.text.is_empty() && !entry.displaced.is_empty() {
         entry.text = std::mem::take(&mut entry.displaced);
         entry.chosen.clear();
@@ -76,13 +76,17 @@ pub fn return_to_text(entry: &mut FieldEntry) {
 }
 
 /// Call after typing: where only one answer counts, it is now the typed one.
-pub fn typed(entry: &mut FieldEntry, field: &Field) {
+pub fn typed(entry: &mut FieldAnswer, field: &Field) {
     if field.kind != FieldKind::MultiSelect {
         entry.chosen.clear();
     }
 }
 
-fn answer(entry: &FieldEntry, field: &Field, decimal_mark: char) -> Result<Option<Value>, Problem> {
+fn answer(
+    entry: &FieldAnswer,
+    field: &Field,
+    decimal_mark: char,
+) -> Result<Option<Value>, Problem> {
     let typed = Some(entry.text.trim()).filter(|text| !text.is_empty());
     let single = entry.chosen.first().map(String::as_str).or(typed);
     let (value, size) = match (&field.kind, single) {
@@ -127,12 +131,12 @@ pub struct Review {
 }
 
 /// The entries that a form starts with, in the order of its fields.
-pub fn first_entries(form: &Form, decimal_mark: char) -> Vec<FieldEntry> {
+pub fn first_entries(form: &Form, decimal_mark: char) -> Vec<FieldAnswer> {
     form.fields.iter().map(|field| first_entry(field, decimal_mark)).collect()
 }
 
 /// Fields whose conditions fail keep their entries but give no answer.
-pub fn review(entries: &[FieldEntry], form: &Form, decimal_mark: char) -> Review {
+pub fn review(entries: &[FieldAnswer], form: &Form, decimal_mark: char) -> Review {
     let mut review = Review::default();
     for (index, (field, entry)) in form.fields.iter().zip(entries).enumerate() {
         if !field.when.iter().all(|condition| holds(condition, &review.answers)) {

@@ -15,7 +15,7 @@ fn choice(key: &str, kind: FieldKind) -> Field {
 }
 
 fn typing(field: &Field, text: &str) -> Result<Option<Value>, Problem> {
-    let mut entry = FieldEntry::default();
+    let mut entry = FieldAnswer::default();
     entry.text = text.into();
     answer(&entry, field, '.')
 }
