@@ -130,7 +130,7 @@ acts! {
     history_mut -> HistoryMut {
         transcripts: Transcripts, hidden_steps: HiddenSteps, connection: Connection
     }
-    reading { outbox: Outbox }
+    reading { outbox: Outbox, sessions: Sessions }
 }
 
 acts! {

@@ -93,6 +93,21 @@ fn a_busy_session_stays_and_a_prompt_behind_a_failed_move_comes_back() {
 }
 
 #[test]
+fn a_worktree_that_fails_after_its_dialog_has_closed_is_reported() {
+    let link = faulty(Fault::Hold, |it| matches!(it, Request::CreateWorktree { .. }));
+    let faults = link.1.clone();
+    let rig = &mut panel(Box::new(link) as Box<dyn egui_agent::backend::Backend>);
+    open_list(rig);
+    send(rig, "late");
+    click(rig, "Close");
+    let id = faults.borrow().held[0].0;
+    assert!(!faults.borrow().cancelled.contains(&id));
+    let loss = egui_agent::backend::Error::new(ErrorKind::Lost, "planted");
+    faults.borrow_mut().replies.push_back(egui_agent::backend::Incoming::Reply(id, Err(loss)));
+    until_shown(rig, "Could not confirm: New worktree “late”");
+}
+
+#[test]
 fn a_removal_names_all_that_would_be_lost_and_says_what_it_could_not_check() {
     let question = |link| {
         let mut rig = showing(link, [390.0, 600.0], |ui, app| {

@@ -17,6 +17,7 @@ pub enum Violation {
     OutOfOrder(String),
     OtherFiles(String),
     LeftOpen(String),
+    Unreported(String),
 }
 
 /// Fails the check with a message unless the condition holds.
@@ -37,6 +38,8 @@ fn name_of(write: &Request) -> String {
             format!("Send {}", marks::of_request(write).unwrap())
         }
         Request::SetDelivery { session, delivery, .. } => format!("{delivery:?} {session}"),
+        Request::CreateWorktree { name, .. } => format!("CreateWorktree {name}"),
+        Request::RemoveWorktree { directory, .. } => format!("RemoveWorktree {directory}"),
         Request::Decide { id, .. }
         | Request::AnswerForm { id, .. }
         | Request::DismissForm { id, .. } => format!("Answer {id}"),

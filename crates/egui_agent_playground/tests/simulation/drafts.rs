@@ -4,7 +4,7 @@ use egui_agent_playground::Playground;
 use egui_agent_state::{
     Outgoing, Payload, Revert, State,
     backend::{Reply, Request},
-    drafts::{Answer, Chip, SideQuestion, Submitted},
+    drafts::{Chip, SideAnswer, SideQuestion, Submitted},
     model::{Body, Delivery, LineComment, Prompt, SessionId},
 };
 
@@ -276,7 +276,7 @@ fn a_side_question_is_kept_until_it_is_answered() {
     aside.ask(scene.state());
     scene.run();
     aside.update(scene.state());
-    assert!(matches!(aside.answer(), Answer::Text(_)));
+    assert!(matches!(aside.answer(), SideAnswer::Text(_)));
     assert_eq!(scene.state().composer().offers(Some(&session)).count(), 0);
     let asked = scene.submit(Some(&session), "/BTW secret");
     assert_eq!(asked, Submitted::SideQuestion("secret".into(), Vec::new()));

@@ -333,7 +333,9 @@ impl Backend for Link {
             return self.send_up(id, request);
         }
         let is_answer = matches!(request, Request::AnswerTool { .. });
+        let is_worktree = matches!(request, Request::CreateWorktree { .. });
         if is_prompt && self.bug == Some(PlantedBug::ConfirmsDroppedPrompts)
+            || is_worktree && self.bug == Some(PlantedBug::ConfirmsDroppedWorktrees)
             || is_answer && self.bug == Some(PlantedBug::ConfirmsDroppedAnswers)
         {
             return self.send_down(id, Ok(Reply::Done));

@@ -1,7 +1,8 @@
 //! Two users work at random on one server, each over a link that fails in every way, while their
 //! programs and the server are killed. Nothing may run twice or be lost, prompts run with their
 //! picks and in the order shown, reverts change the files that they name, no call of a host's tool
-//! stays open, and once the links have healed both users see what the server has.
+//! stays open, a change to a worktree is done or reported, and once the links have healed both
+//! users see what the server has.
 //!
 //! `SIMULATION_SEEDS=0..3000` runs other seeds, and `SIMULATION_SEEDS=17` tells the story of one.
 
@@ -17,6 +18,7 @@ mod scenes;
 mod user;
 mod window;
 mod witness;
+mod worktrees;
 mod world;
 
 use std::{ops::Range, panic::catch_unwind};
@@ -43,6 +45,7 @@ enum PlantedBug {
     ConfirmsPromptsEarly,
     RepeatsToolCalls,
     ConfirmsDroppedAnswers,
+    ConfirmsDroppedWorktrees,
 }
 
 /// Prints a line of the story when a single seed is run.
@@ -104,4 +107,5 @@ caught! {
     a_queue_that_is_shown_backwards_is_caught: ShowsTheQueueBackwards as OutOfOrder,
     a_link_that_repeats_tool_calls_is_caught: RepeatsToolCalls as Repeated,
     a_link_that_drops_answers_to_tool_calls_is_caught: ConfirmsDroppedAnswers as LeftOpen,
+    a_link_that_confirms_a_dropped_worktree_is_caught: ConfirmsDroppedWorktrees as Unreported,
 }

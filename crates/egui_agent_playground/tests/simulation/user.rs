@@ -10,7 +10,7 @@ use egui_agent_state::{
 };
 use fastrand::Rng;
 
-use crate::{files::Consent, tell, window::Window, witness::Witness};
+use crate::{files::Consent, tell, window::Window, witness::Witness, worktrees};
 
 #[derive(Clone, Copy, Debug)]
 enum Habit {
@@ -207,14 +207,20 @@ impl User {
     }
 
     fn manage(&mut self, session: &SessionId) {
-        let write = match self.rng.u8(..16) {
+        let write = match self.rng.u8(..19) {
+            16.. => {
+                let Window { state, trusted, .. } = &mut self.window;
+                let [write, subject] = trusted.create_or_remove(state, &mut self.rng);
+                return self.ask_for(&write, subject);
+            }
             12 => {
                 self.window.state.sessions_mut().archive(session, self.rng.bool());
                 "Archive"
             }
-            13.. => {
+            13..16 => {
                 let state = &mut self.window.state;
-                let Some(worktree) = self.rng.choice(state.worktrees()).cloned() else { return };
+                let lasting = state.worktrees().iter().filter(|it| !worktrees::is_scratch(it));
+                let Some(worktree) = Self::pick(&mut self.rng, lasting).cloned() else { return };
                 state.move_session(session, worktree.directory);
                 // A prompt that follows at once must not overtake the move.
                 if self.rng.bool() {

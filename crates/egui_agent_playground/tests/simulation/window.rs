@@ -20,7 +20,7 @@ use fastrand::Rng;
 
 use crate::{
     checks::Violation, disk::Disk, host::Host, link::Link, marks, mirror::Reader, tell,
-    witness::Witness,
+    witness::Witness, worktrees::Trusted,
 };
 
 #[derive(Default)]
@@ -37,6 +37,7 @@ pub struct Window {
     pub link: Link,
     pub shown: Option<SessionId>,
     pub reader: Reader,
+    pub trusted: Trusted,
     /// The user scrolls up through this many more pages, and the client drops those far behind.
     pub pages_to_scroll: usize,
     view: Hold,
@@ -68,6 +69,7 @@ impl Window {
             link,
             shown: None,
             reader: Reader::default(),
+            trusted: Trusted::default(),
             pages_to_scroll: 0,
             view: Hold::default(),
             skew: rng.choice([0, 1_500, -600_000, 86_400_000]).unwrap(),
@@ -105,6 +107,7 @@ impl Window {
         let time = Timestamp::from_millis(now.saturating_add_signed(self.skew));
         self.state.pump(&mut self.link, time);
         self.tell_witness();
+        self.trusted.read_notices(&self.state);
         self.host.answer(&mut self.state, now, &mut self.rng, &mut self.witness.borrow_mut());
         if let Some(shown) = &self.shown {
             self.state.open(shown);
@@ -185,6 +188,7 @@ impl Window {
             self.witness.borrow_mut().write_off(&unsaved);
         }
         self.link.forget_client();
+        self.trusted = Trusted::default();
         self.rng = self.rng.fork();
         self.state = self.reopened();
         self.host = Host::equip(&mut self.state);

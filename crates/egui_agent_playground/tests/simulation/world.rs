@@ -20,6 +20,7 @@ use crate::{
     user::{Theme, User},
     window::Window,
     witness::Witness,
+    worktrees,
 };
 
 const START: u64 = 1_000_000_000;
@@ -68,6 +69,7 @@ pub fn simulate(seed: u64, bug: Option<PlantedBug>) -> Result<(), Violation> {
     }
     host::no_call_is_left_open(&world).map_err(Violation::LeftOpen)?;
     world.check_mirrors()?;
+    worktrees::each_write_is_done_or_reported(&world).map_err(Violation::Unreported)?;
     world.run_the_queues(bug)?;
     checks::queued_prompts_kept_their_order(&world.witness.borrow())
         .map_err(Violation::OutOfOrder)?;

@@ -39,7 +39,7 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SessionEvent {
-    /// It was made.
+    /// The session is new, whichever client made it.
     Created(Box<Session>),
     /// It appeared or changed in a way that takes reading it again, as a fork does.
     Changed,
@@ -157,9 +157,9 @@ pub struct StepEnd {
     pub error: Option<RunError>,
     /// Whether the model reached its limit of output before it had finished.
     pub ran_out: bool,
-    /// US dollars.
+    /// In US dollars; 0 if unknown.
     pub cost: f64,
-    /// What it used.
+    /// `None` if the agent does not count them.
     pub tokens: Option<Tokens>,
     /// Files that changed while it ran.
     pub changed_files: Vec<String>,

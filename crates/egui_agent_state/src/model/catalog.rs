@@ -16,9 +16,9 @@ pub struct Catalog {
     pub lacks_provider: bool,
     /// How to connect one.
     pub remedy: Option<Remedy>,
-    /// Custom commands.
+    /// What the composer completes after `/`, beside the built-in commands.
     pub commands: Vec<Command>,
-    /// Skills.
+    /// What a prompt can attach.
     pub skills: Vec<Skill>,
     /// What else can be set for a session.
     pub options: Vec<AgentOption>,
@@ -77,14 +77,9 @@ pub struct ModelRef {
     pub variant: Option<String>,
 }
 
-impl ModelRef {
-    /// Starts one with the remaining fields empty.
-    pub fn new(provider: impl Into<String>, id: impl Into<String>) -> Self {
-        Self { provider: provider.into(), id: id.into(), variant: None }
-    }
-}
+constructor!(ModelRef(provider: impl Into<String>, id: impl Into<String>) and variant);
 
-/// A model on offer.
+/// A model that the user can pick.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
@@ -106,12 +101,7 @@ pub struct Model {
     pub inputs: Vec<String>,
 }
 
-impl Model {
-    /// Starts one with the remaining fields empty.
-    pub fn new(reference: ModelRef, name: impl Into<String>) -> Self {
-        Self { reference, name: name.into(), ..Self::default() }
-    }
-}
+constructor!(Model(reference: ModelRef, name: impl Into<String>), ..);
 
 /// Something that an agent lets the user set for a session, beside its agent and model.
 #[derive(Clone, Debug, PartialEq)]
@@ -137,7 +127,7 @@ impl AgentOption {
     }
 }
 
-/// One of several things that an agent offers.
+/// One of several things that the user can choose from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Choice {
@@ -149,12 +139,7 @@ pub struct Choice {
     pub description: String,
 }
 
-impl Choice {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { id: id.into(), name: name.into(), description: String::new() }
-    }
-}
+constructor!(Choice(id: impl Into<String>, name: impl Into<String>) and description);
 
 /// A custom command, run as `/name`.
 #[derive(Clone, Debug, PartialEq)]
@@ -169,12 +154,7 @@ pub struct Command {
     pub may_switch: bool,
 }
 
-impl Command {
-    /// Starts one with the remaining fields empty.
-    pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), description: String::new(), may_switch: false }
-    }
-}
+constructor!(Command(name: impl Into<String>) and description, may_switch);
 
 /// Instructions that can be attached to a prompt.
 #[derive(Clone, Debug, PartialEq)]
@@ -188,9 +168,4 @@ pub struct Skill {
     pub description: String,
 }
 
-impl Skill {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { id: id.into(), name: name.into(), description: String::new() }
-    }
-}
+constructor!(Skill(id: impl Into<String>, name: impl Into<String>) and description);

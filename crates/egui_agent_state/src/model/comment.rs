@@ -25,13 +25,12 @@ pub struct LineComment {
     pub text: String,
 }
 
-impl LineComment {
-    /// Starts one with the remaining fields empty.
-    pub fn new(path: impl Into<String>, range: RangeInclusive<u32>) -> Self {
-        let (lines, text) = Default::default();
-        Self { path: path.into(), range, is_on_old_lines: false, lines, text }
-    }
+constructor! {
+    LineComment(path: impl Into<String>, range: RangeInclusive<u32>)
+    and is_on_old_lines, lines, text
+}
 
+impl LineComment {
     /// Its path and range, such as `src/main.rs:3-5`.
     pub fn place(&self) -> String {
         match (self.range.start(), self.range.end()) {

@@ -4,7 +4,7 @@
 pub struct Goal {
     /// What is to be reached.
     pub objective: String,
-    /// Whether the agent is at it.
+    /// Whether the agent is working on it, paused, or done.
     pub status: GoalStatus,
     /// Why it has paused or counts as met; may be empty.
     pub reason: String,
@@ -12,12 +12,7 @@ pub struct Goal {
     pub rounds: Option<(u64, u64)>,
 }
 
-impl Goal {
-    /// Starts one with the remaining fields empty.
-    pub fn new(objective: impl Into<String>, status: GoalStatus) -> Self {
-        Self { objective: objective.into(), status, reason: String::new(), rounds: None }
-    }
-}
+constructor!(Goal(objective: impl Into<String>, status: GoalStatus) and reason, rounds);
 
 /// How far a goal is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

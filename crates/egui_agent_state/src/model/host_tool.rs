@@ -41,16 +41,9 @@ pub struct HostCall {
     pub arguments: Value,
 }
 
-impl HostCall {
-    /// Makes one from its parts.
-    pub fn new(
-        id: impl Into<HostCallId>,
-        session: impl Into<SessionId>,
-        name: impl Into<String>,
-        arguments: Value,
-    ) -> Self {
-        Self { id: id.into(), session: session.into(), name: name.into(), arguments }
-    }
+constructor! {
+    HostCall(id: impl Into<HostCallId>, session: impl Into<SessionId>, name: impl Into<String>,
+    arguments: Value)
 }
 
 /// The answer to a call of one of the host's tools. Text and JSON convert into it.
@@ -59,7 +52,7 @@ impl HostCall {
 pub struct ToolResult {
     /// What the model reads, also after an error.
     pub text: String,
-    /// What it looks at.
+    /// Pictures that the model gets with the text.
     pub images: Vec<Attachment>,
     /// Why the call failed or was denied, for the user.
     pub error: Option<RunError>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! text_id {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         #[serde(transparent)]
         pub struct $name(Arc<str>);
 
@@ -37,7 +37,7 @@ macro_rules! text_id {
 }
 
 text_id! {
-    /// Names a session.
+    /// Names a session. One that the client has made may be [replaced](crate::Sessions::named_by_agent).
     SessionId;
     /// Names a message, and the inbox item that becomes it. Ids do not sort by age.
     MessageId;

@@ -4,23 +4,18 @@ use super::{Cut, MessageId, ModelRef, Outcome, Prompt, ShellId, Timestamp, ToolC
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Message {
-    /// Its id.
+    /// For a prompt, that of its inbox item.
     pub id: MessageId,
     /// When it was made, by the server's clock.
     pub created: Timestamp,
-    /// What it says.
+    /// A prompt, a response, or something that happened in the session.
     pub body: Body,
     /// A line that tells the user what a [`Body::System`] is about. Without one, such a message
     /// is meant only for the agent.
     pub summary: Option<String>,
 }
 
-impl Message {
-    /// Makes one from its parts.
-    pub fn new(id: impl Into<MessageId>, created: Timestamp, body: Body) -> Self {
-        Self { id: id.into(), created, body, summary: None }
-    }
-}
+constructor!(Message(id: impl Into<MessageId>, created: Timestamp, body: Body) and summary);
 
 /// The kinds of message.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,12 +53,7 @@ pub struct Unknown {
     pub text: String,
 }
 
-impl Unknown {
-    /// Makes one from its parts.
-    pub fn new(kind: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { kind: kind.into(), text: text.into() }
-    }
-}
+constructor!(Unknown(kind: impl Into<String>, text: impl Into<String>));
 
 /// One response of the model: text, reasoning and tool calls.
 #[derive(Clone, Debug, PartialEq, Default)]
@@ -83,9 +73,9 @@ pub struct Step {
     pub ran_out: bool,
     /// The next try, if one was scheduled. It stays set on a step that failed.
     pub retry: Option<Retry>,
-    /// US dollars.
+    /// In US dollars; 0 if unknown.
     pub cost: f64,
-    /// What it used.
+    /// `None` if the agent does not count them.
     pub tokens: Option<Tokens>,
     /// Files that changed while it ran.
     pub changed_files: Vec<String>,
@@ -102,7 +92,7 @@ pub enum Part {
     Text(TextPart),
     /// The model's thinking.
     Reasoning(TextPart),
-    /// A tool call.
+    /// A call of a tool, with its result.
     Tool(Box<ToolCall>),
 }
 
@@ -134,11 +124,11 @@ impl TextPart {
 #[derive(Clone, Debug, PartialEq, Copy, Default, Eq)]
 #[non_exhaustive]
 pub struct Tokens {
-    /// Fresh input.
+    /// Input that had nothing to do with the cache.
     pub input: u64,
-    /// Output.
+    /// Output other than reasoning.
     pub output: u64,
-    /// Reasoning.
+    /// The model's thinking, whether or not it is shown.
     pub reasoning: u64,
     /// Input read from the cache.
     pub cache_read: u64,
@@ -152,7 +142,7 @@ pub struct Tokens {
 pub struct RunError {
     /// The server's name for it; may be empty.
     pub kind: String,
-    /// What happened.
+    /// Shown to the user as it is.
     pub message: String,
     /// The provider's HTTP status.
     pub status: Option<u16>,
@@ -175,7 +165,7 @@ pub enum Cause {
 }
 
 impl RunError {
-    /// A fault.
+    /// An error whose cause is a [fault](Cause::Fault).
     pub fn new(kind: impl Into<String>, message: impl Into<String>) -> Self {
         Self { kind: kind.into(), message: message.into(), status: None, cause: Cause::Fault }
     }
@@ -234,42 +224,32 @@ pub struct Retry {
     pub error: RunError,
 }
 
-impl Retry {
-    /// Makes one from its parts.
-    pub fn new(attempt: u32, at: Timestamp, error: RunError) -> Self {
-        Self { attempt, at, error }
-    }
-}
+constructor!(Retry(attempt: u32, at: Timestamp, error: RunError));
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunEnd {
-    /// The result.
+    /// Whether it succeeded, failed or was stopped.
     pub outcome: Outcome,
     /// The cause of a failure. With an [interruption](RunError::interruption) the server could
     /// not store this end, so no request may name its message.
     pub error: Option<RunError>,
 }
 
-impl RunEnd {
-    /// Starts one with the remaining fields empty.
-    pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, error: None }
-    }
-}
+constructor!(RunEnd(outcome: Outcome) and error);
 
 /// A shell command that the user ran in a session.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ShellRun {
-    /// Its process.
+    /// The process whose output can be read while it runs.
     pub shell: ShellId,
-    /// The command line.
+    /// As the user typed it.
     pub command: String,
     /// Whether it is still running.
     pub running: bool,
-    /// Its exit code.
+    /// Its exit code, once it has ended by itself.
     pub exit: Option<i64>,
     /// What it printed, once it has ended.
     pub output: String,
@@ -279,11 +259,9 @@ pub struct ShellRun {
     pub error: Option<RunError>,
 }
 
-impl ShellRun {
-    /// A command that is not running and has printed nothing.
-    pub fn new(shell: impl Into<ShellId>, command: impl Into<String>) -> Self {
-        Self { shell: shell.into(), command: command.into(), ..Self::default() }
-    }
+constructor! {
+    ShellRun(shell: impl Into<ShellId>, command: impl Into<String>)
+    and running, exit, output, cut, error
 }
 
 /// A summary of earlier context.
@@ -296,8 +274,8 @@ pub struct Compaction {
     pub running: bool,
     /// Why it failed.
     pub error: Option<RunError>,
-    /// US dollars.
+    /// In US dollars; 0 if unknown.
     pub cost: f64,
-    /// What it used.
+    /// `None` if the agent does not count them.
     pub tokens: Option<Tokens>,
 }

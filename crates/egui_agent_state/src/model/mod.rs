@@ -2,6 +2,24 @@
 //!
 //! Build a struct with its `new` (or `Default`), then set the fields you have.
 
+/// Gives a struct its `new`. The fields after `and`, or with `..` all others, get their defaults.
+macro_rules! constructor {
+    ($name:ident $given:tt $(and $($empty:ident),+)?) => {
+        constructor!(@new $name $given $($($empty: Default::default()),+)?);
+    };
+    ($name:ident $given:tt, ..) => {
+        constructor!(@new $name $given ..Self::default());
+    };
+    (@new $name:ident ($($field:ident: $kind:ty),+) $($rest:tt)*) => {
+        impl $name {
+            /// Takes the fields that it needs. Any others start empty, for you to set.
+            pub fn new($($field: $kind),+) -> Self {
+                Self { $($field: $field.into(),)+ $($rest)* }
+            }
+        }
+    };
+}
+
 mod catalog;
 mod comment;
 mod goal;

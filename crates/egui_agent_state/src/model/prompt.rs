@@ -9,9 +9,9 @@ use super::{Body, Message, MessageId, Timestamp};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Prompt {
-    /// The text.
+    /// With long pastes written out, and mentions as the user typed them.
     pub text: String,
-    /// Attached files.
+    /// Files from the device, mentioned files, comments and the host's contexts.
     pub files: Vec<Attachment>,
     /// Ids of mentioned agents; `@id` stays in the text.
     pub agents: Vec<String>,
@@ -19,12 +19,7 @@ pub struct Prompt {
     pub skills: Vec<String>,
 }
 
-impl Prompt {
-    /// Starts one with the remaining fields empty.
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), files: Vec::new(), agents: Vec::new(), skills: Vec::new() }
-    }
-}
+constructor!(Prompt(text: impl Into<String>) and files, agents, skills);
 
 /// A file in a prompt or a tool's result.
 ///
@@ -32,11 +27,11 @@ impl Prompt {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attachment {
-    /// Its label.
+    /// What the user and the model see it as, usually its file name.
     pub name: String,
     /// Its media type; empty if unknown.
     pub mime: String,
-    /// Its content.
+    /// Its bytes, unless the server is to read them from `path`.
     #[serde(default, with = "crate::base64_bytes")]
     pub data: Option<Arc<[u8]>>,
     /// Its absolute path on the server, as the server writes it. Never a device path.
@@ -49,13 +44,7 @@ pub struct Attachment {
     pub context: Option<String>,
 }
 
-impl Attachment {
-    /// Starts one with the remaining fields empty.
-    pub fn new(name: impl Into<String>) -> Self {
-        let (mime, data, path, mention, context) = Default::default();
-        Self { name: name.into(), mime, data, path, mention, context }
-    }
-}
+constructor!(Attachment(name: impl Into<String>) and mime, data, path, mention, context);
 
 /// When a busy session takes a prompt.
 #[derive(Clone, Debug, PartialEq, Copy, Eq, Serialize, Deserialize)]
@@ -73,9 +62,9 @@ pub enum Delivery {
 pub struct InboxItem {
     /// The id of the message that it becomes.
     pub id: MessageId,
-    /// What waits.
+    /// A prompt, or something of the server's own.
     pub content: InboxContent,
-    /// When it is due.
+    /// Whether it steers the running task or waits for its end.
     pub delivery: Delivery,
     /// When it was accepted.
     pub created: Timestamp,
@@ -83,12 +72,12 @@ pub struct InboxItem {
     pub summary: Option<String>,
 }
 
-impl InboxItem {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<MessageId>, content: InboxContent, delivery: Delivery) -> Self {
-        Self { id: id.into(), content, delivery, created: Timestamp::default(), summary: None }
-    }
+constructor! {
+    InboxItem(id: impl Into<MessageId>, content: InboxContent, delivery: Delivery)
+    and created, summary
+}
 
+impl InboxItem {
     /// What it becomes by being delivered at this time.
     pub(crate) fn to_message(&self, at: Timestamp) -> Option<Message> {
         let body = match &self.content {

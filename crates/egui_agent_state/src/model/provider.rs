@@ -21,12 +21,7 @@ pub struct Provider {
     pub connections: Vec<Choice>,
 }
 
-impl Provider {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { id: id.into(), name: name.into(), methods: Vec::new(), connections: Vec::new() }
-    }
-}
+constructor!(Provider(id: impl Into<String>, name: impl Into<String>) and methods, connections);
 
 /// One way to connect a provider.
 #[derive(Clone, Debug, Default, PartialEq)]

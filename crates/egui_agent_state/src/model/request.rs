@@ -6,30 +6,25 @@ use super::{AskId, FileDiff, SessionId};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ask {
-    /// Its id.
+    /// What the answer names it by. It is never used again.
     pub id: AskId,
     /// The session that waits.
     pub session: SessionId,
-    /// What is asked.
+    /// A permission or a form.
     pub kind: AskKind,
     /// The id of the tool call that waits for the answer, if the agent names it.
     pub call: Option<String>,
 }
 
-impl Ask {
-    /// Makes one from its parts.
-    pub fn new(id: impl Into<AskId>, session: impl Into<SessionId>, kind: AskKind) -> Self {
-        Self { id: id.into(), session: session.into(), kind, call: None }
-    }
-}
+constructor!(Ask(id: impl Into<AskId>, session: impl Into<SessionId>, kind: AskKind) and call);
 
 /// The kinds of request to the user.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AskKind {
-    /// May it do this?
+    /// The agent asks whether it may carry out an operation.
     Permission(Permission),
-    /// Questions.
+    /// The agent asks questions.
     Form(Form),
 }
 
@@ -61,12 +56,7 @@ pub struct Permission {
     pub arguments: Option<Value>,
 }
 
-impl Permission {
-    /// Starts one with the remaining fields empty.
-    pub fn new(action: impl Into<String>) -> Self {
-        Self { action: action.into(), ..Self::default() }
-    }
-}
+constructor!(Permission(action: impl Into<String>), ..);
 
 /// The operations that the panels have a question of their own for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
@@ -92,7 +82,7 @@ pub enum PermissionKind {
     Other,
 }
 
-/// An answer that an agent offers for a permission request.
+/// An answer that an agent lists for a permission request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PermissionOption {
@@ -184,16 +174,11 @@ pub struct Form {
     pub title: String,
     /// What it is about, shown above the questions.
     pub message: Option<String>,
-    /// Its questions.
+    /// Its questions, in the order in which they are shown.
     pub fields: Vec<Field>,
 }
 
-impl Form {
-    /// Makes one from its parts.
-    pub fn new(title: impl Into<String>, fields: Vec<Field>) -> Self {
-        Self { title: title.into(), message: None, fields }
-    }
-}
+constructor!(Form(title: impl Into<String>, fields: Vec<Field>) and message);
 
 /// One question of a form.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -201,7 +186,7 @@ impl Form {
 pub struct Field {
     /// The key of its answer.
     pub key: String,
-    /// What it takes.
+    /// The type of its answer, which picks its control.
     pub kind: FieldKind,
     /// A short label.
     pub title: String,
@@ -211,7 +196,7 @@ pub struct Field {
     pub placeholder: String,
     /// Whether it needs an answer.
     pub required: bool,
-    /// Answers on offer.
+    /// The answers to choose from.
     pub options: Vec<FieldOption>,
     /// Whether an answer outside `options` may be typed.
     pub custom: bool,
@@ -225,12 +210,7 @@ pub struct Field {
     pub when: Vec<Condition>,
 }
 
-impl Field {
-    /// Starts one with the remaining fields empty.
-    pub fn new(key: impl Into<String>, kind: FieldKind) -> Self {
-        Self { key: key.into(), kind, ..Self::default() }
-    }
-}
+constructor!(Field(key: impl Into<String>, kind: FieldKind), ..);
 
 /// What a field takes.
 #[derive(Clone, Debug, PartialEq, Default)]
@@ -251,7 +231,7 @@ pub enum FieldKind {
     External(String),
 }
 
-/// An answer on offer.
+/// One of the answers that a field lists.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldOption {
@@ -263,18 +243,13 @@ pub struct FieldOption {
     pub description: String,
 }
 
-impl FieldOption {
-    /// Starts one with the remaining fields empty.
-    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
-        Self { value: value.into(), label: label.into(), description: String::new() }
-    }
-}
+constructor!(FieldOption(value: impl Into<String>, label: impl Into<String>) and description);
 
 /// A test on another field's answer.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Condition {
-    /// That field.
+    /// The [key](Field::key) of the field whose answer is tested.
     pub key: String,
     /// The answer to compare with; a list of choices matches if it contains it.
     pub value: Value,
@@ -282,9 +257,4 @@ pub struct Condition {
     pub negated: bool,
 }
 
-impl Condition {
-    /// Starts one with the remaining fields empty.
-    pub fn new(key: impl Into<String>, value: Value) -> Self {
-        Self { key: key.into(), value, negated: false }
-    }
-}
+constructor!(Condition(key: impl Into<String>, value: Value) and negated);

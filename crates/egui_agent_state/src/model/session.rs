@@ -3,10 +3,10 @@ use std::collections::BTreeMap;
 use super::{MessageId, ModelRef, SessionId, Timestamp};
 
 /// One conversation with an agent.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Session {
-    /// Its id.
+    /// Made by the client that started it, unless the agent names its sessions itself.
     pub id: SessionId,
     /// The folder it works in, as the server writes it.
     pub directory: String,
@@ -24,7 +24,7 @@ pub struct Session {
     pub options: BTreeMap<String, String>,
     /// The tokens in the model's context and how many fit, if the agent says so itself.
     pub context: Option<(u64, u64)>,
-    /// When it was made.
+    /// Like its other times, by the server's clock.
     pub created: Timestamp,
     /// When it last changed.
     pub updated: Timestamp,
@@ -42,11 +42,9 @@ pub struct Session {
     pub archived: bool,
 }
 
-impl Session {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<SessionId>, directory: impl Into<String>) -> Self {
-        Self { id: id.into(), directory: directory.into(), ..Self::default() }
-    }
+constructor! {
+    Session(id: impl Into<SessionId>, directory: impl Into<String>) and title, parent, project,
+    agent, model, options, context, created, updated, idle, viewed, outcome, cost, revert, archived
 }
 
 /// How a run ended.
@@ -73,12 +71,7 @@ pub struct Worktree {
     pub is_main: bool,
 }
 
-impl Worktree {
-    /// Starts one with the remaining fields empty.
-    pub fn new(directory: impl Into<String>) -> Self {
-        Self { directory: directory.into(), branch: None, is_main: false }
-    }
-}
+constructor!(Worktree(directory: impl Into<String>) and branch, is_main);
 
 /// The change to one file.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +79,7 @@ impl Worktree {
 pub struct FileDiff {
     /// Its path, as the server writes it.
     pub file: String,
-    /// What happened to it.
+    /// Whether it was added, deleted, modified or renamed.
     pub status: FileStatus,
     /// The path that a renamed file had before.
     pub from: Option<String>,
@@ -101,7 +94,7 @@ pub struct FileDiff {
 }
 
 impl FileDiff {
-    /// Starts one with the remaining fields empty.
+    /// A modified file whose lines are not counted yet.
     pub fn new(file: impl Into<String>, patch: impl Into<String>) -> Self {
         Self {
             file: file.into(),

@@ -14,7 +14,7 @@ pub struct ToolCall {
     pub purpose: ToolPurpose,
     /// How far it is.
     pub status: ToolStatus,
-    /// Its arguments.
+    /// Its arguments; null while it is being prepared.
     pub input: Value,
     /// The text of its result, without directions and wrappers that are meant for the model.
     pub output: String,
@@ -98,12 +98,7 @@ pub struct Cut {
     pub bytes: Option<u64>,
 }
 
-impl Cut {
-    /// Makes one from its parts.
-    pub fn new(at: usize, bytes: Option<u64>) -> Self {
-        Self { at, bytes }
-    }
-}
+constructor!(Cut(at: usize, bytes: Option<u64>));
 
 /// An entry of the agent's list of tasks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,12 +110,7 @@ pub struct Todo {
     pub status: TodoStatus,
 }
 
-impl Todo {
-    /// Makes one from its parts.
-    pub fn new(text: impl Into<String>, status: TodoStatus) -> Self {
-        Self { text: text.into(), status }
-    }
-}
+constructor!(Todo(text: impl Into<String>, status: TodoStatus));
 
 /// How far a task is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

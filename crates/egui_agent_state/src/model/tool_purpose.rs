@@ -19,12 +19,7 @@ pub struct ToolPurpose {
     pub questions: Vec<String>,
 }
 
-impl ToolPurpose {
-    /// Starts one with the remaining fields empty.
-    pub fn new(kind: ToolKind, subject: impl Into<String>) -> Self {
-        Self { kind, subject: subject.into(), ..Self::default() }
-    }
-}
+constructor!(ToolPurpose(kind: ToolKind, subject: impl Into<String>), ..);
 
 /// What a tool does, as far as the panels tell tools apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

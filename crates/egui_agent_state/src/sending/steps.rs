@@ -10,7 +10,7 @@ use crate::{
     backend::{Capability, Error, ErrorKind, Reply, Request},
     catalog::Picks,
     connection::Need,
-    model::{Delivery, MessageId, ModelRef, SessionId},
+    model::{MessageId, ModelRef, SessionId},
 };
 
 impl Outbox {

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use egui_agent_state::{
     Outgoing, Payload, SendStatus,
     backend::ErrorKind,
-    drafts::{Answer, Mentions, SideQuestion, Submitted},
+    drafts::{Mentions, SideAnswer, SideQuestion, Submitted},
     model::{Attachment, Delivery, Prompt, SessionId},
 };
 use image::{DynamicImage, GenericImageView as _, ImageEncoder as _, ImageFormat, RgbImage};
@@ -109,7 +109,7 @@ fn a_command_and_a_side_question_carry_the_files_that_they_mention() {
     let mut aside = SideQuestion::open(&mut client, session.clone(), question, files);
     client.until(|it| {
         aside.update(it);
-        matches!(aside.answer(), Answer::Text(_))
+        matches!(aside.answer(), SideAnswer::Text(_))
     });
     submit(&mut client, &session, "/greet command-mention @src/util.rs");
     client.finish(&session, 2);

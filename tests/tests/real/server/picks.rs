@@ -6,7 +6,7 @@ use egui_agent_opencode::OpenCode;
 use egui_agent_state::{
     Outgoing, Payload, Revert, SendStatus, State,
     backend::{ErrorKind, Reply, Request},
-    drafts::{Answer, SideQuestion},
+    drafts::{SideAnswer, SideQuestion},
     model::{Body, Delivery, ModelRef, Prompt, SessionId},
 };
 
@@ -143,12 +143,12 @@ fn a_side_question_goes_to_the_picked_model_unless_that_would_change_a_run() {
         client.composer_mut().pick_model(Some(&session), ModelRef::new("scripted", "thinker"));
         let mut aside = SideQuestion::open(&mut client, session, marker.into(), Vec::new());
         if model == "basic" {
-            assert!(matches!(aside.answer(), Answer::OtherModel(it) if it.id == model));
+            assert!(matches!(aside.answer(), SideAnswer::OtherModel(it) if it.id == model));
             aside.ask(&mut client);
         }
         client.until(|it| {
             aside.update(it);
-            matches!(aside.answer(), Answer::Text(_))
+            matches!(aside.answer(), SideAnswer::Text(_))
         });
         assert!(model_saw(&sandbox, marker)[0].contains(&format!(r#""model":"{model}""#)));
     }
