@@ -1,5 +1,5 @@
 //! A seeded user who clicks, drags, types and resizes at random, in the demo and in a small host.
-//! `docs/demo.md` says how to run more seeds, or one again.
+//! `docs/testing.md` says how to run more seeds, or one again.
 
 mod checks;
 mod host;
