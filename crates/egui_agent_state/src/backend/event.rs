@@ -122,7 +122,7 @@ pub enum StepEvent {
 #[derive(Clone, Debug, PartialEq, Copy, Eq)]
 #[non_exhaustive]
 pub enum TextKind {
-    /// The answer.
+    /// Markdown for the user.
     Text,
     /// The model's thinking.
     Reasoning,
@@ -145,7 +145,7 @@ pub enum ToolEvent {
     /// It returned this text and these files. With a process in the
     /// [background](ToolDetails::background) it keeps running.
     Succeeded(String, Vec<Attachment>, ToolDetails),
-    /// It failed.
+    /// It ended with this error, which may be a stop or a denial.
     Failed(RunError),
 }
 

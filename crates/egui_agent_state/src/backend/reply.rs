@@ -15,13 +15,13 @@ pub enum Reply {
     Connected(ServerInfo),
     /// Sessions, and where the list continues if it may.
     Sessions(Vec<Session>, Option<Cursor>),
-    /// One session.
+    /// The session that was asked for, created or forked.
     Session(Box<Session>),
     /// The busy sessions.
     ActiveSessions(Vec<SessionId>),
     /// A stretch of history.
     Messages(MessagePage),
-    /// One message.
+    /// The message that was asked for by its id.
     Message(Message),
     /// What waits for delivery.
     Inbox(Vec<InboxItem>),
@@ -33,12 +33,12 @@ pub enum Reply {
     Worktrees(Vec<Worktree>),
     /// Paths relative to the folder that was searched; folders end in `/`.
     Paths(Vec<String>),
-    /// Running processes.
+    /// The commands that are running in a folder.
     RunningShells(Vec<RunningShell>),
     /// New output, and the offset in bytes after it. A backend that is far behind may give only
     /// the end, so that the offset grows by more than the text's length.
     ShellOutput(String, u64),
-    /// Changed files.
+    /// A patch for each file that differs.
     Diffs(Vec<FileDiff>),
     /// The names of branches, and the one that [`Compared::Branch`](super::Compared::Branch) takes.
     Branches(Vec<String>, Option<String>),

@@ -170,7 +170,7 @@ pub enum Decision {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Form {
-    /// Its heading.
+    /// Shown above the message and the questions.
     pub title: String,
     /// What it is about, shown above the questions.
     pub message: Option<String>,
@@ -221,7 +221,7 @@ pub enum FieldKind {
     Text,
     /// Any number of the options.
     MultiSelect,
-    /// A number.
+    /// A number, which may have a fraction.
     Number,
     /// A whole number.
     Integer,

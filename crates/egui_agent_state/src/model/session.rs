@@ -87,9 +87,9 @@ pub struct FileDiff {
     pub patch: String,
     /// How well that tells the change.
     pub kind: PatchKind,
-    /// Lines added.
+    /// How many lines it gains.
     pub additions: u32,
-    /// Lines removed.
+    /// How many lines it loses.
     pub deletions: u32,
 }
 
