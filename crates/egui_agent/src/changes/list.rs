@@ -5,11 +5,7 @@ use std::ops::Range;
 use egui::{
     CursorIcon, Id, Key, Modifiers, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, vec2,
 };
-use egui_agent_state::{
-    HostEvent,
-    backend::Capability,
-    model::{FileStatus, LineComment},
-};
+use egui_agent_state::{HostEvent, backend::Capability, model::FileStatus};
 
 use super::{
     listing::{Listing, RowId},
@@ -18,9 +14,9 @@ use super::{
 pub(super) use crate::content::MARGIN;
 use crate::{
     Texts,
-    base::{Icon, PanelContext, Theme, clicks, controls, list::take_key, scrolling::Scrolled},
+    base::{Icon, PanelContext, Theme, clicks, controls, list::take_key, scrolling::Scroll},
     content::{
-        Edges, LineList, Lines, Rows, SIDE_BY_SIDE_WIDTH, Sheet, SheetEvent, Spot,
+        Copied, Edges, LineList, Lines, Rows, SIDE_BY_SIDE_WIDTH, Sheet, SheetEvent, Spot,
         parse::diff::Diff, row_width,
     },
 };
@@ -29,7 +25,6 @@ pub(super) enum Click {
     Fold(usize, bool),
     Viewed(usize),
     UnfoldLines(usize, Range<u32>),
-    Comment(LineComment),
 }
 
 #[derive(Default)]
@@ -37,8 +32,6 @@ pub(super) struct List {
     pub lines: LineList<RowId>,
     /// The revisions of the listing and the texts, and whether diffs are side by side.
     basis: (u64, u64, bool),
-    /// The user has asked for a comment by its key.
-    pub wants_comment: bool,
 }
 
 /// What the rows of one frame are laid out with.
@@ -119,35 +112,46 @@ impl Rows for Column<'_> {
         if forward { self.at_or_after((id.0, id.1 + 1)) } else { self.listing.previous(id) }
     }
 
+    fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
+        self.listing.at_or_after(id)
+    }
+
     fn lay_out(&self, ui: &Ui, id: RowId) -> Option<Sheet> {
         let file = &self.listing.files.get(id.0)?.diff;
         let edges = Edges { top: id.1 == 0, bottom: self.listing.ends_file(id) };
         let buttons = 2.0 * self.theme.control_height;
-        Some(match self.listing.content(id) {
+        let mut sheet = match self.listing.content(id) {
             None => Sheet::diff_header(ui, self.texts, file, self.width, buttons, edges),
             Some(Content::Lines(diff, chunk, _)) => {
                 Sheet::diff(ui, diff, *chunk, &file.file, self.side_by_side, self.width, edges)
             }
             Some(content) => Sheet::diff_note(ui, &self.words(content), self.width, edges),
-        })
+        };
+        sheet.below = if edges.bottom { MARGIN } else { 0.0 };
+        Some(sheet)
+    }
+
+    fn path(&self, (file, _): RowId) -> Option<&str> {
+        Some(&self.listing.files.get(file)?.diff.file)
+    }
+
+    fn describe(&mut self, id: RowId, copied: &mut Copied) {
+        if let Some(Content::Folded(_) | Content::Note(_)) = self.listing.content(id) {
+            copied.mark_omission();
+        }
     }
 }
 
 impl Lines for Column<'_> {
-    fn at_or_after(&self, id: RowId) -> Option<RowId> {
-        self.listing.at_or_after(id)
-    }
-
-    fn gap_below(&self, id: RowId) -> f32 {
-        if self.listing.ends_file(id) { MARGIN } else { 0.0 }
-    }
-
     fn shares(&self, (file, row): RowId) -> [f32; 2] {
         [row, row + 1].map(|edge| self.listing.share_above((file, edge)))
     }
 
-    fn path(&self, (file, _): RowId) -> String {
-        self.listing.files[file].diff.file.clone()
+    fn seek(&self, scroll: &mut Scroll<RowId>, share: f32, _: f32) {
+        match self.listing.row_at_share(share).filter(|_| share < 1.0) {
+            Some(row) => scroll.jump(row, 0.0),
+            None => scroll.follow(),
+        }
     }
 
     /// The header of a folded file stands for its lines too.
@@ -164,12 +168,12 @@ impl Lines for Column<'_> {
         }
     }
 
-    /// The first change in view.
+    /// The first hunk in view.
     fn subject(&self, ui: &Ui, in_view: &[RowId]) -> Option<[Spot<RowId>; 2]> {
-        let has_change =
-            |id: &&RowId| matches!(self.listing.content(**id), Some(Content::Lines(_, _, true)));
-        let id = *in_view.iter().find(has_change)?;
-        let chars = self.lay_out(ui, id)?.first_change()?;
+        let has_hunk =
+            |id: &&RowId| matches!(self.listing.content(**id), Some(Content::Lines(_, _, Some(_))));
+        let id = *in_view.iter().find(has_hunk)?;
+        let chars = self.lay_out(ui, id)?.first_hunk()?;
         Some([(id, chars.start), (id, chars.end)])
     }
 
@@ -203,20 +207,6 @@ impl Lines for Column<'_> {
     }
 }
 
-impl Scrolled for Listing {
-    fn scroll_by(&mut self, distance: f32) {
-        self.scroll.scroll_by(distance);
-    }
-
-    fn go_to_first(&mut self) {
-        self.scroll.jump((0, 0), MARGIN);
-    }
-
-    fn go_to_last(&mut self) {
-        self.scroll.follow();
-    }
-}
-
 impl List {
     pub fn show(
         &mut self,
@@ -232,7 +222,7 @@ impl List {
         if std::mem::replace(&mut self.basis, basis) != basis {
             self.lines.forget_rows();
         }
-        if surface.has_focus() && !self.lines.has_selection() {
+        if surface.has_focus() && !self.lines.rows.has_selection() {
             self.take_jumps(ui, listing);
         }
 
@@ -247,21 +237,14 @@ impl List {
             click: None,
             opened: None,
         };
-        let wants_comment = std::mem::take(&mut self.wants_comment);
-        let wishes = self.lines.show(ui, cx, surface, (&mut column, &mut scroll), wants_comment);
+        let found = self.lines.show(ui, cx, surface, &mut column, &mut scroll);
         let Column { click, opened, .. } = column;
         listing.scroll = scroll;
         opened
             .into_iter()
             .for_each(|path| cx.state.host_mut().emit(HostEvent::open_file(path, None)));
-        match wishes.place {
-            Some(share) if share < 1.0 => listing.seek(share),
-            Some(_) => listing.go_to_last(),
-            None => {}
-        }
-        let hiding = wishes.found.filter(|(file, _)| listing.files[*file].is_folded);
-        let unfold = hiding.map(|(file, _)| Click::Fold(file, false));
-        wishes.comment.map(Click::Comment).or(click).or(unfold)
+        let hiding = found.filter(|(file, _)| listing.files[*file].is_folded);
+        click.or(hiding.map(|(file, _)| Click::Fold(file, false)))
     }
 
     fn take_jumps(&self, ui: &Ui, listing: &mut Listing) {

@@ -35,7 +35,7 @@ impl File {
         }
     }
 
-    /// The same for any amount of context.
+    /// Identifies the change, whatever amount of context it was read with.
     fn fingerprint(&self) -> u64 {
         *self.fingerprint.get_or_init(|| {
             let (mut hasher, FileDiff { file, patch, additions, deletions, .. }) =
@@ -114,7 +114,8 @@ impl Listing {
         self.touch();
     }
 
-    /// A row's path, and below the header its old line with the number of earlier rows at that.
+    /// Names a row in a way that outlasts a new read: its file and, unless it is the header, its
+    /// line in the old file and how many earlier rows have the same line.
     fn place_of(&self, (file, row): RowId) -> (String, Option<(u32, usize)>) {
         let Some(file) = self.files.get(file) else { return Default::default() };
         let line = file.rows().get(..row).and_then(|rows| {
@@ -192,7 +193,7 @@ impl Listing {
         row.checked_sub(1).map(|row| (file, row)).or_else(|| last_of(file.checked_sub(1)?))
     }
 
-    /// The nearest header, or row in which a change begins, beyond `from`.
+    /// The nearest header, or row in which a hunk begins, beyond `from`.
     pub fn nearest(&self, from: RowId, forward: bool, by_file: bool) -> Option<RowId> {
         let step = |&(file, row): &RowId| {
             if forward { self.at_or_after((file, row + 1)) } else { self.previous((file, row)) }
@@ -201,7 +202,7 @@ impl Listing {
             if by_file {
                 id.1 == 0
             } else {
-                matches!(self.content(*id), Some(Content::Lines(_, _, true)))
+                matches!(self.content(*id), Some(Content::Lines(_, _, Some(_))))
             }
         };
         std::iter::successors(step(&from), step).find(is_goal)
@@ -213,18 +214,12 @@ impl Listing {
         (self.ends[file] - it.weight() * (1.0 - row as f32 / (it.rows().len() + 1) as f32)) / total
     }
 
-    pub fn seek(&mut self, share: f32) {
-        let goal = share * self.ends.last().copied().unwrap_or_default();
+    /// The row that lies this far down, from 0 to 1.
+    pub fn row_at_share(&self, share: f32) -> Option<RowId> {
+        let goal = share * self.ends.last()?;
         let index = self.ends.partition_point(|end| *end < goal);
-        if let Some(file) = self.files.get(index) {
-            let within = 1.0 - (self.ends[index] - goal) / file.weight();
-            self.scroll.jump(
-                (
-                    index,
-                    ((within * (file.rows().len() + 1) as f32) as usize).min(file.rows().len()),
-                ),
-                0.0,
-            );
-        }
+        let file = self.files.get(index)?;
+        let (within, count) = (1.0 - (self.ends[index] - goal) / file.weight(), file.rows().len());
+        Some((index, ((within * (count + 1) as f32) as usize).min(count)))
     }
 }

@@ -9,10 +9,7 @@ mod toolbar;
 
 use std::collections::HashSet;
 
-use egui::{
-    Align, Key, Label, Layout, Modifiers, Popup, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role,
-    vec2,
-};
+use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     backend::{Capability, ErrorKind},
     model::{MessageId, SessionId},
@@ -26,8 +23,7 @@ use self::{
 };
 use crate::base::{
     Command, PanelContext, Theme, controls, keyboard,
-    list::take_key,
-    scrolling::{Scrolled as _, input},
+    scrolling::{PanelFocus, show_focus},
     wording::explain_error,
 };
 
@@ -38,23 +34,22 @@ pub(crate) struct ChangesView {
     chosen: Scope,
     /// The branch that the user has last compared with.
     base: Option<String>,
-    /// What the parts below are for.
+    /// The session and the scope that `reading`, `listing` and `list` belong to.
     shown: Option<(Option<SessionId>, Scope)>,
     reading: Reading,
     listing: Option<Listing>,
     list: List,
     /// The fingerprints of the changes that the user has marked.
     viewed: HashSet<u64>,
-    wants_focus: bool,
-    had_focus: bool,
+    focus: PanelFocus,
     /// The last pass in which it was drawn in a window that had the focus.
     watched: u64,
 }
 
 impl ChangesView {
-    /// With the end of a run, it shows that run.
+    /// Given the message that ends a run, it shows the changes of that run.
     pub fn open(&mut self, session: Option<&SessionId>, run: Option<MessageId>) {
-        (self.is_open, self.wants_focus) = (true, true);
+        (self.is_open, self.focus.is_wanted) = (true, true);
         if let Some(end) = run {
             self.chosen = Scope::Turn(end);
             self.shown.take_if(|(shown, _)| shown.as_ref() != session);
@@ -62,16 +57,16 @@ impl ChangesView {
     }
 
     pub fn close(&mut self, cx: &mut PanelContext<'_>) {
-        (self.is_open, self.had_focus) = (false, false);
+        (self.is_open, self.focus.was_within) = (false, false);
         cx.push(Command::FocusComposer);
     }
 
     pub fn has_focus(&self) -> bool {
-        self.had_focus
+        self.focus.was_within
     }
 
     pub fn comment(&mut self) {
-        self.list.wants_comment = true;
+        self.list.lines.rows.wants_comment = true;
     }
 
     fn scope(&self, cx: &PanelContext<'_>) -> Scope {
@@ -92,7 +87,7 @@ impl ChangesView {
             self.shown = Some((cx.selected.cloned(), scope.clone()));
             (self.reading, self.listing, self.list) = Default::default();
         }
-        // Nothing tells of what the user has edited in another program meanwhile.
+        // The user may have edited files in another program, and no event says so.
         let pass = ui.ctx().cumulative_pass_nr();
         if ui.input(|input| input.focused) && std::mem::replace(&mut self.watched, pass) + 1 < pass
         {
@@ -104,7 +99,7 @@ impl ChangesView {
             let was_empty = listing.files.is_empty();
             listing.set(files, extent, &self.viewed);
             if was_empty {
-                listing.go_to_first();
+                listing.scroll.jump((0, 0), MARGIN);
             }
             // Files may have changed again during the read.
             ui.request_repaint();
@@ -118,13 +113,7 @@ impl ChangesView {
         let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
         ui.shrink_clip_rect(area);
         cx.claim(ui);
-        // egui drops the focus on Escape before any widget sees the key.
-        let is_ours = can_close
-            && self.had_focus
-            && !self.list.lines.has_use_for_escape()
-            && keyboard::is_reachable(ui)
-            && !Popup::is_any_open(ui.ctx());
-        if is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape) {
+        if can_close && !self.list.lines.has_use_for_escape() && self.focus.take_escape(ui) {
             return self.close(cx);
         }
         self.update(ui, cx);
@@ -146,7 +135,7 @@ impl ChangesView {
         let rows = &mut ui.new_child(UiBuilder::new().id_salt("rows").max_rect(rest));
         rows.shrink_clip_rect(rest);
         self.show_rows(rows, cx);
-        self.had_focus = keyboard::focused_within(ui).is_some();
+        self.focus.was_within = keyboard::focused_within(ui).is_some();
     }
 
     fn show_notes(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
@@ -185,17 +174,10 @@ impl ChangesView {
 
     fn show_rows(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let surface =
-            ui.interact(ui.max_rect(), cx.view_id.with("changed files"), Sense::click_and_drag());
-        surface.widget_info(|| {
-            WidgetInfo::labeled(Role::ScrollView, true, cx.texts.get("changes-title"))
-        });
-        let is_pointed_at = ui.input(|input| input.pointer.primary_released())
-            && ui.rect_contains_pointer(surface.rect);
-        self.wants_focus |= is_pointed_at && ui.is_enabled();
-        keyboard::grant_focus(ui, &mut self.wants_focus, surface.id);
+            self.focus.surface(ui, cx.view_id.with("changed files"), cx.texts, "changes-title");
         let Some(listing) = &mut self.listing else { return };
         let click = self.list.show(ui, cx, &surface, listing);
-        input::show_focus(ui, &surface);
+        show_focus(ui, &surface);
         match click {
             Some(Click::Fold(file, is_folded)) => listing.fold(file..file + 1, is_folded),
             Some(Click::Viewed(file)) => listing.toggle_viewed(file, &mut self.viewed),
@@ -205,7 +187,6 @@ impl ChangesView {
                     self.reading.read_again();
                 }
             }
-            Some(Click::Comment(comment)) => cx.push(Command::Comment(comment)),
             None => return,
         }
         ui.request_repaint();

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use egui_agent_state::model::{FileDiff, FileStatus, PatchKind};
 
 use super::cause;
-use crate::content::parse::diff::{Diff, Line, LineKind};
+use crate::content::parse::diff::{Diff, HunkId, Line, LineKind};
 
 const CONTEXT: usize = 3;
 
@@ -25,8 +25,8 @@ pub(super) struct Row {
 }
 
 pub(super) enum Content {
-    /// One chunk of some lines, and whether a change begins in it.
-    Lines(Arc<Diff>, usize, bool),
+    /// One chunk of some lines, and the first hunk that begins in it.
+    Lines(Arc<Diff>, usize, Option<HunkId>),
     /// Unchanged lines of the old file. They end at `u32::MAX` if their number is not known.
     Folded(Range<u32>),
     /// The id of a sentence on what the lines do not show.
@@ -59,21 +59,18 @@ pub(super) fn rows(file: &FileDiff, extent: Extent, unfolded: &[Range<u32>]) -> 
         }
         let part = Arc::new(diff.part(range));
         fold(&mut rows, next..part.lines().iter().find_map(|line| line.old).unwrap_or(next));
-        let mut was_changed = false;
+        let mut above = None;
         for chunk in 0..part.chunk_count() {
             let lines = part.unified(chunk);
-            let mut begins_change = false;
+            let mut begun = None;
             for line in lines {
-                begins_change |=
-                    !std::mem::replace(&mut was_changed, is_changed(line)) && was_changed;
+                let is_new = std::mem::replace(&mut above, line.hunk) != line.hunk;
+                begun = begun.or(line.hunk.filter(|_| is_new));
             }
             let mut numbers = lines.iter().filter_map(|line| line.old);
             let old_line = numbers.clone().next().unwrap_or(next);
             next = numbers.next_back().map_or(next, |last| last.saturating_add(1));
-            rows.push(Row {
-                old_line,
-                content: Content::Lines(Arc::clone(&part), chunk, begins_change),
-            });
+            rows.push(Row { old_line, content: Content::Lines(Arc::clone(&part), chunk, begun) });
         }
     }
     let last = lines.iter().rev().find_map(|line| line.old).unwrap_or(0);

@@ -38,7 +38,7 @@ impl Sheet {
     }
 
     fn frame_mesh(&self, ui: &Ui, &Frame { corner, edges, fill }: &Frame) -> Mesh {
-        let (theme, scale) = (&self.basis.theme, ui.pixels_per_point());
+        let (theme, scale) = (&self.theme, ui.pixels_per_point());
         let inside = Rect { min: corner, ..self.rect(Pos2::ZERO) }.round_to_pixels(scale);
         let mut whole = inside;
         whole.min.y -= if edges.top { 0.0 } else { OVERHANG };

@@ -22,7 +22,7 @@ impl Sheet {
         let mut sheet = Self::new(ui, width);
         let mut job = LayoutJob::default();
         for (range, style) in &chunk.spans {
-            job.append(&chunk.text[range.clone()], 0.0, format(style, &sheet.basis.theme));
+            job.append(&chunk.text[range.clone()], 0.0, format(style, &sheet.theme));
         }
         sheet.add_framed(ui, Pos2::ZERO, 0.0, job, edges);
         sheet
@@ -37,11 +37,11 @@ impl Sheet {
         code: &Code,
         before: impl Iterator<Item = &'a str>,
     ) {
-        let theme = self.basis.theme.clone();
+        let theme = self.theme.clone();
         let edges = Edges { top: code.part == 0, bottom: code.last };
         let mut header = if edges.top { theme.row_height } else { 0.0 };
         if edges.top {
-            let right = self.basis.width;
+            let right = self.width;
             let info = &code.info[..code.info.floor_char_boundary(256)];
             let room = right - at.x - 3.0 * header;
             let label = one_line(ui, info, &theme.small, room);
@@ -65,10 +65,10 @@ impl Sheet {
 
     /// Returns its height.
     fn add_note(&mut self, ui: &Ui, at: Pos2, note: String) -> f32 {
-        let theme = &self.basis.theme;
+        let theme = &self.theme;
         let (padding, format) =
             (padding(theme), TextFormat::simple(theme.small.clone(), theme.muted));
-        let room = self.basis.width - at.x - 2.0 * padding.x;
+        let room = self.width - at.x - 2.0 * padding.x;
         self.caption = format!("{note}\n");
         let galley = glyphs::layout(ui, LayoutJob::simple_format(note, format), room);
         let height = galley.size().y.ceil() + 2.0 * padding.y;
@@ -79,16 +79,16 @@ impl Sheet {
     }
 
     fn add_framed(&mut self, ui: &Ui, at: Pos2, header: f32, job: LayoutJob, edges: Edges) {
-        let padding = padding(&self.basis.theme);
+        let padding = padding(&self.theme);
         let end = line_end(&job.text);
-        let room = self.basis.width - at.x - 2.0 * padding.x;
+        let room = self.width - at.x - 2.0 * padding.x;
         let galley = glyphs::layout(ui, job, room);
         self.note_room(&galley, room);
         let top = at.y + header + if edges.top { padding.y } else { 0.0 };
-        let lines = galley.size().y.max(self.basis.theme.code_line_height);
+        let lines = galley.size().y.max(self.theme.code_line_height);
         self.height = top + lines + if edges.bottom { padding.y } else { 0.0 };
         self.add_run(pos2(at.x + padding.x, top), galley, end);
-        self.add_frame(at, edges, self.basis.theme.subtle);
+        self.add_frame(at, edges, self.theme.subtle);
     }
 }
 

@@ -50,7 +50,7 @@ impl Sheet {
         self.add_line_icon(
             at,
             if is_open { Icon::ChevronDown } else { Icon::ChevronRight },
-            self.basis.theme.muted,
+            self.theme.muted,
         )
     }
 
@@ -61,16 +61,16 @@ impl Sheet {
     }
 
     pub(super) fn add_alert_title(&mut self, ui: &Ui, owner: Owner<'_>, at: Pos2, alert: Alert) {
-        let (icon, color) = alert_look(alert, &self.basis.theme);
-        let format = TextFormat { color, ..self.basis.theme.strong_format() };
+        let (icon, color) = alert_look(alert, &self.theme);
+        let format = TextFormat { color, ..self.theme.strong_format() };
         let title = glyphs::unwrapped(ui, &owner.texts.get(title_of(alert)), format);
         let indent = self.add_line_icon(at, icon, color);
         self.add_run(at + vec2(indent, 0.0), title, "");
-        self.height = at.y + self.basis.theme.line_height;
+        self.height = at.y + self.theme.line_height;
     }
 
     fn add_line_icon(&mut self, at: Pos2, icon: Icon, colour: Color32) -> f32 {
-        let Theme { icon_size, line_height, .. } = self.basis.theme;
+        let Theme { icon_size, line_height, .. } = self.theme;
         let centre = at + vec2(icon_size, line_height) / 2.0;
         self.icons.push((icon, Rect::from_center_size(centre, Vec2::splat(icon_size)), colour));
         icon_size + 6.0

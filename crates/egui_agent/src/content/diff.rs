@@ -14,6 +14,7 @@ use egui_agent_state::{
 
 use super::{
     glyphs,
+    lines::NumberedLine,
     parse::diff::{Diff, Line, LineKind},
     sheet::{Edges, Sheet, Uncoloured},
 };
@@ -52,7 +53,7 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let inset = (6.0 * theme.scale).round();
         let small =
             |color| TextFormat { color, font_id: theme.small.clone(), ..theme.code_format() };
@@ -105,11 +106,12 @@ impl Sheet {
     /// A line between chunks. It is no part of the text, so its owner names it.
     pub(crate) fn diff_note(ui: &Ui, note: &str, width: f32, edges: Edges) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let galley =
             ui.painter().layout(note.into(), theme.small.clone(), theme.muted, width - 24.0);
         sheet.height = (galley.size().y + 12.0).ceil();
         sheet.add_label(pos2(12.0, 6.0), galley);
+        sheet.keep_width();
         sheet.add_frame(Pos2::ZERO, edges, theme.subtle);
         sheet
     }
@@ -125,7 +127,7 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let mut numbers = TextFormat { color: theme.muted, ..theme.code_format() };
         numbers.font_id.size *= 0.88;
         let digits = diff.highest_number().max(10).ilog10() as usize + 1;
@@ -220,8 +222,7 @@ impl Lines<'_> {
                 Some(LineKind::Context | LineKind::Note) => continue,
                 None => self.theme.subtle,
             };
-            let right =
-                if across.end < self.sheet.basis.width { across.end } else { f32::INFINITY };
+            let right = if across.end < self.sheet.width { across.end } else { f32::INFINITY };
             let rect = Rect::from_x_y_ranges(across.start..=right, top..=self.sheet.height);
             self.sheet.fills.push((rect, fill));
         }
@@ -298,8 +299,8 @@ impl Lines<'_> {
                 let start = self.sheet.chars;
                 self.sheet.add_run(at, galley, end);
                 let sign = if is_code { sign.chars().last().unwrap_or(' ') } else { '@' };
-                self.sheet.signs.push((start..self.sheet.chars, sign));
-                self.sheet.numbers.push([line.old, line.new]);
+                let (chars, numbers) = (start..self.sheet.chars, [line.old, line.new]);
+                self.sheet.lines.push(NumberedLine { chars, sign, numbers, hunk: line.hunk });
             }
         }
     }

@@ -7,13 +7,13 @@ use egui::{Id, Rect, Ui, mutex::Mutex, vec2};
 use egui_agent_state::{HostEvent, model::FileDiff};
 
 use super::{
-    Copied, Edges, Marks, Selection, Sheet, SheetEvent, Tone,
+    Edges, Hits, RowList, Rows, Sheet, SheetEvent, Tone,
     parse::{diff::Diff, markdown::Blocks},
     shared,
 };
 use crate::{Texts, base::scrolling::input::unclaimed_swipe};
 
-/// These are measured even while out of view, so that a short document has its true height.
+/// This many rows are measured even while out of view, so that a short document has its true height.
 const MEASURED_ROWS: usize = 24;
 
 /// Returns the event for a file link that was clicked.
@@ -70,7 +70,7 @@ pub(crate) fn show_diff(ui: &mut Ui, texts: &Texts, id: Id, file: &FileDiff) {
 struct Document<T> {
     source: String,
     parsed: T,
-    rows: Rows,
+    rows: Stack,
     shown_in: u64,
 }
 
@@ -79,7 +79,7 @@ fn with_document<T: Send + Sync + 'static, R>(
     id: Id,
     source: &str,
     parse: fn(&str) -> T,
-    show: impl FnOnce(&mut Ui, &T, &mut Rows) -> R,
+    show: impl FnOnce(&mut Ui, &T, &mut Stack) -> R,
 ) -> R {
     let documents = shared::<Mutex<HashMap<Id, Document<T>>>>(ui.ctx());
     let pass = ui.ctx().cumulative_pass_nr();
@@ -87,7 +87,7 @@ fn with_document<T: Send + Sync + 'static, R>(
     let mut document = kept.unwrap_or_else(|| Document {
         source: source.to_owned(),
         parsed: parse(source),
-        rows: Rows::default(),
+        rows: Stack::default(),
         shown_in: pass,
     });
     document.shown_in = pass;
@@ -98,14 +98,38 @@ fn with_document<T: Send + Sync + 'static, R>(
     result
 }
 
-#[derive(Default)]
-struct Rows {
-    heights: Vec<Option<f32>>,
-    visible: HashMap<usize, Sheet>,
-    selection: Selection<usize>,
+/// How many rows a document has, and what lays out the one with an index.
+struct Numbered<F>(usize, F);
+
+impl<F: Fn(&Ui, usize) -> Sheet> Rows for Numbered<F> {
+    type Id = usize;
+
+    fn end(&mut self, forward: bool) -> Option<usize> {
+        if forward { self.0.checked_sub(1) } else { self.at_or_after(0) }
+    }
+
+    fn beside(&mut self, id: usize, forward: bool) -> Option<usize> {
+        if forward { self.at_or_after(id + 1) } else { id.checked_sub(1) }
+    }
+
+    fn at_or_after(&mut self, id: usize) -> Option<usize> {
+        (id < self.0).then_some(id)
+    }
+
+    fn lay_out(&self, ui: &Ui, id: usize) -> Option<Sheet> {
+        Some(self.1(ui, id))
+    }
 }
 
-impl Rows {
+/// Rows that take their whole height in the layout, and leave the scrolling to an area around them.
+#[derive(Default)]
+struct Stack {
+    heights: Vec<Option<f32>>,
+    list: RowList<usize>,
+}
+
+impl Stack {
+    /// A row is taken to be `estimate` high until it has been laid out.
     fn show(
         &mut self,
         ui: &mut Ui,
@@ -116,37 +140,27 @@ impl Rows {
         build: impl Fn(&Ui, usize, f32) -> Sheet,
     ) -> Option<(usize, SheetEvent)> {
         let (corner, width) = (ui.available_rect_before_wrap().min, ui.available_width());
-        if self.selection.begin(ui, !ui.ctx().text_edit_focused())
-            && let Some((first, last)) = self.selection.rows()
-        {
-            let mut copy = Copied::default();
-            for index in *first..=*last {
-                self.selection.append(&mut copy, &index, &build(ui, index, width));
-            }
-            copy.finish(ui.ctx());
+        let rows = &mut Numbered(count, |ui: &Ui, index| build(ui, index, width));
+        if self.list.begin(ui, width, texts.revision(), !ui.ctx().text_edit_focused()) {
+            self.list.gather(ui, rows).finish(ui.ctx());
         }
         self.heights.resize(count, None);
-        let mut kept = std::mem::take(&mut self.visible);
         let (mut y, mut event) = (0.0, None);
         for (index, height) in self.heights.iter_mut().enumerate() {
-            let origin = corner + vec2(0.0, y);
-            let rect = Rect::from_min_size(origin, vec2(width, height.unwrap_or(estimate)));
+            let rect =
+                Rect::from_min_size(corner + vec2(0.0, y), vec2(width, height.unwrap_or(estimate)));
             if ui.clip_rect().intersects(rect) || (height.is_none() && index < MEASURED_ROWS) {
-                let sheet = kept.remove(&index).filter(|sheet| sheet.fits(ui, width));
-                let mut sheet = sheet.unwrap_or_else(|| build(ui, index, width));
-                let ids = [id, id.with(index)];
-                let selected = self.selection.track(ui, ids[1], &index, &sheet, origin);
-                let marks = Marks { selected, ..Marks::default() };
-                event = sheet.show(ui, origin, ids, texts, &marks).map(|e| (index, e)).or(event);
-                *height = Some(sheet.height);
-                self.visible.insert(index, sheet);
+                *height =
+                    self.list.sheets.get(index, (), || rows.lay_out(ui, index)).map(|it| it.height);
+                let shown =
+                    self.list.show_row(ui, texts, (id, index), rect.min, Hits::default(), |_| {});
+                event = shown.map(|event| (index, event)).or(event);
             }
             y += height.unwrap_or(estimate);
         }
         let (_, all) = ui.allocate_space(vec2(width, y));
-        self.selection.offer(ui, id.with("copy"), texts, None);
-        let scroll = self.selection.edge_scroll(ui, ui.clip_rect())
-            - unclaimed_swipe(ui, all).unwrap_or(0.0);
+        self.list.finish(ui, id.with("copy"), texts, None);
+        let scroll = self.list.selection.edge_scroll(ui) - unclaimed_swipe(ui, all).unwrap_or(0.0);
         if scroll != 0.0 {
             ui.scroll_with_delta_animation(
                 vec2(0.0, -scroll),

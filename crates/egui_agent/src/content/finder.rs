@@ -1,4 +1,4 @@
-//! The bar that searches a list of lines.
+//! The search field of a list, and the search through a list of lines.
 
 use std::ops::Range;
 
@@ -13,6 +13,56 @@ use crate::{
         list::take_key,
     },
 };
+
+/// What the user asks for in a [`search_row`].
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SearchClick {
+    Up,
+    Down,
+    Close,
+}
+
+/// A search field with the buttons that go up, go down and close. `names` are the Fluent ids of the
+/// field and the first two. Enter goes up if `starts_at_end`, and with Shift the other way.
+pub(crate) fn search_row(
+    ui: &mut Ui,
+    id: Id,
+    texts: &Texts,
+    (text, wants_focus): (&mut String, &mut bool),
+    [hint, up, down]: [&str; 3],
+    starts_at_end: bool,
+) -> Option<SearchClick> {
+    let mut click = None;
+    if ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id)) {
+        for (held, goes_up) in
+            [(Modifiers::NONE, starts_at_end), (Modifiers::SHIFT, !starts_at_end)]
+        {
+            if take_key(ui.ctx(), held, Key::Enter) {
+                click = Some(if goes_up { SearchClick::Up } else { SearchClick::Down });
+            }
+        }
+    }
+    ui.spacing_mut().item_spacing = egui::vec2(0.0, 4.0);
+    let field = |ui: &mut Ui| {
+        if grant_focus(ui, wants_focus, id) {
+            select_all(ui.ctx(), id, text);
+        }
+        // The list below takes the focus after any click within it.
+        *wants_focus |= controls::search_field(ui, id, text, &texts.get(hint)).clicked();
+    };
+    controls::button_row(ui, 3.0, field, |ui| {
+        for (icon, name, meaning) in [
+            (Icon::ChevronUp, up, SearchClick::Up),
+            (Icon::ChevronDown, down, SearchClick::Down),
+            (Icon::Close, "timeline-search-close", SearchClick::Close),
+        ] {
+            if controls::icon_button(ui, icon, &texts.get(name)).clicked() {
+                click = Some(meaning);
+            }
+        }
+    });
+    click
+}
 
 /// A row, and how many matches come before this one in it.
 pub(super) type Match<K> = (K, usize);
@@ -35,7 +85,7 @@ impl<K> Default for Finder<K> {
 }
 
 impl<K: Copy + Ord> Finder<K> {
-    /// The rows have changed.
+    /// Has the rows searched again, since they have changed.
     pub fn forget_matches(&mut self) {
         self.matches = None;
     }
@@ -49,28 +99,13 @@ impl<K: Copy + Ord> Finder<K> {
         top: Option<K>,
         search: impl FnOnce(&Needle) -> Vec<Match<K>>,
     ) -> Option<Match<K>> {
-        let mut forward = None;
-        if ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id)) {
-            let mut keys = [(Modifiers::NONE, true), (Modifiers::SHIFT, false)].into_iter();
-            forward = keys.find(|(held, _)| take_key(ui.ctx(), *held, Key::Enter)).map(|it| it.1);
-            self.is_closed |= take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
-        }
-        ui.spacing_mut().item_spacing = egui::vec2(0.0, 4.0);
-        let field = |ui: &mut Ui| {
-            if grant_focus(ui, &mut self.wants_focus, id) {
-                select_all(ui.ctx(), id, &self.text);
-            }
-            let field = controls::search_field(ui, id, &mut self.text, &texts.get("find-text"));
-            // The list below takes the focus after any click within it.
-            self.wants_focus |= field.clicked();
-        };
-        controls::button_row(ui, 3.0, field, |ui| {
-            let mut button =
-                |icon, name| controls::icon_button(ui, icon, &texts.get(name)).clicked();
-            forward = button(Icon::ChevronUp, "find-previous").then_some(false).or(forward);
-            forward = button(Icon::ChevronDown, "find-next").then_some(true).or(forward);
-            self.is_closed |= button(Icon::Close, "timeline-search-close");
-        });
+        self.is_closed |= ui.memory(|it| it.has_focus(id) || it.had_focus_last_frame(id))
+            && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
+        let names = ["find-text", "find-previous", "find-next"];
+        let click =
+            search_row(ui, id, texts, (&mut self.text, &mut self.wants_focus), names, false);
+        self.is_closed |= click == Some(SearchClick::Close);
+        let forward = click.filter(|_| !self.is_closed).map(|it| it == SearchClick::Down);
 
         let needle = Needle::new(&self.text);
         let is_new = needle != self.needle;

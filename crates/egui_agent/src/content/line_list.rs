@@ -1,27 +1,24 @@
 //! A scrolling list of the lines of files, in which the user selects, copies, searches and comments.
 
-use std::{collections::HashMap, hash::Hash};
+use std::{fmt::Debug, hash::Hash};
 
 use egui::{Id, Rect, Response, Ui, UiBuilder, emath::GuiRounding, pos2, vec2};
-use egui_agent_state::{backend::Capability, model::LineComment};
+use egui_agent_state::backend::Capability;
 
 use super::{
-    Copied, Marks, PickedLines, Rows, Selection, Sheet, SheetEvent, finder::Finder,
-    parse::needle::Needle, selection::Spot,
+    Hits, RowList, Rows, SheetEvent, Sheets, finder::Finder, parse::needle::Needle, selection::Spot,
 };
 use crate::{
     Action,
     base::{
-        PanelContext, Theme,
+        Command, PanelContext,
         list::take_key,
-        scrolling::{self, Placed, Scroll, Scrolled, Thumb, input},
+        scrolling::{self, Move, Placed, Scroll},
     },
 };
 
 pub(crate) const MARGIN: f32 = 8.0;
 const BAR_WIDTH: f32 = 14.0;
-/// Beyond this many, layouts that are out of view are dropped.
-const KEPT: usize = 120;
 
 /// How wide the rows of a list on `surface` are.
 pub(crate) fn row_width(surface: &Response) -> f32 {
@@ -30,13 +27,10 @@ pub(crate) fn row_width(surface: &Response) -> f32 {
 
 /// What a [`LineList`] shows.
 pub(crate) trait Lines: Rows {
-    /// This row or, if it has gone, the one that now follows its place.
-    fn at_or_after(&self, id: Self::Id) -> Option<Self::Id>;
-    fn gap_below(&self, id: Self::Id) -> f32;
     /// How far down the list a row begins and ends, from 0 to 1.
     fn shares(&self, id: Self::Id) -> [f32; 2];
-    /// The file that a row is of, as the agent can open it.
-    fn path(&self, id: Self::Id) -> String;
+    /// Scrolls to where the bar was dragged, from 0 to 1. `height` is that of a row in view.
+    fn seek(&self, scroll: &mut Scroll<Self::Id>, share: f32, height: f32);
     /// What a search finds in a row.
     fn text(&self, id: Self::Id) -> String;
     /// What a comment is on if nothing is selected.
@@ -48,27 +42,14 @@ pub(crate) trait Lines: Rows {
 }
 
 pub(crate) struct LineList<K> {
-    sheets: HashMap<K, Sheet>,
+    pub rows: RowList<K>,
     placed: Vec<Placed<K>>,
-    selection: Selection<K>,
     finder: Option<Finder<K>>,
-    thumb: Thumb,
-    velocity: f32,
-}
-
-/// What the owner of a list has to act on.
-pub(crate) struct Wishes<K> {
-    pub comment: Option<LineComment>,
-    /// Where the scroll bar was dragged to, from 0 to 1.
-    pub place: Option<f32>,
-    /// The row that the search has gone to.
-    pub found: Option<K>,
 }
 
 impl<K> Default for LineList<K> {
     fn default() -> Self {
-        let (sheets, placed, selection, finder, thumb, velocity) = Default::default();
-        Self { sheets, placed, selection, finder, thumb, velocity }
+        Self { rows: RowList::default(), placed: Vec::new(), finder: None }
     }
 }
 
@@ -76,10 +57,10 @@ impl<K> Default for LineList<K> {
 struct Measured<'a, L: Lines> {
     ui: &'a Ui,
     lines: &'a mut L,
-    sheets: &'a mut HashMap<L::Id, Sheet>,
+    sheets: &'a mut Sheets<L::Id>,
 }
 
-impl<L: Lines<Id: Hash>> scrolling::List for Measured<'_, L> {
+impl<L: Lines> scrolling::List for Measured<'_, L> {
     type Id = L::Id;
 
     fn last(&mut self) -> Option<L::Id> {
@@ -99,36 +80,15 @@ impl<L: Lines<Id: Hash>> scrolling::List for Measured<'_, L> {
     }
 
     fn height(&mut self, id: L::Id) -> f32 {
-        if !self.sheets.contains_key(&id) {
-            self.sheets.extend(self.lines.lay_out(self.ui, id).map(|sheet| (id, sheet)));
-        }
-        self.sheets.get(&id).map_or(0.0, |sheet| sheet.height.ceil()) + self.lines.gap_below(id)
-    }
-
-    fn is_placeholder(&self, _: L::Id) -> bool {
-        false
+        let sheet = self.sheets.get(id, (), || self.lines.lay_out(self.ui, id));
+        sheet.map_or(0.0, |sheet| sheet.row_height().ceil())
     }
 }
 
-/// A position, with the first row.
-impl<K: Copy + Ord> Scrolled for (&mut Scroll<K>, Option<K>) {
-    fn scroll_by(&mut self, distance: f32) {
-        self.0.scroll_by(distance);
-    }
-
-    fn go_to_first(&mut self) {
-        self.1.into_iter().for_each(|first| self.0.jump(first, MARGIN));
-    }
-
-    fn go_to_last(&mut self) {
-        self.0.follow();
-    }
-}
-
-impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
-    /// An id may now name another row than before.
+impl<K: Copy + Ord + Hash + Debug> LineList<K> {
+    /// Call it when an id may name another row than before.
     pub fn forget_rows(&mut self) {
-        (self.sheets, self.selection) = Default::default();
+        self.rows.forget_rows();
         self.finder.iter_mut().for_each(Finder::forget_matches);
     }
 
@@ -137,85 +97,68 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
         self.placed.iter().filter(|row| row.bottom() > MARGIN + 1.0)
     }
 
-    pub fn has_selection(&self) -> bool {
-        self.selection.rows().is_some()
-    }
-
     /// Whether Escape ends a selection or the search, and so is not for the panel around it.
     pub fn has_use_for_escape(&self) -> bool {
-        self.has_selection() || self.finder.is_some()
+        self.rows.has_selection() || self.finder.is_some()
     }
 
+    /// Returns the row that the search has gone to.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        cx: &PanelContext<'_>,
+        cx: &mut PanelContext<'_>,
         surface: &Response,
-        (lines, scroll): (&mut impl Lines<Id = K>, &mut Scroll<K>),
-        wants_comment: bool,
-    ) -> Wishes<K> {
-        let (width, gets_keys) = (row_width(surface), cx.gets_loose_keys(ui));
-        let line_height = Theme::of(ui).line_height;
-        if self.sheets.values().next().is_some_and(|sheet| !sheet.fits(ui, width)) {
-            self.sheets.clear();
-        } else if self.sheets.len() > KEPT {
-            self.sheets.retain(|id, _| self.placed.iter().any(|row| row.id == *id));
-        }
-
-        let caret = self.selection.take_keys(ui, surface, lines, &self.placed);
+        lines: &mut impl Lines<Id = K>,
+        scroll: &mut Scroll<K>,
+    ) -> Option<K> {
+        let gets_keys = cx.gets_loose_keys(ui);
         let (area, found) = self.search(ui, cx, surface, lines);
         let ui = &mut ui.new_child(UiBuilder::new().id_salt("lines").max_rect(area));
         ui.shrink_clip_rect(area);
         if let Some((row, offset)) = found {
             scroll.jump(row, area.height() / 3.0 - offset);
-        } else if let Some((row, offset)) = caret {
-            scroll.keep_in_view(
-                &self.placed,
-                area.height(),
-                row,
-                offset..offset + 2.0 * line_height,
-            );
         }
-        let scrolled = &mut (&mut *scroll, lines.end(false));
-        input::pointer(ui, surface, scrolled, &mut self.velocity);
-        input::keys(ui, surface, scrolled, line_height, gets_keys);
-        scroll.scroll_by(self.selection.edge_scroll(ui, area));
-        let measured = &mut Measured { ui, lines, sheets: &mut self.sheets };
+        for movement in self.rows.take_input(ui, surface, lines, &self.placed, gets_keys) {
+            match movement {
+                Move::By(distance) => scroll.scroll_by(distance),
+                Move::ToFirst => {
+                    lines.end(false).into_iter().for_each(|it| scroll.jump(it, MARGIN))
+                }
+                Move::ToLast => scroll.follow(),
+                Move::Show(row, part) => {
+                    scroll.keep_in_view(&self.placed, area.height(), row, part)
+                }
+            }
+        }
+        if self.rows.begin(ui, row_width(surface), cx.texts.revision(), gets_keys) {
+            self.rows.gather(ui, lines).finish(ui.ctx());
+        }
+        let measured = &mut Measured { ui, lines, sheets: &mut self.rows.sheets };
         self.placed = scroll.place(measured, area.height(), MARGIN);
         // Rows that are added at the end must not move what is being read.
         if let Some(first) = self.placed.first().filter(|_| scroll.is_following()) {
             scroll.jump(first.id, first.top);
         }
 
-        if self.selection.begin(ui, gets_keys) {
-            let mut copied = Copied::default();
-            self.each_selected(ui, lines, |_, id, sheet| match sheet.length() {
-                0 => copied.mark_omission(),
-                _ => self.selection.append(&mut copied, &id, sheet),
-            });
-            copied.finish(ui.ctx());
+        let takes_comments = cx.state.supports(Capability::Attachments);
+        self.rows.selection.picks_lines = takes_comments;
+        for &Placed { id, top, .. } in &self.placed {
+            let Some(sheet) = self.rows.sheets.laid_out(id) else { continue };
+            let corner =
+                pos2(area.left() + MARGIN, area.top() + top).round_to_pixels(ui.pixels_per_point());
+            let (chars, current) =
+                self.finder.as_ref().map(|it| it.marks(id, sheet)).unwrap_or_default();
+            let (rect, hits) = (sheet.rect(corner), Hits { chars: &chars, current });
+            let precede = |rect| lines.precede(ui, id, rect);
+            let event = self.rows.show_row(ui, cx.texts, (surface.id, id), corner, hits, precede);
+            lines.decorate(ui, id, rect, event);
         }
-        self.selection.picks_lines = cx.state.supports(Capability::Attachments);
-        for row in &self.placed {
-            let Some(sheet) = self.sheets.get_mut(&row.id) else { continue };
-            let id = surface.id.with(row.id);
-            let origin = pos2(area.left() + MARGIN, area.top() + row.top)
-                .round_to_pixels(ui.pixels_per_point());
-            let (hits, current) =
-                self.finder.as_ref().map(|it| it.marks(row.id, sheet)).unwrap_or_default();
-            let selected = self.selection.track(ui, id, &row.id, sheet, origin);
-            let marks = Marks { selected, hits: &hits, current };
-            lines.precede(ui, row.id, sheet.rect(origin));
-            let event = sheet.show(ui, origin, [id; 2], cx.texts, &marks);
-            lines.decorate(ui, row.id, sheet.rect(origin), event);
+        let action = takes_comments.then_some("comment-begin");
+        if self.rows.finish(ui, surface.id.with("comment"), cx.texts, action) {
+            self.comment(ui, cx, lines);
         }
-        let name = self.selection.picks_lines.then_some("comment-begin");
-        let is_clicked = self.selection.offer(ui, surface.id.with("comment"), cx.texts, name);
-        Wishes {
-            comment: (wants_comment || is_clicked).then(|| self.comment(ui, lines)).flatten(),
-            place: self.show_bar(ui, cx, surface.id.with("bar"), lines),
-            found: found.map(|(row, _)| row),
-        }
+        self.show_bar(ui, cx, surface.id.with("bar"), lines, scroll);
+        found.map(|(row, _)| row)
     }
 
     /// Returns the room below the search's bar, and a row with the place of a match to go to.
@@ -252,7 +195,8 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
             (row, offset.unwrap_or(0.0))
         });
         if finder.is_closed
-            || ui.memory(|memory| memory.had_focus_last_frame(surface.id))
+            || !self.rows.has_selection()
+                && ui.memory(|memory| memory.had_focus_last_frame(surface.id))
                 && take_key(ui.ctx(), egui::Modifiers::NONE, egui::Key::Escape)
         {
             self.finder = None;
@@ -262,33 +206,16 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
         (surface.rect.with_min_y(below), found)
     }
 
-    fn each_selected<L: Lines<Id = K>>(
-        &self,
-        ui: &Ui,
-        lines: &mut L,
-        mut visit: impl FnMut(&L, K, &Sheet),
-    ) {
-        let Some((&first, &last)) = self.selection.rows() else { return };
-        let mut row = Some(first);
-        while let Some(id) = row.filter(|id| *id <= last) {
-            lines.lay_out(ui, id).iter().for_each(|sheet| visit(lines, id, sheet));
-            row = lines.beside(id, true);
+    fn comment(&mut self, ui: &Ui, cx: &mut PanelContext<'_>, lines: &mut impl Lines<Id = K>) {
+        let in_view: Vec<_> = self.in_view().map(|row| row.id).collect();
+        if !self.rows.has_selection()
+            && let Some([start, end]) = lines.subject(ui, &in_view)
+        {
+            self.rows.selection.set(start, end);
         }
-    }
-
-    fn comment(&mut self, ui: &Ui, lines: &mut impl Lines<Id = K>) -> Option<LineComment> {
-        if !self.has_selection() {
-            let in_view: Vec<_> = self.in_view().map(|row| row.id).collect();
-            let [start, end] = lines.subject(ui, &in_view)?;
-            self.selection.set(start, end);
-        }
-        let mut picked = PickedLines::default();
-        self.each_selected(ui, lines, |lines, id, sheet| match sheet.length() {
-            0 => picked.mark_gap(),
-            _ => self.selection.pick(&mut picked, &lines.path(id), &id, sheet),
-        });
-        self.selection.clear();
-        picked.into_comment()
+        cx.commands.extend(self.rows.gather(ui, lines).comment().map(Command::Comment));
+        self.rows.selection.clear();
+        ui.request_repaint();
     }
 
     fn show_bar(
@@ -297,14 +224,20 @@ impl<K: Copy + Ord + Hash + std::fmt::Debug> LineList<K> {
         cx: &PanelContext<'_>,
         id: Id,
         lines: &impl Lines<Id = K>,
-    ) -> Option<f32> {
+        scroll: &mut Scroll<K>,
+    ) {
+        let Some((first, last)) = self.placed.first().zip(self.placed.last()) else { return };
         let edge = |row: &Placed<K>, y: f32| {
             let [start, end] = lines.shares(row.id);
             egui::remap_clamp(y, row.top..=row.bottom(), start..=end)
         };
         let area = ui.max_rect();
-        let extent = (edge(self.placed.first()?, 0.0), edge(self.placed.last()?, area.height()));
+        let extent = (edge(first, 0.0), edge(last, area.height()));
         let track = area.with_min_x(area.right() - BAR_WIDTH).shrink2(vec2(0.0, 4.0));
-        (extent.1 - extent.0 < 0.999).then(|| self.thumb.show(ui, id, cx.texts, track, extent))?
+        if extent.1 - extent.0 < 0.999
+            && let Some(share) = self.rows.thumb.show(ui, id, cx.texts, track, extent)
+        {
+            lines.seek(scroll, share, self.in_view().next().unwrap_or(first).height);
+        }
     }
 }

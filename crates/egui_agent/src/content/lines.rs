@@ -5,11 +5,29 @@ use std::ops::{Range, RangeInclusive};
 use egui::{Pos2, Rect};
 use egui_agent_state::model::LineComment;
 
-use super::{Sheet, selection::Selected, sheet::Column};
+use super::{Sheet, parse::diff::HunkId, sheet::Column};
 
-/// Whole lines, which need not follow each other.
+/// A line of a diff or a file, as a sheet has it.
+pub(super) struct NumberedLine {
+    /// Where it is in the sheet's text.
+    pub chars: Range<usize>,
+    /// `+`, `-` or a space, and `@` for what is no line of the file.
+    pub sign: char,
+    /// The old and the new one. A long line comes in pieces, of which only the first has any.
+    pub numbers: [Option<u32>; 2],
+    pub hunk: Option<HunkId>,
+}
+
+impl NumberedLine {
+    /// Whether a selection that keeps to one column of a side-by-side diff can hold it.
+    pub fn is_in(&self, column: Option<Column>) -> bool {
+        !matches!((column, self.sign), (Some(Column::Old), '+') | (Some(Column::New), '-'))
+    }
+}
+
+/// The whole lines that a selection touches. They need not follow each other.
 #[derive(Default)]
-pub(crate) struct PickedLines {
+pub(super) struct PickedLines {
     lines: Vec<PickedLine>,
     /// Whether lines of the file were passed over since the last one.
     has_gap: bool,
@@ -18,28 +36,19 @@ pub(crate) struct PickedLines {
 struct PickedLine {
     path: String,
     sign: char,
-    /// The old and the new one. A long line comes in pieces, of which only the first has any.
     numbers: [Option<u32>; 2],
     text: String,
     follows_gap: bool,
 }
 
 impl PickedLines {
-    /// Adds the lines that a selection touches.
-    pub(super) fn add(&mut self, path: &str, sheet: &Sheet, Selected { chars, column }: Selected) {
-        for (&(ref line, sign), &numbers) in sheet.signs.iter().zip(&sheet.numbers) {
-            let is_other_side =
-                matches!((column, sign), (Some(Column::Old), '+') | (Some(Column::New), '-'));
-            if line.start < chars.end && chars.start < line.end && !is_other_side {
-                let text: String = sheet.text().chars().take(line.end).skip(line.start).collect();
-                if sign == '@' {
-                    self.has_gap |= text.starts_with("@@");
-                } else {
-                    let follows_gap = std::mem::take(&mut self.has_gap);
-                    let path = path.into();
-                    self.lines.push(PickedLine { path, sign, numbers, text, follows_gap });
-                }
-            }
+    pub(super) fn add(&mut self, path: &str, line: &NumberedLine, text: String) {
+        let NumberedLine { sign, numbers, .. } = *line;
+        if sign == '@' {
+            self.has_gap |= text.starts_with("@@");
+        } else {
+            let follows_gap = std::mem::take(&mut self.has_gap);
+            self.lines.push(PickedLine { path: path.into(), sign, numbers, text, follows_gap });
         }
     }
 
@@ -50,7 +59,7 @@ impl PickedLines {
 
     /// A comment on the first file, whose lines say where they go on after a gap or in another
     /// file. `None` if they have no numbers.
-    pub(crate) fn into_comment(self) -> Option<LineComment> {
+    pub(super) fn comment(&self) -> Option<LineComment> {
         let mut path = &self.lines.first()?.path;
         let range = |side: usize| {
             let own = self.lines.iter().filter(|line| line.path == *path);
@@ -78,35 +87,36 @@ impl PickedLines {
 impl Sheet {
     /// Whether a line's number is at `position`.
     pub(super) fn has_number_at(&self, position: Pos2) -> bool {
-        let run = self.runs.iter().filter(|_| !self.signs.is_empty()).find(|run| {
+        let run = self.runs.iter().filter(|_| !self.lines.is_empty()).find(|run| {
             (run.at.y..run.at.y + run.galley.size().y).contains(&position.y)
                 && position.x < run.at.x - 8.0
                 && self.column_at(run.at.x) == self.column_at(position.x)
         });
         run.is_some_and(|run| {
-            self.signs.iter().any(|(line, sign)| line.start == run.chars.start && *sign != '@')
+            self.lines.iter().any(|line| line.chars.start == run.chars.start && line.sign != '@')
         })
     }
 
     /// The characters of the line that has this one.
     pub(super) fn line_around(&self, at: usize) -> Option<Range<usize>> {
-        self.signs.iter().map(|(line, _)| line.clone()).find(|line| line.contains(&at))
+        self.lines.iter().map(|line| line.chars.clone()).find(|line| line.contains(&at))
     }
 
-    /// The characters of the first lines that have changed.
-    pub(crate) fn first_change(&self) -> Option<Range<usize>> {
-        let is_changed = |(_, sign): &&(Range<usize>, char)| matches!(sign, '+' | '-');
-        let mut lines = self.signs.iter().skip_while(|it| !is_changed(it)).take_while(is_changed);
-        let (first, _) = lines.next()?;
-        Some(first.start..lines.last().map_or(first.end, |(last, _)| last.end))
+    /// The characters of its first hunk, as far as this sheet has them.
+    pub(crate) fn first_hunk(&self) -> Option<Range<usize>> {
+        let mut hunks = self.lines.chunk_by(|one, next| one.hunk == next.hunk);
+        let lines = hunks.find(|lines| lines[0].hunk.is_some())?;
+        Some(lines[0].chars.start..lines.last()?.chars.end)
     }
 
-    /// The characters of those lines with these new numbers that it has.
+    /// The characters of the lines with these numbers in the new file, as far as it has them.
     pub(crate) fn lines_numbered(&self, numbers: &RangeInclusive<u32>) -> Option<Range<usize>> {
-        let is_among = |[_, new]: &[Option<u32>; 2]| new.is_some_and(|it| numbers.contains(&it));
-        let (first, last) =
-            (self.numbers.iter().position(is_among)?, self.numbers.iter().rposition(is_among)?);
-        Some(self.signs[first].0.start..self.signs[last].0.end)
+        let mut lines = self
+            .lines
+            .iter()
+            .filter(|line| line.numbers[1].is_some_and(|it| numbers.contains(&it)));
+        let first = lines.next()?;
+        Some(first.chars.start..lines.next_back().unwrap_or(first).chars.end)
     }
 
     /// Tints those lines, and returns how far below the top they begin.
@@ -116,7 +126,7 @@ impl Sheet {
         let (first, last) = (runs.clone().next()?, runs.clone().next_back()?);
         let down = first.at.y..=last.at.y + last.galley.size().y;
         let across = Rect::from_x_y_ranges(0.0..=f32::INFINITY, down);
-        self.fills.push((across, self.basis.theme.accent.gamma_multiply(0.14)));
+        self.fills.push((across, self.theme.accent.gamma_multiply(0.14)));
         self.backdrop = None;
         Some(across.top())
     }

@@ -49,7 +49,7 @@ impl Sheet {
         if sheet.hide_within(ui, owner, &block.folds) {
             return sheet;
         }
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let indents = indents(&block.nesting, &theme, width);
         let mut at = pos2(indents.last().map_or(0.0, |indent| indent.end), gap(block, &theme));
         if let Some(Level::Item(Some(Marker::Task { number: Some(_), .. }))) = block.nesting.last()
@@ -133,7 +133,7 @@ impl Sheet {
     /// Moves bullets and bars to the right, from this shape on.
     fn mirror_margin(&mut self, first: usize) {
         self.keep_width();
-        let across = |rect: Rect| vec2((self.basis.width - 2.0 * rect.center().x).round(), 0.0);
+        let across = |rect: Rect| vec2((self.width - 2.0 * rect.center().x).round(), 0.0);
         self.shapes[first..]
             .iter_mut()
             .for_each(|it| it.translate(across(it.visual_bounding_rect())));
@@ -149,7 +149,7 @@ impl Sheet {
         width: f32,
     ) -> Arc<Galley> {
         let mut formulas = Formulas::default();
-        let galley = voice.layout(ui, &self.basis.theme, text, width, Some(&mut formulas));
+        let galley = voice.layout(ui, &self.theme, text, width, Some(&mut formulas));
         self.add_formulas(&galley, formulas);
         galley
     }
@@ -168,11 +168,11 @@ impl Sheet {
                 }
                 for rect in glyphs::rects(&galley, at, chars.clone()) {
                     let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
-                    self.shapes.push(Shape::rect_filled(rect, 4, self.basis.theme.bubble));
+                    self.shapes.push(Shape::rect_filled(rect, 4, self.theme.bubble));
                 }
             }
             if span.style.key {
-                let Theme { subtle, border_strong, .. } = self.basis.theme;
+                let Theme { subtle, border_strong, .. } = self.theme;
                 for rect in glyphs::rects(&galley, at, chars.clone()) {
                     let rect = rect.expand2(vec2(CODE_PADDING, -2.0));
                     self.shapes.push(
@@ -214,7 +214,7 @@ impl Sheet {
         top: f32,
         ink: Color32,
     ) {
-        let theme = self.basis.theme.clone();
+        let theme = self.theme.clone();
         let middle = top + theme.line_height / 2.0;
         for (depth, (level, indent)) in levels.iter().zip(at).enumerate() {
             let centre = pos2((indent.end - INDENT * theme.scale / 2.0 - 2.0).max(2.0), middle);

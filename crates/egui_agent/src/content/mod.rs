@@ -4,8 +4,7 @@
 //! shows bold only as a colour, drops a selection that scrolls out of view, and loads any image and
 //! opens any link that a model writes.
 //!
-//! To draw one row: keep its [`Sheet`] while [`Sheet::fits`] holds, pass it to
-//! [`Selection::track`], then call [`Sheet::show`].
+//! A [`Sheet`] is the layout of one row, and a [`RowList`] keeps and draws the sheets of a list.
 
 mod backdrop;
 mod code;
@@ -19,6 +18,7 @@ pub(crate) mod form;
 mod glyphs;
 mod highlight;
 mod images;
+mod layouts;
 mod line_list;
 mod lines;
 mod markdown;
@@ -26,6 +26,7 @@ mod monospace;
 mod paragraphs;
 pub(crate) mod parse;
 mod paths;
+mod row_list;
 mod selection;
 mod selection_keys;
 mod sheet;
@@ -41,17 +42,18 @@ pub(crate) use copied::Copied;
 pub(crate) use diff::{SIDE_BY_SIDE_WIDTH, file_note};
 pub(crate) use document::{show_diff, show_markdown, unmarked};
 pub use figures::Figures;
+pub(crate) use finder::{SearchClick, search_row};
 pub(crate) use glyphs::rects as char_rects;
 pub(crate) use highlight::HighlighterHandle;
 pub use highlight::Highlighting;
 pub(crate) use images::{image_height, names_image, show_image};
+pub(crate) use layouts::{Recent, Sheets};
 pub(crate) use line_list::{LineList, Lines, MARGIN, row_width};
-pub(crate) use lines::PickedLines;
 pub(crate) use markdown::Owner;
+pub(crate) use row_list::{RowList, Rows};
 pub(crate) use selection::{Selection, Spot};
-pub(crate) use selection_keys::Rows;
 pub(crate) use sheet::{Edges, Sheet, Tone};
-pub(crate) use show::{Marks, SheetEvent, copy_button};
+pub(crate) use show::{Hits, SheetEvent, copy_button};
 
 /// A value that all panels of one context share.
 fn shared<T: Default + Send + Sync + 'static>(ctx: &egui::Context) -> std::sync::Arc<T> {

@@ -59,7 +59,7 @@ impl Sheet {
                 glyphs::tint(
                     &mut run.galley,
                     chars.start - run.chars.start..chars.end - run.chars.start,
-                    self.basis.theme.accent,
+                    self.theme.accent,
                 );
             }
         }

@@ -7,14 +7,13 @@ use egui::{
     text_selection::text_cursor_state::is_word_char, vec2,
 };
 
-use super::{Copied, Sheet, glyphs::nearest, sheet::Column};
+use super::{Sheet, glyphs::nearest, sheet::Column};
 use crate::{
     Texts,
     base::{
         Icon, Theme, controls,
         controls::{Button, Kind},
     },
-    content::PickedLines,
 };
 
 /// A row, and a character in it.
@@ -33,12 +32,13 @@ pub(crate) struct Selection<K> {
     is_touched: bool,
     /// Whether a click on a line's number picks that line.
     pub picks_lines: bool,
+    /// A line's number has just been clicked.
     has_picked: bool,
     wants_copy: bool,
     /// Where its last line in view is, and the buttons beside that.
     last_line: Option<Rect>,
     buttons: Option<Rect>,
-    /// The text below the buttons still gets its presses, as a possible drag.
+    /// egui also reports a press on a button to the text below it, where it must not select.
     is_on_button: bool,
 }
 
@@ -51,7 +51,7 @@ enum Unit {
 }
 
 impl Unit {
-    /// The characters of the one at `position`.
+    /// The characters of the unit at `position`.
     fn at(self, sheet: &Sheet, position: Pos2) -> Range<usize> {
         let at = sheet.char_at(position);
         match self {
@@ -88,9 +88,8 @@ impl<K> Default for Selection<K> {
 }
 
 impl<K: Ord + Copy> Selection<K> {
-    /// Call it once a frame, before the rows. Returns whether the user asks for a copy: then pass
-    /// each row of [`Self::rows`] to [`Self::append`].
-    pub(crate) fn begin(&mut self, ui: &Ui, gets_keys: bool) -> bool {
+    /// Call it once a frame, before the rows. Returns whether the user asks for a copy.
+    pub(super) fn begin(&mut self, ui: &Ui, gets_keys: bool) -> bool {
         self.last_line = None;
         let buttons = self.buttons.take();
         // A menu or the palette may be about to act on it.
@@ -129,18 +128,18 @@ impl<K: Ord + Copy> Selection<K> {
     }
 
     /// The first and the last row, unless nothing is selected.
-    pub(crate) fn rows(&self) -> Option<(&K, &K)> {
-        let [anchor, head] = self.ends.as_ref().filter(|[anchor, head]| anchor != head)?;
-        Some((&anchor.min(head).0, &anchor.max(head).0))
+    pub(crate) fn rows(&self) -> Option<(K, K)> {
+        let [anchor, head] = self.ends.filter(|[anchor, head]| anchor != head)?;
+        Some((anchor.min(head).0, anchor.max(head).0))
     }
 
     /// Lets the pointer select in a row, and returns its selected characters. Call it before
     /// [`Sheet::show`].
-    pub(crate) fn track(
+    pub(super) fn track(
         &mut self,
         ui: &Ui,
         id: Id,
-        key: &K,
+        key: K,
         sheet: &Sheet,
         origin: Pos2,
     ) -> Option<Selected> {
@@ -162,7 +161,7 @@ impl<K: Ord + Copy> Selection<K> {
             let position = pointer - origin.to_vec2();
             let piece = |unit: Unit| {
                 let chars = unit.at(sheet, position);
-                [(*key, chars.start), (*key, chars.end)]
+                [(key, chars.start), (key, chars.end)]
             };
             let column = sheet.column_at(position.x);
             let is_pressed = pressed
@@ -221,7 +220,13 @@ impl<K: Ord + Copy> Selection<K> {
 
     /// Call it after the rows. Below the selection it shows the button with the Fluent id `name`,
     /// and for a finger one that copies. Returns whether the first or a line's number was clicked.
-    pub(crate) fn offer(&mut self, ui: &mut Ui, id: Id, texts: &Texts, name: Option<&str>) -> bool {
+    pub(super) fn show_buttons(
+        &mut self,
+        ui: &mut Ui,
+        id: Id,
+        texts: &Texts,
+        name: Option<&str>,
+    ) -> bool {
         let is_settled = self.drag.is_none() || ui.input(|input| input.pointer.primary_released());
         let has_picked = std::mem::take(&mut self.has_picked);
         let has_buttons = is_settled && (name.is_some() || self.is_touched);
@@ -255,41 +260,29 @@ impl<K: Ord + Copy> Selection<K> {
         is_chosen || has_picked
     }
 
-    /// Adds the numbered lines that it touches in a row, which shows a part of the file at `path`.
-    pub(crate) fn pick(&self, lines: &mut PickedLines, path: &str, key: &K, sheet: &Sheet) {
-        self.within(key, sheet).into_iter().for_each(|selected| lines.add(path, sheet, selected));
-    }
-
     pub(crate) fn clear(&mut self) {
         self.ends = None;
     }
 
-    /// How many points to scroll down in this frame, while a drag is above or below `viewport`.
-    pub(crate) fn edge_scroll(&self, ui: &Ui, viewport: Rect) -> f32 {
+    /// How many points to scroll down in this frame, while a drag is above or below the list.
+    pub(super) fn edge_scroll(&self, ui: &Ui) -> f32 {
         let (pointer, dt) = ui.input(|input| (input.pointer.latest_pos(), input.stable_dt));
         let Some(pointer) = pointer.filter(|_| self.drag.is_some()) else { return 0.0 };
-        let beyond = pointer.y - nearest(viewport, pointer).y;
+        let beyond = pointer.y - nearest(ui.clip_rect(), pointer).y;
         if beyond != 0.0 {
             ui.ctx().request_repaint();
         }
         beyond * 12.0 * dt.min(0.1)
     }
 
-    /// Adds what is selected of a row to `copy`.
-    pub(crate) fn append(&self, copy: &mut Copied, key: &K, sheet: &Sheet) {
-        let goes_on = self.rows().is_some_and(|(_, last)| key != last);
-        if let Some(selected) = self.within(key, sheet) {
-            copy.add(sheet, selected, goes_on);
-        }
-    }
-
-    fn within(&self, key: &K, sheet: &Sheet) -> Option<Selected> {
-        let [anchor, head] = self.ends.as_ref()?;
+    /// What is selected of a row.
+    pub(super) fn within(&self, key: K, sheet: &Sheet) -> Option<Selected> {
+        let [anchor, head] = self.ends?;
         let (first, last) = (anchor.min(head), anchor.max(head));
-        let start = if *key == first.0 { first.1 } else { 0 };
+        let start = if key == first.0 { first.1 } else { 0 };
         let column = self.columns[0].filter(|_| self.columns[0] == self.columns[1]);
-        let end = if *key == last.0 { last.1.min(sheet.chars) } else { sheet.chars };
-        ((&first.0..=&last.0).contains(&key) && start < end)
+        let end = if key == last.0 { last.1.min(sheet.chars) } else { sheet.chars };
+        ((first.0..=last.0).contains(&key) && start < end)
             .then_some(Selected { chars: start..end, column })
     }
 }

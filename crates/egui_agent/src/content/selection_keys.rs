@@ -3,18 +3,8 @@
 use egui::text_selection::text_cursor_state::is_word_char;
 use egui::{Event, Key, Modifiers, Response, Ui, pos2, text::CCursor};
 
-use super::{Selection, Sheet, selection::Spot};
+use super::{Rows, Selection, Sheet, selection::Spot};
 use crate::base::{Theme, list::take_key, scrolling::Placed};
-
-/// The rows of a list, also those that are not in view.
-pub(crate) trait Rows {
-    type Id: Copy + Ord;
-
-    /// The last row, or the first.
-    fn end(&mut self, forward: bool) -> Option<Self::Id>;
-    fn beside(&mut self, id: Self::Id, forward: bool) -> Option<Self::Id>;
-    fn lay_out(&self, ui: &Ui, id: Self::Id) -> Option<Sheet>;
-}
 
 #[derive(Clone, Copy)]
 enum Motion {
@@ -27,7 +17,7 @@ enum Motion {
 }
 
 impl Motion {
-    /// With whether it leads forward.
+    /// The motion of a key, and whether it leads forward.
     fn of(key: Key, held: Modifiers) -> Option<(Self, bool)> {
         use Key::*;
         let motion = match key {
@@ -47,7 +37,7 @@ impl Motion {
 impl<K: Copy + Ord> Selection<K> {
     /// Takes the keys that select while `list` has the focus. Returns a row, and the place within it
     /// that is to be brought into view.
-    pub(crate) fn take_keys(
+    pub(super) fn take_keys(
         &mut self,
         ui: &Ui,
         list: &Response,

@@ -11,19 +11,25 @@ use super::{
     details::Summary,
     figures::{Diagram, Slot},
     glyphs,
+    lines::NumberedLine,
     sideways::Sideways,
     switches::Switch,
 };
 use crate::{
-    base::{Icon, Theme, phrases::witness},
+    base::{Icon, Theme},
     content::paths::Paths,
 };
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.
 pub(crate) struct Sheet {
-    /// With the gap above it.
+    /// With the gap between paragraphs above it.
     pub height: f32,
-    pub(super) basis: Basis,
+    /// Free room that its list leaves above it, below it and to its left.
+    pub above: f32,
+    pub below: f32,
+    pub indent: f32,
+    pub(super) width: f32,
+    pub(super) theme: Theme,
     pub(super) text: String,
     pub(super) chars: usize,
     /// What a copy puts between the row above and this one.
@@ -41,10 +47,8 @@ pub(crate) struct Sheet {
     pub(super) task: Option<(Rect, bool)>,
     /// The copy button's offset from the top right corner, its size and its name.
     pub(super) copy_button: Option<(egui::Vec2, f32, &'static str)>,
-    /// The characters of each line of a diff, with its sign.
-    pub(super) signs: Vec<(Range<usize>, char)>,
-    /// Each such line's old and new number.
-    pub(super) numbers: Vec<[Option<u32>; 2]>,
+    /// The lines of a diff or a file, which have numbers.
+    pub(super) lines: Vec<NumberedLine>,
     pub(super) paths: Paths,
     /// Where the second column of a diff begins.
     pub(super) middle: Option<f32>,
@@ -100,7 +104,7 @@ pub(super) struct Uncoloured {
 }
 
 /// Which ends of a frame that spans several rows are in this one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Edges {
     pub top: bool,
     pub bottom: bool,
@@ -134,18 +138,15 @@ impl Tone {
     }
 }
 
-/// All that a layout depends on besides its content.
-pub(super) struct Basis {
-    pub width: f32,
-    pub theme: Theme,
-    witness: Arc<Galley>,
-}
-
 impl Sheet {
     pub(super) fn new(ui: &Ui, width: f32) -> Self {
         Self {
             height: 0.0,
-            basis: Basis { width, theme: Theme::of(ui), witness: witness(ui) },
+            above: 0.0,
+            below: 0.0,
+            indent: 0.0,
+            width,
+            theme: Theme::of(ui),
             text: String::new(),
             chars: 0,
             lead: String::new(),
@@ -158,8 +159,7 @@ impl Sheet {
             icons: Vec::new(),
             task: None,
             copy_button: None,
-            signs: Vec::new(),
-            numbers: Vec::new(),
+            lines: Vec::new(),
             paths: Paths::default(),
             middle: None,
             sideways: None,
@@ -178,7 +178,7 @@ impl Sheet {
     /// Text as it is, in the body font. Cut long text with `plain_chunks` first.
     pub(crate) fn plain(ui: &Ui, text: &str, width: f32, tone: Tone) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = &sheet.basis.theme;
+        let theme = &sheet.theme;
         let format = TextFormat { color: tone.colour(theme), ..theme.body_format() };
         let galley = glyphs::layout(ui, LayoutJob::simple_format(text.to_owned(), format), width);
         sheet.height = galley.size().y;
@@ -187,28 +187,24 @@ impl Sheet {
         sheet
     }
 
-    /// Whether it may still be drawn: the width, the style and the font atlas are as they were.
-    pub(crate) fn fits(&self, ui: &Ui, width: f32) -> bool {
-        self.basis.width == width && self.fits_style(ui) && !self.is_outdated()
+    /// The height of its row in a list.
+    pub(crate) fn row_height(&self) -> f32 {
+        self.above + self.height + self.below
     }
 
     /// Whether a figure has been drawn since, or a part of it opened or closed.
-    pub(crate) fn is_outdated(&self) -> bool {
+    pub(super) fn is_outdated(&self) -> bool {
         self.awaited.iter().any(|slot| slot.is_settled())
             || self.switches.iter().any(Switch::has_changed)
     }
 
-    pub(crate) fn fits_style(&self, ui: &Ui) -> bool {
-        Arc::ptr_eq(&self.basis.witness, &witness(ui)) && self.basis.theme == Theme::of(ui)
-    }
-
     /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
-    pub(crate) fn stretch(&mut self, by: f32) -> bool {
-        self.basis.width += by;
+    pub(super) fn stretch(&mut self, by: f32) -> bool {
+        self.width += by;
         if self.frame.is_some() {
             self.backdrop = None;
         }
-        self.widths.contains(self.basis.width)
+        self.widths.contains(self.width)
     }
 
     /// Notes that `galley` was given `room`, which grows and shrinks with the sheet.
@@ -216,7 +212,7 @@ impl Sheet {
         // egui rounds the width that it wraps at.
         let spare = (room - galley.size().x - 1.0).max(0.0);
         let lacking = (glyphs::next_wrap_width(galley) - room - 1.0).max(0.0);
-        self.keep_within(self.basis.width - spare, self.basis.width + lacking);
+        self.keep_within(self.width - spare, self.width + lacking);
     }
 
     /// Notes that the layout holds only between these widths.
@@ -225,14 +221,14 @@ impl Sheet {
     }
 
     /// Notes that the layout holds at this width alone.
-    pub(super) fn keep_width(&mut self) {
-        self.keep_within(self.basis.width, self.basis.width);
+    pub(crate) fn keep_width(&mut self) {
+        self.keep_within(self.width, self.width);
     }
 
     /// Adds a hairline below `y`, from `left` to the frame's right edge.
     pub(super) fn add_rule(&mut self, left: f32, y: f32) {
         let line = Rect::from_x_y_ranges(left..=f32::INFINITY, y..=y + 1.0);
-        self.fills.push((line, self.basis.theme.border));
+        self.fills.push((line, self.theme.border));
     }
 
     /// All its selectable text.
@@ -240,15 +236,10 @@ impl Sheet {
         &self.text
     }
 
-    /// How many characters can be selected.
-    pub(crate) fn length(&self) -> usize {
-        self.chars
-    }
-
     /// Narrows it to what its text takes, for a bubble, and returns that width.
     pub(crate) fn hug_text(&mut self) -> f32 {
-        self.basis.width = self.text_width().ceil();
-        self.basis.width
+        self.width = self.text_width().ceil();
+        self.width
     }
 
     /// How far its text reaches.
@@ -257,7 +248,7 @@ impl Sheet {
     }
 
     pub(super) fn rect(&self, origin: Pos2) -> Rect {
-        Rect::from_min_size(origin, egui::vec2(self.basis.width, self.height))
+        Rect::from_min_size(origin, egui::vec2(self.width, self.height))
     }
 
     /// Adds selectable text, and what follows it in a copy.
@@ -277,7 +268,7 @@ impl Sheet {
 
     /// Adds text that cannot be selected.
     pub(super) fn add_label(&mut self, at: Pos2, galley: Arc<Galley>) {
-        self.shapes.push(Shape::galley(at, galley, self.basis.theme.muted));
+        self.shapes.push(Shape::galley(at, galley, self.theme.muted));
     }
 
     /// Frames everything from `corner` to the sheet's bottom right.

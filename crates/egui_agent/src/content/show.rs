@@ -21,13 +21,11 @@ use crate::{
 
 const COPIED_FOR: f64 = 1.5;
 
-/// What is marked in a sheet's text.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Marks<'a> {
-    /// From [`Selection::track`](super::Selection::track).
-    pub selected: Option<Selected>,
+/// What a search has found in a sheet's text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hits<'a> {
     /// The characters of each match of a search.
-    pub hits: &'a [Range<usize>],
+    pub chars: &'a [Range<usize>],
     /// Which of them is the current one.
     pub current: Option<usize>,
 }
@@ -47,13 +45,14 @@ pub(crate) enum SheetEvent {
 impl Sheet {
     /// Draws it with its top left corner at `origin`. It takes no space in `ui`'s layout. `text`
     /// names the text that it is a row of.
-    pub(crate) fn show(
+    pub(super) fn show(
         &mut self,
         ui: &Ui,
         origin: Pos2,
         [text, id]: [Id; 2],
         texts: &Texts,
-        marks: &Marks<'_>,
+        hits: Hits<'_>,
+        selected: Option<Selected>,
     ) -> Option<SheetEvent> {
         let offset = origin.to_vec2();
         let rect = self.rect(origin);
@@ -67,12 +66,12 @@ impl Sheet {
             };
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
-        let hit = marks.current.and_then(|nth| marks.hits.get(nth).cloned());
+        let hit = hits.current.and_then(|nth| hits.chars.get(nth).cloned());
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
             self.paint_backdrop(ui, offset);
-            self.paint(ui, offset, marks);
+            self.paint(ui, offset, hits, selected);
             self.paint_sideways(ui, origin);
         }
         if let Some((rect, done)) = self.task {
@@ -106,7 +105,7 @@ impl Sheet {
     }
 
     fn take_colours(&mut self, ui: &Ui) {
-        let (runs, theme) = (&mut self.runs, &self.basis.theme);
+        let (runs, theme) = (&mut self.runs, &self.theme);
         self.uncoloured.retain(|code| {
             let (roles, waiting) = match Highlighting::of(ui.ctx()).colours(ui.ctx(), &code.snippet)
             {
@@ -122,8 +121,8 @@ impl Sheet {
         });
     }
 
-    fn paint(&self, ui: &Ui, offset: Vec2, marks: &Marks<'_>) {
-        let (painter, theme) = (ui.painter(), &self.basis.theme);
+    fn paint(&self, ui: &Ui, offset: Vec2, hits: Hits<'_>, selected: Option<Selected>) {
+        let (painter, theme) = (ui.painter(), &self.theme);
         let moved = |shape: &Shape| {
             let mut shape = shape.clone();
             match &mut shape {
@@ -143,10 +142,10 @@ impl Sheet {
                 painter.rect_filled(rect.translate(offset), 2, colour);
             }
         };
-        for (index, chars) in marks.hits.iter().cloned().enumerate() {
-            mark(chars, if marks.current == Some(index) { theme.current_hit } else { theme.hit });
+        for (index, chars) in hits.chars.iter().cloned().enumerate() {
+            mark(chars, if hits.current == Some(index) { theme.current_hit } else { theme.hit });
         }
-        if let Some(Selected { chars, column }) = marks.selected.clone() {
+        if let Some(Selected { chars, column }) = selected {
             for rect in self.rects_in(chars, column) {
                 painter.rect_filled(rect.translate(offset), 2, theme.selection);
             }
@@ -216,7 +215,7 @@ impl Sheet {
             return None;
         }
         for rect in rects {
-            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.basis.theme.accent));
+            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.theme.accent));
         }
         let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
         match target {

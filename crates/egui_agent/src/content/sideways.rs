@@ -128,7 +128,7 @@ impl Sheet {
     /// Paints the bar, and a shadow on each side where the table goes on.
     pub(super) fn paint_sideways(&self, ui: &Ui, origin: Pos2) {
         let (Some(window), Some(table)) = (self.window(origin), &self.sideways) else { return };
-        let theme = &self.basis.theme;
+        let theme = &self.theme;
         let shade = Color32::from_black_alpha(if theme.dark { 110 } else { 26 });
         let sides = [
             (table.offset > 0.0, window.left() + 1.0, SHADOW_WIDTH),

@@ -16,8 +16,8 @@ const READABLE_WIDTH: f32 = 170.0;
 impl Sheet {
     /// All parts of a table have the same `name`.
     pub(super) fn add_table(&mut self, ui: &Ui, at: Pos2, table: &Table, name: usize, tone: Tone) {
-        let theme = self.basis.theme.clone();
-        let right = self.basis.width;
+        let theme = self.theme.clone();
+        let right = self.width;
         let share = (right - at.x) / table.columns.len() as f32;
         let padding =
             vec2((10.0 * theme.scale).min(share / 8.0).max(4.0), 6.0 * theme.scale).round();

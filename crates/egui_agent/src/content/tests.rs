@@ -267,13 +267,14 @@ fn terminal_output_has_colours_and_plain_text() {
 
 #[test]
 fn a_sheet_is_stale_after_a_change_of_theme_or_scale() {
-    let show = |ui: &mut egui::Ui, (sheet, built): &mut (Option<Sheet>, usize)| {
-        if !sheet.as_ref().is_some_and(|sheet| sheet.fits(ui, 100.0)) {
-            *sheet = Some(Sheet::plain(ui, "text", 100.0, Tone::Normal));
+    let show = |ui: &mut egui::Ui, (sheets, built): &mut (Sheets<u8>, usize)| {
+        sheets.begin_frame(ui, 100.0, ());
+        sheets.get(0, (), || {
             *built += 1;
-        }
+            Some(Sheet::plain(ui, "text", 100.0, Tone::Normal))
+        });
     };
-    let mut harness = Harness::new_ui_state(show, (None, 0));
+    let mut harness = Harness::new_ui_state(show, (Sheets::default(), 0));
     let mut builds = |change: fn(&egui::Context)| {
         let before = harness.state().1;
         change(&harness.ctx);

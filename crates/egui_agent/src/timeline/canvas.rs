@@ -11,12 +11,12 @@ use super::{
     highlights::Sought,
     rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
     selecting::words_of,
-    sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, Sheets, file_at},
+    sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, Memos, file_at, is_in_bubble, version},
 };
 use crate::{
     Host, Texts,
     base::{Icon, Setup, Theme, controls},
-    content::{self, Marks, SIDE_BY_SIDE_WIDTH, Selection, SheetEvent},
+    content::{self, Hits, RowList, SIDE_BY_SIDE_WIDTH, SheetEvent},
 };
 
 pub(super) struct Canvas<'a> {
@@ -27,8 +27,8 @@ pub(super) struct Canvas<'a> {
     pub theme: &'a Theme,
     pub host: &'a mut dyn Host,
     pub setup: &'a Setup,
-    pub sheets: &'a mut Sheets,
-    pub selection: &'a mut Selection<RowId>,
+    pub list: &'a mut RowList<RowId>,
+    pub memos: &'a mut Memos,
     pub sought: Option<Sought<'a>>,
     /// The row of the current search hit, and which of its matches that is.
     pub current_hit: Option<(RowId, usize)>,
@@ -49,7 +49,7 @@ impl Canvas<'_> {
 
     pub fn row(&mut self, ui: &mut Ui, rect: Rect, rows: &Rows, id: RowId) {
         let Some(section) = rows.section(id) else { return };
-        if self.selection.rows().is_some_and(|(first, last)| *first < id && id < *last)
+        if self.list.selection.rows().is_some_and(|(first, last)| first < id && id < last)
             && words_of(self.column, id, &section.kind).is_some()
         {
             ui.painter().rect_filled(rect, 2, self.theme.selection.gamma_multiply(0.5));
@@ -117,7 +117,7 @@ impl Canvas<'_> {
             _ => {}
         }
         let height = (ui.min_rect().bottom() - rect.top()).round().max(1.0);
-        self.sheets.set_drawn_height(id, height);
+        self.memos.drawn_heights.insert(id, height);
         if (height - rect.height()).abs() > 0.5 {
             ui.ctx().request_repaint();
         }
@@ -127,15 +127,15 @@ impl Canvas<'_> {
         let (whole, widget) = (self.id.with((id.place, id.key)), self.widget_id(id));
         let current = self.current_match(id);
         let in_title = section.text.is_none().then(|| self.highlights(id).matches);
-        let Some(layout) = self.sheets.get(ui, self.column, id, section) else {
+        let Some(sheet) = self.column.sheet(ui, &mut self.list.sheets, id, section) else {
             return self.show_all(ui, rect, id);
         };
-        let origin = rect.min + vec2(layout.indent, layout.above);
-        if layout.in_bubble {
+        let mut top = rect.top() + sheet.above + sheet.height;
+        if let Some((_, edges)) = version(id, section).filter(|_| is_in_bubble(section)) {
             let radius = self.theme.card_radius;
-            let [top, bottom] =
-                [layout.edges.top, layout.edges.bottom].map(|edge| radius * u8::from(edge));
-            let corner = origin - vec2(BUBBLE_PADDING.x, layout.above.min(BUBBLE_PADDING.y));
+            let [top, bottom] = [edges.top, edges.bottom].map(|edge| radius * u8::from(edge));
+            let corner = rect.min
+                + vec2(sheet.indent - BUBBLE_PADDING.x, (sheet.above - BUBBLE_PADDING.y).max(0.0));
             let corners = CornerRadius { nw: top, ne: top, sw: bottom, se: bottom };
             let strength = if id.place == Place::Tail { 0.55 } else { 1.0 };
             let fill = self.theme.bubble.gamma_multiply(strength);
@@ -146,22 +146,15 @@ impl Canvas<'_> {
             other => matches!(other, Parsed::Terminal(_)),
         });
         if names_files {
-            layout.sheet.link_paths(self.source.state.files().revision(), |path| {
+            sheet.link_paths(self.source.state.files().revision(), |path| {
                 self.column.has_file(path)
             });
         }
 
         let sought = self.sought.filter(|sought| sought.covers(self.source, id));
-        let hits = in_title.unwrap_or_else(|| {
-            sought
-                .map_or(Vec::new(), |it| layout.marks(self.column, id, section, it.needle).to_vec())
-        });
-        let marks = Marks {
-            selected: self.selection.track(ui, widget, &id, &layout.sheet, origin),
-            hits: &hits,
-            current,
-        };
-        match layout.sheet.show(ui, origin, [whole, widget], self.texts, &marks) {
+        let chars = in_title.or_else(|| Some(self.memos.matches(id, section, sought?.needle)));
+        let hits = Hits { chars: &chars.unwrap_or_default(), current };
+        match self.list.show_row(ui, self.texts, (whole, id), rect.min, hits, |_| {}) {
             Some(SheetEvent::CopyCode) => {
                 if let Some(Parsed::Markdown(blocks)) =
                     section.text.as_ref().map(|text| &text.parsed)
@@ -176,8 +169,7 @@ impl Canvas<'_> {
             }
             None => {}
         }
-        let mut top = origin.y + layout.sheet.height;
-        for picture in self.column.pictures(layout) {
+        for picture in self.column.pictures(id, section) {
             let (id, room) = (widget.with(&picture.name), rect.with_min_y(top + IMAGE_GAP));
             let ui = &mut ui.new_child(UiBuilder::new().scope_id(id).max_rect(room));
             top = content::show_image(ui, self.texts, id.with("image"), &picture).rect.bottom();

@@ -52,11 +52,15 @@ impl Canvas<'_> {
         if !subject.is_empty() {
             room.max.x = copy.left();
         }
-        let line = self.sheets.line(id, self.epoch, room.width()).unwrap_or_else(|| {
+        // A running tool's header shows a clock, and so is never reused.
+        let kept = self.memos.headers.get(id).filter(|(line, epoch)| {
+            *epoch == self.epoch && line.widths.contains(room.width()) && !line.heading.running
+        });
+        let line = kept.map(|(line, _)| line.clone()).unwrap_or_else(|| {
             let mut heading = self.column.words().heading(message, id.key.part);
             self.add_duration(ui, &mut heading, call);
             let line = Line::new(ui, self.theme, heading, room.width());
-            self.sheets.keep_line(id, self.epoch, line)
+            self.memos.headers.insert(id, (line.into(), self.epoch)).0.clone()
         });
         let header =
             self.line(ui, room, id, &line, Some(open), call.is_some() || process.is_some());

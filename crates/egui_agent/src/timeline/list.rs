@@ -1,9 +1,6 @@
 //! One frame of the scrolling list.
 
-use egui::{
-    Align, Id, Layout, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, accesskit::Role, pos2,
-    vec2,
-};
+use egui::{Align, Id, Layout, Rect, Response, Ui, UiBuilder, pos2, vec2};
 use egui_agent_state::backend::Capability;
 
 use super::{
@@ -12,8 +9,8 @@ use super::{
     gutters::Gutters,
     highlights::Sought,
     rules::{Hit, Place, Reader, RowId, Source},
-    selecting::Selecting,
-    sheets::{Column, Sheets},
+    selecting::{Selectable, is_for_comment},
+    sheets::{Column, IMAGE_GAP, Memos},
 };
 use crate::{
     Action, Host, Texts,
@@ -21,8 +18,9 @@ use crate::{
         Icon, Setup, Theme,
         controls::{self, Button, Kind},
         meshes,
-        scrolling::{Scrolled, Thumb, input},
+        scrolling::Move,
     },
+    content::{RowList, image_height},
 };
 
 /// Room beside the column for the rail and the scroll bar.
@@ -35,10 +33,8 @@ const MARGIN: f32 = 10.0;
 /// What belongs to the rows on screen, and goes when another session is shown.
 #[derive(Default)]
 pub(super) struct List {
-    sheets: Sheets,
-    pub selecting: Selecting,
-    thumb: Thumb,
-    velocity: f32,
+    pub rows: RowList<RowId>,
+    memos: Memos,
     pub current_hit: Option<(RowId, usize)>,
     /// Whether the current hit's line, within its row, has yet to be brought into view.
     hit_is_new: bool,
@@ -67,36 +63,12 @@ pub(super) fn column_of(area: Rect, theme: &Theme) -> Rect {
     )
 }
 
-/// The background, which holds the keyboard focus for scrolling.
-pub(super) fn surface(ui: &Ui, area: Rect, id: Id, texts: &Texts) -> Response {
-    let response = ui.interact(area, id, Sense::click_and_drag());
-    response.widget_info(|| {
-        WidgetInfo::labeled(Role::ScrollView, true, texts.get("timeline-messages"))
-    });
-    response
-}
-
-impl Scrolled for Reader {
-    fn scroll_by(&mut self, distance: f32) {
-        self.scroll_by(distance);
-    }
-
-    fn go_to_first(&mut self) {
-        self.go_to_first();
-    }
-
-    fn go_to_last(&mut self) {
-        self.go_to_latest();
-    }
-}
-
 impl List {
     /// Brings the rows up to date with the transcript.
     pub fn sync(&mut self, source: Source<'_>, reader: &mut Reader) {
         if reader.sync(source) {
-            self.sheets.clear();
-            self.selecting = Selecting::default();
-            self.current_hit = None;
+            self.rows.forget_rows();
+            (self.memos, self.current_hit) = Default::default();
         }
     }
 
@@ -108,7 +80,7 @@ impl List {
         hit: &Hit,
         sought: Sought<'_>,
     ) {
-        self.current_hit = reader.reveal(source, hit, sought.needle, self.sheets.side_by_side());
+        self.current_hit = reader.reveal(source, hit, sought.needle, self.memos.side_by_side);
         self.hit_is_new = true;
     }
 
@@ -117,22 +89,31 @@ impl List {
         let (theme, area) = (&Theme::of(ui), surface.rect);
         let bounds = column_of(area, theme);
         let column = &Column { source, texts, theme, width: bounds.width() };
-        self.sheets.begin_frame(ui, column);
 
-        input::pointer(ui, surface, reader, &mut self.velocity);
-        self.selecting.take_keys(ui, surface, column, reader);
-        input::keys(ui, surface, reader, theme.line_height, gets_keys);
-        let pulled = self.selecting.selection.edge_scroll(ui, area);
-        if pulled != 0.0 {
-            reader.scroll_by(pulled);
+        let in_view = reader.placed().to_vec();
+        let rows = &mut Selectable::new(column, reader);
+        for movement in self.rows.take_input(ui, surface, rows, &in_view, gets_keys) {
+            match movement {
+                Move::By(distance) => reader.scroll_by(distance),
+                Move::ToFirst => reader.go_to_first(),
+                Move::ToLast => reader.go_to_latest(),
+                Move::Show(row, part) => reader.keep_in_view(row, part),
+            }
         }
-        if self.selecting.selection.begin(ui, gets_keys) {
-            commands.extend(self.selecting.copy(ui, column, reader));
+        let options = (column.side_by_side(), texts.revision(), column.directory());
+        if self.rows.begin(ui, column.width, options, gets_keys) {
+            commands.extend(Selectable::new(column, reader).copy(ui, &self.rows));
         }
-        self.selecting.selection.picks_lines = source.state.supports(Capability::Attachments);
+        self.memos.begin_frame(column, &self.rows.sheets);
+        self.rows.selection.picks_lines = source.state.supports(Capability::Attachments);
         self.aim_at_hit(ui, column, reader, sought);
-        reader.place(source, (area.height(), MARGIN), |rows, row| {
-            self.sheets.height(ui, column, rows, row)
+        reader.place(source, (area.height(), MARGIN), |rows, id| {
+            let Some(section) = rows.section(id) else { return theme.control_height };
+            let Some(sheet) = column.sheet(ui, &mut self.rows.sheets, id, section) else {
+                return self.memos.height(ui, column, id, &section.kind);
+            };
+            let picture = |file| IMAGE_GAP + image_height(ui, &file, column.width);
+            (sheet.row_height() + column.pictures(id, section).map(picture).sum::<f32>()).ceil()
         });
 
         let pointer =
@@ -148,8 +129,8 @@ impl List {
             can_speak: host.can_speak(),
             host,
             setup,
-            sheets: &mut self.sheets,
-            selection: &mut self.selecting.selection,
+            list: &mut self.rows,
+            memos: &mut self.memos,
             sought,
             current_hit: self.current_hit,
             speaking,
@@ -173,12 +154,10 @@ impl List {
             frame.show(&mut ui.new_child(room), |ui| canvas.gap(ui));
         }
 
-        let name =
-            if self.selecting.is_for_comment(column) { "comment-begin" } else { "comment-quote" };
-        if self.selecting.selection.offer(ui, id.with("quote"), texts, Some(name))
-            | std::mem::take(&mut self.selecting.wants_quote)
-        {
-            commands.extend(self.selecting.quote(ui, column, reader));
+        let action =
+            if is_for_comment(&self.rows, column) { "comment-begin" } else { "comment-quote" };
+        if self.rows.finish(ui, id.with("quote"), texts, Some(action)) {
+            commands.extend(Selectable::new(column, reader).quote(ui, &mut self.rows));
         }
         let gutters = Gutters { id, source, texts, theme };
         let side = area.with_min_x(area.right() - NARROW_GUTTER).shrink2(vec2(0.0, 4.0));
@@ -189,12 +168,12 @@ impl List {
                 let rail = area.with_max_x(area.left() + GUTTER - 4.0).shrink2(vec2(0.0, MARGIN));
                 gutters.rail(ui, rail, extent, reader);
             }
-            if let Some(place) = self.thumb.show(ui, id.with("bar"), texts, track, extent) {
+            if let Some(place) = self.rows.thumb.show(ui, id.with("bar"), texts, track, extent) {
                 reader.seek(place);
             }
         }
         // A click that selects nothing is an end too, since Shift and a click go on from it.
-        let ends = self.selecting.selection.ends().into_iter().flatten();
+        let ends = self.rows.selection.ends().into_iter().flatten();
         reader.hold_rows(source, ends.chain(self.current_hit).map(|(row, _)| row));
         if !reader.is_following() && jump_button(ui, id, area, texts, theme) {
             commands.push(Click::Perform(Action::JumpToLatest));
@@ -212,12 +191,16 @@ impl List {
         if std::mem::take(&mut self.hit_is_new)
             && let Some((id, nth)) = self.current_hit
             && let Some(section) = reader.rows.section(id)
-            && let Some(layout) = self.sheets.uncovered(ui, column, id, section)
-            && let Some(sought) = sought
-            && let Some(chars) = layout.marks(column, id, section, sought.needle).get(nth).cloned()
-            && let Some(offset) = layout.sheet.offset_of(chars)
         {
-            reader.scroll_by(offset);
+            // Closed `<details>` and a drawn diagram hide the text that has the match.
+            let sheets = &mut self.rows.sheets;
+            while column.sheet(ui, sheets, id, section).is_some_and(|sheet| sheet.uncover(ui)) {}
+            if let Some((sheet, sought)) = column.sheet(ui, sheets, id, section).zip(sought)
+                && let Some(chars) = self.memos.matches(id, section, sought.needle).get(nth)
+                && let Some(offset) = sheet.offset_of(chars.clone())
+            {
+                reader.scroll_by(offset);
+            }
         }
     }
 }

@@ -35,7 +35,7 @@ pub(crate) use rules::context_use;
 use rules::{Hit, Readers, Source};
 use search_bar::{Outcome, SearchBar};
 
-use crate::base::{Command, PanelContext, Theme, keyboard::grant_focus};
+use crate::base::{Command, PanelContext, Theme, keyboard::grant_focus, scrolling};
 
 /// A voice does not say when it is done, so it is asked this often.
 const SPEECH_POLL: Duration = Duration::from_millis(500);
@@ -63,7 +63,7 @@ impl TimelineView {
         let unfocused = ui.memory(|memory| memory.focused().is_none());
         self.wants_focus |= self.was_clicked && unfocused;
         grant_focus(ui, &mut self.wants_focus, surface.id);
-        crate::base::scrolling::input::show_focus(ui, surface);
+        scrolling::show_focus(ui, surface);
         let released = ui.input(|input| input.pointer.primary_released());
         self.was_clicked = released && surface.contains_pointer();
     }
@@ -74,11 +74,11 @@ impl TimelineView {
     }
 
     pub fn has_selection(&self) -> bool {
-        self.list.selecting.selection.rows().is_some()
+        self.list.rows.has_selection()
     }
 
     pub fn quote(&mut self) {
-        self.list.selecting.wants_quote = true;
+        self.list.rows.wants_comment = true;
     }
 
     pub fn is_searching(&self) -> bool {
@@ -104,7 +104,7 @@ impl TimelineView {
         }
         let hit = hit.or_else(|| self.results.take_hit(cx));
         ui.shrink_clip_rect(area);
-        let surface = list::surface(ui, area, cx.timeline_id(), cx.texts);
+        let surface = scrolling::surface(ui, area, cx.timeline_id(), cx.texts, "timeline-messages");
         self.take_focus(ui, &surface);
         let session = cx.selected.cloned();
         if self.shown != session {

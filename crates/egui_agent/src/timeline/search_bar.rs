@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Align, Id, Key, Label, Layout, Modifiers, Ui};
+use egui::{Id, Key, Label, Modifiers, Ui};
 use egui_agent_state::{State, model::SessionId};
 
 use super::{
@@ -14,9 +14,9 @@ use crate::{
     base::{
         Icon, Theme,
         controls::{self, Button, Kind},
-        keyboard::{grant_focus, select_all},
         list::take_key,
     },
+    content::{SearchClick, search_row},
 };
 
 /// Each search reads the whole history, so it waits for a pause in typing.
@@ -60,43 +60,12 @@ impl SearchBar {
         let theme = Theme::of(ui);
         let now = ui.input(|input| input.time);
         let before = self.query.clone();
-        let mut step = None;
-        let typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
-        if typing {
-            ui.input_mut(|input| {
-                if input.consume_key(Modifiers::SHIFT, Key::Enter) {
-                    step = Some(false);
-                } else if input.consume_key(Modifiers::NONE, Key::Enter) {
-                    step = Some(true);
-                }
-            });
-        }
-        let mut close = (takes_escape || ui.memory(|memory| memory.has_focus(id)))
+        let is_escaped = (takes_escape || ui.memory(|memory| memory.has_focus(id)))
             && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
-        ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
-        let size = egui::vec2(ui.available_width(), theme.row_height);
-        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-            let field = egui::vec2((size.x - 3.0 * (theme.control_height + 4.0)).max(0.0), size.y);
-            ui.allocate_ui(field, |ui| {
-                let hint = texts.get("timeline-search");
-                if grant_focus(ui, &mut self.wants_focus, id) {
-                    select_all(ui.ctx(), id, &self.query.text);
-                }
-                controls::search_field(ui, id, &mut self.query.text, &hint);
-            });
-            if controls::icon_button(ui, Icon::ChevronUp, &texts.get("timeline-search-older"))
-                .clicked()
-            {
-                step = Some(true);
-            }
-            if controls::icon_button(ui, Icon::ChevronDown, &texts.get("timeline-search-newer"))
-                .clicked()
-            {
-                step = Some(false);
-            }
-            close |= controls::icon_button(ui, Icon::Close, &texts.get("timeline-search-close"))
-                .clicked();
-        });
+        let names = ["timeline-search", "timeline-search-older", "timeline-search-newer"];
+        let field = (&mut self.query.text, &mut self.wants_focus);
+        let click = search_row(ui, id, texts, field, names, true);
+        ui.spacing_mut().item_spacing.x = 4.0;
         ui.horizontal_wrapped(|ui| {
             let options = [
                 (&mut self.query.details, "timeline-search-details"),
@@ -124,9 +93,10 @@ impl SearchBar {
                 }
             }
         });
-        if close {
+        if is_escaped || click == Some(SearchClick::Close) {
             return Outcome::Closed;
         }
+        let step = click.map(|click| click == SearchClick::Up);
 
         if self.query.text != before.text {
             self.due = Some(now + TYPING_PAUSE.as_secs_f64());

@@ -4,9 +4,7 @@ mod source;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use egui::{
-    Align, Key, Label, Layout, Modifiers, Popup, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
-};
+use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     Link, Load, ProjectFile,
     backend::{Error, ErrorKind},
@@ -16,8 +14,10 @@ use egui_agent_state::{
 use self::source::Source;
 use crate::{
     base::{
-        Command, Icon, PanelContext, Theme, controls, keyboard, labels::one_line, list::take_key,
-        scrolling::input, wording::explain,
+        Command, Icon, PanelContext, Theme, controls, keyboard,
+        labels::one_line,
+        scrolling::{PanelFocus, show_focus},
+        wording::explain,
     },
     content,
 };
@@ -25,15 +25,14 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct ViewerView {
     open: Option<Open>,
-    wants_focus: bool,
-    had_focus: bool,
+    focus: PanelFocus,
 }
 
 struct Open {
     /// It starts from the folder of the selected session, so that a comment is on that session's file.
     path: String,
     lines: Option<RangeInclusive<u32>>,
-    /// What was read, and its text if it is any.
+    /// The bytes that were read, and their lines unless they are binary.
     content: Option<(Arc<[u8]>, Option<Source>)>,
     editor_error: Option<String>,
 }
@@ -41,7 +40,7 @@ struct Open {
 impl ViewerView {
     pub fn open(&mut self, path: String, lines: Option<RangeInclusive<u32>>) {
         self.open = Some(Open { path, lines, content: None, editor_error: None });
-        self.wants_focus = true;
+        self.focus.is_wanted = true;
     }
 
     pub fn is_open(&self) -> bool {
@@ -54,7 +53,7 @@ impl ViewerView {
 
     pub fn comment(&mut self) {
         if let Some(Open { content: Some((_, Some(source))), .. }) = &mut self.open {
-            source.wants_comment = true;
+            source.list.rows.wants_comment = true;
         }
     }
 
@@ -70,13 +69,9 @@ impl ViewerView {
             controls::placeholder(ui, &cx.texts.get("viewer-nothing"));
             return;
         };
-        // egui drops the focus on Escape before any widget sees the key.
-        let is_ours = can_close
-            && self.had_focus
+        let is_escaped = can_close
             && !matches!(&open.content, Some((_, Some(source))) if source.list.has_use_for_escape())
-            && keyboard::is_reachable(ui)
-            && !Popup::is_any_open(ui.ctx());
-        let is_escaped = is_ours && take_key(ui.ctx(), Modifiers::NONE, Key::Escape);
+            && self.focus.take_escape(ui);
 
         let file = cx.state.files().find(cx.selected, &open.path);
         // An absolute path would go on naming the checkout that it was opened in.
@@ -94,17 +89,10 @@ impl ViewerView {
 
         let body = &mut ui.new_child(UiBuilder::new().id_salt("body").max_rect(rest));
         body.shrink_clip_rect(rest);
-        let surface = body.interact(rest, id.with("text"), Sense::click_and_drag());
-        surface.widget_info(|| {
-            WidgetInfo::labeled(Role::ScrollView, true, cx.texts.get("viewer-title"))
-        });
-        self.wants_focus |= body.input(|input| input.pointer.primary_released())
-            && body.rect_contains_pointer(rest)
-            && body.is_enabled();
-        keyboard::grant_focus(body, &mut self.wants_focus, surface.id);
+        let surface = self.focus.surface(body, id.with("text"), cx.texts, "viewer-title");
         open.show_content(body, cx, &surface, file);
-        input::show_focus(body, &surface);
-        self.had_focus = keyboard::focused_within(ui).is_some();
+        show_focus(body, &surface);
+        self.focus.was_within = keyboard::focused_within(ui).is_some();
         if is_closed || is_escaped {
             self.close();
             cx.push(Command::FocusComposer);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Response, Ui};
 
 use crate::{
-    base::{Command, PanelContext, scrolling::Scroll},
+    base::{PanelContext, scrolling::Scroll},
     content::{Edges, LineList, Lines, Rows, Sheet, Spot, parse::diff::Diff, row_width},
 };
 
@@ -17,7 +17,6 @@ pub(super) struct Source {
     is_new: bool,
     scroll: Scroll<usize>,
     pub list: LineList<usize>,
-    pub wants_comment: bool,
 }
 
 struct Chunks<'a> {
@@ -28,7 +27,7 @@ struct Chunks<'a> {
 }
 
 impl Chunks<'_> {
-    /// With the top of the marked lines, if it has any.
+    /// A chunk's sheet, and the top of the marked lines if it has any of them.
     fn marked_sheet(&self, ui: &Ui, chunk: usize) -> (Sheet, Option<f32>) {
         let edges = Edges::of(chunk, self.lines.chunk_count());
         let mut sheet = Sheet::diff(ui, self.lines, chunk, self.path, false, self.width, edges);
@@ -48,26 +47,27 @@ impl Rows for Chunks<'_> {
         if forward { self.at_or_after(id + 1) } else { id.checked_sub(1) }
     }
 
+    fn at_or_after(&mut self, id: usize) -> Option<usize> {
+        (id < self.lines.chunk_count()).then_some(id)
+    }
+
     fn lay_out(&self, ui: &Ui, id: usize) -> Option<Sheet> {
         Some(self.marked_sheet(ui, id).0)
+    }
+
+    fn path(&self, _: usize) -> Option<&str> {
+        Some(self.path)
     }
 }
 
 impl Lines for Chunks<'_> {
-    fn at_or_after(&self, id: usize) -> Option<usize> {
-        (id < self.lines.chunk_count()).then_some(id)
-    }
-
-    fn gap_below(&self, _: usize) -> f32 {
-        0.0
-    }
-
     fn shares(&self, id: usize) -> [f32; 2] {
         [id, id + 1].map(|edge| edge as f32 / self.lines.chunk_count() as f32)
     }
 
-    fn path(&self, _: usize) -> String {
-        self.path.into()
+    fn seek(&self, scroll: &mut Scroll<usize>, share: f32, height: f32) {
+        let place = share.max(0.0) * self.lines.chunk_count() as f32;
+        scroll.jump(place as usize, -place.fract() * height);
     }
 
     fn text(&self, id: usize) -> String {
@@ -102,12 +102,6 @@ impl Source {
             let top = chunks.marked_sheet(ui, chunk).1;
             self.scroll.jump(chunk, top.map_or(0.0, |top| surface.rect.height() / 3.0 - top));
         }
-        let wants_comment = std::mem::take(&mut self.wants_comment);
-        let wishes = self.list.show(ui, cx, surface, (chunks, &mut self.scroll), wants_comment);
-        cx.commands.extend(wishes.comment.map(Command::Comment));
-        if let Some((share, first)) = wishes.place.zip(self.list.in_view().next()) {
-            let place = share.max(0.0) * self.lines.chunk_count() as f32;
-            self.scroll.jump(place as usize, -place.fract() * first.height);
-        }
+        self.list.show(ui, cx, surface, chunks, &mut self.scroll);
     }
 }

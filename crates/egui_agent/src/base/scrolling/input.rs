@@ -2,14 +2,14 @@
 
 use egui::{Event, EventFilter, Id, Key, Modifiers, Rect, Response, Ui};
 
-use super::Scrolled;
-use crate::base::{controls::paint_focus, keyboard, list::take_key};
+use super::Move;
+use crate::base::{keyboard, list::take_key};
 
 /// How fast a flick slows down, in points a second per second.
 const FRICTION: f32 = 2000.0;
 
-/// Applies the wheel and a finger's drag. `velocity` carries a flick on over the next frames.
-pub(crate) fn pointer(ui: &Ui, list: &Response, rows: &mut impl Scrolled, velocity: &mut f32) {
+/// How far the wheel and a finger move a list. `velocity` carries a flick on over the next frames.
+pub(crate) fn pointer(ui: &Ui, list: &Response, velocity: &mut f32) -> f32 {
     let mut distance = 0.0;
     if ui.is_enabled() && ui.rect_contains_pointer(list.rect) {
         distance -= ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
@@ -29,9 +29,7 @@ pub(crate) fn pointer(ui: &Ui, list: &Response, rows: &mut impl Scrolled, veloci
         *velocity = velocity.signum() * (velocity.abs() - FRICTION * elapsed).max(0.0);
         ui.ctx().request_repaint();
     }
-    if distance != 0.0 {
-        rows.scroll_by(distance);
-    }
+    distance
 }
 
 /// How far a finger that came down in `area` has moved, if no widget has its drag. That happens on
@@ -48,15 +46,8 @@ pub(crate) fn unclaimed_swipe(ui: &Ui, area: Rect) -> Option<f32> {
     (is_here && keyboard::is_reachable(ui) && ctx.dragged_id().is_none()).then_some(moved)
 }
 
-/// Outlines the list when Tab has led here. After a send, the composer shows where typing goes.
-pub(crate) fn show_focus(ui: &Ui, list: &Response) {
-    if keyboard::is_tabbing(ui) {
-        paint_focus(ui, list);
-    }
-}
-
 /// While a control in the rows has the focus, keeps it in view and lets the paging keys scroll.
-fn follow_focus(ui: &Ui, list: &Response, rows: &mut impl Scrolled, page: f32) {
+fn follow_focus<K>(ui: &Ui, list: &Response, moves: &mut Vec<Move<K>>, page: f32) {
     let focused = keyboard::focused_within(ui).filter(|&id| id != list.id);
     let slot = list.id.with("focused");
     let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(slot), focused));
@@ -72,19 +63,25 @@ fn follow_focus(ui: &Ui, list: &Response, rows: &mut impl Scrolled, page: f32) {
     if focused != before && !control.interact_rect.contains_rect(control.rect) {
         let above = (control.rect.top() - list.rect.top()).min(0.0);
         let below = (control.rect.bottom() - list.rect.bottom()).max(0.0);
-        rows.scroll_by(above + below);
+        moves.push(Move::By(above + below));
     }
     for (key, distance) in [(Key::PageUp, -page), (Key::PageDown, page)] {
         if take_key(ui.ctx(), Modifiers::NONE, key) {
-            rows.scroll_by(distance);
+            moves.push(Move::By(distance));
         }
     }
 }
 
 /// Takes the scrolling keys while the list has the focus, or nothing has it and the pointer is here.
-pub(crate) fn keys(ui: &Ui, list: &Response, rows: &mut impl Scrolled, line: f32, gets_keys: bool) {
+pub(crate) fn keys<K>(
+    ui: &Ui,
+    list: &Response,
+    moves: &mut Vec<Move<K>>,
+    line: f32,
+    gets_keys: bool,
+) {
     let page = (list.rect.height() - 2.0 * line).max(line);
-    follow_focus(ui, list, rows, page);
+    follow_focus(ui, list, moves, page);
     let unclaimed =
         || gets_keys && ui.memory(|memory| memory.focused().is_none()) && list.contains_pointer();
     if !ui.memory(|memory| memory.has_focus(list.id)) && !unclaimed() {
@@ -109,16 +106,16 @@ pub(crate) fn keys(ui: &Ui, list: &Response, rows: &mut impl Scrolled, line: f32
             };
             let plain = modifiers.is_none();
             let to_end = plain || modifiers.matches_exact(Modifiers::COMMAND);
-            match key {
-                Key::ArrowUp if plain => rows.scroll_by(-2.0 * line),
-                Key::ArrowDown if plain => rows.scroll_by(2.0 * line),
-                Key::PageUp if plain => rows.scroll_by(-page),
-                Key::Space if modifiers.shift_only() => rows.scroll_by(-page),
-                Key::PageDown | Key::Space if plain => rows.scroll_by(page),
-                Key::Home | Key::ArrowUp if to_end => rows.go_to_first(),
-                Key::End | Key::ArrowDown if to_end => rows.go_to_last(),
+            moves.push(match key {
+                Key::ArrowUp if plain => Move::By(-2.0 * line),
+                Key::ArrowDown if plain => Move::By(2.0 * line),
+                Key::PageUp if plain => Move::By(-page),
+                Key::Space if modifiers.shift_only() => Move::By(-page),
+                Key::PageDown | Key::Space if plain => Move::By(page),
+                Key::Home | Key::ArrowUp if to_end => Move::ToFirst,
+                Key::End | Key::ArrowDown if to_end => Move::ToLast,
                 _ => return true,
-            }
+            });
             taken = true;
             false
         });

@@ -13,7 +13,9 @@ pub trait List {
     fn at_or_after(&mut self, id: Self::Id) -> Option<Self::Id>;
     fn height(&mut self, id: Self::Id) -> f32;
     /// Whether the row stands in for something else, and so cannot hold the position.
-    fn is_placeholder(&self, id: Self::Id) -> bool;
+    fn is_placeholder(&self, _: Self::Id) -> bool {
+        false
+    }
 }
 
 /// A row in view; `top` counts from the top of the viewport.
@@ -35,7 +37,7 @@ pub struct Scroll<Id> {
     /// Rows with their tops, of which the first that still exists stays put. Empty while following.
     anchors: Vec<(Id, f32)>,
     pending: f32,
-    /// The row that was last preferred, until the user moves on.
+    /// The anchor that [`Self::prefer`] has chosen. It stays first until the user scrolls.
     held: Option<Id>,
     /// Whether the first row starts inside the viewport.
     at_start: bool,
@@ -214,9 +216,6 @@ mod tests {
         fn height(&mut self, id: i32) -> f32 {
             self.measured += 1;
             self.rows[&id]
-        }
-        fn is_placeholder(&self, _: i32) -> bool {
-            false
         }
     }
 

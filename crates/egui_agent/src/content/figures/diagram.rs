@@ -45,7 +45,7 @@ impl Sheet {
         header: f32,
         code: &Code,
     ) -> Result<(), Option<String>> {
-        let (theme, kind) = (self.basis.theme.clone(), FigureKind::Diagram);
+        let (theme, kind) = (self.theme.clone(), FigureKind::Diagram);
         if !code.last {
             return Err(Figures::of(ui.ctx())
                 .engine(kind)
@@ -70,7 +70,7 @@ impl Sheet {
         if shows_source {
             return Err(None);
         }
-        let room = vec2((self.basis.width - at.x - 2.0 * PADDING).max(1.0), TALLEST * theme.scale);
+        let room = vec2((self.width - at.x - 2.0 * PADDING).max(1.0), TALLEST * theme.scale);
         let size = natural * (room / natural).min_elem().min(1.0);
         let corner = pos2(at.x + PADDING + (room.x - size.x) / 2.0, at.y + header + PADDING);
         self.figures.push((None, Rect::from_min_size(corner, size), slot));
@@ -82,8 +82,8 @@ impl Sheet {
 
     pub(in crate::content) fn show_diagram(&self, ui: &Ui, origin: Pos2, id: Id, texts: &Texts) {
         let Some(Diagram { slot, switch, top }) = &self.diagram else { return };
-        let size = self.basis.theme.row_height;
-        let corner = origin + vec2(self.basis.width - 2.0 * size - 2.0, *top);
+        let size = self.theme.row_height;
+        let corner = origin + vec2(self.width - 2.0 * size - 2.0, *top);
         let (icon, name) = match switch.is_flipped {
             true => (Icon::Image, "content-show-diagram"),
             false => (Icon::FileText, "content-show-source"),

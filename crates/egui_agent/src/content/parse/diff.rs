@@ -25,12 +25,20 @@ pub struct Line {
     pub kind: LineKind,
     pub old: Option<u32>,
     pub new: Option<u32>,
+    /// The hunk that it belongs to, if it has changed.
+    pub hunk: Option<HunkId>,
     /// Whether the next one carries on the same line of the file.
     pub continues: bool,
     range: Range<usize>,
     /// The line that it replaces, or that replaces it.
     partner: Option<usize>,
 }
+
+/// Names a run of changed lines by the line of the old file at which it begins. So it is the same
+/// with any amount of context, however the lines are cut into rows, and while other parts of the
+/// file change. It is unique within one comparison, but not among edits that follow each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HunkId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
@@ -48,18 +56,18 @@ impl Diff {
     pub fn parse(patch: &str) -> Self {
         let mut diff = Self::default();
         let has_hunks = patch.lines().any(|line| hunk_sides(line).is_some());
-        let mut sides: Option<[Side; 2]> = None;
+        let (mut sides, mut hunk) = (None::<[Side; 2]>, None);
         for line in patch.lines() {
             if let Some(found) = hunk_sides(line) {
-                sides = Some(found);
-                diff.push(LineKind::Hunk, None, None, line);
+                (sides, hunk) = (Some(found), None);
+                diff.push(LineKind::Hunk, [None; 2], None, line);
                 continue;
             }
             let expects_lines = sides.iter().flatten().any(|side| side.left > 0);
             if !expects_lines && has_hunks && (is_file_header(line) || line.is_empty()) {
                 // The first file's name is in the header; later ones have to be told apart.
                 if sides.is_some() && line.starts_with("+++ ") {
-                    diff.push(LineKind::Note, None, None, line);
+                    diff.push(LineKind::Note, [None; 2], None, line);
                 }
                 continue;
             }
@@ -70,11 +78,19 @@ impl Diff {
                 None if line.is_empty() => (LineKind::Context, line),
                 _ => (LineKind::Note, line),
             };
+            hunk = match kind {
+                LineKind::Added | LineKind::Removed => {
+                    hunk.or(Some(HunkId(sides.map_or(0, |[old, _]| old.next))))
+                }
+                // "\ No newline at end of file" can stand between a hunk's old and new lines.
+                _ => hunk.filter(|_| line.starts_with('\\')),
+            };
             let mut number = |side: usize, changed| {
                 let counts = kind == changed || kind == LineKind::Context;
                 sides.as_mut().filter(|_| counts).map(|sides| sides[side].advance())
             };
-            diff.push(kind, number(0, LineKind::Removed), number(1, LineKind::Added), text);
+            let numbers = [number(0, LineKind::Removed), number(1, LineKind::Added)];
+            diff.push(kind, numbers, hunk, text);
         }
         diff.pair_up();
         diff
@@ -83,9 +99,9 @@ impl Diff {
     /// A file as lines of which none has changed.
     pub fn of_file(text: &str) -> Self {
         let mut diff = Self { is_plain_file: true, ..Self::default() };
-        (1..)
-            .zip(text.lines())
-            .for_each(|(number, line)| diff.push(LineKind::Context, None, Some(number), line));
+        (1..).zip(text.lines()).for_each(|(number, line)| {
+            diff.push(LineKind::Context, [None, Some(number)], None, line)
+        });
         diff
     }
 
@@ -99,14 +115,20 @@ impl Diff {
         index.unwrap_or(self.lines.len().saturating_sub(1)) / CHUNK_LINES
     }
 
-    fn push(&mut self, kind: LineKind, mut old: Option<u32>, mut new: Option<u32>, mut text: &str) {
+    fn push(
+        &mut self,
+        kind: LineKind,
+        [mut old, mut new]: [Option<u32>; 2],
+        hunk: Option<HunkId>,
+        mut text: &str,
+    ) {
         self.highest_number = self.highest_number.max(old.max(new).unwrap_or(0));
         loop {
             let (piece, rest) = text.split_at(text.floor_char_boundary(LINE_BYTES));
             let range = self.text.len()..self.text.len() + piece.len();
             self.text.push_str(piece);
             let (old, new, continues) = (old.take(), new.take(), !rest.is_empty());
-            self.lines.push(Line { kind, old, new, continues, range, partner: None });
+            self.lines.push(Line { kind, old, new, hunk, continues, range, partner: None });
             if !continues {
                 return;
             }
@@ -241,7 +263,9 @@ fn hunk_sides(line: &str) -> Option<[Side; 2]> {
     let (old, rest) = line.strip_prefix("@@ -")?.split_once(" +")?;
     let side = |text: &str| {
         let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-        Some(Side { next: start.parse().ok()?, left: count.parse().ok()? })
+        let (start, left): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
+        // A side without lines is named by the line before it.
+        Some(Side { next: start.saturating_add((left == 0).into()), left })
     };
     Some([side(old)?, side(rest.split(' ').next()?)?])
 }
@@ -287,6 +311,17 @@ mod tests {
         let changed = diff.changed_words(&lines[4]).into_iter();
         assert_eq!(changed.map(|range| &diff.text(&lines[4])[range]).collect::<Vec<_>>(), ["22"]);
         assert_eq!(diff.side_by_side(0).nth(2), Some([Some(&lines[2]), Some(&lines[4])]));
+    }
+
+    #[test]
+    fn a_hunk_keeps_its_id_with_any_context_and_after_changes_above_it() {
+        let hunks = |patch: &str| -> Vec<_> {
+            Diff::parse(patch).lines().iter().filter_map(|line| Some(line.hunk?.0)).collect()
+        };
+        assert_eq!(hunks("@@ -1,4 +1,5 @@\n a\n-b\n+B\n c\n+new\n d\n"), [2, 2, 4]);
+        assert_eq!(hunks("@@ -2 +2 @@\n-b\n+B\n@@ -3,0 +4 @@\n+new\n"), [2, 2, 4]);
+        assert_eq!(hunks("@@ -1,4 +1,3 @@\n-a\n-b\n c\n+new\n d\n"), [1, 1, 4]);
+        assert_eq!(hunks("@@ -7 +7 @@\n-a\n\\ No newline at end of file\n+a\n"), [7, 7, 7]);
     }
 
     #[test]
