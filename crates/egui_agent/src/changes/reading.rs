@@ -21,7 +21,7 @@ pub(super) enum Scope {
     Turn(MessageId),
     Session,
     WorkingCopy,
-    /// With the base that the user has chosen.
+    /// Compares with the base that the user has chosen, or else with the usual one.
     Branch(Option<String>),
 }
 
@@ -31,14 +31,14 @@ impl Scope {
     }
 }
 
-/// Files may have changed whenever this has.
+/// What the project was doing. When any of it changes, files may have changed too.
 #[derive(PartialEq)]
-struct Progress {
+struct Activity {
     messages: usize,
     is_working: bool,
     revert: Option<MessageId>,
     is_online: bool,
-    /// Other sessions work in the same folder.
+    /// Other sessions count too, since they work in the same folder.
     sessions: u64,
 }
 
@@ -49,7 +49,7 @@ pub(super) enum Doubt {
     None,
     /// What commands did to files that no comparison covers.
     Commands,
-    /// All that no tool has reported.
+    /// Any change that no tool has reported, since nothing was compared.
     Uncompared,
 }
 
@@ -63,22 +63,22 @@ pub(super) struct Reading {
     /// What a branch can be compared with, and what it is unless the user chooses.
     pub branches: Vec<String>,
     pub usual_base: Option<String>,
-    /// What the last read began at.
-    seen: Option<Progress>,
-    /// An earlier failure to load one is not ours.
+    /// The activity when the last read began.
+    seen: Option<Activity>,
+    /// Until it has, an error of the transcript is about a page that someone else asked for.
     has_asked_for_page: bool,
     pub error: Option<Error>,
     /// The files are the edits that tools have reported, and no comparison.
     pub is_from_tools: bool,
     pub wants_whole_files: bool,
-    /// What the last request asked for.
+    /// Whether the last request asked for whole files.
     pub has_whole_files: bool,
     /// Keeps the messages loaded from which the files are worked out.
     hold: Hold,
 }
 
 enum Source {
-    /// With the edits of tools in steps for which it has named no files.
+    /// The backend compares. The edits are those of tools in steps for which it named no files.
     Backend(Compared, Vec<FileDiff>, Doubt),
     Tools(Vec<FileDiff>, Doubt),
     /// The page before this message is needed first.
@@ -150,10 +150,10 @@ impl Reading {
     }
 }
 
-fn progress(state: &State, session: Option<&SessionId>, scope: &Scope) -> Progress {
+fn progress(state: &State, session: Option<&SessionId>, scope: &Scope) -> Activity {
     let transcript = session.and_then(|session| state.transcript(session));
     let newest = transcript.and_then(|it| it.messages().next_back());
-    Progress {
+    Activity {
         messages: transcript.map_or(0, Transcript::len),
         is_working: session.is_some_and(|session| state.sessions().is_busy(session))
             || newest.is_some_and(|it| matches!(&it.body, Body::Shell(run) if run.running)),

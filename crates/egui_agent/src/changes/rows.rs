@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use egui_agent_state::model::{FileDiff, FileStatus, PatchKind};
 
 use super::cause;
-use crate::content::parse::diff::{Diff, HunkId, Line, LineKind};
+use crate::content::parse::diff::{Diff, DiffLine, HunkId, LineKind};
 
 const CONTEXT: usize = 3;
 
@@ -81,12 +81,12 @@ pub(super) fn rows(file: &FileDiff, extent: Extent, unfolded: &[Range<u32>]) -> 
     rows
 }
 
-fn is_changed(line: &Line) -> bool {
+fn is_changed(line: &DiffLine) -> bool {
     matches!(line.kind, LineKind::Added | LineKind::Removed)
 }
 
 /// For each line, whether it is near a change or unfolded.
-fn shown(lines: &[Line], unfolded: &[Range<u32>]) -> Vec<bool> {
+fn shown(lines: &[DiffLine], unfolded: &[Range<u32>]) -> Vec<bool> {
     // A long line of the file takes several.
     let whole: Vec<_> = lines.chunk_by(|line, _| line.continues).collect();
     let is_shown = |at: usize| {

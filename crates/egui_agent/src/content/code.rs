@@ -140,7 +140,7 @@ fn palette(colour: Colour, theme: &Theme) -> Color32 {
     }
 }
 
-/// Programs choose colours for a background that they cannot see.
+/// Raises a colour's contrast to 4.5:1, since a program cannot know the background.
 fn readable(colour: Color32, background: Color32) -> Color32 {
     let luminance = |colour: Color32| {
         let linear = egui::Rgba::from(colour);

@@ -31,7 +31,7 @@ pub(super) fn alert_look(alert: Alert, theme: &Theme) -> (Icon, Color32) {
 }
 
 impl Sheet {
-    /// Whether one of them is closed.
+    /// Returns whether one of the `<details>` around the sheet is closed.
     pub(super) fn hide_within(&mut self, ui: &Ui, owner: Owner<'_>, folds: &[Fold]) -> bool {
         for fold in folds {
             let switch = self.watch_switch(ui, owner.id.with(fold.start));

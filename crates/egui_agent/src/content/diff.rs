@@ -15,7 +15,7 @@ use egui_agent_state::{
 use super::{
     glyphs,
     lines::NumberedLine,
-    parse::diff::{Diff, Line, LineKind},
+    parse::diff::{Diff, DiffLine, LineKind},
     sheet::{Edges, Sheet, Uncoloured},
 };
 use crate::{
@@ -26,7 +26,7 @@ use crate::{
 /// Narrower than this, two columns of code cannot be read.
 pub(crate) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
 
-/// The chunks above that a file is highlighted with.
+/// How many chunks above are passed to the highlighter, for comments and strings that begin there.
 const RUN_UP: usize = 8;
 
 /// What happened to a file besides its changed lines.
@@ -133,7 +133,7 @@ impl Sheet {
         let digits = diff.highest_number().max(10).ilog10() as usize + 1;
         let gutter = glyphs::unwrapped(ui, &"0".repeat(digits + 1), numbers.clone()).size().x;
         let sides = Default::default();
-        let mut lines = Lines { ui, diff, theme, numbers, digits, gutter, sheet, sides };
+        let mut lines = ChunkBuilder { ui, diff, theme, numbers, digits, gutter, sheet, sides };
         if side_by_side {
             let middle = (width / 2.0).round();
             lines.sheet.keep_width();
@@ -165,7 +165,7 @@ impl Sheet {
                 lines.add_row(&[(Some(line), numbers, 0.0..width)]);
             }
         }
-        let Lines { mut sheet, sides, theme, .. } = lines;
+        let ChunkBuilder { mut sheet, sides, theme, .. } = lines;
         if edges.bottom {
             sheet.height += 4.0;
         }
@@ -182,7 +182,7 @@ impl Sheet {
     }
 }
 
-struct Lines<'a> {
+struct ChunkBuilder<'a> {
     ui: &'a Ui,
     diff: &'a Diff,
     theme: Theme,
@@ -203,9 +203,9 @@ struct Side {
 }
 
 /// A line, its numbers and its horizontal extent.
-type Cell<'a> = (Option<&'a Line>, &'a [Option<u32>], Range<f32>);
+type Cell<'a> = (Option<&'a DiffLine>, &'a [Option<u32>], Range<f32>);
 
-impl Lines<'_> {
+impl ChunkBuilder<'_> {
     fn add_row(&mut self, cells: &[Cell<'_>]) {
         let top = self.sheet.height;
         for (index, (line, numbers, across)) in cells.iter().enumerate() {
@@ -235,7 +235,7 @@ impl Lines<'_> {
 
     fn add_line(
         &mut self,
-        line: &Line,
+        line: &DiffLine,
         numbers: &[Option<u32>],
         at: Pos2,
         right: f32,
@@ -294,7 +294,7 @@ impl Lines<'_> {
         }
         // An unchanged line is on both sides, but is read, found and copied once.
         match self.sheet.runs.last().filter(|_| again).map(|run| run.chars.clone()) {
-            Some(chars) => self.sheet.runs.push(super::sheet::Run { at, galley, chars }),
+            Some(chars) => self.sheet.runs.push(super::sheet::TextRun { at, galley, chars }),
             None => {
                 let start = self.sheet.chars;
                 self.sheet.add_run(at, galley, end);

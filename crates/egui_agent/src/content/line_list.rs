@@ -92,7 +92,7 @@ impl<K: Copy + Ord + Hash + Debug> LineList<K> {
         self.finder.iter_mut().for_each(Finder::forget_matches);
     }
 
-    /// The rows in view, without one of which only the margin shows.
+    /// The rows in view. A row that only reaches into the top margin does not count.
     pub fn in_view(&self) -> impl Iterator<Item = &Placed<K>> {
         self.placed.iter().filter(|row| row.bottom() > MARGIN + 1.0)
     }

@@ -22,10 +22,10 @@ const CODE_PADDING: f32 = 3.0;
 const INDENT: f32 = 26.0;
 /// The share of the width that indentation approaches and never exceeds.
 const MOST_INDENTED: f32 = 0.6;
-/// A level takes at most this share of what is left of that.
+/// A level takes at most this share of the indentation that is left.
 const LEVEL_SHARE: f32 = 0.2;
 
-/// Whose text a block is.
+/// Which text a block belongs to.
 #[derive(Clone, Copy)]
 pub(crate) struct Owner<'a> {
     /// Names the text for as long as the program runs.
@@ -268,7 +268,7 @@ pub(super) struct Voice {
 }
 
 impl Voice {
-    /// Without `formulas`, those stay as they were written.
+    /// Without `formulas`, a formula shows as its source.
     pub(super) fn layout(
         self,
         ui: &Ui,

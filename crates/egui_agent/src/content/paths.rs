@@ -12,11 +12,12 @@ use super::{
 
 #[derive(Default)]
 pub(super) struct Paths {
-    /// The characters and the text of each that may be one. Of two that overlap, the first wins.
+    /// The characters and the text of each possible path. Of two that overlap, the first wins.
     pub candidates: Vec<(Range<usize>, Arc<str>)>,
     revision: Option<u64>,
-    /// Which of them are links, and the runs as they were without those.
+    /// The indices of the candidates that are links.
     linked: Vec<usize>,
+    /// The runs as they were before their links were coloured.
     plain: Vec<(usize, Arc<Galley>)>,
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct Sheet {
     pub(super) shapes: Vec<Shape>,
     /// Made when it is first painted at its width.
     pub(super) backdrop: Option<Arc<Mesh>>,
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<TextRun>,
     pub(super) links: Vec<Hyperlink>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
     /// A task's box, and whether it is ticked.
@@ -57,14 +57,14 @@ pub(crate) struct Sheet {
     widths: Rangef,
     /// Code that still waits for its colours.
     pub(super) uncoloured: Vec<Uncoloured>,
-    /// Each with the run that it is placed relative to.
+    /// The pictures of figures, each with the run that it is placed relative to.
     pub(super) figures: Vec<(Option<usize>, Rect, Arc<Slot>)>,
     /// Figures whose source shows until they are drawn.
     pub(super) awaited: Vec<Arc<Slot>>,
     pub(super) diagram: Option<Diagram>,
     pub(super) summary: Option<Summary>,
     pub(super) switches: Vec<Switch>,
-    /// Those that keep its text from showing.
+    /// The switches that keep its text from showing.
     pub(super) hidden_by: Vec<Switch>,
     /// A note that is read out before its text.
     pub(super) caption: String,
@@ -77,7 +77,7 @@ pub(crate) enum Column {
 }
 
 /// Selectable text.
-pub(super) struct Run {
+pub(super) struct TextRun {
     pub at: Pos2,
     pub galley: Arc<Galley>,
     /// Its characters within the sheet's text.
@@ -192,7 +192,7 @@ impl Sheet {
         self.above + self.height + self.below
     }
 
-    /// Whether a figure has been drawn since, or a part of it opened or closed.
+    /// Whether a figure has been drawn since the layout, or a part of it opened or closed.
     pub(super) fn is_outdated(&self) -> bool {
         self.awaited.iter().any(|slot| slot.is_settled())
             || self.switches.iter().any(Switch::has_changed)
@@ -263,7 +263,7 @@ impl Sheet {
         self.text.push_str(text);
         self.text.push_str(after);
         self.chars = chars.end + after.len();
-        self.runs.push(Run { at, galley, chars });
+        self.runs.push(TextRun { at, galley, chars });
     }
 
     /// Adds text that cannot be selected.
@@ -278,7 +278,7 @@ impl Sheet {
 
     /// The character nearest to a position.
     pub(super) fn char_at(&self, position: Pos2) -> usize {
-        let distance = |run: &&Run| {
+        let distance = |run: &&TextRun| {
             let offset =
                 glyphs::nearest(run.galley.rect.translate(run.at.to_vec2()), position) - position;
             (offset.y.abs() * 8.0 + offset.x.abs()) as u32

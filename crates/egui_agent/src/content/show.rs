@@ -150,7 +150,7 @@ impl Sheet {
                 painter.rect_filled(rect.translate(offset), 2, theme.selection);
             }
         }
-        let text = |run: &super::sheet::Run| {
+        let text = |run: &super::sheet::TextRun| {
             Shape::galley(run.at + offset, run.galley.clone(), theme.text)
         };
         painter.extend(self.runs.iter().map(text));

@@ -1,4 +1,4 @@
-//! Which `<details>` and diagrams the user has switched. Layouts come and go, and these stay.
+//! Which `<details>` and diagrams the user has switched. This outlives their layouts.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -10,7 +10,7 @@ use super::{Sheet, shared};
 pub(super) struct Switch {
     all: Arc<Mutex<HashSet<Id>>>,
     id: Id,
-    /// When the sheet was laid out.
+    /// Whether the user had switched it when the sheet was laid out.
     pub is_flipped: bool,
 }
 
@@ -27,7 +27,7 @@ impl Switch {
 }
 
 impl Sheet {
-    /// The layout holds only while it stays as it is.
+    /// Reads a switch, and makes the sheet outdated once that changes.
     pub(super) fn watch_switch(&mut self, ui: &Ui, id: Id) -> Switch {
         let all = shared::<Mutex<HashSet<Id>>>(ui.ctx());
         let is_flipped = all.lock().contains(&id);

@@ -11,7 +11,7 @@ use egui_agent_state::{
 use super::{
     Click,
     canvas::Canvas,
-    line::{Line, SPACE, icon_size},
+    line::{HeadingLayout, SPACE, icon_size},
     rules::{
         ErrorSource, Heading, Mood, RowId, Source, is_running, tool_at, tool_path, tool_subject,
     },
@@ -33,7 +33,7 @@ impl Canvas<'_> {
             .and_then(tool_path);
         let process = match &message.body {
             Body::Shell(run) if run.running => Some(&run.shell),
-            // Stopping the run does not end these.
+            // Stopping the run does not end a command in the background.
             _ => call
                 .filter(|it| it.details.background && is_running(it))
                 .and_then(|it| it.details.shell.as_ref()),
@@ -59,7 +59,7 @@ impl Canvas<'_> {
         let line = kept.map(|(line, _)| line.clone()).unwrap_or_else(|| {
             let mut heading = self.column.words().heading(message, id.key.part);
             self.add_duration(ui, &mut heading, call);
-            let line = Line::new(ui, self.theme, heading, room.width());
+            let line = HeadingLayout::new(ui, self.theme, heading, room.width());
             self.memos.headers.insert(id, (line.into(), self.epoch)).0.clone()
         });
         let header =
@@ -115,13 +115,21 @@ impl Canvas<'_> {
 
     pub(super) fn run(&mut self, ui: &Ui, rect: Rect, id: RowId, calls: usize, open: bool) {
         let title = self.texts.with("timeline-tool-calls", &[("count", calls.into())]);
-        let line = Line::new(ui, self.theme, Heading::new(Icon::Tool, title), rect.width());
+        let line =
+            HeadingLayout::new(ui, self.theme, Heading::new(Icon::Tool, title), rect.width());
         self.line(ui, rect, id, &line, Some(open), false);
     }
 
     /// A line that only says something.
     pub(super) fn status(&mut self, ui: &Ui, rect: Rect, id: RowId, line: Heading) {
-        self.line(ui, rect, id, &Line::new(ui, self.theme, line, rect.width()), None, false);
+        self.line(
+            ui,
+            rect,
+            id,
+            &HeadingLayout::new(ui, self.theme, line, rect.width()),
+            None,
+            false,
+        );
     }
 
     /// The start of an error, below the closed header that it belongs to.
@@ -138,7 +146,7 @@ impl Canvas<'_> {
 
     fn child_session(&self, call: &ToolCall) -> Option<SessionId> {
         call.details.session.clone().or_else(|| {
-            // A history that is read in mid-run does not name it yet.
+            // History that is read during the run does not name the child session yet.
             let state = self.source.state;
             (call.purpose.kind == ToolKind::Subagent && is_running(call)).then_some(())?;
             let mut busy = state

@@ -30,7 +30,7 @@ pub(super) struct Highlights {
     /// The characters of each phrase within the searched text.
     phrases: Vec<Range<usize>>,
     current: Option<usize>,
-    /// Those of a match and of the current one.
+    /// The colours of any match and of the current one.
     colours: [Color32; 2],
 }
 

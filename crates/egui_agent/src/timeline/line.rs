@@ -19,17 +19,17 @@ pub(super) struct Drawn {
     pub subject: Option<Rect>,
 }
 
-/// A line, cut to its room.
-pub(super) struct Line {
+/// The texts of a heading, cut to fit one line.
+pub(super) struct HeadingLayout {
     pub heading: Heading,
-    /// Those at which it looks the same.
+    /// The widths at which it looks the same.
     pub widths: Rangef,
     title: Arc<Galley>,
     subject: Option<Arc<Galley>>,
     facts: Vec<(Arc<Galley>, Mood)>,
 }
 
-impl Line {
+impl HeadingLayout {
     pub fn new(ui: &Ui, theme: &Theme, heading: Heading, width: f32) -> Self {
         let mut room = width - 2.0 * icon_size(theme) - SPACE;
         // The subject gives way first, then the last facts.
@@ -76,7 +76,7 @@ impl Canvas<'_> {
         ui: &Ui,
         rect: Rect,
         id: RowId,
-        laid_out: &Line,
+        laid_out: &HeadingLayout,
         open: Option<bool>,
         tool: bool,
     ) -> Drawn {

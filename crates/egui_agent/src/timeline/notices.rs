@@ -81,7 +81,7 @@ impl Canvas<'_> {
             true => (Icon::Shield, self.theme.warning),
             false => (Icon::Error, self.theme.danger),
         };
-        // Short feedback is all there is to a denial.
+        // A denial has no details beyond its feedback, unless that was cut short.
         let has_details = !error.is_denial() || lines[0].ends_with('…');
         let button = has_details.then_some((copy.as_str(), true));
         if self.notice(ui, look, &title, &lines, button, &highlights) {

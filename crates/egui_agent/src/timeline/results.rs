@@ -42,7 +42,7 @@ impl Results {
         }
     }
 
-    /// For where no list of sessions has the field.
+    /// Shows the search field, for a layout in which no list of sessions has it.
     pub fn show_field(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         let mut text = self.text.clone();
         controls::search_field(

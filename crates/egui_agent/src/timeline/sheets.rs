@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use egui::Ui;
 use egui_agent_state::model::{Attachment, Body, FileDiff, Message};
 
-use super::line::Line;
+use super::line::HeadingLayout;
 use super::rules::{
     Key, Kind, Parsed, RowId, Section, Slot, Source, Voice, Words, has_lines, tool_at,
 };
@@ -37,13 +37,15 @@ pub(super) struct Memos {
     /// Rows made of widgets only learn their height by being drawn.
     pub drawn_heights: Recent<RowId, f32>,
     /// Each header, with the epoch of the rows in which it was laid out.
-    pub headers: Recent<RowId, (Arc<Line>, u64)>,
-    /// The matches in each row, with the needle and the revisions of the row and the next one.
-    matches: Recent<RowId, (Vec<Range<usize>>, Needle, [u64; 2])>,
+    pub headers: Recent<RowId, (Arc<HeadingLayout>, u64)>,
+    matches: Recent<RowId, Matches>,
     /// Whether diffs were side by side in the last frame.
     pub side_by_side: bool,
     sheets_generation: u64,
 }
+
+/// What a search marks in a row, with the needle and the revisions of the row and the next one.
+type Matches = (Vec<Range<usize>>, Needle, [u64; 2]);
 
 impl Memos {
     pub fn begin_frame(&mut self, column: &Column<'_>, sheets: &Sheets<RowId>) {

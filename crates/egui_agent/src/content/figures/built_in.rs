@@ -53,7 +53,7 @@ fn start(ctx: &Context, own: usize, draw: Draw) {
                 figures.finish(&ctx, &figure, std::panic::catch_unwind(attempt).ok().flatten());
                 ctx.request_repaint_of(viewport);
             }
-            // Under the lock, so that none is added unseen.
+            // Under the lock, so that no figure is added unseen.
             let jobs = figures.0.lock();
             if !jobs
                 .waiting
@@ -65,7 +65,7 @@ fn start(ctx: &Context, own: usize, draw: Draw) {
             }
         }
     };
-    // The stack is for sources that nest as deeply as their size allows. Without the thread, they stay.
+    // The stack is large because sources can nest deeply. If no thread starts, figures show as source.
     #[cfg(not(target_arch = "wasm32"))]
     let _ = std::thread::Builder::new()
         .name("egui_agent figures".into())

@@ -19,7 +19,7 @@ const PADDING: f32 = 12.0;
 const TALLEST: f32 = 560.0;
 const ZOOM_STEP: f32 = std::f32::consts::SQRT_2;
 
-/// One that has been drawn.
+/// A diagram that has been drawn.
 pub(in crate::content) struct Diagram {
     slot: Arc<Slot>,
     switch: Switch,
@@ -27,7 +27,7 @@ pub(in crate::content) struct Diagram {
     top: f32,
 }
 
-/// The one that the dialog shows, and by how much it is enlarged.
+/// The diagram that the dialog shows, and by how much it is enlarged.
 struct Enlarged {
     id: Id,
     zoom: f32,

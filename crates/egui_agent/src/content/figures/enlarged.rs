@@ -24,7 +24,7 @@ pub(in crate::content) fn enlarge(ui: &Ui, show: impl FnMut(&Ui, &Texts) -> bool
 }
 
 impl Figures {
-    /// Once in a pass, however many views ask for it.
+    /// Shows the dialog once in a pass, however many views call this.
     pub(crate) fn show_enlarged(ui: &Ui, texts: &Texts) {
         let (open, ctx) = (shared::<Open>(ui.ctx()), ui.ctx());
         open.lock().take_if(|dialog| {

@@ -17,15 +17,15 @@ use crate::{
     },
 };
 
-/// One that would have to shrink more to fit shows as its source.
+/// A formula that would have to shrink below this scale to fit shows as its source.
 const SMALLEST: f32 = 0.5;
 /// How far the baseline is below the middle of a line, relative to the font's size.
 const BASELINE: f32 = 0.36;
 
-/// Those of one text.
+/// The formulas of one text.
 #[derive(Default)]
 pub(in crate::content) struct Formulas {
-    /// With its first character, its size and its baseline.
+    /// Each picture, with its first character, its size and its baseline.
     placed: Vec<(Arc<Slot>, usize, Vec2, f32)>,
     waiting: Vec<Arc<Slot>>,
     depends_on_width: bool,
@@ -96,7 +96,7 @@ impl Formulas {
 }
 
 impl Sheet {
-    /// Adds those of the run that is added next.
+    /// Adds the formulas of the text that is added next.
     pub(in crate::content) fn add_formulas(&mut self, galley: &Galley, formulas: Formulas) {
         if formulas.depends_on_width {
             self.keep_width();

@@ -22,7 +22,7 @@ pub(super) use formula::Formulas;
 use super::shared;
 use crate::base::Theme;
 
-/// Past either, those that no layout holds are dropped.
+/// Past either limit, figures that no layout holds are dropped.
 const MOST_KEPT: usize = 4096;
 const MOST_BYTES: usize = 64 << 20;
 
@@ -43,7 +43,7 @@ struct Jobs {
     engine: Option<Engine>,
 }
 
-/// It is drawn only while a layout holds it.
+/// The place for one figure's picture. The figure is drawn only while a layout holds this.
 pub(super) struct Slot {
     figure: Figure,
     outcome: OnceLock<Result<Picture, Option<Flaw>>>,
@@ -75,7 +75,7 @@ fn key(figure: &Figure) -> Id {
 }
 
 impl Figures {
-    /// The one of this context.
+    /// The figures that all panels of this context share. They are made on first use.
     pub fn of(ctx: &Context) -> Arc<Self> {
         shared(ctx)
     }
@@ -85,8 +85,7 @@ impl Figures {
         self.0.lock().engine = Some(Arc::new(engine));
     }
 
-    /// Takes the newest of those that wait and are of a wanted kind. It must be
-    /// [finished](Self::finish).
+    /// Takes the newest waiting figure of a wanted kind. Pass it to [`Self::finish`] afterwards.
     pub fn next(&self, is_wanted: impl Fn(FigureKind) -> bool) -> Option<Figure> {
         let jobs = &mut *self.0.lock();
         loop {
@@ -102,7 +101,7 @@ impl Figures {
         }
     }
 
-    /// Without a drawing, the figure's source stays in its place.
+    /// Hands in the result for a figure. Without a drawing, its source stays in its place.
     pub fn finish(&self, ctx: &Context, figure: &Figure, drawing: Option<Drawing>) {
         let is_sound = |it: &Drawing| {
             it.size.iter().all(|side| (1..=figure.longest_side).contains(side))

@@ -19,13 +19,13 @@ use crate::base::Theme;
 const GENERATION: usize = 256;
 const RECENT: usize = 4;
 
-/// Called in a frame that has code waiting. It sees to it that the snippets are finished.
+/// Called in a frame that has code waiting. It has to finish the waiting snippets.
 type Engine = Arc<dyn Fn(&Context) + Send + Sync>;
 
 pub(super) enum Colours {
     /// A role for each character; none if the language is unknown.
     Ready(Arc<[Role]>),
-    /// Those of the start of streaming code, which keep it from flickering.
+    /// The roles of the start of code that is streaming. They keep it from flickering.
     Partial(Arc<[Role]>),
     Pending,
 }
@@ -58,7 +58,7 @@ struct Jobs {
     /// The newer and the older half of the cache.
     done: [HashMap<u64, Arc<[Role]>>; 2],
     recent: VecDeque<(Arc<Snippet>, Arc<[Role]>)>,
-    /// With the pass in which each was last wanted.
+    /// Each snippet, with the pass in which it was last wanted.
     waiting: VecDeque<(Arc<Snippet>, u64)>,
     pass: u64,
     engine: Option<Engine>,
@@ -68,7 +68,7 @@ struct Jobs {
 }
 
 impl Highlighting {
-    /// The one of this context.
+    /// The highlighting that all panels of this context share. It is made on first use.
     pub fn of(ctx: &Context) -> Arc<Self> {
         shared(ctx)
     }
@@ -78,7 +78,7 @@ impl Highlighting {
         self.0.lock().engine = Some(Arc::new(engine));
     }
 
-    /// What has waited longest of all that is still visible. It waits until it is finished.
+    /// The visible snippet that has waited longest. It goes on waiting until [`Self::finish`].
     pub fn next(&self) -> Option<Arc<Snippet>> {
         let mut jobs = self.0.lock();
         let pass = jobs.pass;

@@ -13,7 +13,7 @@ const CACHE_BYTES: usize = 64 << 20;
 const CACHE_ENTRIES: usize = 256;
 
 #[derive(Clone)]
-struct Entry {
+struct CachedImage {
     bytes: Arc<[u8]>,
     size: Result<Vec2, Problem>,
     texture: Option<TextureHandle>,
@@ -23,7 +23,7 @@ struct Entry {
 /// Least recently used first.
 #[derive(Default)]
 struct Images {
-    entries: Vec<Entry>,
+    entries: Vec<CachedImage>,
     decoding: bool,
 }
 
@@ -38,10 +38,13 @@ pub(super) fn load(
     let used_in = ctx.cumulative_pass_nr();
     let mut images = cache.lock();
     let entry = match images.entries.iter().position(|entry| Arc::ptr_eq(&entry.bytes, &bytes)) {
-        Some(index) => Entry { used_in, ..images.entries.remove(index) },
-        None => {
-            Entry { size: decoder::measure(&bytes), bytes: bytes.clone(), texture: None, used_in }
-        }
+        Some(index) => CachedImage { used_in, ..images.entries.remove(index) },
+        None => CachedImage {
+            size: decoder::measure(&bytes),
+            bytes: bytes.clone(),
+            texture: None,
+            used_in,
+        },
     };
     images.entries.push(entry.clone());
     images.evict(used_in);
@@ -81,7 +84,7 @@ pub(super) fn load(
 
 impl Images {
     fn evict(&mut self, pass: u64) {
-        let weight = |entry: &Entry| {
+        let weight = |entry: &CachedImage| {
             entry.bytes.len() + entry.texture.as_ref().map_or(0, TextureHandle::byte_size)
         };
         while (self.entries.len() > CACHE_ENTRIES

@@ -1,10 +1,10 @@
-//! Puts a ground behind a clear image. Its author chose colours for a page that we do not know.
+//! Puts a background behind a transparent image, whose colours may not show on the theme's.
 
 use egui::{Color32, ColorImage};
 
 const DARK_GROUND: Color32 = Color32::from_gray(32);
 
-/// White, unless what borders on the clear parts is light.
+/// The background is white, unless the pixels beside the transparent ones are light.
 pub(super) fn add_ground(mut image: ColorImage) -> ColorImage {
     if image.pixels.iter().all(Color32::is_opaque) {
         return image;

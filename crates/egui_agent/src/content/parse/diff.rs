@@ -7,13 +7,13 @@ use similar::DiffTag;
 use super::differences::differences;
 
 const CHUNK_LINES: usize = 16;
-/// Longer lines continue in further [`Line`]s.
+/// Longer lines continue in further [`DiffLine`]s.
 const LINE_BYTES: usize = 512;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
     text: String,
-    lines: Vec<Line>,
+    lines: Vec<DiffLine>,
     /// The lines at the left and right of each row, side by side.
     pairs: Vec<[Option<usize>; 2]>,
     highest_number: u32,
@@ -21,7 +21,7 @@ pub struct Diff {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct DiffLine {
     pub kind: LineKind,
     pub old: Option<u32>,
     pub new: Option<u32>,
@@ -128,7 +128,7 @@ impl Diff {
             let range = self.text.len()..self.text.len() + piece.len();
             self.text.push_str(piece);
             let (old, new, continues) = (old.take(), new.take(), !rest.is_empty());
-            self.lines.push(Line { kind, old, new, hunk, continues, range, partner: None });
+            self.lines.push(DiffLine { kind, old, new, hunk, continues, range, partner: None });
             if !continues {
                 return;
             }
@@ -161,7 +161,7 @@ impl Diff {
         }
     }
 
-    pub fn lines(&self) -> &[Line] {
+    pub fn lines(&self) -> &[DiffLine] {
         &self.lines
     }
 
@@ -171,7 +171,7 @@ impl Diff {
         for line in &self.lines[lines] {
             let start = part.text.len();
             part.text.push_str(self.text(line));
-            part.lines.push(Line { range: start..part.text.len(), partner: None, ..*line });
+            part.lines.push(DiffLine { range: start..part.text.len(), partner: None, ..*line });
         }
         part.pair_up();
         part
@@ -187,12 +187,12 @@ impl Diff {
     }
 
     /// The lines of one chunk of the unified view.
-    pub fn unified(&self, chunk: usize) -> &[Line] {
+    pub fn unified(&self, chunk: usize) -> &[DiffLine] {
         self.lines.chunks(CHUNK_LINES).nth(chunk).unwrap_or_default()
     }
 
     /// The left and right lines of one chunk of the side-by-side view.
-    pub fn side_by_side(&self, chunk: usize) -> impl Iterator<Item = [Option<&Line>; 2]> {
+    pub fn side_by_side(&self, chunk: usize) -> impl Iterator<Item = [Option<&DiffLine>; 2]> {
         let (rows, chunks) = (self.pairs.len() as u64, self.chunk_count().max(1) as u64);
         let edge = |chunk: usize| (chunk as u64 * rows / chunks) as usize;
         let pairs = self.pairs.get(edge(chunk)..edge(chunk + 1)).unwrap_or_default();
@@ -201,7 +201,7 @@ impl Diff {
 
     /// The lines of a chunk in reading order, each once.
     pub fn chunk_text(&self, chunk: usize, side_by_side: bool) -> String {
-        let lines: Vec<&Line> = match side_by_side {
+        let lines: Vec<&DiffLine> = match side_by_side {
             true => {
                 let once = |[old, new]: [_; 2]| if old == new { [old, None] } else { [old, new] };
                 self.side_by_side(chunk).flat_map(once).flatten().collect()
@@ -213,12 +213,12 @@ impl Diff {
     }
 
     /// A line's text, without its sign.
-    pub fn text(&self, line: &Line) -> &str {
+    pub fn text(&self, line: &DiffLine) -> &str {
         self.text.get(line.range.clone()).unwrap_or_default()
     }
 
     /// The bytes of a line that differ from its counterpart; none if the two have little in common.
-    pub fn changed_words(&self, line: &Line) -> Vec<Range<usize>> {
+    pub fn changed_words(&self, line: &DiffLine) -> Vec<Range<usize>> {
         let Some(partner) = line.partner.and_then(|index| self.lines.get(index)) else {
             return Vec::new();
         };
@@ -336,7 +336,7 @@ mod tests {
     fn both_views_show_all_of_a_huge_patch_in_bounded_chunks() {
         let patch = format!("@@ -1,300 +1 @@\n{}+{}", "-ö\n".repeat(300), "ö".repeat(500_000));
         let diff = Diff::parse(&patch);
-        let count = |line: &Line| diff.text(line).matches('ö').count();
+        let count = |line: &DiffLine| diff.text(line).matches('ö').count();
         let chunks = || 0..diff.chunk_count();
         let unified = chunks().map(|at| diff.unified(at).iter().map(count).sum::<usize>());
         let split = chunks().map(|at| diff.side_by_side(at).flatten().flatten().map(count).sum());

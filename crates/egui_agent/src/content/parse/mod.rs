@@ -29,7 +29,7 @@ pub fn plain_chunks(text: &str) -> Vec<Range<usize>> {
     chunks
 }
 
-/// The length of the first of those.
+/// The length of the first of [`plain_chunks`].
 fn plain_chunk(text: &str) -> usize {
     let window = &text[..text.floor_char_boundary(PLAIN_BYTES)];
     match window.match_indices('\n').nth(PLAIN_LINES - 1) {

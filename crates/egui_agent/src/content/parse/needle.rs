@@ -11,7 +11,7 @@ use crate::Texts;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Needle {
     folded: String,
-    /// The titles of alerts, which a text shows and does not hold.
+    /// The translated titles of alerts. They show on screen, but are not in the text's source.
     titles: Vec<(Alert, String)>,
 }
 

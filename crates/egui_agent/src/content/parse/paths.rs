@@ -6,7 +6,7 @@ const LONGEST: usize = 512;
 /// How many spaces a path may have outside of a code span.
 const MOST_SPACES: usize = 3;
 
-/// The bytes of each, with any `:12`, `:12:5`, `:12-14` or `#L12` after it.
+/// The bytes of each possible path, with any `:12`, `:12:5`, `:12-14` or `#L12` after it.
 ///
 /// Only the project can tell whether a bracket or a space belongs to a path. So they may overlap,
 /// and then the longer one comes first.
@@ -64,7 +64,7 @@ fn pieces(
     word: Range<usize>,
     ends: impl Fn(char) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
-    // Each sign that ends one is a single byte.
+    // Each sign that ends a path is a single byte.
     text[word.clone()].split(ends).scan(word.start, |start, piece| {
         let range = *start..*start + piece.len();
         *start = range.end + 1;

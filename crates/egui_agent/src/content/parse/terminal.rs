@@ -27,7 +27,7 @@ pub struct Terminal {
 pub struct Chunk {
     /// With its line ends, so that the chunks add up to the whole.
     pub text: String,
-    /// They cover the text.
+    /// Styled ranges that together cover the text.
     pub spans: Vec<(Range<usize>, Style)>,
 }
 
@@ -123,7 +123,7 @@ struct Screen {
     chunks: Vec<Chunk>,
     /// How many of the chunks can no longer change.
     full: usize,
-    /// The finished lines after those.
+    /// The finished lines after the full chunks.
     open: Chunk,
     open_lines: usize,
     line: Vec<(char, Style)>,

@@ -25,7 +25,7 @@ const LOOK_AHEAD: usize = 1 << 10;
 /// What is open at a cut.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cut {
-    /// Stands in for all that comes before.
+    /// The made-up lines that stand in for all that comes before the cut.
     pub opening: String,
     nesting: Vec<Level>,
     lists: Vec<Option<Numbering>>,
@@ -49,7 +49,7 @@ pub(super) struct Cutting {
     pub continued: Option<usize>,
 }
 
-/// The blocks from `from` to a later restart, or to the end of the text, and whether it is that.
+/// The blocks from `from` to a later restart, or to the end of the text, and whether it ended.
 pub(super) fn next_stretch(
     text: &str,
     from: &Restart,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{mask::Line, tex};
+use super::{mask::MaskedLine, tex};
 
 /// No formula within a line is longer, which keeps a line of openers linear.
 const REACH: usize = 4096;
@@ -10,7 +10,7 @@ const REACH: usize = 4096;
 /// A formula that goes on in the next line.
 #[derive(Clone, Copy)]
 pub(super) struct Open<'a> {
-    /// With the name of an environment.
+    /// The signs that opened it, including the name of an environment.
     opener: &'a str,
     /// Whether its lines begin with the `>` of a quote.
     quoted: bool,
@@ -23,7 +23,7 @@ pub(super) struct Open<'a> {
 
 impl Open<'_> {
     /// False if the line lies beyond a formula that is never closed.
-    pub fn may_reach(self, line: &Line<'_>) -> bool {
+    pub fn may_reach(self, line: &MaskedLine<'_>) -> bool {
         let indent = line.text.len() - line.text.trim_start_matches([' ', '\t', '>']).len();
         let is_next_item = indent < self.column && line.content_start() > indent;
         !is_next_item && (self.is_certain || indent < line.text.len())
@@ -33,7 +33,7 @@ impl Open<'_> {
 /// Hides the formulas of a line of `whole`. `open` and the result are those that cross its start
 /// and its end.
 pub(super) fn hide<'a>(
-    line: &mut Line<'_>,
+    line: &mut MaskedLine<'_>,
     whole: &'a str,
     open: Option<Open<'a>>,
     closed: &mut Vec<Range<usize>>,
@@ -94,7 +94,7 @@ pub(super) fn hide<'a>(
             continue;
         }
         let is_formula = tex::is_formula(before, formula, after);
-        // What only looks like one keeps its signs too.
+        // What only looks like a formula keeps its signs too.
         if is_formula || opener != "$" || tex::is_pair(formula, after) {
             at += end;
             line.hide(start..at);

@@ -59,7 +59,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// The parser reads no Markdown between tags that begin a line, and a model means it there.
+    /// Parses Markdown between tags that begin a line. CommonMark does not, but models expect it.
     fn title_text(&mut self, text: &str, place: Range<usize>) {
         // The mark keeps `1. Step` from being a list, and the spaces at both ends.
         let blocks = Blocks::new(&format!("%{}%", text.replace(['\r', '\n'], " ")));

@@ -30,7 +30,7 @@ pub struct Style {
     pub key: bool,
     pub raised: bool,
     pub lowered: bool,
-    /// As a footnote's mark.
+    /// In the muted colour, as a footnote's mark is.
     pub muted: bool,
     /// TeX, with the signs around it.
     pub formula: bool,

@@ -32,7 +32,7 @@ impl<'a> Masked<'a> {
         for text in original.split_inclusive('\n') {
             let range = start..start + text.len();
             start = range.end;
-            let mut line = Line {
+            let mut line = MaskedLine {
                 text: text.trim_end(),
                 start: range.start,
                 bytes: &mut bytes[range.clone()],
@@ -78,14 +78,14 @@ impl<'a> Masked<'a> {
 }
 
 /// One line as it was written, and as the parser will read it.
-pub(super) struct Line<'a> {
+pub(super) struct MaskedLine<'a> {
     pub text: &'a str,
-    /// Its offset.
+    /// Its offset in the whole text.
     pub start: usize,
     bytes: &'a mut [u8],
 }
 
-impl Line<'_> {
+impl MaskedLine<'_> {
     /// Makes the punctuation in `range` count as letters.
     pub fn hide(&mut self, range: Range<usize>) {
         let signs = self.bytes[range].iter_mut().filter(|byte| byte.is_ascii_punctuation());
@@ -129,7 +129,7 @@ fn strip_marker(text: &str) -> Option<&str> {
     markers.iter().find_map(|marker| after_digits.strip_prefix(marker))
 }
 
-fn hide_addresses(line: &mut Line<'_>) {
+fn hide_addresses(line: &mut MaskedLine<'_>) {
     let mut from = 0;
     while let Some(address) = bare_address(&line.text[from..]) {
         for at in from + address.start..from + address.end {
@@ -142,7 +142,7 @@ fn hide_addresses(line: &mut Line<'_>) {
 }
 
 /// CommonMark takes `[plan](my notes/b.md)` for no link.
-fn hide_spaces_in_paths(line: &mut Line<'_>) {
+fn hide_spaces_in_paths(line: &mut MaskedLine<'_>) {
     for (at, _) in line.text.match_indices("](") {
         let start = at + 2;
         let (rest, mut depth) = (&line.text[start..line.text.floor_char_boundary(start + 512)], 1);

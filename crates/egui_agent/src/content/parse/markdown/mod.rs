@@ -43,7 +43,7 @@ pub fn title_of(alert: Alert) -> &'static str {
 #[derive(Clone, Debug, Default)]
 pub struct Blocks {
     blocks: Vec<Block>,
-    /// The last place that no appended text can affect anything before.
+    /// Where the next parse begins. Appended text cannot change anything before it.
     restart: Restart,
     references: References,
     length: usize,

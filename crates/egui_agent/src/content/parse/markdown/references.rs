@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::mask::Line;
+use super::mask::MaskedLine;
 
 const LONGEST_LABEL: usize = 256;
 
@@ -84,7 +84,7 @@ pub(super) fn label_of_link(source: &str) -> &str {
     source.rsplit('[').next().unwrap_or_default().trim_end_matches(']')
 }
 
-pub(super) fn hide(line: &mut Line<'_>) {
+pub(super) fn hide(line: &mut MaskedLine<'_>) {
     let (text, start) = (line.text, line.content_start());
     if definition(&text[start..]).is_some() {
         line.hide(start..text.len());

@@ -1,11 +1,11 @@
 //! Tells markup from the same signs in paths, globs, identifiers and sums.
 //!
-//! Signs that their neighbours give away are hidden before parsing, so that they cannot pair up
+//! Signs whose neighbours show them to be no markup are hidden before parsing, so they cannot pair
 //! with real markup. Of the pairs that the parser then finds, [`is_emphasis`] rejects some more.
 
 use std::ops::Range;
 
-use super::mask::Line;
+use super::mask::MaskedLine;
 
 /// Names that are written between double underscores. Nothing else tells them from `__bold__`.
 const SPECIAL_NAMES: &str = "abs add aenter aexit aiter all and anext annotations args asm \
@@ -46,13 +46,13 @@ fn is_extension(text: &str) -> bool {
 
 /// A run of one sign, and the text on each side of it.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct SignRun<'a> {
     before: &'a str,
     length: usize,
     after: &'a str,
 }
 
-impl<'a> Run<'a> {
+impl<'a> SignRun<'a> {
     /// A sign's meaning lies near it, and this bounds the work on a huge word.
     const REACH: usize = 80;
 
@@ -198,7 +198,7 @@ impl<'a> Run<'a> {
     }
 }
 
-pub(super) fn hide(line: &mut Line<'_>) {
+pub(super) fn hide(line: &mut MaskedLine<'_>) {
     let text = line.text;
     let content = line.content_start();
     if text[..content].ends_with('>') && text[content..].starts_with('=') {
@@ -210,7 +210,7 @@ pub(super) fn hide(line: &mut Line<'_>) {
     while let Some(start) = text[at..].find(['*', '_', '~', '\\']).map(|found| at + found) {
         let sign = text.as_bytes()[start];
         at = start + text[start..].bytes().take_while(|byte| *byte == sign).count();
-        let run = Run::new(text, start..at);
+        let run = SignRun::new(text, start..at);
         if line.is_hidden(start) {
             continue;
         }
@@ -246,7 +246,7 @@ pub(super) fn hide(line: &mut Line<'_>) {
 
 /// CommonMark takes no marker between punctuation and a letter, as in `**注意：**这` and
 /// `**Note:**text`. It does between two punctuation marks, so the letter is made one.
-fn loosen(line: &mut Line<'_>, run: Run<'_>, Range { start, end }: Range<usize>) {
+fn loosen(line: &mut MaskedLine<'_>, run: SignRun<'_>, Range { start, end }: Range<usize>) {
     let (previous, next) = (run.previous(), run.next());
     let is_mark = |c: char| !c.is_alphanumeric() && !c.is_whitespace();
     if is_cjk(previous) || is_cjk(next) || previous == ':' && run.length > 1 {
@@ -261,7 +261,7 @@ fn loosen(line: &mut Line<'_>, run: Run<'_>, Range { start, end }: Range<usize>)
 /// Whether the `marker` signs at each end of `range` are meant as emphasis.
 pub(super) fn is_emphasis(text: &str, range: Range<usize>, marker: usize) -> bool {
     let Some(content) = text.get(range.start + marker..range.end - marker) else { return true };
-    let pair = Run::new(text, range.clone());
+    let pair = SignRun::new(text, range.clone());
     let (previous, next) = (pair.previous(), pair.next());
     if text[range].starts_with('_') {
         return true;

@@ -149,7 +149,7 @@ pub(super) struct Splitter<'a> {
     pub code: Option<OpenFence>,
     pub table: Option<OpenTable>,
     pub folds: Vec<Fold>,
-    /// The one whose summary is being read.
+    /// The `<details>` whose summary is being read.
     pub summary: Option<Fold>,
     pub cutting: Cutting,
 }

@@ -43,7 +43,7 @@ pub(super) struct OpenTable {
     aligns: Vec<Alignment>,
     rows: Vec<Vec<Inline>>,
     cell_end: usize,
-    /// Those of its parts before a cut.
+    /// The columns that its parts before a cut have.
     columns: Option<Arc<[Column]>>,
 }
 
