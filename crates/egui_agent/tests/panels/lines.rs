@@ -1,11 +1,16 @@
 //! Selecting, searching and commenting in the changes and in the viewer.
 
 use egui::{Key, Modifiers, Pos2, vec2};
-use egui_agent::{Action, model::*};
+use egui_agent::{
+    Action,
+    backend::{Reply, Request},
+    model::*,
+};
 use egui_agent_playground::Playground;
 use egui_kittest::kittest::Queryable;
 
 use crate::{
+    faults::extended,
     sessions::{click, family, press},
     support::*,
 };
@@ -84,7 +89,12 @@ fn a_comment_and_a_copy_across_a_fold_mark_the_gap() {
     let mut messages = numbered_prompts(1);
     messages.push(Message::new("edit", Timestamp::default(), Body::Assistant(step.into())));
     server.import(Session::new("edited", Playground::DIRECTORY), messages);
-    let rig = &mut panel_with_viewer(&server, WIDE);
+    // Only a comparison is folded. The edits that tools report are shown as they are.
+    let rig = &mut panel(extended(&server, move |request| {
+        let files = vec![FileDiff::new("a", patch)];
+        matches!(request, Request::Changes { .. }).then_some(Ok(Reply::Diffs(files)))
+    }));
+    rig.set_size(WIDE.into());
     rig.state_mut().view.select(Some("edited".into()));
     rig.run_steps(12);
     for is_in_changes in [false, true] {
