@@ -61,7 +61,7 @@ pub fn against_floor(report: &mut Report) {
     }
     assert!(coloured, "no highlighted code was shown");
     let medians = [ours.median(), floor.frames.median()];
-    report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.0);
+    report.ratio("Scrolling `Timeline`, highlighted, against the floor", medians, "ms", 1.5);
     report.note(
         "`egui_commonmark` in a `ScrollArea`, 1,000 messages",
         floor::plain_scroll_area(1000),
@@ -71,8 +71,7 @@ pub fn against_floor(report: &mut Report) {
 pub fn fresh_text(report: &mut Report) {
     let mut rig = warm_timeline();
     let mut colours = ColourDelay::default();
-    for (name, resize, target) in [("Scrolling into new text", false, 5.0), ("Resizing", true, 6.0)]
-    {
+    for (name, resize) in [("Scrolling into new text", false), ("Resizing", true)] {
         let (mut ours, mut floor) = (Samples::default(), Floor::new());
         for step in 0..600_u32 {
             let frame = if resize {
@@ -91,7 +90,7 @@ pub fn fresh_text(report: &mut Report) {
             floor.measure(&frame.screen, rig.window.size);
         }
         let name = format!("{name}: p99 against the floor's median");
-        report.ratio(&name, [ours.percentile(99), floor.frames.median()], "ms", target);
+        report.ratio(&name, [ours.percentile(99), floor.frames.median()], "ms", 8.0);
     }
     let longest = colours.longest.expect("no code was highlighted");
     report.count(

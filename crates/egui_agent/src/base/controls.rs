@@ -29,7 +29,7 @@ pub(crate) fn one_line(ui: &Ui, text: &str, font: &FontId, width: f32) -> Arc<Ga
     // No row shows more, and a megabyte of text would be shaped whole.
     let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
     // Without a width, so that a line that is not cut is found again while resizing.
-    let whole = super::phrases::layout(
+    let whole = super::bidi::layout(
         ui,
         LayoutJob::simple_singleline(text, font.clone(), Color32::PLACEHOLDER),
     );

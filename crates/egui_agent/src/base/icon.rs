@@ -1,11 +1,11 @@
 //! Icons drawn as strokes, so that they need no font and stay sharp at any size.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use egui::{Color32, Id, Mesh, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use kurbo::{BezPath, PathEl, Point};
 
-use super::{Icon, meshes};
+use super::Icon;
 
 macro_rules! icons {
     ($($name:ident = $path:literal;)*) => {
@@ -64,33 +64,22 @@ fn flatten(path: &str) -> Vec<Polyline> {
 impl Icon {
     /// Draws it as large as fits in `rect`.
     pub(crate) fn paint(self, painter: &Painter, rect: Rect, colour: Color32) {
-        let (ctx, scale) = (painter.ctx(), rect.size().min_elem() / GRID);
+        let scale = rect.size().min_elem() / GRID;
         if self == Self::Stop {
             let square = Rect::from_center_size(rect.center(), Vec2::splat(15.0 * scale));
             painter.rect_filled(square, 2.0, colour);
             return;
         }
-        let id =
-            Id::NULL.with((self, colour, [scale, painter.pixels_per_point()].map(f32::to_bits)));
-        let mesh = ctx.data(|data| data.get_temp::<Arc<Mesh>>(id)).unwrap_or_else(|| {
-            let mesh = Arc::new(meshes::tessellate(ctx, self.shapes(scale, colour)));
-            ctx.data_mut(|data| data.insert_temp(id, mesh.clone()));
-            mesh
-        });
-        meshes::paint(painter, mesh, rect.center().to_vec2());
-    }
-
-    /// The icon's shapes, centred on the origin.
-    fn shapes(self, scale: f32, colour: Color32) -> impl Iterator<Item = Shape> {
         let stroke = Stroke::new(1.9 * scale, colour);
-        LINES[self as usize].iter().map(move |line| {
-            let points: Vec<Pos2> = line.points.iter().map(|it| (*it * scale).to_pos2()).collect();
+        painter.extend(LINES[self as usize].iter().map(|line| {
+            let points: Vec<Pos2> =
+                line.points.iter().map(|it| rect.center() + *it * scale).collect();
             match points[..] {
                 [dot] => Shape::circle_filled(dot, stroke.width * 0.6, stroke.color),
                 _ if line.closed => Shape::closed_line(points, stroke),
                 _ => Shape::line(points, stroke),
             }
-        })
+        }));
     }
 
     /// Adds it to a layout, as decoration without a name.

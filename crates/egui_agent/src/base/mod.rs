@@ -18,8 +18,6 @@ pub(crate) mod keyboard;
 pub(crate) mod keymap;
 pub(crate) mod labels;
 pub(crate) mod list;
-pub(crate) mod meshes;
-pub(crate) mod phrases;
 mod row;
 pub(crate) mod scrolling;
 mod setup;

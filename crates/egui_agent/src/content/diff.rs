@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Texts,
-    base::{Icon, Theme, phrases},
+    base::{Icon, Theme, bidi},
 };
 
 /// Narrower than this, two columns of code cannot be read.
@@ -70,7 +70,7 @@ impl Sheet {
                 small(theme.danger),
             );
         }
-        let counts = phrases::layout(ui, counts);
+        let counts = bidi::layout(ui, counts);
         let button = if file.patch.is_empty() && edges.bottom { 0.0 } else { theme.control_height };
         let counts_at = pos2(width - reserved - button - 2.0 * inset - counts.size().x, inset);
 

@@ -1,4 +1,4 @@
-//! Work on laid-out text that needs no new layout.
+//! Has egui lay out text, and finds and colours characters in the result.
 
 use std::{ops::Range, sync::Arc};
 
@@ -11,11 +11,7 @@ use egui::{
     text::LayoutJob,
 };
 
-use super::{monospace, paragraphs};
-use crate::base::{Theme, bidi, phrases};
-
-/// The width of a monospace character, relative to the font size.
-const WIDE_CHARACTER: f32 = 0.6;
+use crate::base::{Theme, bidi};
 
 /// Wraps `job` at `width`, without the empty line that a last line end would add.
 pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
@@ -26,23 +22,8 @@ pub(super) fn layout(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
             last.byte_range.end = end;
         }
     }
-    if let Some(galley) = monospace::layout(ui, &mut job, width) {
-        return galley;
-    }
-    if bidi::has_right_to_left(&job.text) {
-        job.wrap.max_width = width.max(1.0);
-        return bidi::layout(ui, job);
-    }
-    // Without a width, so that text that needs no wrapping is found again while resizing.
-    let size = job.sections.first().map_or(0.0, |section| section.format.font_id.size);
-    if job.text.lines().all(|line| line.len() as f32 * size * WIDE_CHARACTER <= width) {
-        let galley = phrases::layout(ui, job);
-        if galley.size().x <= width {
-            return galley;
-        }
-        job = LayoutJob::clone(&galley.job);
-    }
-    paragraphs::wrap(ui, job, width)
+    job.wrap.max_width = width.max(1.0);
+    bidi::layout(ui, job)
 }
 
 /// A width below which no line of `galley` can take more text than it has.
@@ -62,8 +43,7 @@ pub(super) fn next_wrap_width(galley: &Galley) -> f32 {
 }
 
 pub(super) fn unwrapped(ui: &Ui, text: &str, format: TextFormat) -> Arc<Galley> {
-    let mut job = LayoutJob::simple_format(text.to_owned(), format);
-    monospace::layout(ui, &mut job, f32::INFINITY).unwrap_or_else(|| phrases::layout(ui, job))
+    bidi::layout(ui, LayoutJob::simple_format(text.to_owned(), format))
 }
 
 /// Like [`Rect::clamp`], which panics on the inside-out clip rectangle of a container that folds.

@@ -127,7 +127,6 @@ impl Sheet {
         let down = first.at.y..=last.at.y + last.galley.size().y;
         let across = Rect::from_x_y_ranges(0.0..=f32::INFINITY, down);
         self.fills.push((across, self.theme.accent.gamma_multiply(0.14)));
-        self.backdrop = None;
         Some(across.top())
     }
 }

@@ -6,7 +6,6 @@
 //!
 //! A [`Sheet`] is the layout of one row, and a [`RowList`] keeps and draws the sheets of a list.
 
-mod backdrop;
 mod code;
 mod copied;
 mod details;
@@ -22,8 +21,6 @@ mod layouts;
 mod line_list;
 mod lines;
 mod markdown;
-mod monospace;
-mod paragraphs;
 pub(crate) mod parse;
 mod paths;
 mod row_list;
@@ -32,7 +29,6 @@ mod selection_keys;
 mod sheet;
 mod show;
 mod sideways;
-mod stamps;
 mod switches;
 mod table;
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{
-    Color32, CornerRadius, Galley, Mesh, Pos2, Rangef, Rect, Shape, TextFormat, Ui, text::LayoutJob,
+    Color32, CornerRadius, Galley, Pos2, Rangef, Rect, Shape, TextFormat, Ui, text::LayoutJob,
 };
 use egui_agent_state::code::Snippet;
 
@@ -38,8 +38,6 @@ pub(crate) struct Sheet {
     /// Drawn behind the text, cut off at the frame, so that one may reach to infinity.
     pub(super) fills: Vec<(Rect, Color32)>,
     pub(super) shapes: Vec<Shape>,
-    /// Made when it is first painted at its width.
-    pub(super) backdrop: Option<Arc<Mesh>>,
     pub(super) runs: Vec<TextRun>,
     pub(super) links: Vec<Hyperlink>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
@@ -153,7 +151,6 @@ impl Sheet {
             frame: None,
             fills: Vec::new(),
             shapes: Vec::new(),
-            backdrop: None,
             runs: Vec::new(),
             links: Vec::new(),
             icons: Vec::new(),
@@ -201,9 +198,6 @@ impl Sheet {
     /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
     pub(super) fn stretch(&mut self, by: f32) -> bool {
         self.width += by;
-        if self.frame.is_some() {
-            self.backdrop = None;
-        }
         self.widths.contains(self.width)
     }
 

@@ -3,7 +3,7 @@
 use std::{ops::Range, time::Duration};
 
 use egui::{
-    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, Ui, Vec2, WidgetInfo,
+    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
     emath::GuiRounding, vec2,
 };
 
@@ -12,7 +12,7 @@ use super::{
     highlight::{self, Colours, Highlighting},
     parse::link::Target,
     selection::Selected,
-    sheet::{Hyperlink, Sheet},
+    sheet::{Frame, Hyperlink, Sheet},
 };
 use crate::{
     Texts,
@@ -20,6 +20,8 @@ use crate::{
 };
 
 const COPIED_FOR: f64 = 1.5;
+/// How far a frame reaches past an open end, so that its line there is cut off.
+const OVERHANG: f32 = 4.0;
 
 /// What a search has found in a sheet's text.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,7 +72,7 @@ impl Sheet {
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
-            self.paint_backdrop(ui, offset);
+            self.paint_frame(ui, offset);
             self.paint(ui, offset, hits, selected);
             self.paint_sideways(ui, origin);
         }
@@ -121,6 +123,27 @@ impl Sheet {
         });
     }
 
+    fn paint_frame(&self, ui: &Ui, offset: Vec2) {
+        let Some(Frame { corner, edges, fill }) = self.frame else { return };
+        let inside = Rect { min: corner, ..self.rect(Pos2::ZERO) }.translate(offset);
+        let inside = inside.round_to_pixels(ui.pixels_per_point());
+        // Only open ends are clipped, since each clip rectangle costs calls to the graphics card.
+        let (mut whole, mut clip) = (inside, Rect::EVERYTHING);
+        if !edges.top {
+            (whole.min.y, clip.min.y) = (inside.top() - OVERHANG, inside.top());
+        }
+        if !edges.bottom {
+            (whole.max.y, clip.max.y) = (inside.bottom() + OVERHANG, inside.bottom());
+        }
+        let (painter, corners) =
+            (ui.painter().with_clip_rect(clip), edges.corners(self.theme.radius));
+        painter.rect_filled(whole, corners, fill);
+        for (rect, colour) in &self.fills {
+            painter.rect_filled(rect.translate(offset).intersect(inside), 0, *colour);
+        }
+        painter.rect_stroke(whole, corners, self.theme.hairline(), StrokeKind::Inside);
+    }
+
     fn paint(&self, ui: &Ui, offset: Vec2, hits: Hits<'_>, selected: Option<Selected>) {
         let (painter, theme) = (ui.painter(), &self.theme);
         let moved = |shape: &Shape| {
@@ -134,7 +157,7 @@ impl Sheet {
         };
         let scrolling = self.sideways.as_ref().map_or(0..0, |table| table.shapes.clone());
         let fixed = self.shapes[..scrolling.start].iter().chain(&self.shapes[scrolling.end..]);
-        painter.extend(fixed.filter(|shape| !self.is_in_backdrop(shape)).map(moved));
+        painter.extend(fixed.map(moved));
         let painter = &painter.with_clip_rect(self.text_area(offset));
         painter.extend(self.shapes[scrolling].iter().map(moved));
         let mark = |chars, colour| {

@@ -17,7 +17,6 @@ use crate::{
     base::{
         Icon, Setup, Theme,
         controls::{self, Button, Kind},
-        meshes,
         scrolling::Move,
     },
     content::{RowList, image_height},
@@ -139,7 +138,6 @@ impl List {
             hovered: hovered.map(|row| row.id.place).filter(|place| *place != Place::Tail),
             commands,
         };
-        meshes::reserve(ui.painter(), bounds.size());
         let scale = ui.pixels_per_point();
         for row in reader.placed() {
             let top = ((area.top() + row.top) * scale).round() / scale;
