@@ -14,7 +14,11 @@ use super::{
 pub(super) use crate::content::MARGIN;
 use crate::{
     Texts,
-    base::{Icon, PanelContext, Theme, clicks, controls, list::take_key, scrolling::Scroll},
+    base::{
+        Icon, PanelContext, Theme, clicks, controls,
+        list::take_key,
+        scrolling::{self, Scroll},
+    },
     content::{
         Copied, Edges, LineList, Lines, Rows, SIDE_BY_SIDE_WIDTH, Sheet, SheetEvent, Spot,
         parse::diff::Diff, row_width,
@@ -100,7 +104,7 @@ impl Column<'_> {
     }
 }
 
-impl Rows for Column<'_> {
+impl scrolling::List for Column<'_> {
     type Id = RowId;
 
     fn end(&mut self, forward: bool) -> Option<RowId> {
@@ -115,7 +119,9 @@ impl Rows for Column<'_> {
     fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
         self.listing.at_or_after(id)
     }
+}
 
+impl Rows for Column<'_> {
     fn lay_out(&self, ui: &Ui, id: RowId) -> Option<Sheet> {
         let file = &self.listing.files.get(id.0)?.diff;
         let edges = Edges { top: id.1 == 0, bottom: self.listing.ends_file(id) };

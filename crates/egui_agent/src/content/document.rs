@@ -11,7 +11,10 @@ use super::{
     parse::{diff::Diff, markdown::Blocks},
     shared,
 };
-use crate::{Texts, base::scrolling::input::unclaimed_swipe};
+use crate::{
+    Texts,
+    base::scrolling::{List, input::unclaimed_swipe},
+};
 
 /// This many rows are measured even while out of view, so that a short document has its true height.
 const MEASURED_ROWS: usize = 24;
@@ -101,7 +104,7 @@ fn with_document<T: Send + Sync + 'static, R>(
 /// How many rows a document has, and what lays out the one with an index.
 struct Numbered<F>(usize, F);
 
-impl<F: Fn(&Ui, usize) -> Sheet> Rows for Numbered<F> {
+impl<F> List for Numbered<F> {
     type Id = usize;
 
     fn end(&mut self, forward: bool) -> Option<usize> {
@@ -115,7 +118,9 @@ impl<F: Fn(&Ui, usize) -> Sheet> Rows for Numbered<F> {
     fn at_or_after(&mut self, id: usize) -> Option<usize> {
         (id < self.0).then_some(id)
     }
+}
 
+impl<F: Fn(&Ui, usize) -> Sheet> Rows for Numbered<F> {
     fn lay_out(&self, ui: &Ui, id: usize) -> Option<Sheet> {
         Some(self.1(ui, id))
     }

@@ -6,14 +6,14 @@ use egui::{Id, Rect, Response, Ui, UiBuilder, emath::GuiRounding, pos2, vec2};
 use egui_agent_state::backend::Capability;
 
 use super::{
-    Hits, RowList, Rows, SheetEvent, Sheets, finder::Finder, parse::needle::Needle, selection::Spot,
+    Hits, RowList, Rows, SheetEvent, finder::Finder, parse::needle::Needle, selection::Spot,
 };
 use crate::{
     Action,
     base::{
         Command, PanelContext,
         list::take_key,
-        scrolling::{self, Move, Placed, Scroll},
+        scrolling::{Move, Placed, Scroll},
     },
 };
 
@@ -53,38 +53,6 @@ impl<K> Default for LineList<K> {
     }
 }
 
-/// Lays rows out as they come into view.
-struct Measured<'a, L: Lines> {
-    ui: &'a Ui,
-    lines: &'a mut L,
-    sheets: &'a mut Sheets<L::Id>,
-}
-
-impl<L: Lines> scrolling::List for Measured<'_, L> {
-    type Id = L::Id;
-
-    fn last(&mut self) -> Option<L::Id> {
-        self.lines.end(true)
-    }
-
-    fn next(&mut self, id: L::Id) -> Option<L::Id> {
-        self.lines.beside(id, true)
-    }
-
-    fn previous(&mut self, id: L::Id) -> Option<L::Id> {
-        self.lines.beside(id, false)
-    }
-
-    fn at_or_after(&mut self, id: L::Id) -> Option<L::Id> {
-        self.lines.at_or_after(id)
-    }
-
-    fn height(&mut self, id: L::Id) -> f32 {
-        let sheet = self.sheets.get(id, (), || self.lines.lay_out(self.ui, id));
-        sheet.map_or(0.0, |sheet| sheet.row_height().ceil())
-    }
-}
-
 impl<K: Copy + Ord + Hash + Debug> LineList<K> {
     /// Call it when an id may name another row than before.
     pub fn forget_rows(&mut self) {
@@ -103,12 +71,12 @@ impl<K: Copy + Ord + Hash + Debug> LineList<K> {
     }
 
     /// Returns the row that the search has gone to.
-    pub fn show(
+    pub fn show<L: Lines<Id = K>>(
         &mut self,
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
         surface: &Response,
-        lines: &mut impl Lines<Id = K>,
+        lines: &mut L,
         scroll: &mut Scroll<K>,
     ) -> Option<K> {
         let gets_keys = cx.gets_loose_keys(ui);
@@ -133,8 +101,11 @@ impl<K: Copy + Ord + Hash + Debug> LineList<K> {
         if self.rows.begin(ui, row_width(surface), cx.texts.revision(), gets_keys) {
             self.rows.gather(ui, lines).finish(ui.ctx());
         }
-        let measured = &mut Measured { ui, lines, sheets: &mut self.rows.sheets };
-        self.placed = scroll.place(measured, area.height(), MARGIN);
+        let measure = &mut |lines: &L, id| {
+            let sheet = self.rows.sheets.get(id, (), || lines.lay_out(ui, id));
+            sheet.map_or(0.0, |sheet| sheet.row_height().ceil())
+        };
+        self.placed = scroll.place(lines, measure, area.height(), MARGIN);
         // Rows that are added at the end must not move what is being read.
         if let Some(first) = self.placed.first().filter(|_| scroll.is_following()) {
             scroll.jump(first.id, first.top);

@@ -13,21 +13,12 @@ use crate::{
     Texts,
     base::{
         Theme,
-        scrolling::{Move, Placed, Thumb, input},
+        scrolling::{List, Move, Placed, Thumb, input},
     },
 };
 
 /// The rows of a list, also those that are not in view.
-pub(crate) trait Rows {
-    /// Ids sort as the rows appear.
-    type Id: Copy + Ord + Hash + Debug;
-
-    /// The last row, or the first.
-    fn end(&mut self, forward: bool) -> Option<Self::Id>;
-    /// The next row, or the previous one.
-    fn beside(&mut self, id: Self::Id, forward: bool) -> Option<Self::Id>;
-    /// This row or, if it has gone, the one that now follows its place.
-    fn at_or_after(&mut self, id: Self::Id) -> Option<Self::Id>;
+pub(crate) trait Rows: List {
     fn lay_out(&self, ui: &Ui, id: Self::Id) -> Option<Sheet>;
 
     /// The file whose lines a row shows, as the agent can open it.

@@ -1,16 +1,16 @@
 //! What the timeline's selection copies, quotes or comments on.
 
 use egui::Ui;
-use egui_agent_state::{Position, backend::Capability, model::MessageId};
+use egui_agent_state::{backend::Capability, model::MessageId};
 
 use super::{
     Click,
-    rules::{ErrorSource, Kind, Reader, RowId, Slot},
+    rules::{self, ErrorSource, Kind, Reader, RowId, Slot, Source},
     sheets::{Column, version},
 };
 use crate::{
     Action,
-    base::{Command, labels::relative_path},
+    base::{Command, labels::relative_path, scrolling::List},
     content::{Copied, RowList, Rows, Sheet},
 };
 
@@ -22,37 +22,33 @@ pub(super) struct Excerpt {
     pub tail: String,
 }
 
-/// Before every row, loaded or not.
-fn beginning() -> RowId {
-    RowId::start_of(Position(i64::MIN / 2))
-}
-
 /// The rows of the session, as the selection walks through them.
 pub(super) struct Selectable<'a> {
     column: &'a Column<'a>,
-    reader: &'a mut Reader,
+    rows: (&'a mut rules::Rows, Source<'a>),
     /// Set once the selection has crossed history that is not loaded.
     excerpt: Option<Excerpt>,
 }
 
-impl Rows for Selectable<'_> {
+impl List for Selectable<'_> {
     type Id = RowId;
 
     fn end(&mut self, forward: bool) -> Option<RowId> {
-        if forward { self.reader.rows.last(self.column.source) } else { Some(beginning()) }
+        self.rows.end(forward)
     }
 
     fn beside(&mut self, id: RowId, forward: bool) -> Option<RowId> {
-        let (rows, source) = (&mut self.reader.rows, self.column.source);
-        if forward { rows.next(source, id) } else { rows.previous(source, id) }
+        self.rows.beside(id, forward)
     }
 
     fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
-        self.reader.rows.at_or_after(self.column.source, id)
+        self.rows.at_or_after(id)
     }
+}
 
+impl Rows for Selectable<'_> {
     fn lay_out(&self, ui: &Ui, id: RowId) -> Option<Sheet> {
-        self.column.lay_out(ui, id, self.reader.rows.section(id)?)
+        self.column.lay_out(ui, id, self.rows.0.section(id)?)
     }
 
     fn path(&self, id: RowId) -> Option<&str> {
@@ -60,7 +56,7 @@ impl Rows for Selectable<'_> {
     }
 
     fn describe(&mut self, id: RowId, copied: &mut Copied) {
-        let Some(section) = self.reader.rows.section(id) else { return };
+        let Some(section) = self.rows.0.section(id) else { return };
         let name = |position| Some(self.column.source.transcript.get(position)?.id.clone());
         if let Kind::Gap(gap) = section.kind
             && let Some(before) = name(gap.before)
@@ -83,12 +79,12 @@ impl Rows for Selectable<'_> {
 
 impl<'a> Selectable<'a> {
     pub fn new(column: &'a Column<'a>, reader: &'a mut Reader) -> Self {
-        Self { column, reader, excerpt: None }
+        Self { column, rows: (&mut reader.rows, column.source), excerpt: None }
     }
 
     pub fn copy(mut self, ui: &Ui, list: &RowList<RowId>) -> Option<Click> {
         let [anchor, head] = list.selection.ends()?;
-        if anchor == (beginning(), 0) && head.1 == usize::MAX {
+        if anchor == (self.end(false)?, 0) && head.1 == usize::MAX {
             return Some(Click::Perform(Action::CopySession));
         }
         let copied = list.gather(ui, &mut self);

@@ -5,7 +5,10 @@ use std::ops::RangeInclusive;
 use egui::{Response, Ui};
 
 use crate::{
-    base::{PanelContext, scrolling::Scroll},
+    base::{
+        PanelContext,
+        scrolling::{self, Scroll},
+    },
     content::{Edges, LineList, Lines, Rows, Sheet, Spot, parse::diff::Diff, row_width},
 };
 
@@ -36,7 +39,7 @@ impl Chunks<'_> {
     }
 }
 
-impl Rows for Chunks<'_> {
+impl scrolling::List for Chunks<'_> {
     type Id = usize;
 
     fn end(&mut self, forward: bool) -> Option<usize> {
@@ -50,7 +53,9 @@ impl Rows for Chunks<'_> {
     fn at_or_after(&mut self, id: usize) -> Option<usize> {
         (id < self.lines.chunk_count()).then_some(id)
     }
+}
 
+impl Rows for Chunks<'_> {
     fn lay_out(&self, ui: &Ui, id: usize) -> Option<Sheet> {
         Some(self.marked_sheet(ui, id).0)
     }

@@ -4,14 +4,15 @@ use std::{collections::VecDeque, ops::Range};
 
 /// Rows that are only ever visited one by one, starting from a known one.
 pub trait List {
+    /// Ids sort as the rows appear.
     type Id: Copy + Ord;
 
-    fn last(&mut self) -> Option<Self::Id>;
-    fn next(&mut self, id: Self::Id) -> Option<Self::Id>;
-    fn previous(&mut self, id: Self::Id) -> Option<Self::Id>;
+    /// The last row, or the first.
+    fn end(&mut self, forward: bool) -> Option<Self::Id>;
+    /// The next row, or the previous one.
+    fn beside(&mut self, id: Self::Id, forward: bool) -> Option<Self::Id>;
     /// This row or, if it has gone, the one that now follows its place.
     fn at_or_after(&mut self, id: Self::Id) -> Option<Self::Id>;
-    fn height(&mut self, id: Self::Id) -> f32;
     /// Whether the row stands in for something else, and so cannot hold the position.
     fn is_placeholder(&self, _: Self::Id) -> bool {
         false
@@ -108,9 +109,10 @@ impl<Id: Copy + Ord> Scroll<Id> {
 
     /// Applies pending movement and returns the rows in view. Only those, and the ones scrolled
     /// past, are measured. `margin` stays free above the first row and below the last.
-    pub fn place(
+    pub fn place<L: List<Id = Id>>(
         &mut self,
-        list: &mut impl List<Id = Id>,
+        list: &mut L,
+        measure: &mut impl FnMut(&L, Id) -> f32,
         height: f32,
         margin: f32,
     ) -> Vec<Placed<Id>> {
@@ -121,25 +123,25 @@ impl<Id: Copy + Ord> Scroll<Id> {
             let (id, top) = *self.anchors.first()?;
             Some((list.at_or_after(id)?, top.max(0.0)))
         });
-        let start = start.or_else(|| list.last().map(|id| (id, floor - list.height(id))));
+        let start = start.or_else(|| list.end(true).map(|id| (id, floor - measure(list, id))));
         let Some((id, top)) = start else {
             *self = Self::default();
             return Vec::new();
         };
 
         let mut rows =
-            VecDeque::from([Placed { id, top: top - distance, height: list.height(id) }]);
-        let mut ends = fill_down(list, &mut rows, height);
+            VecDeque::from([Placed { id, top: top - distance, height: measure(list, id) }]);
+        let mut ends = fill_down(list, measure, &mut rows, height);
         let last_bottom = |rows: &VecDeque<Placed<Id>>| rows.back().map_or(0.0, Placed::bottom);
         if ends {
             let slack = floor - last_bottom(&rows);
             shift(&mut rows, slack.max(0.0));
         }
-        self.at_start = fill_up(list, &mut rows);
+        self.at_start = fill_up(list, measure, &mut rows);
         let first_top = rows.front().map_or(0.0, |row| row.top);
         if self.at_start && first_top > margin {
             shift(&mut rows, margin - first_top);
-            ends = fill_down(list, &mut rows, height);
+            ends = fill_down(list, measure, &mut rows, height);
         }
         self.at_start &= first_top >= 0.0;
 
@@ -170,18 +172,27 @@ fn shift<Id>(rows: &mut VecDeque<Placed<Id>>, distance: f32) {
 }
 
 /// Adds rows until the viewport is covered; true if the list ended first.
-fn fill_down<L: List>(list: &mut L, rows: &mut VecDeque<Placed<L::Id>>, height: f32) -> bool {
+fn fill_down<L: List>(
+    list: &mut L,
+    measure: &mut impl FnMut(&L, L::Id) -> f32,
+    rows: &mut VecDeque<Placed<L::Id>>,
+    height: f32,
+) -> bool {
     while let Some(last) = rows.back().copied().filter(|last| last.bottom() <= height) {
-        let Some(id) = list.next(last.id) else { return true };
-        rows.push_back(Placed { id, top: last.bottom(), height: list.height(id) });
+        let Some(id) = list.beside(last.id, true) else { return true };
+        rows.push_back(Placed { id, top: last.bottom(), height: measure(list, id) });
     }
     false
 }
 
-fn fill_up<L: List>(list: &mut L, rows: &mut VecDeque<Placed<L::Id>>) -> bool {
+fn fill_up<L: List>(
+    list: &mut L,
+    measure: &mut impl FnMut(&L, L::Id) -> f32,
+    rows: &mut VecDeque<Placed<L::Id>>,
+) -> bool {
     while let Some(first) = rows.front().copied().filter(|first| first.top >= 0.0) {
-        let Some(id) = list.previous(first.id) else { return true };
-        let height = list.height(id);
+        let Some(id) = list.beside(first.id, false) else { return true };
+        let height = measure(list, id);
         rows.push_front(Placed { id, top: first.top - height, height });
     }
     false
@@ -189,51 +200,56 @@ fn fill_up<L: List>(list: &mut L, rows: &mut VecDeque<Placed<L::Id>>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::{cell::Cell, collections::BTreeMap};
 
     use super::*;
 
     struct Heights {
         rows: BTreeMap<i32, f32>,
-        measured: usize,
+        measured: Cell<usize>,
     }
 
     impl List for Heights {
         type Id = i32;
 
-        fn last(&mut self) -> Option<i32> {
-            self.rows.keys().next_back().copied()
+        fn end(&mut self, forward: bool) -> Option<i32> {
+            if forward { self.rows.keys().next_back().copied() } else { self.at_or_after(i32::MIN) }
         }
-        fn next(&mut self, id: i32) -> Option<i32> {
-            self.at_or_after(id + 1)
-        }
-        fn previous(&mut self, id: i32) -> Option<i32> {
-            self.rows.range(..id).next_back().map(|(id, _)| *id)
+        fn beside(&mut self, id: i32, forward: bool) -> Option<i32> {
+            let previous = self.rows.range(..id).next_back().map(|(id, _)| *id);
+            if forward { self.at_or_after(id + 1) } else { previous }
         }
         fn at_or_after(&mut self, id: i32) -> Option<i32> {
             self.rows.range(id..).next().map(|(id, _)| *id)
         }
-        fn height(&mut self, id: i32) -> f32 {
-            self.measured += 1;
-            self.rows[&id]
-        }
+    }
+
+    fn measure(list: &Heights, id: i32) -> f32 {
+        list.measured.set(list.measured.get() + 1);
+        list.rows[&id]
     }
 
     fn list(count: i32) -> Heights {
-        Heights { rows: (0..count).map(|id| (id, 50.0)).collect(), measured: 0 }
+        Heights { rows: (0..count).map(|id| (id, 50.0)).collect(), measured: Cell::new(0) }
     }
 
     #[test]
     fn follows_until_the_smallest_step_up_and_again_at_the_bottom() {
         let (mut list, mut scroll) = (list(100), Scroll::default());
-        assert_eq!(scroll.place(&mut list, 400.0, 10.0).last().unwrap().bottom(), 390.0);
+        assert_eq!(
+            scroll.place(&mut list, &mut measure, 400.0, 10.0).last().unwrap().bottom(),
+            390.0
+        );
         scroll.scroll_by(-0.25);
-        let before = scroll.place(&mut list, 400.0, 10.0);
+        let before = scroll.place(&mut list, &mut measure, 400.0, 10.0);
         list.rows.insert(99, 500.0);
-        assert_eq!(scroll.place(&mut list, 400.0, 10.0)[0], before[0]);
+        assert_eq!(scroll.place(&mut list, &mut measure, 400.0, 10.0)[0], before[0]);
         assert!(!scroll.is_following());
         scroll.scroll_by(5000.0);
-        assert_eq!(scroll.place(&mut list, 400.0, 10.0).last().unwrap().bottom(), 390.0);
+        assert_eq!(
+            scroll.place(&mut list, &mut measure, 400.0, 10.0).last().unwrap().bottom(),
+            390.0
+        );
         assert!(scroll.is_following());
     }
 
@@ -241,11 +257,11 @@ mod tests {
     fn the_row_being_read_stays_whatever_happens_above_it() {
         let (mut list, mut scroll) = (list(100), Scroll::default());
         scroll.jump(50, 20.0);
-        scroll.place(&mut list, 400.0, 10.0);
+        scroll.place(&mut list, &mut measure, 400.0, 10.0);
         list.rows.extend((-200..0).map(|id| (id, 33.0)));
         list.rows.insert(49, 300.0);
         list.rows.remove(&48);
-        let rows = scroll.place(&mut list, 250.0, 10.0);
+        let rows = scroll.place(&mut list, &mut measure, 250.0, 10.0);
         assert_eq!(rows.iter().find(|row| row.id == 50).unwrap().top, 20.0);
     }
 
@@ -253,7 +269,7 @@ mod tests {
     fn a_short_list_starts_at_the_top_and_keeps_following() {
         let (mut list, mut scroll) = (list(3), Scroll::default());
         scroll.scroll_by(-80.0);
-        assert_eq!(scroll.place(&mut list, 400.0, 10.0)[0].top, 10.0);
+        assert_eq!(scroll.place(&mut list, &mut measure, 400.0, 10.0)[0].top, 10.0);
         assert!(scroll.is_following());
     }
 
@@ -261,8 +277,8 @@ mod tests {
     fn only_rows_in_view_are_measured() {
         let (mut list, mut scroll) = (list(100_000), Scroll::default());
         scroll.jump(50_000, 0.0);
-        scroll.place(&mut list, 400.0, 10.0);
-        assert!(list.measured <= 11, "{}", list.measured);
+        scroll.place(&mut list, &mut measure, 400.0, 10.0);
+        assert!(list.measured.get() <= 11, "{:?}", list.measured);
     }
 
     #[test]
@@ -276,7 +292,7 @@ mod tests {
                 2 => scroll.jump(random.i32(-60..260), random.f32() * 300.0),
                 _ => scroll.scroll_by(random.f32() * 4000.0 - 2000.0),
             }
-            let rows = scroll.place(&mut list, 400.0, 10.0);
+            let rows = scroll.place(&mut list, &mut measure, 400.0, 10.0);
             assert!(rows[0].top <= 10.01 && rows.last().unwrap().bottom() >= 389.99, "{rows:?}");
         }
     }

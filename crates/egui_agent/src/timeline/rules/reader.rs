@@ -73,33 +73,20 @@ pub struct Reader {
     content: ContentSettings,
 }
 
-struct Measured<'a, F> {
-    rows: &'a mut Rows,
-    source: Source<'a>,
-    measure: F,
-}
-
-impl<F: FnMut(&Rows, RowId) -> f32> List for Measured<'_, F> {
+impl List for (&mut Rows, Source<'_>) {
     type Id = RowId;
 
-    fn last(&mut self) -> Option<RowId> {
-        self.rows.last(self.source)
+    /// The first is before every row, loaded or not.
+    fn end(&mut self, forward: bool) -> Option<RowId> {
+        if forward { self.0.last(self.1) } else { Some(RowId::start_of(Position(i64::MIN / 2))) }
     }
 
-    fn next(&mut self, id: RowId) -> Option<RowId> {
-        self.rows.next(self.source, id)
-    }
-
-    fn previous(&mut self, id: RowId) -> Option<RowId> {
-        self.rows.previous(self.source, id)
+    fn beside(&mut self, id: RowId, forward: bool) -> Option<RowId> {
+        if forward { self.0.next(self.1, id) } else { self.0.previous(self.1, id) }
     }
 
     fn at_or_after(&mut self, id: RowId) -> Option<RowId> {
-        self.rows.at_or_after(self.source, id)
-    }
-
-    fn height(&mut self, id: RowId) -> f32 {
-        (self.measure)(self.rows, id)
+        self.0.at_or_after(self.1, id)
     }
 
     fn is_placeholder(&self, id: RowId) -> bool {
@@ -148,31 +135,32 @@ impl Reader {
         &mut self,
         source: Source<'_>,
         (height, margin): (f32, f32),
-        measure: impl FnMut(&Rows, RowId) -> f32,
+        mut measure: impl FnMut(&Rows, RowId) -> f32,
     ) {
         (self.height, self.margin) = (height, margin);
         self.pursue_goal(source);
-        let mut list = Measured { rows: &mut self.rows, source, measure };
+        let list = &mut (&mut self.rows, source);
+        let measure = &mut |list: &(&mut Rows, Source<'_>), id| measure(list.0, id);
         if let Some(Goal::Message(position, share)) = self.goal
             && !source.transcript.is_dropped(position)
         {
             self.goal = None;
             let start = (RowId::start_of(position), 0.0);
-            let (id, share) = share.map_or(start, |it| list.rows.row_at(source, position, it));
+            let (id, share) = share.map_or(start, |it| list.0.row_at(source, position, it));
             match list.at_or_after(id) {
-                Some(id) => self.scroll.jump(id, -share * list.height(id)),
+                Some(id) => self.scroll.jump(id, -share * measure(list, id)),
                 None => self.scroll.follow(),
             }
         }
         let from = self.scroll.anchor().and_then(RowId::position);
-        self.placed = self.scroll.place(&mut list, height, margin);
+        self.placed = self.scroll.place(list, measure, height, margin);
         // Scrolling waits at dropped history, or a slow server would make it skip all of that.
         if std::mem::take(&mut self.has_scrolled)
             && let Some((gap, downwards)) = crossed_gap(source, from, &self.placed)
             && list.at_or_after(gap) == Some(gap)
         {
-            self.scroll.jump(gap, if downwards { height - list.height(gap) + 1.0 } else { -1.0 });
-            self.placed = self.scroll.place(&mut list, height, margin);
+            self.scroll.jump(gap, if downwards { height - measure(list, gap) + 1.0 } else { -1.0 });
+            self.placed = self.scroll.place(list, measure, height, margin);
         }
         self.names.clear();
         for row in &self.placed {
