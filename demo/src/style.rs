@@ -13,7 +13,9 @@ const FONTS: [(&str, &[u8], FontFamily); 2] = [
 const BLINK_SECONDS: f64 = 5.0;
 
 pub fn install(ctx: &Context) {
-    let mut fonts = FontDefinitions::default();
+    // A page does without egui's fonts, also in a build that has them for another program.
+    let is_page = cfg!(target_arch = "wasm32");
+    let mut fonts = if is_page { FontDefinitions::empty() } else { FontDefinitions::default() };
     for (name, bytes, family) in FONTS {
         fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
         fonts.families.entry(family).or_default().insert(0, name.into());

@@ -28,6 +28,12 @@ pub fn cargo(arguments: &str) -> Command {
     command
 }
 
+/// Makes clippy the compiler of the project's own crates, so that one build also lints them.
+pub fn linting(mut cargo: Command) -> Command {
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings");
+    cargo
+}
+
 pub fn run(command: &mut Command) -> Result<()> {
     let line = announce(command);
     let status = command.status().with_context(|| format!("could not run `{line}`"))?;

@@ -1,5 +1,6 @@
 //! The project's tasks. Run them as `cargo xtask TASK`.
 
+mod check;
 mod command;
 mod compare;
 mod licences;
@@ -12,7 +13,7 @@ use std::process::{Command, ExitCode};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::toolchain::{BROWSER, DESKTOPS, Toolchain};
+use crate::toolchain::{BROWSER, DESKTOPS, PHONE, Toolchain};
 use anyhow::Result;
 use clap::Parser;
 use egui_agent_playground::scripts::SCRIPTS;
@@ -25,10 +26,14 @@ use web::Optimise;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Set up what is missing, then run rustfmt, clippy and every test.
-    Test,
+    Test {
+        /// Also check the other browsers, desktops and agents.
+        #[arg(long)]
+        all: bool,
+    },
     /// Run the suite for the Agent Client Protocol on all five real agents.
     Agents,
-    /// Check that the workspace compiles for Windows and macOS.
+    /// Check that the workspace compiles for Windows and macOS, and the library for iOS.
     Desktops,
     /// Build the browser demo into web/dist and serve it on loopback.
     Web {
@@ -73,12 +78,13 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Test => test(),
+        Task::Test { all } => check::test(all),
         Task::Web { drawing, build_only, quick, port } => {
             web(drawing, build_only, if quick { Optimise::No } else { Optimise::Yes }, port)
         }
         Task::Agents => agents(),
-        Task::Desktops => Toolchain::provide(&DESKTOPS).and_then(|it| it.check_desktops()),
+        Task::Desktops => Toolchain::provide(&[DESKTOPS[0], DESKTOPS[1], PHONE])
+            .and_then(|it| it.check_other_systems()),
         Task::Sandbox { agent, server_only, demo } => sandbox(agent, server_only, &demo),
         Task::Bench { arguments } => {
             run(cargo("run --release -p egui_agent_bench --").args(arguments))
@@ -92,34 +98,6 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-fn test() -> Result<()> {
-    system::provide(&[system::SANDBOX, system::SCREEN].concat())?;
-    egui_agent_sandbox::opencode()?;
-    Agent::Gemini.command()?;
-    Agent::Claude.command()?;
-    if cfg!(target_os = "linux") {
-        egui_agent_sandbox::geckodriver()?;
-    }
-    let (wasm, desktops) = (Toolchain::provide(&[BROWSER])?, Toolchain::provide(&DESKTOPS)?);
-
-    run(&mut cargo("fmt --all --check"))?;
-    compare::check()?;
-    licences::check()?;
-    run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
-    run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
-    // Alone, since the demo's features would hide a use of the OpenCode backend.
-    run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))?;
-    desktops.check_desktops()?;
-    wasm.lint()?;
-    wasm.build(Optimise::No)?;
-    wasm.build_example()?;
-    wasm.build_drawing(Optimise::No)?;
-    // This also builds the demo that the window tests start.
-    let mut tests = cargo("test --workspace --features egui_agent_demo/snapshots --no-fail-fast");
-    // The snapshots name days.
-    run(tests.env("TZ", "UTC"))
 }
 
 fn agents() -> Result<()> {

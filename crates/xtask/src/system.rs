@@ -26,9 +26,7 @@ pub const SCREEN: &[Need] = if cfg!(target_os = "linux") {
         Need::Program("xclip", "xclip"),
         Need::Program("setxkbmap", "x11-xkb-utils"),
         Need::Program("chromedriver", "chromium-driver"),
-        Need::Program("firefox-esr", "firefox-esr"),
         Need::Program("openssl", "openssl"),
-        Need::Program("weston", "weston"),
         Need::Library("libegl1"),
         Need::Library("libgl1"),
         Need::Library("libgl1-mesa-dri"),
@@ -39,6 +37,12 @@ pub const SCREEN: &[Need] = if cfg!(target_os = "linux") {
         // For the snapshots.
         Need::Library("mesa-vulkan-drivers"),
     ]
+} else {
+    &[]
+};
+
+pub const OTHER_SCREENS: &[Need] = if cfg!(target_os = "linux") {
+    &[Need::Program("firefox-esr", "firefox-esr"), Need::Program("weston", "weston")]
 } else {
     &[]
 };

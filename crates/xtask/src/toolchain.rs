@@ -14,6 +14,7 @@ use crate::command::{self, output, root, run};
 
 pub const BROWSER: &str = "wasm32-unknown-unknown";
 pub const DESKTOPS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
+pub const PHONE: &str = "aarch64-apple-ios";
 const CONDA_VERSION: &str = "1.96.0";
 
 /// A Rust toolchain that has some targets.
@@ -37,8 +38,7 @@ impl Toolchain {
         if run(Command::new("rustup").args(["target", "add"]).args(targets)).is_ok() {
             return Ok(Self { conda: None });
         }
-        let libraries =
-            [BROWSER].iter().chain(&DESKTOPS).map(|target| format!("rust-std-{target}"));
+        let libraries = targets.iter().map(|target| format!("rust-std-{target}"));
         let packages: Vec<_> = libraries
             .chain(["rust".into()])
             .map(|name| format!("{name}={CONDA_VERSION}"))
@@ -65,15 +65,19 @@ impl Toolchain {
 
     /// Checks without linking, which would need the vendors' SDKs. So would the C code of some
     /// dependencies, which is left out.
-    pub fn check_desktops(&self) -> Result<()> {
+    pub fn check_other_systems(&self) -> Result<()> {
         let metadata: Value =
             serde_json::from_str(&output(command::cargo("metadata --format-version 1"))?)?;
         let mut packages = metadata["packages"].as_array().into_iter().flatten();
         let ring = packages.find(|it| it["name"] == "ring").and_then(|it| it["links"].as_str());
         let ring = ring.context("ring is no longer a dependency")?;
 
+        let folder = target_directory().with_file_name("desktops");
+        let mut phone = self.cargo("check -p egui_agent --no-default-features --target")?;
+        run(phone.arg(PHONE).env("CARGO_TARGET_DIR", &folder))?;
+
         let mut check = self.cargo("check --workspace --exclude egui_agent_tests")?;
-        check.env("CARGO_TARGET_DIR", target_directory().with_file_name("desktops"));
+        check.env("CARGO_TARGET_DIR", folder);
         for target in DESKTOPS {
             check.args([
                 "--target",

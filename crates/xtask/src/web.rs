@@ -10,7 +10,7 @@ use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{
-    command::{is_on_path, root, run},
+    command::{is_on_path, linting, root, run},
     licences,
 };
 
@@ -19,9 +19,8 @@ use crate::toolchain::{BROWSER as TARGET, Toolchain, target_directory};
 const PAGE: &str = "egui_agent_demo";
 const WORKERS: [&str; 3] = ["egui_agent_diagrams", "egui_agent_formulas", "egui_agent_highlighter"];
 const DEMO_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_workers";
-const EXAMPLE_PACKAGE: &str = "-p egui_agent --example in_browser";
-/// With the workers, so that it shares the demo's build of the dependencies.
-const DRAWING_PACKAGE: &str = "-p egui_agent_demo -p egui_agent_workers --example drawing";
+/// The tests' pages name the same packages, so that they share one build of the dependencies.
+const TEST_PACKAGES: &str = "-p egui_agent_demo -p egui_agent_workers -p egui_agent";
 const BUNDLED_LICENCES: [(&str, &str); 5] = [
     ("crates/egui_agent_figures", "KaTeX-OFL.txt"),
     ("demo/fonts", "Inter-OFL.txt"),
@@ -44,65 +43,72 @@ impl Optimise {
 }
 
 impl Toolchain {
-    /// This cargo subcommand for the browser.
-    fn for_browser(&self, subcommand: &str, packages: &str, optimise: Optimise) -> Result<Command> {
-        self.cargo(&format!(
-            "{subcommand} {packages} --profile {} --target {TARGET}",
-            optimise.profile()
-        ))
-    }
-
-    pub fn lint(&self) -> Result<()> {
-        // Apart, since the example's features would put the grammars into the demo.
-        [DEMO_PACKAGES, DRAWING_PACKAGE, EXAMPLE_PACKAGE].into_iter().try_for_each(|packages| {
-            run(self.for_browser("clippy", packages, Optimise::No)?.args(["--", "-D", "warnings"]))
-        })
-    }
-
-    /// Builds the library's own page, for the tests.
-    pub fn build_example(&self) -> Result<()> {
-        run(&mut self.for_browser("build", EXAMPLE_PACKAGE, Optimise::No)?)?;
-        let site = root().join("web/example");
-        bind("examples/in_browser", Optimise::No, &site)?;
-        let page = root().join("crates/egui_agent/examples/in_browser.html");
-        Ok(fs::copy(page, site.join("index.html")).map(drop)?)
+    /// Builds the demo and returns its folder.
+    pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
+        run(&mut self.for_browser(DEMO_PACKAGES, optimise)?)?;
+        demo_site(optimise)
     }
 
     /// Builds the drawing example's page and returns its folder.
     pub fn build_drawing(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.for_browser("build", DRAWING_PACKAGE, optimise)?)?;
-        let site = root().join("web/drawing");
-        bind("examples/drawing", optimise, &site)?;
-        fs::copy(root().join("demo/examples/drawing/index.html"), site.join("index.html"))?;
-        Ok(site)
+        run(&mut self.for_browser("-p egui_agent_demo --example drawing", optimise)?)?;
+        drawing_site(optimise)
     }
 
-    /// Builds the site and returns its folder.
-    pub fn build(&self, optimise: Optimise) -> Result<PathBuf> {
-        run(&mut self.for_browser("build", DEMO_PACKAGES, optimise)?)?;
-        let dist = root().join("web/dist");
-        // A packed file of an earlier build would be served in place of the new one.
-        if dist.exists() {
-            fs::remove_dir_all(&dist)?;
-        }
-        for name in [PAGE].into_iter().chain(WORKERS) {
-            bind(name, optimise, &dist)?;
-        }
-        for file in fs::read_dir(root().join("web/page"))? {
-            let file = file?;
-            if file.path().extension().is_some_and(|extension| extension != "ts") {
-                fs::copy(file.path(), dist.join(file.file_name()))?;
-            }
-        }
-        for (folder, licence) in BUNDLED_LICENCES {
-            fs::copy(root().join(folder).join(licence), dist.join(licence))?;
-        }
-        fs::write(dist.join("CRATE-LICENSES.txt"), licences::notices(DEMO_PACKAGES, TARGET)?)?;
-        if optimise == Optimise::Yes {
-            precompress(&dist)?;
-        }
-        Ok(dist)
+    /// Lints and builds the demo and both examples that have a page.
+    pub fn build_test_pages(&self) -> Result<()> {
+        let build = |targets| {
+            let cargo = self.for_browser(&format!("{TEST_PACKAGES} {targets}"), Optimise::No)?;
+            run(&mut linting(cargo))
+        };
+        // The library's default features would put the grammars into the demo.
+        build("--no-default-features --bins --example drawing")?;
+        build("--example in_browser")?;
+        demo_site(Optimise::No)?;
+        drawing_site(Optimise::No)?;
+        let page = "crates/egui_agent/examples/in_browser.html";
+        example_site("in_browser", page, "web/example", Optimise::No).map(drop)
     }
+
+    fn for_browser(&self, packages: &str, optimise: Optimise) -> Result<Command> {
+        self.cargo(&format!("build {packages} --profile {} --target {TARGET}", optimise.profile()))
+    }
+}
+
+fn drawing_site(optimise: Optimise) -> Result<PathBuf> {
+    example_site("drawing", "demo/examples/drawing/index.html", "web/drawing", optimise)
+}
+
+fn example_site(example: &str, page: &str, site: &str, optimise: Optimise) -> Result<PathBuf> {
+    let site = root().join(site);
+    bind(&format!("examples/{example}"), optimise, &site)?;
+    fs::copy(root().join(page), site.join("index.html"))?;
+    Ok(site)
+}
+
+fn demo_site(optimise: Optimise) -> Result<PathBuf> {
+    let dist = root().join("web/dist");
+    // A packed file of an earlier build would be served in place of the new one.
+    if dist.exists() {
+        fs::remove_dir_all(&dist)?;
+    }
+    for name in [PAGE].into_iter().chain(WORKERS) {
+        bind(name, optimise, &dist)?;
+    }
+    for file in fs::read_dir(root().join("web/page"))? {
+        let file = file?;
+        if file.path().extension().is_some_and(|extension| extension != "ts") {
+            fs::copy(file.path(), dist.join(file.file_name()))?;
+        }
+    }
+    for (folder, licence) in BUNDLED_LICENCES {
+        fs::copy(root().join(folder).join(licence), dist.join(licence))?;
+    }
+    fs::write(dist.join("CRATE-LICENSES.txt"), licences::notices(DEMO_PACKAGES, TARGET)?)?;
+    if optimise == Optimise::Yes {
+        precompress(&dist)?;
+    }
+    Ok(dist)
 }
 
 fn bind(program: &str, optimise: Optimise, site: &Path) -> Result<()> {

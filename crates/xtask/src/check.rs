@@ -1,0 +1,68 @@
+//! Every lint and test, in the order that keeps the processor busy.
+
+use std::process::Command;
+use std::thread;
+
+use anyhow::{Result, anyhow};
+use egui_agent_sandbox::Agent;
+
+use crate::command::{cargo, linting, run};
+use crate::toolchain::{BROWSER, DESKTOPS, PHONE, Toolchain};
+use crate::{compare, licences, system};
+
+/// One set of features for the build and the tests, so that nothing is compiled twice.
+const EVERYTHING: &str = "--workspace --all-features";
+/// The modules of `tests/tests/real` that need the pages for the browser.
+const IN_BROWSER: &str = "browser::";
+
+/// With `all`, the other browsers, desktops and agents are checked too.
+pub fn test(all: bool) -> Result<()> {
+    run(&mut cargo("fmt --all --check"))?;
+    let targets = if all { [&[BROWSER, PHONE], &DESKTOPS[..]].concat() } else { vec![BROWSER] };
+    let toolchain = Toolchain::provide(&targets)?;
+    let tests = |arguments: &str| {
+        let mut tests = linting(cargo(&format!("test {EVERYTHING} --no-fail-fast {arguments}")));
+        // The snapshots name days.
+        run(tests.env("TZ", "UTC").args(all.then_some("--include-ignored")))
+    };
+    // This also builds the demo that the window tests start.
+    let build = || run(&mut linting(cargo(&format!("build {EVERYTHING} --all-targets"))));
+
+    side_by_side(build, || install(all))?;
+    // Tests against a real agent mostly wait for it.
+    let outside =
+        side_by_side(|| tests(&format!("-- --skip {IN_BROWSER}")), || toolchain.build_test_pages());
+    let inside = side_by_side(|| tests(&format!("--test real -- {IN_BROWSER}")), lint_the_rest);
+    outside.and(inside)?;
+    if all {
+        toolchain.check_other_systems()?;
+    }
+    Ok(())
+}
+
+fn install(all: bool) -> Result<()> {
+    let others = if all { system::OTHER_SCREENS } else { &[] };
+    system::provide(&[system::SANDBOX, system::SCREEN, others].concat())?;
+    egui_agent_sandbox::opencode()?;
+    Agent::Claude.command()?;
+    compare::check()?;
+    licences::check()
+}
+
+fn lint_the_rest() -> Result<()> {
+    let doc: &mut Command = &mut cargo("doc --workspace --no-deps --lib");
+    run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
+    // Alone, since the demo's features would hide code that needs one without saying so.
+    run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))
+}
+
+/// Runs both to their ends, and returns the first one's error before the second's.
+fn side_by_side(
+    first: impl FnOnce() -> Result<()>,
+    second: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        first().and(second.join().unwrap_or_else(|_| Err(anyhow!("a task panicked"))))
+    })
+}
