@@ -1,10 +1,8 @@
 //! Every lint and test, in the order that keeps the processor busy.
 
-use std::process::Command;
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use egui_agent_sandbox::Agent;
 
 use crate::command::{cargo, linting, run};
 use crate::toolchain::{BROWSER, DESKTOPS, PHONE, Toolchain};
@@ -26,14 +24,22 @@ pub fn test(all: bool) -> Result<()> {
         run(tests.env("TZ", "UTC").args(all.then_some("--include-ignored")))
     };
     // This also builds the demo that the window tests start.
-    let build = || run(&mut linting(cargo(&format!("build {EVERYTHING} --all-targets"))));
-
+    let build =
+        || run(&mut linting(cargo(&format!("build {EVERYTHING} --all-targets --test real"))));
     side_by_side(build, || install(all))?;
-    // Tests against a real agent mostly wait for it.
-    let outside =
-        side_by_side(|| tests(&format!("-- --skip {IN_BROWSER}")), || toolchain.build_test_pages());
-    let inside = side_by_side(|| tests(&format!("--test real -- {IN_BROWSER}")), lint_the_rest);
-    outside.and(inside)?;
+
+    // Tests against a real agent or browser spend much of their time waiting for it.
+    let (natively, in_browser) = (
+        side_by_side(
+            || tests(&format!("--test real -- --skip {IN_BROWSER}")),
+            || toolchain.build_test_pages(),
+        ),
+        side_by_side(
+            || tests(&format!("--test real -- {IN_BROWSER}")),
+            || tests("--").and(lint_the_rest()),
+        ),
+    );
+    natively.and(in_browser)?;
     if all {
         toolchain.check_other_systems()?;
     }
@@ -44,25 +50,29 @@ fn install(all: bool) -> Result<()> {
     let others = if all { system::OTHER_SCREENS } else { &[] };
     system::provide(&[system::SANDBOX, system::SCREEN, others].concat())?;
     egui_agent_sandbox::opencode()?;
-    Agent::Claude.command()?;
+    egui_agent_sandbox::Agent::Gemini.command()?;
     compare::check()?;
     licences::check()
 }
 
 fn lint_the_rest() -> Result<()> {
-    let doc: &mut Command = &mut cargo("doc --workspace --no-deps --lib");
-    run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))?;
     // Alone, since the demo's features would hide code that needs one without saying so.
     run(&mut cargo("clippy -p egui_agent --no-default-features -- -D warnings"))
 }
 
-/// Runs both to their ends, and returns the first one's error before the second's.
+/// Runs both to their ends. The second gets the processor only while the first leaves it idle.
 fn side_by_side(
     first: impl FnOnce() -> Result<()>,
     second: impl FnOnce() -> Result<()> + Send,
 ) -> Result<()> {
     thread::scope(|scope| {
-        let second = scope.spawn(second);
+        let second = scope.spawn(|| {
+            // On Linux this concerns only the thread, and the programs that it starts.
+            #[cfg(target_os = "linux")]
+            rustix::process::nice(10)?;
+            second()
+        });
         first().and(second.join().unwrap_or_else(|_| Err(anyhow!("a task panicked"))))
     })
 }

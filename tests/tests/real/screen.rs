@@ -5,7 +5,6 @@ use std::{
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::{Mutex, MutexGuard, PoisonError},
     thread,
     time::{Duration, Instant},
 };
@@ -19,19 +18,14 @@ use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Software rendering takes every core, so the displays take turns.
-static TURN: Mutex<()> = Mutex::new(());
-
 pub struct Display {
     _server: Process,
     pub name: String,
     pub folder: TempDir,
-    _turn: MutexGuard<'static, ()>,
 }
 
 impl Display {
     pub fn start() -> Result<Self> {
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let folder = tempfile::tempdir()?;
         let (reader, writer) = io::pipe()?;
         let server = Process::spawn(
@@ -52,7 +46,7 @@ impl Display {
                 .stderr(Stdio::null()),
         )?;
         let number = BufReader::new(reader).lines().next().context("Xvfb did not start")??;
-        Ok(Self { _server: server, name: format!(":{number}"), folder, _turn: turn })
+        Ok(Self { _server: server, name: format!(":{number}"), folder })
     }
 
     /// A program on this display, with an empty home and no desktop session to talk to.

@@ -24,6 +24,7 @@ fn request_of(client: &mut Client, session: &SessionId, prompt: &str) -> Permiss
 }
 
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn requests_and_results_read_as_those_of_the_others() {
     let rig = &Rig::start(Agent::Claude);
     let client = &mut rig.client();
@@ -53,6 +54,7 @@ fn requests_and_results_read_as_those_of_the_others() {
 }
 
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn the_work_after_a_background_command_is_a_run() {
     let rig = &Rig::start(Agent::Claude);
     let mut client = rig.client();
@@ -92,6 +94,7 @@ fn the_work_after_a_background_command_is_a_run() {
 }
 
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn a_call_that_it_has_given_up_never_runs() {
     let rig = &Rig::start(Agent::Claude);
     // It asks nothing itself, so the time runs while the client does.
@@ -111,6 +114,7 @@ fn a_call_that_it_has_given_up_never_runs() {
 
 /// The one of the five that CI runs, since it starts its agent three times.
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn its_sessions_change_windows_and_are_repaired() {
     super::lifetime::a_session_that_was_left_opens_elsewhere_and_is_repaired(&Rig::start(
         Agent::Claude,

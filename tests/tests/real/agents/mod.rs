@@ -23,7 +23,7 @@ macro_rules! suite {
             suite!(@ $agent, $(#[$attribute])? conversation offers_what_the_agent_has);
             suite!(@ $agent, $(#[$attribute])? host_tools the_hosts_tools_and_context_reach_the_model);
             suite!(@ $agent, $(#[$attribute])? lifetime outlives_either_side_and_leaves_no_process);
-            suite!(@ $agent, #[ignore = "`cargo xtask agents` runs it"] lifetime a_session_that_was_left_opens_elsewhere_and_is_repaired);
+            suite!(@ $agent, #[ignore = "`cargo xtask test --all` runs it"] lifetime a_session_that_was_left_opens_elsewhere_and_is_repaired);
         }
     };
     (@ $agent:ident, $(#[$attribute:meta])? $module:ident $test:ident) => {
@@ -36,10 +36,10 @@ macro_rules! suite {
 }
 
 suite!(opencode: OpenCode);
-suite!(gemini: Gemini);
-suite!(claude_code: Claude);
-suite!(codex: Codex, #[ignore = "`cargo xtask agents` runs it"]);
-suite!(vibe: Vibe, #[ignore = "`cargo xtask agents` runs it"]);
+suite!(gemini: Gemini, #[ignore = "`cargo xtask test --all` runs it"]);
+suite!(claude_code: Claude, #[ignore = "`cargo xtask test --all` runs it"]);
+suite!(codex: Codex, #[ignore = "`cargo xtask test --all` runs it"]);
+suite!(vibe: Vibe, #[ignore = "`cargo xtask test --all` runs it"]);
 
 pub struct Rig {
     agent: Agent,

@@ -11,6 +11,7 @@ use crate::{
 };
 
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn works_in_firefox() -> Result<()> {
     // All but loopback goes to a proxy that does not exist.
     let nowhere = format!("127.0.0.1:{}", free_port()?);

@@ -14,6 +14,7 @@ use crate::{
 const DEMO: &str = "debug/egui_agent_demo";
 
 #[test]
+#[ignore = "`cargo xtask test --all` runs it"]
 fn works_under_wayland() -> Result<()> {
     let (display, sandbox) = (Display::start()?, Sandbox::start()?);
     // The compositor draws to the private display, and takes its keys and clicks from there.
