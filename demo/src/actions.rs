@@ -13,7 +13,7 @@ pub enum DemoAction {
     Help,
 }
 
-/// Each is named by the id of its label.
+/// Each action with the Fluent id of its label, which is also its own id.
 const ALL: [(&str, DemoAction); 9] = [
     ("demo-action-theme-system", DemoAction::Theme(Theme::System)),
     ("demo-action-theme-light", DemoAction::Theme(Theme::Light)),
@@ -27,7 +27,7 @@ const ALL: [(&str, DemoAction); 9] = [
 ];
 
 impl DemoAction {
-    pub fn offer_all(client: &mut Client) {
+    pub fn add_all(client: &mut Client) {
         ALL.iter().for_each(|(id, _)| client.add_action(HostAction::palette(*id, *id)));
     }
 

@@ -1,9 +1,9 @@
-//! The lines across the top of the window, for what the demo itself has to say.
+//! The bars across the top of the window, with the demo's own messages.
 
 use egui::{Align, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
+use egui_agent::backend::{Error, ErrorKind};
 use egui_agent::state::Link;
-use egui_agent::state::backend::{Error, ErrorKind};
 
 use crate::connection::Connection;
 use crate::launch::{Server, Target};
@@ -17,7 +17,7 @@ pub fn connection_hint(connection: &Connection) -> Option<String> {
             Some(texts.with("demo-folder-gone", &[("directory", folder.into())]))
         }
         (Target::Server(server), Link::Offline { error, .. })
-            if state.server().is_none() || error.kind == ErrorKind::Unauthorized =>
+            if state.connection().server().is_none() || error.kind == ErrorKind::Unauthorized =>
         {
             Some(failure(texts, server, error))
         }
@@ -30,7 +30,9 @@ pub fn connection_hint(connection: &Connection) -> Option<String> {
             )
         }
         #[cfg(not(target_arch = "wasm32"))]
-        (Target::Program(program), Link::Offline { .. }) if state.server().is_none() => {
+        (Target::Program(program), Link::Offline { .. })
+            if state.connection().server().is_none() =>
+        {
             Some(texts.with("demo-not-connected", &[("address", program.agent.as_str().into())]))
         }
         _ => None,

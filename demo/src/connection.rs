@@ -2,7 +2,7 @@
 
 use egui_agent::{
     Client, View,
-    backend::{ErrorKind, Request},
+    backend::{ErrorKind, Read},
     model::SessionId,
     state::{Link, Ticket},
 };
@@ -30,7 +30,7 @@ pub struct Connection {
     safe_revision: Option<u64>,
     folder_check: Option<Ticket>,
     was_folder_missing: bool,
-    /// It is the user's service, whose commands get the variables of the user's terminal.
+    /// The client still needs the terminal's variables, which only the user's own service gets.
     #[cfg(not(target_arch = "wasm32"))]
     awaits_variables: bool,
 }
@@ -41,7 +41,7 @@ pub enum Listing {
     /// It is added once it has worked.
     Due,
     Done,
-    /// It is no project, and only serves to choose one.
+    /// It only serves to choose a project, and is never listed.
     #[cfg(not(target_arch = "wasm32"))]
     Never,
 }
@@ -77,18 +77,18 @@ impl Connection {
     /// Gives a new connection the demo's additions and its unsaved work.
     pub fn equip(&mut self, switcher: &Switcher, saver: &mut Saver) {
         platform::equip(self, switcher.clone());
-        DemoAction::offer_all(&mut self.client);
+        DemoAction::add_all(&mut self.client);
         saver.prepare(self);
     }
 
-    /// Takes in what was asked for in the background.
+    /// Takes in the results of the checks that ran in the background.
     pub fn follow(&mut self) {
         if let Some(listing) = self.folder_check.as_ref().and_then(Ticket::take) {
             self.was_folder_missing = listing.is_err_and(|it| {
                 matches!(it.kind, ErrorKind::NotFound | ErrorKind::MissingDirectory)
             });
         }
-        // Connecting looks at the folder too.
+        // Going offline clears this, since the next connect checks the folder itself.
         self.was_folder_missing &= *self.client.state().link() == Link::Online;
         #[cfg(not(target_arch = "wasm32"))]
         if let Some(terminal) = platform::Terminal::known()
@@ -98,21 +98,28 @@ impl Connection {
         }
     }
 
-    /// Nobody tells an open connection that its folder has been removed.
+    /// Asks whether the project's folder still exists, since no event reports its removal.
     pub fn check_folder(&mut self) {
         let state = self.client.state();
-        if let Some(server) =
-            state.server().filter(|_| self.is_project() && *state.link() == Link::Online)
+        if let Some(server) = state
+            .connection()
+            .server()
+            .filter(|_| self.is_project() && *state.link() == Link::Online)
         {
-            let request = Request::list_folder(server.directory.clone());
-            self.folder_check = Some(self.client.state_mut().fetch(request));
+            let read = Read::list_folder(server.directory.clone());
+            self.folder_check = Some(self.client.state_mut().fetch(read));
         }
     }
 
     /// The project's folder, if that has been reached and is gone now.
     pub fn lost_folder(&self) -> Option<&str> {
         let is_gone = self.was_folder_missing || self.fails_with(ErrorKind::MissingDirectory);
-        self.client.state().server().filter(|_| is_gone).map(|server| &*server.directory)
+        self.client
+            .state()
+            .connection()
+            .server()
+            .filter(|_| is_gone)
+            .map(|server| &*server.directory)
     }
 
     /// The project's folder, if this machine has it too.
@@ -123,7 +130,8 @@ impl Connection {
             #[cfg(not(target_arch = "wasm32"))]
             Target::Program(program) => &program.directory,
         };
-        let folder = self.client.state().server().map_or(named, |server| &server.directory);
+        let folder =
+            self.client.state().connection().server().map_or(named, |server| &server.directory);
         std::path::Path::new(folder).is_dir().then_some(folder)
     }
 
@@ -138,13 +146,13 @@ impl Connection {
     /// Whether dropping it would end a task. A server goes on by itself.
     pub fn has_working_agent(&self) -> bool {
         !matches!(self.target, Target::Playground | Target::Server(_))
-            && self.client.state().busy_sessions().next().is_some()
+            && self.client.state().sessions().busy().next().is_some()
     }
 
-    /// Whether it goes on while another project is shown.
+    /// Whether it stays connected while another project is shown.
     pub fn is_project(&self) -> bool {
-        let has_worked =
-            !matches!(self.target, Target::Playground) && self.client.state().server().is_some();
+        let has_worked = !matches!(self.target, Target::Playground)
+            && self.client.state().connection().server().is_some();
         has_worked && matches!(self.listing, Listing::Due | Listing::Done)
     }
 

@@ -44,6 +44,10 @@ pub struct OpenCode {
 impl OpenCode {
     /// The server at `url`, such as `localhost:4096` or `https://example.com/opencode`.
     ///
+    /// The address may be a bare port or have a proxy's path prefix. A password in it, as in
+    /// `http://opencode:secret@host`, is used and never shown. HTTPS uses the system's
+    /// certificates.
+    ///
     /// `directory` is the project's absolute path on the server; if it is empty, the folder in
     /// which the server was started is used.
     pub fn new(url: impl AsRef<str>, directory: impl AsRef<str>) -> Self {
@@ -57,7 +61,7 @@ impl OpenCode {
             executor: Executor::default(),
             tasks: HashMap::new(),
             stream: None,
-            host_tools: HostTools::new(),
+            host_tools: HostTools::default(),
             sender,
             receiver,
             waker: Arc::default(),
@@ -133,7 +137,7 @@ impl Backend for OpenCode {
                 }
                 // A copy, so that its transfers count as this request's progress.
                 let mut server = Server::clone(&*connector.server().await?);
-                server.http.progress = Some(outlet.progress());
+                server.http.progress = Some(outlet.events.clone());
                 routes::perform(&server, request).await
             };
             let outcome = outcome.await;

@@ -1,7 +1,8 @@
-//! Completes stored messages that do not tell the truth by themselves.
+//! Completes the messages that OpenCode stores in a misleading or incomplete state.
 //!
 //! What a killed server was doing stays stored as running. A background command's call never gets
-//! its result, and a long output only its beginning: both ends are in notes to the agent.
+//! its result, and a long output is stored only with its beginning. The missing ends are in notes
+//! to the agent.
 
 use std::collections::HashMap;
 
@@ -29,7 +30,7 @@ pub(crate) async fn complete(
     session: &SessionId,
     messages: &mut [Message],
 ) -> Result<(), Error> {
-    let reader = Reader { http, session };
+    let reader = Completer { http, session };
     reader.end_dead_runs(messages).await?;
     reader.end_dead_commands(messages).await?;
     reader.add_endings(messages).await
@@ -66,7 +67,7 @@ pub(crate) async fn end_silent_run(
     Ok(())
 }
 
-struct Reader<'a> {
+struct Completer<'a> {
     http: &'a Http,
     session: &'a SessionId,
 }
@@ -90,7 +91,7 @@ fn background_calls(message: &mut Message) -> impl Iterator<Item = &mut ToolCall
     step.into_iter().flat_map(|step| step.calls_mut()).filter(|call| call.runs_in_background())
 }
 
-impl Reader<'_> {
+impl Completer<'_> {
     async fn end_dead_runs(&self, messages: &mut [Message]) -> Result<(), Error> {
         let is_open = |at: &usize| needs_run(&messages[*at], messages.get(at + 1));
         let open: Vec<_> = (0..messages.len()).filter(is_open).collect();
@@ -197,7 +198,7 @@ impl Reader<'_> {
         }
     }
 
-    /// It may have ended properly since it was listed.
+    /// Reads a message again, since it may have ended properly after it was listed.
     async fn reread(&self, message: &mut Message) -> Result<(), Error> {
         let path = ["session", self.session.as_str(), "message", message.id.as_str()];
         if let Some(answer) = or_absent(self.http.get(&path, &[]).await)? {

@@ -26,6 +26,7 @@ pub mod drafts;
 pub mod figure;
 pub mod model;
 pub mod notices;
+pub mod parts;
 pub mod preferences;
 pub mod tools;
 
@@ -36,6 +37,7 @@ mod connection;
 mod files;
 mod hidden_steps;
 mod history;
+mod project;
 mod queue;
 mod saved;
 mod sending;
@@ -43,10 +45,10 @@ mod sessions;
 mod state;
 mod waits;
 
-pub use asks::{Answers, FieldEntry};
+pub use asks::{Answers, FieldAnswer};
 pub use connection::{Link, Ticket};
 pub use files::ProjectFile;
-pub use history::{Change, Gap, Landmark, Position, Removed, Revert, Transcript, Turn};
+pub use history::{Change, Gap, Hold, Landmark, Position, Removed, Revert, Transcript, Turn};
 pub use queue::Waiting;
 pub use saved::{RestoreError, Store, SyncError};
 pub use sending::{Outgoing, Payload, SendId, SendStatus, Sending};

@@ -1,4 +1,4 @@
-//! Going from one project to another. Those that are left go on.
+//! Switching between projects. A project that the user leaves stays connected.
 
 use std::{mem, path::Path};
 
@@ -24,7 +24,7 @@ pub(super) fn first_target(
         !matches!(project.kind, None | Some(ConnectionKind::Server | ConnectionKind::Playground))
     };
     let is_checkout = platform::is_project_folder(folder);
-    // A project such as the home folder holds many others.
+    // Only a checkout counts as holding the folder, or the home folder would hold every project.
     let holds = |own: &str| {
         own == folder
             || is_checkout && platform::is_project_folder(own) && Path::new(folder).starts_with(own)
@@ -68,7 +68,7 @@ impl Demo {
         self.put_in_front(ctx, connection);
         self.close_project(&name);
         while self.others.len() >= platform::most_open_projects() {
-            let is_idle = |it: &Connection| it.client.state().busy_sessions().next().is_none();
+            let is_idle = |it: &Connection| it.client.state().sessions().busy().next().is_none();
             self.saver.leave(self.others.remove(self.others.iter().position(is_idle).unwrap_or(0)));
         }
         self.start_connection(ctx);
@@ -99,7 +99,8 @@ impl Demo {
     pub(super) fn open_project(&mut self, ctx: &Context, project: &LastConnection) {
         let is_it = |open: &Connection| {
             let described = LastConnection::of(&open.target);
-            let reached = open.client.state().server().map(|server| &*server.directory);
+            let reached =
+                open.client.state().connection().server().map(|server| &*server.directory);
             described.in_folder("") == project.in_folder("")
                 && [Some(described.folder()), reached].contains(&Some(project.folder()))
         };
@@ -120,9 +121,9 @@ impl Demo {
         self.switch_to(ctx, Connection::new(target, self.saver.storage()));
     }
 
-    /// While the user's service is wanted and does not run.
+    /// Shows the bar that starts the user's service, while that is wanted and does not run.
     #[cfg(not(target_arch = "wasm32"))]
-    pub(super) fn offer_service(&mut self, ui: &mut egui::Ui) {
+    pub(super) fn show_service_bar(&mut self, ui: &mut egui::Ui) {
         use egui_agent::{backend::ErrorKind, state::Link};
 
         let (Connection { target, client, .. }, (starter, wanted)) =

@@ -6,7 +6,7 @@ use egui::{
 };
 use egui_agent::{
     Client,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply},
     state::Ticket,
 };
 
@@ -22,7 +22,7 @@ const SEPARATORS: [char; 2] = ['/', '\\'];
 type Folders = Result<Vec<String>, Error>;
 
 pub struct Browser {
-    /// The folder that is listed, and after it the start of a name.
+    /// The typed path: the folder that is listed, and then the start of a name.
     path: String,
     /// A folder, and the folders in it.
     listed: Option<(String, Ticket, Option<Folders>)>,
@@ -37,7 +37,7 @@ fn parent(path: &str) -> &str {
 }
 
 impl Browser {
-    /// Projects tend to lie side by side, and within a folder that is none.
+    /// Starts beside a project, or inside any other folder, since projects tend to lie side by side.
     pub fn near(folder: &str, is_project: bool) -> Self {
         let path = if is_project { parent(folder).into() } else { format!("{folder}/") };
         Self { path, listed: None, wants_focus: true, is_confirmed: false }
@@ -69,7 +69,7 @@ impl Browser {
         let folder = platform::resolve_directory(written);
         self.listed.take_if(|(listed, ..)| *listed != folder);
         let (_, ticket, names) = self.listed.get_or_insert_with(|| {
-            (folder.clone(), client.state_mut().fetch(Request::list_folder(folder.clone())), None)
+            (folder.clone(), client.state_mut().fetch(Read::list_folder(folder.clone())), None)
         });
         if let Some(reply) = ticket.take() {
             *names = Some(reply.map(folders_in));

@@ -3,7 +3,7 @@
 use egui::{Button, Context, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use egui_agent::{
     Texts,
-    backend::{Reply, Request},
+    backend::{Read, Reply},
     state::{Link, Ticket},
 };
 
@@ -18,12 +18,12 @@ use crate::{
 const MOST_RECENT: usize = 6;
 
 pub struct ProjectsDialog {
-    /// Each with the name of its saved state.
+    /// The projects, each with the name of its saved state.
     listed: Vec<(String, LastConnection)>,
     /// The folders that the shown project's server knows.
     recent: Result<Vec<String>, Ticket>,
     browser: Option<Browser>,
-    /// The project whose removal would end an agent at work, and has been asked for once.
+    /// The project whose removal waits for a confirmation, since it would end an agent at work.
     doubted: Option<String>,
     has_focused: bool,
 }
@@ -38,7 +38,7 @@ pub enum Choice {
 impl ProjectsDialog {
     pub fn new(mut listed: Vec<(String, LastConnection)>, shown: &mut Connection) -> Self {
         listed.sort_by_cached_key(|(_, it)| folder_name(it.folder()).to_lowercase());
-        let recent = Err(shown.client.state_mut().fetch(Request::Projects));
+        let recent = Err(shown.client.state_mut().fetch(Read::projects()));
         Self { listed, recent, browser: None, doubted: None, has_focused: false }
     }
 
@@ -87,7 +87,7 @@ impl ProjectsDialog {
         for (name, project) in &self.listed {
             let open = others.iter().chain([shown]).find(|it| it.target.state_name() == *name);
             let folder = open
-                .and_then(|it| it.client.state().server())
+                .and_then(|it| it.client.state().connection().server())
                 .map_or(project.folder(), |it| &it.directory);
             known.extend((project.in_folder("") == here.in_folder("")).then_some(folder));
             let is_shown = open.is_some_and(|it| std::ptr::eq(it, shown));
@@ -97,7 +97,7 @@ impl ProjectsDialog {
                 }
                 Some(Link::Offline { .. }) => texts.get("panel-link-offline"),
                 Some(Link::Connecting) => texts.get("panel-link-connecting"),
-                // Nobody knows what goes on in it.
+                // A project that is not connected has no known activity.
                 None => texts.get("demo-projects-closed"),
                 _ => Activity::of(open).describe(texts),
             };
@@ -174,6 +174,7 @@ impl ProjectsDialog {
             let server = shown
                 .client
                 .state()
+                .connection()
                 .server()
                 .filter(|_| here.kind != Some(ConnectionKind::Playground));
             let browse =

@@ -19,12 +19,12 @@ use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
 /// Takes a worker's answer, which is empty if it failed.
 type Finish = Box<dyn FnOnce(&Context, Vec<u8>)>;
-/// Its JSON, and what to do with the answer.
+/// A task's JSON, and what to do with the answer.
 type Task = (serde_json::Result<String>, Finish);
 
-enum Turn {
+enum WorkerState {
     NotStarted,
-    /// Also for good, if the worker cannot be loaded: the source then stays as it is.
+    /// The worker is loading. If it never does, code and figures keep showing as their source.
     Loading,
     Idle(web_sys::Worker),
     Working(Finish),
@@ -33,7 +33,7 @@ enum Turn {
 struct Worker {
     name: &'static str,
     next: fn(&Context) -> Option<Task>,
-    turn: RefCell<Turn>,
+    state: RefCell<WorkerState>,
     timer: Cell<i32>,
     give_up: RefCell<Option<Closure<dyn Fn()>>>,
 }
@@ -76,17 +76,17 @@ impl Worker {
         Rc::new(Self {
             name,
             next,
-            turn: Turn::NotStarted.into(),
+            state: WorkerState::NotStarted.into(),
             timer: 0.into(),
             give_up: None.into(),
         })
     }
 
     fn wake(self: &Rc<Self>, ctx: &Context) {
-        match self.turn.replace(Turn::Loading) {
-            Turn::NotStarted => _ = self.start(),
-            Turn::Idle(program) => self.send_next(ctx, program),
-            busy => _ = self.turn.replace(busy),
+        match self.state.replace(WorkerState::Loading) {
+            WorkerState::NotStarted => _ = self.start(),
+            WorkerState::Idle(program) => self.send_next(ctx, program),
+            busy => _ = self.state.replace(busy),
         }
     }
 
@@ -111,22 +111,24 @@ impl Worker {
             }
         });
         program.set_onerror(Some(give_up.as_ref().unchecked_ref()));
-        // The old one is still running.
+        // Leak the old handler, since it may be the closure that is running now.
         std::mem::forget(self.give_up.replace(Some(give_up)));
         Ok(())
     }
 
-    /// Whether there was a task.
+    /// Ends the running task with this answer, and returns whether there was one.
     fn finish(&self, answer: impl FnOnce() -> Vec<u8>) -> bool {
         super::window().clear_timeout_with_handle(self.timer.get());
-        let Turn::Working(finish) = self.turn.replace(Turn::Loading) else { return false };
+        let WorkerState::Working(finish) = self.state.replace(WorkerState::Loading) else {
+            return false;
+        };
         finish(&super::context(), answer());
         super::context().request_repaint();
         true
     }
 
     fn send_next(&self, ctx: &Context, program: web_sys::Worker) {
-        let turn = match ((self.next)(ctx), &*self.give_up.borrow()) {
+        let state = match ((self.next)(ctx), &*self.give_up.borrow()) {
             (Some((Ok(json), finish)), Some(give_up))
                 if program.post_message(&json.as_str().into()).is_ok() =>
             {
@@ -135,10 +137,10 @@ impl Worker {
                     PATIENCE.as_millis() as i32,
                 );
                 self.timer.set(timer.unwrap_or(0));
-                Turn::Working(finish)
+                WorkerState::Working(finish)
             }
-            _ => Turn::Idle(program),
+            _ => WorkerState::Idle(program),
         };
-        self.turn.replace(turn);
+        self.state.replace(state);
     }
 }

@@ -1,5 +1,5 @@
 use egui::{Align, Label, Ui};
-use egui_agent_state::{FieldEntry, model::Form};
+use egui_agent_state::{FieldAnswer, model::Form};
 
 use super::{Answer, Scroller};
 use crate::{
@@ -16,10 +16,10 @@ use crate::{
 
 /// How far the user has come through one form.
 #[derive(Clone, Default)]
-struct Progress {
+struct FormState {
     /// Problems are pointed out only after an attempt to submit.
     is_attempted: bool,
-    /// The fields whose end has been in view.
+    /// The fields that the user has seen to their end. Submit appears once all are here.
     seen: Vec<usize>,
     /// The field to scroll to.
     go_to: Option<usize>,
@@ -29,13 +29,13 @@ pub(super) fn show(
     ui: &mut Ui,
     texts: &Texts,
     form: &Form,
-    entries: &mut [FieldEntry],
+    entries: &mut [FieldAnswer],
     mut take_focus: bool,
     scroller: &mut Scroller,
 ) -> Option<Answer> {
     let (theme, mark) = (Theme::of(ui), texts.decimal_mark());
     let id = ui.make_persistent_id("progress");
-    let mut progress: Progress = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let mut progress: FormState = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let (go_to, mut is_entered) = (progress.go_to.take(), false);
     scroller.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 14.0;

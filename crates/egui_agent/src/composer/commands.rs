@@ -13,8 +13,8 @@ use super::{
     notices::Remark,
 };
 use crate::{
-    Action, Feature,
-    base::{ActionPlace, Command, PanelContext, Situation},
+    Action,
+    base::{ActionPlace, Command, Feature, PanelContext, Situation},
 };
 
 pub(crate) const ACTIONS: &[Action] = &[
@@ -34,18 +34,21 @@ pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
     let (state, session) = (now.state, now.selected);
     let draft = state.draft(session);
     match action {
-        // Clearing an empty draft keeps its key from the text field and from the browser.
+        // Available even for an empty draft, or the text field or the browser would get its key.
         Action::FocusComposer | Action::ClearPrompt => true,
         Action::AttachFile => super::files::takes_files(state),
         Action::SendOtherWay => {
-            state.other_delivery(session).is_some() && !draft.content().is_blank()
+            state.composer().other_delivery(session).is_some() && !draft.content().is_blank()
         }
         Action::ResumeQueue => session.is_some_and(|id| {
-            state.queue_paused(id) && !state.queue_locked(id) && !state.has_lost_folder(session)
+            state.queue().is_paused(id)
+                && !state.queue().is_locked(id)
+                && !state.files().has_lost_folder(session)
         }),
         Action::SideQuestion => session.is_some() && state.supports(Capability::SideQuestion),
         Action::StopSession => {
-            session.is_some_and(|id| state.is_busy(id)) && state.supports(Capability::Stop)
+            session.is_some_and(|id| state.sessions().is_busy(id))
+                && state.supports(Capability::Stop)
         }
         _ => false,
     }
@@ -76,7 +79,7 @@ impl Editor<'_, '_> {
             }
             (Action::AttachFile, _) => intake::choose_files(self.target(ctx)),
             (Action::SendOtherWay, _) => self.send(ctx, true),
-            (Action::ResumeQueue, Some(session)) => self.cx.state.resume_queue(&session),
+            (Action::ResumeQueue, Some(session)) => self.cx.state.queue_mut().resume(&session),
             (Action::StopSession, Some(session)) => self.cx.state.stop(&session),
             (Action::SideQuestion, _) => self.ask_aside(String::new(), Vec::new()),
             _ => return,
@@ -95,7 +98,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// Carries out the send that waits, once the server has found its files or has had its time.
+    /// Sends the held draft once the server has found its mentioned files, or the wait has run out.
     pub(super) fn release_send(&mut self, ctx: &Context) {
         let Some(HeldSend { other_way, until }) = self.view.held_send else { return };
         let left = until - ctx.input(|input| input.time);
@@ -111,14 +114,19 @@ impl Editor<'_, '_> {
             return doubts.into_iter().for_each(|doubt| self.remark(doubt));
         }
         if let Some(name) = self.host_command() {
-            let typed = self.cx.state.take_command(self.session.as_ref());
+            let typed = self.cx.state.drafts_mut().take_command(self.session.as_ref());
             let text = typed.trim().split_once(char::is_whitespace).unwrap_or_default().1.trim();
-            return self.cx.state.emit(HostEvent::action(name, self.session.clone(), None, text));
+            return self.cx.state.host_mut().emit(HostEvent::action(
+                name,
+                self.session.clone(),
+                None,
+                text,
+            ));
         }
         if let Some(action) = self.built_in_command() {
             return self.cx.push(Command::PerformTyped(action));
         }
-        match self.cx.state.submit(self.session.as_ref(), other_way) {
+        match self.cx.state.composer_mut().submit(self.session.as_ref(), other_way) {
             Submitted::Sent(session) => {
                 if self.session.is_none() {
                     self.select(Some(session));
@@ -136,7 +144,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// Why the draft would not do what it seems to say. Sending once more overrules these.
+    /// Why the draft would not do what it seems to say. Sending once more overrules these warnings.
     fn doubts(&self) -> Vec<Remark> {
         let empty_token = self.draft().empty_token(|number| paste_label(self.cx.texts, number));
         let unknown = self.view.mentions.unknown().map(|path| Remark::UnknownFile(path.into()));
@@ -144,18 +152,18 @@ impl Editor<'_, '_> {
         doubts.chain(self.idle_shell_command()).chain(self.missing_command()).collect()
     }
 
-    /// A `!command` outside shell mode.
+    /// Warns of a `!command` outside shell mode, which would not run.
     fn idle_shell_command(&self) -> Option<Remark> {
         let draft = Some(self.draft()).filter(|it| !it.is_shell() && it.editing().is_none())?;
         // `![` begins an image, and in an app without a shell nobody means a command.
         let typed = draft.text().trim().strip_prefix('!');
         typed.filter(|it| !it.starts_with(['[', '!']) && self.cx.setup.has(Feature::Shell))?;
         let state = &*self.cx.state;
-        let has_shell = state.server().is_none() || state.supports(Capability::Shell);
+        let has_shell = state.connection().server().is_none() || state.supports(Capability::Shell);
         Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })
     }
 
-    /// One of our own commands that the agent or the host does not allow.
+    /// Warns of a built-in command that the agent or the host does not allow.
     fn missing_command(&self) -> Option<Remark> {
         let (state, typed) = (&*self.cx.state, self.after_slash()?);
         let name = typed.split(char::is_whitespace).next()?;
@@ -163,8 +171,9 @@ impl Editor<'_, '_> {
             true => !state.supports(Capability::SideQuestion),
             false => built_in::is_name(typed) && self.built_in_command().is_none(),
         };
-        let catalog = state.catalog(self.session.as_ref());
-        let is_known = catalog.is_some() || state.catalog_error(self.session.as_ref()).is_some();
+        let catalog = state.picks().catalog(self.session.as_ref());
+        let is_known =
+            catalog.is_some() || state.picks().catalog_error(self.session.as_ref()).is_some();
         let is_anothers =
             catalog.is_some_and(|it| it.command(name).is_some()) || self.host_command().is_some();
         (is_missing && is_known && !is_anothers).then(|| Remark::Unavailable(format!("/{name}")))
@@ -184,10 +193,11 @@ impl Editor<'_, '_> {
         names().find(|it| *it == name).or_else(in_any_case).cloned()
     }
 
-    /// With more text after its name, it is a prompt.
+    /// The action of a draft that is only a built-in command. With more text, it is a prompt.
     fn built_in_command(&self) -> Option<Action> {
         let typed = self.after_slash()?;
-        let all = built_in::commands(self.cx, self.cx.state.catalog(self.session.as_ref())?);
+        let all =
+            built_in::commands(self.cx, self.cx.state.picks().catalog(self.session.as_ref())?);
         all.into_iter()
             .find_map(|(name, action)| name.eq_ignore_ascii_case(typed).then_some(action))
     }

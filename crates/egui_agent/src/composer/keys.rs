@@ -47,7 +47,7 @@ impl Editor<'_, '_> {
         self.view.held_send.is_some()
     }
 
-    /// The text field would put text of any length where the pointer is.
+    /// Handles a middle-click paste, since the text field would insert text of any length.
     fn take_middle_click_paste(&mut self, ui: &Ui) {
         let is_long = |event: &Event| matches!(event, Event::MiddleClickPaste { text, .. } if is_long_paste(text));
         if let Some(index) = ui.input(|input| input.events.iter().position(is_long))
@@ -60,8 +60,9 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// A slow frame can hold `abc`, Enter and `def`. The text field reads its events all at once,
-    /// so a frame takes either keys of the field or one key of ours, and the rest wait.
+    /// Handles keys in the order of typing. A slow frame can hold `abc`, Enter and `def`, and the
+    /// text field reads its events all at once. So a frame takes the field's keys or one of ours,
+    /// and the rest wait.
     fn handle_in_order(&mut self, ui: &mut Ui) {
         let mut events: VecDeque<Event> =
             ui.input_mut(|input| input.events.extract_if(.., |event| is_input(event)).collect());
@@ -82,7 +83,7 @@ impl Editor<'_, '_> {
             if !self.is_ours(&event) || is_composing && matches!(event, Event::Text(_)) {
                 for_field.push(event);
             } else if is_composing && matches!(event, Event::Key { .. }) {
-                // It confirms, or moves through, what the input method offers.
+                // This key belongs to the input method, which is choosing among its candidates.
             } else if !for_field.is_empty() {
                 events.push_front(event);
                 break;
@@ -145,7 +146,7 @@ impl Editor<'_, '_> {
             Event::Copy | Event::Cut => {
                 let selection = self.selection();
                 let Some(text) =
-                    self.cx.state.copy_from_draft(self.session.as_ref(), selection.clone())
+                    self.cx.state.drafts_mut().copy(self.session.as_ref(), selection.clone())
                 else {
                     return Some(event);
                 };
@@ -159,7 +160,7 @@ impl Editor<'_, '_> {
                 self.draft_mut().set_shell(true);
                 Some(Event::Text(text.strip_prefix('!').unwrap_or_default().to_owned()))
             }
-            #[cfg(not(target_arch = "wasm32"))]
+            #[cfg(all(feature = "clipboard", not(target_arch = "wasm32")))]
             Event::Paste(text)
                 if super::takes_files(self.cx.state)
                     && !self.draft().is_shell()
@@ -171,7 +172,11 @@ impl Editor<'_, '_> {
                 self.paste_text(&text);
                 None
             }
-            #[cfg(not(target_arch = "wasm32"))]
+            Event::PasteImage(_) if !cfg!(feature = "images") => {
+                self.remark(Remark::NoImages);
+                None
+            }
+            #[cfg(all(feature = "images", not(target_arch = "wasm32")))]
             Event::PasteImage(image) if super::takes_files(self.cx.state) => {
                 let name = format!("{}.png", self.cx.texts.get("composer-pasted-image"));
                 super::intake::read_image(self.target(ui.ctx()), name, image);
@@ -186,14 +191,14 @@ impl Editor<'_, '_> {
         draft.text().is_empty()
             && !draft.is_shell()
             && draft.editing().is_none()
-            && (state.server().is_none() || state.supports(Capability::Shell))
+            && (state.connection().server().is_none() || state.supports(Capability::Shell))
     }
 
     fn paste_text(&mut self, text: &str) {
         let selection = self.selection();
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let label = |number| paste_label(texts, number);
-        if state.paste_into_draft(self.session.as_ref(), selection, text, label).is_err() {
+        if state.drafts_mut().paste(self.session.as_ref(), selection, text, label).is_err() {
             self.remark(Remark::PasteTooLarge);
         }
     }
@@ -207,7 +212,7 @@ impl Editor<'_, '_> {
         is_repeat: bool,
     ) -> Option<Modifiers> {
         let is_bound = |action| self.is_bound(action, key, modifiers);
-        // Also when idle: the run may have ended while the finger was on its way.
+        // Also in an idle session, since the run may have ended just before the key press.
         if is_bound(Action::SendOtherWay) {
             if !is_repeat {
                 self.send(ui.ctx(), true);
@@ -257,7 +262,7 @@ impl Editor<'_, '_> {
             false => at_end,
         };
         let state = &mut *self.cx.state;
-        let has_moved = leaves_text && state.recall(self.session.as_ref(), older);
+        let has_moved = leaves_text && state.drafts_mut().recall(self.session.as_ref(), older);
         if has_moved {
             self.view.popup.dismiss();
         }

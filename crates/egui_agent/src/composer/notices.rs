@@ -1,4 +1,4 @@
-//! The cards above the composer: sends that went wrong, input on offer and refused files.
+//! The cards above the composer: sends that went wrong, input that came back and refused files.
 
 use egui::{Color32, Label, RichText, Stroke, Ui, Vec2, vec2};
 use egui_agent_state::{
@@ -20,8 +20,8 @@ use crate::{
 #[derive(PartialEq)]
 pub(super) enum Remark {
     Refused(String, AttachError),
-    #[cfg(not(target_arch = "wasm32"))]
     NoDialog,
+    NoImages,
     NothingPasted,
     PasteTooLarge,
     NeedsSession,
@@ -56,8 +56,9 @@ impl Remark {
                 };
                 texts.with(id, &[("name", name.as_str().into()), ("reason", reason.into())])
             }
-            #[cfg(not(target_arch = "wasm32"))]
-            Self::NoDialog => texts.get("composer-no-dialog"),
+            Self::NoDialog if cfg!(feature = "file_dialogs") => texts.get("composer-no-dialog"),
+            Self::NoDialog => texts.get("composer-dialogs-off"),
+            Self::NoImages => texts.get("composer-images-off"),
             Self::NothingPasted => texts.get("composer-nothing-pasted"),
             Self::PasteTooLarge => texts.get("composer-paste-too-large"),
             Self::NeedsSession => texts.get("aside-needs-session"),
@@ -79,7 +80,7 @@ impl Remark {
     }
 }
 
-enum Choice {
+enum NoticeAction {
     Retry(SendId),
     DiscardSend(SendId),
     Restore(usize),
@@ -88,7 +89,7 @@ enum Choice {
 }
 
 impl ComposerView {
-    /// Says, with the new session, why that is shown.
+    /// Tells the user that their session is gone, which is why a new one is shown.
     pub fn report_vanished_session(&mut self) {
         let remark = (None, Remark::SessionVanished);
         if !self.remarks.contains(&remark) {
@@ -114,7 +115,7 @@ impl Editor<'_, '_> {
         let (state, session) = (&*self.cx.state, self.session.as_ref());
         if max_height <= 0.0
             || self.offers().next().is_none()
-                && state.unconfirmed_sends(session).next().is_none()
+                && state.composer().unconfirmed_sends(session).next().is_none()
                 && self.view.remarks.iter().all(|(of, _)| of.as_ref() != session)
         {
             return;
@@ -127,20 +128,22 @@ impl Editor<'_, '_> {
         let Some(choice) = shown else { return };
         let state = &mut *self.cx.state;
         match choice {
-            Choice::Retry(send) => state.retry_send(send),
-            Choice::DiscardSend(send) => drop(state.take_send(send)),
-            Choice::Restore(offer) => state.restore_offer(offer, self.session.as_ref()),
-            Choice::DiscardOffer(offer) => state.discard_offer(offer),
-            Choice::ForgetRemarks => self.forget_remarks(),
+            NoticeAction::Retry(send) => state.composer_mut().retry_send(send),
+            NoticeAction::DiscardSend(send) => drop(state.composer_mut().take_send(send)),
+            NoticeAction::Restore(offer) => {
+                state.composer_mut().restore_offer(offer, self.session.as_ref())
+            }
+            NoticeAction::DiscardOffer(offer) => state.drafts_mut().discard_offer(offer),
+            NoticeAction::ForgetRemarks => self.forget_remarks(),
         }
         self.view.focus();
         ui.ctx().request_repaint();
     }
 
-    fn show_unconfirmed(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_unconfirmed(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let texts = self.cx.texts;
         let mut choice = None;
-        for send in self.cx.state.unconfirmed_sends(self.session.as_ref()) {
+        for send in self.cx.state.composer().unconfirmed_sends(self.session.as_ref()) {
             let SendStatus::Unconfirmed(error) = send.status() else { continue };
             let (quote, advice) = match send.payload() {
                 Payload::Prompt(prompt) => (preview(&prompt.text), "composer-unconfirmed-prompt"),
@@ -152,14 +155,14 @@ impl Editor<'_, '_> {
                 show_quote(ui, &quote);
                 ui.horizontal_wrapped(|ui| {
                     if controls::button(ui, &texts.get("common-retry")).clicked() {
-                        choice = Some(Choice::Retry(send.id()));
+                        choice = Some(NoticeAction::Retry(send.id()));
                     }
                     if controls::quiet_button(ui, &texts.get("composer-copy-text")).clicked() {
                         ui.ctx().copy_text(Content::from(send.payload().clone()).text);
                     }
                     copy_details(ui, texts, error);
                     if controls::quiet_button(ui, &texts.get("composer-discard")).clicked() {
-                        choice = Some(Choice::DiscardSend(send.id()));
+                        choice = Some(NoticeAction::DiscardSend(send.id()));
                     }
                 });
             });
@@ -167,13 +170,17 @@ impl Editor<'_, '_> {
         choice
     }
 
-    /// Without the side question that is in its window.
+    /// The returned input to show cards for. A side question whose window is open needs none.
     fn offers(&self) -> impl Iterator<Item = (usize, &Offer)> {
         let is_open = |offer| self.view.side_question.iter().any(|it| it.is_kept_as(offer));
-        self.cx.state.offers(self.session.as_ref()).filter(move |(_, offer)| !is_open(offer))
+        self.cx
+            .state
+            .composer()
+            .offers(self.session.as_ref())
+            .filter(move |(_, offer)| !is_open(offer))
     }
 
-    fn show_offers(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_offers(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let mut choice = None;
         for (index, offer) in self.offers() {
@@ -200,14 +207,14 @@ impl Editor<'_, '_> {
                 ui.horizontal_wrapped(|ui| {
                     let is_kept = offer.content.is_some();
                     if is_kept && controls::button(ui, &texts.get("composer-restore")).clicked() {
-                        choice = Some(Choice::Restore(index));
+                        choice = Some(NoticeAction::Restore(index));
                     }
                     if let Some(error) = &offer.error {
                         copy_details(ui, texts, error);
                     }
                     let leave = if is_kept { "composer-discard" } else { "common-close" };
                     if controls::quiet_button(ui, &texts.get(leave)).clicked() {
-                        choice = Some(Choice::DiscardOffer(index));
+                        choice = Some(NoticeAction::DiscardOffer(index));
                     }
                 });
             });
@@ -215,7 +222,7 @@ impl Editor<'_, '_> {
         choice
     }
 
-    fn show_remarks(&self, ui: &mut Ui) -> Option<Choice> {
+    fn show_remarks(&self, ui: &mut Ui) -> Option<NoticeAction> {
         let (texts, theme) = (self.cx.texts, Theme::of(ui));
         let remarks = self.view.remarks.iter().filter(|(of, _)| *of == self.session);
         let lines: Vec<String> = remarks.map(|(_, remark)| remark.text(texts)).collect();
@@ -226,7 +233,7 @@ impl Editor<'_, '_> {
             let lines = lines.into_iter().map(|line| theme.label_text(line));
             banner(ui, Icon::Alert, theme.warning, lines, &texts.get("common-close"))
         });
-        shown.inner.then_some(Choice::ForgetRemarks)
+        shown.inner.then_some(NoticeAction::ForgetRemarks)
     }
 }
 

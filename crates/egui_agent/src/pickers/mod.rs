@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct PickersView {
     /// The picker whose popup was open on the last pass.
     open: Option<Action>,
-    /// The button that it belongs to. A host may draw a picker beside the composer's.
+    /// The button of the open popup. There can be two, since a host may draw a picker of its own.
     button: Option<Id>,
     search: String,
     list: ChoiceList,
@@ -27,7 +27,7 @@ pub(crate) struct PickersView {
 pub(crate) const ACTIONS: &[Action] = &[Action::PickAgent, Action::PickModel, Action::PickThinking];
 
 pub(crate) fn can(now: Situation<'_>, action: Action) -> bool {
-    let catalog = now.state.catalog(now.selected);
+    let catalog = now.state.picks().catalog(now.selected);
     match action {
         Action::PickAgent => {
             catalog.is_none_or(|it| !it.agents.is_empty() || !it.options.is_empty())

@@ -16,20 +16,20 @@ use crate::{
     },
 };
 
-struct Choice<'a, T> {
+struct PickerRow<'a, T> {
     value: T,
     label: String,
     detail: &'a str,
     is_current: bool,
 }
 
-/// One row for a switch, and else one for each choice. A row's value is what picking it sets.
+/// An option's rows: one for a switch, or else one for each choice. Each has the value that it sets.
 fn option_rows<'a>(
     texts: &Texts,
     option: &'a AgentOption,
     current: &str,
-) -> Vec<Choice<'a, (Option<&'a str>, String)>> {
-    let row = |value: String, label, detail, is_current| Choice {
+) -> Vec<PickerRow<'a, (Option<&'a str>, String)>> {
+    let row = |value: String, label, detail, is_current| PickerRow {
         value: (Some(&*option.id), value),
         label,
         detail,
@@ -68,7 +68,7 @@ pub(super) fn show_agents(
     cx: &mut PanelContext<'_>,
     view: &mut PickersView,
 ) -> Response {
-    let catalog = cx.state.catalog(cx.selected).cloned();
+    let catalog = cx.state.picks().catalog(cx.selected).cloned();
     let agents = catalog.as_ref().map_or(&[][..], |catalog| &catalog.agents);
     let current = cx.state.agent(cx.selected);
     let known = agents.iter().find(|agent| Some(&agent.id) == current.as_ref());
@@ -76,7 +76,7 @@ pub(super) fn show_agents(
     let mut value = known.map(agent_name).or(current.as_deref()).unwrap_or(&unknown).to_owned();
     let options = catalog.as_ref().map_or(&[][..], |catalog| &catalog.options);
     for option in options {
-        let set = cx.state.option(cx.selected, option);
+        let set = cx.state.picks().option(cx.selected, option);
         if set != option.default {
             value += &format!(" · {}", summary(cx.texts, option, set));
         }
@@ -84,7 +84,7 @@ pub(super) fn show_agents(
     let (name, hint) = ("pickers-agent", "pickers-search-agents");
     let picker = Picker { action: Action::PickAgent, name, hint, value: &value, width: 380.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
-        let agents = agents.iter().filter(|agent| agent.selectable).map(|agent| Choice {
+        let agents = agents.iter().filter(|agent| agent.selectable).map(|agent| PickerRow {
             value: (None, agent.id.clone()),
             label: agent_name(agent).to_owned(),
             detail: &agent.description,
@@ -92,10 +92,12 @@ pub(super) fn show_agents(
         });
         let options = options
             .iter()
-            .flat_map(|it| option_rows(cx.texts, it, cx.state.option(cx.selected, it)));
+            .flat_map(|it| option_rows(cx.texts, it, cx.state.picks().option(cx.selected, it)));
         match list(ui, cx.texts, view, context, agents.chain(options)) {
             Some((None, agent)) => cx.state.pick_agent(cx.selected, agent),
-            Some((Some(option), value)) => cx.state.pick_option(cx.selected, option.into(), value),
+            Some((Some(option), value)) => {
+                cx.state.composer_mut().pick_option(cx.selected, option.into(), value)
+            }
             None => return false,
         }
         true
@@ -109,7 +111,7 @@ pub(super) fn show_variants(
 ) -> Response {
     let variants = models::current(cx.situation()).map(|model| model.variants.clone());
     let variants = variants.filter(|variants| !variants.is_empty());
-    let Some((variants, mut model)) = variants.zip(cx.state.model(cx.selected)) else {
+    let Some((variants, mut model)) = variants.zip(cx.state.picks().model(cx.selected)) else {
         return ui.new_child(UiBuilder::new()).response();
     };
     let current = model.variant.take();
@@ -119,7 +121,7 @@ pub(super) fn show_variants(
     let picker = Picker { action: Action::PickThinking, name, hint, value, width: 240.0 };
     popup::show(ui, cx, view, &picker, |ui, cx, view, context| {
         let choices = [None].into_iter().chain(variants.iter().map(Some));
-        let choices = choices.map(|value| Choice {
+        let choices = choices.map(|value| PickerRow {
             value,
             label: value.unwrap_or(&default).clone(),
             detail: "",
@@ -127,7 +129,7 @@ pub(super) fn show_variants(
         });
         let Some(variant) = list(ui, cx.texts, view, context, choices) else { return false };
         model.variant = variant.cloned();
-        cx.state.pick_model(cx.selected, model);
+        cx.state.composer_mut().pick_model(cx.selected, model);
         true
     })
 }
@@ -138,7 +140,7 @@ fn list<'a, T>(
     texts: &Texts,
     pickers: &mut PickersView,
     context: ListContext,
-    choices: impl Iterator<Item = Choice<'a, T>>,
+    choices: impl Iterator<Item = PickerRow<'a, T>>,
 ) -> Option<T> {
     let query = Query::new(&pickers.search);
     let mut choices: Vec<_> = choices
@@ -155,7 +157,7 @@ fn list<'a, T>(
     }
     let entered = context.has_keys.then(|| list.keys(ui.ctx(), choices.len(), |_| true)).flatten();
     let clicked = list.show(ui, context.id, choices.len(), context.max_height, |ui, index, lit| {
-        let Choice { ref label, detail, is_current, .. } = choices[index];
+        let PickerRow { ref label, detail, is_current, .. } = choices[index];
         let row = ui.add(Row::new(label).detail(detail).checked(is_current).highlighted(lit));
         if detail.is_empty() { row } else { row.on_hover_text(detail) }
     });

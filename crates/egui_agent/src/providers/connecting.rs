@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use egui::{Id, Key, Label, Modifiers, OpenUrl, TextEdit, Ui};
 use egui_agent_state::{
-    FieldEntry, Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    FieldAnswer, Ticket,
+    backend::{Error, ErrorKind, Reply},
     model::{Authorization, Choice, Form, Provider, ProviderStep, Secret, Timestamp},
 };
 
@@ -28,11 +28,11 @@ use crate::{
     },
 };
 
-/// A sign-in that ends in the browser sends no event.
+/// How often to ask whether a sign-in has finished in the browser, since no event tells.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq)]
-pub(super) enum Outcome {
+pub(super) enum ConnectingEnd {
     Connected,
     Left,
 }
@@ -41,7 +41,7 @@ pub(super) struct Connecting {
     pub provider: Provider,
     method: usize,
     form: Form,
-    entries: Vec<FieldEntry>,
+    entries: Vec<FieldAnswer>,
     /// Problems are pointed out only after an attempt.
     is_attempted: bool,
     /// The key, or the code from the browser. It lives only here.
@@ -88,8 +88,7 @@ impl Connecting {
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
         id: Id,
-        directory: &str,
-    ) -> Option<Outcome> {
+    ) -> Option<ConnectingEnd> {
         if let Some(outcome) = self.take_reply(ui) {
             return Some(outcome);
         }
@@ -106,26 +105,26 @@ impl Connecting {
             .filter(|_| is_left)
             .map(|it| ProviderStep::Cancel(it.id.clone()));
         if let Some(step) = cancel.or(step.filter(|_| self.asked.is_none())) {
-            let request =
-                Request::change_provider(directory.into(), self.provider.id.clone(), step.clone());
-            self.error.take_if(|_| request.is_write());
-            self.asked = Some((step, cx.state.fetch(request)));
+            self.error.take_if(|_| !matches!(step, ProviderStep::Check(_)));
+            let ticket =
+                cx.state.project_mut().change_provider(self.provider.id.clone(), step.clone());
+            self.asked = Some((step, ticket));
         }
-        (is_left && self.authorization.is_none()).then_some(Outcome::Left)
+        (is_left && self.authorization.is_none()).then_some(ConnectingEnd::Left)
     }
 
-    fn take_reply(&mut self, ui: &Ui) -> Option<Outcome> {
+    fn take_reply(&mut self, ui: &Ui) -> Option<ConnectingEnd> {
         let reply = self.asked.as_ref()?.1.take()?;
         match (self.asked.take()?.0, reply) {
             (ProviderStep::Cancel(_), _) | (ProviderStep::Disconnect(_), Ok(_)) => {
-                return Some(Outcome::Left);
+                return Some(ConnectingEnd::Left);
             }
             (_, Ok(Reply::Authorization(begun))) => {
                 open(ui, &begun.url);
                 (self.authorization, self.wants_focus) = (Some(begun), true);
             }
             (_, Ok(Reply::Pending)) => {}
-            (_, Ok(_)) => return Some(Outcome::Connected),
+            (_, Ok(_)) => return Some(ConnectingEnd::Connected),
             (ProviderStep::Check(_), Err(error))
                 if matches!(error.kind, ErrorKind::Lost | ErrorKind::Unreachable) => {}
             (step, Err(error)) => {
@@ -248,7 +247,7 @@ impl Connecting {
         id: Id,
         begun: Authorization,
     ) -> Option<ProviderStep> {
-        let (texts, now) = (cx.texts, cx.state.now());
+        let (texts, now) = (cx.texts, cx.state.connection().now());
         explain(ui, &begun.instructions);
         ui.horizontal_wrapped(|ui| {
             if controls::button(ui, &texts.get("providers-open-page"))

@@ -5,11 +5,11 @@ mod connecting;
 use egui::{Context, Id, Ui};
 use egui_agent_state::{
     Ticket,
-    backend::{Error, ErrorKind, Reply, Request},
+    backend::{Error, ErrorKind, Read, Reply},
     model::Provider,
 };
 
-use self::connecting::{Connecting, Outcome};
+use self::connecting::{Connecting, ConnectingEnd};
 use crate::{
     Action, Texts,
     base::{
@@ -27,7 +27,7 @@ pub(crate) const ACTIONS: &[Action] = &[Action::ConnectProvider];
 
 #[derive(Default)]
 pub(crate) struct ProvidersView {
-    /// The user has asked for it, where the host does not draw it all the time.
+    /// Whether the dialog is open. A host that draws the `Providers` panel needs no dialog.
     pub is_open: bool,
     reading: Option<Ticket>,
     listed: Option<Result<Vec<Provider>, Error>>,
@@ -65,13 +65,15 @@ impl ProvidersView {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ui.spacing_mut().item_spacing = egui::vec2(8.0, 8.0);
         let (id, texts) = (cx.view_id.with("providers"), cx.texts);
-        let Some(directory) = cx.state.server().map(|server| server.directory.clone()) else {
+        let Some(directory) = cx.state.connection().server().map(|server| server.directory.clone())
+        else {
             controls::placeholder(ui, &texts.get("panel-link-connecting"));
             return;
         };
         if let Some(chosen) = &mut self.chosen {
-            let Some(outcome) = chosen.show(ui, cx, id, &directory) else { return };
-            self.connected = (outcome == Outcome::Connected).then(|| chosen.provider.name.clone());
+            let Some(outcome) = chosen.show(ui, cx, id) else { return };
+            self.connected =
+                (outcome == ConnectingEnd::Connected).then(|| chosen.provider.name.clone());
             (self.chosen, self.listed) = (None, None);
             self.search.clear();
             self.list.reset();
@@ -79,7 +81,7 @@ impl ProvidersView {
         }
         if self.listed.is_none() {
             let reading =
-                self.reading.get_or_insert_with(|| cx.state.fetch(Request::providers(directory)));
+                self.reading.get_or_insert_with(|| cx.state.fetch(Read::providers(directory)));
             self.listed = reading.take().map(|reply| match reply? {
                 Reply::Providers(mut all) => {
                     all.sort_by_cached_key(|it| {

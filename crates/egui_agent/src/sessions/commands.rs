@@ -39,7 +39,7 @@ impl SessionsView {
     pub fn can(&self, now: Situation<'_>, action: Action) -> bool {
         let (state, tree) = (now.state, &self.tree);
         let session = now.selected.filter(|id| state.sessions().get(id).is_some());
-        let busy = session.map(|id| state.is_busy(id));
+        let busy = session.map(|id| state.sessions().is_busy(id));
         let has_subjects = session.is_some() || tree.marked_count() > 0;
         match action {
             Action::NewSession | Action::SearchSessions => true,
@@ -48,7 +48,7 @@ impl SessionsView {
             Action::PreviousSession | Action::NextSession | Action::NextNeedingAttention => {
                 state.sessions().iter().next().is_some()
             }
-            Action::DeleteSession if state.has_limit(Limit::NoDeleting) => false,
+            Action::DeleteSession if state.connection().has_limit(Limit::NoDeleting) => false,
             Action::RenameSession => {
                 session.is_some() && state.supports(Capability::ManageSessions)
             }
@@ -69,21 +69,22 @@ impl SessionsView {
         let exists = |id: &SessionId| cx.state.sessions().get(id).is_some();
         match action {
             Action::NewSession => {
-                // The new session is to be listed, so only the worktree still narrows the list.
+                // Clear the filters that would hide the new session. The worktree filter stays.
                 let mut listing = tree.listing().clone();
                 listing.search.clear();
                 listing.archived = false;
                 if listing.level == Level::Sub {
                     listing.level = Level::All;
                 }
-                // What has been typed for it keeps its worktree.
+                // A new session's draft that already has text keeps its worktree.
                 if cx.selected.is_some() && cx.state.draft(None).is_vacant() {
                     let state = &*cx.state;
                     let beside = state.directory_of(cx.selected).filter(|it| {
-                        state.worktree_of(it).is_some() && !state.has_lost_folder(cx.selected)
+                        state.sessions().worktree_of(it).is_some()
+                            && !state.files().has_lost_folder(cx.selected)
                     });
                     let directory = listing.worktree.clone().or(beside.map(String::from));
-                    cx.state.pick_directory(directory);
+                    cx.state.composer_mut().pick_directory(directory);
                 }
                 tree.set_listing(listing);
                 tree.select(None);
@@ -128,16 +129,22 @@ impl SessionsView {
                 } else {
                     archived_with(state, &sessions)
                 };
-                changed.iter().for_each(|id| state.archive(id, archives));
+                changed.iter().for_each(|id| state.sessions_mut().archive(id, archives));
             }
             Action::RenameSession => {
                 let present = state.sessions().get(&session).map(|session| &*session.title);
-                let title = state.unsent_title(&session).or(present).unwrap_or_default().to_owned();
+                let own = state.notices().iter().filter(|it| it.session.as_ref() == Some(&session));
+                let title = own
+                    .rev()
+                    .find_map(|it| it.unsent_title())
+                    .or(present)
+                    .unwrap_or_default()
+                    .to_owned();
                 self.dialog = Some(Dialog::Rename { session, title, fresh: true });
             }
             Action::DeleteSession => self.dialog = Some(Dialog::Delete(sessions)),
-            Action::CompactSession => state.compact(&session),
-            Action::ReloadSession | Action::ReloadMessages => state.reload(&session),
+            Action::CompactSession => state.sessions_mut().compact(&session),
+            Action::ReloadSession | Action::ReloadMessages => state.sessions_mut().reload(&session),
             _ => {}
         }
     }
@@ -147,13 +154,13 @@ pub(super) fn are_pinned(state: &State, sessions: &[SessionId]) -> bool {
     sessions.iter().all(|id| state.preferences().pinned_sessions.contains(id))
 }
 
-/// A subsession is put away with its parent.
+/// Whether all are archived. A subsession counts as archived with its parent.
 pub(super) fn are_archived(state: &State, sessions: &[SessionId]) -> bool {
     let all = state.sessions();
     sessions.iter().all(|id| all.lineage(id).any(|id| all.get(id).is_some_and(|it| it.archived)))
 }
 
-/// Those that are not below another of them.
+/// The sessions that are not descendants of another one in `sessions`.
 fn topmost(state: &State, sessions: &[SessionId]) -> Vec<SessionId> {
     let is_below = |id| state.sessions().lineage(id).skip(1).any(|it| sessions.contains(it));
     sessions.iter().filter(|id| !is_below(id)).cloned().collect()

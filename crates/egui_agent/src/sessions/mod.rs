@@ -49,7 +49,7 @@ impl SessionsView {
         self.tree.select(session);
     }
 
-    /// What stands in the search field.
+    /// The text in the search field.
     pub fn search(&self) -> &str {
         &self.tree.listing().search
     }
@@ -75,7 +75,7 @@ impl SessionsView {
             cx.claim(ui);
             toolbar::show(ui, cx, self);
             if self.tree.listing().archived {
-                cx.state.load_archived();
+                cx.state.sessions_mut().load_archived();
             }
             self.tree.refresh(cx.state, cx.setup.has_local_time);
             load_state(ui, cx, &self.tree);
@@ -93,12 +93,13 @@ impl SessionsView {
     /// Opens the fork that this view asked for, and leaves a session that is gone.
     pub fn follow(&mut self, cx: &mut PanelContext<'_>) {
         let state = &mut *cx.state;
-        let fork = self.forking.as_ref().and_then(|original| state.take_fork_of(original));
+        let fork =
+            self.forking.as_ref().and_then(|original| state.sessions_mut().take_fork_of(original));
         if fork.is_some() && self.forking.take().as_ref() == cx.selected {
             cx.push(Command::Select(fork));
             cx.push(Command::FocusComposer);
         } else if cx.selected.is_some_and(|id| state.sessions().has_vanished(id)) {
-            // Any other session would take the keys that are still being typed.
+            // Show a new session, since any other would get the keys that are still being typed.
             cx.push(Command::Select(None));
             cx.push(Command::ReportVanishedSession);
         } else if cx.selected.is_some_and(|id| state.sessions().is_deleted(id)) {
@@ -184,7 +185,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
             },
         );
     });
-    // Otherwise the selected row has the ring.
+    // The list has the focus ring only while no selected row is there to show it.
     if !shows_selection {
         focus_ring(ui, &area);
     }
@@ -222,7 +223,8 @@ fn list_keys(ui: &Ui, cx: &mut PanelContext<'_>, view: &mut SessionsView) {
     for (key, apply) in moves {
         while pressed(key) {
             apply(tree);
-            // The key was meant for the tree, even in the frame before its filter holds.
+            // egui would move the focus on this arrow, since the tree's key filter takes a frame to
+            // apply.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
     }

@@ -92,7 +92,7 @@ pub(super) fn show(
     let title = title_or_untitled(texts, &node.title);
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::TreeItem, true, &title));
-    let age = || texts.age(cx.state.server_now().since(row.activity));
+    let age = || texts.age(cx.state.connection().server_now().since(row.activity));
     ui.ctx().accesskit_node_builder(id, |item| {
         item.set_selected(is_chosen);
         let status = status_name(texts, node.status);
@@ -172,7 +172,7 @@ pub(super) fn show(
     wish
 }
 
-/// While folded, it takes the colour of the most urgent state below and counts each.
+/// The arrow that folds a row. While folded, it has the colour of the most urgent state below it.
 fn arrow(
     ui: &Ui,
     texts: &Texts,
@@ -249,8 +249,8 @@ fn menu(cx: &PanelContext<'_>, button: &Response, id: Id, sessions: &[SessionId]
             }
         }
         // A finger has no Shift key.
-        let offers_marking = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
-        let marks = offers_marking
+        let can_mark = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
+        let marks = can_mark
             && controls::menu_item(
                 ui,
                 Some(Icon::CheckboxChecked),

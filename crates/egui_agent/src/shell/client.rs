@@ -1,3 +1,5 @@
+#[cfg(not(target_arch = "wasm32"))]
+use std::time::{SystemTime, UNIX_EPOCH};
 use std::{
     hash::{BuildHasher, RandomState},
     sync::Arc,
@@ -8,6 +10,7 @@ use egui::{Context, KeyboardShortcut, ViewportId};
 use egui_agent_state::{
     HostEvent, RestoreError, State, Store, SyncError, backend::Backend, model::Timestamp,
 };
+#[cfg(target_arch = "wasm32")]
 use web_time::{SystemTime, UNIX_EPOCH};
 
 use super::View;
@@ -37,7 +40,7 @@ pub struct Client {
     highlighter: Arc<HighlighterHandle>,
 }
 
-/// Names its viewport: egui's current one may be any other when a backend's thread wakes us.
+/// Repaints one viewport by its id, since egui's current one may be any when a backend wakes us.
 #[derive(Clone, PartialEq)]
 struct Repaint(Context, ViewportId);
 
@@ -45,6 +48,13 @@ impl Wake for Repaint {
     fn wake(self: Arc<Self>) {
         // `request_repaint` would ask for two frames.
         self.0.request_repaint_after_for(std::time::Duration::from_nanos(1), self.1);
+    }
+}
+
+/// Shows no prompt, message or secret.
+impl std::fmt::Debug for Client {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Client").field("state", &self.state).finish_non_exhaustive()
     }
 }
 
@@ -118,7 +128,7 @@ impl Client {
         &mut self.state
     }
 
-    /// The panels' strings.
+    /// The panels' strings, in the current language.
     pub fn texts(&self) -> &Texts {
         &self.texts
     }
@@ -143,17 +153,17 @@ impl Client {
         self.keymap.shortcuts(&self.state, &self.texts)
     }
 
-    /// Gives the panels a voice, a way to save files, or your own tool bodies.
+    /// Sets the [`Host`] of all panels, which gives them a voice, a way to save files and more.
     ///
     /// A host that needs to borrow your data can instead be lent to a panel for one frame.
     pub fn set_host(&mut self, host: impl Host + 'static) {
         self.host = Box::new(host);
     }
 
-    /// Sets the environment on top of which the variables from the settings go. Without one they
-    /// go on top of the server's own.
+    /// Sets the environment to which the variables from the settings are added. By default that is
+    /// the server's own.
     pub fn set_base_environment(&mut self, variables: Vec<(String, String)>) {
-        self.state.set_base_environment(variables);
+        self.state.host_mut().set_base_environment(variables);
     }
 
     /// Saves what has changed, and takes in what other windows on the same store have saved. The
@@ -176,12 +186,12 @@ impl Client {
 
     /// Whether [`sync`](Self::sync) has anything to save.
     pub fn needs_sync(&self, view: &View) -> bool {
-        self.state.needs_sync(view.selected())
+        self.state.saved().needs_sync(view.selected())
     }
 
     /// Whether a send waits for [`sync`](Self::sync), so that it is saved before it leaves.
     pub fn waits_for_sync(&self) -> bool {
-        self.state.waits_for_sync()
+        self.state.saved().waits_for_sync()
     }
 
     /// Preferences, drafts, unconfirmed sends and the view's session, as text for you to store.
@@ -203,7 +213,7 @@ impl Client {
 
     /// Changes whenever [`save`](Self::save) has something new, the view's session aside.
     pub fn saved_revision(&self) -> u64 {
-        self.state.saved_revision()
+        self.state.saved().revision()
     }
 }
 

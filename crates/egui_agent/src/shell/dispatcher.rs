@@ -17,7 +17,7 @@ use crate::{
 pub(super) struct Dispatcher<'a> {
     pub client: &'a mut Client,
     pub view: &'a mut View,
-    /// Takes the place of the client's own for this frame.
+    /// A host that is lent for this frame, in place of the client's own.
     pub host: Option<&'a mut dyn Host>,
 }
 
@@ -31,7 +31,7 @@ enum Owner {
     Progress,
     Providers,
     Worktrees,
-    /// Whichever panel has a selection.
+    /// The action goes to whichever panel has a selection.
     Selection,
     AgentPanel,
 }
@@ -72,7 +72,7 @@ impl View {
         }
     }
 
-    /// The file viewer would lie above them.
+    /// Opens the changes, and closes a file viewer that would cover them.
     pub(super) fn open_changes(&mut self, run: Option<MessageId>) {
         self.changes.open(self.sessions.selected(), run);
         if !self.drawn.has(Part::Viewer) {
@@ -87,7 +87,7 @@ impl View {
     fn can_with(&self, client: &Client, host: &dyn Host, action: Action) -> bool {
         let now = Situation { state: &client.state, host, selected: self.selected() };
         owner_of(action)
-            .filter(|_| self.drawn.serves(action) && client.setup.offers(action))
+            .filter(|_| self.drawn.serves(action) && client.setup.allows(action))
             .is_some_and(|owner| match owner {
                 Owner::Timeline => timeline::can(now, action),
                 Owner::Composer => composer::can(now, action),
@@ -111,7 +111,7 @@ impl<'a> Dispatcher<'a> {
         Self { client, view, host: None }
     }
 
-    /// Gives whatever is drawn while the result lives the host's theme.
+    /// Applies the host's theme until the result is dropped.
     pub fn restyle(&self) -> Restyled {
         Restyled::by(self.client.setup.restyle.clone())
     }
@@ -121,9 +121,9 @@ impl<'a> Dispatcher<'a> {
         if self.view.router.follow(ctx) {
             self.view.composer.focus();
         }
-        // Nothing tells of what the user has edited in another program meanwhile.
+        // The user may have edited files in another program, which no event reports.
         if ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
-            self.client.state.doubt_files();
+            self.client.state.project_mut().doubt_files();
         }
         self.run(ctx, |cx, view| view.sessions.follow(cx));
     }
@@ -191,7 +191,7 @@ impl<'a> Dispatcher<'a> {
 
     fn perform_typed(&mut self, ctx: &Context, action: Action) {
         if self.can(action) {
-            self.client.state.take_command(self.view.selected());
+            self.client.state.drafts_mut().take_command(self.view.selected());
             self.perform(ctx, action);
         } else {
             self.run(ctx, |cx, view| view.composer.refuse_command(cx, action));
@@ -214,9 +214,10 @@ impl<'a> Dispatcher<'a> {
             Owner::Sessions => view.sessions.perform(cx, action),
             Owner::Pickers => view.pickers.open(ctx, cx, action),
             Owner::Asks => view.asks.focus(),
-            Owner::Progress => {
-                cx.selected.into_iter().for_each(|id| cx.state.send_to_background(id))
-            }
+            Owner::Progress => cx
+                .selected
+                .into_iter()
+                .for_each(|id| cx.state.sessions_mut().send_to_background(id)),
             Owner::Providers => view.providers.is_open = true,
             Owner::Worktrees => view.worktrees.open(cx),
             Owner::Selection if view.timeline.has_selection() => view.timeline.quote(),
@@ -237,7 +238,7 @@ impl<'a> Dispatcher<'a> {
         if !(any_key && is_reachable(ui) && self.view.router.has_keys(ui.ctx())) {
             return;
         }
-        // The changes and the viewer search themselves.
+        // The changes and the viewer have searches of their own.
         let lists = ["changes", "viewer"].map(|panel| self.view.id.with(panel));
         let focused = ui.memory(|memory| memory.focused());
         let is_in_lines =
@@ -245,7 +246,7 @@ impl<'a> Dispatcher<'a> {
         for &action in actions {
             if let Some(shortcut) = self.client.shortcut(action)
                 && !(is_in_lines && action == Action::SearchMessages)
-                && self.client.setup.offers(action)
+                && self.client.setup.allows(action)
                 && take_key(ui.ctx(), shortcut.modifiers, shortcut.logical_key)
             {
                 self.perform(ui.ctx(), action);

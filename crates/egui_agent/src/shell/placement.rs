@@ -17,11 +17,11 @@ pub(super) struct Containers(Vec<Container>);
 struct Container {
     id: Id,
     pass: u64,
-    /// It has offered the whole screen ever since it appeared, as an auto-sized window does.
+    /// It has always given us the whole screen, as an auto-sized window does.
     is_unsized: bool,
-    /// The room of a panel that fills it, and of those that follow, once that is drawn.
+    /// The room of the panel that fills it, together with the panels that follow that one.
     filled: Option<Rect>,
-    /// What the panels after that one have taken in this pass, and what they took in the last.
+    /// The height of the panels that follow, in this pass and in the last.
     following: f32,
     reserved: f32,
 }
@@ -53,17 +53,17 @@ impl Containers {
     }
 
     fn room(&mut self, ui: &Ui) -> Rect {
-        let (natural, offer) = (NATURAL * Theme::of(ui).scale, ui.available_rect_before_wrap());
-        let size = offer.size().max(Vec2::ZERO);
-        let finite = |offered: f32, natural| if offered.is_finite() { offered } else { natural };
+        let (natural, available) = (NATURAL * Theme::of(ui).scale, ui.available_rect_before_wrap());
+        let size = available.size().max(Vec2::ZERO);
+        let finite = |given: f32, natural| if given.is_finite() { given } else { natural };
         let mut size = match self.of(ui).is_unsized {
             true => size.min(natural),
             false => vec2(finite(size.x, natural.x), finite(size.y, natural.y)),
         };
-        if can_scroll_on(ui, offer) {
+        if can_scroll_on(ui, available) {
             size.y = size.y.max(natural.y.min(ui.clip_rect().height()));
         }
-        Rect::from_min_size(offer.min, size)
+        Rect::from_min_size(available.min, size)
     }
 
     /// Draws a panel that takes all the room but that of the view's panels after it.
@@ -116,16 +116,16 @@ fn top_down(rect: Rect) -> UiBuilder {
     UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min))
 }
 
-/// Whether `offer` is the rest of a scroll area, which may be nothing but can be exceeded.
-fn can_scroll_on(ui: &Ui, offer: Rect) -> bool {
+/// Whether `available` is the rest of a scroll area, which may be empty but can be exceeded.
+fn can_scroll_on(ui: &Ui, available: Rect) -> bool {
     let around =
         ui.stack().iter().find(|it| it.is_panel_ui() || it.kind() == Some(UiKind::ScrollArea));
     around.is_some_and(|it| {
-        !it.is_panel_ui() && offer.bottom() > it.max_rect.bottom() - WINDOW_FRAME.x / 2.0
+        !it.is_panel_ui() && available.bottom() > it.max_rect.bottom() - WINDOW_FRAME.x / 2.0
     })
 }
 
-/// A top or bottom panel grows with its content, as far as the `Ui` around it reaches.
+/// The height that the panels share. A top or bottom panel can grow as far as the `Ui` around it.
 fn shared_height(ui: &Ui) -> f32 {
     let is_bar = |kind| matches!(kind, Some(UiKind::TopPanel | UiKind::BottomPanel));
     let bar = ui.stack().iter().find(|it| is_bar(it.kind()));

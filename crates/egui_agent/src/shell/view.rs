@@ -37,8 +37,15 @@ pub struct View {
     pub(super) frame: FrameView,
 }
 
+impl std::fmt::Debug for View {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut view = formatter.debug_struct("View");
+        view.field("id", &self.id).field("selected", &self.selected()).finish_non_exhaustive()
+    }
+}
+
 impl Default for View {
-    /// A view whose widget ids differ from those of every other that this program makes so.
+    /// A view whose widget ids differ from those of every other default view in this program.
     fn default() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         Self::new(MADE.fetch_add(1, Ordering::Relaxed))
@@ -94,7 +101,7 @@ impl View {
         line: Option<u32>,
         last_line: Option<u32>,
     ) {
-        client.state.doubt_files();
+        client.state.project_mut().doubt_files();
         let lines = line.map(|first| first..=last_line.unwrap_or(first).max(first));
         self.viewer.open(path.into(), lines);
     }

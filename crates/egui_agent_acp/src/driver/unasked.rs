@@ -6,14 +6,14 @@ use std::time::Duration;
 use agent_client_protocol_schema::v1::{SessionUpdate, UsageUpdate};
 use egui_agent_state::{backend::SessionEvent, model::SessionId};
 
-use super::{Driver, turns::Run};
+use super::{Driver, turns::AgentRun};
 use crate::journal::{Ending, Entry, TurnEnd};
 
-/// A remark outside a run has no end, so a silence this long is taken for one.
+/// Text outside a run has no end mark, so it counts as complete after this much silence.
 const QUIET_AFTER: Duration = Duration::from_secs(1);
-/// The same for a run with no open call.
+/// A run with no open call counts as complete after this much silence.
 const DONE_AFTER: Duration = Duration::from_secs(5);
-/// How long a model may be silent. Claude marks the end of its runs, so it gets this long.
+/// Claude marks the end of its runs, so its model may be silent for this long.
 pub(super) const THINKING_TIME: Duration = Duration::from_secs(120);
 
 impl Driver {
@@ -39,7 +39,7 @@ impl Driver {
         let number = self.new_number();
         let Some(session) = self.sessions.get_mut(id) else { return };
         if session.run.is_none() && session.journal.is_some() && session.replay.is_none() {
-            session.run = Some(Run::unasked(number, session.summary.cost));
+            session.run = Some(AgentRun::unasked(number, session.summary.cost));
             session.may_work_until = self.now;
             self.tell_of(id, SessionEvent::RunStarted);
             self.note(id, Entry::Unasked);
@@ -72,7 +72,7 @@ impl Driver {
         }
     }
 
-    /// Claude tells its cost, and whose work that was, only at the end of the work.
+    /// Ends Claude's own run when it reports the cost, which it does only at the end of the work.
     pub(super) fn end_at_mark(&mut self, id: &SessionId, usage: &UsageUpdate) {
         let has_origin = usage.meta.as_ref().is_some_and(|it| it.contains_key("_claude/origin"));
         if has_origin || self.marks_ends() && usage.cost.is_some() {

@@ -1,24 +1,24 @@
-//! Makes a journal tell a whole story again after damage or a crash. A prompt that may have run
-//! never waits again. What was said comes back later, from the agent's replay.
+//! Makes a journal consistent again after damage or a crash. A prompt that may have run is never
+//! queued again. Lost replies come back later, from the agent's replay.
 
 use std::collections::{HashMap, HashSet};
 
 use agent_client_protocol_schema::v1::SessionUpdate;
 use egui_agent_state::model::{Delivery, MessageId, Prompt, Timestamp};
 
-use super::{Ending, Entry, Line, Summary};
+use super::{Ending, Entry, Summary, TimedEntry};
 
 /// Stands for a prompt whose text is lost.
 pub(crate) const LOST_PROMPT: &str = "…";
 
 #[derive(Default)]
 pub(crate) struct Repaired {
-    pub lines: Vec<Line>,
+    pub lines: Vec<TimedEntry>,
     /// Lines were missing, and not just the end of a turn that a crash cut off.
     pub was_damaged: bool,
     pub has_changed: bool,
     /// The steers that were on their way at a crash.
-    pub assumed_sent: Vec<Line>,
+    pub assumed_sent: Vec<TimedEntry>,
     waiting: Vec<(MessageId, Delivery)>,
     steering: Vec<MessageId>,
     delivered: HashSet<MessageId>,
@@ -26,7 +26,7 @@ pub(crate) struct Repaired {
     running_since: Option<Timestamp>,
 }
 
-pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) -> Repaired {
+pub(crate) fn repair(lines: Vec<TimedEntry>, summary: &Summary, has_new_gaps: bool) -> Repaired {
     let mut it = Repaired::default();
     let last_mention: HashMap<_, _> = (lines.iter().enumerate())
         .filter_map(|(place, (_, entry))| Some((entry.prompt()?.clone(), place)))
@@ -94,7 +94,7 @@ pub(crate) fn repair(lines: Vec<Line>, summary: &Summary, has_new_gaps: bool) ->
             false => {}
         }
     }
-    // A summary of an earlier release has witnessed nothing, and knows only the last end of all.
+    // A summary of an earlier release lists no prompts, and has only the end of the last turn.
     let known = if summary.left_queue.is_empty() { &summary.ended } else { &summary.turn_end };
     if let Some((at, how)) = known.clone()
         && it.running_since.is_some_and(|since| at > since)
@@ -123,8 +123,8 @@ fn delivered(id: MessageId) -> Entry {
 }
 
 impl Repaired {
-    /// The prompt that must have started a turn: one that the summary knows to have left, else
-    /// the one whose turn it was.
+    /// The prompt that must have started a turn: one that the summary lists as delivered, or else
+    /// the one that was next in the queue.
     fn next_prompt(
         &self,
         summary: &Summary,

@@ -4,6 +4,9 @@
 mod group;
 mod results;
 mod socket;
+#[cfg_attr(target_arch = "wasm32", path = "websocket/web.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "websocket/native.rs")]
+mod websocket;
 
 use std::collections::HashMap;
 
@@ -24,19 +27,16 @@ use crate::{
     outlet::{Events, Outlet},
 };
 
+#[derive(Default)]
 pub(crate) struct HostTools {
     group: Group,
-    /// By folder. A socket closes when its sender goes.
+    /// The socket of each folder. It closes when its sender is dropped.
     sockets: HashMap<String, UnboundedSender<Order>>,
     sockets_made: u64,
 }
 
 impl HostTools {
-    pub(crate) fn new() -> Self {
-        Self { group: Group::default(), sockets: HashMap::new(), sockets_made: 0 }
-    }
-
-    /// Returns the task of a new socket, if the folder has none.
+    /// Offers tools on the folder's socket. If there is none yet, returns the task that runs a new one.
     pub(crate) fn offer(
         &mut self,
         directory: String,

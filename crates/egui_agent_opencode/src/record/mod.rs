@@ -29,7 +29,7 @@ use crate::{
 const MESSAGES_PER_PAGE: usize = 200;
 pub(crate) const PARALLEL_READS: usize = 4;
 
-/// By their absolute paths.
+/// The diffs of files, by their absolute paths.
 pub(crate) type Diffs = BTreeMap<String, FileDiff>;
 
 pub(crate) struct Record {
@@ -41,7 +41,7 @@ pub(crate) struct Record {
     pub hidden_from: Option<String>,
     pub staged: Diffs,
     /// Oldest first, from the start of a run to the end of the history.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedMessage>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -50,15 +50,15 @@ pub(crate) enum Kind {
     Step,
     RunEnd,
     Move,
-    /// One that the user ran.
+    /// A shell command that the user ran.
     Command,
     #[default]
     Other,
 }
 
-/// What matters here of one message.
+/// What one message says about files.
 #[derive(Default)]
-pub(crate) struct Entry {
+pub(crate) struct RecordedMessage {
     pub id: String,
     pub kind: Kind,
     /// Where the session worked then.
@@ -73,7 +73,7 @@ pub(crate) struct Entry {
     pub work: Work,
 }
 
-impl Entry {
+impl RecordedMessage {
     fn read(json: &Value, folder: &str) -> Self {
         let mut entry = Self { id: json["id"].text(), folder: folder.into(), ..Self::default() };
         entry.kind = match json["type"].as_str().unwrap_or_default() {
@@ -107,7 +107,7 @@ impl Entry {
 }
 
 impl Record {
-    /// Without any entries.
+    /// A record of the session that has no messages yet.
     pub async fn of(http: &Http, session: &SessionId) -> Result<Self, Error> {
         let info = http.get(&["session", session.as_str()], &[]).await?;
         let info = info.data(|data| Some(data.clone()))?;
@@ -123,12 +123,12 @@ impl Record {
         })
     }
 
-    /// Reads back until the runs of these messages are whole; without any, all of the history.
+    /// Reads back to the start of the runs of these messages. With none given, it reads all history.
     pub async fn read_back_to(&mut self, http: &Http, messages: &[String]) -> Result<(), Error> {
         let mut missing: BTreeSet<_> = messages.iter().collect();
         let (mut entries, mut folder) = (Vec::new(), self.folder.clone());
         newest_first(http, &self.session, |json| {
-            let entry = Entry::read(json, &folder);
+            let entry = RecordedMessage::read(json, &folder);
             if entry.kind == Kind::RunEnd && missing.is_empty() && !messages.is_empty() {
                 return false;
             } else if let Some(previous) = json["previous"]["location"]["directory"].owned() {
@@ -156,7 +156,7 @@ impl Record {
         Ok(())
     }
 
-    /// Adds what subagents did in these entries, and what commands did unseen.
+    /// Adds to these messages what their subagents did, and what commands did that no snapshot saw.
     pub async fn complete(&mut self, server: &Server, range: Range<usize>) -> Result<(), Error> {
         let entries = self.entries.get_mut(range).unwrap_or_default();
         let mut taken = BTreeSet::new();
@@ -189,33 +189,35 @@ impl Record {
         place.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no message {id}")))
     }
 
-    /// How many entries no staged revert hides.
+    /// The number of messages that are not hidden by a staged revert.
     pub fn shown(&self) -> usize {
         self.hidden_from.as_ref().map_or(self.entries.len(), |id| self.place(id).unwrap_or(0))
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = Run> {
+    pub fn runs(&self) -> impl Iterator<Item = RecordedRun> {
         let mut next = 0;
         self.entries.split_inclusive(|it| it.kind == Kind::RunEnd).map(move |entries| {
             let range = next..next + entries.len();
             next = range.end;
-            let find = |from, is_it: fn(&Entry) -> bool| {
+            let find = |from, is_it: fn(&RecordedMessage) -> bool| {
                 (from..range.end).find(|at| is_it(&self.entries[*at]))
             };
             let prompt = find(range.start, |it| it.kind == Kind::Prompt);
             let first = prompt.and_then(|at| find(at, |it| it.start.is_some()));
-            let has_end = |it: &Entry| it.end.is_some() || it.is_running && it.start.is_some();
+            let has_end =
+                |it: &RecordedMessage| it.end.is_some() || it.is_running && it.start.is_some();
             let last = entries.iter().rposition(has_end).map(|at| range.start + at);
             let steps = first.zip(last).filter(|(first, last)| first <= last);
             let compared = prompt.zip(steps).map(|(prompt, (first, last))| Span {
                 prompts: (prompt, prompt),
                 steps: first..last + 1,
             });
-            Run { entries: range, compared }
+            RecordedRun { entries: range, compared }
         })
     }
 
-    /// `None` if the server does not have the two snapshots. Without `context`, files are whole.
+    /// Compares the snapshots of a span; `None` if the server lacks them. Without `context`, files
+    /// are whole.
     pub async fn compare(
         &self,
         http: &Http,
@@ -236,9 +238,9 @@ impl Record {
     }
 }
 
-pub(crate) struct Run {
+pub(crate) struct RecordedRun {
     pub entries: Range<usize>,
-    /// The server compares only from a prompt on, and as far as it has snapshots.
+    /// The part of the run that the server can compare: from a prompt on, as far as it has snapshots.
     pub compared: Option<Span>,
 }
 

@@ -17,6 +17,7 @@ pub enum Violation {
     OutOfOrder(String),
     OtherFiles(String),
     LeftOpen(String),
+    Unreported(String),
 }
 
 /// Fails the check with a message unless the condition holds.
@@ -37,6 +38,8 @@ fn name_of(write: &Request) -> String {
             format!("Send {}", marks::of_request(write).unwrap())
         }
         Request::SetDelivery { session, delivery, .. } => format!("{delivery:?} {session}"),
+        Request::CreateWorktree { name, .. } => format!("CreateWorktree {name}"),
+        Request::RemoveWorktree { directory, .. } => format!("RemoveWorktree {directory}"),
         Request::Decide { id, .. }
         | Request::AnswerForm { id, .. }
         | Request::DismissForm { id, .. } => format!("Answer {id}"),
@@ -102,7 +105,7 @@ pub fn nothing_ran_twice(witness: &Witness) -> Result<(), String> {
 }
 
 pub fn statuses_are_true(state: &State, witness: &Witness) -> Result<(), String> {
-    for send in state.all_sends().filter(|send| !send.is_held()) {
+    for send in state.outbox().all().filter(|send| !send.is_held()) {
         let mark = marks::first(marks::text_of(send.payload())).unwrap();
         let sent = &witness.sent[&mark];
         let was_called_back = !sent.cancellers.is_empty();

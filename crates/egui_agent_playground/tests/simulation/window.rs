@@ -12,7 +12,7 @@ use std::{
 };
 
 use egui_agent_state::{
-    SendStatus, State,
+    Hold, SendStatus, State,
     backend::Request,
     model::{SessionId, Timestamp},
 };
@@ -20,7 +20,7 @@ use fastrand::Rng;
 
 use crate::{
     checks::Violation, disk::Disk, host::Host, link::Link, marks, mirror::Reader, tell,
-    witness::Witness,
+    witness::Witness, worktrees::Trusted,
 };
 
 #[derive(Default)]
@@ -37,6 +37,10 @@ pub struct Window {
     pub link: Link,
     pub shown: Option<SessionId>,
     pub reader: Reader,
+    pub trusted: Trusted,
+    /// The user scrolls up through this many more pages, and the client drops those far behind.
+    pub pages_to_scroll: usize,
+    view: Hold,
     /// How far the client's clock is ahead of the world's.
     pub skew: i64,
     /// It is killed after this many more frames and saves.
@@ -65,6 +69,9 @@ impl Window {
             link,
             shown: None,
             reader: Reader::default(),
+            trusted: Trusted::default(),
+            pages_to_scroll: 0,
+            view: Hold::default(),
             skew: rng.choice([0, 1_500, -600_000, 86_400_000]).unwrap(),
             steps_left: None,
             unsaved: String::new(),
@@ -100,26 +107,38 @@ impl Window {
         let time = Timestamp::from_millis(now.saturating_add_signed(self.skew));
         self.state.pump(&mut self.link, time);
         self.tell_witness();
+        self.trusted.read_notices(&self.state);
         self.host.answer(&mut self.state, now, &mut self.rng, &mut self.witness.borrow_mut());
         if let Some(shown) = &self.shown {
             self.state.open(shown);
             self.reader.follow(shown, self.state.transcript(shown));
+            self.scroll();
         }
         self.timer = self.state.deadline().map(|due| now + due.since(time).as_millis() as u64);
         if self.is_killed() {
             self.restart();
-        } else if self.state.waits_for_sync()
-            || self.state.needs_sync(self.shown.as_ref()) && self.rng.u8(..6) == 0
+        } else if self.state.saved().waits_for_sync()
+            || self.state.saved().needs_sync(self.shown.as_ref()) && self.rng.u8(..6) == 0
         {
             self.save();
         }
+    }
+
+    fn scroll(&mut self) -> Option<()> {
+        let shown = self.shown.as_ref()?;
+        let transcript = self.state.transcript(shown).filter(|it| !it.is_loading())?;
+        self.pages_to_scroll = self.pages_to_scroll.checked_sub(1)?;
+        let edge = transcript.gaps().next()?.before;
+        self.view = transcript.hold([edge..=edge]);
+        self.state.history_mut().load_before(shown, edge);
+        Some(())
     }
 
     fn tell_witness(&mut self) {
         let witness = &mut *self.witness.borrow_mut();
         for (id, write) in mem::take(&mut self.link.started) {
             if let Request::SetAgent { session, .. } | Request::SetModel { session, .. } = &write {
-                let mut sends = self.state.sends(session);
+                let mut sends = self.state.outbox().sends(session);
                 let send = sends.find(|it| *it.status() == SendStatus::Underway && !it.is_held());
                 let mark = send.and_then(|send| marks::first(marks::text_of(send.payload())));
                 self.link.attribute(id, mark.zip(send.map(|send| send.delivery())));
@@ -169,6 +188,7 @@ impl Window {
             self.witness.borrow_mut().write_off(&unsaved);
         }
         self.link.forget_client();
+        self.trusted = Trusted::default();
         self.rng = self.rng.fork();
         self.state = self.reopened();
         self.host = Host::equip(&mut self.state);

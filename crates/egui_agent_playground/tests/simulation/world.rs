@@ -20,6 +20,7 @@ use crate::{
     user::{Theme, User},
     window::Window,
     witness::Witness,
+    worktrees,
 };
 
 const START: u64 = 1_000_000_000;
@@ -68,6 +69,7 @@ pub fn simulate(seed: u64, bug: Option<PlantedBug>) -> Result<(), Violation> {
     }
     host::no_call_is_left_open(&world).map_err(Violation::LeftOpen)?;
     world.check_mirrors()?;
+    worktrees::each_write_is_done_or_reported(&world).map_err(Violation::Unreported)?;
     world.run_the_queues(bug)?;
     checks::queued_prompts_kept_their_order(&world.witness.borrow())
         .map_err(Violation::OutOfOrder)?;
@@ -88,7 +90,9 @@ fn sessions_of(state: &State) -> Vec<SessionId> {
 impl World {
     fn new(rng: &mut Rng, theme: Theme, bug: Option<PlantedBug>) -> Self {
         let server = Playground::empty();
-        for (id, length) in [("ses_short", 4), ("ses_long", rng.choice([12, 30, 60]).unwrap())] {
+        for (id, length) in
+            [("ses_short", 4), ("ses_long", rng.choice([12, 12, 30, 30, 60, 60, 360]).unwrap())]
+        {
             let message = |number| {
                 let prompt = Body::User(Prompt::new(""));
                 Message::new(format!("{id}_{number}"), Timestamp::from_millis(number), prompt)
@@ -154,17 +158,17 @@ impl World {
     fn run_the_queues(&mut self, bug: Option<PlantedBug>) -> Result<(), Violation> {
         for index in 0..self.users.len() {
             for session in sessions_of(&self.users[index].window.state) {
-                if self.users[index].window.state.waiting(&session).next().is_none() {
+                if self.users[index].window.state.queue().waiting(&session).next().is_none() {
                     continue;
                 }
                 self.users[index].window.shown = Some(session.clone());
                 self.users[index].window.wake();
                 self.run_for(10_000)?;
-                let waiting = self.users[index].window.state.waiting(&session);
+                let waiting = self.users[index].window.state.queue().waiting(&session);
                 let mut shown: Vec<_> =
                     waiting.filter_map(|it| marks::first(&it.prompt().text)).collect();
                 // What the other window holds leaves when that one sees fit.
-                let theirs = self.users[1 - index].window.state.sends(&session);
+                let theirs = self.users[1 - index].window.state.outbox().sends(&session);
                 let theirs: Vec<_> =
                     theirs.filter_map(|it| marks::first(marks::text_of(it.payload()))).collect();
                 shown.retain(|mark| !theirs.contains(mark));
@@ -184,9 +188,9 @@ impl World {
     fn drain(&mut self, index: usize, session: &SessionId) -> Result<(), Violation> {
         for _ in 0..4 * MOST_ACTIONS {
             let user = &mut self.users[index];
-            if user.window.state.waiting(session).next().is_none() {
+            if user.window.state.queue().waiting(session).next().is_none() {
                 return self.run_for(30_000);
-            } else if user.window.state.queue_paused(session) {
+            } else if user.window.state.queue().is_paused(session) {
                 user.resume(session);
             }
             // Only the host of a tool is asked about its calls.
@@ -236,7 +240,7 @@ impl World {
         for User { window: Window { state, .. }, .. } in &mut self.users {
             let mut ids = sessions_of(state);
             ids.retain(|id| state.transcript(id).is_some_and(|it| it.gaps().next().is_some()));
-            ids.iter().for_each(|id| state.load_older(id));
+            ids.iter().for_each(|id| state.history_mut().load_older(id));
             any |= !ids.is_empty();
         }
         any

@@ -1,10 +1,21 @@
 //! The seam between the state and a server: implement [`Backend`] to talk to another agent.
+//!
+//! The state and the panels know no agent, so whatever is particular to yours goes into typed fields:
+//!
+//! | Field | What it tells the panels |
+//! |---|---|
+//! | `ToolCall::purpose`, `ToolEvent::Described` | A call's kind, title and files. Without them it shows under its own name, with its arguments. |
+//! | `ToolCall::details` | A call's diffs, exit code, tasks and other results |
+//! | `Permission::kind`, `Permission::options` | Which question to ask, and the agent's own answers |
+//! | [`Error::remedy`], `Catalog::remedy` | The command that starts the server or signs in |
+//! | [`Error::ended`] | That the agent's program has ended. The client then waits for the user to restart it. |
+//! | `Catalog::options` | The agent's own settings, which `SetOption` changes |
+//! | [`ServerInfo::limits`], [`ServerInfo::ids`] | Which parts of a capability are missing, and the form that ids must have |
 
 mod error;
 mod event;
 mod reply;
 mod request;
-mod request_constructors;
 
 pub use error::*;
 pub use event::*;
@@ -39,6 +50,28 @@ pub trait Backend {
     /// When to poll again, for a backend that is driven by time and not by the waker.
     fn deadline(&self) -> Option<Timestamp> {
         None
+    }
+}
+
+impl<B: Backend + ?Sized> Backend for Box<B> {
+    fn start(&mut self, id: RequestId, request: Request) {
+        B::start(self, id, request);
+    }
+
+    fn poll(&mut self, now: Timestamp) -> Option<Incoming> {
+        B::poll(self, now)
+    }
+
+    fn cancel(&mut self, id: RequestId) {
+        B::cancel(self, id);
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        B::set_waker(self, waker);
+    }
+
+    fn deadline(&self) -> Option<Timestamp> {
+        B::deadline(self)
     }
 }
 

@@ -15,13 +15,13 @@ pub enum Reply {
     Connected(ServerInfo),
     /// Sessions, and where the list continues if it may.
     Sessions(Vec<Session>, Option<Cursor>),
-    /// One session.
+    /// The session that was asked for, created or forked.
     Session(Box<Session>),
     /// The busy sessions.
     ActiveSessions(Vec<SessionId>),
     /// A stretch of history.
     Messages(MessagePage),
-    /// One message.
+    /// The message that was asked for by its id.
     Message(Message),
     /// What waits for delivery.
     Inbox(Vec<InboxItem>),
@@ -33,12 +33,12 @@ pub enum Reply {
     Worktrees(Vec<Worktree>),
     /// Paths relative to the folder that was searched; folders end in `/`.
     Paths(Vec<String>),
-    /// Running processes.
+    /// The commands that are running in a folder.
     RunningShells(Vec<RunningShell>),
     /// New output, and the offset in bytes after it. A backend that is far behind may give only
     /// the end, so that the offset grows by more than the text's length.
     ShellOutput(String, u64),
-    /// Changed files.
+    /// A patch for each file that differs.
     Diffs(Vec<FileDiff>),
     /// The names of branches, and the one that [`Compared::Branch`](super::Compared::Branch) takes.
     Branches(Vec<String>, Option<String>),
@@ -96,7 +96,7 @@ pub struct IdFormat {
 }
 
 impl IdFormat {
-    /// Makes one from its parts.
+    /// Each function must give the same id for the same arguments.
     pub fn new(
         session: fn(Timestamp, u64) -> SessionId,
         message: fn(Timestamp, u64) -> MessageId,
@@ -130,51 +130,54 @@ impl ServerInfo {
     }
 }
 
-/// Something that panels offer only if the backend has it.
+/// Something that the panels show only if the backend has it, with the [requests](super::Request)
+/// that the backend must then answer.
 #[derive(Clone, Debug, PartialEq, Copy, Eq)]
 #[non_exhaustive]
 pub enum Capability {
-    /// Steering and queueing.
+    /// Steering and queueing: `Inbox`, `SetDelivery` and `CancelInbox`.
     Queue,
-    /// Interrupting a run.
+    /// Ending a run early: `Interrupt`.
     Stop,
-    /// Files in prompts, and finding files.
+    /// Files in prompts, and `FindFiles` for mentions.
     Attachments,
-    /// Shell commands.
+    /// The user's own commands: `Shell`, `ShellOutput` and `KillShell`.
     Shell,
-    /// Side questions.
+    /// Questions that stay out of the history: `SideQuestion`.
     SideQuestion,
-    /// Forking.
+    /// Copying a session's history: `Fork`.
     Fork,
-    /// Reverting, undo and redo.
+    /// Reverting, undo and redo: `RevertEffect`, `StageRevert` and `ClearRevert`.
     Revert,
-    /// Compacting.
+    /// Summarising the context: `Compact`.
     Compact,
-    /// Renaming and deleting.
+    /// `Rename` and `Delete`.
     ManageSessions,
-    /// Calling the host's own tools.
+    /// The host's own tools: `OfferTools` and `AnswerTool`. Report their calls as `Event::ToolCalled`
+    /// and `ToolCancelled`, and give each card the tool's own name and `ToolKind::Host`. The state
+    /// checks the session and the arguments, and asks the user.
     HostTools,
-    /// Standing instructions from the host.
+    /// Standing instructions from the host: `SetInstructions`.
     Instructions,
-    /// Comparing files. Without it, the panels show only the edits that tools report.
+    /// Comparing files: `Changes`, and `Branches` to let the user choose a base. Fill in each step's
+    /// `changed_files`, or set its `is_uncompared`. Without this, only tools' own edits are shown.
     Changes,
-    /// Listing folders and reading files.
+    /// `ListFolder`, and `ReadFile`, which must refuse whatever lies outside its folder.
     Files,
-    /// Archiving sessions.
+    /// Putting sessions away: `Archive` and `ArchivedSessions`.
     Archive,
-    /// Making and removing worktrees, and moving sessions between them.
+    /// `CreateWorktree`, `WorktreeLoss`, `RemoveWorktree`, and `Move` for a session.
     Worktrees,
-    /// Sending a running command to the background.
+    /// Letting the agent go on beside a running command: `Background`.
     Background,
-    /// Goals that keep a session working.
+    /// Goals that keep a session working: `Goal` and `SetGoal`.
     Goals,
-    /// Connecting providers.
+    /// Connecting providers of models: `Providers` and `ChangeProvider`.
     Providers,
 }
 
 impl Capability {
-    /// Hidden, because a host's backend that used it would claim those of later releases too.
-    #[doc(hidden)]
+    /// Later releases add to it, so a backend outside this project lists its own.
     pub const ALL: &[Self] = &[
         Self::Queue,
         Self::Stop,
@@ -215,7 +218,7 @@ pub enum Limit {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MessagePage {
-    /// The messages.
+    /// Fewer than were asked for do not mean that the history ends.
     pub messages: Vec<Message>,
     /// Leads to what precedes them; `None` if they are known to begin the history.
     pub older: Option<Cursor>,
@@ -234,16 +237,16 @@ impl MessagePage {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunningShell {
-    /// Its id.
+    /// What its output is read by.
     pub id: ShellId,
-    /// Its command line.
+    /// The state finds the running tool call that it belongs to by this.
     pub command: String,
     /// The session that started it.
     pub session: Option<SessionId>,
 }
 
 impl RunningShell {
-    /// Starts one with the remaining fields empty.
+    /// One that no session has started.
     pub fn new(id: impl Into<ShellId>, command: impl Into<String>) -> Self {
         Self { id: id.into(), command: command.into(), session: None }
     }

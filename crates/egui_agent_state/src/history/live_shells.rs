@@ -6,12 +6,13 @@ use super::{Change, Transcript, streamed::lost_its_output};
 use crate::{
     State,
     backend::{ErrorKind, Reply, Request, RunningShell},
-    connection::Need,
+    connection::{Connection, Need},
     model::{
         Body, Cut, Message, MessageId, SessionId, ShellId, Step, Timestamp, ToolCall, ToolKind,
         ToolStatus,
     },
     notices::Operation,
+    parts::{HistoryRef, SessionsMut},
 };
 
 const POLL_WHILE_PRINTING: Duration = Duration::from_millis(250);
@@ -19,12 +20,12 @@ const POLL_WHILE_SILENT: Duration = Duration::from_secs(1);
 /// Beyond this the older half of the output is dropped.
 const OUTPUT_LIMIT: usize = 8 << 20;
 
-type Key = (SessionId, ShellId);
+type ShellKey = (SessionId, ShellId);
 
 /// Where a command shows: its message, and its call unless the user ran it.
 type Place = (MessageId, Option<String>);
 
-struct Live {
+struct LiveOutput {
     place: Place,
     output: String,
     /// How many bytes before `output` are left out.
@@ -34,7 +35,7 @@ struct Live {
     next_poll: Option<Timestamp>,
 }
 
-impl Live {
+impl LiveOutput {
     /// Takes in the text that ends at `offset`.
     fn extend(&mut self, text: &str, offset: u64) {
         let start = offset.saturating_sub(text.len() as u64);
@@ -56,7 +57,7 @@ impl Live {
 }
 
 #[derive(Default)]
-pub(crate) struct LiveShells(BTreeMap<Key, Live>);
+pub(crate) struct LiveShells(BTreeMap<ShellKey, LiveOutput>);
 
 impl LiveShells {
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -86,7 +87,7 @@ impl Transcript {
     }
 
     pub(super) fn message_with_shell(&self, shell: &ShellId) -> Option<&Message> {
-        self.messages.unpacked().map(|(_, message)| message).rfind(|message| match &message.body {
+        self.messages().rfind(|message| match &message.body {
             Body::Shell(run) => run.shell == *shell,
             Body::Assistant(step) => {
                 step.calls().any(|it| it.details.shell.as_ref() == Some(shell))
@@ -96,9 +97,9 @@ impl Transcript {
     }
 
     /// Shows a running command's cut, and keeps the output of one that the server has forgotten.
-    fn reflect(&mut self, live: &Live) -> Option<()> {
+    fn reflect(&mut self, live: &LiveOutput) -> Option<()> {
         let position = self.position(&live.place.0)?;
-        let (is_running, error, output, cut) = match &mut self.messages.get_mut(position)?.body {
+        let (is_running, error, output, cut) = match &mut self.messages.get_mut(&position)?.body {
             Body::Shell(run) => (run.running, &run.error, &mut run.output, &mut run.cut),
             Body::Assistant(step) => {
                 let call = step.calls_mut().find(|it| Some(&it.id) == live.place.1.as_ref())?;
@@ -118,35 +119,76 @@ impl Transcript {
     }
 }
 
-impl State {
+impl<'a> HistoryRef<'a> {
     /// What a running command has printed so far. It only grows, unless its message changes too.
-    pub fn live_output(&self, session: &SessionId, shell: &ShellId) -> Option<&str> {
+    pub fn live_output(self, session: &SessionId, shell: &ShellId) -> Option<&'a str> {
         self.live_shells.0.get(&(session.clone(), shell.clone())).map(|live| live.output.as_str())
     }
+}
 
+impl SessionsMut<'_> {
     /// Stops a command. What it has printed stays.
     pub fn kill_shell(&mut self, session: &SessionId, shell: &ShellId) {
-        let Some(directory) = self.directory_of(Some(session)).map(str::to_owned) else { return };
-        let request = Request::KillShell { directory, shell: shell.clone() };
-        let key = (session.clone(), shell.clone());
-        let session = session.clone();
+        let Some(directory) = self.directory(session) else { return };
+        let request = Request::kill_shell(directory.clone(), shell.clone());
+        let (key, session) = ((session.clone(), shell.clone()), session.clone());
         // The output goes with the process, so the last of it is read first.
-        self.read_output(key, move |state, _| {
-            state.write(Operation::KillShell, &session, request, |_, _| {});
-        });
+        match self.live_shells.0.get(&key).filter(|_| self.connection.is_online()) {
+            Some(live) => live.read(self.connection, directory, key, move |state, _| {
+                state.sessions_mut().write(Operation::KillShell, &session, request);
+            }),
+            None => self.write(Operation::KillShell, &session, request),
+        }
     }
 
+    fn directory(&self, session: &SessionId) -> Option<String> {
+        let own = self.sessions.get(session).map(|it| &it.directory);
+        own.or(self.connection.server().map(|it| &it.directory)).cloned()
+    }
+}
+
+impl LiveOutput {
+    /// `then` is told how long to wait before the next read, if another can bring anything.
+    fn read(
+        &self,
+        connection: &mut Connection,
+        directory: String,
+        key: ShellKey,
+        then: impl FnOnce(&mut State, Option<Duration>) + Send + 'static,
+    ) {
+        let (offset, message) = (self.offset, self.place.0.clone());
+        let request = Request::shell_output(directory, key.1.clone(), offset);
+        connection.call(request, move |state, outcome| {
+            let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
+            let wait = match (outcome, live) {
+                (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
+                    live.extend(&text, end);
+                    Some(POLL_WHILE_PRINTING)
+                }
+                (Err(error), Some(_)) if error.kind == ErrorKind::NotFound => {
+                    state.connection.need(Need::Message(key.0, message));
+                    None
+                }
+                (Err(error), _) if error.kind == ErrorKind::Unsupported => None,
+                _ => Some(POLL_WHILE_SILENT),
+            };
+            then(state, wait);
+        });
+    }
+}
+
+impl State {
     pub(crate) fn poll_live_shells(&mut self) {
         let mut running = Vec::new();
         for (session, transcript) in self.transcripts.open_ones() {
             for (shell, message, call) in transcript.running_shells() {
                 let key = (session.clone(), shell.clone());
-                self.live_shells.0.entry(key.clone()).or_insert_with(|| Live {
+                self.live_shells.0.entry(key.clone()).or_insert_with(|| LiveOutput {
                     place: (message.clone(), call.cloned()),
                     output: String::new(),
                     skipped: 0,
                     offset: 0,
-                    next_poll: Some(self.now),
+                    next_poll: Some(self.connection.now()),
                 });
                 running.push(key);
             }
@@ -155,49 +197,21 @@ impl State {
             self.transcripts.get_mut(&key.0).and_then(|transcript| transcript.reflect(live));
             running.contains(key)
         });
-        if !self.is_online() {
+        if !self.connection.is_online() {
             return;
         }
         for key in running {
-            let live = self.live_shells.0.get_mut(&key);
-            if live.and_then(|it| it.next_poll.take_if(|due| *due <= self.now)).is_some() {
-                self.read_output(key.clone(), move |state, wait| {
+            let directory = self.directory_of(Some(&key.0)).unwrap_or_default().to_owned();
+            if let Some(live) = self.live_shells.0.get_mut(&key)
+                && live.next_poll.take_if(|due| *due <= self.connection.now()).is_some()
+            {
+                live.read(&mut self.connection, directory, key.clone(), move |state, wait| {
                     if let Some(live) = state.live_shells.0.get_mut(&key) {
-                        live.next_poll = wait.map(|wait| state.now + wait);
+                        live.next_poll = wait.map(|wait| state.connection.now() + wait);
                     }
                 });
             }
         }
-    }
-
-    /// `then` is told how long to wait before the next read, if another can bring anything.
-    fn read_output(
-        &mut self,
-        key: Key,
-        then: impl FnOnce(&mut Self, Option<Duration>) + Send + 'static,
-    ) {
-        let directory = self.directory_of(Some(&key.0)).filter(|_| self.is_online());
-        let (Some(directory), Some(live)) = (directory, self.live_shells.0.get(&key)) else {
-            return then(self, Some(POLL_WHILE_SILENT));
-        };
-        let (offset, message) = (live.offset, live.place.0.clone());
-        let request = Request::shell_output(directory.to_owned(), key.1.clone(), offset);
-        self.call(request, move |state, outcome| {
-            let live = state.live_shells.0.get_mut(&key).filter(|live| live.offset == offset);
-            let wait = match (outcome, live) {
-                (Ok(Reply::ShellOutput(text, end)), Some(live)) if !text.is_empty() => {
-                    live.extend(&text, end);
-                    Some(POLL_WHILE_PRINTING)
-                }
-                (Err(error), Some(_)) if error.kind == ErrorKind::NotFound => {
-                    state.need(Need::Message(key.0, message));
-                    None
-                }
-                (Err(error), _) if error.kind == ErrorKind::Unsupported => None,
-                _ => Some(POLL_WHILE_SILENT),
-            };
-            then(state, wait);
-        });
     }
 
     /// A snapshot does not say which process a running tool has.
@@ -208,7 +222,7 @@ impl State {
         if self.transcript(id).is_some_and(|it| it.unfinished().any(has_unlinked))
             && let Some(directory) = self.directory_of(Some(id))
         {
-            self.need(Need::RunningShells(directory.to_owned()));
+            self.connection.need(Need::RunningShells(directory.to_owned()));
         }
     }
 

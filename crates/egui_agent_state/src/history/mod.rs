@@ -1,11 +1,11 @@
 //! The messages of the sessions that are open.
 
 mod conversation;
+mod dropping;
 mod edits;
 mod fold;
 mod landmark;
 mod live_shells;
-mod messages;
 mod mirror;
 mod paging;
 mod revert;
@@ -14,11 +14,11 @@ mod transcript;
 mod turn;
 
 pub use conversation::Conversation;
+pub use dropping::Hold;
 pub use landmark::Landmark;
 pub(crate) use live_shells::LiveShells;
 pub(crate) use mirror::{NEWEST_PAGE, Transcripts};
 pub use paging::Gap;
-pub(crate) use revert::Reverts;
-pub use revert::{Removed, Revert};
+pub use revert::{Removed, Revert, Reverts};
 pub use transcript::{Change, Position, Transcript};
 pub use turn::Turn;

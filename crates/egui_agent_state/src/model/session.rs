@@ -1,14 +1,12 @@
-use serde::{Deserialize, Serialize};
-
 use std::collections::BTreeMap;
 
 use super::{MessageId, ModelRef, SessionId, Timestamp};
 
 /// One conversation with an agent.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Session {
-    /// Its id.
+    /// Made by the client that started it, unless the agent names its sessions itself.
     pub id: SessionId,
     /// The folder it works in, as the server writes it.
     pub directory: String,
@@ -26,7 +24,7 @@ pub struct Session {
     pub options: BTreeMap<String, String>,
     /// The tokens in the model's context and how many fit, if the agent says so itself.
     pub context: Option<(u64, u64)>,
-    /// When it was made.
+    /// Like its other times, by the server's clock.
     pub created: Timestamp,
     /// When it last changed.
     pub updated: Timestamp,
@@ -44,11 +42,9 @@ pub struct Session {
     pub archived: bool,
 }
 
-impl Session {
-    /// Starts one with the remaining fields empty.
-    pub fn new(id: impl Into<SessionId>, directory: impl Into<String>) -> Self {
-        Self { id: id.into(), directory: directory.into(), ..Self::default() }
-    }
+constructor! {
+    Session(id: impl Into<SessionId>, directory: impl Into<String>) and title, parent, project,
+    agent, model, options, context, created, updated, idle, viewed, outcome, cost, revert, archived
 }
 
 /// How a run ended.
@@ -75,36 +71,30 @@ pub struct Worktree {
     pub is_main: bool,
 }
 
-impl Worktree {
-    /// Starts one with the remaining fields empty.
-    pub fn new(directory: impl Into<String>) -> Self {
-        Self { directory: directory.into(), branch: None, is_main: false }
-    }
-}
+constructor!(Worktree(directory: impl Into<String>) and branch, is_main);
 
 /// The change to one file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FileDiff {
     /// Its path, as the server writes it.
     pub file: String,
-    /// What happened to it.
+    /// Whether it was added, deleted, modified or renamed.
     pub status: FileStatus,
     /// The path that a renamed file had before.
     pub from: Option<String>,
     /// A unified diff.
     pub patch: String,
     /// How well that tells the change.
-    #[serde(default)]
     pub kind: PatchKind,
-    /// Lines added.
+    /// How many lines it gains.
     pub additions: u32,
-    /// Lines removed.
+    /// How many lines it loses.
     pub deletions: u32,
 }
 
 impl FileDiff {
-    /// Starts one with the remaining fields empty.
+    /// A modified file whose lines are not counted yet.
     pub fn new(file: impl Into<String>, patch: impl Into<String>) -> Self {
         Self {
             file: file.into(),
@@ -140,7 +130,7 @@ impl FileDiff {
 }
 
 /// How well a patch tells a file's change, from the best case down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum PatchKind {
     /// It compares the file before with the file after.
@@ -165,7 +155,7 @@ pub struct WorktreeLoss {
 }
 
 /// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileStatus {
     /// It is new.

@@ -1,10 +1,9 @@
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Attachment, FileDiff, RunError, SessionId, ShellId, Timestamp, ToolPurpose};
 
 /// A tool call and its result.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ToolCall {
     /// Its id within the step.
@@ -15,7 +14,7 @@ pub struct ToolCall {
     pub purpose: ToolPurpose,
     /// How far it is.
     pub status: ToolStatus,
-    /// Its arguments.
+    /// Its arguments; null while it is being prepared.
     pub input: Value,
     /// The text of its result, without directions and wrappers that are meant for the model.
     pub output: String,
@@ -44,7 +43,7 @@ impl ToolCall {
 }
 
 /// How far a tool call is.
-#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Copy, Eq, PartialOrd, Ord, Default)]
 #[non_exhaustive]
 pub enum ToolStatus {
     /// The model is writing its arguments.
@@ -60,7 +59,7 @@ pub enum ToolStatus {
 }
 
 /// Structured facts about a tool call.
-#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct ToolDetails {
     /// Files that it changed.
@@ -90,7 +89,7 @@ pub struct ToolDetails {
 }
 
 /// A stretch that is left out of a long output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cut {
     /// The byte offset in the output at which it belongs: 0 before all, the length after all.
@@ -99,15 +98,10 @@ pub struct Cut {
     pub bytes: Option<u64>,
 }
 
-impl Cut {
-    /// Makes one from its parts.
-    pub fn new(at: usize, bytes: Option<u64>) -> Self {
-        Self { at, bytes }
-    }
-}
+constructor!(Cut(at: usize, bytes: Option<u64>));
 
 /// An entry of the agent's list of tasks.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Todo {
     /// What is to be done.
@@ -116,15 +110,10 @@ pub struct Todo {
     pub status: TodoStatus,
 }
 
-impl Todo {
-    /// Makes one from its parts.
-    pub fn new(text: impl Into<String>, status: TodoStatus) -> Self {
-        Self { text: text.into(), status }
-    }
-}
+constructor!(Todo(text: impl Into<String>, status: TodoStatus));
 
 /// How far a task is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TodoStatus {
     /// Work on it has not begun.

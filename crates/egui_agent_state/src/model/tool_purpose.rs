@@ -1,10 +1,8 @@
 //! What tool calls are for, in words that fit every agent.
 
-use serde::{Deserialize, Serialize};
-
 /// What a tool call is for, as its backend understands the tool. The panels read nothing else of
 /// the tool's name and arguments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ToolPurpose {
     /// The kind of work, which picks the icon, the wording and the setting that shows it.
@@ -21,15 +19,10 @@ pub struct ToolPurpose {
     pub questions: Vec<String>,
 }
 
-impl ToolPurpose {
-    /// Starts one with the remaining fields empty.
-    pub fn new(kind: ToolKind, subject: impl Into<String>) -> Self {
-        Self { kind, subject: subject.into(), ..Self::default() }
-    }
-}
+constructor!(ToolPurpose(kind: ToolKind, subject: impl Into<String>), ..);
 
 /// What a tool does, as far as the panels tell tools apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ToolKind {
     /// Runs a command.

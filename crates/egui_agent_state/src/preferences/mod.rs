@@ -74,14 +74,14 @@ impl Default for Preferences {
 }
 
 impl State {
-    /// The user's preferences.
+    /// What the user has set, in this window or in another on the same store.
     pub fn preferences(&self) -> &Preferences {
         &self.preferences
     }
 
     /// The preferences, for changing them. Each call marks them for saving.
     pub fn preferences_mut(&mut self) -> &mut Preferences {
-        self.touch_saved();
+        self.synced.touch();
         &mut self.preferences
     }
 }

@@ -7,22 +7,24 @@ use std::{
 
 use super::{
     Store, SyncError,
-    item::{Item, Key},
+    item::{Item, ItemKey},
     mirror::StoreMirror,
 };
-use crate::{State, model::SessionId};
+use crate::{State, model::SessionId, parts::SavedRef};
 
 #[derive(Default)]
 pub(crate) struct Synced {
     store: StoreMirror,
-    agreed: BTreeMap<Key, Agreed>,
+    agreed: BTreeMap<ItemKey, Agreed>,
     has_restored: bool,
     /// The revision and the selection that are wholly stored.
     stored: Option<(u64, Option<SessionId>)>,
     /// Whether the host syncs at all, so that sends have something to wait for.
-    pub is_in_use: bool,
+    is_in_use: bool,
     /// Text is about to be taken off the server, and so will be only here.
-    pub is_urgent: bool,
+    is_urgent: bool,
+    /// Counts the changes to what no other part owns: preferences, and other windows' work.
+    saved_revision: u64,
 }
 
 /// How an item stood when the state and the store last agreed on it.
@@ -34,13 +36,21 @@ struct Agreed {
     is_stale: bool,
 }
 
+impl<'a> SavedRef<'a> {
+    /// Whether [`sync`](State::sync) has anything to save.
+    pub fn needs_sync(self, selected: Option<&SessionId>) -> bool {
+        let stored = self.synced.stored.as_ref();
+        stored.is_none_or(|(revision, it)| (*revision, it.as_ref()) != (self.revision(), selected))
+    }
+}
+
 impl State {
     /// Saves what has changed, and takes in what other windows have saved. The first call
     /// restores, and sets `selected` unless that names a session already.
     ///
     /// If two windows have changed one draft, one version stays in it and the other is offered
     /// beside it. Once this has been called, each send waits for the next call before it leaves;
-    /// see [`waits_for_sync`](Self::waits_for_sync). Always pass the same store.
+    /// see [`waits_for_sync`](SavedRef::waits_for_sync). Always pass the same store.
     ///
     /// # Errors
     /// If the store fails, or holds a record that cannot be used.
@@ -52,8 +62,8 @@ impl State {
         let mut synced = mem::take(&mut self.synced);
         let outcome = synced.run(self, store, selected);
         (synced.is_in_use, synced.is_urgent) = (true, false);
-        synced.stored = outcome.is_ok().then(|| (self.saved_revision, selected.clone()));
         self.synced = synced;
+        self.synced.stored = outcome.is_ok().then(|| (self.saved().revision(), selected.clone()));
         // Also after a failure: a full disk must not keep the user from working.
         if !outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
             self.release_stored_sends();
@@ -62,17 +72,29 @@ impl State {
         let unreadable = mem::take(&mut self.synced.store.unreported).into_iter().next();
         unreadable.map_or(Ok(()), |(name, error)| Err(SyncError::Unreadable(name, error)))
     }
-
-    /// Whether [`sync`](Self::sync) has anything to save.
-    pub fn needs_sync(&self, selected: Option<&SessionId>) -> bool {
-        let stored = self.synced.stored.as_ref();
-        stored.is_none_or(|(revision, it)| {
-            (*revision, it.as_ref()) != (self.saved_revision, selected)
-        })
-    }
 }
 
 impl Synced {
+    pub fn is_in_use(&self) -> bool {
+        self.is_in_use
+    }
+
+    pub fn is_urgent(&self) -> bool {
+        self.is_urgent
+    }
+
+    pub fn make_urgent(&mut self) {
+        self.is_urgent = true;
+    }
+
+    pub fn touch(&mut self) {
+        self.saved_revision += 1;
+    }
+
+    pub(super) fn saved_revision(&self) -> u64 {
+        self.saved_revision
+    }
+
     pub(super) fn forget_what_is_stored(&mut self) {
         self.stored = None;
     }
@@ -88,7 +110,7 @@ impl Synced {
         let mut ours = state.items(selected.as_ref());
         let adopted = self.take_in(state, &ours, selected, is_start);
         if let Some(adopted) = adopted {
-            state.touch_saved();
+            self.touch();
             state.look_for_restored(is_start);
             ours = state.items(selected.as_ref());
             for key in adopted {
@@ -105,22 +127,22 @@ impl Synced {
     fn take_in(
         &mut self,
         state: &mut State,
-        ours: &BTreeMap<Key, Item>,
+        ours: &BTreeMap<ItemKey, Item>,
         selected: &mut Option<SessionId>,
         is_start: bool,
-    ) -> Option<Vec<Key>> {
+    ) -> Option<Vec<ItemKey>> {
         let mut versions = self.store.versions();
         // No window removes the selection while it restores. So somebody has emptied the store,
         // which is no reason to empty the drafts.
-        let is_wiped =
-            self.agreed.contains_key(&Key::Selected) && !versions.contains_key(&Key::Selected);
+        let is_wiped = self.agreed.contains_key(&ItemKey::Selected)
+            && !versions.contains_key(&ItemKey::Selected);
         if is_wiped {
             self.agreed.retain(|key, _| !key.is_optional() || versions.contains_key(key));
         }
         for key in self.agreed.keys() {
             versions.entry(key.clone()).or_default();
         }
-        let mut adopted = None::<Vec<Key>>;
+        let mut adopted = None::<Vec<ItemKey>>;
         for (key, records) in versions {
             let agreed = self.agreed.entry(key.clone()).or_default();
             let is_whole = |name: &&String| self.store.is_whole(name);
@@ -139,14 +161,14 @@ impl Synced {
             let own = ours.get(&key);
             let is_own_changed = own != agreed.item.as_ref();
             let mut is_own_current = is_own_changed || new.len() < records.len();
-            if let (Key::Send(id), false) = (&key, is_start) {
-                let Some(send) = state.sending(*id) else {
-                    // It is another window's, whose records are not this one's to tidy.
+            if let (ItemKey::Send(id), false) = (&key, is_start) {
+                let Some(send) = state.outbox.get(*id) else {
+                    // Another window sends it, and removes its records itself.
                     *agreed = Agreed { records, ..Agreed::default() };
                     continue;
                 };
                 // Of two windows that have one send, the first to store a change decides.
-                is_own_current = send.is_in_hand() || new.len() < records.len();
+                is_own_current = send.is_sent_from_here() || new.len() < records.len();
                 if !is_own_current && is_own_changed {
                     state.keep_overtaken_edit(*id, agreed.item.as_ref());
                 }
@@ -176,14 +198,14 @@ impl Synced {
         &mut self,
         state: &mut State,
         store: &mut dyn Store,
-        mut ours: BTreeMap<Key, Item>,
+        mut ours: BTreeMap<ItemKey, Item>,
     ) -> io::Result<()> {
         let is_changed = |agreed: &Agreed, item: Option<&Item>| {
             agreed.is_stale || agreed.records.is_empty() || agreed.item.as_ref() != item
         };
         let is_removed =
-            |(key, it): &(&Key, &Agreed)| !ours.contains_key(key) && is_changed(it, None);
-        let removed: BTreeSet<Key> =
+            |(key, it): &(&ItemKey, &Agreed)| !ours.contains_key(key) && is_changed(it, None);
+        let removed: BTreeSet<ItemKey> =
             self.agreed.iter().filter(is_removed).map(|(key, _)| key.clone()).collect();
         let mut obsolete: Vec<String> =
             removed.iter().flat_map(|key| self.agreed[key].records.clone()).collect();
@@ -200,13 +222,13 @@ impl Synced {
             } else if last.as_ref() == Some(&key) && outcome.is_ok() {
                 replaces.extend(obsolete.iter().cloned());
             }
-            match self.store.write(store, item.clone(), replaces, &mut state.random) {
+            match self.store.write(store, item.clone(), replaces, state.connection.random()) {
                 Ok(name) => {
                     let agreed = Agreed { records: vec![name], item: Some(item), is_stale: false };
                     self.agreed.insert(key, agreed);
                 }
                 Err(error) => {
-                    is_move_unfinished |= matches!(key, Key::Send(_) | Key::Offer(..));
+                    is_move_unfinished |= matches!(key, ItemKey::Send(_) | ItemKey::Offer(..));
                     if may_hold_moved_text(&key) {
                         obsolete.clear();
                     }
@@ -225,6 +247,6 @@ impl Synced {
     }
 }
 
-fn may_hold_moved_text(key: &Key) -> bool {
-    matches!(key, Key::Send(_) | Key::Offer(..) | Key::Draft(_))
+fn may_hold_moved_text(key: &ItemKey) -> bool {
+    matches!(key, ItemKey::Send(_) | ItemKey::Offer(..) | ItemKey::Draft(_))
 }

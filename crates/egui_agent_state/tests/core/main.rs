@@ -1,12 +1,15 @@
 //! The state machine against a backend whose every reply the test writes.
 
 mod connection;
+mod dropping;
 mod files;
 mod history;
 mod notices;
+mod project;
 mod requests;
 mod saved;
 mod sending;
 mod store;
+mod surface;
 mod transfers;
 mod wire;

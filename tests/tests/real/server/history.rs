@@ -1,9 +1,10 @@
 //! Forking, reverting, compacting, and long lists.
 
-use std::{path::Path, thread};
+use std::{ops::RangeInclusive, path::Path, thread};
 
 use egui_agent_state::{
-    backend::{PageStart, Reply, Request},
+    Position,
+    backend::{Compared, PageStart, Reply, Request},
     model::{Body, Delivery, SessionId},
 };
 use serde_json::json;
@@ -23,7 +24,7 @@ fn a_fork_ends_with_the_chosen_message_and_leaves_the_original() {
     let original = client.messages(&session);
     for (index, prompts) in [(1, &["one"][..]), (original.len() - 1, &["one", "two"])] {
         client.fork_after(&session, &original[index].id);
-        let fork = client.wait_for(|it| it.take_fork_of(&session));
+        let fork = client.wait_for(|it| it.sessions_mut().take_fork_of(&session));
         client.show(&fork);
         assert_eq!(stored_prompts(&sandbox, &fork), prompts);
         assert_eq!(client.messages(&fork).len(), index + 1);
@@ -41,23 +42,24 @@ fn a_revert_restores_or_keeps_files_and_is_redone_or_made_final() {
     let mut client = Client::connect_to(&sandbox, sandbox.url(), &project);
     let session = client.converse("one");
     client.turn(&session, text("two"));
-    let from = client.last_prompt(&session).unwrap().0.clone();
+    let from = client.history().last_prompt(&session).unwrap().0.clone();
     client.turn(&session, text("#write"));
     let staged = |it: &Client| it.sessions().get(&session).unwrap().revert.clone();
 
-    let preview = client.request(Request::diff(session.clone(), from.clone()));
+    let written = client.history().last_prompt(&session).unwrap().0.clone();
+    let preview = client.request(Request::changes(Compared::Turn(session.clone(), written), false));
     let Ok(Reply::Diffs(diffs)) = preview else { panic!("{preview:?}") };
     assert_eq!((diffs.len(), &*diffs[0].file, diffs[0].additions), (1, "notes.txt", 2));
 
-    client.stage_revert(&session, &from, true);
+    client.sessions_mut().stage_revert(&session, &from, true);
     client.until(|it| staged(it) == Some(from.clone()));
     assert!(!notes.exists());
-    assert_eq!(client.last_prompt(&session).unwrap().1.text, "one");
-    client.clear_revert(&session);
+    assert_eq!(client.history().last_prompt(&session).unwrap().1.text, "one");
+    client.sessions_mut().clear_revert(&session);
     client.finish(&session, 4);
     assert!(notes.exists() && staged(&client).is_none());
 
-    client.stage_revert(&session, &from, false);
+    client.sessions_mut().stage_revert(&session, &from, false);
     client.until(|it| staged(it).is_some());
     client.post(&session, text("instead"), Delivery::Steer);
     client.until(|it| it.answers(&session) == "You said: oneYou said: instead");
@@ -71,7 +73,7 @@ fn compacting_adds_a_summary() {
     let (_sandbox, mut client) = Client::on_new_server();
     let session = client.converse("one");
     client.turn(&session, text("two"));
-    client.compact(&session);
+    client.sessions_mut().compact(&session);
     client.finish(&session, 3);
     assert!(client.messages(&session).iter().any(|message| {
         matches!(&message.body, Body::Compaction(it) if it.summary.starts_with("## Objective"))
@@ -98,7 +100,7 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     assert!(ids.ends_with(&loaded(&client)) && loaded(&client).len() <= 200);
     assert_eq!(pages(), 1);
 
-    client.load_oldest(&session);
+    client.history_mut().load_oldest(&session);
     client.until(|it| loaded(it)[0] == ids[0]);
     assert_eq!(pages(), 2);
 
@@ -106,8 +108,8 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     for from_above in [true, false].into_iter().cycle() {
         let Some(gap) = client.transcript(&session).unwrap().gaps().next() else { break };
         match gap.after.filter(|_| from_above) {
-            Some(edge) => client.load_after(&session, edge),
-            None => client.load_before(&session, gap.before),
+            Some(edge) => client.history_mut().load_after(&session, edge),
+            None => client.history_mut().load_before(&session, gap.before),
         }
         client.until(|it| !it.transcript(&session).unwrap().is_loading());
         assert!(pages() < COUNT / 50);
@@ -126,6 +128,52 @@ fn ten_thousand_messages_are_paged_from_either_end() {
     assert_eq!(page(PageStart::Before(second.older.unwrap())).messages, oldest.messages);
     let last_but_one = page(PageStart::Before(newest.older.unwrap()));
     assert_eq!(page(PageStart::After(last_but_one.newer.unwrap())).messages, newest.messages);
+}
+
+#[test]
+fn dropped_pages_are_read_again_from_whichever_side_they_came() {
+    let sandbox = sandbox();
+    let project = own_project(&sandbox, "dropping");
+    let ids: Vec<_> = (0..2_030).map(|index| format!("msg_dropping{index}")).collect();
+    let message = |id| json!({ "id": id, "type": "user", "text": id, "time": { "created": 1 } });
+    sandbox.import(&project, "ses_dropping", ids.iter().map(message).collect()).unwrap();
+    let proxy = Proxy::to(&sandbox);
+    let mut client = Client::connect_to(&sandbox, proxy.url(), &project);
+    let session = SessionId::from("ses_dropping");
+    let has_read = |it: &mut Client| !it.transcript(&session).unwrap().is_loading();
+    client.show(&session);
+    let _view = client.transcript(&session).unwrap().hold([]);
+
+    // Half is read from the beginning and half from the end, until the two meet.
+    client.history_mut().load_oldest(&session);
+    for from_above in [true, false].into_iter().cycle() {
+        client.until(has_read);
+        let stretches: Vec<_> = client.transcript(&session).unwrap().stretches().collect();
+        let [upper, lower] = &stretches[..] else { panic!("{stretches:?}") };
+        let read = |it: &RangeInclusive<Position>| it.end().0 - it.start().0 + 1;
+        if read(upper) + read(lower) == ids.len() as i64 {
+            break;
+        } else if from_above {
+            client.history_mut().load_after(&session, *upper.end());
+        } else {
+            client.history_mut().load_before(&session, *lower.start());
+        }
+    }
+
+    let (pages, stretches) = (|| proxy.count("GET", "/message?"), client.transcript(&session));
+    let stretches: Vec<_> = stretches.unwrap().stretches().collect();
+    let (before, mut seen) = (pages(), Vec::new());
+    for position in stretches.into_iter().flat_map(|it| it.start().0..=it.end().0).map(Position) {
+        if client.transcript(&session).unwrap().is_dropped(position) {
+            client.history_mut().load_dropped(&session, position);
+            client.until(has_read);
+        }
+        let transcript = client.transcript(&session).unwrap();
+        assert!(transcript.len() < 1_200);
+        seen.push(transcript.get(position).unwrap().id.to_string());
+    }
+    assert!(seen == ids);
+    assert!((10..20).contains(&(pages() - before)), "{}", pages() - before);
 }
 
 #[test]

@@ -20,14 +20,17 @@ pub struct Node {
     /// The folder of its worktree, or its own if that is unknown.
     pub worktree: String,
     pub worktree_name: String,
-    /// Whether that is another than the one that the project was opened in.
+    /// Whether that worktree is not the one in which the project was opened.
     pub is_elsewhere: bool,
 }
 
 impl Node {
     pub(super) fn all(state: &State, archived: bool) -> Vec<Self> {
-        let home = state.server().map(|server| {
-            state.worktree_of(&server.directory).map_or(&server.directory, |it| &it.directory)
+        let home = state.connection().server().map(|server| {
+            state
+                .sessions()
+                .worktree_of(&server.directory)
+                .map_or(&server.directory, |it| &it.directory)
         });
         let sessions: Vec<_> = if archived {
             state.sessions().archived().collect()
@@ -36,7 +39,7 @@ impl Node {
         };
         let nodes = sessions.into_iter().map(|session| {
             let own = Worktree::new(&session.directory);
-            let worktree = state.worktree_of(&session.directory).unwrap_or(&own);
+            let worktree = state.sessions().worktree_of(&session.directory).unwrap_or(&own);
             Self {
                 id: session.id.clone(),
                 parent: session.parent.clone(),

@@ -44,13 +44,13 @@ pub(super) fn show(ui: &mut Ui, panel: &mut Dispatcher<'_>) {
     let row = UiBuilder::new().max_rect(bar.shrink2(vec2(8.0, 0.0)));
     let ui = &mut ui.new_child(row.layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().item_spacing.x = 4.0;
-    if panel.client.setup.offers(Action::ToggleSidebar) {
+    if panel.client.setup.allows(Action::ToggleSidebar) {
         let button = action_button(ui, panel, Icon::Sidebar, Action::ToggleSidebar);
         if panel.view.frame.is_narrow || panel.view.frame.sidebar_hidden {
             show_waiting_count(ui, panel, &button);
         }
     } else {
-        // The sidebar has the only other button for this.
+        // Without the sidebar, there would be no button for a new session.
         action_button(ui, panel, Icon::NewSession, Action::NewSession);
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -149,7 +149,7 @@ fn show_link(ui: &mut Ui, client: &Client, is_narrow: bool) {
         _ => (theme.muted, "panel-link-connecting"),
     };
     let name = client.texts.get(id);
-    let server = client.state.server().filter(|server| !server.name.is_empty());
+    let server = client.state.connection().server().filter(|server| !server.name.is_empty());
     if !is_narrow {
         let shown = server.filter(|_| *client.state.link() == Link::Online).map(|it| &it.name);
         ui.add(Label::new(theme.muted_text(shown.unwrap_or(&name))).selectable(false));
