@@ -15,7 +15,7 @@ use egui_agent_state::{
     backend::{Backend, Error, Incoming, PageStart, Read, Reply, Request, RequestId},
     model::{
         Ask, Body, Delivery, Message, MessageId, Part, Prompt, RunError, SessionId, ShellRun,
-        Timestamp, ToolCall,
+        Timestamp, ToolCall, ToolKind,
     },
 };
 use serde_json::Value;
@@ -96,7 +96,7 @@ pub fn tool(name: &str, input: Value) -> String {
     format!("#tool {name} {input}")
 }
 
-/// Leaves out what a command had printed when it was cut off, which only the client keeps.
+/// Leaves out what only the client keeps, such as what a command had printed when it was cut off.
 fn as_stored(mut messages: Vec<Message>) -> Vec<Message> {
     let is_cut_off = |error: &Option<RunError>| error.as_ref().is_some_and(|it| !it.is_fault());
     for message in &mut messages {
@@ -107,6 +107,10 @@ fn as_stored(mut messages: Vec<Message>) -> Vec<Message> {
             Body::Assistant(step) => {
                 for call in step.calls_mut().filter(|call| is_cut_off(&call.error)) {
                     (call.output, call.details.cut) = Default::default();
+                }
+                // The server keeps only the times of the script around a host's call.
+                for call in step.calls_mut().filter(|call| call.purpose.kind == ToolKind::Host) {
+                    (call.started, call.completed) = (None, None);
                 }
             }
             _ => {}
