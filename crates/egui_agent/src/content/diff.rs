@@ -14,18 +14,19 @@ use egui_agent_state::{
 
 use super::{
     glyphs,
-    parse::diff::{Diff, Line, LineKind},
+    lines::NumberedLine,
+    parse::diff::{Diff, DiffLine, LineKind},
     sheet::{Edges, Sheet, Uncoloured},
 };
 use crate::{
     Texts,
-    base::{Icon, Theme, phrases},
+    base::{Icon, Theme, bidi},
 };
 
 /// Narrower than this, two columns of code cannot be read.
 pub(crate) const SIDE_BY_SIDE_WIDTH: f32 = 560.0;
 
-/// The chunks above that a file is highlighted with.
+/// How many chunks above are passed to the highlighter, for comments and strings that begin there.
 const RUN_UP: usize = 8;
 
 /// What happened to a file besides its changed lines.
@@ -52,7 +53,7 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let inset = (6.0 * theme.scale).round();
         let small =
             |color| TextFormat { color, font_id: theme.small.clone(), ..theme.code_format() };
@@ -69,7 +70,7 @@ impl Sheet {
                 small(theme.danger),
             );
         }
-        let counts = phrases::layout(ui, counts);
+        let counts = bidi::layout(ui, counts);
         let button = if file.patch.is_empty() && edges.bottom { 0.0 } else { theme.control_height };
         let counts_at = pos2(width - reserved - button - 2.0 * inset - counts.size().x, inset);
 
@@ -105,11 +106,12 @@ impl Sheet {
     /// A line between chunks. It is no part of the text, so its owner names it.
     pub(crate) fn diff_note(ui: &Ui, note: &str, width: f32, edges: Edges) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let galley =
             ui.painter().layout(note.into(), theme.small.clone(), theme.muted, width - 24.0);
         sheet.height = (galley.size().y + 12.0).ceil();
         sheet.add_label(pos2(12.0, 6.0), galley);
+        sheet.keep_width();
         sheet.add_frame(Pos2::ZERO, edges, theme.subtle);
         sheet
     }
@@ -125,13 +127,13 @@ impl Sheet {
         edges: Edges,
     ) -> Self {
         let sheet = Self::new(ui, width);
-        let theme = sheet.basis.theme.clone();
+        let theme = sheet.theme.clone();
         let mut numbers = TextFormat { color: theme.muted, ..theme.code_format() };
         numbers.font_id.size *= 0.88;
         let digits = diff.highest_number().max(10).ilog10() as usize + 1;
         let gutter = glyphs::unwrapped(ui, &"0".repeat(digits + 1), numbers.clone()).size().x;
         let sides = Default::default();
-        let mut lines = Lines { ui, diff, theme, numbers, digits, gutter, sheet, sides };
+        let mut lines = ChunkBuilder { ui, diff, theme, numbers, digits, gutter, sheet, sides };
         if side_by_side {
             let middle = (width / 2.0).round();
             lines.sheet.keep_width();
@@ -163,7 +165,7 @@ impl Sheet {
                 lines.add_row(&[(Some(line), numbers, 0.0..width)]);
             }
         }
-        let Lines { mut sheet, sides, theme, .. } = lines;
+        let ChunkBuilder { mut sheet, sides, theme, .. } = lines;
         if edges.bottom {
             sheet.height += 4.0;
         }
@@ -180,7 +182,7 @@ impl Sheet {
     }
 }
 
-struct Lines<'a> {
+struct ChunkBuilder<'a> {
     ui: &'a Ui,
     diff: &'a Diff,
     theme: Theme,
@@ -201,9 +203,9 @@ struct Side {
 }
 
 /// A line, its numbers and its horizontal extent.
-type Cell<'a> = (Option<&'a Line>, &'a [Option<u32>], Range<f32>);
+type Cell<'a> = (Option<&'a DiffLine>, &'a [Option<u32>], Range<f32>);
 
-impl Lines<'_> {
+impl ChunkBuilder<'_> {
     fn add_row(&mut self, cells: &[Cell<'_>]) {
         let top = self.sheet.height;
         for (index, (line, numbers, across)) in cells.iter().enumerate() {
@@ -220,8 +222,7 @@ impl Lines<'_> {
                 Some(LineKind::Context | LineKind::Note) => continue,
                 None => self.theme.subtle,
             };
-            let right =
-                if across.end < self.sheet.basis.width { across.end } else { f32::INFINITY };
+            let right = if across.end < self.sheet.width { across.end } else { f32::INFINITY };
             let rect = Rect::from_x_y_ranges(across.start..=right, top..=self.sheet.height);
             self.sheet.fills.push((rect, fill));
         }
@@ -234,7 +235,7 @@ impl Lines<'_> {
 
     fn add_line(
         &mut self,
-        line: &Line,
+        line: &DiffLine,
         numbers: &[Option<u32>],
         at: Pos2,
         right: f32,
@@ -293,13 +294,13 @@ impl Lines<'_> {
         }
         // An unchanged line is on both sides, but is read, found and copied once.
         match self.sheet.runs.last().filter(|_| again).map(|run| run.chars.clone()) {
-            Some(chars) => self.sheet.runs.push(super::sheet::Run { at, galley, chars }),
+            Some(chars) => self.sheet.runs.push(super::sheet::TextRun { at, galley, chars }),
             None => {
                 let start = self.sheet.chars;
                 self.sheet.add_run(at, galley, end);
                 let sign = if is_code { sign.chars().last().unwrap_or(' ') } else { '@' };
-                self.sheet.signs.push((start..self.sheet.chars, sign));
-                self.sheet.numbers.push([line.old, line.new]);
+                let (chars, numbers) = (start..self.sheet.chars, [line.old, line.new]);
+                self.sheet.lines.push(NumberedLine { chars, sign, numbers, hunk: line.hunk });
             }
         }
     }

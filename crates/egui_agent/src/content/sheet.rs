@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use egui::{
-    Color32, CornerRadius, Galley, Mesh, Pos2, Rangef, Rect, Shape, TextFormat, Ui, text::LayoutJob,
+    Color32, CornerRadius, Galley, Pos2, Rangef, Rect, Shape, TextFormat, Ui, text::LayoutJob,
 };
 use egui_agent_state::code::Snippet;
 
@@ -11,19 +11,25 @@ use super::{
     details::Summary,
     figures::{Diagram, Slot},
     glyphs,
+    lines::NumberedLine,
     sideways::Sideways,
     switches::Switch,
 };
 use crate::{
-    base::{Icon, Theme, phrases::witness},
+    base::{Icon, Theme},
     content::paths::Paths,
 };
 
 /// One row of content, laid out at one width. Positions are relative to its top left corner.
 pub(crate) struct Sheet {
-    /// With the gap above it.
+    /// With the gap between paragraphs above it.
     pub height: f32,
-    pub(super) basis: Basis,
+    /// Free room that its list leaves above it, below it and to its left.
+    pub above: f32,
+    pub below: f32,
+    pub indent: f32,
+    pub(super) width: f32,
+    pub(super) theme: Theme,
     pub(super) text: String,
     pub(super) chars: usize,
     /// What a copy puts between the row above and this one.
@@ -32,19 +38,15 @@ pub(crate) struct Sheet {
     /// Drawn behind the text, cut off at the frame, so that one may reach to infinity.
     pub(super) fills: Vec<(Rect, Color32)>,
     pub(super) shapes: Vec<Shape>,
-    /// Made when it is first painted at its width.
-    pub(super) backdrop: Option<Arc<Mesh>>,
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<TextRun>,
     pub(super) links: Vec<Hyperlink>,
     pub(super) icons: Vec<(Icon, Rect, Color32)>,
     /// A task's box, and whether it is ticked.
     pub(super) task: Option<(Rect, bool)>,
     /// The copy button's offset from the top right corner, its size and its name.
     pub(super) copy_button: Option<(egui::Vec2, f32, &'static str)>,
-    /// The characters of each line of a diff, with its sign.
-    pub(super) signs: Vec<(Range<usize>, char)>,
-    /// Each such line's old and new number.
-    pub(super) numbers: Vec<[Option<u32>; 2]>,
+    /// The lines of a diff or a file, which have numbers.
+    pub(super) lines: Vec<NumberedLine>,
     pub(super) paths: Paths,
     /// Where the second column of a diff begins.
     pub(super) middle: Option<f32>,
@@ -53,14 +55,14 @@ pub(crate) struct Sheet {
     widths: Rangef,
     /// Code that still waits for its colours.
     pub(super) uncoloured: Vec<Uncoloured>,
-    /// Each with the run that it is placed relative to.
+    /// The pictures of figures, each with the run that it is placed relative to.
     pub(super) figures: Vec<(Option<usize>, Rect, Arc<Slot>)>,
     /// Figures whose source shows until they are drawn.
     pub(super) awaited: Vec<Arc<Slot>>,
     pub(super) diagram: Option<Diagram>,
     pub(super) summary: Option<Summary>,
     pub(super) switches: Vec<Switch>,
-    /// Those that keep its text from showing.
+    /// The switches that keep its text from showing.
     pub(super) hidden_by: Vec<Switch>,
     /// A note that is read out before its text.
     pub(super) caption: String,
@@ -73,7 +75,7 @@ pub(crate) enum Column {
 }
 
 /// Selectable text.
-pub(super) struct Run {
+pub(super) struct TextRun {
     pub at: Pos2,
     pub galley: Arc<Galley>,
     /// Its characters within the sheet's text.
@@ -100,7 +102,7 @@ pub(super) struct Uncoloured {
 }
 
 /// Which ends of a frame that spans several rows are in this one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Edges {
     pub top: bool,
     pub bottom: bool,
@@ -134,32 +136,27 @@ impl Tone {
     }
 }
 
-/// All that a layout depends on besides its content.
-pub(super) struct Basis {
-    pub width: f32,
-    pub theme: Theme,
-    witness: Arc<Galley>,
-}
-
 impl Sheet {
     pub(super) fn new(ui: &Ui, width: f32) -> Self {
         Self {
             height: 0.0,
-            basis: Basis { width, theme: Theme::of(ui), witness: witness(ui) },
+            above: 0.0,
+            below: 0.0,
+            indent: 0.0,
+            width,
+            theme: Theme::of(ui),
             text: String::new(),
             chars: 0,
             lead: String::new(),
             frame: None,
             fills: Vec::new(),
             shapes: Vec::new(),
-            backdrop: None,
             runs: Vec::new(),
             links: Vec::new(),
             icons: Vec::new(),
             task: None,
             copy_button: None,
-            signs: Vec::new(),
-            numbers: Vec::new(),
+            lines: Vec::new(),
             paths: Paths::default(),
             middle: None,
             sideways: None,
@@ -178,7 +175,7 @@ impl Sheet {
     /// Text as it is, in the body font. Cut long text with `plain_chunks` first.
     pub(crate) fn plain(ui: &Ui, text: &str, width: f32, tone: Tone) -> Self {
         let mut sheet = Self::new(ui, width);
-        let theme = &sheet.basis.theme;
+        let theme = &sheet.theme;
         let format = TextFormat { color: tone.colour(theme), ..theme.body_format() };
         let galley = glyphs::layout(ui, LayoutJob::simple_format(text.to_owned(), format), width);
         sheet.height = galley.size().y;
@@ -187,28 +184,21 @@ impl Sheet {
         sheet
     }
 
-    /// Whether it may still be drawn: the width, the style and the font atlas are as they were.
-    pub(crate) fn fits(&self, ui: &Ui, width: f32) -> bool {
-        self.basis.width == width && self.fits_style(ui) && !self.is_outdated()
+    /// The height of its row in a list.
+    pub(crate) fn row_height(&self) -> f32 {
+        self.above + self.height + self.below
     }
 
-    /// Whether a figure has been drawn since, or a part of it opened or closed.
-    pub(crate) fn is_outdated(&self) -> bool {
+    /// Whether a figure has been drawn since the layout, or a part of it opened or closed.
+    pub(super) fn is_outdated(&self) -> bool {
         self.awaited.iter().any(|slot| slot.is_settled())
             || self.switches.iter().any(Switch::has_changed)
     }
 
-    pub(crate) fn fits_style(&self, ui: &Ui) -> bool {
-        Arc::ptr_eq(&self.basis.witness, &witness(ui)) && self.basis.theme == Theme::of(ui)
-    }
-
     /// Widens or narrows it, if that needs no new layout. Shaping text is what resizing costs.
-    pub(crate) fn stretch(&mut self, by: f32) -> bool {
-        self.basis.width += by;
-        if self.frame.is_some() {
-            self.backdrop = None;
-        }
-        self.widths.contains(self.basis.width)
+    pub(super) fn stretch(&mut self, by: f32) -> bool {
+        self.width += by;
+        self.widths.contains(self.width)
     }
 
     /// Notes that `galley` was given `room`, which grows and shrinks with the sheet.
@@ -216,7 +206,7 @@ impl Sheet {
         // egui rounds the width that it wraps at.
         let spare = (room - galley.size().x - 1.0).max(0.0);
         let lacking = (glyphs::next_wrap_width(galley) - room - 1.0).max(0.0);
-        self.keep_within(self.basis.width - spare, self.basis.width + lacking);
+        self.keep_within(self.width - spare, self.width + lacking);
     }
 
     /// Notes that the layout holds only between these widths.
@@ -225,14 +215,14 @@ impl Sheet {
     }
 
     /// Notes that the layout holds at this width alone.
-    pub(super) fn keep_width(&mut self) {
-        self.keep_within(self.basis.width, self.basis.width);
+    pub(crate) fn keep_width(&mut self) {
+        self.keep_within(self.width, self.width);
     }
 
     /// Adds a hairline below `y`, from `left` to the frame's right edge.
     pub(super) fn add_rule(&mut self, left: f32, y: f32) {
         let line = Rect::from_x_y_ranges(left..=f32::INFINITY, y..=y + 1.0);
-        self.fills.push((line, self.basis.theme.border));
+        self.fills.push((line, self.theme.border));
     }
 
     /// All its selectable text.
@@ -240,15 +230,10 @@ impl Sheet {
         &self.text
     }
 
-    /// How many characters can be selected.
-    pub(crate) fn length(&self) -> usize {
-        self.chars
-    }
-
     /// Narrows it to what its text takes, for a bubble, and returns that width.
     pub(crate) fn hug_text(&mut self) -> f32 {
-        self.basis.width = self.text_width().ceil();
-        self.basis.width
+        self.width = self.text_width().ceil();
+        self.width
     }
 
     /// How far its text reaches.
@@ -257,7 +242,7 @@ impl Sheet {
     }
 
     pub(super) fn rect(&self, origin: Pos2) -> Rect {
-        Rect::from_min_size(origin, egui::vec2(self.basis.width, self.height))
+        Rect::from_min_size(origin, egui::vec2(self.width, self.height))
     }
 
     /// Adds selectable text, and what follows it in a copy.
@@ -272,12 +257,12 @@ impl Sheet {
         self.text.push_str(text);
         self.text.push_str(after);
         self.chars = chars.end + after.len();
-        self.runs.push(Run { at, galley, chars });
+        self.runs.push(TextRun { at, galley, chars });
     }
 
     /// Adds text that cannot be selected.
     pub(super) fn add_label(&mut self, at: Pos2, galley: Arc<Galley>) {
-        self.shapes.push(Shape::galley(at, galley, self.basis.theme.muted));
+        self.shapes.push(Shape::galley(at, galley, self.theme.muted));
     }
 
     /// Frames everything from `corner` to the sheet's bottom right.
@@ -287,7 +272,7 @@ impl Sheet {
 
     /// The character nearest to a position.
     pub(super) fn char_at(&self, position: Pos2) -> usize {
-        let distance = |run: &&Run| {
+        let distance = |run: &&TextRun| {
             let offset =
                 glyphs::nearest(run.galley.rect.translate(run.at.to_vec2()), position) - position;
             (offset.y.abs() * 8.0 + offset.x.abs()) as u32

@@ -3,7 +3,7 @@
 use std::{ops::Range, time::Duration};
 
 use egui::{
-    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, Ui, Vec2, WidgetInfo,
+    CursorIcon, Id, OpenUrl, Pos2, Rect, Role, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
     emath::GuiRounding, vec2,
 };
 
@@ -12,7 +12,7 @@ use super::{
     highlight::{self, Colours, Highlighting},
     parse::link::Target,
     selection::Selected,
-    sheet::{Hyperlink, Sheet},
+    sheet::{Frame, Hyperlink, Sheet},
 };
 use crate::{
     Texts,
@@ -20,14 +20,14 @@ use crate::{
 };
 
 const COPIED_FOR: f64 = 1.5;
+/// How far a frame reaches past an open end, so that its line there is cut off.
+const OVERHANG: f32 = 4.0;
 
-/// What is marked in a sheet's text.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Marks<'a> {
-    /// From [`Selection::track`](super::Selection::track).
-    pub selected: Option<Selected>,
+/// What a search has found in a sheet's text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hits<'a> {
     /// The characters of each match of a search.
-    pub hits: &'a [Range<usize>],
+    pub chars: &'a [Range<usize>],
     /// Which of them is the current one.
     pub current: Option<usize>,
 }
@@ -47,13 +47,14 @@ pub(crate) enum SheetEvent {
 impl Sheet {
     /// Draws it with its top left corner at `origin`. It takes no space in `ui`'s layout. `text`
     /// names the text that it is a row of.
-    pub(crate) fn show(
+    pub(super) fn show(
         &mut self,
         ui: &Ui,
         origin: Pos2,
         [text, id]: [Id; 2],
         texts: &Texts,
-        marks: &Marks<'_>,
+        hits: Hits<'_>,
+        selected: Option<Selected>,
     ) -> Option<SheetEvent> {
         let offset = origin.to_vec2();
         let rect = self.rect(origin);
@@ -67,12 +68,12 @@ impl Sheet {
             };
             ui.interact(rect, id.with("text"), Sense::hover()).widget_info(label);
         }
-        let hit = marks.current.and_then(|nth| marks.hits.get(nth).cloned());
+        let hit = hits.current.and_then(|nth| hits.chars.get(nth).cloned());
         self.scroll_sideways(ui, origin, text, texts, hit);
         if ui.is_rect_visible(rect) {
             self.take_colours(ui);
-            self.paint_backdrop(ui, offset);
-            self.paint(ui, offset, marks);
+            self.paint_frame(ui, offset);
+            self.paint(ui, offset, hits, selected);
             self.paint_sideways(ui, origin);
         }
         if let Some((rect, done)) = self.task {
@@ -106,7 +107,7 @@ impl Sheet {
     }
 
     fn take_colours(&mut self, ui: &Ui) {
-        let (runs, theme) = (&mut self.runs, &self.basis.theme);
+        let (runs, theme) = (&mut self.runs, &self.theme);
         self.uncoloured.retain(|code| {
             let (roles, waiting) = match Highlighting::of(ui.ctx()).colours(ui.ctx(), &code.snippet)
             {
@@ -122,8 +123,29 @@ impl Sheet {
         });
     }
 
-    fn paint(&self, ui: &Ui, offset: Vec2, marks: &Marks<'_>) {
-        let (painter, theme) = (ui.painter(), &self.basis.theme);
+    fn paint_frame(&self, ui: &Ui, offset: Vec2) {
+        let Some(Frame { corner, edges, fill }) = self.frame else { return };
+        let inside = Rect { min: corner, ..self.rect(Pos2::ZERO) }.translate(offset);
+        let inside = inside.round_to_pixels(ui.pixels_per_point());
+        // Only open ends are clipped, since each clip rectangle costs calls to the graphics card.
+        let (mut whole, mut clip) = (inside, Rect::EVERYTHING);
+        if !edges.top {
+            (whole.min.y, clip.min.y) = (inside.top() - OVERHANG, inside.top());
+        }
+        if !edges.bottom {
+            (whole.max.y, clip.max.y) = (inside.bottom() + OVERHANG, inside.bottom());
+        }
+        let (painter, corners) =
+            (ui.painter().with_clip_rect(clip), edges.corners(self.theme.radius));
+        painter.rect_filled(whole, corners, fill);
+        for (rect, colour) in &self.fills {
+            painter.rect_filled(rect.translate(offset).intersect(inside), 0, *colour);
+        }
+        painter.rect_stroke(whole, corners, self.theme.hairline(), StrokeKind::Inside);
+    }
+
+    fn paint(&self, ui: &Ui, offset: Vec2, hits: Hits<'_>, selected: Option<Selected>) {
+        let (painter, theme) = (ui.painter(), &self.theme);
         let moved = |shape: &Shape| {
             let mut shape = shape.clone();
             match &mut shape {
@@ -135,7 +157,7 @@ impl Sheet {
         };
         let scrolling = self.sideways.as_ref().map_or(0..0, |table| table.shapes.clone());
         let fixed = self.shapes[..scrolling.start].iter().chain(&self.shapes[scrolling.end..]);
-        painter.extend(fixed.filter(|shape| !self.is_in_backdrop(shape)).map(moved));
+        painter.extend(fixed.map(moved));
         let painter = &painter.with_clip_rect(self.text_area(offset));
         painter.extend(self.shapes[scrolling].iter().map(moved));
         let mark = |chars, colour| {
@@ -143,15 +165,15 @@ impl Sheet {
                 painter.rect_filled(rect.translate(offset), 2, colour);
             }
         };
-        for (index, chars) in marks.hits.iter().cloned().enumerate() {
-            mark(chars, if marks.current == Some(index) { theme.current_hit } else { theme.hit });
+        for (index, chars) in hits.chars.iter().cloned().enumerate() {
+            mark(chars, if hits.current == Some(index) { theme.current_hit } else { theme.hit });
         }
-        if let Some(Selected { chars, column }) = marks.selected.clone() {
+        if let Some(Selected { chars, column }) = selected {
             for rect in self.rects_in(chars, column) {
                 painter.rect_filled(rect.translate(offset), 2, theme.selection);
             }
         }
-        let text = |run: &super::sheet::Run| {
+        let text = |run: &super::sheet::TextRun| {
             Shape::galley(run.at + offset, run.galley.clone(), theme.text)
         };
         painter.extend(self.runs.iter().map(text));
@@ -216,7 +238,7 @@ impl Sheet {
             return None;
         }
         for rect in rects {
-            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.basis.theme.accent));
+            ui.painter().hline(rect.x_range(), rect.bottom() - 2.5, (1.0, self.theme.accent));
         }
         let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(shown);
         match target {

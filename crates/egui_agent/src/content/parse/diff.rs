@@ -7,13 +7,13 @@ use similar::DiffTag;
 use super::differences::differences;
 
 const CHUNK_LINES: usize = 16;
-/// Longer lines continue in further [`Line`]s.
+/// Longer lines continue in further [`DiffLine`]s.
 const LINE_BYTES: usize = 512;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
     text: String,
-    lines: Vec<Line>,
+    lines: Vec<DiffLine>,
     /// The lines at the left and right of each row, side by side.
     pairs: Vec<[Option<usize>; 2]>,
     highest_number: u32,
@@ -21,16 +21,24 @@ pub struct Diff {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct DiffLine {
     pub kind: LineKind,
     pub old: Option<u32>,
     pub new: Option<u32>,
+    /// The hunk that it belongs to, if it has changed.
+    pub hunk: Option<HunkId>,
     /// Whether the next one carries on the same line of the file.
     pub continues: bool,
     range: Range<usize>,
     /// The line that it replaces, or that replaces it.
     partner: Option<usize>,
 }
+
+/// Names a run of changed lines by the line of the old file at which it begins. So it is the same
+/// with any amount of context, however the lines are cut into rows, and while other parts of the
+/// file change. It is unique within one comparison, but not among edits that follow each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HunkId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
@@ -48,18 +56,18 @@ impl Diff {
     pub fn parse(patch: &str) -> Self {
         let mut diff = Self::default();
         let has_hunks = patch.lines().any(|line| hunk_sides(line).is_some());
-        let mut sides: Option<[Side; 2]> = None;
+        let (mut sides, mut hunk) = (None::<[Side; 2]>, None);
         for line in patch.lines() {
             if let Some(found) = hunk_sides(line) {
-                sides = Some(found);
-                diff.push(LineKind::Hunk, None, None, line);
+                (sides, hunk) = (Some(found), None);
+                diff.push(LineKind::Hunk, [None; 2], None, line);
                 continue;
             }
             let expects_lines = sides.iter().flatten().any(|side| side.left > 0);
             if !expects_lines && has_hunks && (is_file_header(line) || line.is_empty()) {
                 // The first file's name is in the header; later ones have to be told apart.
                 if sides.is_some() && line.starts_with("+++ ") {
-                    diff.push(LineKind::Note, None, None, line);
+                    diff.push(LineKind::Note, [None; 2], None, line);
                 }
                 continue;
             }
@@ -70,11 +78,19 @@ impl Diff {
                 None if line.is_empty() => (LineKind::Context, line),
                 _ => (LineKind::Note, line),
             };
+            hunk = match kind {
+                LineKind::Added | LineKind::Removed => {
+                    hunk.or(Some(HunkId(sides.map_or(0, |[old, _]| old.next))))
+                }
+                // "\ No newline at end of file" can stand between a hunk's old and new lines.
+                _ => hunk.filter(|_| line.starts_with('\\')),
+            };
             let mut number = |side: usize, changed| {
                 let counts = kind == changed || kind == LineKind::Context;
                 sides.as_mut().filter(|_| counts).map(|sides| sides[side].advance())
             };
-            diff.push(kind, number(0, LineKind::Removed), number(1, LineKind::Added), text);
+            let numbers = [number(0, LineKind::Removed), number(1, LineKind::Added)];
+            diff.push(kind, numbers, hunk, text);
         }
         diff.pair_up();
         diff
@@ -83,9 +99,9 @@ impl Diff {
     /// A file as lines of which none has changed.
     pub fn of_file(text: &str) -> Self {
         let mut diff = Self { is_plain_file: true, ..Self::default() };
-        (1..)
-            .zip(text.lines())
-            .for_each(|(number, line)| diff.push(LineKind::Context, None, Some(number), line));
+        (1..).zip(text.lines()).for_each(|(number, line)| {
+            diff.push(LineKind::Context, [None, Some(number)], None, line)
+        });
         diff
     }
 
@@ -99,14 +115,20 @@ impl Diff {
         index.unwrap_or(self.lines.len().saturating_sub(1)) / CHUNK_LINES
     }
 
-    fn push(&mut self, kind: LineKind, mut old: Option<u32>, mut new: Option<u32>, mut text: &str) {
+    fn push(
+        &mut self,
+        kind: LineKind,
+        [mut old, mut new]: [Option<u32>; 2],
+        hunk: Option<HunkId>,
+        mut text: &str,
+    ) {
         self.highest_number = self.highest_number.max(old.max(new).unwrap_or(0));
         loop {
             let (piece, rest) = text.split_at(text.floor_char_boundary(LINE_BYTES));
             let range = self.text.len()..self.text.len() + piece.len();
             self.text.push_str(piece);
             let (old, new, continues) = (old.take(), new.take(), !rest.is_empty());
-            self.lines.push(Line { kind, old, new, continues, range, partner: None });
+            self.lines.push(DiffLine { kind, old, new, hunk, continues, range, partner: None });
             if !continues {
                 return;
             }
@@ -139,7 +161,7 @@ impl Diff {
         }
     }
 
-    pub fn lines(&self) -> &[Line] {
+    pub fn lines(&self) -> &[DiffLine] {
         &self.lines
     }
 
@@ -149,7 +171,7 @@ impl Diff {
         for line in &self.lines[lines] {
             let start = part.text.len();
             part.text.push_str(self.text(line));
-            part.lines.push(Line { range: start..part.text.len(), partner: None, ..*line });
+            part.lines.push(DiffLine { range: start..part.text.len(), partner: None, ..*line });
         }
         part.pair_up();
         part
@@ -165,12 +187,12 @@ impl Diff {
     }
 
     /// The lines of one chunk of the unified view.
-    pub fn unified(&self, chunk: usize) -> &[Line] {
+    pub fn unified(&self, chunk: usize) -> &[DiffLine] {
         self.lines.chunks(CHUNK_LINES).nth(chunk).unwrap_or_default()
     }
 
     /// The left and right lines of one chunk of the side-by-side view.
-    pub fn side_by_side(&self, chunk: usize) -> impl Iterator<Item = [Option<&Line>; 2]> {
+    pub fn side_by_side(&self, chunk: usize) -> impl Iterator<Item = [Option<&DiffLine>; 2]> {
         let (rows, chunks) = (self.pairs.len() as u64, self.chunk_count().max(1) as u64);
         let edge = |chunk: usize| (chunk as u64 * rows / chunks) as usize;
         let pairs = self.pairs.get(edge(chunk)..edge(chunk + 1)).unwrap_or_default();
@@ -179,7 +201,7 @@ impl Diff {
 
     /// The lines of a chunk in reading order, each once.
     pub fn chunk_text(&self, chunk: usize, side_by_side: bool) -> String {
-        let lines: Vec<&Line> = match side_by_side {
+        let lines: Vec<&DiffLine> = match side_by_side {
             true => {
                 let once = |[old, new]: [_; 2]| if old == new { [old, None] } else { [old, new] };
                 self.side_by_side(chunk).flat_map(once).flatten().collect()
@@ -191,12 +213,12 @@ impl Diff {
     }
 
     /// A line's text, without its sign.
-    pub fn text(&self, line: &Line) -> &str {
+    pub fn text(&self, line: &DiffLine) -> &str {
         self.text.get(line.range.clone()).unwrap_or_default()
     }
 
     /// The bytes of a line that differ from its counterpart; none if the two have little in common.
-    pub fn changed_words(&self, line: &Line) -> Vec<Range<usize>> {
+    pub fn changed_words(&self, line: &DiffLine) -> Vec<Range<usize>> {
         let Some(partner) = line.partner.and_then(|index| self.lines.get(index)) else {
             return Vec::new();
         };
@@ -241,7 +263,9 @@ fn hunk_sides(line: &str) -> Option<[Side; 2]> {
     let (old, rest) = line.strip_prefix("@@ -")?.split_once(" +")?;
     let side = |text: &str| {
         let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-        Some(Side { next: start.parse().ok()?, left: count.parse().ok()? })
+        let (start, left): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
+        // A side without lines is named by the line before it.
+        Some(Side { next: start.saturating_add((left == 0).into()), left })
     };
     Some([side(old)?, side(rest.split(' ').next()?)?])
 }
@@ -290,6 +314,17 @@ mod tests {
     }
 
     #[test]
+    fn a_hunk_keeps_its_id_with_any_context_and_after_changes_above_it() {
+        let hunks = |patch: &str| -> Vec<_> {
+            Diff::parse(patch).lines().iter().filter_map(|line| Some(line.hunk?.0)).collect()
+        };
+        assert_eq!(hunks("@@ -1,4 +1,5 @@\n a\n-b\n+B\n c\n+new\n d\n"), [2, 2, 4]);
+        assert_eq!(hunks("@@ -2 +2 @@\n-b\n+B\n@@ -3,0 +4 @@\n+new\n"), [2, 2, 4]);
+        assert_eq!(hunks("@@ -1,4 +1,3 @@\n-a\n-b\n c\n+new\n d\n"), [1, 1, 4]);
+        assert_eq!(hunks("@@ -7 +7 @@\n-a\n\\ No newline at end of file\n+a\n"), [7, 7, 7]);
+    }
+
+    #[test]
     fn a_malformed_patch_stays_readable() {
         let diff = Diff::parse("@@ -x +99999999999 @@\nüber\n+new\nBinary files differ");
         let seen: Vec<_> = diff.unified(0).iter().map(|line| diff.text(line)).collect();
@@ -301,7 +336,7 @@ mod tests {
     fn both_views_show_all_of_a_huge_patch_in_bounded_chunks() {
         let patch = format!("@@ -1,300 +1 @@\n{}+{}", "-ö\n".repeat(300), "ö".repeat(500_000));
         let diff = Diff::parse(&patch);
-        let count = |line: &Line| diff.text(line).matches('ö').count();
+        let count = |line: &DiffLine| diff.text(line).matches('ö').count();
         let chunks = || 0..diff.chunk_count();
         let unified = chunks().map(|at| diff.unified(at).iter().map(count).sum::<usize>());
         let split = chunks().map(|at| diff.side_by_side(at).flatten().flatten().map(count).sum());
