@@ -18,6 +18,19 @@ pub(crate) fn widget(ctx: &Context, id: Id) -> Option<WidgetRect> {
     ctx.viewport(|it| it.this_pass.widgets.get(id).or(it.prev_pass.widgets.get(id)).copied())
 }
 
+/// egui remembers every control that could ever take the focus, so scrolling through a long list
+/// would fill its memory. This removes those of the last pass that this one has not drawn so far.
+/// One that is drawn later adds itself again.
+pub(crate) fn forget_undrawn_controls(ui: &Ui) {
+    let focused = ui.memory(|memory| memory.focused());
+    let undrawn: Vec<_> = ui.ctx().viewport(|it| {
+        let controls = it.prev_pass.widgets.get_layer(ui.layer_id());
+        let ids = controls.filter(|widget| widget.sense.is_focusable()).map(|widget| widget.id);
+        ids.filter(|id| Some(*id) != focused && !it.this_pass.widgets.contains(*id)).collect()
+    });
+    ui.memory_mut(|memory| undrawn.into_iter().for_each(|id| memory.ignore_focus(id)));
+}
+
 /// Whether `ui` is enabled, and not behind a dialog.
 pub(crate) fn is_reachable(ui: &Ui) -> bool {
     ui.is_enabled() && ui.memory(|memory| memory.allows_interaction(ui.layer_id()))

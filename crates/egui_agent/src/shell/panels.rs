@@ -246,6 +246,7 @@ impl Dispatcher<'_> {
         self.take_shortcuts(ui, timeline::ACTIONS);
         self.take_shortcuts(ui, &[Action::ToggleChanges, Action::QuoteSelection]);
         self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx));
+        crate::base::keyboard::forget_undrawn_controls(ui);
     }
 
     pub fn show_viewer(&mut self, ui: &mut Ui, can_close: bool) {
