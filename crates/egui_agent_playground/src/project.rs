@@ -51,13 +51,12 @@ impl ToolOutput {
 
 impl Project {
     pub fn new() -> Self {
-        let checkout =
-            |root| FILES.iter().map(move |(path, text)| (join(root, path), (*text).into()));
-        Self {
-            folders: [MAIN, FEATURE].map(String::from).into(),
-            checkouts: [MAIN, FEATURE].map(String::from).into(),
-            files: checkout(MAIN).chain(checkout(FEATURE)).collect(),
+        let mut project = Self::default();
+        for root in [MAIN, FEATURE] {
+            project.add_folder(root);
+            project.check_out(root);
         }
+        project
     }
 
     pub fn add_folder(&mut self, directory: &str) {
@@ -152,15 +151,11 @@ impl Project {
 
     /// What `git status` prints.
     pub fn status(&self, directory: &str) -> String {
-        let change = |(path, text): (&str, &str)| {
-            let state = match FILES.iter().find(|(committed, _)| *committed == path) {
-                Some((_, committed)) if *committed == text => return None,
-                Some(_) => "modified:",
-                None => "untracked:",
-            };
-            Some(format!("\t\x1b[31m{state:11} {path}\x1b[0m\n"))
+        let line = |diff: &FileDiff| {
+            let state = if diff.status == FileStatus::Added { "untracked:" } else { "modified:" };
+            format!("\t\x1b[31m{state:11} {}\x1b[0m\n", diff.file)
         };
-        let changes: String = self.texts(directory).filter_map(change).collect();
+        let changes: String = self.changes(directory, false).iter().map(line).collect();
         let clean = if changes.is_empty() { "nothing to commit, working tree clean\n" } else { "" };
         format!("On branch {}\n{changes}{clean}", branch(directory))
     }

@@ -104,15 +104,13 @@ pub const SCRIPTS: &[Script] = &[
         Plan::of([Step { reasoning, pause: SLOW, ..Step::say("It is 42.") }])
     }),
     script("read", "reads a file", |_| tool(read("src/main.rs"))),
-    script("edit", "edits a file", |_| tool(edit())),
+    script("edit", "edits a file", |_| tool(repeatable_edit())),
     script("write", "writes a file", |_| {
         let input = json!({"path": "notes.txt", "content": "first line\nsecond line\n"});
         tool(Call::new("write", input))
     }),
-    script("grep", "searches in files", |_| tool(Call::new("grep", json!({"pattern": "TODO"})))),
-    script("glob", "searches for files", |_| {
-        tool(Call::new("glob", json!({"pattern": "**/*.rs"})))
-    }),
+    script("grep", "searches in files", |_| tool(grep("TODO"))),
+    script("glob", "searches for files", |_| tool(glob("**/*.rs"))),
     script("skill", "loads a skill", |_| tool(Call::new("skill", json!({"id": "haiku"})))),
     script("shell", "a command that prints for N seconds (default 2)", |cue| {
         tool(shell(&ticking_command(cue.count(2))))
@@ -125,7 +123,7 @@ pub const SCRIPTS: &[Script] = &[
                 calls: vec![read("src/main.rs"), read("src/util.rs")],
                 ..Step::say("I will look at the sources first.")
             },
-            Step::call(edit()),
+            Step::call(repeatable_edit()),
             Step::say("I added a comment to `src/main.rs`."),
         ])
     }),
@@ -134,8 +132,7 @@ pub const SCRIPTS: &[Script] = &[
     script("question", "asks a single and a multiple choice", |_| tool(question())),
     script("subagent", "a subsession; the rest of the line is its prompt", |cue| {
         let prompt = if cue.rest.is_empty() { "#slow:20" } else { cue.rest };
-        let input = json!({"agent": "general", "description": "Delegated task", "prompt": prompt});
-        tool(Call::new("subagent", input))
+        tool(subagent("general", "Delegated task", prompt))
     }),
     script(
         "tool",
@@ -382,18 +379,33 @@ fn any_tool(cue: &Cue<'_>) -> Plan {
     }
 }
 
-fn read(path: &str) -> Call {
+pub(crate) fn read(path: &str) -> Call {
     Call::new("read", json!({"path": path}))
 }
 
-fn shell(command: &str) -> Call {
+pub(crate) fn shell(command: &str) -> Call {
     Call::new("shell", json!({"command": command}))
 }
 
+pub(crate) fn grep(pattern: &str) -> Call {
+    Call::new("grep", json!({"pattern": pattern}))
+}
+
+pub(crate) fn glob(pattern: &str) -> Call {
+    Call::new("glob", json!({"pattern": pattern}))
+}
+
+pub(crate) fn subagent(agent: &str, description: &str, prompt: &str) -> Call {
+    Call::new("subagent", json!({"agent": agent, "description": description, "prompt": prompt}))
+}
+
+pub(crate) fn edit(path: &str, old: &str, new: &str) -> Call {
+    Call::new("edit", json!({"path": path, "oldString": old, "newString": new}))
+}
+
 /// An edit that applies however often it is repeated.
-fn edit() -> Call {
-    let (old, new) = ("fn main() {\n", "fn main() {\n    // edited\n");
-    Call::new("edit", json!({"path": "src/main.rs", "oldString": old, "newString": new}))
+fn repeatable_edit() -> Call {
+    edit("src/main.rs", "fn main() {\n", "fn main() {\n    // edited\n")
 }
 
 fn question() -> Call {

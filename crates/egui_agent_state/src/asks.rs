@@ -64,10 +64,6 @@ impl Answers {
 }
 
 impl Asks {
-    pub(crate) fn any_in(&self, session: &SessionId) -> bool {
-        self.sessions().any(|id| id == session)
-    }
-
     pub(crate) fn sessions(&self) -> impl Iterator<Item = &SessionId> {
         self.open.iter().map(|ask| &ask.session)
     }
@@ -141,7 +137,7 @@ impl State {
     pub(crate) fn offer_answers(&mut self, answers: Answers, cause: OfferCause) {
         // A subsession's request is answered in its root's window.
         let root = self.sessions.root_of(&answers.session).clone();
-        self.drafts.offer(Some(root), Prompt::new(answers.typed_text()).into(), cause, None);
+        self.drafts.offer(Some(root), Prompt::new(answers.typed_text()).into(), cause);
     }
 
     /// Typed text outlives a request that was withdrawn or answered elsewhere.

@@ -137,18 +137,11 @@ impl<'a> FilesRef<'a> {
         if !self.connection.supports(Capability::Files) {
             return Err(Load::Failed(Error::new(ErrorKind::Unsupported, "files cannot be read")));
         }
-        let checkout = self
-            .sessions
-            .worktree_of(directory)
-            .map(|it| &*it.directory)
-            .filter(|it| *it != directory);
+        let checkout = self.sessions.worktree_of(directory).map(|it| &*it.directory);
         match (self.find_within(directory, path), checkout) {
-            (Err(Load::Ready), Some(checkout)) => {
-                let from_session = format!("{directory}/{path}");
-                self.find_within(
-                    checkout,
-                    if path.starts_with("..") { &from_session } else { path },
-                )
+            (Err(Load::Ready), Some(checkout)) if checkout != directory => {
+                let from_session = path.starts_with("..").then(|| format!("{directory}/{path}"));
+                self.find_within(checkout, from_session.as_deref().unwrap_or(path))
             }
             (found, _) => found,
         }

@@ -7,7 +7,7 @@ use crate::{
     backend::{Error, Reply, Request},
     connection::Need,
     model::{AskId, MessageId, SessionId},
-    parts::SessionsMut,
+    parts::{ProjectMut, SessionsMut},
 };
 
 const NOTICE_LIMIT: usize = 8;
@@ -108,11 +108,6 @@ impl Writes {
         self.holding_up.contains(session)
     }
 
-    /// Raises a notice for a failure unless the holder of another ticket takes it.
-    pub fn watch(&mut self, operation: Operation, ticket: Ticket) {
-        self.unclaimed.push((operation, ticket));
-    }
-
     pub fn notify(&mut self, session: &SessionId, problem: Problem) {
         self.add_notice(Some(session.clone()), problem);
     }
@@ -140,12 +135,6 @@ impl Writes {
             };
             !(notice.is_about(session) && is_same)
         });
-    }
-
-    /// The same for a write to the project, where only one with the same subject counts.
-    pub fn begin_project_attempt(&mut self, operation: &Operation) {
-        self.notices
-            .retain(|it| !matches!(&it.problem, Problem::Failed(old, _) if old == operation));
     }
 
     pub fn on_saved(&mut self, session: &SessionId) {
@@ -190,6 +179,25 @@ impl SessionsMut<'_> {
                 }
             }
         });
+    }
+}
+
+impl ProjectMut<'_> {
+    /// Sends a write to the project once. A failure becomes a notice unless the holder of the ticket
+    /// takes it. `then` is told whether the write is known to be done.
+    pub(crate) fn track(
+        &mut self,
+        operation: Operation,
+        request: Request,
+        then: impl FnOnce(&mut State, bool) + Send + 'static,
+    ) -> Ticket {
+        // It takes the place of the notice of an earlier attempt with the same subject.
+        let notices = &mut self.writes.notices;
+        notices.retain(|it| !matches!(&it.problem, Problem::Failed(old, _) if *old == operation));
+        self.connection.call_with_ticket(request, move |state, outcome, ticket| {
+            then(state, outcome.is_ok());
+            state.writes.unclaimed.extend(outcome.is_err().then_some((operation, ticket)));
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes to the project as a whole.
 
 use crate::{
-    State, Ticket,
+    Ticket,
     backend::{Read, Request},
     model::ProviderStep,
     notices::Operation,
@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Each write is sent once and seen through, whatever becomes of its [`Ticket`]. A failure that
-/// nobody takes from the ticket becomes a [notice](State::notices).
+/// nobody takes from the ticket becomes a [notice](crate::State::notices).
 impl ProjectMut<'_> {
     /// Makes a checkout, which the server names if `name` is empty. The reply is `Worktrees`.
     pub fn create_worktree(&mut self, name: String) -> Ticket {
@@ -40,21 +40,5 @@ impl ProjectMut<'_> {
     /// Has files read again when they are next asked for, as after the user has edited some.
     pub fn doubt_files(&mut self) {
         self.files.doubt();
-    }
-
-    /// `then` is told whether the write is known to be done.
-    fn track(
-        &mut self,
-        operation: Operation,
-        request: Request,
-        then: impl FnOnce(&mut State, bool) + Send + 'static,
-    ) -> Ticket {
-        self.writes.begin_project_attempt(&operation);
-        self.connection.call_with_ticket(request, move |state, outcome, ticket| {
-            then(state, outcome.is_ok());
-            if outcome.is_err() {
-                state.writes.watch(operation, ticket);
-            }
-        })
     }
 }

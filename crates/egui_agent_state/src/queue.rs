@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap, time::Duration};
 
 use crate::{
     Load, Payload, SendStatus, Sending, State, Transcript,
-    backend::{Error, ErrorKind, Request, SessionEvent},
+    backend::{ErrorKind, Request, SessionEvent},
     connection::{DatedEvent, Need},
     drafts::{Content, Picks},
     model::{Body, Delivery, InboxContent, InboxItem, MessageId, Prompt, SessionId, Timestamp},
@@ -49,6 +49,11 @@ enum Source<'a> {
 }
 
 impl<'a> Waiting<'a> {
+    fn of_send(send: &'a Sending) -> Self {
+        let input = Source::Held(send.payload());
+        Self { id: send.message(), delivery: send.delivery(), is_held: send.is_held(), input }
+    }
+
     /// Its text and files. A command is given as `/name arguments`.
     pub fn prompt(&self) -> Cow<'a, Prompt> {
         match self.input {
@@ -160,13 +165,7 @@ impl<'a> QueueRef<'a> {
         let is_still_there = move |item| inbox.is_some_and(|inbox| inbox.item(item).is_some());
         let held = self.outbox.held_sends(id);
         let held = held.filter(move |it| !it.replacing().is_some_and(is_still_there));
-        let held = held.map(|send| Waiting {
-            id: send.message(),
-            delivery: send.delivery(),
-            is_held: true,
-            input: Source::Held(send.payload()),
-        });
-        let mut all: Vec<_> = on_server.chain(held).collect();
+        let mut all: Vec<_> = on_server.chain(held.map(Waiting::of_send)).collect();
         all.sort_by_key(|entry| entry.delivery != Delivery::Steer);
         all.into_iter()
     }
@@ -182,14 +181,8 @@ impl<'a> QueueRef<'a> {
                 && !self.inboxes.has_prompt(id, send.message())
                 && self.transcripts.get(id).is_none_or(|it| it.position(send.message()).is_none())
         };
-        self.outbox.sends(id).filter(is_leaving).enumerate().filter(is_unseen).map(|(_, send)| {
-            Waiting {
-                id: send.message(),
-                delivery: send.delivery(),
-                is_held: false,
-                input: Source::Held(send.payload()),
-            }
-        })
+        let leaving = self.outbox.sends(id).filter(is_leaving).enumerate();
+        leaving.filter(is_unseen).map(|(_, send)| Waiting::of_send(send))
     }
 
     /// Whether prompts wait while nothing runs, as after a stop.
@@ -228,11 +221,9 @@ impl QueueMut<'_> {
             return self.connection.wake();
         }
         // A steer would wake the session, whose agent would make the folder again.
-        if delivery == Delivery::Steer && self.files().has_lost_folder(Some(id)) {
-            return;
+        if delivery != Delivery::Steer || !self.files().has_lost_folder(Some(id)) {
+            self.change_delivery(id, item.clone(), delivery, |_| {});
         }
-        let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
-        self.change(id, request, |_| {});
     }
 
     /// Removes a waiting prompt, and [offers](crate::parts::ComposerRef::offers) it back for a
@@ -254,7 +245,8 @@ impl QueueMut<'_> {
     ) {
         let item = self.outbox.give_up_calling_back(self.inboxes, id, item);
         if self.outbox.remove_held(&item) {
-            return offer.into_iter().for_each(|removed| self.drafts.offer_removed(id, removed));
+            let Some((content, picks)) = offer else { return };
+            return self.drafts.offer_removed(id, content, picks);
         }
         self.inboxes.of(id).removed.push(item.clone());
         let (session, id) = (id.clone(), item);
@@ -264,7 +256,7 @@ impl QueueMut<'_> {
             let look = Request::message(session.clone(), id);
             state.connection.call(look, move |state, found| match (found, offer) {
                 (Ok(_), _) => state.writes.notify(&session, Problem::TooLate),
-                (Err(_), Some(removed)) => state.drafts.offer_removed(&session, removed),
+                (Err(_), Some((text, picks))) => state.drafts.offer_removed(&session, text, picks),
                 (Err(_), None) => {}
             });
         });
@@ -282,21 +274,20 @@ impl QueueMut<'_> {
             return self.set_delivery(id, &item, Delivery::Steer);
         }
         // Only a change of delivery wakes the server, so this one has to be queued first.
-        let delivery = Delivery::Queue;
-        let request = Request::SetDelivery { session: id.clone(), id: item.clone(), delivery };
-        self.change(id, request, move |state| {
+        self.change_delivery(id, item.clone(), Delivery::Queue, move |state| {
             state.queue_mut().set_delivery(&session, &item, Delivery::Steer);
         });
     }
 
-    fn change(
+    fn change_delivery(
         &mut self,
         id: &SessionId,
-        request: Request,
+        item: MessageId,
+        delivery: Delivery,
         then: impl FnOnce(&mut State) + Send + 'static,
     ) {
         if !self.queue().is_locked(id) {
-            self.start_change(id, request, then);
+            self.start_change(id, Request::set_delivery(id.clone(), item, delivery), then);
         }
     }
 
@@ -312,19 +303,13 @@ impl QueueMut<'_> {
         self.connection.call(request, move |state, outcome| {
             let Some(inbox) = state.inboxes.0.get_mut(&session) else { return };
             inbox.changes_in_flight = inbox.changes_in_flight.saturating_sub(1);
-            match outcome {
-                Ok(_) => then(state),
-                Err(error) => state.queue_mut().on_failed_change(&session, error),
+            let Err(error) = outcome else { return then(state) };
+            state.queue_mut().doubt(&session);
+            // A conflict means that the entry has left or already is as wanted: the list will show it.
+            if error.kind != ErrorKind::Conflict {
+                state.writes.notify(&session, Problem::Failed(Operation::ChangeQueue, error));
             }
         });
-    }
-
-    fn on_failed_change(&mut self, id: &SessionId, error: Error) {
-        self.doubt(id);
-        // A conflict means that the entry has left or already is as wanted: the list will show it.
-        if error.kind != ErrorKind::Conflict {
-            self.writes.notify(id, Problem::Failed(Operation::ChangeQueue, error));
-        }
     }
 
     pub(crate) fn doubt(&mut self, id: &SessionId) {

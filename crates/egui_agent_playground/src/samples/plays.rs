@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::scripts::{Call, Failure, Plan, SCRIPTS, Step};
+use crate::scripts::{Call, Failure, Plan, SCRIPTS, Step, edit, glob, grep, read, shell, subagent};
 
 pub(super) const MANIFEST: &str = "\
 [package]
@@ -60,7 +60,6 @@ fn welcome() -> Plan {
 }
 
 fn overflow() -> Plan {
-    let test = || Call::new("shell", json!({"command": "cargo test"}));
     let fix = edit(
         "src/util.rs",
         "// TODO: handle overflow\npub fn add(a: u32, b: u32) -> u32 {\n    a + b\n",
@@ -79,7 +78,7 @@ fn overflow() -> Plan {
                 fail first, then look at `add` and at everything that calls it, since a new \
                 return type would reach those too."
                 .into(),
-            ..act("I'll reproduce it first.", [test()])
+            ..act("I'll reproduce it first.", [shell("cargo test")])
         },
         act("", [read("src/util.rs"), read("src/main.rs"), grep("util::add")]),
         act(
@@ -87,7 +86,7 @@ fn overflow() -> Plan {
              There is one caller, so `add` can report it instead.",
             [fix, caller],
         ),
-        act("", [test()]),
+        act("", [shell("cargo test")]),
         say("All three tests pass. `add` now returns an `Option`, so **an overflow can no longer \
              go unnoticed**:\n\n\
              ```rust\nassert_eq!(add(1, 2), Some(3));\nassert_eq!(add(u32::MAX, 1), None);\n```\n\n\
@@ -157,15 +156,12 @@ fn logo() -> Plan {
 }
 
 fn audit() -> [(&'static str, Plan); 4] {
-    let delegate = |agent, description, prompt| {
-        Call::new("subagent", json!({"agent": agent, "description": description, "prompt": prompt}))
-    };
     let audit = Plan::of([
         act(
             "The code and the documentation can be checked side by side.",
             [
-                delegate("general", "Find what can panic", FIND_PANICS),
-                delegate("explore", "Review the documentation", REVIEW_DOCS),
+                subagent("general", "Find what can panic", FIND_PANICS),
+                subagent("explore", "Review the documentation", REVIEW_DOCS),
             ],
         ),
         say("## Findings\n\n\
@@ -176,10 +172,10 @@ fn audit() -> [(&'static str, Plan); 4] {
              numbers come from users. I would fix it before that."),
     ]);
     let panics = Plan::of([
-        act("", [Call::new("glob", json!({"pattern": "**/*.rs"})), read("src/util.rs")]),
+        act("", [glob("**/*.rs"), read("src/util.rs")]),
         act(
             "The addition is unchecked. Whether that matters depends on its callers.",
-            [delegate("explore", "Check the callers of add", CHECK_CALLERS)],
+            [subagent("explore", "Check the callers of add", CHECK_CALLERS)],
         ),
         say("One place: `a + b` in `src/util.rs`, line 3. No caller can trigger it yet."),
     ]);
@@ -200,16 +196,4 @@ fn say(text: &str) -> Step {
 
 fn act(text: &str, calls: impl Into<Vec<Call>>) -> Step {
     Step { calls: calls.into(), ..say(text) }
-}
-
-fn read(path: &str) -> Call {
-    Call::new("read", json!({"path": path}))
-}
-
-fn grep(pattern: &str) -> Call {
-    Call::new("grep", json!({"pattern": pattern}))
-}
-
-fn edit(path: &str, old: &str, new: &str) -> Call {
-    Call::new("edit", json!({"path": path, "oldString": old, "newString": new}))
 }

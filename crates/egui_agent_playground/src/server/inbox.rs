@@ -50,25 +50,16 @@ impl Server {
         }
         let template = self.project.instructions(&directory, &format!("commands/{name}.md"));
         let text = template.unwrap_or("$ARGUMENTS").replace("$ARGUMENTS", arguments);
-        self.switch_for_command(session, &directory, name)?;
-        let id = self.new_id("msg");
-        self.park(session, id, Prompt::new(text), delivery).map(|()| self.wake(session))
-    }
-
-    /// Switches to a command's own agent and model as soon as it arrives, even if it then waits.
-    fn switch_for_command(
-        &mut self,
-        session: &SessionId,
-        directory: &str,
-        name: &str,
-    ) -> Result<(), Error> {
-        let file = self.project.read(directory, &format!(".opencode/commands/{name}.md"));
+        // It switches to its own agent and model as soon as it arrives, even if it then waits.
+        let file = self.project.read(&directory, &format!(".opencode/commands/{name}.md"));
         let field = |key| file?.lines().find_map(|line| line.strip_prefix(key));
         let agent = field("agent: ").map(|it| Request::set_agent(session.clone(), it.into()));
         let model = field("model: ").and_then(|it| it.split_once('/'));
         let model = model
             .map(|(provider, id)| Request::set_model(session.clone(), ModelRef::new(provider, id)));
-        agent.into_iter().chain(model).try_for_each(|switch| self.handle(switch).map(drop))
+        agent.into_iter().chain(model).try_for_each(|switch| self.handle(switch).map(drop))?;
+        let id = self.new_id("msg");
+        self.park(session, id, Prompt::new(text), delivery).map(|()| self.wake(session))
     }
 
     pub(super) fn compact(&mut self, session: &SessionId) -> Result<(), Error> {
@@ -155,7 +146,6 @@ impl Server {
 
     /// Reads the files that a prompt only names, and checks its skills.
     fn admit(&self, mut prompt: Prompt) -> Result<Prompt, Error> {
-        let refuse = |detail| Error::new(ErrorKind::Refused, detail);
         for file in prompt.files.iter_mut().filter(|file| file.data.is_none()) {
             let path = file.path.as_deref().unwrap_or_default();
             let (mime, bytes) = (self.project.attachment(path))
@@ -164,7 +154,7 @@ impl Server {
         }
         let is_known = |id: &String| self.catalog.skills.iter().any(|skill| skill.id == *id);
         match prompt.skills.iter().find(|id| !is_known(id)) {
-            Some(id) => Err(refuse(format!("Skill not found: {id}"))),
+            Some(id) => Err(Error::new(ErrorKind::Refused, format!("Skill not found: {id}"))),
             None => Ok(prompt),
         }
     }

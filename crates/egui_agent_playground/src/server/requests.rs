@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use egui_agent_state::{
     backend::{Capability, Compared, Error, ErrorKind, Reply, Request, ServerInfo, SessionEvent},
-    model::{Body, SessionId, WorktreeLoss},
+    model::{Body, Session, SessionId, WorktreeLoss},
 };
 
-use super::{Hold, Server, not_found};
+use super::{Hold, Server};
 use crate::{project, scripts};
 
 const SIDE_QUESTION_LATENCY: Duration = Duration::from_millis(300);
@@ -22,25 +22,21 @@ impl Server {
             Request::SideQuestion { session, question, .. } => {
                 self.side_question(&session, &question)
             }
-            Request::CreateSession { session, directory, .. } => {
-                Ok((Reply::Session(Box::new(self.create_root(session, directory))), None))
-            }
-            Request::Fork { session, before, .. } => {
-                Ok((Reply::Session(Box::new(self.fork(&session, before.as_ref())?)), None))
-            }
-            Request::CreateWorktree { name, .. } => Ok((self.create_worktree(&name)?, None)),
-            Request::OfferTools { .. } => Ok((Reply::Done, None)),
-            Request::AnswerTool { call, result, .. } => {
-                self.answer_host_call(&call, result);
-                Ok((Reply::Done, None))
-            }
-            request if request.is_write() => self.write(request).map(|()| (Reply::Done, None)),
-            request => self.read(request).map(|reply| (reply, None)),
+            request => self.answer(request).map(|reply| (reply, None)),
         }
     }
 
-    fn read(&mut self, request: Request) -> Result<Reply, Error> {
+    fn answer(&mut self, request: Request) -> Result<Reply, Error> {
         Ok(match request {
+            Request::CreateSession { session, directory, .. } => {
+                let known = self.records.get(&session).map(|record| record.info.clone());
+                let info = known.unwrap_or_else(|| self.create(Session::new(session, directory)));
+                Reply::Session(Box::new(info))
+            }
+            Request::Fork { session, before, .. } => {
+                Reply::Session(Box::new(self.fork(&session, before.as_ref())?))
+            }
+            Request::CreateWorktree { name, .. } => self.create_worktree(&name)?,
             Request::Connect => {
                 let mut info = ServerInfo::new(project::MAIN);
                 info.name = "Playground".into();
@@ -60,8 +56,7 @@ impl Server {
             }
             Request::Message { session, id, .. } => {
                 let record = self.record(&session)?;
-                let message = record.messages.iter().rfind(|message| message.id == id);
-                Reply::Message(message.ok_or_else(|| not_found("Message", id))?.clone())
+                Reply::Message(record.messages[record.index(&id)?].clone())
             }
             Request::Inbox { session, .. } => Reply::Inbox(self.record(&session)?.inbox.clone()),
             Request::Asks { session, .. } => Reply::Asks(self.record(&session)?.asks.clone()),
@@ -98,46 +93,42 @@ impl Server {
                 loss.uncommitted = changes.into_iter().map(|it| it.file).collect();
                 Reply::WorktreeLoss(loss)
             }
-
             Request::RevertEffect { session, from, .. } => {
                 Reply::RevertEffect(self.revert_effect(&session, from.as_ref())?)
             }
             Request::Environment { .. } => Reply::Environment(vec![("PATH".into(), "/bin".into())]),
-            _ => return Err(unsupported()),
+            request => self.carry_out(request).map(|()| Reply::Done)?,
         })
     }
 
-    fn write(&mut self, request: Request) -> Result<(), Error> {
+    /// Handles the requests whose reply is `Done`.
+    fn carry_out(&mut self, request: Request) -> Result<(), Error> {
         match request {
-            Request::Rename { session, title, .. } => self.rename(&session, title),
+            Request::Rename { session, title, .. } => self.rename(&session, title)?,
             Request::Archive { session, is_archived, .. } => {
                 self.record(&session)?.info.archived = is_archived;
                 self.emit(&session, SessionEvent::Changed);
-                Ok(())
             }
-            Request::Move { session, directory, .. } => self.move_session(&session, directory),
+            Request::Move { session, directory, .. } => self.move_session(&session, directory)?,
             Request::RemoveWorktree { directory, force, .. } => {
-                self.remove_worktree(&directory, force)
+                self.remove_worktree(&directory, force)?
             }
-            Request::Delete { session, .. } => self.delete(&session),
+            Request::Delete { session, .. } => self.delete(&session)?,
             Request::MarkViewed { session, idle, .. } => {
                 let info = &mut self.record(&session)?.info;
                 if info.viewed < Some(idle) {
                     info.viewed = Some(idle);
                     self.emit(&session, SessionEvent::Viewed(idle));
                 }
-                Ok(())
             }
             Request::SetAgent { session, agent, .. } => {
                 self.record(&session)?.info.agent = Some(agent.clone());
                 let id = self.new_id("msg");
                 self.append(&session, id, Body::AgentSwitched(agent));
-                Ok(())
             }
             Request::SetOption { session, option, value, .. } => {
                 self.record(&session)?.info.options.insert(option, value);
                 self.emit(&session, SessionEvent::Changed);
-                Ok(())
             }
             Request::SetModel { session, model, .. } => {
                 let before = self.record(&session)?.info.model.replace(model.clone());
@@ -145,44 +136,49 @@ impl Server {
                     let id = self.new_id("msg");
                     self.append(&session, id, Body::ModelSwitched(model));
                 }
-                Ok(())
             }
             Request::SetEnvironment { session, variables, .. } => {
-                self.record(&session).map(|record| record.environment = variables)
+                self.record(&session)?.environment = variables
             }
-            Request::SetInstructions { session, .. } => self.record(&session).map(drop),
+            Request::SetInstructions { session, .. } => _ = self.record(&session)?,
             Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
                 self.park(&session, id, prompt, delivery)?;
                 if !is_parked {
                     self.wake(&session);
                 }
-                Ok(())
             }
             Request::Command { session, name, arguments, delivery, .. } => {
-                self.command(&session, &name, &arguments, delivery)
+                self.command(&session, &name, &arguments, delivery)?
             }
-            Request::KillShell { shell, .. } => self.kill(&shell),
+            Request::KillShell { shell, .. } => self.kill(&shell)?,
             Request::SetDelivery { session, id, delivery, .. } => {
-                self.set_delivery(&session, id, delivery)
+                self.set_delivery(&session, id, delivery)?
             }
-            Request::CancelInbox { session, id, .. } => self.cancel_item(&session, id),
+            Request::CancelInbox { session, id, .. } => self.cancel_item(&session, id)?,
             Request::Interrupt { session, .. } => {
                 self.record(&session)?;
                 self.interrupt(&session);
-                Ok(())
             }
-            Request::Compact { session, .. } => self.compact(&session),
+            Request::Compact { session, .. } => self.compact(&session)?,
             Request::StageRevert { session, from, files, .. } => {
-                self.stage_revert(&session, from, files)
+                self.stage_revert(&session, from, files)?
             }
-            Request::ClearRevert { session, .. } => self.clear_revert(&session),
-            Request::Decide { session, id, decision, .. } => self.decide(&session, &id, decision),
+            Request::ClearRevert { session, .. } => self.clear_revert(&session)?,
+            Request::Decide { session, id, decision, .. } => {
+                self.decide(&session, &id, decision)?
+            }
             Request::AnswerForm { session, id, answers, .. } => {
-                self.answer_form(&session, &id, &answers)
+                self.answer_form(&session, &id, &answers)?
             }
-            Request::DismissForm { session, id, .. } => self.dismiss_form(&session, &id),
-            _ => Err(unsupported()),
+            Request::DismissForm { session, id, .. } => self.dismiss_form(&session, &id)?,
+            Request::OfferTools { .. } => {}
+            Request::AnswerTool { call, result, .. } => self.answer_host_call(&call, result),
+            _ => {
+                let detail = "The playground does not know this request";
+                return Err(Error::new(ErrorKind::Unsupported, detail));
+            }
         }
+        Ok(())
     }
 
     fn side_question(
@@ -202,8 +198,4 @@ impl Server {
         let due = self.clock.after(SIDE_QUESTION_LATENCY + step.pause * words);
         Ok((Reply::Text(step.text), Some(Hold::Until(due))))
     }
-}
-
-fn unsupported() -> Error {
-    Error::new(ErrorKind::Unsupported, "The playground does not know this request")
 }

@@ -17,6 +17,7 @@ use crate::scripts::{self, Plan};
 pub(super) const BEAT: Duration = Duration::from_millis(10);
 const COMPACTION_TIME: Duration = Duration::from_millis(400);
 
+#[derive(Default)]
 pub(super) struct ScriptedRun {
     /// When it goes on by itself; `None` while it waits for tools.
     pub due: Option<Tick>,
@@ -30,8 +31,9 @@ pub(super) struct ScriptedRun {
     woken_again: bool,
 }
 
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub(super) enum Stage {
+    #[default]
     BetweenSteps,
     Streaming,
     RunningTools,
@@ -52,14 +54,7 @@ impl Server {
             run.woken_again |= run.stopping;
             return;
         }
-        let run = ScriptedRun {
-            due: Some(self.clock.after(BEAT)),
-            stage: Stage::BetweenSteps,
-            task: None,
-            step: None,
-            stopping: false,
-            woken_again: false,
-        };
+        let run = ScriptedRun { due: Some(self.clock.after(BEAT)), ..ScriptedRun::default() };
         self.runs.insert(session.clone(), run);
         self.emit(session, SessionEvent::RunStarted);
     }

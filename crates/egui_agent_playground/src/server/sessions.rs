@@ -33,13 +33,6 @@ impl Server {
         self.records.insert(record.info.id.clone(), record);
     }
 
-    pub(super) fn create_root(&mut self, session: SessionId, directory: String) -> Session {
-        match self.records.get(&session) {
-            Some(record) => record.info.clone(),
-            None => self.create(Session::new(session, directory)),
-        }
-    }
-
     pub fn create(&mut self, mut info: Session) -> Session {
         (info.created, info.updated) = (self.now(), self.now());
         info.project = info.project.or_else(|| self.project_id.clone());

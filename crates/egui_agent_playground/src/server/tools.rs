@@ -4,7 +4,7 @@ use egui_agent_state::{
     backend::{StepEvent, ToolEvent},
     model::{
         AskId, AskKind, Body, Delivery, HostCallId, InboxContent, Outcome, Part, Prompt, RunEnd,
-        RunError, Session, SessionId, ShellId, Step, ToolCall, ToolDetails, ToolKind, ToolPurpose,
+        RunError, Session, SessionId, ShellId, ToolCall, ToolDetails, ToolKind, ToolPurpose,
         ToolStatus,
     },
 };
@@ -164,7 +164,7 @@ impl Server {
         details.session = Some(child.clone());
         let event = StepEvent::Tool(id.into(), ToolEvent::Progress(details.clone()));
         self.change_step(parent, event, |step| {
-            if let Some(call) = stored_call(step, id) {
+            if let Some(call) = step.calls_mut().find(|call| call.id == id) {
                 call.details = details;
             }
         });
@@ -227,7 +227,7 @@ impl Server {
     fn change_call(&mut self, session: &SessionId, id: &str, event: ToolEvent) {
         let now = self.now();
         self.change_step(session, StepEvent::Tool(id.into(), event.clone()), |step| {
-            let Some(call) = stored_call(step, id) else { return };
+            let Some(call) = step.calls_mut().find(|call| call.id == id) else { return };
             match event {
                 ToolEvent::Described(purpose) => call.purpose = purpose,
                 ToolEvent::Called(input) => {
@@ -245,11 +245,4 @@ impl Server {
             }
         });
     }
-}
-
-fn stored_call<'a>(step: &'a mut Step, id: &str) -> Option<&'a mut ToolCall> {
-    step.parts.iter_mut().find_map(|part| match part {
-        Part::Tool(call) if call.id == id => Some(&mut **call),
-        _ => None,
-    })
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::model::Choice;
+use crate::model::{Choice, constructor};
 
 /// Why a request or the connection failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,11 +47,9 @@ pub enum Remedy {
     TrustCertificate,
 }
 
-impl Error {
+constructor! {
     /// An error without a reason or a remedy for the user.
-    pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), reason: None, remedy: None, ended: None }
-    }
+    Error(kind: ErrorKind, detail: impl Into<String>) and reason, remedy, ended
 }
 
 /// The causes that are told apart.

@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use crate::model::{
     Ask, Authorization, Catalog, Cursor, FileDiff, Goal, InboxItem, Message, MessageId, Provider,
-    RevertEffect, Session, SessionId, ShellId, Timestamp, Worktree, WorktreeLoss,
+    RevertEffect, Session, SessionId, ShellId, Timestamp, Worktree, WorktreeLoss, constructor,
 };
 
 /// The answer to a [`Request`](super::Request).
@@ -123,11 +123,9 @@ impl PartialEq for IdFormat {
     }
 }
 
-impl ServerInfo {
+constructor! {
     /// A server without a heartbeat or any capability.
-    pub fn new(directory: impl Into<String>) -> Self {
-        Self { directory: directory.into(), ..Self::default() }
-    }
+    ServerInfo(directory: impl Into<String>), ..
 }
 
 /// Something that the panels show only if the backend has it, with the [requests](super::Request)
@@ -226,11 +224,9 @@ pub struct MessagePage {
     pub newer: Option<Cursor>,
 }
 
-impl MessagePage {
+constructor! {
     /// A page that is the whole history, until its cursors are set.
-    pub fn new(messages: Vec<Message>) -> Self {
-        Self { messages, older: None, newer: None }
-    }
+    MessagePage(messages: Vec<Message>) and older, newer
 }
 
 /// A shell process that is running.
@@ -245,9 +241,7 @@ pub struct RunningShell {
     pub session: Option<SessionId>,
 }
 
-impl RunningShell {
+constructor! {
     /// One that no session has started.
-    pub fn new(id: impl Into<ShellId>, command: impl Into<String>) -> Self {
-        Self { id: id.into(), command: command.into(), session: None }
-    }
+    RunningShell(id: impl Into<ShellId>, command: impl Into<String>) and session
 }

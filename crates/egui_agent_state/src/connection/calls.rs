@@ -56,8 +56,6 @@ struct OpenCall {
     outlives_stream: bool,
     timeout: Duration,
     expires: Option<Timestamp>,
-    /// Why it was never handed to the backend.
-    refusal: Option<Error>,
     /// The message that a shell request makes.
     command: Option<MessageId>,
     ticket: Option<Weak<Slot>>,
@@ -176,7 +174,7 @@ impl Connection {
                 Ticket(slot).fill(outcome);
             }
         };
-        self.begin_call(read.0, Box::new(then), Some(Arc::downgrade(&slot)), None);
+        self.begin_call(read.0, Box::new(then)).ticket = Some(Arc::downgrade(&slot));
         Ticket(slot)
     }
 
@@ -186,7 +184,7 @@ impl Connection {
         request: Request,
         then: impl FnOnce(&mut State, CallResult) + Send + 'static,
     ) {
-        self.begin_call(request, Box::new(|state, outcome, _| then(state, outcome)), None, None);
+        self.begin_call(request, Box::new(|state, outcome, _| then(state, outcome)));
     }
 
     /// Like [`call`](Self::call), with the events that arrived while waiting. The server took
@@ -197,43 +195,33 @@ impl Connection {
         then: impl FnOnce(&mut State, CallResult, &[DatedEvent]) + Send + 'static,
     ) {
         let start = self.calls.journal_offset + self.calls.journal.len();
-        self.begin_call(request, Box::new(then), None, Some(start));
+        self.begin_call(request, Box::new(then)).journal_start = Some(start);
     }
 
-    fn begin_call(
-        &mut self,
-        request: Request,
-        then: Continuation,
-        ticket: Option<Weak<Slot>>,
-        journal_start: Option<usize>,
-    ) {
+    fn begin_call(&mut self, request: Request, then: Continuation) -> &mut OpenCall {
         let waits_for_model = matches!(request, Request::SideQuestion { .. });
         let timeout = if request.is_write() { WRITE_TIMEOUT } else { READ_TIMEOUT };
-        // A browser cannot tell afterwards whether a write left, so none is tried in vain.
-        let refusal = match self.link() {
-            Link::Offline { error, .. } if request.is_write() => Some(unsent(error)),
-            _ => None,
-        };
-        let (expires, is_refused) = match refusal {
-            Some(_) => (Some(self.now()), true),
-            None => ((!waits_for_model).then_some(self.now() + timeout), false),
-        };
-        let outlives_stream = waits_for_model || request.is_write();
-        let command =
-            if let Request::Shell { id, .. } = &request { Some(id.clone()) } else { None };
-        let id = if is_refused { self.calls.next_id() } else { self.calls.start(request) };
-        let call = OpenCall {
+        let mut call = OpenCall {
             then,
-            outlives_stream,
+            outlives_stream: waits_for_model || request.is_write(),
             timeout,
-            expires,
-            refusal,
-            command,
-            ticket,
-            journal_start,
+            expires: (!waits_for_model).then_some(self.now() + timeout),
+            command: if let Request::Shell { id, .. } = &request { Some(id.clone()) } else { None },
+            ticket: None,
+            journal_start: None,
         };
-        self.calls.pending.insert(id, call);
+        let id = match &self.link {
+            // A browser cannot tell afterwards whether a write left, so none is tried in vain.
+            Link::Offline { error, .. } if request.is_write() => {
+                let (refusal, then) = (unsent(error), call.then);
+                call.then = Box::new(move |state, _, missed| then(state, Err(refusal), missed));
+                call.expires = Some(self.now());
+                self.calls.next_id()
+            }
+            _ => self.calls.start(request),
+        };
         self.wake();
+        self.calls.pending.entry(id).or_insert(call)
     }
 }
 
@@ -244,33 +232,22 @@ impl State {
     }
 
     pub(super) fn finish_call(&mut self, id: RequestId, outcome: CallResult) {
-        let Some(call) = self.connection.calls.pending.remove(&id) else {
+        let calls = &mut self.connection.calls;
+        let Some(call) = calls.pending.remove(&id) else {
             return log::debug!("a reply to {id:?} came too late, and is dropped");
         };
-        let missed: Vec<_> = call.journal_start.map_or_else(Vec::new, |start| {
-            self.connection
-                .calls
-                .journal
-                .iter()
-                .skip(start - self.connection.calls.journal_offset)
-                .cloned()
-                .collect()
-        });
-        self.connection.calls.trim_journal();
-        (call.then)(self, call.refusal.map_or(outcome, Err), &missed);
+        let seen = call.journal_start.map_or(calls.journal.len(), |at| at - calls.journal_offset);
+        let missed: Vec<_> = calls.journal.iter().skip(seen).cloned().collect();
+        calls.trim_journal();
+        (call.then)(self, outcome, &missed);
     }
 
     /// Ends a shell request once its command shows in the history. Its reply would come only at the
     /// exit, and a browser may send the request again if its connection breaks before that.
     pub(crate) fn hang_up_on_started_command(&mut self, event: &SessionEvent) {
-        if let SessionEvent::Appended(message) = event
-            && let Some((&id, _)) = self
-                .connection
-                .calls
-                .pending
-                .iter()
-                .find(|(_, it)| it.command.as_ref() == Some(&message.id))
-        {
+        let SessionEvent::Appended(message) = event else { return };
+        let mut pending = self.connection.calls.pending.iter();
+        if let Some((&id, _)) = pending.find(|(_, it)| it.command.as_ref() == Some(&message.id)) {
             self.connection.calls.cancel(id);
             self.finish_call(id, Ok(Reply::Done));
         }

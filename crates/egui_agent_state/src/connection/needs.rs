@@ -101,13 +101,6 @@ impl Connection {
         attempt.again = attempt.in_flight;
         self.wake();
     }
-
-    /// Like [`need`](Self::need), where a read that is already under way will do.
-    pub(crate) fn need_once(&mut self, need: Need) {
-        if !self.is_owed(&need) {
-            self.need(need);
-        }
-    }
 }
 
 impl State {
@@ -196,9 +189,8 @@ impl State {
             || is_optional && error.kind != ErrorKind::Lost;
         match need {
             Need::Sessions => self.sessions.fail(error),
-            Need::Session(id) if error.kind == ErrorKind::NotFound && !was_created(id, missed) => {
-                self.on_missing_session(id);
-            }
+            Need::Session(id) if self.outbox.is_uncreated(id) || was_created(id, missed) => {}
+            Need::Session(id) if error.kind == ErrorKind::NotFound => self.remove_session(id),
             Need::Newest(id) => self.fail_transcript(id, error),
             Need::Inbox(id) if is_absent => self.absorb_inbox(id, Vec::new(), missed),
             Need::Asks(id) if is_absent => self.absorb_asks(id, Vec::new(), missed),

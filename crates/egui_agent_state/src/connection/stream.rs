@@ -68,10 +68,6 @@ impl Connection {
         self.link = Link::Offline { error, retry_at: now + back_off(self.stream.failures) };
     }
 
-    pub(crate) fn link(&self) -> &Link {
-        &self.link
-    }
-
     /// What the server said about itself when it was last reached.
     pub fn server(&self) -> Option<&ServerInfo> {
         self.server.as_ref()
@@ -117,7 +113,7 @@ impl HostMut<'_> {
 impl State {
     /// Whether the server is reached, and why not.
     pub fn link(&self) -> &Link {
-        self.connection.link()
+        &self.connection.link
     }
 
     /// Whether the backend has this capability, and the host does not

@@ -64,7 +64,7 @@ impl Drafts {
     pub fn recall(&mut self, session: Option<&SessionId>, older: bool) -> bool {
         let recent = self.recent.clone();
         if let Some(before) = self.get_mut(session).keep_changed_recall(&recent) {
-            self.offer(session.cloned(), before, OfferCause::SetAside, None);
+            self.offer(session.cloned(), before, OfferCause::SetAside);
         }
         self.edit(session).recall(&recent, older)
     }

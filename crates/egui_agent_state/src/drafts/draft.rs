@@ -182,15 +182,11 @@ impl Draft {
         text: &str,
         label: impl Fn(usize) -> String,
     ) -> Result<(), PasteTooLarge> {
-        let lines = text
-            .trim_matches('\n')
-            .lines()
-            .map(|line| format!("> {line}").trim_end().to_owned() + "\n");
-        let (end, gap) = (
-            self.text().len(),
-            if self.text().is_empty() || self.text().ends_with('\n') { "" } else { "\n\n" },
-        );
-        self.paste(end..end, &format!("{gap}{}\n", lines.collect::<String>()), label)
+        let quoted = |line| format!("> {line}").trim_end().to_owned() + "\n";
+        let lines: String = text.trim_matches('\n').lines().map(quoted).collect();
+        let end = self.text().len();
+        let gap = if end == 0 || self.text().ends_with('\n') { "" } else { "\n\n" };
+        self.paste(end..end, &format!("{gap}{lines}\n"), label)
     }
 
     /// Puts a paste's text in the place of its token, unless it is too long for the field.
@@ -216,10 +212,7 @@ impl Draft {
     /// Puts a chip that has no token in the place of another, or adds it if that is gone.
     pub fn replace_chip(&mut self, old: &Chip, new: Chip) {
         self.checkpoint();
-        match self.content.chips.iter_mut().find(|chip| *chip == old) {
-            Some(chip) => *chip = new,
-            None => self.content.chips.push(new),
-        }
+        self.retype_chip(Some(old), Some(new));
     }
 
     /// Follows a chip that is being typed elsewhere, without an undo step for each key. `None`
@@ -358,12 +351,7 @@ impl Draft {
     }
 
     pub(super) fn knows_token(&self, token: &str) -> bool {
-        self.content
-            .chips
-            .iter()
-            .chain(&self.detached)
-            .filter_map(Chip::token)
-            .any(|it| it == token)
+        self.chips().iter().chain(&self.detached).filter_map(Chip::token).any(|it| it == token)
     }
 
     /// Takes the content out. What had been set aside for it returns.

@@ -65,6 +65,6 @@ impl ComposerMut<'_> {
         let aside = draft.content().clone();
         draft.set(edited);
         self.show_picks(Some(session), picks);
-        self.drafts.offer(Some(session.clone()), aside, OfferCause::SetAside, None);
+        self.drafts.offer(Some(session.clone()), aside, OfferCause::SetAside);
     }
 }

@@ -1,10 +1,10 @@
 //! Input that comes back: into the draft if that loses nothing, and else on offer beside it.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Drafts, Picks, send::Departed};
+use super::{Content, Drafts, Picks};
 use crate::{
     Load, SendId, SendStatus, Sending,
     backend::Error,
@@ -35,9 +35,10 @@ pub struct Offer {
 impl Offer {
     pub(crate) fn new(
         session: Option<SessionId>,
-        content: Option<Arc<Content>>,
+        content: Option<Content>,
         cause: OfferCause,
     ) -> Self {
+        let content = content.map(Arc::new);
         Self { session, content, cause, error: None, picks: None, directory: None }
     }
 }
@@ -67,11 +68,10 @@ impl Drafts {
         session: Option<SessionId>,
         content: Content,
         cause: OfferCause,
-        error: Option<Error>,
     ) {
         self.saved_revision += 1;
         if !content.is_blank() {
-            self.add_offer(Offer { error, ..Offer::new(session, Some(Arc::new(content)), cause) });
+            self.add_offer(Offer::new(session, Some(content), cause));
         }
     }
 
@@ -100,11 +100,11 @@ impl Drafts {
     /// Empties a draft, and puts what it held on offer.
     pub(crate) fn set_draft_aside(&mut self, session: &SessionId) {
         for content in self.remove_where(|it| it == session) {
-            self.offer(Some(session.clone()), content, OfferCause::SetAside, None);
+            self.offer(Some(session.clone()), content, OfferCause::SetAside);
         }
     }
 
-    /// Undoes `put_prompt`, unless the user has changed the text since.
+    /// Undoes `put_content`, unless the user has changed the text since.
     pub(crate) fn take_prompt_back(&mut self, session: &SessionId, prompt: Prompt) {
         let (content, draft) = (Content::from(prompt), self.edit(Some(session)));
         if *draft.content() == content && draft.editing().is_none() {
@@ -116,15 +116,10 @@ impl Drafts {
     }
 
     /// Offers a prompt that the user has removed from the queue, in place of the one before.
-    pub(crate) fn offer_removed(
-        &mut self,
-        session: &SessionId,
-        (content, picks): (Content, Picks),
-    ) {
+    pub(crate) fn offer_removed(&mut self, session: &SessionId, content: Content, picks: Picks) {
         self.drop_outdated_offers(Some(session));
         self.remember(&content);
-        let content = Some(Arc::new(content));
-        let offer = Offer::new(Some(session.clone()), content, OfferCause::Removed);
+        let offer = Offer::new(Some(session.clone()), Some(content), OfferCause::Removed);
         self.add_offer(Offer { picks: Some(picks), ..offer });
         self.saved_revision += 1;
     }
@@ -136,15 +131,6 @@ impl Drafts {
             offer.content.is_some() && offer.cause != OfferCause::Removed
                 || offer.session.as_ref() != session
         });
-    }
-
-    fn put_content(&mut self, session: Option<&SessionId>, content: Content) {
-        let draft = self.edit(session);
-        if draft.is_vacant() {
-            draft.set(content);
-        } else if *draft.content() != content {
-            self.offer(session.cloned(), content, OfferCause::SetAside, None);
-        }
     }
 }
 
@@ -188,7 +174,7 @@ impl ComposerMut<'_> {
         let Some(Offer { content: Some(content), picks, directory, .. }) = offer else { return };
         self.drafts.discard_offer(number);
         let draft = self.drafts.edit(session);
-        let displaced = Some(Arc::new(draft.content().clone())).filter(|it| !it.is_blank());
+        let displaced = Some(draft.content().clone()).filter(|it| !it.is_blank());
         let mut displaced = Offer::new(session.cloned(), displaced, OfferCause::SetAside);
         draft.set(Arc::unwrap_or_clone(content));
         if let Some(picks) = picks {
@@ -210,16 +196,20 @@ impl ComposerMut<'_> {
         self.drafts.pick(session, others);
     }
 
-    /// Puts a prompt in a session's draft if that is empty, and else on offer. `picks` are those
+    /// Puts input in a session's draft if that is empty, and else on offer. `picks` are those
     /// that it was to run with.
-    pub(crate) fn put_prompt(&mut self, session: &SessionId, prompt: Prompt, picks: Option<Picks>) {
-        let (content, draft) = (Content::from(prompt), self.drafts.edit(Some(session)));
+    pub(crate) fn put_content(
+        &mut self,
+        session: Option<&SessionId>,
+        content: Content,
+        picks: Option<Picks>,
+    ) {
+        let draft = self.drafts.edit(session);
         if draft.is_vacant() {
             draft.set(content);
-            picks.into_iter().for_each(|picks| self.show_picks(Some(session), picks));
+            picks.into_iter().for_each(|picks| self.show_picks(session, picks));
         } else if *draft.content() != content && !content.is_blank() {
-            let offer =
-                Offer::new(Some(session.clone()), Some(Arc::new(content)), OfferCause::SetAside);
+            let offer = Offer::new(session.cloned(), Some(content), OfferCause::SetAside);
             self.drafts.add_offer(Offer { picks, ..offer });
         }
     }
@@ -241,11 +231,11 @@ impl ComposerMut<'_> {
             |send: &&Sending| send.is_held() && self.sessions.is_deleted(send.session());
         for send in self.outbox.all().filter(is_stranded).cloned().collect::<Vec<_>>() {
             self.outbox.remove_held(send.message());
-            self.drafts.offer(None, send.payload().clone().into(), OfferCause::SetAside, None);
+            self.drafts.offer(None, send.payload().clone().into(), OfferCause::SetAside);
         }
         let is_gone = |id: &SessionId| self.sessions.is_deleted(id) || self.outbox.is_abandoned(id);
         for content in self.drafts.remove_where(is_gone) {
-            self.drafts.offer(None, content, OfferCause::SetAside, None);
+            self.drafts.offer(None, content, OfferCause::SetAside);
         }
     }
 
@@ -260,14 +250,10 @@ impl ComposerMut<'_> {
         let directory = send.directory().map(String::from);
         let Some(payload) = self.outbox.take(id) else { return };
         let departed = self.drafts.departed.extract_if(.., |gone| gone.send == id).next();
-        let Departed { content, replaced, left, left_out, .. } =
-            departed.unwrap_or_else(|| Departed {
-                send: id,
-                content: payload.into(),
-                replaced: None,
-                left: Content::default(),
-                left_out: Default::default(),
-            });
+        let (content, replaced, left, left_out) = match departed {
+            Some(gone) => (gone.content, gone.replaced, gone.left, gone.left_out),
+            None => (payload.into(), None, Content::default(), BTreeSet::new()),
+        };
         if self.outbox.is_abandoned(&sent_to) {
             self.return_to_new_session(&sent_to, directory.clone());
         }
@@ -291,13 +277,8 @@ impl ComposerMut<'_> {
                 self.show_picks(session.as_ref(), picks);
             }
             _ => {
-                let offer = Offer::new(session, Some(Arc::new(content)), cause);
-                return self.drafts.add_offer(Offer {
-                    error,
-                    picks: Some(picks),
-                    directory,
-                    ..offer
-                });
+                let (offer, picks) = (Offer::new(session, Some(content), cause), Some(picks));
+                return self.drafts.add_offer(Offer { error, picks, directory, ..offer });
             }
         }
         self.drafts.offers.push(Offer { error, ..Offer::new(session, None, cause) });
@@ -309,7 +290,7 @@ impl ComposerMut<'_> {
             self.pick_directory(directory);
         }
         for content in self.drafts.remove_where(|session| session == abandoned) {
-            self.drafts.put_content(None, content);
+            self.put_content(None, content, None);
         }
         if let Some(picks) = self.drafts.picks.remove(&Some(abandoned.clone())) {
             self.drafts.picks.entry(None).or_insert(picks);

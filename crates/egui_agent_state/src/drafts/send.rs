@@ -172,35 +172,26 @@ impl ComposerMut<'_> {
             Route::Prompt => Content::default(),
             _ => content.left_behind(!matches!(route, Route::Shell)),
         };
-        let prompt = || content.to_prompt(self.picks().directory_of(session).unwrap_or_default());
-        let mentioned = || {
-            let files = prompt()
-                .files
-                .into_iter()
-                .filter(|it| it.mention.is_some() || it.context.is_some());
-            files.chain(contexts.clone()).collect()
-        };
+        let directory = self.picks().directory_of(session).unwrap_or_default();
+        let mut prompt = content.to_prompt(directory);
+        prompt.files.extend(contexts);
+        // A command and a side question take only the mentioned files and the contexts.
+        if !matches!(route, Route::Prompt) {
+            prompt.files.retain(|it| it.mention.is_some() || it.context.is_some());
+        }
         let payload = match route {
-            Route::Prompt => {
-                let mut prompt = prompt();
-                prompt.files.extend(contexts);
-                Payload::Prompt(prompt)
-            }
-            Route::Shell => Payload::Shell(content.expanded_text().trim().to_owned()),
+            Route::Prompt => Payload::Prompt(prompt),
+            Route::Shell => Payload::Shell(prompt.text.trim().to_owned()),
             Route::Command { name, arguments } => {
-                Payload::Command { name, arguments, files: mentioned() }
+                Payload::Command { name, arguments, files: prompt.files }
             }
             Route::SideQuestion(question) => {
-                let files = mentioned();
                 self.drafts.edit(session).put_back(staying);
-                return Submitted::SideQuestion(question, files);
+                return Submitted::SideQuestion(question, prompt.files);
             }
         };
-        let mut outgoing = Outgoing::new(payload, delivery);
-        if let Some(entry) = replaced.clone() {
-            outgoing = outgoing.replacing(entry);
-        }
-        outgoing.picks = Some(picks);
+        let outgoing =
+            Outgoing { payload, delivery, replacing: replaced.clone(), picks: Some(picks) };
         let is_new = session.is_none();
         let (session, send) = self.send(session, outgoing);
         if is_new && self.drafts.get(None).is_vacant() {

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use super::{Content, Offer, OfferCause, SIDE_QUESTION};
 use crate::{
     State, Ticket,
@@ -88,8 +86,8 @@ impl SideQuestion {
         self.kept = open.map(|question| {
             let mut prompt = Prompt::new(format!("/{SIDE_QUESTION} {question}"));
             prompt.files = self.named_files();
-            let (session, content) = (Some(self.session.clone()), Some(Arc::new(prompt.into())));
-            let offer = Offer::new(session, content, OfferCause::SetAside);
+            let offer =
+                Offer::new(Some(self.session.clone()), Some(prompt.into()), OfferCause::SetAside);
             state.drafts.add_offer(offer.clone());
             (question.clone(), offer)
         });

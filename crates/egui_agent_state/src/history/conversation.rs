@@ -3,7 +3,7 @@
 use super::{Position, Transcript};
 use crate::{
     backend::{MessagePage, PageStart, SessionEvent},
-    model::{Body, Cursor, InboxItem, Message, MessageId, Part, Timestamp},
+    model::{Body, Cursor, InboxItem, Message, MessageId, Timestamp},
     queue::Inbox,
 };
 
@@ -43,7 +43,7 @@ impl Conversation {
 
     /// The answer to [`Request::Message`](crate::backend::Request::Message).
     pub fn message(&self, id: &MessageId) -> Option<Message> {
-        self.transcript.get(self.transcript.position(id)?).map(listed)
+        self.transcript.message(id).map(listed)
     }
 
     /// The answer to [`Request::Messages`](crate::backend::Request::Messages); `None` if the
@@ -71,15 +71,7 @@ impl Conversation {
 fn listed(message: &Message) -> Message {
     let mut message = message.clone();
     match &mut message.body {
-        Body::Assistant(step) => {
-            for part in &mut step.parts {
-                if let Part::Text(part) | Part::Reasoning(part) = part
-                    && part.streaming
-                {
-                    part.text.clear();
-                }
-            }
-        }
+        Body::Assistant(step) => step.streaming_texts().for_each(|part| part.text.clear()),
         Body::Compaction(compaction) if compaction.running => compaction.summary.clear(),
         _ => {}
     }

@@ -93,9 +93,8 @@ impl Transcript {
         is_it: impl Fn(&Body) -> bool,
         edit: impl FnOnce(&mut Body),
     ) -> bool {
-        let found = self.range(..).rfind(|(_, it)| it.created <= at && is_it(&it.body));
-        let Some(position) = found.map(|(position, _)| position) else { return false };
-        let Some(message) = self.messages.get_mut(&position) else { return false };
+        let found = self.messages.iter_mut().rfind(|(_, it)| it.created <= at && is_it(&it.body));
+        let Some((&position, message)) = found else { return false };
         edit(&mut message.body);
         self.log(Change::Updated(position));
         true
@@ -214,11 +213,7 @@ fn is_over(retry: &Retry, step: &Step) -> bool {
 
 fn complete(step: &mut Step, at: Timestamp) {
     step.completed.get_or_insert(at);
-    for part in &mut step.parts {
-        if let Part::Text(text) | Part::Reasoning(text) = part {
-            text.streaming = false;
-        }
-    }
+    step.streaming_texts().for_each(|text| text.streaming = false);
 }
 
 fn was_cut_off(part: &Part) -> bool {
@@ -259,12 +254,8 @@ fn text_part(
     }
 }
 
-fn tool_part<'a>(step: &'a mut Step, id: &str) -> Option<&'a mut ToolCall> {
-    step.calls_mut().find(|call| call.id == id)
-}
-
 fn fold_tool(step: &mut Step, id: &str, at: Timestamp, event: &ToolEvent) -> bool {
-    let Some(call) = tool_part(step, id) else {
+    let Some(call) = step.calls_mut().find(|call| call.id == id) else {
         let ToolEvent::Started(name) = event else { return false };
         let call = ToolCall { started: Some(at), ..ToolCall::new(id, name.as_str()) };
         step.parts.push(Part::Tool(Box::new(call)));

@@ -1,4 +1,4 @@
-use crate::model::{Body, Message, Outcome, Part, RunError};
+use crate::model::{Body, Message, Outcome, RunError};
 
 /// Why a message is worth a marker in an overview of the history. Later kinds matter more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,13 +26,10 @@ impl Landmark {
                 Some(Self::Error)
             }
             Body::Assistant(step) if is_fault(&step.error) => Some(Self::Error),
-            Body::Assistant(step) => (step.parts.iter())
-                .filter_map(|part| match part {
-                    Part::Tool(call) if call.failure().is_some() => Some(Self::Error),
-                    Part::Tool(_) => Some(Self::Tool),
-                    _ => None,
-                })
-                .max(),
+            Body::Assistant(step) if step.calls().any(|call| call.failure().is_some()) => {
+                Some(Self::Error)
+            }
+            Body::Assistant(step) => step.calls().next().map(|_| Self::Tool),
             _ => None,
         }
     }

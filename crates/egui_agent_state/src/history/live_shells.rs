@@ -66,8 +66,7 @@ impl LiveShells {
 }
 
 fn running_calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
-    let step = if let Body::Assistant(step) = &message.body { Some(step) } else { None };
-    step.into_iter().flat_map(|step| step.calls()).filter(|it| it.status == ToolStatus::Running)
+    message.step().into_iter().flat_map(Step::calls).filter(|it| it.status == ToolStatus::Running)
 }
 
 impl Transcript {

@@ -114,7 +114,7 @@ impl HistoryMut<'_> {
         let Some(transcript) = self.transcripts.get(id) else { return };
         let changed = happenings.iter().filter(|it| it.session == *id).filter_map(|it| {
             let message = match &it.event {
-                SessionEvent::MessageChanged(id) => transcript.get(transcript.position(id)?),
+                SessionEvent::MessageChanged(id) => transcript.message(id),
                 SessionEvent::ShellChanged(shell) => transcript.message_with_shell(shell),
                 _ => None,
             };
@@ -191,8 +191,8 @@ impl State {
             entry.transcript.doubt_what_follows();
             entry.transcript.mark_gaps();
         }
-        for id in self.transcripts.entries.keys().cloned().collect::<Vec<_>>() {
-            self.history_mut().reload(&id);
+        for id in self.transcripts.entries.keys() {
+            self.transcripts.reread(&mut self.connection, &self.outbox, id);
         }
     }
 
@@ -326,13 +326,10 @@ impl State {
         message: Message,
         missed: &[DatedEvent],
     ) {
-        if let Some(transcript) = self.transcripts.get_mut(id)
-            && let Some(position) = transcript.position(&message.id)
-            && let Some(fresh) =
-                with_streamed(replay(vec![message.clone()], id, missed), transcript)
-                    .into_iter()
-                    .find(|fresh| fresh.id == message.id)
-        {
+        let Some(transcript) = self.transcripts.get_mut(id) else { return };
+        let Some(position) = transcript.position(&message.id) else { return };
+        let replayed = with_streamed(replay(vec![message.clone()], id, missed), transcript);
+        if let Some(fresh) = replayed.into_iter().find(|fresh| fresh.id == message.id) {
             transcript.replace(position, fresh);
         }
     }
@@ -383,7 +380,7 @@ fn replay(snapshot: Vec<Message>, id: &SessionId, missed: &[DatedEvent]) -> Tran
 fn with_streamed(mut fresh: Transcript, local: &Transcript) -> Vec<Message> {
     let mut messages = fresh.take(..);
     for message in &mut messages {
-        if let Some(before) = local.position(&message.id).and_then(|at| local.get(at)) {
+        if let Some(before) = local.message(&message.id) {
             keep_streamed(message, before);
         }
     }

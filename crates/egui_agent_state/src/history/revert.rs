@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Hold, Position};
+use super::{Hold, Position, Transcript};
 use crate::{
     SendStatus, State, Ticket,
     backend::{Error, ErrorKind, Read, Reply, Request},
@@ -173,8 +173,7 @@ impl Revert {
 
     /// What would happen to the messages; `None` for a redo.
     pub fn removed(&self, state: &State) -> Option<Removed> {
-        let transcript = state.transcript(&self.session)?;
-        let start = transcript.position(self.from.as_ref().filter(|_| !self.is_redo)?)?;
+        let (transcript, start) = self.start(state).filter(|_| !self.is_redo)?;
         let first = match &transcript.get(start)?.body {
             Body::User(prompt) => prompt.text.chars().take(FIRST_CHARACTERS).collect(),
             Body::Shell(run) => run.command.chars().take(FIRST_CHARACTERS).collect(),
@@ -252,11 +251,16 @@ impl Revert {
         false
     }
 
+    /// Where the first hidden message is, if that is loaded.
+    fn start<'a>(&self, state: &'a State) -> Option<(&'a Transcript, Position)> {
+        let transcript = state.transcript(&self.session)?;
+        Some((transcript, transcript.position(self.from.as_ref()?)?))
+    }
+
     /// A dropped message among those that it removes, and whether that can be read again. The
     /// effect waits for these, since they may have called the host's tools.
     fn first_dropped(&self, state: &State) -> Option<(Position, bool)> {
-        let transcript = state.transcript(&self.session)?;
-        let start = transcript.position(self.from.as_ref()?)?;
+        let (transcript, start) = self.start(state)?;
         let gap = transcript.pages.gaps.iter().find(|gap| gap.before > start)?;
         let is_readable = state.connection.is_online() && transcript.page_error().is_none();
         Some((Position(gap.before.0 - 1), is_readable))
@@ -264,14 +268,10 @@ impl Revert {
 
     /// The host's tools that have run in the loaded messages that it hides.
     fn host_calls(&self, state: &State) -> Option<BTreeSet<String>> {
-        let transcript = state.transcript(&self.session)?;
-        let start = transcript.position(self.from.as_ref().filter(|_| !self.is_redo)?)?;
+        let (transcript, start) = self.start(state).filter(|_| !self.is_redo)?;
         let staged = state.sessions().get(&self.session)?.revert.as_ref();
         let end = staged.and_then(|it| transcript.position(it)).unwrap_or(Position(i64::MAX));
-        let steps = transcript.range(start..end.max(start)).filter_map(|(_, it)| match &it.body {
-            Body::Assistant(step) => Some(step),
-            _ => None,
-        });
+        let steps = transcript.range(start..end.max(start)).filter_map(|(_, it)| it.step());
         let calls = steps.flat_map(|step| step.calls()).filter(|call| {
             call.purpose.kind == ToolKind::Host
                 && !call.error.as_ref().is_some_and(RunError::is_denial)
@@ -283,17 +283,10 @@ impl Revert {
         let staged = state.sessions().get(&self.session).and_then(|it| it.revert.as_ref());
         let mut files = BTreeSet::new();
         if let Some(transcript) = state.transcript(&self.session) {
-            let start = self
-                .from
-                .as_ref()
-                .filter(|_| !self.is_redo)
-                .or(staged)
-                .and_then(|from| transcript.position(from));
-            for (_, message) in transcript.range(start.unwrap_or(Position(i64::MIN))..) {
-                if let Body::Assistant(step) = &message.body {
-                    files.extend(&step.changed_files);
-                }
-            }
+            let from = self.from.as_ref().filter(|_| !self.is_redo).or(staged);
+            let start = from.and_then(|from| transcript.position(from));
+            let hidden = transcript.range(start.unwrap_or(Position(i64::MIN))..);
+            files.extend(hidden.filter_map(|(_, it)| it.step()).flat_map(|it| &it.changed_files));
         }
         let files = files.into_iter().map(|file| RevertedFile::new(file, OtherEdits::Possible));
         RevertEffect { files: files.collect(), ..RevertEffect::default() }
@@ -302,13 +295,11 @@ impl Revert {
     /// The prompt at the boundary, and those that wait, go back to the user.
     fn send(&self, state: &mut State, undoes_files: bool) {
         let session = &self.session;
-        let prompt_at = |id: Option<&MessageId>| {
-            let transcript = state.transcript(session)?;
-            let Body::User(prompt) = &transcript.get(transcript.position(id?)?)?.body else {
-                return None;
+        let prompt_at =
+            |id: Option<&MessageId>| match &state.transcript(session)?.message(id?)?.body {
+                Body::User(prompt) => Some(prompt.clone()),
+                _ => None,
             };
-            Some(prompt.clone())
-        };
         let before = prompt_at(state.sessions().get(session).and_then(|it| it.revert.as_ref()));
         let undone = prompt_at(self.from.as_ref());
         // It is still in the history, and makes way for the prompt that is now the first to go.
@@ -317,42 +308,31 @@ impl Revert {
         if self.is_edit && undone.is_some() {
             state.drafts.set_draft_aside(session);
         }
-        let entries: Vec<_> = state
-            .queue()
-            .waiting(session)
-            .map(|it| (it.id.clone(), it.prompt().into_owned()))
-            .collect();
-        undone
-            .into_iter()
-            .for_each(|prompt| state.composer_mut().put_prompt(session, prompt, None));
+        let waiting = state.queue().waiting(session);
+        let entries: Vec<_> = waiting.map(|it| (it.id.clone(), it.prompt().into_owned())).collect();
+        if let Some(prompt) = undone {
+            state.composer_mut().put_content(Some(session), prompt.into(), None);
+        }
         for (entry, prompt) in &entries {
             let picks = state.picks().of_entry(session, entry);
-            state.composer_mut().put_prompt(session, prompt.clone(), picks);
+            state.composer_mut().put_content(Some(session), prompt.clone().into(), picks);
         }
         state.synced.make_urgent();
         let request = Request::stage_revert(session.clone(), from.clone(), undoes_files);
-        let reverted = session.clone();
-        state.sessions_mut().write_then(
-            Operation::Revert(from.clone()),
-            session,
-            request,
-            move |state, _| {
-                // The server keeps them until the revert is final, and even then drops only some.
-                for (entry, prompt) in entries {
-                    // One that is held here keeps its id when it is edited, as it may have been meanwhile.
-                    let now = state
-                        .queue()
-                        .waiting(&reverted)
-                        .find(|it| *it.id == entry)
-                        .map(|it| it.prompt().into_owned());
-                    if let Some(edited) = now.filter(|now| *now != prompt) {
-                        let picks = state.picks().of_entry(&reverted, &entry);
-                        state.composer_mut().put_prompt(&reverted, edited, picks);
-                    }
-                    state.queue_mut().remove_entry(&reverted, entry, None);
+        let (operation, reverted) = (Operation::Revert(from.clone()), session.clone());
+        state.sessions_mut().write_then(operation, session, request, move |state, _| {
+            // The server keeps them until the revert is final, and even then drops only some.
+            for (entry, prompt) in entries {
+                // One that is held here keeps its id when it is edited, as it may have been meanwhile.
+                let now = state.queue().waiting(&reverted).find(|it| *it.id == entry);
+                if let Some(edited) = now.filter(|it| *it.prompt() != prompt).map(|it| it.content())
+                {
+                    let picks = state.picks().of_entry(&reverted, &entry);
+                    state.composer_mut().put_content(Some(&reverted), edited, picks);
                 }
-            },
-        );
+                state.queue_mut().remove_entry(&reverted, entry, None);
+            }
+        });
     }
 }
 

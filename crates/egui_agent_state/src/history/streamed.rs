@@ -19,14 +19,9 @@ impl Transcript {
 pub(super) fn mark_gaps(message: &mut Message) -> bool {
     let Body::Assistant(step) = &mut message.body else { return false };
     let mut changed = false;
-    for part in &mut step.parts {
-        if let Part::Text(part) | Part::Reasoning(part) = part
-            && part.streaming
-            && part.gaps.last() != Some(&part.text.len())
-        {
-            part.gaps.push(part.text.len());
-            changed = true;
-        }
+    for part in step.streaming_texts().filter(|it| it.gaps.last() != Some(&it.text.len())) {
+        part.gaps.push(part.text.len());
+        changed = true;
     }
     changed
 }

@@ -106,6 +106,10 @@ impl Transcript {
         self.positions.get(id).copied()
     }
 
+    pub(crate) fn message(&self, id: &MessageId) -> Option<&Message> {
+        self.get(self.position(id)?)
+    }
+
     /// Whether a page of history is being read.
     pub fn is_loading(&self) -> bool {
         self.is_paging || self.load == Load::Loading

@@ -119,12 +119,10 @@ pub struct AgentOption {
     pub default: String,
 }
 
-impl AgentOption {
+constructor! {
     /// A switch, until it is given choices.
-    pub fn new(id: impl Into<String>, name: impl Into<String>, default: impl Into<String>) -> Self {
-        let (description, choices) = Default::default();
-        Self { id: id.into(), name: name.into(), description, choices, default: default.into() }
-    }
+    AgentOption(id: impl Into<String>, name: impl Into<String>, default: impl Into<String>)
+    and description, choices
 }
 
 /// One of several things that the user can choose from.

@@ -20,11 +20,10 @@ pub struct ToolSpec {
     pub is_read_only: bool,
 }
 
-impl ToolSpec {
+constructor! {
     /// A tool that the user is asked about.
-    pub fn new(name: impl Into<String>, description: impl Into<String>, schema: Value) -> Self {
-        Self { name: name.into(), description: description.into(), schema, is_read_only: false }
-    }
+    ToolSpec(name: impl Into<String>, description: impl Into<String>, schema: Value)
+    and is_read_only
 }
 
 /// An agent's call of one of the host's tools.

@@ -1,8 +1,12 @@
 //! Work that a server left unfinished when it ended.
 
-use super::{Body, Message, Part, RunError, Step, Timestamp, ToolCall, ToolStatus};
+use super::{Body, Message, Part, RunError, Step, TextPart, Timestamp, ToolCall, ToolStatus};
 
 impl Message {
+    pub(crate) fn step(&self) -> Option<&Step> {
+        if let Body::Assistant(step) = &self.body { Some(step) } else { None }
+    }
+
     /// Whether more is to come: it streams, or a command in it runs.
     pub fn is_unfinished(&self) -> bool {
         match &self.body {
@@ -46,6 +50,14 @@ impl Step {
     pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut ToolCall> {
         self.parts.iter_mut().filter_map(|part| match part {
             Part::Tool(call) => Some(&mut **call),
+            _ => None,
+        })
+    }
+
+    /// Its texts and its reasoning, as far as more of them may come.
+    pub(crate) fn streaming_texts(&mut self) -> impl Iterator<Item = &mut TextPart> {
+        self.parts.iter_mut().filter_map(|part| match part {
+            Part::Text(text) | Part::Reasoning(text) if text.streaming => Some(text),
             _ => None,
         })
     }

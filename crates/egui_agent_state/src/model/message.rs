@@ -113,11 +113,9 @@ pub struct TextPart {
     pub completed: Option<Timestamp>,
 }
 
-impl TextPart {
+constructor! {
     /// A text that is complete.
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
-    }
+    TextPart(text: impl Into<String>), ..
 }
 
 /// Token counts. They do not overlap.

@@ -4,14 +4,15 @@
 
 /// Gives a struct its `new`. The fields after `and`, or with `..` all others, get their defaults.
 macro_rules! constructor {
-    ($name:ident $given:tt $(and $($empty:ident),+)?) => {
-        constructor!(@new $name $given $($($empty: Default::default()),+)?);
+    ($(#[$doc:meta])* $name:ident $given:tt $(and $($empty:ident),+)?) => {
+        constructor!(@new $(#[$doc])* $name $given $($($empty: Default::default()),+)?);
     };
-    ($name:ident $given:tt, ..) => {
-        constructor!(@new $name $given ..Self::default());
+    ($(#[$doc:meta])* $name:ident $given:tt, ..) => {
+        constructor!(@new $(#[$doc])* $name $given ..Self::default());
     };
-    (@new $name:ident ($($field:ident: $kind:ty),+) $($rest:tt)*) => {
+    (@new $(#[$doc:meta])* $name:ident ($($field:ident: $kind:ty),+) $($rest:tt)*) => {
         impl $name {
+            $(#[$doc])*
             /// Takes the fields that it needs. Any others start empty, for you to set.
             pub fn new($($field: $kind),+) -> Self {
                 Self { $($field: $field.into(),)+ $($rest)* }
@@ -19,6 +20,8 @@ macro_rules! constructor {
         }
     };
 }
+
+pub(crate) use constructor;
 
 mod catalog;
 mod comment;

@@ -92,9 +92,7 @@ pub struct Authorization {
     pub takes_code: bool,
 }
 
-impl Authorization {
+constructor! {
     /// One that finishes by itself.
-    pub fn new(id: impl Into<String>, url: impl Into<String>) -> Self {
-        Self { id: id.into(), url: url.into(), instructions: String::new(), takes_code: false }
-    }
+    Authorization(id: impl Into<String>, url: impl Into<String>) and instructions, takes_code
 }

@@ -133,19 +133,13 @@ pub enum Covered {
     Everything,
 }
 
-impl PermissionOption {
+constructor! {
     /// One that holds only for this request.
-    pub fn new(id: impl Into<String>, label: impl Into<String>, allows: bool) -> Self {
-        Self {
-            id: id.into(),
-            label: label.into(),
-            allows,
-            is_lasting: false,
-            reach: None,
-            covers: Covered::Request,
-        }
-    }
+    PermissionOption(id: impl Into<String>, label: impl Into<String>, allows: bool)
+    and is_lasting, reach, covers
+}
 
+impl PermissionOption {
     /// Its place among a request's answers: those that allow come first, the narrowest in front.
     pub fn rank(&self) -> impl Ord + '_ {
         (!self.allows, self.is_lasting, self.reach.is_none(), self.reach, &self.covers)

@@ -44,11 +44,9 @@ pub struct RevertedFile {
     pub other_edits: OtherEdits,
 }
 
-impl RevertedFile {
+constructor! {
     /// A file that would be put back as it was.
-    pub fn new(file: impl Into<String>, other_edits: OtherEdits) -> Self {
-        Self { file: file.into(), is_deleted: false, other_edits }
-    }
+    RevertedFile(file: impl Into<String>, other_edits: OtherEdits) and is_deleted
 }
 
 /// Whether a file has edits by the user or by another session, from the safest case up.

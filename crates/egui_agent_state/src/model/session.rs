@@ -93,20 +93,13 @@ pub struct FileDiff {
     pub deletions: u32,
 }
 
-impl FileDiff {
+constructor! {
     /// A modified file whose lines are not counted yet.
-    pub fn new(file: impl Into<String>, patch: impl Into<String>) -> Self {
-        Self {
-            file: file.into(),
-            status: FileStatus::Modified,
-            from: None,
-            patch: patch.into(),
-            kind: PatchKind::Comparison,
-            additions: 0,
-            deletions: 0,
-        }
-    }
+    FileDiff(file: impl Into<String>, patch: impl Into<String>)
+    and status, from, kind, additions, deletions
+}
 
+impl FileDiff {
     /// Adds a later change of the same file, when the two cannot be compared as one.
     pub fn append(&mut self, later: &Self) {
         self.kind = self.kind.max(later.kind).max(PatchKind::Edits);
@@ -155,7 +148,7 @@ pub struct WorktreeLoss {
 }
 
 /// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileStatus {
     /// It is new.
@@ -163,6 +156,7 @@ pub enum FileStatus {
     /// It is gone.
     Deleted,
     /// Its content changed.
+    #[default]
     Modified,
     /// It has another path, and its content may have changed too.
     Renamed,

@@ -122,14 +122,10 @@ impl State {
                 creates_session: self.outbox.is_uncreated(send.session()),
             }));
             items.extend(self.drafts.saved_offers().map(Item::Offer));
-            items
-                .extend(self.drafts.saved().map(|(session, draft)| Item::Draft { session, draft }));
-            items.extend(
-                self.drafts
-                    .saved_picks(&self.sessions)
-                    .into_iter()
-                    .map(|(session, picks)| Item::Picks { session, picks }),
-            );
+            let drafts = self.drafts.saved();
+            items.extend(drafts.map(|(session, draft)| Item::Draft { session, draft }));
+            let picks = self.drafts.saved_picks(&self.sessions).into_iter();
+            items.extend(picks.map(|(session, picks)| Item::Picks { session, picks }));
             let answers = self.asks.saved_answers();
             items.extend(answers.map(|(ask, answers)| Item::Answers { ask, answers }));
             let hidden = self.hidden_steps.all().iter().cloned();
@@ -143,43 +139,34 @@ impl State {
         items.into_iter().map(|item| (item.key(), item)).collect()
     }
 
-    /// Takes over another window's version of an item, or at start-up an earlier run's.
-    pub(super) fn adopt(&mut self, item: Item) {
+    /// Takes over another window's version of an item, or at start-up an earlier run's. Unless it
+    /// `exists`, that window has removed it.
+    pub(super) fn follow(&mut self, item: Item, exists: bool) {
         match item {
-            Item::Setting(setting) => self.preferences.apply(&setting, true),
-            Item::Environment(variables) => self.preferences.environment = variables,
-            Item::ChangedEnvironment(session) => self.environments.set_changed(session, true),
-            Item::Selected(_) => {}
-            Item::Send { send, creates_session } => self.reopen_send(*send, creates_session),
-            Item::Offer(offer) => self.drafts.add_offer(offer),
-            Item::Draft { session, draft } => self.drafts.get_mut(session.as_ref()).follow(draft),
-            Item::Picks { session, picks } => self.drafts.restore_picks(session, Some(picks)),
-            Item::Answers { ask, answers } => self.asks.restore_answers(ask, Some(answers)),
-            Item::HiddenStep { session, step } => self.hidden_steps.set(session, step, true),
-            Item::Recent(recent) => self.drafts.add_recent(recent),
-            Item::Waits(waits) => self.asks.restore_waits(waits),
-        }
-    }
-
-    /// Follows another window that has removed an item.
-    pub(super) fn give_up(&mut self, item: &Item) {
-        match item {
-            Item::Setting(setting) => self.preferences.apply(setting, false),
+            Item::Setting(setting) => self.preferences.apply(&setting, exists),
+            Item::Environment(variables) if exists => self.preferences.environment = variables,
             Item::Environment(_) => self.preferences.environment.clear(),
-            Item::ChangedEnvironment(session) => {
-                self.environments.set_changed(session.clone(), false)
+            Item::ChangedEnvironment(session) => self.environments.set_changed(session, exists),
+            Item::Send { send, creates_session } if exists => {
+                self.reopen_send(*send, creates_session)
             }
-            Item::Selected(_) | Item::Recent(_) | Item::Waits(_) => {}
             Item::Send { send, .. } => self.outbox.forget_unless_underway(send.id()),
-            Item::Offer(offer) => self.drafts.remove_offer(offer),
-            Item::Draft { session, .. } => {
-                self.drafts.get_mut(session.as_ref()).follow(Draft::default());
+            Item::Offer(offer) if exists => self.drafts.add_offer(offer),
+            Item::Offer(offer) => self.drafts.remove_offer(&offer),
+            Item::Draft { session, draft } => {
+                let draft = if exists { draft } else { Draft::default() };
+                self.drafts.get_mut(session.as_ref()).follow(draft);
             }
-            Item::Picks { session, .. } => self.drafts.restore_picks(session.clone(), None),
-            Item::Answers { ask, .. } => self.asks.restore_answers(ask.clone(), None),
-            Item::HiddenStep { session, step } => {
-                self.hidden_steps.set(session.clone(), step.clone(), false);
+            Item::Picks { session, picks } => {
+                self.drafts.restore_picks(session, exists.then_some(picks))
             }
+            Item::Answers { ask, answers } => {
+                self.asks.restore_answers(ask, exists.then_some(answers))
+            }
+            Item::HiddenStep { session, step } => self.hidden_steps.set(session, step, exists),
+            Item::Recent(recent) if exists => self.drafts.add_recent(recent),
+            Item::Waits(waits) if exists => self.asks.restore_waits(waits),
+            Item::Selected(_) | Item::Recent(_) | Item::Waits(_) => {}
         }
     }
 
@@ -190,12 +177,7 @@ impl State {
                 let mut shown = self.drafts.get(session.as_ref()).as_saved();
                 let shown = shown.contents_mut();
                 for content in draft.contents_mut().into_iter().filter(|it| !shown.contains(it)) {
-                    self.drafts.offer(
-                        session.clone(),
-                        content.clone(),
-                        OfferCause::OtherWindow,
-                        None,
-                    );
+                    self.drafts.offer(session.clone(), content.clone(), OfferCause::OtherWindow);
                 }
             }
             Item::Answers { ask, answers }
@@ -215,7 +197,7 @@ impl State {
             && now.payload() != before.payload()
         {
             let (session, content) = (now.session().clone(), now.payload().clone().into());
-            self.drafts.offer(Some(session), content, OfferCause::OtherWindow, None);
+            self.drafts.offer(Some(session), content, OfferCause::OtherWindow);
         }
     }
 
@@ -236,7 +218,7 @@ impl State {
             _ => return,
         };
         rest.drop_empty_chips();
-        let content = (!rest.is_blank()).then(|| Arc::new(rest));
+        let content = (!rest.is_blank()).then_some(rest);
         self.drafts.add_offer(Offer::new(session, content, OfferCause::Incomplete));
     }
 }

@@ -34,7 +34,7 @@ impl StoreMirror {
             }
             match store.read(name)?.map(|bytes| Record::decode(&bytes)) {
                 Some(Ok(record)) => {
-                    let key = record.whole_item(|name| self.files.get(name)).key();
+                    let key = record.whole_item(&self.files).key();
                     self.records.insert(name.clone(), (key, record));
                 }
                 Some(Err(error)) => {
@@ -47,12 +47,15 @@ impl StoreMirror {
         }
         // All records, since a browser stores a file some time after the record that names it.
         for (key, record) in self.records.values_mut() {
-            let missing = record.file_names().filter(|name| !self.files.contains_key(*name));
-            for file in missing.cloned().collect::<Vec<_>>() {
+            for file in record.file_names() {
+                if self.files.contains_key(file) {
+                    continue;
+                }
                 // Another window's file can wait, and must not keep this one from saving.
-                load(&mut self.files, store, &file)
-                    .or_else(|it| if is_start { Err(it) } else { Ok(()) })?;
-                *key = record.whole_item(|name| self.files.get(name)).key();
+                let bytes =
+                    load(store, file).or_else(|it| if is_start { Err(it) } else { Ok(None) })?;
+                self.files.extend(bytes.map(|bytes| (file.clone(), bytes.into())));
+                *key = record.whole_item(&self.files).key();
             }
         }
         Ok(())
@@ -78,7 +81,7 @@ impl StoreMirror {
     }
 
     pub fn item(&self, name: &str) -> Option<Item> {
-        Some(self.records.get(name)?.1.whole_item(|name| self.files.get(name)))
+        Some(self.records.get(name)?.1.whole_item(&self.files))
     }
 
     /// Whether all of a record's files were there.
@@ -144,19 +147,9 @@ impl StoreMirror {
     }
 }
 
-fn load(
-    files: &mut BTreeMap<String, Arc<[u8]>>,
-    store: &mut dyn Store,
-    name: &str,
-) -> io::Result<()> {
+fn load(store: &mut dyn Store, name: &str) -> io::Result<Option<Vec<u8>>> {
     // The name comes from a record, and must not lead a store out of its folder.
     let is_ours =
         name.strip_prefix(FILE_PREFIX).is_some_and(|id| id.chars().all(char::is_alphanumeric));
-    if is_ours
-        && !files.contains_key(name)
-        && let Some(bytes) = store.read(name)?
-    {
-        files.insert(name.to_owned(), bytes.into());
-    }
-    Ok(())
+    if is_ours { store.read(name) } else { Ok(None) }
 }

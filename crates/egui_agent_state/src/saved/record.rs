@@ -1,7 +1,7 @@
 //! One version of an item as a store holds it. Large parts are records of their own, so that a
 //! keystroke never writes an attachment again.
 
-use std::{mem, sync::Arc};
+use std::{collections::BTreeMap, mem, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -79,11 +79,11 @@ impl Record {
         self.files.iter().flatten()
     }
 
-    /// The item with those of its large parts that `file` has.
-    pub fn whole_item<'a>(&self, file: impl Fn(&str) -> Option<&'a Arc<[u8]>>) -> Item {
+    /// The item with those of its large parts that `files` has.
+    pub fn whole_item(&self, files: &BTreeMap<String, Arc<[u8]>>) -> Item {
         let mut item = self.item.clone();
         for (bulk, name) in item.bulk().into_iter().zip(&self.files) {
-            if let Some(bytes) = name.as_deref().and_then(&file) {
+            if let Some(bytes) = name.as_ref().and_then(|name| files.get(name)) {
                 bulk.put(bytes);
             }
         }

@@ -178,8 +178,8 @@ impl Synced {
             }
             if !(is_own_current && own.is_some()) {
                 match (theirs.pop(), own) {
-                    (Some(newest), _) => state.adopt(newest),
-                    (None, Some(own)) => state.give_up(own),
+                    (Some(newest), _) => state.follow(newest, true),
+                    (None, Some(own)) => state.follow(own.clone(), false),
                     (None, None) => {}
                 }
                 if !is_own_current || !whole.is_empty() {

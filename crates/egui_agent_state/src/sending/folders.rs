@@ -18,11 +18,7 @@ impl Outbox {
             };
             let Some(lost) = send.lost_folder.take_if(|lost| lost != folder) else { continue };
             send.progress.is_due = !send.progress.is_paused;
-            let files = match &mut send.payload {
-                Payload::Prompt(prompt) => prompt.files.as_mut_slice(),
-                Payload::Command { files, .. } => files,
-                Payload::Shell(_) => &mut [],
-            };
+            let (_, files) = send.payload.text_and_files();
             for path in files.iter_mut().filter_map(|file| file.path.as_mut()) {
                 if path.strip_prefix(&lost).is_some_and(|rest| rest.starts_with(['/', '\\'])) {
                     path.replace_range(..lost.len(), folder);
@@ -37,11 +33,9 @@ impl State {
     pub(super) fn doubts_folder(&self, send: &Sending) -> bool {
         let folder = self.directory_of(Some(&send.session)).unwrap_or_default();
         // The project may itself have been opened in a worktree.
-        let is_lasting = self.is_project_folder(folder)
-            && self
-                .sessions
-                .worktree_of(folder)
-                .map_or(self.worktrees().is_empty(), |it| it.is_main);
+        let is_main = self.sessions.worktree_of(folder).map(|it| it.is_main);
+        let is_lasting =
+            self.is_project_folder(folder) && is_main.unwrap_or(self.worktrees().is_empty());
         !send.progress.has_folder && !is_lasting && self.connection.backend_has(Capability::Files)
     }
 

@@ -37,15 +37,12 @@ impl State {
         let text = self.instructions.text.clone();
         let is_removal = text.is_empty();
         self.instructions.given.insert(session.clone());
-        self.prepare(
-            id,
-            Request::SetInstructions { session: session.clone(), text },
-            move |state, _| {
-                state.outbox.edit(id, |send| send.progress.has_instructions = true);
-                if is_removal {
-                    state.instructions.given.remove(&session);
-                }
-            },
-        );
+        let request = Request::SetInstructions { session: session.clone(), text };
+        self.prepare(id, request, move |state, _| {
+            state.outbox.edit(id, |send| send.progress.has_instructions = true);
+            if is_removal {
+                state.instructions.given.remove(&session);
+            }
+        });
     }
 }

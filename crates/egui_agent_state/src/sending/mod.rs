@@ -50,14 +50,22 @@ impl Payload {
     pub fn command(name: impl Into<String>, arguments: impl Into<String>) -> Self {
         Self::Command { name: name.into(), arguments: arguments.into(), files: Vec::new() }
     }
+
+    fn text_and_files(&mut self) -> (&mut String, &mut [Attachment]) {
+        match self {
+            Self::Prompt(prompt) => (&mut prompt.text, &mut prompt.files),
+            Self::Command { arguments, files, .. } => (arguments, files),
+            Self::Shell(command) => (command, &mut []),
+        }
+    }
 }
 
 /// A payload with the way it is to be delivered.
 #[derive(Clone, Debug)]
 pub struct Outgoing {
-    payload: Payload,
-    delivery: Delivery,
-    replacing: Option<MessageId>,
+    pub(crate) payload: Payload,
+    pub(crate) delivery: Delivery,
+    pub(crate) replacing: Option<MessageId>,
     /// What it runs with, if not what the pickers show.
     pub(crate) picks: Option<Picks>,
 }
@@ -308,18 +316,20 @@ impl Outbox {
         self.all().find(|send| send.id == id)
     }
 
+    /// Removes the sends that match, and returns the last.
+    fn remove(&mut self, is_it: impl Fn(&Sending) -> bool) -> Option<Sending> {
+        let removed = self.sends.extract_if(.., |send| is_it(send)).last();
+        self.saved_revision += u64::from(removed.is_some());
+        removed
+    }
+
     pub(crate) fn take(&mut self, id: SendId) -> Option<Payload> {
         let is_it = |send: &Sending| send.id == id && send.progress.status != SendStatus::Underway;
-        let index = self.sends.iter().position(is_it)?;
-        self.saved_revision += 1;
-        Some(self.sends.remove(index).payload)
+        self.remove(is_it).map(|send| send.payload)
     }
 
     pub(crate) fn confirm(&mut self, message: &MessageId) {
-        if let Some(index) = self.sends.iter().position(|send| send.message == *message) {
-            self.sends.remove(index);
-            self.saved_revision += 1;
-        }
+        self.remove(|send| send.message == *message);
     }
 
     pub(crate) fn on_delivered(&mut self, message: &MessageId) {

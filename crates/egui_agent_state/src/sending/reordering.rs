@@ -41,7 +41,7 @@ impl QueueMut<'_> {
         };
         let is_paused = self.queue().is_paused(id);
         for (_, (entry, is_held, prompt)) in entries.into_iter().skip_while(stays) {
-            let mut send = match is_held {
+            let send = match is_held {
                 true => self.outbox.sends.extract_if(.., |send| send.message == entry).next(),
                 false => {
                     let picks = self.picks().on_server(id);
@@ -49,11 +49,10 @@ impl QueueMut<'_> {
                     Some(Sending { is_parked: is_paused, picks, ..copy })
                 }
             };
-            send.iter_mut().for_each(|send| {
-                (send.order, send.progress.is_stored) =
-                    (self.outbox.next_order(self.connection.now()), false)
-            });
-            self.outbox.sends.extend(send);
+            let Some(mut send) = send else { continue };
+            send.order = self.outbox.next_order(self.connection.now());
+            send.progress.is_stored = false;
+            self.outbox.sends.push(send);
         }
         self.outbox.saved_revision += 1;
         self.connection.wake();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Outbox, Payload, SendId, SendProgress, SendStatus, Sending};
+use super::{Outbox, SendId, SendProgress, SendStatus, Sending};
 use crate::{
     State,
     backend::{Error, ErrorKind},
@@ -20,11 +20,7 @@ impl Sending {
     }
 
     pub(crate) fn bulk(&mut self) -> Vec<Bulk<'_>> {
-        let (text, files) = match &mut self.payload {
-            Payload::Prompt(prompt) => (&mut prompt.text, prompt.files.as_mut_slice()),
-            Payload::Command { arguments, files, .. } => (arguments, files.as_mut_slice()),
-            Payload::Shell(command) => (command, &mut [][..]),
-        };
+        let (text, files) = self.payload.text_and_files();
         let files = files.iter_mut().map(|file| Bulk::File(&mut file.data));
         [Bulk::Text(text)].into_iter().chain(files).collect()
     }

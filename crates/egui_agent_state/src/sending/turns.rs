@@ -64,10 +64,7 @@ impl Outbox {
 
     /// Forgets the copy of a prompt that ran before it could be called back.
     pub(super) fn drop_held_copy(&mut self, entry: &MessageId) {
-        let is_copy = |send: &mut Sending| send.is_held && send.replacing.as_ref() == Some(entry);
-        if self.sends.extract_if(.., is_copy).count() > 0 {
-            self.saved_revision += 1;
-        }
+        self.remove(|send| send.is_held && send.replacing.as_ref() == Some(entry));
     }
 
     pub(super) fn on_run_ended(&mut self, session: &SessionId, outcome: Outcome) {
@@ -99,11 +96,7 @@ impl Outbox {
 
     /// Whether there was such a held send.
     pub(crate) fn remove_held(&mut self, message: &MessageId) -> bool {
-        let is_held = self.held_mut(message).is_some();
-        if is_held {
-            self.confirm(message);
-        }
-        is_held
+        self.remove(|send| send.is_held && send.message == *message).is_some()
     }
 }
 

@@ -1,18 +1,12 @@
 //! Keeps the list of sessions equal to the server's.
 
 use crate::{
-    Load, Sessions, State,
+    Load, State,
     backend::{Request, SessionEvent},
     connection::{DatedEvent, Need},
     model::{Body, Cursor, Session, SessionId},
     notices::Problem,
 };
-
-impl Sessions {
-    pub(crate) fn restart_listing(&mut self) {
-        self.listed.clear();
-    }
-}
 
 impl State {
     pub(crate) fn apply_to_session(&mut self, dated: &DatedEvent) {
@@ -67,8 +61,10 @@ impl State {
 
     /// Reads a session that something refers to and the list lacks.
     pub(crate) fn look_up_session(&mut self, id: &SessionId) {
-        if self.sessions.is_unknown(id) {
-            self.connection.need_once(Need::Session(id.clone()));
+        let need = Need::Session(id.clone());
+        // A read that is already under way will do.
+        if self.sessions.is_unknown(id) && !self.connection.is_owed(&need) {
+            self.connection.need(need);
         }
     }
 
@@ -122,12 +118,6 @@ impl State {
         self.inboxes.forget(id);
         self.asks.forget(id);
         self.sessions.touch();
-    }
-
-    pub(crate) fn on_missing_session(&mut self, id: &SessionId) {
-        if !self.outbox.is_uncreated(id) {
-            self.remove_session(id);
-        }
     }
 
     pub(crate) fn absorb_session(&mut self, session: Session, missed: &[DatedEvent]) {

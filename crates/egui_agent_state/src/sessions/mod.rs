@@ -135,6 +135,10 @@ impl Sessions {
         self.last_fork = original_and_fork;
     }
 
+    pub(crate) fn restart_listing(&mut self) {
+        self.listed.clear();
+    }
+
     pub(crate) fn set_online(&mut self, is_online: bool) {
         self.is_online = is_online;
         self.touch();

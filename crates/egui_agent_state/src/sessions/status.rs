@@ -85,17 +85,10 @@ impl State {
 
     /// What a session is doing.
     pub fn status(&self, id: &SessionId) -> Status {
-        if self.asks.any_in(id) {
-            return Status::NeedsInput;
-        }
-        if self.sessions.is_busy(id) {
-            return if self.sessions.retry(id).is_some() {
-                Status::Retrying
-            } else {
-                Status::Working
-            };
-        }
         match self.sessions.get(id) {
+            _ if self.asks.sessions().any(|asking| asking == id) => Status::NeedsInput,
+            _ if self.sessions.retry(id).is_some() => Status::Retrying,
+            _ if self.sessions.is_busy(id) => Status::Working,
             Some(session) if session.outcome == Some(Outcome::Failed) => Status::Failed,
             Some(session) if session.idle > session.viewed => Status::Finished,
             _ => Status::Idle,

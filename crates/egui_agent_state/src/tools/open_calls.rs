@@ -113,15 +113,9 @@ impl HostMut<'_> {
             {
                 open.stage = Stage::Taken;
                 let (call, slot) = (open.call.clone(), Arc::clone(&open.slot));
+                let waker = self.connection.waker();
                 match parse(&call.arguments) {
-                    Ok(arguments) => {
-                        return Some(Call {
-                            arguments,
-                            call,
-                            slot,
-                            waker: self.connection.waker(),
-                        });
-                    }
+                    Ok(arguments) => return Some(Call { arguments, call, slot, waker }),
                     Err(message) => open.end(ToolResult::error(message)),
                 }
             }

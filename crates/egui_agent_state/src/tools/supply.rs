@@ -1,5 +1,6 @@
 //! Keeps the agent supplied with the host's tools, in each folder where this client works.
 
+use super::Tools;
 use crate::{
     State,
     backend::{Capability, Error, ErrorKind, Request},
@@ -21,6 +22,12 @@ pub(super) struct Supply {
     error: Option<Error>,
     failures: u32,
     not_before: Timestamp,
+}
+
+impl Supply {
+    fn is_owed(&self, revision: u64) -> bool {
+        self.accepted != Some(revision) && !self.is_under_way && self.failures < MOST_FAILURES
+    }
 }
 
 impl<'a> ComposerRef<'a> {
@@ -65,36 +72,22 @@ impl State {
         if !self.has_tools_to_supply() {
             return;
         }
-        let folders = self.sessions.in_use().map(|session| &session.directory);
-        let new: Vec<_> =
-            folders.filter(|it| !self.tools.supplies.contains_key(*it)).cloned().collect();
-        self.tools.supplies.extend(new.into_iter().map(|folder| (folder, Supply::default())));
-
-        let is_owed = |supply: &Supply| {
-            supply.accepted != Some(self.tools.revision)
-                && !supply.is_under_way
-                && supply.failures < MOST_FAILURES
-        };
-        let owed = self.tools.supplies.iter().filter(|(_, supply)| is_owed(supply));
-        for (folder, due) in
-            owed.map(|(it, supply)| (it.clone(), supply.not_before)).collect::<Vec<_>>()
-        {
-            if due <= self.connection.now() {
-                self.supply_in(folder)
-            } else {
-                self.connection.wake_at(due)
+        let Tools { by_name, revision, supplies, .. } = &mut self.tools;
+        for session in self.sessions.in_use() {
+            if !supplies.contains_key(&session.directory) {
+                supplies.insert(session.directory.clone(), Supply::default());
             }
         }
-    }
-
-    fn supply_in(&mut self, directory: String) {
-        let supply = self.tools.supplies.entry(directory.clone()).or_default();
-        (supply.is_under_way, supply.is_overtaken) = (true, false);
-        let tools = self.tools.by_name.values().map(|tool| tool.spec.clone()).collect();
-        let revision = self.tools.revision;
-        self.connection.call(
-            Request::OfferTools { directory: directory.clone(), tools },
-            move |state, outcome| {
+        for (directory, supply) in supplies.iter_mut().filter(|(_, it)| it.is_owed(*revision)) {
+            if supply.not_before > self.connection.now() {
+                self.connection.wake_at(supply.not_before);
+                continue;
+            }
+            (supply.is_under_way, supply.is_overtaken) = (true, false);
+            let tools = by_name.values().map(|tool| tool.spec.clone()).collect();
+            let (directory, revision) = (directory.clone(), *revision);
+            let request = Request::offer_tools(directory.clone(), tools);
+            self.connection.call(request, move |state, outcome| {
                 let Some(supply) = state.tools.supplies.get_mut(&directory) else { return };
                 (supply.is_under_way, supply.error) = (false, outcome.err());
                 if let Some(error) = &supply.error {
@@ -104,8 +97,8 @@ impl State {
                 } else if !supply.is_overtaken {
                     (supply.accepted, supply.failures) = (Some(revision), 0);
                 }
-            },
-        );
+            });
+        }
     }
 
     pub(crate) fn on_tools_lost(&mut self, directory: &str) {
