@@ -37,6 +37,11 @@ fn is_in_sight(
         && view.selected().is_some_and(|shown| client.state().sessions().is_within(session, shown))
 }
 
+/// How many sessions of the shown project wait for the user out of their sight.
+pub fn unseen(ctx: &Context, shown: &Connection) -> usize {
+    shown.client.state().needing_attention().filter(|id| !is_in_sight(ctx, shown, id)).count()
+}
+
 impl Attention {
     pub fn hear(
         &mut self,
@@ -68,24 +73,10 @@ impl Attention {
         }
     }
 
-    pub fn update_title(
-        &mut self,
-        ctx: &Context,
-        connection: &Connection,
-        elsewhere: usize,
-        is_on: bool,
-    ) {
-        let waiting = connection.client.state().needing_attention();
-        let count = if is_on {
-            elsewhere + waiting.filter(|id| !is_in_sight(ctx, connection, id)).count()
-        } else {
-            0
-        };
+    pub fn update_title(&mut self, ctx: &Context, count: usize) {
         if mem::replace(&mut self.count, count) != count {
-            notifications::set_title(
-                ctx,
-                if count == 0 { NAME.into() } else { format!("({count}) {NAME}") },
-            );
+            let title = if count == 0 { NAME.into() } else { format!("({count}) {NAME}") };
+            notifications::set_title(ctx, title);
         }
     }
 }

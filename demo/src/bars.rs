@@ -10,30 +10,21 @@ use crate::launch::{Server, Target};
 
 /// What to say beside the Connect button, while that is likely to be the next step.
 pub fn connection_hint(connection: &Connection) -> Option<String> {
-    let (state, texts) = (connection.client.state(), connection.client.texts());
-    match (&connection.target, state.link()) {
+    let texts = connection.client.texts();
+    let gone = |folder: &str| texts.with("demo-folder-gone", &[("directory", folder.into())]);
+    let is_unreached = connection.reached().is_none();
+    match (&connection.target, connection.client.state().link()) {
         (Target::Playground, _) => Some(texts.get("demo-playground-label")),
-        _ if let Some(folder) = connection.lost_folder() => {
-            Some(texts.with("demo-folder-gone", &[("directory", folder.into())]))
-        }
-        (Target::Server(server), Link::Offline { error, .. })
-            if state.connection().server().is_none() || error.kind == ErrorKind::Unauthorized =>
-        {
-            Some(failure(texts, server, error))
+        _ if let Some(folder) = connection.lost_folder() => Some(gone(folder)),
+        (Target::Server(server), Link::Offline { error, .. }) => {
+            (is_unreached || connection.lacks_password()).then(|| failure(texts, server, error))
         }
         #[cfg(not(target_arch = "wasm32"))]
-        (Target::Program(program), Link::Offline { error, .. })
-            if error.kind == ErrorKind::MissingDirectory =>
-        {
-            Some(
-                texts.with("demo-folder-gone", &[("directory", program.directory.as_str().into())]),
-            )
-        }
-        #[cfg(not(target_arch = "wasm32"))]
-        (Target::Program(program), Link::Offline { .. })
-            if state.connection().server().is_none() =>
-        {
-            Some(texts.with("demo-not-connected", &[("address", program.agent.as_str().into())]))
+        (Target::Program(it), Link::Offline { error, .. }) if is_unreached => {
+            Some(match error.kind {
+                ErrorKind::MissingDirectory => gone(&it.directory),
+                _ => texts.with("demo-not-connected", &[("address", it.agent.as_str().into())]),
+            })
         }
         _ => None,
     }

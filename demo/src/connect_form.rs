@@ -19,11 +19,10 @@ pub struct ConnectForm {
     address: String,
     directory: String,
     password: String,
-    current: Option<Server>,
+    shown: Target,
     /// The known passwords, by the canonical address of their server, so that no other server gets one.
     passwords: HashMap<String, String>,
     service: Option<Server>,
-    is_on_playground: bool,
     #[cfg(not(target_arch = "wasm32"))]
     agent: AgentChoice,
     /// What the user has just asked for.
@@ -53,14 +52,9 @@ impl ConnectForm {
         last: &LastConnection,
         passwords: HashMap<String, String>,
     ) -> Self {
-        let target = &shown.target;
-        let current = match target {
-            Target::Server(server) => Some(server.clone()),
-            _ => None,
-        };
-        let (address, directory) = match &current {
-            Some(server) => (server.address.clone(), server.directory.clone()),
-            None => {
+        let (address, directory) = match &shown.target {
+            Target::Server(server) => (server.address.clone(), server.directory.clone()),
+            _ => {
                 let is_here =
                     last.address.is_empty() || Server::new(&last.address, "", "").is_local();
                 let folder = shown.local_folder().filter(|_| is_here).unwrap_or(&last.directory);
@@ -71,10 +65,9 @@ impl ConnectForm {
             address,
             directory,
             password: String::new(),
-            current,
+            shown: shown.target.clone(),
             passwords,
             service: platform::service(""),
-            is_on_playground: matches!(target, Target::Playground),
             #[cfg(not(target_arch = "wasm32"))]
             agent: AgentChoice::new(shown, last),
             wanted: None,
@@ -189,7 +182,8 @@ impl ConnectForm {
 
     /// Returns whether the user cancelled.
     fn show_ways_out(&mut self, ui: &mut Ui, texts: &Texts) -> bool {
-        if !self.is_on_playground && ui.button(texts.get("demo-connect-playground")).clicked() {
+        let is_on_playground = matches!(self.shown, Target::Playground);
+        if !is_on_playground && ui.button(texts.get("demo-connect-playground")).clicked() {
             self.wanted = Some(Target::Playground);
         }
         ui.button(texts.get("common-cancel")).clicked()
@@ -200,8 +194,12 @@ impl ConnectForm {
         let mut server = Server::new(&self.address, "", "");
         let address = server.canonical_address();
         server.password = self.passwords.get(&address).cloned().unwrap_or_default();
-        let current = self.current.as_ref().filter(|it| it.canonical_address() == address);
-        Server { service: current.and_then(|it| it.service.clone()), ..server }
+        if let Target::Server(shown) = &self.shown
+            && shown.canonical_address() == address
+        {
+            server.service.clone_from(&shown.service);
+        }
+        server
     }
 
     fn server(&self) -> Server {

@@ -2,7 +2,7 @@
 
 use egui_agent::{
     Client, View,
-    backend::{ErrorKind, Read},
+    backend::{ErrorKind, Read, ServerInfo},
     model::SessionId,
     state::{Link, Ticket},
 };
@@ -25,7 +25,8 @@ pub struct Connection {
     /// The session to show in place of the saved one.
     pub first_session: Option<SessionId>,
     pub listing: Listing,
-    is_restoring: bool,
+    /// The saved drafts are still being read.
+    pub is_restoring: bool,
     /// The client's revision when it last had nothing to lose.
     safe_revision: Option<u64>,
     folder_check: Option<Ticket>,
@@ -81,6 +82,11 @@ impl Connection {
         saver.prepare(self);
     }
 
+    /// What the server or the agent has said about itself, once it has been reached.
+    pub fn reached(&self) -> Option<&ServerInfo> {
+        self.client.state().connection().server()
+    }
+
     /// Takes in the results of the checks that ran in the background.
     pub fn follow(&mut self) {
         if let Some(listing) = self.folder_check.as_ref().and_then(Ticket::take) {
@@ -100,12 +106,8 @@ impl Connection {
 
     /// Asks whether the project's folder still exists, since no event reports its removal.
     pub fn check_folder(&mut self) {
-        let state = self.client.state();
-        if let Some(server) = state
-            .connection()
-            .server()
-            .filter(|_| self.is_project() && *state.link() == Link::Online)
-        {
+        let is_online = *self.client.state().link() == Link::Online;
+        if let Some(server) = self.reached().filter(|_| is_online && self.is_project()) {
             let read = Read::list_folder(server.directory.clone());
             self.folder_check = Some(self.client.state_mut().fetch(read));
         }
@@ -114,12 +116,7 @@ impl Connection {
     /// The project's folder, if that has been reached and is gone now.
     pub fn lost_folder(&self) -> Option<&str> {
         let is_gone = self.was_folder_missing || self.fails_with(ErrorKind::MissingDirectory);
-        self.client
-            .state()
-            .connection()
-            .server()
-            .filter(|_| is_gone)
-            .map(|server| &*server.directory)
+        Some(&self.reached().filter(|_| is_gone)?.directory)
     }
 
     /// The project's folder, if this machine has it too.
@@ -130,8 +127,7 @@ impl Connection {
             #[cfg(not(target_arch = "wasm32"))]
             Target::Program(program) => &program.directory,
         };
-        let folder =
-            self.client.state().connection().server().map_or(named, |server| &server.directory);
+        let folder = self.reached().map_or(named, |server| &server.directory);
         std::path::Path::new(folder).is_dir().then_some(folder)
     }
 
@@ -151,18 +147,12 @@ impl Connection {
 
     /// Whether it stays connected while another project is shown.
     pub fn is_project(&self) -> bool {
-        let has_worked = !matches!(self.target, Target::Playground)
-            && self.client.state().connection().server().is_some();
+        let has_worked = !matches!(self.target, Target::Playground) && self.reached().is_some();
         has_worked && matches!(self.listing, Listing::Due | Listing::Done)
     }
 
     pub fn needs_sync(&self) -> bool {
         self.client.needs_sync(&self.view) || self.listing == Listing::Due && self.is_project()
-    }
-
-    /// Whether the saved drafts are still being read.
-    pub fn is_restoring(&self) -> bool {
-        self.is_restoring
     }
 
     pub fn has_unsaved(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The frame of the demo's dialogs.
 
-use egui::{Context, Frame, Id, Modal, Ui, vec2};
+use egui::{Align, Context, Frame, Id, Layout, Modal, Ui, vec2};
+use egui_agent::Texts;
 
 use crate::{double_clicks, style::strong};
 
@@ -24,4 +25,16 @@ pub fn show<T>(
     });
     let close = response.should_close();
     (response.inner, close)
+}
+
+/// Whether this is the first pass in which a control can take the focus. egui gives a dialog none.
+pub fn is_first_pass(ui: &Ui, has_focused: &mut bool) -> bool {
+    !ui.is_sizing_pass() && !std::mem::replace(has_focused, true)
+}
+
+/// A line with the Close button below it. Returns whether that was clicked.
+pub fn footer(ui: &mut Ui, texts: &Texts) -> bool {
+    ui.separator();
+    let close = |ui: &mut Ui| ui.button(texts.get("common-close")).clicked();
+    ui.with_layout(Layout::top_down(Align::Max), close).inner
 }

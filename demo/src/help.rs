@@ -1,6 +1,6 @@
 //! A short help, with the keys that are bound now.
 
-use egui::{Align, Context, Key, KeyboardShortcut, Layout, Modifiers, ScrollArea};
+use egui::{Context, Key, KeyboardShortcut, Modifiers, ScrollArea};
 use egui_agent::{Action, Client};
 use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 
@@ -45,11 +45,7 @@ impl Help {
                     }
                     CommonMarkViewer::new().show(ui, &mut self.cache, &text);
                 });
-                ui.separator();
-                ui.with_layout(Layout::top_down(Align::Max), |ui| {
-                    ui.button(texts.get("common-close")).clicked()
-                })
-                .inner
+                dialog::footer(ui, texts)
             });
         !is_done && !is_dismissed
     }

@@ -1,6 +1,6 @@
 //! The settings dialog: the demo's own, then the library's.
 
-use egui::{Align, Context, FocusDirection, Layout, RichText, ScrollArea, Ui};
+use egui::{Context, FocusDirection, RichText, ScrollArea, Ui};
 use egui_agent::Texts;
 
 use crate::connection::Connection;
@@ -42,12 +42,11 @@ impl SettingsWindow {
     ) -> Option<Choice> {
         let Connection { client, view, target, .. } = connection;
         let mut choice = None;
-        let ((), close) =
+        let (is_done, is_dismissed) =
             dialog::show(ctx, "settings", client.texts().get("demo-settings"), 560.0, |ui| {
                 // egui gives a dialog no focus; this hands it to the first control.
-                if !ui.is_sizing_pass()
-                    && ui.memory(|memory| memory.focused().is_none())
-                    && !std::mem::replace(&mut self.has_focused, true)
+                if ui.memory(|memory| memory.focused().is_none())
+                    && dialog::is_first_pass(ui, &mut self.has_focused)
                 {
                     ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
                 }
@@ -72,14 +71,9 @@ impl SettingsWindow {
                         ui.separator();
                         egui_agent::Settings::new(client, view).show(ui);
                     });
-                ui.separator();
-                ui.with_layout(Layout::top_down(Align::Max), |ui| {
-                    if ui.button(client.texts().get("common-close")).clicked() {
-                        choice = Some(Choice::Close);
-                    }
-                });
+                dialog::footer(ui, client.texts())
             });
-        if close { Some(Choice::Close) } else { choice }
+        if is_done || is_dismissed { Some(Choice::Close) } else { choice }
     }
 
     fn saved_state_row(&mut self, ui: &mut Ui, texts: &Texts, choice: &mut Option<Choice>) {

@@ -36,8 +36,12 @@ pub(crate) fn blocks(
     prompt: &Prompt,
     accepted: &PromptCapabilities,
 ) -> Result<Vec<ContentBlock>, Error> {
-    let files: Vec<_> =
-        prompt.files.iter().map(|it| (it, it.data.clone().or_else(|| read(it)))).collect();
+    let read = |file: &Attachment| read_small(file.path.as_ref()?.as_ref(), LARGEST_MENTION);
+    let files: Vec<_> = prompt
+        .files
+        .iter()
+        .map(|it| (it, it.data.clone().or_else(|| read(it).map(Arc::from))))
+        .collect();
     let image_type = |data: &[u8]| image_type(data).filter(|_| accepted.image);
     let has_image = files.iter().flat_map(|(_, data)| data).any(|data| image_type(data).is_some());
     let mut blocks = Vec::from_iter((!prompt.text.is_empty()).then(|| prompt.text.as_str().into()));
@@ -51,26 +55,21 @@ pub(crate) fn blocks(
         }
         blocks.push(label.into());
         let uri = file.path.as_ref().and_then(|path| Url::from_file_path(path).ok());
-        match (data.as_deref().and_then(image_type), data, uri) {
+        blocks.push(match (data.as_deref().and_then(image_type), data, uri) {
             (Some(mime), Some(data), _) => {
-                blocks.push(ContentBlock::Image(ImageContent::new(
-                    BASE64_STANDARD.encode(data),
-                    mime,
-                )));
+                ContentBlock::Image(ImageContent::new(BASE64_STANDARD.encode(data), mime))
             }
-            (.., Some(_)) if has_image => {}
-            (.., Some(uri)) => {
-                blocks.push(ContentBlock::ResourceLink(ResourceLink::new(&file.name, uri)))
-            }
+            (.., Some(_)) if has_image => continue,
+            (.., Some(uri)) => ContentBlock::ResourceLink(ResourceLink::new(&file.name, uri)),
             (_, Some(data), _) if is_pdf && accepted.embedded_context && !has_image => {
                 let blob = BlobResourceContents::new(BASE64_STANDARD.encode(data), &file.name);
                 let blob = EmbeddedResourceResource::BlobResourceContents(
                     blob.mime_type("application/pdf"),
                 );
-                blocks.push(ContentBlock::Resource(EmbeddedResource::new(blob)));
+                ContentBlock::Resource(EmbeddedResource::new(blob))
             }
             _ => return Err(Error::new(ErrorKind::UnreadableFile, &file.name)),
-        }
+        });
     }
     Ok(blocks)
 }
@@ -126,10 +125,10 @@ pub(crate) fn attachment(block: &ContentBlock) -> Option<Attachment> {
     Some(file)
 }
 
-fn read(file: &Attachment) -> Option<Arc<[u8]>> {
-    let path = file.path.as_ref()?;
-    let is_small = fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_MENTION);
-    is_small.then(|| fs::read(path).ok())?.map(Into::into)
+/// The content of a regular file that is no larger than `largest`.
+pub(crate) fn read_small(path: &Path, largest: u64) -> Option<Vec<u8>> {
+    fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= largest)?;
+    fs::read(path).ok()
 }
 
 fn image_type(data: &[u8]) -> Option<&'static str> {

@@ -34,9 +34,8 @@ pub use probe::{Clock, Probe};
 pub struct Suite<'a> {
     connect: Box<dyn Fn() -> Box<dyn Backend> + 'a>,
     clock: Clock,
-    long_prompt: Option<String>,
-    permission_prompt: Option<String>,
-    tool_prompt: Option<String>,
+    /// The prompts that were named, in order.
+    prompts: Vec<(Need, String)>,
 }
 
 /// The names of the checks that ran, and of those that did not apply.
@@ -51,7 +50,7 @@ pub struct Report {
 }
 
 /// What a check needs besides a connection.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Need {
     Capability(Capability),
     Without(Limit),
@@ -64,13 +63,7 @@ impl<'a> Suite<'a> {
     /// Calls `backend` once for each check. All those backends may reach the same agent.
     pub fn new<B: Backend + 'static>(backend: impl Fn() -> B + 'a) -> Self {
         let connect = Box::new(move || Box::new(backend()) as Box<dyn Backend>);
-        Self {
-            connect,
-            clock: Clock::Real,
-            long_prompt: None,
-            permission_prompt: None,
-            tool_prompt: None,
-        }
+        Self { connect, clock: Clock::Real, prompts: Vec::new() }
     }
 
     /// Sets how time passes. The default is [`Clock::Real`].
@@ -79,18 +72,21 @@ impl<'a> Suite<'a> {
     }
 
     /// Names a prompt whose answer streams for minutes.
-    pub fn long_prompt(self, text: impl Into<String>) -> Self {
-        Self { long_prompt: Some(text.into()), ..self }
+    pub fn long_prompt(mut self, text: impl Into<String>) -> Self {
+        self.prompts.push((Need::LongPrompt, text.into()));
+        self
     }
 
     /// Names a prompt that makes the agent ask for one permission, each time.
-    pub fn permission_prompt(self, text: impl Into<String>) -> Self {
-        Self { permission_prompt: Some(text.into()), ..self }
+    pub fn permission_prompt(mut self, text: impl Into<String>) -> Self {
+        self.prompts.push((Need::PermissionPrompt, text.into()));
+        self
     }
 
     /// Names a prompt that makes the agent call the host's tool `count` once, without asking.
-    pub fn tool_prompt(self, text: impl Into<String>) -> Self {
-        Self { tool_prompt: Some(text.into()), ..self }
+    pub fn tool_prompt(mut self, text: impl Into<String>) -> Self {
+        self.prompts.push((Need::ToolPrompt, text.into()));
+        self
     }
 
     /// Runs every check that applies.
@@ -107,9 +103,7 @@ impl<'a> Suite<'a> {
                 prompt = prompt.and(match need {
                     Need::Capability(it) => prompt.filter(|_| server.capabilities.contains(it)),
                     Need::Without(it) => prompt.filter(|_| !server.limits.contains(it)),
-                    Need::LongPrompt => self.long_prompt.as_deref(),
-                    Need::PermissionPrompt => self.permission_prompt.as_deref(),
-                    Need::ToolPrompt => self.tool_prompt.as_deref(),
+                    _ => self.prompts.iter().rfind(|(it, _)| it == need).map(|(_, text)| &**text),
                 });
             }
             match prompt

@@ -77,18 +77,12 @@ fn paint(
     boxes: &mut Vec<(Rect, Rgb)>,
 ) -> Option<()> {
     let bar = |x: f64, y: f64, width: f64, height: f64| {
-        Rect::from_xywh(x as f32, y as f32, width as f32, height as f32)?
-            .transform(placed)
-            .and_then(|it| {
-                // A rule between two rows of pixels would be a grey smear.
-                let rect = Rect::from_xywh(
-                    it.x(),
-                    it.y().round(),
-                    it.width(),
-                    it.height().round().max(1.0),
-                );
-                rect.map(PathBuilder::from_rect)
-            })
+        let it =
+            Rect::from_xywh(x as f32, y as f32, width as f32, height as f32)?.transform(placed)?;
+        // A rule between two rows of pixels would be a grey smear.
+        let rect =
+            Rect::from_xywh(it.x(), it.y().round(), it.width(), it.height().round().max(1.0));
+        rect.map(PathBuilder::from_rect)
     };
     let (path, colour) = match item {
         DisplayItem::GlyphPath { x, y, scale, font, char_code, color } => {

@@ -73,17 +73,13 @@ impl Connector {
 
     /// The server of the latest connect, or of a new one if there was none.
     pub(crate) async fn server(&self) -> Result<Arc<Server>, Error> {
-        let known = lock(&self.server).clone();
-        match known {
-            Some(server) => Ok(server),
-            None => match self.connect().await {
-                Ok((server, _)) => Ok(server),
-                // The request that needed the server has not left.
-                Err(error) if error.kind.is_uncertain() => {
-                    Err(Error::new(ErrorKind::Unreachable, error.detail))
-                }
-                Err(error) => Err(error),
-            },
+        if let Some(server) = lock(&self.server).clone() {
+            return Ok(server);
+        }
+        match self.connect().await {
+            // The request that needed the server has not left.
+            Err(it) if it.kind.is_uncertain() => Err(Error::new(ErrorKind::Unreachable, it.detail)),
+            outcome => outcome.map(|(server, _)| server),
         }
     }
 

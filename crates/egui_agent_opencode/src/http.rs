@@ -247,7 +247,7 @@ impl Http {
         });
         let mut detail = format!("{route}: {status}");
         detail.extend(reason.iter().flat_map(|reason| [": ", reason]));
-        let kind = match body["data"]["forceRequired"].is_true() {
+        let kind = match body["data"]["forceRequired"] == true {
             true => ErrorKind::Conflict,
             false => refusal(status, body["_tag"].as_str()),
         };

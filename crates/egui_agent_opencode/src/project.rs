@@ -7,7 +7,7 @@
 use std::{collections::BTreeSet, sync::Mutex};
 
 use egui_agent_state::{
-    backend::{Error, Reply},
+    backend::Error,
     model::{Cursor, Session},
 };
 use futures_util::future::try_join_all;
@@ -36,11 +36,7 @@ pub(crate) async fn recent(http: &Http) -> Result<Vec<String>, Error> {
     });
     all.sort();
     let mut seen = BTreeSet::from(["/".to_owned()]);
-    Ok(all
-        .into_iter()
-        .map(|(_, folder)| folder)
-        .filter(|folder| seen.insert(folder.clone()))
-        .collect())
+    Ok(all.into_iter().filter_map(|(_, it)| seen.insert(it.clone()).then_some(it)).collect())
 }
 
 #[derive(Default)]
@@ -124,28 +120,19 @@ impl Project {
         Ok(known.keys.iter().filter(|key| !key.starts_with(UNCOMMITTED)).cloned().collect())
     }
 
-    /// A page from each of several lists. The cursor holds the server's cursors for those that go
-    /// on. Sessions of other projects are among them, and the state sets those aside.
-    pub(crate) async fn sessions(
-        &self,
-        http: &Http,
-        from: Option<&Cursor>,
-    ) -> Result<Reply, Error> {
-        let (sessions, cursor) = self.pages(http, from, false).await?;
-        Ok(Reply::Sessions(sessions, cursor))
-    }
-
-    pub(crate) async fn archived_sessions(&self, http: &Http) -> Result<Reply, Error> {
+    pub(crate) async fn archived_sessions(&self, http: &Http) -> Result<Vec<Session>, Error> {
         let (mut all, mut cursor) = self.pages(http, None, true).await?;
         while cursor.is_some() {
             let (more, next) = self.pages(http, cursor.as_ref(), true).await?;
             all.extend(more);
             cursor = next;
         }
-        Ok(Reply::Sessions(all, None))
+        Ok(all)
     }
 
-    async fn pages(
+    /// A page from each of several lists. The cursor holds the server's cursors for those that go
+    /// on. Sessions of other projects are among them, and the state sets those aside.
+    pub(crate) async fn pages(
         &self,
         http: &Http,
         from: Option<&Cursor>,

@@ -25,7 +25,10 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
         answer.data(wire::session).map(|session| Reply::Session(Box::new(project.claim(session))))
     };
     Ok(match &request {
-        Request::Sessions { cursor, .. } => project.sessions(http, cursor.as_ref()).await?,
+        Request::Sessions { cursor, .. } => {
+            let (sessions, next) = project.pages(http, cursor.as_ref(), false).await?;
+            Reply::Sessions(sessions, next)
+        }
         Request::Session { session, .. } => {
             session_reply(http.get(&["session", session.as_str()], &[]).await?)?
         }
@@ -102,7 +105,7 @@ pub(crate) async fn perform(server: &Server, request: Request) -> Result<Reply, 
             let body = before.as_ref().map_or(json!({}), |before| json!({ "before": before }));
             session_reply(post(http, session, "fork", body).await?)?
         }
-        Request::ArchivedSessions => project.archived_sessions(http).await?,
+        Request::ArchivedSessions => Reply::Sessions(project.archived_sessions(http).await?, None),
         Request::Projects => Reply::Paths(project::recent(http).await?),
         Request::ListFolder { path, .. } => {
             Reply::Paths(files::list(http, &project.directory, path).await?)

@@ -48,11 +48,8 @@ pub(crate) async fn list(server: &Server) -> Result<Vec<Worktree>, Error> {
     let worktree = |folder: String| {
         let mut worktree = Worktree::new(&folder);
         worktree.is_main = folder == project.main;
-        worktree.branch = checkouts
-            .iter()
-            .flatten()
-            .find(|it| is_at(it, &folder))
-            .and_then(|it| it.branch.clone());
+        let checkout = checkouts.iter().flatten().find(|it| is_at(it, &folder));
+        worktree.branch = checkout.and_then(|it| it.branch.clone());
         worktree
     };
     Ok(folders.into_iter().map(worktree).collect())

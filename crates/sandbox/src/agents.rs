@@ -26,42 +26,40 @@ pub enum Agent {
 impl Agent {
     /// Installs the pinned release if need be, and returns the command line that starts it.
     pub fn command(self) -> Result<String> {
-        let (program, arguments): (_, &[&str]) = match self {
-            Self::OpenCode => (install::opencode()?, &["acp"]),
-            Self::Gemini => (
-                install::npm("gemini", "@google/gemini-cli", "0.72.0")?.join(".bin/gemini"),
-                &["--acp"],
-            ),
-            Self::Codex => (
-                install::npm("codex", "@agentclientprotocol/codex-acp", "2.13.0")?
-                    .join(".bin/codex-acp"),
-                &[],
-            ),
-            Self::Vibe => (install::pip("vibe", "mistral-vibe", "3.0.1")?.join("vibe-acp"), &[]),
+        let npm = |name, package, version| install::npm("node".as_ref(), name, package, version);
+        let (program, argument) = match self {
+            Self::OpenCode => (install::opencode()?, Some("acp".into())),
+            Self::Gemini => {
+                let modules = npm("gemini", "@google/gemini-cli", "0.72.0")?;
+                (modules.join(".bin/gemini"), Some("--acp".into()))
+            }
+            Self::Codex => {
+                let modules = npm("codex", "@agentclientprotocol/codex-acp", "2.13.0")?;
+                (modules.join(".bin/codex-acp"), None)
+            }
+            Self::Vibe => (install::pip("vibe", "mistral-vibe", "3.0.1")?.join("vibe-acp"), None),
             Self::Claude => {
                 let (node, package) = (install::node(22)?, "@agentclientprotocol/claude-agent-acp");
-                let script = install::npm_on(&node, "claude", package, "0.117.1")?;
-                let words = [node, script.join(package).join("dist/index.js")];
-                return Ok(shell_words::join(words.iter().map(|it| it.to_string_lossy())));
+                let modules = install::npm(&node, "claude", package, "0.117.1")?;
+                (node, Some(modules.join(package).join("dist/index.js")))
             }
         };
-        Ok(shell_words::join([&*program.to_string_lossy()].iter().chain(arguments)))
+        Ok(shell_words::join([program].iter().chain(&argument).map(|it| it.to_string_lossy())))
     }
 
     /// Points it at the model, switches off all that would use the network, and returns the
     /// variables for that.
-    fn configure(self, home: &Path, port: u16) -> Result<Vec<(&'static str, String)>> {
-        let url = format!("http://127.0.0.1:{port}");
+    fn configure(self, home: &Path, url: &str) -> Result<Vec<(&'static str, String)>> {
         let (file, configuration, variables): (_, _, &[_]) = match self {
             Self::OpenCode => {
-                return Ok(vec![("OPENCODE_CONFIG_CONTENT", project::config(port).to_string())]);
+                return Ok(vec![("OPENCODE_CONFIG_CONTENT", project::config(url).to_string())]);
             }
             Self::Gemini => (
                 ".gemini/settings.json",
                 include_str!("../agents/gemini.json"),
                 &[
                     ("GEMINI_API_KEY", KEY),
-                    ("GOOGLE_GEMINI_BASE_URL", &url),
+                    ("GOOGLE_GEMINI_BASE_URL", url),
                     ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
                 ],
             ),
@@ -84,7 +82,7 @@ impl Agent {
                 r#"{ "permissions": { "defaultMode": "default" } }"#,
                 &[
                     ("ANTHROPIC_API_KEY", KEY),
-                    ("ANTHROPIC_BASE_URL", &url),
+                    ("ANTHROPIC_BASE_URL", url),
                     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                     // This pair offers the to-do tool that takes a whole list.
                     ("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1"),
@@ -95,7 +93,7 @@ impl Agent {
         };
         let file = home.join(file);
         fs::create_dir_all(file.parent().unwrap_or(home))?;
-        fs::write(file, configuration.replace("MODEL_URL", &url))?;
+        fs::write(file, configuration.replace("MODEL_URL", url))?;
         Ok(variables.iter().map(|(name, value)| (*name, (*value).to_owned())).collect())
     }
 }
@@ -121,12 +119,10 @@ impl AgentSandbox {
         fs::create_dir_all(home.join("tmp"))?;
         project::create(&directory, &worktree.to_string_lossy(), &home)?;
         let mut environment = project::environment(&home);
-        let mut variables = agent.configure(&home, model.port())?;
-        let proxy = format!("http://127.0.0.1:{}", model.port());
-        variables.extend(
-            ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
-                .map(|it| (it, proxy.clone())),
-        );
+        let url = model.url();
+        let mut variables = agent.configure(&home, &url)?;
+        let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+        variables.extend(proxies.map(|it| (it, url.clone())));
         variables.extend(["no_proxy", "NO_PROXY"].map(|it| (it, "127.0.0.1,localhost".into())));
         environment.extend(variables.into_iter().map(|(name, value)| (name, value.into())));
         environment.extend([("TMPDIR", home.join("tmp").into()), ("LANG", "C.UTF-8".into())]);

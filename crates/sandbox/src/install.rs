@@ -19,8 +19,9 @@ pub fn opencode() -> Result<PathBuf> {
     if let Some(given) = env::var_os("OPENCODE_BIN").filter(|given| !given.is_empty()) {
         return Ok(fs::canonicalize(&given).unwrap_or_else(|_| given.into()));
     }
+    let modules = npm("node".as_ref(), "opencode", "@opencode/cli", OPENCODE_VERSION)?;
     // The package gives the program this name on every platform.
-    Ok(npm("opencode", "@opencode/cli", OPENCODE_VERSION)?.join("@opencode/cli/bin/opencode.exe"))
+    Ok(modules.join("@opencode/cli/bin/opencode.exe"))
 }
 
 /// Returns Firefox's WebDriver, which Debian lacks.
@@ -28,11 +29,6 @@ pub fn geckodriver() -> Result<PathBuf> {
     let version = "0.37.1";
     let install = |prefix: &Path| install_from_conda(prefix, &[&format!("geckodriver={version}")]);
     Ok(once("geckodriver", version, install)?.join("bin/geckodriver"))
-}
-
-/// Returns the package's `node_modules`.
-pub fn npm(name: &str, package: &str, version: &str) -> Result<PathBuf> {
-    npm_on(Path::new("node"), name, package, version)
 }
 
 /// Returns Node.js of this version or later: the user's, else one from conda-forge.
@@ -46,8 +42,8 @@ pub fn node(major: u32) -> Result<PathBuf> {
     Ok(prefix.join(if cfg!(windows) { "node.exe" } else { "bin/node" }))
 }
 
-/// Like [`npm`], with the npm that belongs to this Node.js.
-pub fn npm_on(node: &Path, name: &str, package: &str, version: &str) -> Result<PathBuf> {
+/// Returns the package's `node_modules`. It uses the npm that belongs to this Node.js.
+pub fn npm(node: &Path, name: &str, package: &str, version: &str) -> Result<PathBuf> {
     let prefix = once(name, version, |prefix| {
         let own = node.parent().filter(|_| node.is_absolute()).map(Path::to_owned);
         let path = env::var_os("PATH").unwrap_or_default();

@@ -177,7 +177,7 @@ impl Sandbox {
 
     /// The variables that give OpenCode the scripted model, and keep it off the network.
     pub fn opencode_settings(&self) -> Vec<(&'static str, std::ffi::OsString)> {
-        let mut config = project::config(self.model.port());
+        let mut config = project::config(&self.model.url());
         let mut catalogue = None;
         if !self.has_key {
             // A configured provider counts as connected, and one from the catalogue does not.
@@ -196,7 +196,7 @@ impl Sandbox {
 
     /// The address of the scripted model, which also hands out OAuth tokens.
     pub fn model_url(&self) -> String {
-        format!("http://127.0.0.1:{}", self.model.port())
+        self.model.url()
     }
 
     fn home(&self) -> PathBuf {

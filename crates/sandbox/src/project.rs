@@ -67,7 +67,7 @@ pub fn isolate<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
 }
 
 /// A configuration whose only provider is the scripted model.
-pub fn config(model_port: u16) -> Value {
+pub fn config(model_url: &str) -> Value {
     let model = |name: &str, variants: &[&str]| {
         let variants: Vec<Value> = variants
             .iter()
@@ -89,7 +89,7 @@ pub fn config(model_port: u16) -> Value {
             "scripted": {
                 "name": "Scripted",
                 "package": "@opencode/ai/providers/openai-compatible",
-                "settings": { "baseURL": format!("http://127.0.0.1:{model_port}/v1"), "apiKey": "unused" },
+                "settings": { "baseURL": format!("{model_url}/v1"), "apiKey": "unused" },
                 "models": {
                     "basic": model("Scripted Basic", &[]),
                     "thinker": model("Scripted Thinker", &["low", "high"]),

@@ -15,7 +15,7 @@ pub(super) enum Closing {
 impl Demo {
     /// The open projects in which an agent works that would end with the demo.
     pub(super) fn working_agents(&self) -> impl Iterator<Item = &Connection> {
-        self.others.iter().chain([&self.connection]).filter(|it| it.has_working_agent())
+        self.connections().filter(|it| it.has_working_agent())
     }
 
     pub(super) fn follow_closing(&mut self, ctx: &Context) {

@@ -4,7 +4,7 @@ mod closing;
 mod passwords;
 mod switching;
 
-use std::{collections::HashMap, mem};
+use std::{collections::HashMap, mem, time::Duration};
 
 use egui::{CentralPanel, Context, Event, RichText, Ui, Visuals};
 use egui_agent::{Action, AgentPanel, HostEvent};
@@ -12,7 +12,7 @@ use egui_agent::{Action, AgentPanel, HostEvent};
 use self::closing::Closing;
 use crate::{
     actions::DemoAction,
-    attention::Attention,
+    attention::{Attention, unseen},
     bars::{bar, connection_hint},
     connect_form::{ConnectForm, Outcome},
     connection::Connection,
@@ -73,12 +73,9 @@ impl Demo {
         let chose_playground = launch.target.is_none()
             && settings.connection.kind == Some(crate::settings::ConnectionKind::Playground);
         #[cfg(not(target_arch = "wasm32"))]
-        let wanted = launch.folder.clone().filter(|_| !chose_playground).map(|folder| {
-            if launch.target.is_some() || platform::is_project_folder(&folder) {
-                folder
-            } else {
-                String::new()
-            }
+        let wanted = launch.folder.as_ref().filter(|_| !chose_playground).map(|folder| {
+            let is_meant = launch.target.is_some() || platform::is_project_folder(folder);
+            if is_meant { folder.clone() } else { String::new() }
         });
         let target = launch.target.unwrap_or_else(|| {
             switching::first_target(launch.folder.as_deref(), &settings.connection, &mut saver)
@@ -119,14 +116,22 @@ impl Demo {
         }
     }
 
+    fn connections(&self) -> impl Iterator<Item = &Connection> {
+        self.others.iter().chain([&self.connection])
+    }
+
+    fn connections_mut(&mut self) -> impl Iterator<Item = &mut Connection> {
+        self.others.iter_mut().chain([&mut self.connection])
+    }
+
     pub fn update(&mut self, ctx: &Context) {
-        self.others.iter_mut().chain([&mut self.connection]).for_each(|it| it.client.update(ctx));
+        self.connections_mut().for_each(|it| it.client.update(ctx));
         self.react(ctx);
     }
 
     /// Handles the client's events after an update.
     pub fn react(&mut self, ctx: &Context) {
-        self.others.iter_mut().chain([&mut self.connection]).for_each(Connection::follow);
+        self.connections_mut().for_each(Connection::follow);
         for other in &mut self.others {
             while let Some(event) = other.client.poll_event() {
                 if self.settings.notifies {
@@ -151,12 +156,9 @@ impl Demo {
         }
         let elsewhere = Activity::of(&self.others);
         self.switcher.set(self.connection.client.texts(), elsewhere);
-        self.attention.update_title(
-            ctx,
-            &self.connection,
-            elsewhere.waiting,
-            self.settings.notifies,
-        );
+        let count =
+            self.settings.notifies.then(|| elsewhere.waiting + unseen(ctx, &self.connection));
+        self.attention.update_title(ctx, count.unwrap_or(0));
         self.sync_when_due(ctx);
         self.follow_closing(ctx);
     }
@@ -167,7 +169,7 @@ impl Demo {
         }
         style::rest_caret(ui);
         self.show_bars(ui);
-        if self.connection.is_restoring() {
+        if self.connection.is_restoring {
             ui.centered_and_justified(Ui::spinner);
             return self.ask_about_closing(ui.ctx());
         }
@@ -228,25 +230,26 @@ impl Demo {
             DemoAction::Language(tag) => self.set_language(tag.map(String::from)),
             DemoAction::Projects => {
                 self.sync(ctx);
-                self.others
-                    .iter_mut()
-                    .chain([&mut self.connection])
-                    .for_each(Connection::check_folder);
-                self.dialog = Some(Dialog::Projects(ProjectsDialog::new(
-                    self.saver.projects(),
-                    &mut self.connection,
-                )));
+                self.connections_mut().for_each(Connection::check_folder);
+                let dialog = ProjectsDialog::new(self.saver.projects(), &mut self.connection);
+                self.dialog = Some(Dialog::Projects(dialog));
             }
             DemoAction::Help => self.dialog = Some(Dialog::Help(Help::default())),
             DemoAction::Connect => self.open_connect_form(),
         }
     }
 
+    fn sync_due_in(&self) -> Option<Duration> {
+        self.saver.due_in(&self.settings, self.connections().any(Connection::needs_sync))
+    }
+
     fn sync_when_due(&mut self, ctx: &Context) {
-        if self.saver.is_due(&self.settings, &self.connection, &self.others) {
+        let is_awaited = self.connections().any(|it| it.client.waits_for_sync());
+        let wait = self.sync_due_in();
+        if self.saver.take_news() || is_awaited || wait == Some(Duration::ZERO) {
             self.sync(ctx);
-        } else {
-            self.saver.wake_when_due(ctx, &self.settings, &self.connection, &self.others);
+        } else if let Some(wait) = wait {
+            ctx.request_repaint_after(wait);
         }
     }
 
@@ -266,7 +269,9 @@ impl Demo {
         if self.settings != before || shown(self) != shown_before {
             ctx.request_repaint();
         }
-        self.saver.wake_when_due(ctx, &self.settings, &self.connection, &self.others);
+        if let Some(wait) = self.sync_due_in() {
+            ctx.request_repaint_after(wait);
+        }
     }
 
     pub fn save(&mut self) {
@@ -274,7 +279,7 @@ impl Demo {
     }
 
     pub fn has_unsaved(&self) -> bool {
-        self.saver.has_unsaved(&self.connection, &self.others)
+        self.connections().any(Connection::has_unsaved) || self.saver.has_left_work()
     }
 
     fn set_language(&mut self, language: Option<String>) {
@@ -285,10 +290,9 @@ impl Demo {
     }
 
     fn apply_language(&mut self) {
-        for texts in
-            self.others.iter_mut().chain([&mut self.connection]).map(|it| it.client.texts_mut())
-        {
-            match self.launch_language.as_ref().or(self.settings.language.as_ref()) {
+        let language = self.launch_language.clone().or(self.settings.language.clone());
+        for texts in self.connections_mut().map(|it| it.client.texts_mut()) {
+            match &language {
                 Some(tag) => texts.set_language(tag),
                 None => texts.follow_system(),
             }

@@ -99,8 +99,7 @@ impl Demo {
     pub(super) fn open_project(&mut self, ctx: &Context, project: &LastConnection) {
         let is_it = |open: &Connection| {
             let described = LastConnection::of(&open.target);
-            let reached =
-                open.client.state().connection().server().map(|server| &*server.directory);
+            let reached = open.reached().map(|server| &*server.directory);
             described.in_folder("") == project.in_folder("")
                 && [Some(described.folder()), reached].contains(&Some(project.folder()))
         };
@@ -139,12 +138,9 @@ impl Demo {
         };
         let Some(folder) = folder.filter(|_| starter.show(ui, client.texts())) else { return };
         if !matches!(target, Target::Playground) {
-            return self
-                .others
-                .iter_mut()
-                .chain([&mut self.connection])
-                .filter(|it| matches!(it.target, Target::Server(_)))
-                .for_each(|it| it.client.state_mut().reconnect());
+            let servers =
+                self.connections_mut().filter(|it| matches!(it.target, Target::Server(_)));
+            return servers.for_each(|it| it.client.state_mut().reconnect());
         }
         let last = &self.settings.connection;
         let folder = Some(&*folder)

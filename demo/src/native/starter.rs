@@ -42,21 +42,15 @@ impl Starter {
             }
             None => return false,
             Some(Stage::Started) => return self.stage.take().is_some(),
-            Some(Stage::Missing) => (texts.get("demo-service-missing"), "demo-service-look", look),
-            Some(Stage::Outdated) => {
-                (texts.get("demo-service-outdated"), "demo-service-look", look)
-            }
-            Some(Stage::Installed) => {
-                (texts.get("demo-service-installed"), "demo-service-start", start)
-            }
-            Some(Stage::Starting) => {
-                (texts.get("demo-service-starting"), "demo-service-start", start)
-            }
-            Some(Stage::Failed(cause)) => (
-                texts.with("demo-service-failed", &[("detail", cause.into())]),
-                "common-retry",
-                start,
-            ),
+            Some(Stage::Missing) => ("demo-service-missing", "demo-service-look", look),
+            Some(Stage::Outdated) => ("demo-service-outdated", "demo-service-look", look),
+            Some(Stage::Installed) => ("demo-service-installed", "demo-service-start", start),
+            Some(Stage::Starting) => ("demo-service-starting", "demo-service-start", start),
+            Some(Stage::Failed(_)) => ("demo-service-failed", "common-retry", start),
+        };
+        let message = match &self.stage {
+            Some(Stage::Failed(cause)) => texts.with(message, &[("detail", cause.into())]),
+            _ => texts.get(message),
         };
         if bar(ui, "service", message.into(), texts.get(button)) && self.next.is_none() {
             if !matches!(self.stage, Some(Stage::Missing | Stage::Outdated)) {

@@ -86,9 +86,8 @@ impl ProjectsDialog {
         let mut known = Vec::new();
         for (name, project) in &self.listed {
             let open = others.iter().chain([shown]).find(|it| it.target.state_name() == *name);
-            let folder = open
-                .and_then(|it| it.client.state().connection().server())
-                .map_or(project.folder(), |it| &it.directory);
+            let folder =
+                open.and_then(Connection::reached).map_or(project.folder(), |it| &it.directory);
             known.extend((project.in_folder("") == here.in_folder("")).then_some(folder));
             let is_shown = open.is_some_and(|it| std::ptr::eq(it, shown));
             let status = match open.map(|it| it.client.state().link()) {
@@ -113,10 +112,7 @@ impl ProjectsDialog {
                         is_shown,
                         36.0,
                     );
-                    if is_shown
-                        && !ui.is_sizing_pass()
-                        && !std::mem::replace(&mut self.has_focused, true)
-                    {
+                    if is_shown && dialog::is_first_pass(ui, &mut self.has_focused) {
                         row.request_focus();
                     }
                     if row.clicked() {
@@ -171,16 +167,11 @@ impl ProjectsDialog {
         }
         ui.separator();
         ui.horizontal_wrapped(|ui| {
-            let server = shown
-                .client
-                .state()
-                .connection()
-                .server()
-                .filter(|_| here.kind != Some(ConnectionKind::Playground));
+            let server = shown.reached().filter(|_| here.kind != Some(ConnectionKind::Playground));
             let browse =
                 server.map(|server| (server, ui.button(texts.get("demo-projects-browse"))));
             let connect = ui.button(texts.get("demo-projects-connect"));
-            if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
+            if dialog::is_first_pass(ui, &mut self.has_focused) {
                 browse.as_ref().map_or(&connect, |(_, button)| button).request_focus();
             }
             self.browser = browse

@@ -7,7 +7,6 @@ mod project;
 
 use std::{io, mem, time::Duration};
 
-use egui::Context;
 use egui_agent::{RestoreError, SyncError};
 use web_time::Instant;
 
@@ -64,39 +63,21 @@ impl Saver {
         self.left.extend(Some(connection).filter(Connection::has_unsaved));
     }
 
-    pub fn has_unsaved(&self, shown: &Connection, others: &[Connection]) -> bool {
-        others.iter().chain([shown]).any(Connection::has_unsaved) || !self.left.is_empty()
+    pub fn has_left_work(&self) -> bool {
+        !self.left.is_empty()
     }
 
-    /// Whether to save now: at once after a quiet time, and otherwise when the pause is over.
-    pub fn is_due(
-        &mut self,
-        settings: &Settings,
-        shown: &Connection,
-        others: &[Connection],
-    ) -> bool {
+    /// Whether another window has saved, or the storage has finished something in the background.
+    pub fn take_news(&mut self) -> bool {
         self.storage.take_news()
-            || others.iter().chain([shown]).any(|it| it.client.waits_for_sync())
-            || self.has_work(settings, shown, others) && self.pauses_until <= Instant::now()
     }
 
-    pub fn wake_when_due(
-        &self,
-        ctx: &Context,
-        settings: &Settings,
-        shown: &Connection,
-        others: &[Connection],
-    ) {
-        if self.has_work(settings, shown, others) {
-            ctx.request_repaint_after(self.pauses_until.saturating_duration_since(Instant::now()));
-        }
-    }
-
-    fn has_work(&self, settings: &Settings, shown: &Connection, others: &[Connection]) -> bool {
-        self.failure.is_some()
-            || !self.left.is_empty()
-            || *settings != self.stored_settings
-            || others.iter().chain([shown]).any(Connection::needs_sync)
+    /// How long until it is time to save; `None` if there is nothing to save. That is at once after
+    /// a quiet time, and otherwise when the pause is over.
+    pub fn due_in(&self, settings: &Settings, needs_sync: bool) -> Option<Duration> {
+        let has_work = needs_sync || self.failure.is_some() || self.has_left_work();
+        (has_work || *settings != self.stored_settings)
+            .then(|| self.pauses_until.saturating_duration_since(Instant::now()))
     }
 
     /// Saves what has changed, and takes in what other windows have saved.

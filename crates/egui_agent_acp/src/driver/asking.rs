@@ -25,10 +25,8 @@ impl Driver {
     /// The session with this id of the agent's, if the user can answer a request in it.
     fn asking_session(&self, agent_id: &str) -> Option<SessionId> {
         let id = self.by_agent_id.get(agent_id)?;
-        self.sessions
-            .get(id)
-            .filter(|it| it.journal.is_some() && it.stop_by().is_none())
-            .map(|_| id.clone())
+        let session = self.sessions.get(id)?;
+        (session.journal.is_some() && session.stop_by().is_none()).then(|| id.clone())
     }
 
     pub(super) fn on_permission(&mut self, request: &Value, mut asked: RequestPermissionRequest) {
@@ -100,11 +98,8 @@ impl Driver {
     fn ask(&mut self, id: &SessionId, request: &Value, call: Option<String>, kind: AskKind) {
         let ask = Ask::new(format!("ask_{}", self.new_number()), id.clone(), kind);
         self.tell_of(id, SessionEvent::Asked(ask.clone()));
-        let open = OpenAsk { ask, request: request.clone(), call };
-        self.session(id)
-            .into_iter()
-            .zip([open])
-            .for_each(|(session, open)| session.asks.push(open));
+        let Ok(session) = self.session(id) else { return };
+        session.asks.push(OpenAsk { ask, request: request.clone(), call });
     }
 
     fn take_ask(&mut self, session: &SessionId, id: &AskId) -> Result<OpenAsk, Error> {

@@ -228,21 +228,17 @@ impl Driver {
         });
     }
 
-    /// Sets the option with this id, or else the setting with this role. A session that has no
-    /// such setting is left as it is.
-    fn set_if_other(
+    /// Sets the first setting that `is_it` accepts. A session that has none is left as it is.
+    pub(super) fn set(
         &mut self,
         id: SessionId,
-        (role, option): (Role, Option<String>),
+        is_it: impl Fn(&Setting) -> bool + 'static,
         value: String,
         then: impl FnOnce(&mut Self, Result<(), Error>) + 'static,
     ) {
         self.attach(&id.clone(), move |driver, attached| {
-            let is_it =
-                |it: &&Setting| option.as_ref().map_or(it.role == role, |id| it.option.id == *id);
-            let setting = attached
-                .and_then(|()| Ok(driver.session(&id)?.settings.0.iter().find(is_it).cloned()));
-            match setting {
+            let session = attached.and_then(|()| driver.session(&id));
+            match session.map(|session| session.settings.0.iter().find(|it| is_it(it)).cloned()) {
                 Ok(Some(setting)) if setting.option.default != value => {
                     driver.change(id, &setting, value, then)
                 }
@@ -251,32 +247,14 @@ impl Driver {
         });
     }
 
-    pub(super) fn set(
-        &mut self,
-        later: Later,
-        id: SessionId,
-        role: Role,
-        option: Option<String>,
-        value: String,
-    ) {
-        self.set_if_other(id, (role, option), value, |driver, outcome| later.done(driver, outcome));
-    }
-
     pub(super) fn set_model(&mut self, later: Later, id: SessionId, model: ModelRef) {
-        self.set_if_other(
-            id.clone(),
-            (Role::Model, None),
-            model.id.clone(),
-            move |driver, outcome| {
-                let usual = driver
-                    .known_settings
-                    .thinking(&model.id)
-                    .map(|thinking| thinking.default.clone());
-                match model.variant.or(usual).filter(|_| outcome.is_ok()) {
-                    Some(level) => driver.set(later, id, Role::Thinking, None, level),
-                    None => later.done(driver, outcome),
-                }
-            },
-        );
+        let has_role = |role| move |setting: &Setting| setting.role == role;
+        self.set(id.clone(), has_role(Role::Model), model.id.clone(), move |driver, outcome| {
+            let usual = driver.known_settings.thinking(&model.id).map(|it| it.default.clone());
+            match model.variant.or(usual).filter(|_| outcome.is_ok()) {
+                Some(level) => driver.set(id, has_role(Role::Thinking), level, later.done()),
+                None => later.done()(driver, outcome),
+            }
+        });
     }
 }

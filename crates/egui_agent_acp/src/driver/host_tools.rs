@@ -11,7 +11,7 @@ use egui_agent_state::{
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::Driver;
+use super::{Driver, sessions::Session};
 use crate::{
     history::HOST_SERVER,
     journal::{Entry, HostAnswer},
@@ -87,25 +87,12 @@ impl Driver {
             }
             Asked::Call { id: request, name, arguments, session } => {
                 // OpenCode lets all sessions call the newest address, and names the one that does.
+                let has_address = |(id, it): (_, &Session)| (it.number == number).then_some(id);
                 let session = match session {
                     Some(named) => self.by_agent_id.get(named),
-                    None => {
-                        self.sessions.iter().find(|(_, it)| it.number == number).map(|(id, _)| id)
-                    }
+                    None => self.sessions.iter().find_map(has_address),
                 };
-                let session = session.cloned();
-                // The call can overtake the news that the agent is at work again.
-                let may_work = |id: &&SessionId| {
-                    self.sessions.get(*id).is_some_and(|it| it.may_work_until > self.now)
-                };
-                session.as_ref().filter(may_work).into_iter().for_each(|id| self.notice_work(id));
-                let is_at_work = |id: &SessionId| {
-                    self.sessions
-                        .get(id)
-                        .is_some_and(|it| it.history.is_running && it.stop_by().is_none())
-                };
-                let Some(session) = session.filter(is_at_work).filter(|_| self.stream.is_some())
-                else {
+                let Some(session) = session.cloned().filter(|id| self.admit_call(id)) else {
                     log::warn!("a call from a session that this client is not running is refused");
                     let refusal = ToolResult::error(
                         "The app has not prompted this session, which may not use its tools.",
@@ -131,6 +118,16 @@ impl Driver {
             }
             Asked::Nothing => {}
         }
+    }
+
+    /// Whether the session is at work for this client, and so may call the host's tools.
+    fn admit_call(&mut self, id: &SessionId) -> bool {
+        // The call can overtake the news that the agent is at work again.
+        if self.sessions.get(id).is_some_and(|it| it.may_work_until > self.now) {
+            self.notice_work(id);
+        }
+        let is_at_work = |it: &Session| it.history.is_running && it.stop_by().is_none();
+        self.stream.is_some() && self.sessions.get(id).is_some_and(is_at_work)
     }
 
     pub(super) fn answer_host_call(&mut self, id: &HostCallId, result: ToolResult) {

@@ -99,11 +99,8 @@ impl Driver {
 
     fn glimpse(&mut self, id: &SessionId) -> Result<&Glimpse, Error> {
         let length = self.folder.length(id);
-        let glimpse = match self
-            .glimpse
-            .take()
-            .filter(|it| (&it.session, it.length) == (id, length))
-        {
+        self.glimpse.take_if(|it| (&it.session, it.length) != (id, length));
+        let glimpse = match self.glimpse.take() {
             Some(glimpse) => glimpse,
             None => {
                 let session = self.session(id)?;

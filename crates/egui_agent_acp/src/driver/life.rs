@@ -39,7 +39,7 @@ impl Driver {
         self.close_stream();
         self.stream = Some(id);
         if self.phase == Phase::Up {
-            return self.reply(id, Ok(Reply::Connected(self.server_info())));
+            return self.report_connected();
         }
         self.out.push(Incoming::Progress(id, PATIENCE));
         if self.phase != Phase::Down {
@@ -90,31 +90,25 @@ impl Driver {
 
     /// Makes a throw-away session, since only that shows the models, the modes and any need to sign in.
     fn make_probe(&mut self) {
-        self.make_session(
-            "session/new",
-            NewSessionRequest::new(&self.directory),
-            |driver, made| {
-                let (id, settings) = match made {
-                    Ok(made) => made,
-                    Err(error) => return driver.end_agent(error, None),
-                };
-                driver.probe = Some((id, false));
-                driver.at(driver.now + WAIT_FOR_COMMANDS, Self::drop_probe);
-                driver.known_settings = KnownSettings::default();
-                (driver.known_settings.agent, driver.known_settings.defaults) =
-                    (driver.agent_name(), settings);
-                // List first, since the state asks for its last session as soon as it is connected.
-                driver.refresh_list(None, HashSet::new(), |driver, _| {
-                    if driver.phase != Phase::Down {
-                        driver.phase = Phase::Up;
-                        let connected = Reply::Connected(driver.server_info());
-                        driver
-                            .out
-                            .extend(driver.stream.map(|id| Incoming::Reply(id, Ok(connected))));
-                    }
-                });
-            },
-        );
+        let request = NewSessionRequest::new(&self.directory);
+        self.make_session("session/new", request, |driver, made| {
+            let (id, settings) = match made {
+                Ok(made) => made,
+                Err(error) => return driver.end_agent(error, None),
+            };
+            driver.probe = Some((id, false));
+            driver.at(driver.now + WAIT_FOR_COMMANDS, Self::drop_probe);
+            driver.known_settings = KnownSettings::default();
+            (driver.known_settings.agent, driver.known_settings.defaults) =
+                (driver.agent_name(), settings);
+            // List first, since the state asks for its last session as soon as it is connected.
+            driver.refresh_list(None, HashSet::new(), |driver, _| {
+                if driver.phase != Phase::Down {
+                    driver.phase = Phase::Up;
+                    driver.report_connected();
+                }
+            });
+        });
     }
 
     pub(super) fn drop_probe(&mut self) {
@@ -145,8 +139,10 @@ impl Driver {
         steering.is_some_and(|steering| steering["supported"] == true)
     }
 
-    fn server_info(&self) -> ServerInfo {
+    /// Answers the request that opens the stream, unless that was cancelled.
+    fn report_connected(&mut self) {
         use Capability::*;
+        let Some(stream) = self.stream else { return };
         let can = &self.agent.agent_capabilities.session_capabilities;
         let version = self.agent.agent_info.as_ref().map_or("", |info| &info.version);
         let mut server = ServerInfo::new(&self.directory);
@@ -158,7 +154,7 @@ impl Driver {
         server.limits = vec![Limit::NoPartialFork, Limit::OneClient];
         server.limits.extend((!self.can_steer()).then_some(Limit::NoSteering));
         server.limits.extend(can.delete.is_none().then_some(Limit::NoDeleting));
-        server
+        self.reply(stream, Ok(Reply::Connected(server)));
     }
 
     /// Whether the name that the agent gives itself contains `name`.

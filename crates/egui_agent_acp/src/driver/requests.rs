@@ -16,8 +16,9 @@ impl Later {
         driver.reply(self.0, outcome);
     }
 
-    pub fn done(self, driver: &mut Driver, outcome: Result<(), Error>) {
-        self.reply(driver, outcome.map(|()| Reply::Done));
+    /// What answers a write, once it has its outcome.
+    pub fn done(self) -> impl FnOnce(&mut Driver, Result<(), Error>) {
+        move |driver, outcome| self.reply(driver, outcome.map(|()| Reply::Done))
     }
 }
 
@@ -62,10 +63,10 @@ impl Driver {
             }
             Request::Delete { session, .. } => self.delete(later, session)?,
             Request::SetAgent { session, agent, .. } => {
-                self.set(later, session, Role::Mode, None, agent)
+                self.set(session, |it| it.role == Role::Mode, agent, later.done())
             }
             Request::SetOption { session, option, value, .. } => {
-                self.set(later, session, Role::Other, Some(option), value);
+                self.set(session, move |it| it.option.id == option, value, later.done());
             }
             Request::SetModel { session, model, .. } => self.set_model(later, session, model),
             request => return self.serve_at_once(request).map(Some),
@@ -74,79 +75,78 @@ impl Driver {
     }
 
     fn serve_at_once(&mut self, request: Request) -> Result<Reply, Error> {
-        match request {
+        Ok(match request {
             Request::Session { session, .. } => {
                 self.session(&session)?;
-                return Ok(Reply::Session(Box::new(self.info(&session)?)));
+                Reply::Session(Box::new(self.info(&session)?))
             }
             Request::ActiveSessions => {
                 let busy = self.sessions.iter().filter(|(_, session)| session.run.is_some());
-                return Ok(Reply::ActiveSessions(busy.map(|(id, _)| id.clone()).collect()));
+                Reply::ActiveSessions(busy.map(|(id, _)| id.clone()).collect())
             }
             Request::Message { session, id, .. } => {
                 let message = self.history(&session)?.conversation.message(&id);
-                return message.map(Reply::Message).ok_or_else(|| not_found(&id));
+                Reply::Message(message.ok_or_else(|| not_found(&id))?)
             }
             Request::Inbox { session, .. } => {
-                return Ok(Reply::Inbox(self.history(&session)?.conversation.inbox().to_vec()));
+                Reply::Inbox(self.history(&session)?.conversation.inbox().to_vec())
             }
             Request::Asks { session, .. } => {
-                return Ok(Reply::Asks(
-                    self.session(&session)?.asks.iter().map(|it| it.ask.clone()).collect(),
-                ));
+                Reply::Asks(self.session(&session)?.asks.iter().map(|it| it.ask.clone()).collect())
             }
-            Request::Catalog { .. } => return Ok(Reply::Catalog(self.known_settings.catalog())),
+            Request::Catalog { .. } => Reply::Catalog(self.known_settings.catalog()),
             Request::ArchivedSessions => {
-                return Ok(Reply::Sessions(
-                    self.read_all()?.into_iter().filter(|it| it.archived).collect(),
-                    None,
-                ));
+                let archived = self.read_all()?.into_iter().filter(|it| it.archived);
+                Reply::Sessions(archived.collect(), None)
             }
-            Request::ListFolder { path, .. } => return folders::list(&path).map(Reply::Paths),
+            Request::ListFolder { path, .. } => Reply::Paths(folders::list(&path)?),
             Request::ReadFile { path, .. } => {
-                return folders::read(self.directory.as_ref(), &path).map(Reply::File);
+                Reply::File(folders::read(self.directory.as_ref(), &path)?)
             }
-            Request::Archive { session, is_archived, .. } => self.archive(&session, is_archived)?,
-            Request::Rename { session, title, .. } => self.rename(&session, title)?,
+            request => self.write(request).map(|()| Reply::Done)?,
+        })
+    }
+
+    fn write(&mut self, request: Request) -> Result<(), Error> {
+        match request {
+            Request::Archive { session, is_archived, .. } => self.archive(&session, is_archived),
+            Request::Rename { session, title, .. } => self.rename(&session, title),
             Request::MarkViewed { session, idle, .. } => {
                 self.open(&session)?.summary.viewed = Some(idle);
-                self.save(&session)?;
-                self.tell_of(&session, SessionEvent::Viewed(idle));
+                self.save(&session).map(|()| self.tell_of(&session, SessionEvent::Viewed(idle)))
             }
             Request::SetInstructions { session, text, .. } => {
-                self.session(&session)?.instructions = text
+                self.session(&session).map(|session| session.instructions = text)
             }
-            Request::OfferTools { tools, .. } => self.offer_tools(tools)?,
-            Request::AnswerTool { call, result, .. } => self.answer_host_call(&call, result),
+            Request::OfferTools { tools, .. } => self.offer_tools(tools),
+            Request::AnswerTool { call, result, .. } => {
+                self.answer_host_call(&call, result);
+                Ok(())
+            }
             Request::Prompt { session, id, prompt, delivery, is_parked, .. } => {
-                self.enqueue(&session, id, prompt, delivery, is_parked)?;
+                self.enqueue(&session, id, prompt, delivery, is_parked)
             }
             Request::Command { session, name, arguments, files, delivery, .. } => {
                 let mut prompt = Prompt::new(format!("/{name} {arguments}").trim_end());
                 prompt.files = files;
                 let id = format!("command_{}", self.new_number()).into();
-                self.enqueue(&session, id, prompt, delivery, false)?;
+                self.enqueue(&session, id, prompt, delivery, false)
             }
             Request::SetDelivery { session, id, delivery, .. } => {
-                self.move_waiting(&session, id, delivery)?
+                self.move_waiting(&session, id, delivery)
             }
-            Request::CancelInbox { session, id, .. } => self.cancel_waiting(&session, id)?,
-            Request::Interrupt { session, .. } => self.stop(&session),
-            Request::Decide { session, id, decision, .. } => {
-                self.decide(&session, &id, &decision)?
+            Request::CancelInbox { session, id, .. } => self.cancel_waiting(&session, id),
+            Request::Interrupt { session, .. } => {
+                self.stop(&session);
+                Ok(())
             }
+            Request::Decide { session, id, decision, .. } => self.decide(&session, &id, &decision),
             Request::AnswerForm { session, id, answers, .. } => {
-                self.answer_form(&session, &id, Some(answers))?
+                self.answer_form(&session, &id, Some(answers))
             }
-            Request::DismissForm { session, id, .. } => self.answer_form(&session, &id, None)?,
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    "the protocol has nothing for this",
-                ));
-            }
+            Request::DismissForm { session, id, .. } => self.answer_form(&session, &id, None),
+            _ => Err(Error::new(ErrorKind::Unsupported, "the protocol has nothing for this")),
         }
-        Ok(Reply::Done)
     }
 
     /// Reads a session's history once the agent has added what the journal lacks.

@@ -340,27 +340,21 @@ impl Driver {
     }
 
     pub(super) fn delete(&mut self, later: Later, id: SessionId) -> Result<(), Error> {
-        let summary = self.open(&id)?.summary.clone();
+        let Summary { agent_id, is_blank, .. } = self.open(&id)?.summary.clone();
         self.stop(&id);
-        self.call(
-            "session/delete",
-            json!({ "sessionId": summary.agent_id }),
-            move |driver, answer| {
-                let is_gone = |error: &Error| {
-                    error.kind == ErrorKind::NotFound
-                        || error.kind == ErrorKind::Refused && summary.is_blank
-                };
-                let outcome = answer
-                    .map(drop)
-                    .or_else(|error| if is_gone(&error) { Ok(()) } else { Err(error) });
-                let outcome = outcome.and_then(|()| {
+        self.call("session/delete", json!({ "sessionId": agent_id }), move |driver, answer| {
+            let is_gone =
+                |kind| kind == ErrorKind::NotFound || kind == ErrorKind::Refused && is_blank;
+            let outcome = match answer {
+                Err(error) if !is_gone(error.kind) => Err(error),
+                _ => {
                     driver.end_turn(&id, Ending::Stopped.into());
                     driver.tell_of(&id, SessionEvent::Deleted);
                     driver.forget(&id)
-                });
-                later.done(driver, outcome);
-            },
-        );
+                }
+            };
+            later.done()(driver, outcome);
+        });
         Ok(())
     }
 }

@@ -14,29 +14,28 @@ use serde_json::{Value, json};
 use super::{Driver, attaching::Link, rpc::read, sessions::Session};
 use crate::{
     content,
-    history::run_end,
+    history::{History, run_end},
     journal::{Ending, Entry, TurnEnd, title_of},
 };
 
 /// An agent that takes longer to end a turn that was stopped counts as hung.
 const STOPPING_TIME: Duration = Duration::from_secs(20);
 
+#[derive(Default)]
 pub(super) struct AgentRun {
-    number: u64,
+    pub number: u64,
     pub cost_before: f64,
-    stop_by: Option<Timestamp>,
+    pub stop_by: Option<Timestamp>,
     pub is_unasked: bool,
-}
-
-impl AgentRun {
-    pub fn unasked(number: u64, cost_before: f64) -> Self {
-        Self { number, cost_before, stop_by: None, is_unasked: true }
-    }
 }
 
 impl Session {
     pub fn stop_by(&self) -> Option<Timestamp> {
         self.run.as_ref()?.stop_by
+    }
+
+    pub fn cost_of_run(&self) -> f64 {
+        self.run.as_ref().map_or(0.0, |run| (self.summary.cost - run.cost_before).max(0.0))
     }
 
     fn is_in_run(&self, number: u64) -> bool {
@@ -45,12 +44,8 @@ impl Session {
 
     /// The prompt that runs next: the first steer, else the first.
     fn next(&self) -> Option<(MessageId, Delivery, Prompt)> {
-        let waiting = self
-            .history
-            .conversation
-            .inbox()
-            .iter()
-            .filter(|it| !self.history.steering.contains(&it.id));
+        let History { conversation, steering, .. } = &self.history;
+        let waiting = conversation.inbox().iter().filter(|it| !steering.contains(&it.id));
         let item = waiting.min_by_key(|item| item.delivery != Delivery::Steer)?;
         let InboxContent::User(prompt) = &item.content else { return None };
         Some((item.id.clone(), item.delivery, prompt.clone()))
@@ -143,8 +138,7 @@ impl Driver {
         match (&session.run, session.next()) {
             (None, None) => session.is_awake = false,
             (None, Some(_)) => {
-                session.run =
-                    Some(AgentRun { number, cost_before: 0.0, stop_by: None, is_unasked: false });
+                session.run = Some(AgentRun { number, ..AgentRun::default() });
                 self.tell_of(id, SessionEvent::RunStarted);
                 let id = id.clone();
                 self.attach(&id.clone(), move |driver, attached| {
@@ -294,10 +288,7 @@ impl Driver {
                 counts.iter_mut().zip(before).for_each(|(now, before)| *now -= before);
             }
         }
-        let cost = session
-            .run
-            .as_ref()
-            .map_or(0.0, |run| (session.summary.cost - run.cost_before).max(0.0));
+        let cost = session.cost_of_run();
         let has_title = session.has_title_from_update || session.summary.is_renamed;
         session.summary.is_blank &= !matches!(how, Ending::Done | Ending::RanOut);
         self.end_turn(id, TurnEnd { how, tokens: tokens.filter(|it| *it != [0; 5]), cost });

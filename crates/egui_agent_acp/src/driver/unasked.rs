@@ -39,7 +39,8 @@ impl Driver {
         let number = self.new_number();
         let Some(session) = self.sessions.get_mut(id) else { return };
         if session.run.is_none() && session.journal.is_some() && session.replay.is_none() {
-            session.run = Some(AgentRun::unasked(number, session.summary.cost));
+            let cost_before = session.summary.cost;
+            session.run = Some(AgentRun { number, cost_before, stop_by: None, is_unasked: true });
             session.may_work_until = self.now;
             self.tell_of(id, SessionEvent::RunStarted);
             self.note(id, Entry::Unasked);
@@ -83,8 +84,7 @@ impl Driver {
     fn end_unasked(&mut self, id: &SessionId) {
         let Some(session) = self.sessions.get(id) else { return };
         let Some(run) = session.run.as_ref().filter(|run| run.is_unasked) else { return };
-        let how = if session.stop_by().is_some() { Ending::Stopped } else { Ending::Done };
-        let cost = (session.summary.cost - run.cost_before).max(0.0);
-        self.end_turn(id, TurnEnd { how, tokens: None, cost });
+        let how = if run.stop_by.is_some() { Ending::Stopped } else { Ending::Done };
+        self.end_turn(id, TurnEnd { how, tokens: None, cost: session.cost_of_run() });
     }
 }

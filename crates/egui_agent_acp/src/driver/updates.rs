@@ -108,15 +108,10 @@ impl Driver {
     }
 
     pub(super) fn on_retrying(&mut self, parameters: &Value) {
-        let id = parameters["sessionId"].as_str().and_then(|id| self.by_agent_id.get(id)).cloned();
-        if let Some(id) =
-            id.filter(|id| self.sessions.get(id).is_some_and(|it| it.history.is_running))
-        {
-            self.note(
-                &id,
-                Entry::Retrying(parameters["detail"].as_str().unwrap_or_default().into()),
-            );
-        }
+        let id = parameters["sessionId"].as_str().and_then(|id| self.by_agent_id.get(id));
+        let is_running = |id: &_| self.sessions.get(id).is_some_and(|it| it.history.is_running);
+        let Some(id) = id.cloned().filter(is_running) else { return };
+        self.note(&id, Entry::Retrying(parameters["detail"].as_str().unwrap_or_default().into()));
     }
 
     fn take_commands(&mut self, given: &[AvailableCommand]) {

@@ -18,12 +18,12 @@ impl History {
     }
 
     pub fn has_open_call(&self) -> bool {
-        self.cards.values().any(|it| it.is_open() && it.ending.is_none() && !it.is_left_running)
+        self.cards.values().any(|it| it.is_under_way() && !it.is_left_running)
     }
 
     /// Whether closing the session would end a command.
     pub fn has_work_in_background(&self) -> bool {
-        self.cards.values().any(|it| it.is_open() && it.ending.is_none() && it.is_left_running)
+        self.cards.values().any(|it| it.is_under_way() && it.is_left_running)
     }
 
     /// Whether the agent has ended the call of a host's tool that has this id here.
@@ -106,21 +106,18 @@ impl History {
     }
 
     /// A card for something that is no call of the agent's, such as an image in its answer.
-    fn add_finished_card(
+    pub(super) fn add_own_card(
         &mut self,
         title: &str,
-        fill: impl FnOnce(&mut Card, &mut ToolCallUpdateFields),
+        file: Option<ContentBlock>,
+        todos: Vec<Todo>,
     ) {
         let mut card = Card::new(self.new_id().as_str(), self.turn);
         let mut fields =
             ToolCallUpdateFields::new().title(title).status(acp::ToolCallStatus::Completed);
-        fill(&mut card, &mut fields);
+        (fields.content, card.todos) = (file.map(|block| vec![block.into()]), todos);
         card.patch(fields, None);
         self.add_card(card);
-    }
-
-    pub(super) fn add_file(&mut self, name: &str, block: ContentBlock) {
-        self.add_finished_card(name, |_, fields| fields.content = Some(vec![block.into()]));
     }
 
     pub(super) fn set_plan(&mut self, entries: &[acp::PlanEntry], meta: Option<&Meta>) {
@@ -142,7 +139,7 @@ impl History {
                 card.todos = todos;
                 self.show(key);
             }
-            None => self.add_finished_card("plan", |card, _| card.todos = todos),
+            None => self.add_own_card("plan", None, todos),
         }
     }
 
@@ -153,10 +150,7 @@ impl History {
 
     pub(super) fn host_called(&mut self, id: String, name: String, arguments: Value) {
         let announced = self.cards.iter_mut().filter(|(_, card)| {
-            card.is_open()
-                && card.ending.is_none()
-                && card.host.is_none()
-                && card.host_tool() == Some(&name)
+            card.is_under_way() && card.host.is_none() && card.host_tool() == Some(&name)
         });
         let announced =
             announced.min_by_key(|(key, card)| (card.input() != arguments, (*key).clone()));
@@ -191,6 +185,7 @@ impl History {
     /// Ends the calls that the agent has left open. A command may outlast its turn, not the agent.
     pub(super) fn end_calls(&mut self, error: Option<&RunError>) {
         let is_agent_gone = error.is_some_and(RunError::is_interruption);
+        let cause = if is_agent_gone { RunError::interruption } else { RunError::stop };
         let mut open = Vec::new();
         for (key, card) in self.cards.iter_mut().filter(|(_, card)| card.is_open()) {
             if card.is_left_running && !is_agent_gone {
@@ -199,11 +194,7 @@ impl History {
             card.is_left_running =
                 error.is_none() && card.ending.is_none() && card.can_outlast_turn();
             if !card.is_left_running {
-                card.ending.get_or_insert_with(if is_agent_gone {
-                    RunError::interruption
-                } else {
-                    RunError::stop
-                });
+                card.ending.get_or_insert_with(cause);
             }
             open.push(key.clone());
         }

@@ -100,6 +100,10 @@ impl Card {
         !has_ended && self.host.as_ref().is_none_or(|host| host.answer.is_none())
     }
 
+    pub(super) fn is_under_way(&self) -> bool {
+        self.is_open() && self.ending.is_none()
+    }
+
     pub(super) fn status(&self) -> ToolCallStatus {
         self.call.status
     }

@@ -1,10 +1,12 @@
 //! An edit's texts as a patch.
 
-use std::{fs, path::Path, time::Duration};
+use std::{path::Path, time::Duration};
 
 use agent_client_protocol_schema::v1::{Diff, ToolCallContent};
 use egui_agent_state::model::{FileDiff, FileStatus};
 use similar::{ChangeTag, TextDiff};
+
+use crate::content::read_small;
 
 /// Where [`locate`] notes how many lines of the file precede a diff's texts.
 const OFFSET: &str = "egui_agent/offset";
@@ -16,10 +18,8 @@ pub(crate) fn locate(content: &mut [ToolCallContent], directory: &str) {
     for content in content {
         let ToolCallContent::Diff(diff) = content else { continue };
         let path = Path::new(directory).join(&diff.path);
-        let is_small = fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
-        let Some(file) = is_small.then(|| fs::read_to_string(path).ok()).flatten() else {
-            continue;
-        };
+        let file = read_small(&path, LARGEST_FILE).and_then(|bytes| String::from_utf8(bytes).ok());
+        let Some(file) = file else { continue };
         let only_place = |text: &String| file.find(text).filter(|at| Some(*at) == file.rfind(text));
         if let Some(at) = diff.old_text.iter().chain([&diff.new_text]).find_map(only_place) {
             let offset = file[..at].matches('\n').count();
@@ -39,13 +39,9 @@ pub(super) fn whole_change(
     for content in &mut whole {
         let ToolCallContent::Diff(diff) = content else { continue };
         let path = Path::new(directory).join(&diff.path);
-        let Some(facts) = fs::metadata(&path).ok().filter(|it| it.is_file()) else { continue };
-        let read = || {
-            let bytes = (facts.len() <= LARGEST_FILE).then(|| fs::read(&path).ok())??;
-            Some(String::from_utf8_lossy(&bytes).into_owned())
-        };
+        let read = || Some(String::from_utf8_lossy(&read_small(&path, LARGEST_FILE)?).into_owned());
         match &diff.old_text {
-            None => diff.old_text = Some(read().unwrap_or_else(|| "…\n".into())),
+            None if path.is_file() => diff.old_text = Some(read().unwrap_or_else(|| "…\n".into())),
             Some(old) if is_everywhere && !old.is_empty() => {
                 // Agents match a text whatever the file's line endings are.
                 let file =
@@ -55,7 +51,7 @@ pub(super) fn whole_change(
                 };
                 (diff.new_text, diff.old_text) = (file.replace(old, &diff.new_text), Some(file));
             }
-            Some(_) => continue,
+            _ => continue,
         }
         diff.meta = Some([(OFFSET.to_owned(), 0.into())].into_iter().collect());
     }

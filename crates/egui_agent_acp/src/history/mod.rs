@@ -183,8 +183,8 @@ impl History {
                 self.add_text(kind, message, &format!(" <{}> ", link.uri))
             }
             (.., block) => {
-                let name = content::attachment(block).map(|file| file.mime);
-                name.into_iter().for_each(|name| self.add_file(&name, block.clone()));
+                let Some(file) = content::attachment(block) else { return };
+                self.add_own_card(&file.mime, Some(block.clone()), Vec::new());
             }
         }
     }

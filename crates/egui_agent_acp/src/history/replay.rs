@@ -56,35 +56,20 @@ impl Replay {
             }
             SessionUpdate::UserMessageChunk(chunk) => chunk,
             _ => {
-                if self.0.is_empty() {
-                    self.0.push(ReplayedTurn::default());
-                }
-                return self
-                    .0
-                    .last_mut()
-                    .into_iter()
-                    .zip([update])
-                    .for_each(|(turn, it)| turn.updates.push(it));
+                let mut turn = self.0.pop().unwrap_or_default();
+                turn.updates.push(update);
+                return self.0.push(turn);
             }
         };
         let id = chunk.message_id.as_ref().map(ToString::to_string);
         let is_addition = !matches!(&chunk.content, ContentBlock::Text(it) if !without_additions(&it.text).is_empty());
-        let goes_on = |turn: &ReplayedTurn| {
-            turn.updates.is_empty()
-                && turn
-                    .prompt
-                    .as_ref()
-                    .is_some_and(|(_, last)| *last == id && (id.is_some() || is_addition))
+        let goes_on = |turn: &mut ReplayedTurn| {
+            let is_same = |(_, last): &(_, _)| *last == id && (id.is_some() || is_addition);
+            turn.updates.is_empty() && turn.prompt.as_ref().is_some_and(is_same)
         };
-        if !self.0.last().is_some_and(goes_on) {
-            self.0.push(ReplayedTurn {
-                prompt: Some((Prompt::new(""), id)),
-                ..ReplayedTurn::default()
-            });
-        }
-        if let Some(ReplayedTurn { prompt: Some((prompt, _)), .. }) = self.0.last_mut() {
-            content::add_to(prompt, &chunk.content);
-        }
+        let mut turn = self.0.pop_if(goes_on).unwrap_or_default();
+        content::add_to(&mut turn.prompt.get_or_insert((Prompt::new(""), id)).0, &chunk.content);
+        self.0.push(turn);
     }
 
     /// The journal with the turns that it lacks. Those have no time of their own, and get that of
@@ -128,10 +113,9 @@ impl Replay {
                 {
                     let ReplayedTurn { prompt, updates, .. } =
                         std::mem::take(&mut replayed[number]);
-                    prompt
-                        .filter(|_| !is_known)
-                        .into_iter()
-                        .for_each(|(it, _)| turn.name(it, &mut merged));
+                    if !is_known && let Some((prompt, _)) = prompt {
+                        turn.name(prompt, &mut merged);
+                    }
                     turn.fill_gaps(updates);
                 }
                 merged.append(&mut turn.lines);

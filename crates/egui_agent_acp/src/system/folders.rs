@@ -25,13 +25,12 @@ pub(crate) fn read(project: &Path, path: &str) -> Result<Arc<[u8]>, Error> {
 }
 
 fn explain(error: io::Error) -> Error {
-    let is_missing = matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
-    let mut explained = Error::new(
-        if is_missing { ErrorKind::NotFound } else { ErrorKind::Refused },
-        error.to_string(),
-    );
-    explained.reason = (!is_missing).then(|| error.to_string());
-    explained
+    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+        return Error::new(ErrorKind::NotFound, error.to_string());
+    }
+    let mut refusal = Error::new(ErrorKind::Refused, error.to_string());
+    refusal.reason = Some(error.to_string());
+    refusal
 }
 
 #[cfg(all(test, unix))]

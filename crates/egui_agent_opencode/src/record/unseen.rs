@@ -60,15 +60,9 @@ pub(super) async fn complete(
     for (path, standing) in status.into_iter().filter(|(path, _)| !path.ends_with('/')) {
         let file = paths::absolute(&root, &path);
         let is_hidden = standing == Standing::Ignored || is_outside(&file);
-        if standing != Standing::Deleted
-            && (is_hidden || is_blind || standing == Standing::Untracked)
-        {
-            suspects.push(Suspect {
-                path,
-                file,
-                is_hidden,
-                is_new: standing == Standing::Untracked,
-            });
+        let is_new = standing == Standing::Untracked;
+        if standing != Standing::Deleted && (is_hidden || is_blind || is_new) {
+            suspects.push(Suspect { path, file, is_hidden, is_new });
         }
     }
     suspects.sort_by_key(|it| !it.is_hidden);

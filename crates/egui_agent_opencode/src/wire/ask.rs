@@ -80,15 +80,15 @@ pub(crate) fn field(json: &Value) -> Option<Field> {
     field.title = json["title"].text();
     field.description = json["description"].text();
     field.placeholder = json["placeholder"].text();
-    field.required = json["required"].is_true();
+    field.required = json["required"] == true;
     field.options = json["options"].each(option);
-    field.custom = json["custom"].is_true();
+    field.custom = json["custom"] == true;
     field.default = Some(json["default"].clone()).filter(|value| !value.is_null());
     field.minimum = json[minimum].as_f64();
     field.maximum = json[maximum].as_f64();
     field.when = json["when"].each(condition);
     // Without a required field the form could not be answered, so that one is shown anyway.
-    (field.required || !json["hidden"].is_true()).then_some(field)
+    (field.required || json["hidden"] != true).then_some(field)
 }
 
 fn option(json: &Value) -> Option<FieldOption> {

@@ -21,7 +21,7 @@ pub(crate) fn agent(json: &Value) -> Option<Agent> {
     agent.selectable = json["mode"] != "subagent";
     agent.mentionable = json["mode"] != "primary";
     agent.model = model_ref(&json["model"]);
-    (!json["hidden"].is_true()).then_some(agent)
+    (json["hidden"] != true).then_some(agent)
 }
 
 /// `providers` maps ids to names. Models that cannot hold a conversation are left out.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui_agent_state::{
     backend::{Event, SessionEvent, StepEnd, StepEvent, TextKind},
-    model::{Body, Compaction, Message, MessageId, RunEnd, SessionId, Timestamp},
+    model::{Body, Compaction, Message, MessageId, SessionId, Timestamp},
 };
 use serde_json::Value;
 
@@ -124,9 +124,12 @@ impl Frame<'_> {
             "viewed" => SessionEvent::Viewed(data["idle"].time()?),
             "usage.updated" => SessionEvent::Cost(data["cost"].as_f64()?),
             "execution.started" => SessionEvent::RunStarted,
-            "execution.succeeded" => self.run_ended(run_end("succeeded", data)?)?,
-            "execution.failed" => self.run_ended(run_end("failed", data)?)?,
-            "execution.interrupted" => self.run_ended(run_end("interrupted", data)?)?,
+            "execution.succeeded" | "execution.failed" | "execution.interrupted" => {
+                // Refusing a request without feedback ends the run this way, and stores no message.
+                let is_stored = data["reason"] != "shutdown";
+                let end = run_end(name.strip_prefix("execution.")?, data)?;
+                SessionEvent::RunEnded(end, is_stored.then_some(self.message_id()?))
+            }
             "inbox.enqueued" => {
                 let id = data["inboxID"].as_str()?;
                 let enqueued = SessionEvent::Enqueued(inbox_item(id, self.time, &data["item"])?);
@@ -192,12 +195,6 @@ impl Frame<'_> {
         Some(SessionEvent::Appended(message))
     }
 
-    fn run_ended(&self, end: RunEnd) -> Option<SessionEvent> {
-        // Refusing a request without feedback ends the run this way, and stores no message.
-        let stored = self.data["reason"] != "shutdown";
-        Some(SessionEvent::RunEnded(end, Some(self.message_id()?).filter(|_| stored)))
-    }
-
     fn compaction_started(&self) -> Option<SessionEvent> {
         let mut compaction = Compaction::default();
         compaction.running = true;
@@ -210,7 +207,7 @@ impl Frame<'_> {
 fn late_news(item: &Value) -> Option<SessionEvent> {
     let facts = &item["payload"]["metadata"];
     let is_news =
-        facts["jobID"].is_string() || facts["signal"].is_string() || facts["truncated"].is_true();
+        facts["jobID"].is_string() || facts["signal"].is_string() || facts["truncated"] == true;
     facts["shellID"].id().filter(|_| is_news).map(SessionEvent::ShellChanged)
 }
 

@@ -64,7 +64,6 @@ pub(crate) trait Fields {
     fn id<T: for<'a> From<&'a str>>(&self) -> Option<T>;
     fn count(&self) -> Option<u64>;
     fn time(&self) -> Option<Timestamp>;
-    fn is_true(&self) -> bool;
     /// The readable entries of an array.
     fn each<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<T>;
 }
@@ -89,10 +88,6 @@ impl Fields for Value {
 
     fn time(&self) -> Option<Timestamp> {
         self.count().map(Timestamp::from_millis)
-    }
-
-    fn is_true(&self) -> bool {
-        self.as_bool() == Some(true)
     }
 
     fn each<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<T> {

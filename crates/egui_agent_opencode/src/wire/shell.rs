@@ -24,19 +24,19 @@ impl Ending {
     pub(super) fn read(text: &str, facts: &Value) -> Self {
         let exit = facts["exit"].as_i64();
         let verdict = match (facts["signal"].as_str(), exit) {
-            _ if facts["timeout"].is_true() => Some("Timed out before completion".to_owned()),
+            _ if facts["timeout"] == true => Some("Timed out before completion".to_owned()),
             (Some(signal), _) => Some(format!("Killed by {signal}")),
             (None, code) => code.filter(|it| *it != 0).map(|it| format!("Exited with code {it}")),
         };
         let without_verdict = |verdict| text.strip_suffix(&format!("\n\n{verdict}"));
         let mut text = verdict.as_ref().and_then(without_verdict).unwrap_or(text);
-        let mut cause = verdict.filter(|_| facts["timeout"].is_true() || exit.is_none());
+        let mut cause = verdict.filter(|_| facts["timeout"] == true || exit.is_none());
         if let Some((rest, limit)) =
             text.strip_suffix(TIMEOUT_ADVICE).and_then(|text| text.rsplit_once("\n\n"))
         {
             (text, cause) = (rest, Some(limit.to_owned()));
         }
-        let cut = facts["truncated"].is_true().then(|| Cut::new(0, None));
+        let cut = (facts["truncated"] == true).then(|| Cut::new(0, None));
         if cut.is_some() {
             text = text.rsplit_once("\n\n[showing lines ").map_or(text, |(rest, _)| rest);
             // It may begin in the middle of a character.

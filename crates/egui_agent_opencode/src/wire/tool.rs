@@ -50,7 +50,7 @@ pub(super) fn conclude(call: &mut ToolCall, result: &Value) {
             "skill" => unwrap(call, "<skill_content ", SKILL_END, is_shortened),
             "read" => read_listing(call),
             "grep" | "glob" if call.details.capped => drop_trailer(call, "\n\n(Results are "),
-            "execute" if facts["error"].is_true() => take_thrown(call),
+            "execute" if facts["error"] == true => take_thrown(call),
             _ => {}
         }
     }
@@ -126,8 +126,7 @@ pub(super) fn details(call: &ToolCall, facts: &Value) -> ToolDetails {
     details.shell = facts["shellID"].id();
     details.session = facts["sessionID"].id();
     details.matches = facts["matches"].count().or(facts["count"].count());
-    details.capped =
-        facts["truncated"].is_true() && matches!(&*call.name, "grep" | "glob" | "read");
+    details.capped = facts["truncated"] == true && matches!(&*call.name, "grep" | "glob" | "read");
     details.answers = facts["answers"].each(|answer| Some(answer.each(Value::owned)));
     details.todos = facts["todos"].each(todo);
     details.script = call.input["code"].owned().filter(|_| call.name == "execute");

@@ -11,6 +11,7 @@ use std::{
     net::{Ipv4Addr, TcpListener, TcpStream},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     thread,
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -47,8 +48,8 @@ impl Model {
         Ok(model)
     }
 
-    pub fn port(&self) -> u16 {
-        self.port
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.port)
     }
 
     pub fn log(&self) -> MutexGuard<'_, Log> {
@@ -81,19 +82,12 @@ fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
     stream.set_nodelay(true)?;
     let (target, mut headers, request) = read_request(stream)?;
     let session = headers.remove("x-opencode-session").unwrap_or_default();
-    let mut answer = |status, body: Value| {
-        Ok(write!(
-            stream,
-            "HTTP/1.0 {status} Scripted\r\nContent-Type: application/json\r\n\r\n{body}"
-        )?)
-    };
+    let failure = |message: &str| json!({ "error": { "message": message } });
     if headers.get("authorization").is_some_and(|it| it.ends_with(crate::WRONG_KEY)) {
-        return answer(401, json!({ "error": { "message": "Incorrect API key." } }));
+        return Ok(send_json(stream, 401, None, &failure("Incorrect API key."))?);
     } else if target.starts_with("POST /oauth/token ") {
-        return answer(
-            200,
-            json!({ "access_token": "access", "refresh_token": "refresh", "expires_in": 7200, "token_type": "Bearer" }),
-        );
+        let tokens = json!({ "access_token": "access", "refresh_token": "refresh", "expires_in": 7200, "token_type": "Bearer" });
+        return Ok(send_json(stream, 200, None, &tokens)?);
     }
     // Agents have this server as their proxy too, so that nothing leaves the machine.
     let Some(api) = Api::of(&target) else {
@@ -122,8 +116,8 @@ fn serve(mut stream: &TcpStream, agent: Agent, log: &Mutex<Log>) -> Result<()> {
         io::copy(&mut &*stream, &mut io::sink()).map(drop)
     } else if wants_summary {
         send_step(&Step::say(scripts::COMPACTION))
-    } else if let Some(failure) = plan.failure.as_ref().filter(fails) {
-        send_failure(stream, failure)
+    } else if let Some(it) = plan.failure.as_ref().filter(fails) {
+        send_json(stream, it.status, it.retry_after, &failure(it.message))
     } else {
         let (mut step, told) = (plan.step(steps_done), request.to_string());
         step.calls.iter_mut().for_each(|call| dialect::translate(agent, call, &told));
@@ -196,15 +190,14 @@ fn text_of(message: &Value) -> String {
     texts.join("\n").trim().into()
 }
 
-fn send_failure(mut stream: &TcpStream, failure: &Failure) -> io::Result<()> {
-    let wait = failure.retry_after.map(|wait| format!("Retry-After: {}\r\n", wait.as_secs()));
-    write!(
-        stream,
-        "HTTP/1.0 {} Scripted\r\nContent-Type: application/json\r\n{}\r\n{}",
-        failure.status,
-        wait.unwrap_or_default(),
-        json!({ "error": { "message": failure.message } }),
-    )
+fn send_json(
+    mut to: &TcpStream,
+    status: u16,
+    wait: Option<Duration>,
+    body: &Value,
+) -> io::Result<()> {
+    let wait = wait.map(|it| format!("Retry-After: {}\r\n", it.as_secs())).unwrap_or_default();
+    write!(to, "HTTP/1.0 {status} Scripted\r\nContent-Type: application/json\r\n{wait}\r\n{body}")
 }
 
 fn send_step(mut stream: &TcpStream, api: Api, step: &Step, model: &Value) -> io::Result<()> {
