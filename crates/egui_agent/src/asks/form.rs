@@ -1,16 +1,13 @@
-use egui::{Align, Label, Ui};
+use egui::{Align, Ui};
 use egui_agent_state::{FieldAnswer, model::Form};
 
 use super::{Answer, Scroller};
 use crate::{
     Texts,
-    base::{
-        Theme,
-        controls::{Button, Kind, button_pair},
-    },
+    base::controls::{Button, Kind, button_pair},
     content::{
         self,
-        form::{describe, entries::review, field},
+        form::{entries::review, field, show_problem},
     },
 };
 
@@ -33,7 +30,7 @@ pub(super) fn show(
     mut take_focus: bool,
     scroller: &mut Scroller,
 ) -> Option<Answer> {
-    let (theme, mark) = (Theme::of(ui), texts.decimal_mark());
+    let mark = texts.decimal_mark();
     let id = ui.make_persistent_id("progress");
     let mut progress: FormState = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let (go_to, mut is_entered) = (progress.go_to.take(), false);
@@ -50,8 +47,7 @@ pub(super) fn show(
                 ui.spacing_mut().item_spacing.y = 4.0;
                 is_entered = field::show(ui, texts, field, &mut entries[index], take_focus);
                 if let Some(problem) = problem.filter(|_| progress.is_attempted) {
-                    let text = theme.muted_text(describe(texts, field, problem));
-                    ui.add(Label::new(text.color(theme.danger)).wrap());
+                    show_problem(ui, texts, field, problem);
                 }
             });
             let rect = shown.response.rect;
@@ -74,11 +70,10 @@ pub(super) fn show(
     let mut answer = None;
     let label = match unseen.len() {
         0 => texts.get("requests-submit"),
-        count => texts.with("requests-more-questions", &[("count", count.into())]),
+        count => texts.count("requests-more-questions", count),
     };
     let dismiss = texts.get("requests-dismiss");
-    let [submit, dismiss] =
-        button_pair(ui, Button::new(Kind::Primary, &label), Button::new(Kind::Outlined, &dismiss));
+    let [submit, dismiss] = button_pair(ui, Button::new(Kind::Primary, &label), &dismiss);
     if submit.clicked() || is_entered {
         let faulty = review.asked.iter().find(|(_, problem)| problem.is_some());
         progress.is_attempted |= unseen.is_empty();

@@ -4,19 +4,19 @@ mod form;
 mod permission;
 
 use egui::{
-    Align, FontId, Label, Layout, Response, TextFormat, Ui, UiBuilder, style::ScrollStyle,
-    text::LayoutJob, vec2,
+    Align, FontId, Label, Layout, Response, TextFormat, Ui, style::ScrollStyle, text::LayoutJob,
+    vec2,
 };
 use egui_agent_state::model::{Ask, AskId, AskKind, Decision};
 use serde_json::{Map, Value};
 
 use crate::{
-    Action,
+    Action, Texts,
     base::{
         Command, Icon, PanelContext, Situation, Theme, bidi,
         controls::{self, Button, Kind, card_frame, icon_button},
         keyboard,
-        wording::{title_or_untitled, worktree_name},
+        wording::{session_title, worktree_name},
     },
     content::form::entries,
 };
@@ -60,24 +60,21 @@ impl AsksView {
         self.shown.is_some()
     }
 
-    /// Past `max_height` a request scrolls, with its buttons staying in view.
+    /// Past `max_height` a request scrolls, with its buttons staying in self.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, max_height: f32) -> Response {
-        let view = self;
         let within = cx.selected.into_iter().flat_map(|id| cx.state.asks_within(id));
         let open: Vec<AskId> = within.map(|ask| ask.id.clone()).collect();
-        let place = open.iter().position(|id| Some(id) == view.shown.as_ref());
+        let place = open.iter().position(|id| Some(id) == self.shown.as_ref());
         let place = place.unwrap_or(0);
-        view.shown = open.get(place).cloned();
-        announce(ui, cx, view, &open);
+        self.shown = open.get(place).cloned();
+        self.announce(ui, cx, &open);
         // Ids depend on the request, so that focus and presses never carry over to the next one.
-        let scope = UiBuilder::new()
-            .scope_id(cx.view_id.with(("requests", &view.shown)))
-            .layout(Layout::top_down(Align::Min));
+        let scope = cx.scope(("requests", &self.shown));
         let Some(ask) = open.get(place).and_then(|id| cx.state.asks().get(id)).cloned() else {
-            view.take_focus = false;
+            self.take_focus = false;
             return ui.new_child(scope).response();
         };
-        let limit = max_height - view.fixed_height;
+        let limit = max_height - self.fixed_height;
         let scale = Theme::of(ui).scale;
         let is_tight = max_height
             < ROOMY_HEIGHT * scale * if ui.available_width() < NARROW * scale { 1.6 } else { 1.0 };
@@ -87,112 +84,139 @@ impl AsksView {
             scroller.has_keys = keyboard::focused_within(ui).is_some();
             let theme = Theme::of(ui);
             let outline = egui::Stroke::new(1.0, theme.warning.gamma_multiply(0.55));
-            card_frame(&theme).stroke(outline).inner_margin(if is_tight { 8 } else { 12 }).show(
-                ui,
-                |ui| {
-                    ui.set_width(ui.available_width());
-                    ui.spacing_mut().item_spacing = vec2(8.0, if is_tight { 6.0 } else { 8.0 });
-                    let origin = origin(cx, &ask);
-                    header(
-                        ui,
-                        cx,
-                        view,
-                        &ask,
-                        origin.as_deref().filter(|_| is_tight),
-                        &open,
-                        place,
-                    );
-                    if let Some(text) = origin.filter(|_| !is_tight)
-                        && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
-                    {
-                        cx.push(Command::Select(Some(ask.session.clone())));
-                    }
-                    body(ui, cx, view, &ask, &mut scroller);
-                },
-            );
+            let frame = card_frame(&theme).stroke(outline);
+            frame.inner_margin(if is_tight { 8 } else { 12 }).show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing = vec2(8.0, if is_tight { 6.0 } else { 8.0 });
+                let origin = origin(cx, &ask);
+                self.header(ui, cx.texts, &ask, origin.as_deref().filter(|_| is_tight), &open);
+                if let Some(text) = origin.filter(|_| !is_tight)
+                    && ui.add(Button::new(Kind::Quiet, &text).icon(Icon::Agent)).clicked()
+                {
+                    cx.push(Command::Select(Some(ask.session.clone())));
+                }
+                self.body(ui, cx, &ask, &mut scroller);
+            });
         });
         let fixed_height = shown.response.rect.height() - scroller.used;
-        if (fixed_height - view.fixed_height).abs() > 0.5 {
-            view.fixed_height = fixed_height;
+        if (fixed_height - self.fixed_height).abs() > 0.5 {
+            self.fixed_height = fixed_height;
             ui.ctx().request_discard("a request's height changed");
             ui.ctx().request_repaint();
         }
         shown.response
     }
-}
 
-/// Tells a screen reader of each new request, once.
-fn announce(ui: &Ui, cx: &PanelContext<'_>, view: &mut AsksView, open: &[AskId]) {
-    let (known, count) = &mut view.announced;
-    if known != open {
-        *count += u64::from(open.iter().any(|id| !known.contains(id)));
-        *known = open.to_vec();
+    /// Tells a screen reader of each new request, once.
+    fn announce(&mut self, ui: &Ui, cx: &PanelContext<'_>, open: &[AskId]) {
+        let (known, count) = &mut self.announced;
+        if known != open {
+            *count += u64::from(open.iter().any(|id| !known.contains(id)));
+            *known = open.to_vec();
+        }
+        if !open.is_empty() {
+            let id = cx.view_id.with(("asked", *count));
+            keyboard::announce(ui, id, || cx.texts.get("panel-announce-input"));
+        }
     }
-    if !open.is_empty() {
-        let id = cx.view_id.with(("asked", *count));
-        keyboard::announce(ui, id, || cx.texts.get("panel-announce-input"));
-    }
-}
 
-fn header(
-    ui: &mut Ui,
-    cx: &PanelContext<'_>,
-    view: &mut AsksView,
-    ask: &Ask,
-    origin: Option<&str>,
-    open: &[AskId],
-    place: usize,
-) {
-    let (theme, texts) = (Theme::of(ui), cx.texts);
-    let (icon, title) = match &ask.kind {
-        AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
-        AskKind::Form(form) if !form.title.trim().is_empty() => {
-            (Icon::Question, form.title.clone())
-        }
-        _ => (Icon::Question, texts.get("requests-question")),
-    };
-    let size = vec2(ui.available_width(), theme.line_height);
-    let rows =
-        if ui.ctx().content_rect().height() < 2.0 * ROOMY_HEIGHT * theme.scale { 2 } else { 6 };
-    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-        if open.len() > 1 {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let mut turn = |ui: &mut Ui, icon, name, by: usize| {
-                if icon_button(ui, icon, &texts.get(name)).clicked() {
-                    view.shown = open.get((place + by) % open.len()).cloned();
-                }
-            };
-            let args = [("place", (place + 1).into()), ("count", open.len().into())];
-            // Added from the left, since Tab takes them in that order.
-            let buttons = vec2(2.0 * theme.control_height + 2.0, theme.control_height);
-            ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
-                turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
-                turn(ui, Icon::ChevronRight, "requests-next", 1);
-            });
-            ui.add(Label::new(theme.muted_text(texts.with("requests-place", &args))).truncate());
-        }
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.spacing_mut().item_spacing.x = 8.0;
-            icon.show(ui, theme.warning);
-            let lay_out = |font: &FontId, max_rows| {
-                let format = TextFormat {
-                    font_id: font.clone(),
-                    line_height: None,
-                    ..theme.strong_format()
-                };
-                let mut job = LayoutJob::simple_format(title.clone(), format);
-                (job.wrap.max_width, job.wrap.max_rows) = (ui.available_width().max(0.0), max_rows);
-                bidi::layout(ui, job)
-            };
-            // A long question is set in small type, since the buttons have to stay in view.
-            let line = Some(lay_out(&theme.strong_format().font_id, 1)).filter(|it| !it.elided);
-            let title = line.unwrap_or_else(|| lay_out(&theme.label, rows));
-            ui.add(Label::new(title));
-            if let Some(origin) = origin {
-                ui.add(Label::new(theme.muted_text(origin)).truncate());
+    fn header(
+        &mut self,
+        ui: &mut Ui,
+        texts: &Texts,
+        ask: &Ask,
+        origin: Option<&str>,
+        open: &[AskId],
+    ) {
+        let (theme, place) = (Theme::of(ui), open.iter().position(|id| *id == ask.id).unwrap_or(0));
+        let (icon, title) = match &ask.kind {
+            AskKind::Permission(permission) => (Icon::Shield, permission::title(texts, permission)),
+            AskKind::Form(form) if !form.title.trim().is_empty() => {
+                (Icon::Question, form.title.clone())
             }
+            _ => (Icon::Question, texts.get("requests-question")),
+        };
+        let size = vec2(ui.available_width(), theme.line_height);
+        let rows =
+            if ui.ctx().content_rect().height() < 2.0 * ROOMY_HEIGHT * theme.scale { 2 } else { 6 };
+        ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            if open.len() > 1 {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                let mut turn = |ui: &mut Ui, icon, name, by: usize| {
+                    if icon_button(ui, icon, &texts.get(name)).clicked() {
+                        self.shown = open.get((place + by) % open.len()).cloned();
+                    }
+                };
+                let args = [("place", (place + 1).into()), ("count", open.len().into())];
+                // Added from the left, since Tab takes them in that order.
+                let buttons = vec2(2.0 * theme.control_height + 2.0, theme.control_height);
+                ui.allocate_ui_with_layout(buttons, Layout::left_to_right(Align::Center), |ui| {
+                    turn(ui, Icon::ChevronLeft, "requests-previous", open.len() - 1);
+                    turn(ui, Icon::ChevronRight, "requests-next", 1);
+                });
+                ui.add(
+                    Label::new(theme.muted_text(texts.with("requests-place", &args))).truncate(),
+                );
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 8.0;
+                icon.show(ui, theme.warning);
+                let lay_out = |font: &FontId, max_rows| {
+                    let format = TextFormat {
+                        font_id: font.clone(),
+                        line_height: None,
+                        ..theme.strong_format()
+                    };
+                    let mut job = LayoutJob::simple_format(title.clone(), format);
+                    (job.wrap.max_width, job.wrap.max_rows) =
+                        (ui.available_width().max(0.0), max_rows);
+                    bidi::layout(ui, job)
+                };
+                // A long question is set in small type, since the buttons have to stay in self.
+                let line = Some(lay_out(&theme.strong_format().font_id, 1)).filter(|it| !it.elided);
+                let title = line.unwrap_or_else(|| lay_out(&theme.label, rows));
+                ui.add(Label::new(title));
+                if let Some(origin) = origin {
+                    ui.add(Label::new(theme.muted_text(origin)).truncate());
+                }
+            });
         });
-    });
+    }
+
+    fn body(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, ask: &Ask, scroller: &mut Scroller) {
+        let mut before = cx.state.asks().answers(ask);
+        if let AskKind::Form(form) = &ask.kind
+            && before.entries.len() != form.fields.len()
+        {
+            before.entries = entries::first_entries(form, cx.texts.decimal_mark());
+        }
+        let mut answers = before.clone();
+        let take_focus = self.take_focus && !ui.input(|input| input.pointer.any_click());
+        self.take_focus &= !take_focus;
+        let shown =
+            ui.add_enabled_ui(!cx.state.asks().is_answering(&ask.id), |ui| match &ask.kind {
+                AskKind::Permission(permission) => {
+                    let feedback = &mut answers.feedback;
+                    permission::show(ui, cx.texts, permission, feedback, take_focus, scroller)
+                        .map(Answer::Decide)
+                }
+                AskKind::Form(form) => {
+                    form::show(ui, cx.texts, form, &mut answers.entries, take_focus, scroller)
+                }
+                _ => None,
+            });
+        if answers != before {
+            cx.state.asks_mut().set_answers(&ask.id, answers);
+        }
+        match shown.inner {
+            Some(Answer::Decide(decision)) => cx.state.decide(&ask.id, decision),
+            Some(Answer::Submit(answers)) => cx.state.answer_form(&ask.id, answers),
+            Some(Answer::Dismiss) => cx.state.dismiss_form(&ask.id),
+            None => return,
+        }
+        cx.push(Command::FocusComposer);
+        ui.ctx().request_repaint();
+    }
 }
 
 /// Says which subsession the request comes from, if it is not the selected session's own.
@@ -201,8 +225,7 @@ fn origin(cx: &PanelContext<'_>, ask: &Ask) -> Option<String> {
         return None;
     }
     let (state, texts) = (&*cx.state, cx.texts);
-    let session = state.sessions().get(&ask.session);
-    let title = ("title", title_or_untitled(texts, session.map_or("", |s| &s.title)).into());
+    let title = ("title", session_title(state, texts, &ask.session).into());
     let worktree_of = |session| state.sessions().worktree_of(state.directory_of(session)?);
     Some(match worktree_of(Some(&ask.session)) {
         Some(other) if Some(other) != worktree_of(cx.selected) => {
@@ -210,46 +233,6 @@ fn origin(cx: &PanelContext<'_>, ask: &Ask) -> Option<String> {
         }
         _ => texts.with("requests-origin", &[title]),
     })
-}
-
-fn body(
-    ui: &mut Ui,
-    cx: &mut PanelContext<'_>,
-    view: &mut AsksView,
-    ask: &Ask,
-    scroller: &mut Scroller,
-) {
-    let mut before = cx.state.asks().answers(ask);
-    if let AskKind::Form(form) = &ask.kind
-        && before.entries.len() != form.fields.len()
-    {
-        before.entries = entries::first_entries(form, cx.texts.decimal_mark());
-    }
-    let mut answers = before.clone();
-    let take_focus = view.take_focus && !ui.input(|input| input.pointer.any_click());
-    view.take_focus &= !take_focus;
-    let shown = ui.add_enabled_ui(!cx.state.asks().is_answering(&ask.id), |ui| match &ask.kind {
-        AskKind::Permission(permission) => {
-            let feedback = &mut answers.feedback;
-            permission::show(ui, cx.texts, permission, feedback, take_focus, scroller)
-                .map(Answer::Decide)
-        }
-        AskKind::Form(form) => {
-            form::show(ui, cx.texts, form, &mut answers.entries, take_focus, scroller)
-        }
-        _ => None,
-    });
-    if answers != before {
-        cx.state.asks_mut().set_answers(&ask.id, answers);
-    }
-    match shown.inner {
-        Some(Answer::Decide(decision)) => cx.state.decide(&ask.id, decision),
-        Some(Answer::Submit(answers)) => cx.state.answer_form(&ask.id, answers),
-        Some(Answer::Dismiss) => cx.state.dismiss_form(&ask.id),
-        None => return,
-    }
-    cx.push(Command::FocusComposer);
-    ui.ctx().request_repaint();
 }
 
 enum Answer {

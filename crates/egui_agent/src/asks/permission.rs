@@ -1,4 +1,4 @@
-use egui::{Id, Key, Label, Modifiers, TextEdit, Ui};
+use egui::{Id, Key, Modifiers, TextEdit, Ui};
 use egui_agent_state::model::{
     Covered, Decision, Permission, PermissionKind, PermissionOption, Reach,
 };
@@ -10,6 +10,7 @@ use crate::{
         Theme,
         controls::{Button, Kind, button, button_pair, code_box, primary_button, text_field},
         list::take_key,
+        wording::{explain, footnote},
     },
     content,
 };
@@ -63,8 +64,8 @@ pub(super) fn show(
     let mut show_always =
         |ui: &mut Ui| is_always = has_always && button(ui, &always).on_hover_text(&saves).clicked();
     let show_saves = |ui: &mut Ui| {
-        if !permission.save.is_empty() {
-            ui.add(Label::new(Theme::of(ui).muted_text(&saves)).wrap());
+        if has_always {
+            footnote(ui, &saves);
         }
     };
     let (is_tight, id) = (scroller.is_tight, ui.make_persistent_id("feedback"));
@@ -88,11 +89,7 @@ pub(super) fn show(
     let feedback = Some(feedback.trim().to_owned()).filter(|text| !text.is_empty());
     let [once, deny] = if is_cramped {
         let short = texts.get("requests-allow");
-        button_pair(
-            ui,
-            Button::new(Kind::Primary, &short).name(&once),
-            Button::new(Kind::Outlined, &deny),
-        )
+        button_pair(ui, Button::new(Kind::Primary, &short).name(&once), &deny)
     } else {
         let row = ui.horizontal_wrapped(|ui| {
             let once = primary_button(ui, &once);
@@ -168,7 +165,6 @@ fn show_feedback(ui: &mut Ui, texts: &Texts, id: Id, feedback: &mut String) -> b
 
 /// Shows the whole command first, since the parts that need approval are only what a rule matched.
 fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
-    let theme = Theme::of(ui);
     let is_shown_elsewhere = |resource: &str| {
         permission.diffs.iter().any(|diff| diff.file == resource)
             || permission.command.as_deref().is_some_and(|command| command.contains(resource))
@@ -179,8 +175,7 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
         code_box(ui, command);
     }
     if let Some(directory) = &permission.directory {
-        let text = texts.with("requests-in-folder", &[("folder", directory.as_str().into())]);
-        ui.add(Label::new(theme.muted_text(text)).wrap());
+        footnote(ui, &texts.with("requests-in-folder", &[("folder", directory.as_str().into())]));
     }
     if let Some(message) = &permission.message {
         if permission.kind == PermissionKind::Plan {
@@ -188,7 +183,7 @@ fn details(ui: &mut Ui, texts: &Texts, permission: &Permission) {
                 content::show_markdown(ui, texts, ui.make_persistent_id("plan"), message)
             });
         } else {
-            ui.add(Label::new(theme.label_text(message)).wrap());
+            explain(ui, message);
         }
     }
     if !resources.is_empty() {

@@ -1,6 +1,6 @@
 //! What a feature gets for one frame, and how it asks for what lies outside it.
 
-use egui::{Id, Response, Ui};
+use egui::{Align, AsIdSalt, Id, Layout, Response, Ui, UiBuilder};
 use egui_agent_state::{
     State,
     backend::Capability,
@@ -82,6 +82,19 @@ impl PanelContext<'_> {
     /// Whether a key that no text field has taken is meant for the panel in `ui`.
     pub fn gets_loose_keys(&self, ui: &Ui) -> bool {
         self.has_keys && keyboard::is_reachable(ui) && !ui.ctx().text_edit_focused()
+    }
+
+    /// A top-down scope whose widget ids are the same wherever the host draws the panel.
+    pub fn scope(&self, salt: impl AsIdSalt) -> UiBuilder {
+        UiBuilder::new().scope_id(self.view_id.with(salt)).layout(Layout::top_down(Align::Min))
+    }
+
+    /// The `Ui` of a panel that fills `ui`, is clipped to it and takes shortcuts.
+    pub fn fill(&mut self, ui: &mut Ui, salt: &str) -> Ui {
+        let mut panel = ui.new_child(self.scope(salt).max_rect(ui.max_rect()));
+        panel.shrink_clip_rect(ui.max_rect());
+        self.claim(&panel);
+        panel
     }
 
     pub fn situation(&self) -> Situation<'_> {

@@ -18,8 +18,8 @@ use super::{
 pub(crate) use super::{
     row::{Row, menu_item},
     surfaces::{
-        button_row, card, card_frame, code_box, dialog, menu, menu_in, placeholder, popup_frame,
-        scroller, slot,
+        button_row, card, card_frame, code_box, confirm_or_cancel, dialog, dialog_body,
+        is_dismissed, menu, menu_in, placeholder, popup_frame, scroller, slot, tray,
     },
     toggles::{checkbox, radio},
 };
@@ -221,7 +221,8 @@ pub(crate) fn primary_button(ui: &mut Ui, text: &str) -> Response {
 }
 
 /// Two buttons that stay on one line, and wrap their texts for that.
-pub(crate) fn button_pair(ui: &mut Ui, first: Button<'_>, second: Button<'_>) -> [Response; 2] {
+pub(crate) fn button_pair(ui: &mut Ui, first: Button<'_>, second: &str) -> [Response; 2] {
+    let second = Button::new(Kind::Outlined, second);
     let size =
         vec2(ui.available_width() - ui.spacing().item_spacing.x, Theme::of(ui).control_height);
     let room = vec2((size.x - second.width(ui)).max(size.x / 2.0).max(0.0), size.y);
@@ -273,6 +274,20 @@ pub(crate) fn chip(ui: &mut Ui, icon: Icon, text: &str, remove: Option<&str>) ->
         icon_button_at(ui, rect, response.id.with("remove"), Icon::Close, name).clicked()
     });
     ChipResponse { response, removed }
+}
+
+/// Makes what is already painted in `rect` a control that the keyboard can reach.
+pub(crate) fn clickable(
+    ui: &Ui,
+    rect: Rect,
+    id: Id,
+    role: Role,
+    name: impl Fn() -> String,
+) -> Response {
+    let response = clicks::aimed(ui.interact(rect, id, Sense::click()));
+    response.widget_info(|| WidgetInfo::labeled(role, true, name()));
+    focus_ring(ui, &response);
+    response
 }
 
 /// An icon button on top of something else, which takes no space in the layout.

@@ -104,17 +104,36 @@ pub(crate) fn keep_field_in_view(ui: &Ui, field: &Response) {
         ui.request_repaint();
     }
     // egui asks for the keyboard only while the field shows, and one frame without closes it.
-    let rect = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default() * field.rect;
     if !ui.is_rect_visible(field.rect) {
-        ui.output_mut(|output| {
-            output.ime.get_or_insert(IMEOutput {
-                purpose: IMEPurpose::Normal,
-                rect,
-                cursor_rect: rect.with_max_x(rect.left()),
-                should_interrupt_composition: false,
-            });
-        });
+        ask_for_keyboard(ui, field.rect);
     }
+}
+
+/// Turns the input method on at `rect`, unless a text field has done so.
+pub(crate) fn ask_for_keyboard(ui: &Ui, rect: Rect) {
+    let rect = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default() * rect;
+    let ime = IMEOutput {
+        purpose: IMEPurpose::Normal,
+        rect,
+        cursor_rect: rect.with_max_x(rect.left()),
+        should_interrupt_composition: false,
+    };
+    ui.output_mut(|output| _ = output.ime.get_or_insert(ime));
+}
+
+/// Consumes Enter, and returns whether it was pressed other than to end a composition.
+pub(crate) fn take_enter(ctx: &Context) -> bool {
+    take_key(ctx, Modifiers::NONE, Key::Enter) && !is_composing(ctx)
+}
+
+/// Whether this pass's keys may belong to an input method.
+pub(crate) fn is_composing(ctx: &Context) -> bool {
+    ctx.input(|input| input.events.iter().any(|event| matches!(event, Event::Ime(_))))
+}
+
+/// The event of a key that goes down.
+pub(crate) fn key_press(modifiers: Modifiers, key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
 }
 
 /// Consumes the Enter or Space that pressed a control. Otherwise a widget that gets the focus in

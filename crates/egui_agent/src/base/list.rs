@@ -2,7 +2,10 @@
 
 use egui::{Context, Event, Id, Key, Modifiers, Rect, Response, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::{Theme, controls, keyboard::point_at};
+use super::{
+    Theme, controls,
+    keyboard::{point_at, take_enter},
+};
 
 const PAGE: usize = 8;
 
@@ -67,9 +70,25 @@ impl ChoiceList {
         if row != self.highlighted {
             self.highlight(row);
         }
-        let composing =
-            ctx.input(|input| input.events.iter().any(|event| matches!(event, Event::Ime(_))));
-        (pressed(Key::Enter) && !composing).then_some(row)
+        take_enter(ctx).then_some(row)
+    }
+
+    /// The search field above `len` rows that are all choices, and the row that Enter chose in it.
+    pub(crate) fn search(
+        &mut self,
+        ui: &mut Ui,
+        id: Id,
+        text: &mut String,
+        hint: &str,
+        len: usize,
+    ) -> (Response, Option<usize>) {
+        let has_keys = ui.memory(|memory| memory.has_focus(id));
+        let entered = has_keys.then(|| self.keys(ui.ctx(), len, |_| true)).flatten();
+        let field = controls::search_field(ui, id, text, hint);
+        if field.changed() {
+            self.reset();
+        }
+        (field, entered)
     }
 
     /// Draws the visible rows with `row(ui, index, highlighted)`, each `Theme::row_height` high,

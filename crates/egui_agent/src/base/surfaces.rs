@@ -1,11 +1,15 @@
 //! Cards, menus and dialogs.
 
 use egui::{
-    Align, Color32, Context, Frame, Id, InnerResponse, Label, Layout, Margin, Modal, Popup,
-    Response, ScrollArea, Shadow, Ui, vec2,
+    Align, Color32, Context, Frame, Id, InnerResponse, Label, Layout, Margin, Modal, ModalResponse,
+    Popup, Response, ScrollArea, Shadow, Ui, vec2,
 };
 
-use super::{Theme, clicks, keyboard::close_when_left};
+use super::{
+    Texts, Theme, clicks,
+    controls::{Button, button},
+    keyboard::{close_when_left, focus_by_default},
+};
 
 pub(crate) fn card_frame(theme: &Theme) -> Frame {
     Frame::new()
@@ -21,6 +25,16 @@ pub(crate) fn card<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> InnerR
         ui.set_width(ui.available_width());
         content(ui)
     })
+}
+
+/// The quiet card of one-line entries above the composer.
+pub(crate) fn tray(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let (theme, margin) = (Theme::of(ui), Margin { left: 14, right: 6, top: 4, bottom: 4 });
+    card_frame(&theme).fill(theme.subtle).inner_margin(margin).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
+        content(ui);
+    });
 }
 
 pub(crate) fn popup_frame(theme: &Theme) -> Frame {
@@ -78,10 +92,35 @@ pub(crate) fn dialog<R>(
         ui.add(Label::new(theme.strong_text(title).size(15.0 * theme.scale)).wrap());
         content(ui)
     });
+    DialogResponse { dismissed: is_dismissed(&shown), inner: shown.inner }
+}
+
+/// Whether Escape was pressed, or the backdrop clicked.
+pub(crate) fn is_dismissed<R>(shown: &ModalResponse<R>) -> bool {
     // A double click on what opened it must not close it again.
     let backdrop = &shown.backdrop_response;
     let is_stray = backdrop.clicked() && !clicks::aimed(backdrop.clone()).clicked();
-    DialogResponse { dismissed: shown.should_close() && !is_stray, inner: shown.inner }
+    shown.should_close() && !is_stray
+}
+
+/// The part of a dialog that scrolls, so that its buttons stay in view however low the window is.
+pub(crate) fn dialog_body(ui: &Ui) -> ScrollArea {
+    scroller(ui, (ui.ctx().content_rect().height() - 150.0).max(60.0))
+}
+
+/// A dialog's main button and Cancel, which has the focus. Returns whether the user confirmed.
+pub(crate) fn confirm_or_cancel(
+    ui: &mut Ui,
+    texts: &Texts,
+    confirm: Button<'_>,
+    enabled: bool,
+) -> Option<bool> {
+    let row = ui.horizontal_wrapped(|ui| {
+        let confirmed = ui.add_enabled(enabled, confirm).clicked();
+        let cancelled = focus_by_default(button(ui, &texts.get("common-cancel"))).clicked();
+        (confirmed || cancelled).then_some(confirmed)
+    });
+    row.inner
 }
 
 /// One line: `label` takes what `count` square buttons leave.

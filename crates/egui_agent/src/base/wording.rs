@@ -2,8 +2,9 @@
 
 use egui::{Label, Ui};
 use egui_agent_state::{
+    State,
     backend::{Error, ErrorKind},
-    model::{ToolKind, Worktree},
+    model::{Model, ModelRef, SessionId, ToolKind, Worktree},
 };
 
 use super::{Icon, Theme};
@@ -22,6 +23,36 @@ pub(crate) fn title_or_untitled(texts: &Texts, title: &str) -> String {
     if title.is_empty() { texts.get("sessions-untitled") } else { title }
 }
 
+/// The title of a session that may not be known.
+pub(crate) fn session_title(state: &State, texts: &Texts, session: &SessionId) -> String {
+    title_or_untitled(texts, state.sessions().get(session).map_or("", |it| &it.title))
+}
+
+/// Whether both name one model, whatever their variants.
+pub(crate) fn same_model(a: &ModelRef, b: &ModelRef) -> bool {
+    a.provider == b.provider && a.id == b.id
+}
+
+/// The entry for `model` in the session's catalogue.
+pub(crate) fn listed_model<'a>(
+    state: &'a State,
+    session: Option<&SessionId>,
+    model: &ModelRef,
+) -> Option<&'a Model> {
+    state.picks().catalog(session)?.models.iter().find(|it| same_model(&it.reference, model))
+}
+
+/// Names a model as the catalogue does, or else by its id.
+pub(crate) fn model_label(state: &State, session: &SessionId, model: &ModelRef) -> String {
+    listed_model(state, Some(session), model).map_or(&model.id, |it| &it.name).clone()
+}
+
+/// Names an agent as the catalogue does, or else by its id.
+pub(crate) fn agent_label(state: &State, session: &SessionId, id: &str) -> String {
+    let mut known = state.picks().catalog(Some(session)).into_iter().flat_map(|it| &it.agents);
+    known.find(|it| it.id == id && !it.name.is_empty()).map_or(id, |it| &it.name).to_owned()
+}
+
 /// Names a worktree by its branch, or else by its folder.
 pub(crate) fn worktree_name(worktree: &Worktree) -> &str {
     worktree.branch.as_deref().unwrap_or_else(|| folder_name(&worktree.directory))
@@ -34,6 +65,17 @@ pub(crate) fn folder_name(directory: &str) -> &str {
 
 pub(crate) fn explain(ui: &mut Ui, text: &str) {
     ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
+}
+
+/// As [`explain`], in the colour of what needs attention.
+pub(crate) fn warn(ui: &mut Ui, text: &str) {
+    let theme = Theme::of(ui);
+    ui.add(Label::new(theme.label_text(text).color(theme.warning)).wrap());
+}
+
+/// As [`explain`], small and muted.
+pub(crate) fn footnote(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(Theme::of(ui).muted_text(text)).wrap());
 }
 
 /// Says what went wrong, with the server's own words if it gave any.

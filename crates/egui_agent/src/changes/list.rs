@@ -15,7 +15,7 @@ pub(super) use crate::content::MARGIN;
 use crate::{
     Texts,
     base::{
-        Icon, PanelContext, Theme, clicks, controls,
+        Icon, PanelContext, Theme, controls,
         list::take_key,
         scrolling::{self, Scroll},
     },
@@ -55,9 +55,7 @@ impl Column<'_> {
     fn words(&self, content: &Content) -> String {
         match content {
             Content::Folded(lines) if lines.end == u32::MAX => self.texts.get("changes-show-rest"),
-            Content::Folded(lines) => {
-                self.texts.with("changes-show-lines", &[("count", lines.len().into())])
-            }
+            Content::Folded(lines) => self.texts.count("changes-show-lines", lines.len()),
             Content::Note(id) => self.texts.get(id),
             Content::Lines(..) => String::new(),
         }
@@ -88,18 +86,14 @@ impl Column<'_> {
     }
 
     fn show_note(&mut self, ui: &Ui, index: usize, widget: Id, rect: Rect, content: &Content) {
-        let lines = if let Content::Folded(lines) = content { Some(lines.clone()) } else { None };
-        let (sense, role) = match lines {
-            Some(_) => (Sense::click(), Role::Button),
-            None => (Sense::hover(), Role::Label),
+        let (id, name) = (widget.with("note"), || self.words(content));
+        let Content::Folded(lines) = content else {
+            let note = ui.interact(rect, id, Sense::hover());
+            return note.widget_info(|| WidgetInfo::labeled(Role::Label, true, name()));
         };
-        let response = clicks::aimed(ui.interact(rect, widget.with("note"), sense));
-        response.widget_info(|| WidgetInfo::labeled(role, true, self.words(content)));
-        controls::focus_ring(ui, &response);
-        if let Some(lines) = lines
-            && response.on_hover_cursor(CursorIcon::PointingHand).clicked()
-        {
-            self.click = Some(Click::UnfoldLines(index, lines));
+        let button = controls::clickable(ui, rect, id, Role::Button, name);
+        if button.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+            self.click = Some(Click::UnfoldLines(index, lines.clone()));
         }
     }
 }
@@ -188,11 +182,9 @@ impl Lines for Column<'_> {
         let file = &self.listing.files[id.0].diff;
         if id.1 == 0 && self.opens_files && file.status != FileStatus::Deleted {
             let name = rect.with_max_x(rect.right() - 3.0 * self.theme.control_height - 2.0);
-            let link =
-                clicks::aimed(ui.interact(name, ui.scope_id().with(&file.file), Sense::click()));
             let label = || self.texts.with("viewer-open", &[("path", file.file.as_str().into())]);
-            link.widget_info(|| WidgetInfo::labeled(Role::Link, true, label()));
-            controls::focus_ring(ui, &link);
+            let link =
+                controls::clickable(ui, name, ui.scope_id().with(&file.file), Role::Link, label);
             if link.on_hover_cursor(CursorIcon::PointingHand).clicked() {
                 self.opened = Some(file.file.clone());
             }

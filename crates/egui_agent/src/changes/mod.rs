@@ -9,7 +9,7 @@ mod toolbar;
 
 use std::collections::HashSet;
 
-use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
+use egui::{Align, Layout, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     backend::{Capability, ErrorKind},
     model::{MessageId, SessionId},
@@ -24,7 +24,7 @@ use self::{
 use crate::base::{
     Command, PanelContext, Theme, controls, keyboard,
     scrolling::{PanelFocus, show_focus},
-    wording::explain_error,
+    wording::{explain_error, footnote},
 };
 
 #[derive(Default)]
@@ -109,10 +109,7 @@ impl ChangesView {
     /// Fills `ui`.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, can_close: bool) {
         let (theme, area) = (Theme::of(ui), ui.max_rect());
-        let builder = UiBuilder::new().scope_id(cx.view_id.with("changes")).max_rect(area);
-        let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
-        ui.shrink_clip_rect(area);
-        cx.claim(ui);
+        let ui = &mut cx.fill(ui, "changes");
         if can_close && !self.list.lines.has_use_for_escape() && self.focus.take_escape(ui) {
             return self.close(cx);
         }
@@ -161,7 +158,7 @@ impl ChangesView {
                     Doubt::None => None,
                 };
                 if let Some(note) = note {
-                    ui.add(Label::new(Theme::of(ui).muted_text(cx.texts.get(note))).wrap());
+                    footnote(ui, &cx.texts.get(note));
                 }
                 if is_empty {
                     let id =

@@ -35,7 +35,7 @@ impl ChangesView {
             self.scope_picker(ui, cx);
             if let Some(listing) = self.listing.as_ref().filter(|it| !it.files.is_empty()) {
                 let [added, removed] = listing.totals.map(|count| texts.number(count));
-                let files = texts.with("changes-files", &[("count", listing.files.len().into())]);
+                let files = texts.count("changes-files", listing.files.len());
                 let summary = theme.muted_text(format!("{files} · +{added} -{removed}"));
                 ui.add(Label::new(summary).truncate().selectable(false));
             }
@@ -73,25 +73,21 @@ impl ChangesView {
             return;
         }
         let (name, choose) = (texts.get("changes-base"), texts.get("changes-base-choose"));
-        let current = self.base.as_ref().or(reading.usual_base.as_ref());
+        let current = self.base.clone().or(reading.usual_base.clone());
         let button = ui.horizontal(|ui| {
             ui.add(Label::new(Theme::of(ui).muted_text(&name)).selectable(false));
-            controls::picker_button(ui, Icon::Filter, &name, current.unwrap_or(&choose))
+            controls::picker_button(ui, Icon::Filter, &name, current.as_ref().unwrap_or(&choose))
         });
-        let chosen = controls::menu(&button.inner, |ui| {
+        controls::menu(&button.inner, |ui| {
             ui.set_width(240.0 * Theme::of(ui).scale);
-            let mut chosen = None;
             for branch in &reading.branches {
-                if ui.add(Row::new(branch).checked(Some(branch) == current)).clicked() {
-                    chosen = Some(branch.clone());
+                if ui.add(Row::new(branch).checked(Some(branch) == current.as_ref())).clicked() {
+                    self.base = Some(branch.clone());
+                    self.chosen = Scope::Branch(self.base.clone());
                     ui.close();
                 }
             }
-            chosen
         });
-        if let Some(base @ Some(_)) = chosen {
-            (self.chosen, self.base) = (Scope::Branch(base.clone()), base);
-        }
     }
 
     fn scope_picker(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {

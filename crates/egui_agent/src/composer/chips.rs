@@ -6,7 +6,10 @@ use egui_agent_state::drafts::{Chip, MAX_EXPANDED_BYTES};
 use super::Editor;
 use crate::{
     Texts,
-    base::{Command, Icon, Theme, controls, wording::preview},
+    base::{
+        Command, Icon, Theme, controls,
+        wording::{listed_model, preview},
+    },
 };
 
 impl Editor<'_, '_> {
@@ -53,16 +56,8 @@ impl Editor<'_, '_> {
             return;
         }
         let (state, session) = (&*self.cx.state, self.session.as_ref());
-        let (Some(catalog), Some(chosen)) =
-            (state.picks().catalog(session), state.picks().model(session))
-        else {
-            return;
-        };
-        let Some(model) = catalog.models.iter().find(|model| {
-            model.reference.id == chosen.id && model.reference.provider == chosen.provider
-        }) else {
-            return;
-        };
+        let chosen = state.picks().model(session);
+        let Some(model) = chosen.and_then(|it| listed_model(state, session, &it)) else { return };
         let theme = Theme::of(ui);
         for chip in chips.iter().filter(|chip| chip.is_unreadable_for(model)) {
             let (_, name) = describe(self.cx.texts, chip);

@@ -137,9 +137,9 @@ impl Editor<'_, '_> {
                 }
             }
             Submitted::SideQuestion(question, files) => self.ask_aside(question, files),
-            Submitted::NeedsSession => self.remark(Remark::NeedsSession),
-            Submitted::ProjectUnknown => self.remark(Remark::ProjectUnknown),
-            Submitted::RevertStaged => self.remark(Remark::RevertStaged),
+            Submitted::NeedsSession => self.remark(Remark::Plain("aside-needs-session")),
+            Submitted::ProjectUnknown => self.remark(Remark::Plain("composer-project-unknown")),
+            Submitted::RevertStaged => self.remark(Remark::Plain("composer-shell-reverted")),
             _ => {}
         }
     }
@@ -160,7 +160,11 @@ impl Editor<'_, '_> {
         typed.filter(|it| !it.starts_with(['[', '!']) && self.cx.setup.has(Feature::Shell))?;
         let state = &*self.cx.state;
         let has_shell = state.connection().server().is_none() || state.supports(Capability::Shell);
-        Some(if has_shell { Remark::NotInShellMode } else { Remark::NoShell })
+        Some(Remark::Plain(if has_shell {
+            "composer-not-in-shell-mode"
+        } else {
+            "composer-no-shell"
+        }))
     }
 
     /// Warns of a built-in command that the agent or the host does not allow.

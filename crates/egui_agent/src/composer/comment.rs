@@ -10,7 +10,7 @@ use super::{ComposerView, Editor, chips::paste_label, notices::Remark};
 use crate::base::{
     PanelContext, Theme, controls,
     controls::{Button, Kind},
-    keyboard::grant_focus,
+    keyboard::{grant_focus, is_composing},
     list::take_key,
 };
 
@@ -36,7 +36,7 @@ impl ComposerView {
     pub fn quote(&mut self, cx: &mut PanelContext<'_>, text: &str) {
         let (texts, draft) = (cx.texts, cx.state.draft_mut(cx.selected));
         if draft.quote(text, |number| paste_label(texts, number)).is_err() {
-            Editor::new(cx, self).remark(Remark::PasteTooLarge);
+            Editor::new(cx, self).remark(Remark::Plain("composer-paste-too-large"));
         }
         self.focus();
     }
@@ -51,12 +51,9 @@ impl ComposerView {
         let shown = controls::dialog(ctx, id, &texts.get("comment-title"), 520.0, |ui| {
             let (theme, field) = (Theme::of(ui), id.with("text"));
             let is_entered = ui.memory(|memory| memory.has_focus(field))
-                && ui.input(|input| {
-                    !input.events.iter().any(|event| matches!(event, egui::Event::Ime(_)))
-                })
+                && !is_composing(ctx)
                 && take_key(ctx, Modifiers::NONE, Key::Enter);
-            let area = controls::scroller(ui, (ctx.content_rect().height() - 150.0).max(60.0));
-            super::show_with_bar(ui, area, |ui| {
+            super::show_with_bar(ui, controls::dialog_body(ui), |ui| {
                 ui.add(Label::new(theme.muted_text(comment.place())).truncate());
                 let lines =
                     comment.lines.lines().map(|line| line.chars().take(160).collect::<String>());
@@ -73,11 +70,8 @@ impl ComposerView {
                     controls::text_field(ui, field, edit, &texts.get("comment-title")).changed();
             });
             let (add, cancel) = (texts.get("comment-add"), texts.get("common-cancel"));
-            let [add, cancel] = controls::button_pair(
-                ui,
-                Button::new(Kind::Primary, &add),
-                Button::new(Kind::Outlined, &cancel),
-            );
+            let [add, cancel] =
+                controls::button_pair(ui, Button::new(Kind::Primary, &add), &cancel);
             let adds = (add.clicked() || is_entered) && !comment.text.trim().is_empty();
             (adds || cancel.clicked()).then_some(adds)
         });

@@ -11,6 +11,7 @@ use crate::{
     base::{
         Icon, Theme,
         controls::{self, Row},
+        keyboard::key_press,
         list::ChoiceList,
     },
 };
@@ -136,17 +137,7 @@ impl Editor<'_, '_> {
             Some(row) => self.accept(row),
             None if key == Key::Enter => {
                 popup.dismiss();
-                let modifiers = egui::Modifiers::NONE;
-                self.view.deferred.insert(
-                    0,
-                    egui::Event::Key {
-                        key,
-                        physical_key: None,
-                        pressed: true,
-                        repeat: false,
-                        modifiers,
-                    },
-                );
+                self.view.deferred.insert(0, key_press(egui::Modifiers::NONE, key));
             }
             None => {}
         }

@@ -3,7 +3,10 @@
 use egui::{Event, Key, Modifiers, Popup, Response, Ui};
 
 use super::{Editor, intake};
-use crate::base::controls::{menu_in, menu_item};
+use crate::base::{
+    controls::{menu_in, menu_item},
+    keyboard::key_press,
+};
 
 impl Editor<'_, '_> {
     pub(super) fn show_edit_menu(&mut self, ui: &Ui, field: &Response) {
@@ -19,13 +22,7 @@ impl Editor<'_, '_> {
         let (texts, selection) = (self.cx.texts, self.view.menu_selection.clone());
         let has_selection =
             self.draft().text().get(selection.clone()).is_some_and(|it| !it.is_empty());
-        let select_all = Event::Key {
-            key: Key::A,
-            physical_key: None,
-            pressed: true,
-            repeat: false,
-            modifiers: Modifiers::COMMAND,
-        };
+        let select_all = key_press(Modifiers::COMMAND, Key::A);
         let entries = [
             ("composer-cut", has_selection, Some(Event::Cut)),
             ("composer-copy", has_selection, Some(Event::Copy)),

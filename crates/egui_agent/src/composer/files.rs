@@ -9,6 +9,9 @@ use super::{
     notices::Remark,
 };
 
+const NO_DIALOG: &str =
+    if cfg!(feature = "file_dialogs") { "composer-no-dialog" } else { "composer-dialogs-off" };
+
 /// Whether files can be attached. Until the server has said so we assume yes, so that none is lost.
 pub(crate) fn takes_files(state: &State) -> bool {
     state.connection().server().is_none() || state.supports(Capability::Attachments)
@@ -54,7 +57,7 @@ impl Editor<'_, '_> {
         if ui.input(|input| self.view.paste_watch.has_failed(&input.raw.events))
             && self.has_keys(ui)
         {
-            self.remark(Remark::NothingPasted);
+            self.remark(Remark::Plain("composer-nothing-pasted"));
         }
         let composer = &mut *self.view;
         let (arrivals, is_reading) = composer.intake.take();
@@ -68,9 +71,9 @@ impl Editor<'_, '_> {
                         .inspect(|error| log::info!("a file is refused: {error}"))
                         .map(|error| Remark::Refused(name, error))
                 }
-                Arrival::NoDialog => Some(Remark::NoDialog),
+                Arrival::NoDialog => Some(Remark::Plain(NO_DIALOG)),
                 #[cfg(target_arch = "wasm32")]
-                Arrival::Text(None) => Some(Remark::NothingPasted),
+                Arrival::Text(None) => Some(Remark::Plain("composer-nothing-pasted")),
                 #[cfg(target_arch = "wasm32")]
                 Arrival::Text(Some(text)) => {
                     composer.deferred.push(egui::Event::Paste(text));

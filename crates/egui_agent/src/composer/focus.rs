@@ -1,11 +1,9 @@
 //! Brings what is typed anywhere in the view to the text field.
 
-use egui::{
-    Event, FocusDirection, IMEPurpose, ImeEvent, Key, Popup, Response, Ui, output::IMEOutput,
-};
+use egui::{Event, FocusDirection, ImeEvent, Key, Popup, Response, Ui};
 
 use super::{Editor, keys::is_input};
-use crate::base::keyboard::{grant_focus, is_reachable};
+use crate::base::keyboard::{ask_for_keyboard, grant_focus, is_reachable};
 
 impl Editor<'_, '_> {
     /// Gives the field the focus if this pass's input calls for that, and says whether it has it.
@@ -82,16 +80,7 @@ impl Editor<'_, '_> {
     /// not lost. Not on a touch screen, where that would hold the keyboard open.
     pub(super) fn invite_composition(&self, ui: &Ui, field: &Response) {
         if self.cx.gets_loose_keys(ui) && !ui.input(|input| input.has_touch_screen()) {
-            let rect = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default()
-                * field.interact_rect;
-            let cursor_rect = rect.with_max_x(rect.left());
-            let ime = IMEOutput {
-                purpose: IMEPurpose::Normal,
-                rect,
-                cursor_rect,
-                should_interrupt_composition: false,
-            };
-            ui.output_mut(|output| _ = output.ime.get_or_insert(ime));
+            ask_for_keyboard(ui, field.interact_rect);
         }
     }
 }

@@ -173,7 +173,7 @@ impl Editor<'_, '_> {
                 None
             }
             Event::PasteImage(_) if !cfg!(feature = "images") => {
-                self.remark(Remark::NoImages);
+                self.remark(Remark::Plain("composer-images-off"));
                 None
             }
             #[cfg(all(feature = "images", not(target_arch = "wasm32")))]
@@ -199,7 +199,7 @@ impl Editor<'_, '_> {
         let PanelContext { state, texts, .. } = &mut *self.cx;
         let label = |number| paste_label(texts, number);
         if state.drafts_mut().paste(self.session.as_ref(), selection, text, label).is_err() {
-            self.remark(Remark::PasteTooLarge);
+            self.remark(Remark::Plain("composer-paste-too-large"));
         }
     }
 

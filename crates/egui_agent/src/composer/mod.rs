@@ -150,9 +150,7 @@ impl ComposerView {
         expects_drop: bool,
         pickers: Pickers<'_>,
     ) -> Response {
-        let builder = egui::UiBuilder::new().scope_id(cx.view_id.with("composer"));
-        let layout = egui::Layout::top_down(egui::Align::Min);
-        let shown = ui.scope_builder(builder.layout(layout), |ui| {
+        let shown = ui.scope_builder(cx.scope("composer"), |ui| {
             ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
             cx.claim(ui);
             let mut editor = Editor::new(cx, self);

@@ -20,21 +20,13 @@ use crate::{
 #[derive(PartialEq)]
 pub(super) enum Remark {
     Refused(String, AttachError),
-    NoDialog,
-    NoImages,
-    NothingPasted,
-    PasteTooLarge,
-    NeedsSession,
-    ProjectUnknown,
-    RevertStaged,
+    /// The Fluent id of a message without variables.
+    Plain(&'static str),
     EmptyToken(String),
     /// The server has not said whether this `@` word names a file.
     UnknownFile(String),
     /// A command that cannot run here, as it was typed.
     Unavailable(String),
-    NoShell,
-    NotInShellMode,
-    SessionVanished,
     NotNow(crate::Action),
 }
 
@@ -56,26 +48,16 @@ impl Remark {
                 };
                 texts.with(id, &[("name", name.as_str().into()), ("reason", reason.into())])
             }
-            Self::NoDialog if cfg!(feature = "file_dialogs") => texts.get("composer-no-dialog"),
-            Self::NoDialog => texts.get("composer-dialogs-off"),
-            Self::NoImages => texts.get("composer-images-off"),
-            Self::NothingPasted => texts.get("composer-nothing-pasted"),
-            Self::PasteTooLarge => texts.get("composer-paste-too-large"),
-            Self::NeedsSession => texts.get("aside-needs-session"),
-            Self::ProjectUnknown => texts.get("composer-project-unknown"),
-            Self::RevertStaged => texts.get("composer-shell-reverted"),
+            Self::Plain(id) => texts.get(id),
             Self::EmptyToken(token) => {
                 texts.with("composer-empty-token", &[("token", token.as_str().into())])
             }
             Self::UnknownFile(path) => {
                 texts.with("composer-unknown-file", &[("path", path.as_str().into())])
             }
-            Self::NoShell => texts.get("composer-no-shell"),
             Self::Unavailable(name) => {
                 texts.with("composer-unavailable", &[("command", name.as_str().into())])
             }
-            Self::NotInShellMode => texts.get("composer-not-in-shell-mode"),
-            Self::SessionVanished => texts.get("composer-session-vanished"),
         }
     }
 }
@@ -91,7 +73,7 @@ enum NoticeAction {
 impl ComposerView {
     /// Tells the user that their session is gone, which is why a new one is shown.
     pub fn report_vanished_session(&mut self) {
-        let remark = (None, Remark::SessionVanished);
+        let remark = (None, Remark::Plain("composer-session-vanished"));
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);
         }
@@ -265,7 +247,7 @@ fn summary(texts: &Texts, content: &Content) -> String {
     match content.chips.len() {
         0 => preview(&content.text),
         count => {
-            let chips = texts.with("composer-attachments", &[("count", count.into())]);
+            let chips = texts.count("composer-attachments", count);
             format!("{chips} · {}", preview(&content.text))
         }
     }

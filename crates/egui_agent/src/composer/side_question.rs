@@ -1,15 +1,14 @@
 //! The window of `/btw`.
 
-use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, ScrollArea, TextEdit, Ui};
+use egui::{Context, Id, Key, KeyboardShortcut, Modifiers, ScrollArea, TextEdit, Ui};
 use egui_agent_state::drafts::{SideAnswer, SideQuestion};
 
 use super::{Editor, notices::copy_details, show_with_bar};
 use crate::base::{
-    PanelContext, Theme,
+    PanelContext,
     controls::{self, Button, Kind},
-    keyboard::{focus_by_default, grant_focus, scroll_by_pages},
-    list::take_key,
-    wording::explain_error,
+    keyboard::{focus_by_default, grant_focus, scroll_by_pages, take_enter},
+    wording::{explain, explain_error, footnote, model_label},
 };
 
 impl Editor<'_, '_> {
@@ -21,8 +20,7 @@ impl Editor<'_, '_> {
         aside.update(&mut *cx.state);
         let title = cx.texts.get("action-side-question");
         let shown = controls::dialog(ctx, id, &title, 560.0, |ui| {
-            let about = Theme::of(ui).muted_text(cx.texts.get("aside-about"));
-            ui.add(Label::new(about).wrap());
+            footnote(ui, &cx.texts.get("aside-about"));
             let field = id.with("question");
             grant_focus(ui, &mut composer.focus_side_question, field);
             let is_entered = show_question(ui, cx, aside, field);
@@ -41,34 +39,26 @@ impl Editor<'_, '_> {
 
 /// Returns whether Enter was pressed in the field.
 fn show_question(ui: &mut Ui, cx: &PanelContext<'_>, aside: &mut SideQuestion, id: Id) -> bool {
-    let is_composing =
-        ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Ime(_))));
-    let is_entered =
-        ui.memory(|memory| memory.has_focus(id)) && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
+    let is_entered = ui.memory(|memory| memory.has_focus(id)) && take_enter(ui.ctx());
     show_with_bar(ui, ScrollArea::vertical().id_salt(id).max_height(96.0), |ui| {
         let edit = TextEdit::multiline(&mut aside.question)
             .desired_rows(2)
             .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
         focus_by_default(controls::text_field(ui, id, edit, &cx.texts.get("aside-question")));
     });
-    is_entered && !is_composing
+    is_entered
 }
 
 fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id: Id) {
-    let (texts, theme) = (cx.texts, Theme::of(ui));
-    let line = match aside.answer() {
-        SideAnswer::Waiting(_) => theme.muted_text(texts.get("aside-waiting")),
-        SideAnswer::Empty => theme.label_text(texts.get("aside-empty")),
+    let texts = cx.texts;
+    match aside.answer() {
+        SideAnswer::Waiting(_) => footnote(ui, &texts.get("aside-waiting")),
+        SideAnswer::Empty => explain(ui, &texts.get("aside-empty")),
         SideAnswer::OtherModel(model) => {
-            let catalog = cx.state.picks().catalog(Some(aside.session()));
-            let mut models = catalog.iter().flat_map(|catalog| &catalog.models);
-            let known = models.find(|it| {
-                (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id)
-            });
-            let name = known.map_or(&model.id, |known| &known.name);
-            theme.label_text(texts.with("aside-other-model", &[("model", name.as_str().into())]))
+            let name = model_label(cx.state, aside.session(), model);
+            explain(ui, &texts.with("aside-other-model", &[("model", name.into())]));
         }
-        SideAnswer::Failed(error) => return explain_error(ui, texts, error),
+        SideAnswer::Failed(error) => explain_error(ui, texts, error),
         SideAnswer::Text(text) => {
             let height = (ui.ctx().content_rect().height() - 300.0).max(80.0);
             let area = ScrollArea::vertical().id_salt(id).max_height(height);
@@ -78,11 +68,9 @@ fn show_answer(ui: &mut Ui, cx: &mut PanelContext<'_>, aside: &SideQuestion, id:
                     cx.state.host_mut().emit(event);
                 }
             });
-            return;
         }
-        _ => return,
-    };
-    ui.add(Label::new(line).wrap());
+        _ => {}
+    }
 }
 
 /// Returns whether the window is to close.

@@ -196,24 +196,19 @@ impl Completions {
         if trigger.is_command {
             let aside = (session.is_some() && state.supports(Capability::SideQuestion))
                 .then(|| (SIDE_QUESTION.to_owned(), Suggestion::SideQuestion));
-            let commands = catalog.commands.iter().map(|command| {
-                let (name, description) = (command.name.clone(), command.description.clone());
-                (name.clone(), Suggestion::Command { name, description })
-            });
-            let built_in =
-                super::built_in::commands(cx, catalog).into_iter().map(|(name, action)| {
-                    let description = cx.texts.get(action.id());
-                    (name.to_owned(), Suggestion::Command { name: name.into(), description })
-                });
+            let command = |name: &str, description| {
+                (name.to_owned(), Suggestion::Command { name: name.into(), description })
+            };
+            let commands =
+                catalog.commands.iter().map(|it| command(&it.name, it.description.clone()));
+            let built_in = super::built_in::commands(cx, catalog).into_iter();
+            let built_in = built_in.map(|(name, action)| command(name, cx.texts.get(action.id())));
             let hosts = || cx.setup.actions_in(ActionPlace::Command);
             let others = commands
                 .chain(aside)
                 .chain(built_in)
                 .filter(|(name, _)| hosts().all(|it| it.id != *name));
-            let own = hosts().map(|it| {
-                let description = cx.texts.get(&it.label);
-                (it.id.clone(), Suggestion::Command { name: it.id.clone(), description })
-            });
+            let own = hosts().map(|it| command(&it.id, cx.texts.get(&it.label)));
             self.items = best_first(&trigger.query, own.chain(others));
             return;
         }

@@ -1,8 +1,6 @@
 //! The `<details>` of a reply, and the titles of its alerts.
 
-use egui::{
-    Color32, CursorIcon, Id, Pos2, Rect, Role, Sense, TextFormat, Ui, Vec2, WidgetInfo, vec2,
-};
+use egui::{Color32, CursorIcon, Id, Pos2, Rect, Role, TextFormat, Ui, Vec2, vec2};
 
 use super::{
     Sheet, glyphs,
@@ -10,7 +8,7 @@ use super::{
     parse::markdown::{Alert, Fold, title_of},
     switches::Switch,
 };
-use crate::base::{Icon, Theme, clicks, controls};
+use crate::base::{Icon, Theme, controls};
 
 /// A row that opens and closes the rows below it.
 pub(super) struct Summary {
@@ -80,10 +78,9 @@ impl Sheet {
         let Some(Summary { switch, is_open, top }) = &self.summary else { return };
         let rect =
             self.rect(origin).with_min_y(origin.y + top).with_max_x(origin.x + self.text_width());
-        let button = clicks::aimed(ui.interact(rect, id.with("summary"), Sense::click()));
-        button.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.text.trim()));
+        let name = || self.text.trim().to_owned();
+        let button = controls::clickable(ui, rect, id.with("summary"), Role::Button, name);
         ui.ctx().accesskit_node_builder(button.id, |node| node.set_expanded(*is_open));
-        controls::focus_ring(ui, &button);
         if button.on_hover_cursor(CursorIcon::PointingHand).clicked() {
             switch.flip(ui);
         }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use egui::{Id, Key, Label, Modifiers, Ui};
+use egui::{Id, Key, Modifiers, Ui};
 
 use super::{Sheet, parse::needle::Needle};
 use crate::{
     Texts,
     base::{
-        Icon, Theme, controls,
+        Icon, controls,
         keyboard::{grant_focus, select_all},
         list::take_key,
+        wording::footnote,
     },
 };
 
@@ -127,7 +128,7 @@ impl<K: Copy + Ord> Finder<K> {
             ),
             None => texts.get("timeline-search-nothing"),
         };
-        ui.add(Label::new(Theme::of(ui).muted_text(status)).wrap());
+        footnote(ui, &status);
         self.current.filter(|_| is_new || forward.is_some() || self.current != before)
     }
 

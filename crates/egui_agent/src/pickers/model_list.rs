@@ -29,11 +29,6 @@ pub struct ModelFilter {
     pub show_hidden: bool,
 }
 
-/// Whether both name one model, whatever their variants.
-pub fn same_model(a: &ModelRef, b: &ModelRef) -> bool {
-    a.provider == b.provider && a.id == b.id
-}
-
 pub fn provider_name(model: &Model) -> &str {
     if model.provider_name.is_empty() { &model.reference.provider } else { &model.provider_name }
 }

@@ -11,7 +11,7 @@ use egui_agent_state::{
 
 use super::{
     PickersView,
-    model_list::{Group, ModelFilter, ModelRow, model_name, provider_name, same_model},
+    model_list::{Group, ModelFilter, ModelRow, model_name, provider_name},
     popup::{self, ListContext, Picker},
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
     base::{
         Command, Icon, PanelContext, Situation,
         controls::{Row, icon_button_at, placeholder},
+        wording::{listed_model, same_model},
     },
 };
 
@@ -55,9 +56,7 @@ impl Listed {
 
 /// The catalogue's entry for the model that the next prompt would use.
 pub(super) fn current(now: Situation<'_>) -> Option<&Model> {
-    let wanted = now.state.picks().model(now.selected)?;
-    let models = &now.state.picks().catalog(now.selected)?.models;
-    models.iter().find(|model| same_model(&model.reference, &wanted))
+    listed_model(now.state, now.selected, &now.state.picks().model(now.selected)?)
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut PickersView) -> Response {
@@ -83,7 +82,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &mut PickersVie
 fn list(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
-    view: &mut PickersView,
+    pickers: &mut PickersView,
     context: ListContext,
 ) -> bool {
     let Some(catalog) = cx.state.picks().catalog(cx.selected).cloned() else { return false };
@@ -96,7 +95,6 @@ fn list(
     let current = cx.state.picks().model(cx.selected);
     let is_current =
         |model: &Model| current.as_ref().is_some_and(|c| same_model(c, &model.reference));
-    let pickers = view;
     pickers.models.refresh(&catalog, cx, &pickers.search);
     let (listed, list) = (&pickers.models, &mut pickers.list);
     let len = listed.rows.len();
@@ -123,7 +121,7 @@ fn list(
 
     let hidden = listed.filter.hidden.len();
     if hidden > 0 {
-        let label = cx.texts.with("pickers-show-hidden", &[("count", hidden.into())]);
+        let label = cx.texts.count("pickers-show-hidden", hidden);
         pickers.models.show_hidden ^=
             ui.add(Row::new(&label).checked(listed.show_hidden)).clicked();
     }

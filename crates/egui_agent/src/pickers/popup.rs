@@ -1,6 +1,6 @@
 //! The button and popup that all pickers share.
 
-use egui::{Frame, Id, Label, Popup, PopupCloseBehavior, RectAlign, Response, Ui, UiBuilder};
+use egui::{Frame, Id, Popup, PopupCloseBehavior, RectAlign, Response, Ui, UiBuilder};
 use egui_agent_state::backend::Limit;
 
 use super::PickersView;
@@ -10,6 +10,7 @@ use crate::{
         Command, Icon, PanelContext, Theme,
         controls::{picker_button, placeholder, popup_frame, search_field},
         keyboard::close_when_left,
+        wording::footnote,
     },
 };
 
@@ -104,8 +105,7 @@ pub(super) fn show(
         if cx.selected.is_some_and(|session| cx.state.sessions().is_busy(session)) {
             let can_steer = !cx.state.connection().has_limit(Limit::NoSteering);
             let note = cx.texts.get(if can_steer { "pickers-busy" } else { "pickers-busy-queue" });
-            let note = theme.muted_text(note);
-            Frame::new().inner_margin(8).show(ui, |ui| ui.add(Label::new(note).wrap()));
+            Frame::new().inner_margin(8).show(ui, |ui| footnote(ui, &note));
         }
         picked
     });

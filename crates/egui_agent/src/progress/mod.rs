@@ -3,7 +3,7 @@
 mod tasks;
 mod unloaded;
 
-use egui::{Align, Label, Layout, Margin, RichText, Role, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Label, Role, Ui, WidgetInfo};
 use egui_agent_state::{
     backend::Capability,
     model::{Goal, GoalStatus, SessionId, TodoStatus},
@@ -52,32 +52,14 @@ impl ProgressView {
             return;
         }
 
-        let theme = Theme::of(ui);
-        let frame = controls::card_frame(&theme).fill(theme.subtle).inner_margin(Margin {
-            left: 14,
-            right: 6,
-            top: 4,
-            bottom: 4,
-        });
-        let scope = UiBuilder::new()
-            .scope_id(cx.view_id.with("progress"))
-            .layout(Layout::top_down(Align::Min));
-        ui.scope_builder(scope, |ui| {
-            frame.show(ui, |ui| {
-                ui.set_width(ui.available_width());
-                ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
+        ui.scope_builder(cx.scope("progress"), |ui| {
+            controls::tray(ui, |ui| {
                 goal.iter().for_each(|goal| show_goal(ui, cx, session, goal));
                 self.show_tasks(ui, cx.texts);
                 for (shell, command) in commands {
-                    let (text, stop) = (
-                        cx.texts.with("progress-background", &[("command", command.into())]),
-                        (Icon::Stop, "progress-stop-command"),
-                    );
-                    if ui
-                        .push_id(&shell, |ui| line(ui, cx.texts, Icon::Terminal, &text, &[stop]))
-                        .inner
-                        .is_some()
-                    {
+                    let text = cx.texts.with("progress-background", &[("command", command.into())]);
+                    let stop = [(Icon::Stop, "progress-stop-command")];
+                    if line(ui, &shell, cx.texts, Icon::Terminal, &text, &stop).is_some() {
                         cx.state.sessions_mut().kill_shell(session, &shell);
                         self.unloaded.forget(&shell);
                     }
@@ -103,34 +85,22 @@ impl ProgressView {
         } else {
             (Icon::ChevronUp, "progress-unfold-tasks")
         };
-        let clicked = ui
-            .push_id("tasks", |ui| {
-                line(
-                    ui,
-                    texts,
-                    Icon::Tasks,
-                    &summary,
-                    &[fold, (Icon::Close, "progress-hide-tasks")],
-                )
-            })
-            .inner;
+        let buttons = [fold, (Icon::Close, "progress-hide-tasks")];
+        let clicked = line(ui, "tasks", texts, Icon::Tasks, &summary, &buttons);
         for todo in todos.iter().take(if self.shows_all_tasks { tasks::MOST_SHOWN } else { 0 }) {
+            let (icon, colour, status) = match todo.status {
+                TodoStatus::Completed => {
+                    (Icon::CheckboxChecked, theme.success, "content-task-done")
+                }
+                TodoStatus::InProgress => (Icon::CircleDot, theme.accent, "sessions-working"),
+                TodoStatus::Cancelled => (Icon::Close, theme.muted, "progress-task-dropped"),
+                _ => (Icon::Checkbox, theme.muted, "content-task-open"),
+            };
             let text = theme.label_text(preview(&todo.text));
-            let (icon, colour, text, status): (_, _, RichText, _) = match todo.status {
-                TodoStatus::Completed => (
-                    Icon::CheckboxChecked,
-                    theme.success,
-                    text.color(theme.muted),
-                    "content-task-done",
-                ),
-                TodoStatus::InProgress => (Icon::CircleDot, theme.accent, text, "sessions-working"),
-                TodoStatus::Cancelled => (
-                    Icon::Close,
-                    theme.muted,
-                    text.color(theme.muted).strikethrough(),
-                    "progress-task-dropped",
-                ),
-                _ => (Icon::Checkbox, theme.muted, text, "content-task-open"),
+            let text = match todo.status {
+                TodoStatus::Completed => text.color(theme.muted),
+                TodoStatus::Cancelled => text.color(theme.muted).strikethrough(),
+                _ => text,
             };
             ui.horizontal_top(|ui| {
                 icon.show(ui, colour)
@@ -168,9 +138,7 @@ fn show_goal(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId, goal: 
         .into_iter()
         .chain([(Icon::Close, "progress-drop-goal")])
         .collect();
-    if let Some(clicked) =
-        ui.push_id("goal", |ui| line(ui, cx.texts, Icon::Target, &text, &buttons)).inner
-    {
+    if let Some(clicked) = line(ui, "goal", cx.texts, Icon::Target, &text, &buttons) {
         cx.state
             .sessions_mut()
             .set_goal(session, change.filter(|_| clicked == 0).map(|(.., status)| status));
@@ -180,6 +148,7 @@ fn show_goal(ui: &mut Ui, cx: &mut PanelContext<'_>, session: &SessionId, goal: 
 /// Returns which of the `buttons` was clicked.
 fn line(
     ui: &mut Ui,
+    id_salt: impl egui::AsIdSalt,
     texts: &Texts,
     icon: Icon,
     text: &str,
@@ -190,12 +159,14 @@ fn line(
         icon.show(ui, theme.muted);
         ui.add(Label::new(crate::base::bidi::line(ui, theme.label_text(text))).truncate());
     };
-    controls::button_row(ui, buttons.len() as f32, label, |ui| {
+    let add_buttons = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let clicks: Vec<_> = buttons
             .iter()
             .map(|(icon, name)| controls::icon_button(ui, *icon, &texts.get(name)).clicked())
             .collect();
         clicks.into_iter().position(|clicked| clicked).inspect(|_| ui.request_repaint())
-    })
+    };
+    ui.push_id(id_salt, |ui| controls::button_row(ui, buttons.len() as f32, label, add_buttons))
+        .inner
 }

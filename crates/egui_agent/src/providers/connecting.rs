@@ -16,13 +16,12 @@ use crate::{
         controls::{Button, Kind},
         keyboard::grant_focus,
         list::take_key,
-        wording::{explain, explain_error, preview},
+        wording::{explain, explain_error, footnote, preview},
     },
     content::{
         form::{
-            describe,
             entries::{first_entries, review},
-            field,
+            field, show_problem,
         },
         parse::link::Target,
     },
@@ -56,11 +55,7 @@ pub(super) struct Connecting {
 }
 
 impl Connecting {
-    pub fn new(provider: Provider, texts: &Texts) -> Self {
-        Self::by_method(provider, 0, texts)
-    }
-
-    fn by_method(provider: Provider, method: usize, texts: &Texts) -> Self {
+    pub fn new(provider: Provider, method: usize, texts: &Texts) -> Self {
         let form = Form::new(
             "",
             provider.methods.get(method).map_or_else(Vec::new, |it| it.fields.clone()),
@@ -148,15 +143,9 @@ impl Connecting {
                 self.doomed = Some(id.clone());
             }
             if self.doomed.as_ref() == Some(id) {
-                let question =
-                    texts.with("providers-disconnect-question", &[("name", name.into())]);
-                ui.add(Label::new(Theme::of(ui).label_text(question)).wrap());
+                explain(ui, &texts.with("providers-disconnect-question", &[("name", name.into())]));
                 let (yes, no) = (texts.get("providers-disconnect-now"), texts.get("common-cancel"));
-                let [yes, no] = controls::button_pair(
-                    ui,
-                    Button::new(Kind::Danger, &yes),
-                    Button::new(Kind::Outlined, &no),
-                );
+                let [yes, no] = controls::button_pair(ui, Button::new(Kind::Danger, &yes), &no);
                 step = yes.clicked().then(|| ProviderStep::Disconnect(id.clone()));
                 self.doomed.take_if(|_| yes.clicked() || no.clicked());
             }
@@ -181,7 +170,7 @@ impl Connecting {
             }
         }
         if chosen != self.method {
-            *self = Self::by_method(self.provider.clone(), chosen, texts);
+            *self = Self::new(self.provider.clone(), chosen, texts);
         }
         let method = self.provider.methods.get(self.method)?.id.clone();
         let mut is_entered = false;
@@ -191,13 +180,7 @@ impl Connecting {
                 .push_id((self.method, index), |ui| field::show(ui, texts, field, entry, false))
                 .inner;
             if let Some(problem) = problem.filter(|_| self.is_attempted) {
-                let theme = Theme::of(ui);
-                ui.add(
-                    Label::new(
-                        theme.muted_text(describe(texts, field, problem)).color(theme.danger),
-                    )
-                    .wrap(),
-                );
+                show_problem(ui, texts, field, problem);
             }
         }
         let is_submitted = match method {
@@ -232,7 +215,7 @@ impl Connecting {
             state.clear_undoer();
             state.store(ui.ctx(), id);
         }
-        ui.add(Label::new(Theme::of(ui).muted_text(texts.get("providers-secret-about"))).wrap());
+        footnote(ui, &texts.get("providers-secret-about"));
         let (is_ready, connect) =
             (!Secret::new(&self.secret).reveal().is_empty(), texts.get("providers-connect"));
         let is_clicked = ui.add_enabled(is_ready, Button::new(Kind::Primary, &connect)).clicked();
@@ -265,7 +248,7 @@ impl Connecting {
                 .show_secret(ui, texts, id, "providers-code")
                 .then(|| ProviderStep::Finish(begun.id, Secret::new(&self.secret)));
         }
-        ui.add(Label::new(Theme::of(ui).muted_text(texts.get("providers-waiting"))).wrap());
+        footnote(ui, &texts.get("providers-waiting"));
         ui.ctx().request_repaint_after(CHECK_EVERY);
         (now.since(self.checked_at) >= CHECK_EVERY).then(|| {
             self.checked_at = now;

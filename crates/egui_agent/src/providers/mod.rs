@@ -115,13 +115,8 @@ impl ProvidersView {
         let all = self.listed.iter().flatten().flatten();
         let listed: Vec<_> =
             all.filter(|it| query.matches(&it.name) || query.matches(&it.id)).collect();
-        let has_keys = ui.memory(|memory| memory.has_focus(field));
-        let entered = has_keys.then(|| self.list.keys(ui.ctx(), listed.len(), |_| true)).flatten();
-        let search =
-            controls::search_field(ui, field, &mut self.search, &texts.get("providers-search"));
-        if search.changed() {
-            self.list.reset();
-        }
+        let hint = texts.get("providers-search");
+        let (search, entered) = self.list.search(ui, field, &mut self.search, &hint, listed.len());
         if self.is_open {
             focus_by_default(search);
         }
@@ -141,6 +136,6 @@ impl ProvidersView {
                 ui.add(Row::new(name).trailing(&status).highlighted(lit))
             });
         self.chosen =
-            entered.or(clicked).map(|index| Connecting::new(listed[index].clone(), texts));
+            entered.or(clicked).map(|index| Connecting::new(listed[index].clone(), 0, texts));
     }
 }

@@ -1,6 +1,6 @@
 //! The prompts that wait to run.
 
-use egui::{Align, Label, Layout, Margin, Response, Ui, UiBuilder, vec2};
+use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     State, Waiting,
     backend::Limit,
@@ -36,8 +36,8 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, max_list_height: f32)
         let nothing = egui::Rect::from_min_size(ui.next_widget_position(), egui::Vec2::ZERO);
         return ui.interact(nothing, id, egui::Sense::hover());
     };
-    let builder = UiBuilder::new().scope_id(id).layout(Layout::top_down(Align::Min));
-    let shown = ui.scope_builder(builder, |ui| show_card(ui, cx, &session, max_list_height));
+    let shown =
+        ui.scope_builder(cx.scope("queue"), |ui| show_card(ui, cx, &session, max_list_height));
     let state = &mut *cx.state;
     match shown.inner {
         Some(QueueAction::Resume) => state.queue_mut().resume(&session),
@@ -75,16 +75,8 @@ fn show_card(
     max_list_height: f32,
 ) -> Option<QueueAction> {
     let (state, theme) = (&*cx.state, Theme::of(ui));
-    let frame = controls::card_frame(&theme).fill(theme.subtle).inner_margin(Margin {
-        left: 14,
-        right: 6,
-        top: 4,
-        bottom: 4,
-    });
     let mut choice = None;
-    frame.show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
+    controls::tray(ui, |ui| {
         if state.queue().is_locked(session) {
             ui.disable();
         }
@@ -132,7 +124,7 @@ fn show_heading(ui: &mut Ui, cx: &PanelContext<'_>, session: &SessionId, count: 
         true => "queue-paused",
         false => "queue-waiting",
     };
-    let title = theme.muted_text(texts.with(id, &[("count", count.into())]));
+    let title = theme.muted_text(texts.count(id, count));
     let size = vec2(ui.available_width(), theme.control_height);
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         let resumes = is_paused && controls::button(ui, &texts.get("queue-resume")).clicked();
@@ -172,7 +164,7 @@ fn show_entry(
     let mut text = preview(&prompt.text);
     let count = prompt.files.len() + prompt.skills.len();
     if count > 0 {
-        let attached = texts.with("composer-attachments", &[("count", count.into())]);
+        let attached = texts.count("composer-attachments", count);
         text = format!("{attached} · {text}");
     }
     if let Some(picks) = picks::describe(cx, session, item) {

@@ -6,7 +6,13 @@ use egui_agent_state::{
     model::{Catalog, SessionId},
 };
 
-use crate::{Texts, base::PanelContext};
+use crate::{
+    Texts,
+    base::{
+        PanelContext,
+        wording::{agent_label, model_label},
+    },
+};
 
 pub(super) fn describe(
     cx: &PanelContext<'_>,
@@ -15,15 +21,9 @@ pub(super) fn describe(
 ) -> Option<String> {
     let Picks { agent, model, options, .. } = item.other_picks(cx.state, session);
     let (catalog, texts) = (cx.state.picks().catalog(Some(session))?, cx.texts);
-    let agent = agent.map(|id| {
-        let known = catalog.agents.iter().find(|it| it.id == id && !it.name.is_empty());
-        known.map_or(id, |it| it.name.clone())
-    });
+    let agent = agent.map(|id| agent_label(cx.state, session, &id));
     let model = model.map(|model| {
-        let mut models = catalog.models.iter();
-        let known = models
-            .find(|it| (&it.reference.provider, &it.reference.id) == (&model.provider, &model.id));
-        let name = known.map_or(model.id, |it| it.name.clone());
+        let name = model_label(cx.state, session, &model);
         model.variant.map_or(name.clone(), |variant| format!("{name} ({variant})"))
     });
     let options = options.iter().filter_map(|(id, value)| option(texts, catalog, id, value));

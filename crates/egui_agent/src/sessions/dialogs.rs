@@ -10,10 +10,10 @@ use crate::{
     Action,
     base::{
         PanelContext, Theme,
-        controls::{Button, Kind, button, dialog, text_field},
-        keyboard::{focus_by_default, grant_focus, select_all},
+        controls::{Button, Kind, confirm_or_cancel, dialog, text_field},
+        keyboard::{grant_focus, select_all},
         list::take_key,
-        wording::title_or_untitled,
+        wording::{title_or_untitled, warn},
     },
 };
 
@@ -27,15 +27,13 @@ impl SessionsView {
     pub fn show_dialog(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let Some(open) = &mut self.dialog else { return };
         let id = cx.view_id.with("session-dialog");
-        let sessions = match &*open {
-            Dialog::Rename { session, .. } => std::slice::from_ref(session),
-            Dialog::Delete(sessions) => sessions,
+        let (action, sessions) = match &*open {
+            Dialog::Rename { session, .. } => {
+                (Action::RenameSession, std::slice::from_ref(session))
+            }
+            Dialog::Delete(sessions) => (Action::DeleteSession, &sessions[..]),
         };
         let gone = sessions.iter().all(|session| cx.state.sessions().get(session).is_none());
-        let action = match open {
-            Dialog::Rename { .. } => Action::RenameSession,
-            Dialog::Delete(_) => Action::DeleteSession,
-        };
         let shown = dialog(ctx, id, &cx.texts.get(action.id()), 380.0, |ui| match open {
             Dialog::Rename { session, title, fresh } => {
                 rename(ui, cx, id.with("title"), session, title, fresh)
@@ -66,7 +64,8 @@ fn rename(
     let entered = field.has_focus() && take_key(ui.ctx(), Modifiers::NONE, Key::Enter);
     let title = title.trim();
     let label = cx.texts.get("sessions-rename");
-    let answer = answer(ui, cx, Button::new(Kind::Primary, &label), !title.is_empty());
+    let answer =
+        confirm_or_cancel(ui, cx.texts, Button::new(Kind::Primary, &label), !title.is_empty());
     let confirmed = answer == Some(true) || (entered && !title.is_empty());
     if confirmed {
         cx.state.rename(session, title.to_owned());
@@ -91,7 +90,7 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool 
     };
     if let Some(reason) = unknown {
         ui.add(Label::new(Theme::of(ui).body_text(reason)).wrap());
-        return answer(ui, cx, Button::new(Kind::Danger, &label), false).is_some();
+        return confirm_or_cancel(ui, cx.texts, Button::new(Kind::Danger, &label), false).is_some();
     }
     let chosen: HashSet<_> = chosen.iter().collect();
     let is_below = |id| sessions.lineage(id).skip(1).any(|it| chosen.contains(it));
@@ -107,29 +106,16 @@ fn delete(ui: &mut Ui, cx: &mut PanelContext<'_>, chosen: &[SessionId]) -> bool 
                 ("count", below.len().into()),
             ],
         ),
-        _ => texts.with("sessions-delete-several", &[("count", (tops.len() + below.len()).into())]),
+        _ => texts.count("sessions-delete-several", tops.len() + below.len()),
     };
     ui.add(Label::new(Theme::of(ui).body_text(question)).wrap());
     if tops.iter().chain(&below).any(|it| cx.state.sessions().is_busy(&it.id)) {
-        let theme = Theme::of(ui);
-        ui.add(
-            Label::new(theme.label_text(texts.get("sessions-delete-running")).color(theme.warning))
-                .wrap(),
-        );
+        warn(ui, &texts.get("sessions-delete-running"));
     }
-    let answer = answer(ui, cx, Button::new(Kind::Danger, &label), true);
+    let answer = confirm_or_cancel(ui, cx.texts, Button::new(Kind::Danger, &label), true);
     if answer == Some(true) {
         let doomed: Vec<_> = tops.iter().map(|it| it.id.clone()).collect();
         doomed.iter().for_each(|id| cx.state.delete(id));
     }
     answer.is_some()
-}
-
-fn answer(ui: &mut Ui, cx: &PanelContext<'_>, confirm: Button<'_>, enabled: bool) -> Option<bool> {
-    let row = ui.horizontal_wrapped(|ui| {
-        let confirmed = ui.add_enabled(enabled, confirm).clicked();
-        let cancelled = focus_by_default(button(ui, &cx.texts.get("common-cancel"))).clicked();
-        (confirmed || cancelled).then_some(confirmed)
-    });
-    row.inner
 }

@@ -67,10 +67,7 @@ impl SessionsView {
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
-        let scope = UiBuilder::new()
-            .scope_id(cx.view_id.with("sessions"))
-            .layout(egui::Layout::top_down(egui::Align::Min));
-        let shown = ui.scope_builder(scope, |ui| {
+        let shown = ui.scope_builder(cx.scope("sessions"), |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(2.0, 6.0);
             cx.claim(ui);
             toolbar::show(ui, cx, self);

@@ -215,49 +215,32 @@ fn menu(cx: &PanelContext<'_>, button: &Response, id: Id, sessions: &[SessionId]
     let (state, texts) = (&*cx.state, cx.texts);
     let shown = menu_in(Popup::menu(button).id(id), button, |ui| {
         if sessions.len() > 1 {
-            ui.add(controls::Row::heading(
-                &texts.with("sessions-marked", &[("count", sessions.len().into())]),
-            ));
+            ui.add(controls::Row::heading(&texts.count("sessions-marked", sessions.len())));
         }
+        let pin = if are_pinned(state, sessions) { "sessions-unpin" } else { "sessions-pin" };
+        let archive =
+            if are_archived(state, sessions) { "sessions-restore" } else { "sessions-archive" };
         let entries = [
             (Icon::Edit, Action::RenameSession, Action::RenameSession.id()),
-            (
-                Icon::Pin,
-                Action::PinSession,
-                if are_pinned(state, sessions) { "sessions-unpin" } else { "sessions-pin" },
-            ),
-            (
-                Icon::Archive,
-                Action::ArchiveSession,
-                if are_archived(state, sessions) { "sessions-restore" } else { "sessions-archive" },
-            ),
+            (Icon::Pin, Action::PinSession, pin),
+            (Icon::Archive, Action::ArchiveSession, archive),
             (Icon::Trash, Action::DeleteSession, Action::DeleteSession.id()),
         ];
+        // A finger has no Shift key.
+        let can_mark = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
+        let mut is_chosen = |icon, label, keys: &str| {
+            controls::menu_item(ui, Some(icon), &texts.get(label), keys).clicked()
+        };
         let mut wish = None;
         for (icon, action, label) in entries {
             if cx.setup.lists(state, action)
                 && (sessions.len() == 1 || action != Action::RenameSession)
-                && controls::menu_item(
-                    ui,
-                    Some(icon),
-                    &texts.get(label),
-                    &cx.shortcuts().text(action),
-                )
-                .clicked()
+                && is_chosen(icon, label, &cx.shortcuts().text(action))
             {
                 wish = Some(Wish::Perform(action));
             }
         }
-        // A finger has no Shift key.
-        let can_mark = sessions.len() == 1 && ui.input(|input| input.has_touch_screen());
-        let marks = can_mark
-            && controls::menu_item(
-                ui,
-                Some(Icon::CheckboxChecked),
-                &texts.get("sessions-mark"),
-                "",
-            )
-            .clicked();
+        let marks = can_mark && is_chosen(Icon::CheckboxChecked, "sessions-mark", "");
         wish.or(marks.then_some(Wish::Mark))
     });
     shown?

@@ -5,7 +5,7 @@ mod environment;
 mod shortcuts;
 mod variables;
 
-use egui::{Align, Label, Layout, Response, Ui, UiBuilder, vec2};
+use egui::{Label, Response, Ui, vec2};
 use egui_agent_state::backend::Limit;
 
 use crate::{
@@ -15,8 +15,7 @@ use crate::{
 
 pub(crate) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) -> Response {
     let id = cx.view_id.with("preferences");
-    let scope = UiBuilder::new().scope_id(id).layout(Layout::top_down(Align::Min));
-    let shown = ui.scope_builder(scope, |ui| {
+    let shown = ui.scope_builder(cx.scope("preferences"), |ui| {
         ui.spacing_mut().item_spacing = vec2(8.0, 4.0);
         heading(ui, cx.texts, "settings-prompts");
         switches(ui, cx);

@@ -3,7 +3,10 @@
 use egui::{Context, Ui};
 use egui_agent_state::{backend::Capability, model::MessageId};
 
-use super::{Client, View, agent_panel, panels::Part};
+use super::{
+    Client, View, agent_panel,
+    panels::{Part, shares_window},
+};
 use crate::{
     Action, Host, asks,
     base::{
@@ -117,7 +120,10 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// What every panel does before it draws.
-    pub fn begin(&mut self, ctx: &Context) {
+    pub fn begin(&mut self, ui: &Ui, part: Part) {
+        let ctx = ui.ctx();
+        self.view.drawn.note(ctx, part);
+        self.view.router.is_guest = shares_window(ui);
         if self.view.router.follow(ctx) {
             self.view.composer.focus();
         }

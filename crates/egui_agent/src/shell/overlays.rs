@@ -37,41 +37,30 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
         });
         panel.view.overlays.settings_open = !dialog.inner && !dialog.dismissed;
     }
-    let has_place = |part| panel.view.drawn.has(Part::Whole) || panel.view.drawn.has(part);
-    let lacks_place = [Part::Changes, Part::Viewer].map(|part| !has_place(part));
-    if panel.view.changes.is_open
-        && lacks_place[0]
-        && as_dialog(ctx, panel, "changes-title", Dispatcher::show_changes)
-    {
+    if panel.view.changes.is_open && as_dialog(ctx, panel, Part::Changes) {
         panel.view.changes.is_open = false;
     }
-    if panel.view.viewer.is_open()
-        && lacks_place[1]
-        && as_dialog(ctx, panel, "viewer-title", Dispatcher::show_viewer)
-    {
+    if panel.view.viewer.is_open() && as_dialog(ctx, panel, Part::Viewer) {
         panel.view.viewer.close();
     }
     Figures::show_enlarged(ui, &panel.client.texts);
     palette::show(ui, panel);
 }
 
-/// Shows a panel that the host has no place for, and returns whether it was dismissed.
-fn as_dialog<'a>(
-    ctx: &egui::Context,
-    panel: &mut Dispatcher<'a>,
-    title: &str,
-    show: fn(&mut Dispatcher<'a>, &mut Ui, bool),
-) -> bool {
-    let dialog = controls::dialog(
-        ctx,
-        panel.view.id.with(title),
-        &panel.client.texts.get(title),
-        900.0,
-        |ui| {
-            let height = (ctx.content_rect().height() * 0.9 - 80.0).max(40.0);
-            let (_, area) = ui.allocate_space(egui::vec2(ui.available_width(), height));
-            show(panel, &mut ui.new_child(egui::UiBuilder::new().max_rect(area)), true);
-        },
-    );
+/// Shows the changes or the viewer if the host has no place for it, and returns whether it was
+/// dismissed.
+fn as_dialog(ctx: &egui::Context, panel: &mut Dispatcher<'_>, part: Part) -> bool {
+    if panel.view.drawn.has(Part::Whole) || panel.view.drawn.has(part) {
+        return false;
+    }
+    let is_viewer = part == Part::Viewer;
+    let name = if is_viewer { "viewer-title" } else { "changes-title" };
+    let show = if is_viewer { Dispatcher::show_viewer } else { Dispatcher::show_changes };
+    let (id, title) = (panel.view.id.with(name), panel.client.texts.get(name));
+    let dialog = controls::dialog(ctx, id, &title, 900.0, |ui| {
+        let height = (ctx.content_rect().height() * 0.9 - 80.0).max(40.0);
+        let (_, area) = ui.allocate_space(egui::vec2(ui.available_width(), height));
+        show(panel, &mut ui.new_child(egui::UiBuilder::new().max_rect(area)), true);
+    });
     dialog.dismissed
 }

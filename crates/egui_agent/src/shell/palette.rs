@@ -8,9 +8,9 @@ use super::dispatcher::Dispatcher;
 use crate::{
     Action,
     base::{
-        ActionPlace, Theme, clicks,
+        ActionPlace, Theme,
         collate::Query,
-        controls::{Row, placeholder, popup_frame, search_field},
+        controls::{Row, is_dismissed, placeholder, popup_frame, search_field},
         list::ChoiceList,
     },
 };
@@ -23,7 +23,7 @@ pub(crate) struct PaletteView {
     closed: Option<(Option<Id>, Option<PaletteAction>)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct OpenPalette {
     search: String,
     list: ChoiceList,
@@ -41,8 +41,7 @@ enum PaletteAction {
 impl PaletteView {
     pub fn open(&mut self, ctx: &Context) {
         let came_from = ctx.memory(|memory| memory.focused());
-        self.open =
-            Some(OpenPalette { search: String::new(), list: ChoiceList::default(), came_from });
+        self.open = Some(OpenPalette { came_from, ..OpenPalette::default() });
     }
 }
 
@@ -76,9 +75,7 @@ pub(super) fn show(ui: &Ui, panel: &mut Dispatcher<'_>) {
             ui.spacing_mut().item_spacing.y = 6.0;
             choose(ui, panel, &mut open, id)
         });
-    let is_stray = shown.backdrop_response.clicked()
-        && !clicks::aimed(shown.backdrop_response.clone()).clicked();
-    if shown.inner.is_none() && (!shown.should_close() || is_stray) {
+    if shown.inner.is_none() && !is_dismissed(&shown) {
         panel.view.palette.open = Some(open);
         return;
     }

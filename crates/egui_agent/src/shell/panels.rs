@@ -176,9 +176,7 @@ impl Dispatcher<'_> {
             self.view.containers = containers;
             return response;
         }
-        self.view.drawn.note(ctx, part);
-        self.view.router.is_guest = shares_window(ui);
-        self.begin(ctx);
+        self.begin(ui, part);
         let before = self.view.heights;
         let response = match part {
             Part::Sessions => containers.fill(ui, |ui| self.show_sessions(ui)),

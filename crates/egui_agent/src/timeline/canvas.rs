@@ -9,7 +9,9 @@ use egui_agent_state::{
 use super::{
     Click,
     highlights::Sought,
-    rules::{Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, tool_at},
+    rules::{
+        Heading, Kind, Parsed, Place, RowId, Rows, Section, Source, has_lines, labels, tool_at,
+    },
     selecting::words_of,
     sheets::{BUBBLE_PADDING, Column, IMAGE_GAP, Memos, file_at, is_in_bubble, version},
 };
@@ -95,7 +97,10 @@ impl Canvas<'_> {
             (Kind::Retrying, _) => self.retrying(ui),
             (Kind::Reverted, _) => self.reverted(ui),
             (&Kind::Tokens { usage, open }, _) => self.token_line(ui, id, usage, open),
-            (Kind::Labels, Some(message)) => self.labels(ui, id, message),
+            (Kind::Labels, Some(message)) => {
+                let is_prompt = matches!(message.body, Body::User(_));
+                self.show_labels(ui, id, &labels(message, id.key.part), is_prompt);
+            }
             (Kind::EchoLabels(labels), _) => self.show_labels(ui, id, labels, true),
             (Kind::HostBody, Some(message)) => {
                 if let Some(call) = tool_at(message, id.key.part) {

@@ -25,20 +25,15 @@ pub(super) enum Click {
     ToggleHostBody(RowId),
     ToggleSideBySide,
     Speak(RowId),
-    Fork(MessageId),
     Revert(MessageId),
     Edit(MessageId),
     /// Something for another feature.
     Pass(Command),
-    ShowChanges(MessageId),
-    Select(SessionId),
-    OpenFile(String, Option<u32>),
     Emit(HostEvent),
     KillShell(ShellId),
     RetryPage,
     /// Reads what a selection lacks, and then copies or quotes it.
     Complete(Action, Excerpt),
-    Perform(Action),
 }
 
 pub(crate) const ACTIONS: &[Action] = &[
@@ -87,7 +82,6 @@ impl Click {
                     timeline.speaking = Some(message.id.clone());
                 }
             }
-            Self::Fork(message) => cx.push(Command::Fork(session.clone(), message)),
             Self::Revert(message) => {
                 let revert = Revert::ask(&mut *cx.state, session, message);
                 timeline.begin_revert(cx, revert);
@@ -99,11 +93,6 @@ impl Click {
                 cx.push(Command::FocusComposer);
             }
             Self::Pass(command) => cx.push(command),
-            Self::ShowChanges(end) => cx.push(Command::ShowChanges(end)),
-            Self::Select(child) => cx.push(Command::Select(Some(child))),
-            Self::OpenFile(path, line) => {
-                cx.state.host_mut().emit(HostEvent::open_file(path, line))
-            }
             Self::Emit(event) => cx.state.host_mut().emit(event),
             Self::KillShell(shell) => cx.state.sessions_mut().kill_shell(session, &shell),
             Self::RetryPage => {
@@ -115,7 +104,6 @@ impl Click {
                 let dialog = ExportDialog::new(ctx, cx, session.clone(), action, Some(excerpt));
                 timeline.export = Some(dialog);
             }
-            Self::Perform(action) => cx.push(Command::Perform(action)),
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Copies or saves a whole session, or completes a selection, with progress while history is read.
 
-use egui::{Context, Id, Label};
+use egui::{Context, Id};
 use egui_agent_state::{backend::Error, model::SessionId};
 
 use super::{rules::Export, selecting::Excerpt};
 use crate::{
     Action,
     base::{
-        Command, PanelContext, Theme, clipboard::LateCopy, controls, keyboard::focus_by_default,
-        labels::one_line,
+        Command, PanelContext, clipboard::LateCopy, controls, keyboard::focus_by_default,
+        labels::one_line, wording::explain,
     },
 };
 
@@ -92,7 +92,7 @@ impl ExportDialog {
             Stage::Copying(_, copy) if copy.was_taken() == Some(false) => {
                 (texts.get("timeline-copy-refused"), Some("common-copy"))
             }
-            _ => (texts.with("timeline-export-progress", &[("count", count.into())]), None),
+            _ => (texts.count("timeline-export-progress", count), None),
         };
         let wait = self.started + QUIET_SECONDS - ctx.input(|input| input.time);
         if wait > 0.0 && remedy.is_none() {
@@ -102,7 +102,7 @@ impl ExportDialog {
         let is_copy = self.excerpt.is_some() && self.action == Action::CopySession;
         let title = texts.get(if is_copy { "common-copy" } else { self.action.id() });
         let shown = controls::dialog(ctx, id, &title, 340.0, |ui| {
-            ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
+            explain(ui, &text);
             let buttons = ui.horizontal_wrapped(|ui| {
                 if remedy.is_some_and(|it| controls::primary_button(ui, &texts.get(it)).clicked()) {
                     self.try_again(ctx, cx);

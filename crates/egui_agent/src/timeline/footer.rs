@@ -16,7 +16,7 @@ use super::{
     rules::{Place, RowId, Usage, detailed_text, said_text},
 };
 use crate::base::{
-    ActionPlace, Feature, Icon,
+    ActionPlace, Command, Feature, Icon,
     controls::{self, Button, Kind},
     turns::FileCount,
 };
@@ -110,11 +110,9 @@ impl Canvas<'_> {
 
     pub(super) fn changed_files(&mut self, ui: &mut Ui, rect: Rect, id: RowId, end: &Message) {
         let text = match id.position().map(|at| self.source.file_count(at)) {
-            Some(FileCount::Exactly(count)) => {
-                self.texts.with("changes-of-run", &[("count", count.into())])
-            }
+            Some(FileCount::Exactly(count)) => self.texts.count("changes-of-run", count),
             Some(FileCount::AtLeast(count @ 1..)) => {
-                self.texts.with("changes-of-run-at-least", &[("count", count.into())])
+                self.texts.count("changes-of-run-at-least", count)
             }
             _ => self.texts.get("changes-of-run-unknown"),
         };
@@ -124,7 +122,7 @@ impl Canvas<'_> {
         if !self.setup.has(Feature::Changes) {
             ui.label(self.theme.muted_text(text));
         } else if ui.add(Button::new(Kind::Outlined, &text).icon(Icon::FileText)).clicked() {
-            self.commands.push(Click::ShowChanges(end.id.clone()));
+            self.commands.push(Click::Pass(Command::ShowChanges(end.id.clone())));
         }
     }
 
@@ -162,7 +160,8 @@ impl Canvas<'_> {
             && !state.connection().has_limit(Limit::NoPartialFork)
             && item(ui, !unfinished, Icon::Fork, "timeline-fork")
         {
-            self.commands.push(Click::Fork(message.id.clone()));
+            let fork = Command::Fork(self.source.session.clone(), message.id.clone());
+            self.commands.push(Click::Pass(fork));
         }
         if matches!(message.body, Body::User(_))
             && state.supports(Capability::Revert)

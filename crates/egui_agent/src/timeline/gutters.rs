@@ -5,12 +5,14 @@ use std::f32::consts::TAU;
 use egui::{Id, Label, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, accesskit::Role, pos2, vec2};
 use egui_agent_state::{
     Landmark,
-    model::{Body, Message, Part},
+    model::{Body, Message},
 };
 
 use super::rules::{Reader, Source, context_use, preview};
-use crate::base::labels::one_line;
-use crate::{Texts, base::Theme};
+use crate::{
+    Texts,
+    base::{Theme, labels::one_line},
+};
 
 const MARKER_PITCH: f32 = 8.0;
 
@@ -110,12 +112,9 @@ fn error_of(message: &Message) -> Option<String> {
     let error = match &message.body {
         Body::Idle(end) => end.error.as_ref(),
         Body::Shell(run) => run.error.as_ref(),
-        Body::Assistant(step) => step.error.as_ref().or_else(|| {
-            step.parts.iter().find_map(|part| match part {
-                Part::Tool(call) => call.failure(),
-                _ => None,
-            })
-        }),
+        Body::Assistant(step) => {
+            step.error.as_ref().or_else(|| step.calls().find_map(|call| call.failure()))
+        }
         _ => None,
     };
     error.filter(|error| error.is_fault()).map(|error| one_line(&error.message, 160))

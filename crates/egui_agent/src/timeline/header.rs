@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use egui::{Rect, Sense, Ui, WidgetInfo, accesskit::Role};
 use egui_agent_state::{
+    HostEvent,
     backend::Capability,
     model::{Body, FileStatus, Message, RunError, SessionId, ToolCall, ToolKind},
 };
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     Action,
-    base::{Icon, clicks, controls, turns::is_awaited_command},
+    base::{Command, Icon, clicks, controls, turns::is_awaited_command},
     content::copy_button,
 };
 
@@ -77,7 +78,7 @@ impl Canvas<'_> {
             path.zip(header.subject).filter(|(path, _)| self.column.has_file(path))
             && self.link(ui, subject, id, path)
         {
-            self.commands.push(Click::OpenFile(path.to_owned(), line));
+            self.commands.push(Click::Emit(HostEvent::open_file(path.to_owned(), line)));
         }
         let near = header.has_focus
             || ui.rect_contains_pointer(rect)
@@ -89,16 +90,16 @@ impl Canvas<'_> {
             ui.ctx().copy_text(subject.to_owned());
         }
         if let Some(child) = child.filter(|_| clicked(Icon::ArrowRight, "timeline-open-session")) {
-            self.commands.push(Click::Select(child));
+            self.commands.push(Click::Pass(Command::Select(Some(child))));
         } else if let Some(shell) = process.filter(|_| clicked(Icon::Stop, "timeline-stop-command"))
         {
             self.commands.push(Click::KillShell(shell.clone()));
         } else if let Some(path) =
             path.filter(|_| near && clicked(Icon::ExternalLink, "timeline-open-file"))
         {
-            self.commands.push(Click::OpenFile(path.to_owned(), line));
+            self.commands.push(Click::Emit(HostEvent::open_file(path.to_owned(), line)));
         } else if is_awaited && clicked(Icon::ArrowDown, Action::SendToBackground.id()) {
-            self.commands.push(Click::Perform(Action::SendToBackground));
+            self.commands.push(Click::Pass(Command::Perform(Action::SendToBackground)));
         }
     }
 
@@ -114,7 +115,7 @@ impl Canvas<'_> {
     }
 
     pub(super) fn run(&mut self, ui: &Ui, rect: Rect, id: RowId, calls: usize, open: bool) {
-        let title = self.texts.with("timeline-tool-calls", &[("count", calls.into())]);
+        let title = self.texts.count("timeline-tool-calls", calls);
         let line =
             HeadingLayout::new(ui, self.theme, Heading::new(Icon::Tool, title), rect.width());
         self.line(ui, rect, id, &line, Some(open), false);
@@ -122,14 +123,8 @@ impl Canvas<'_> {
 
     /// A line that only says something.
     pub(super) fn status(&mut self, ui: &Ui, rect: Rect, id: RowId, line: Heading) {
-        self.line(
-            ui,
-            rect,
-            id,
-            &HeadingLayout::new(ui, self.theme, line, rect.width()),
-            None,
-            false,
-        );
+        let line = HeadingLayout::new(ui, self.theme, line, rect.width());
+        self.line(ui, rect, id, &line, None, false);
     }
 
     /// The start of an error, below the closed header that it belongs to.

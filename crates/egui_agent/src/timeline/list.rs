@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Action, Host, Texts,
     base::{
-        Icon, Setup, Theme,
+        Command, Icon, Setup, Theme,
         controls::{self, Button, Kind},
         scrolling::Move,
     },
@@ -174,7 +174,7 @@ impl List {
         let ends = self.rows.selection.ends().into_iter().flatten();
         reader.hold_rows(source, ends.chain(self.current_hit).map(|(row, _)| row));
         if !reader.is_following() && jump_button(ui, id, area, texts, theme) {
-            commands.push(Click::Perform(Action::JumpToLatest));
+            commands.push(Click::Pass(Command::Perform(Action::JumpToLatest)));
         }
     }
 

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use commands::Click;
 pub(crate) use commands::{ACTIONS, can};
-use egui::{Align, Context, Layout, Rect, Response, Ui, UiBuilder, vec2};
+use egui::{Context, Rect, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     Load,
     model::{MessageId, SessionId},
@@ -93,10 +93,7 @@ impl TimelineView {
     /// Fills `ui`.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let area = ui.max_rect();
-        let builder = UiBuilder::new().scope_id(cx.view_id.with("timeline")).max_rect(area);
-        let ui = &mut ui.new_child(builder.layout(Layout::top_down(Align::Min)));
-        ui.shrink_clip_rect(area);
-        cx.claim(ui);
+        let ui = &mut cx.fill(ui, "timeline");
 
         let (area, hit) = self.search_bar(ui, cx, area);
         if self.search.is_some() {

@@ -6,24 +6,21 @@ use egui::{
     Align, Color32, Frame, Label, Layout, Rect, RichText, Shape, Stroke, TextStyle, TextWrapMode,
     Ui, WidgetText,
 };
-use egui_agent_state::{
-    backend::Capability,
-    model::{Body, Message, RunError},
-};
+use egui_agent_state::{HostEvent, backend::Capability, model::RunError};
 
 use super::{
     Click,
     canvas::Canvas,
-    highlights::Highlights,
-    rules::{self, ErrorSource, RowId, labels},
+    rules::{self, ErrorSource, RowId},
 };
 use crate::{
     Action,
-    base::{Icon, controls},
+    base::{Command, Icon, controls},
 };
 
 impl Canvas<'_> {
     /// A tinted card with a title, lines of text and at most one button; true if that was clicked.
+    /// A search marks its matches in the card of the row `searched`.
     fn notice(
         &self,
         ui: &mut Ui,
@@ -31,9 +28,10 @@ impl Canvas<'_> {
         title: &str,
         lines: &[String],
         button: Option<(&str, bool)>,
-        highlights: &Highlights,
+        searched: Option<RowId>,
     ) -> bool {
-        let theme = self.theme;
+        let (theme, highlights) =
+            (self.theme, searched.map(|id| self.highlights(id)).unwrap_or_default());
         let say = |ui: &mut Ui, phrase: usize, text: RichText| {
             let wrap = Some(TextWrapMode::Wrap);
             let galley =
@@ -68,8 +66,7 @@ impl Canvas<'_> {
     }
 
     pub(super) fn error(&mut self, ui: &mut Ui, id: RowId, source: ErrorSource, error: &RunError) {
-        let ([title, text], highlights) =
-            (self.column.words().error(source, error), self.highlights(id));
+        let [title, text] = self.column.words().error(source, error);
         let mut lines = vec![text];
         if source == (ErrorSource::Session { ran_tools: true }) {
             lines.push(self.texts.get("timeline-ran-tools"));
@@ -84,13 +81,13 @@ impl Canvas<'_> {
         // A denial has no details beyond its feedback, unless that was cut short.
         let has_details = !error.is_denial() || lines[0].ends_with('…');
         let button = has_details.then_some((copy.as_str(), true));
-        if self.notice(ui, look, &title, &lines, button, &highlights) {
+        if self.notice(ui, look, &title, &lines, button, Some(id)) {
             let status = error.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
             ui.ctx().copy_text(format!("{title}: {}{status}\n{}", error.kind, error.message));
         }
         if is_refused && self.source.state.supports(Capability::Providers) {
             if controls::button(ui, &self.texts.get(Action::ConnectProvider.id())).clicked() {
-                self.commands.push(Click::Perform(Action::ConnectProvider));
+                self.commands.push(Click::Pass(Command::Perform(Action::ConnectProvider)));
             }
             ui.add_space(6.0);
         }
@@ -116,15 +113,8 @@ impl Canvas<'_> {
         let stop = self.texts.get("timeline-stop-retrying");
         let button = state.supports(Capability::Stop).then_some((stop.as_str(), true));
         let title = self.texts.get("timeline-retrying");
-        if self.notice(
-            ui,
-            (Icon::Reload, self.theme.warning),
-            &title,
-            &lines,
-            button,
-            &Highlights::default(),
-        ) {
-            self.commands.push(Click::Perform(Action::StopSession));
+        if self.notice(ui, (Icon::Reload, self.theme.warning), &title, &lines, button, None) {
+            self.commands.push(Click::Pass(Command::Perform(Action::StopSession)));
         }
     }
 
@@ -133,8 +123,8 @@ impl Canvas<'_> {
         let lines = [self.texts.get("timeline-reverted-warning")];
         let redo = self.texts.get(Action::RedoLastMessage.id());
         let (look, button) = ((Icon::Undo, self.theme.warning), Some((&*redo, !self.busy)));
-        if self.notice(ui, look, &title, &lines, button, &Highlights::default()) {
-            self.commands.push(Click::Perform(Action::RedoLastMessage));
+        if self.notice(ui, look, &title, &lines, button, None) {
+            self.commands.push(Click::Pass(Command::Perform(Action::RedoLastMessage)));
         }
     }
 
@@ -151,23 +141,14 @@ impl Canvas<'_> {
             &title,
             &lines,
             Some((&retry, true)),
-            &Highlights::default(),
+            None,
         ) {
             self.commands.push(Click::RetryPage);
         }
     }
 
-    /// The files, agents and skills of a prompt, or the files that a tool returned.
-    pub(super) fn labels(&mut self, ui: &mut Ui, id: RowId, message: &Message) {
-        self.show_labels(
-            ui,
-            id,
-            &labels(message, id.key.part),
-            matches!(message.body, Body::User(_)),
-        );
-    }
-
-    /// In order from the left, and for a prompt as far right as they fit.
+    /// The files, agents and skills of a prompt, or the files that a tool returned. They are in order
+    /// from the left, and for a prompt as far right as they fit.
     pub(super) fn show_labels(
         &mut self,
         ui: &mut Ui,
@@ -203,7 +184,9 @@ impl Canvas<'_> {
                         );
                     }
                     if chip.clicked() {
-                        self.commands.extend(path.clone().map(|path| Click::OpenFile(path, None)));
+                        self.commands.extend(
+                            path.clone().map(|path| Click::Emit(HostEvent::open_file(path, None))),
+                        );
                     }
                 }
             },

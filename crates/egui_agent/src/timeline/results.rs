@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Event, EventFilter, Key, Label, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use egui::{Event, EventFilter, Key, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use egui_agent_state::{Load, State, model::SessionId};
 
 use super::{
@@ -11,8 +11,11 @@ use super::{
     search_bar::TYPING_PAUSE,
 };
 use crate::base::{
-    Command, PanelContext, Theme, controls, controls::Row, keyboard::point_at, list::ChoiceList,
-    wording::title_or_untitled,
+    Command, PanelContext, controls,
+    controls::Row,
+    keyboard::point_at,
+    list::ChoiceList,
+    wording::{footnote, session_title},
 };
 
 #[derive(Default)]
@@ -103,7 +106,7 @@ impl Results {
 
     /// Fills what is left of `ui`.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let (id, texts, theme) = (cx.view_id.with("results"), cx.texts, Theme::of(ui));
+        let (id, texts) = (cx.view_id.with("results"), cx.texts);
         let ui = &mut ui
             .new_child(UiBuilder::new().scope_id(id).max_rect(ui.available_rect_before_wrap()));
         ui.shrink_clip_rect(ui.max_rect());
@@ -113,17 +116,13 @@ impl Results {
         let status = match &self.search {
             None if self.due.is_none() => texts.get("results-type"),
             Some(search) if let Some(error) = search.error() => texts.error(error),
-            Some(search) if search.is_complete() => {
-                texts.with("results-count", &[("count", count.into())])
-            }
-            Some(search) if !search.is_running() => {
-                texts.with("results-cut", &[("count", count.into())])
-            }
+            Some(search) if search.is_complete() => texts.count("results-count", count),
+            Some(search) if !search.is_running() => texts.count("results-cut", count),
             _ => texts.get("results-running"),
         };
         egui::Frame::new()
             .inner_margin(egui::Margin::symmetric(8, 4))
-            .show(ui, |ui| ui.add(Label::new(theme.muted_text(status)).wrap()));
+            .show(ui, |ui| footnote(ui, &status));
         if let Some(search) = self.search.as_mut().filter(|search| search.error().is_some()) {
             // The field, which is not always ours, has taken the key.
             let is_enter =
@@ -170,10 +169,7 @@ impl Results {
                     }
                     row.on_hover_text(&search.excerpts()[*index].1)
                 }
-                Err(session) => ui.add(Row::heading(&title_or_untitled(
-                    texts,
-                    state.sessions().get(session).map_or("", |it| &it.title),
-                ))),
+                Err(session) => ui.add(Row::heading(&session_title(state, texts, session))),
             },
         );
         controls::paint_focus(ui, &area);

@@ -6,14 +6,15 @@ use egui_agent_state::{
     model::{Obstacle, OtherEdits, RevertEffect, RevertedFile, SessionId},
 };
 
-use crate::base::labels::{one_line, relative_path};
 use crate::{
     Texts,
     base::{
         PanelContext, Theme,
         controls::{self, Button, Kind},
-        keyboard::{focus_by_default, scroll_by_pages},
+        keyboard::scroll_by_pages,
+        labels::{one_line, relative_path},
         list::virtual_rows,
+        wording::{explain, warn},
     },
 };
 
@@ -36,50 +37,33 @@ fn ask(ctx: &Context, id: Id, cx: &mut PanelContext<'_>, revert: &mut Revert) ->
         false => ("timeline-revert-title", "timeline-revert-confirm"),
     };
     let shown = controls::dialog(ctx, id, &cx.texts.get(title), 460.0, |ui| {
-        // The buttons stay in view however low the window is.
-        let height = (ctx.content_rect().height() - 150.0).max(60.0);
-        let area = controls::scroller(ui, height);
-        area.show(ui, |ui| describe(ui, cx, revert));
-        let buttons = ui.horizontal_wrapped(|ui| {
-            let name = cx.texts.get(confirm);
-            let button = Button::new(Kind::Danger, &name);
-            if ui.add_enabled(revert.can_confirm(&*cx.state), button).clicked() {
-                revert.confirm(&mut *cx.state);
-            }
-            focus_by_default(controls::button(ui, &cx.texts.get("common-cancel"))).clicked()
-        });
-        buttons.inner
+        controls::dialog_body(ui).show(ui, |ui| describe(ui, cx, revert));
+        let name = cx.texts.get(confirm);
+        let button = Button::new(Kind::Danger, &name);
+        let answer =
+            controls::confirm_or_cancel(ui, cx.texts, button, revert.can_confirm(cx.state));
+        if answer == Some(true) {
+            revert.confirm(cx.state);
+        }
+        answer == Some(false)
     });
     !(shown.inner || shown.dismissed)
-}
-
-fn say(ui: &mut Ui, text: String) {
-    ui.add(Label::new(Theme::of(ui).label_text(text)).wrap());
-}
-
-fn warn(ui: &mut Ui, text: String) {
-    let theme = Theme::of(ui);
-    ui.add(Label::new(theme.label_text(text).color(theme.warning)).wrap());
-}
-
-fn count(texts: &Texts, id: &str, count: usize) -> String {
-    texts.with(id, &[("count", count.into())])
 }
 
 fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     let (state, texts) = (&*cx.state, cx.texts);
     if let Some(removed) = revert.removed(state) {
-        controls::card(ui, |ui| say(ui, one_line(&removed.first, 160)));
+        controls::card(ui, |ui| explain(ui, &one_line(&removed.first, 160)));
         let id =
             if removed.has_more { "timeline-revert-at-least" } else { "timeline-revert-messages" };
-        say(ui, count(texts, id, removed.count));
+        explain(ui, &texts.count(id, removed.count));
     }
     match revert.effect() {
         Some(effect) => {
             describe_what_stays(ui, cx, revert, effect);
             describe_files(ui, cx, revert, effect);
         }
-        None => say(ui, texts.get("common-loading")),
+        None => explain(ui, &texts.get("common-loading")),
     }
     if revert.is_redo() {
         return;
@@ -92,11 +76,11 @@ fn describe(ui: &mut Ui, cx: &PanelContext<'_>, revert: &mut Revert) {
     if (must_keep || revert.keeps_files)
         && revert.effect().is_some_and(|effect| effect.keeping_is_final)
     {
-        warn(ui, texts.get("timeline-revert-keeping-is-final"));
+        warn(ui, &texts.get("timeline-revert-keeping-is-final"));
     }
     let waiting: Vec<_> = state.queue().waiting(revert.session()).collect();
     if !waiting.is_empty() {
-        say(ui, count(texts, "timeline-revert-waiting", waiting.len()));
+        explain(ui, &texts.count("timeline-revert-waiting", waiting.len()));
         list(ui, "waiting", &waiting, |ui, entry| {
             let text = one_line(&entry.prompt().text, 120);
             ui.add(Label::new(Theme::of(ui).muted_text(text)).truncate());
@@ -111,13 +95,13 @@ fn describe_what_stays(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effe
         (Obstacle::OtherCheckout, false) => "changes-revert-elsewhere",
         _ => "changes-revert-no-record",
     });
-    obstacle.into_iter().for_each(|id| warn(ui, texts.get(id)));
+    obstacle.into_iter().for_each(|id| warn(ui, &texts.get(id)));
     let calls: Vec<_> = effect.staying_calls.iter().collect();
     let files: Vec<_> = effect.staying_files.iter().filter(|_| !revert.keeps_files).collect();
     for (id, names) in [("changes-revert-calls-stay", calls), ("changes-revert-files-stay", files)]
     {
         if !names.is_empty() {
-            warn(ui, count(texts, id, names.len()));
+            warn(ui, &texts.count(id, names.len()));
             list(ui, id, &names, |ui, name| {
                 ui.add(Label::new(Theme::of(ui).code_text(*name)).truncate());
             });
@@ -128,14 +112,14 @@ fn describe_what_stays(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effe
 fn describe_files(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &RevertEffect) {
     let texts = cx.texts;
     if revert.keeps_files {
-        return say(ui, count(texts, "timeline-revert-files", 0));
+        return explain(ui, &texts.count("timeline-revert-files", 0));
     } else if revert.is_outdated() {
-        warn(ui, texts.get("timeline-revert-outdated"));
+        warn(ui, &texts.get("timeline-revert-outdated"));
     }
     if !revert.is_effect_certain() {
-        warn(ui, texts.get("timeline-revert-uncertain"));
+        warn(ui, &texts.get("timeline-revert-uncertain"));
     } else if effect.files.is_empty() {
-        say(ui, count(texts, "timeline-revert-files", 0));
+        explain(ui, &texts.count("timeline-revert-files", 0));
     }
     let directory = cx.state.directory_of(Some(revert.session())).unwrap_or_default();
     for (id, is_deleted) in [("timeline-revert-deleted", true), ("timeline-revert-files", false)] {
@@ -143,19 +127,19 @@ fn describe_files(ui: &mut Ui, cx: &PanelContext<'_>, revert: &Revert, effect: &
             effect.files.iter().filter(|it| it.is_deleted == is_deleted).collect();
         files.sort_by_key(|file| std::cmp::Reverse(file.other_edits));
         if !files.is_empty() {
-            say(ui, count(texts, id, files.len()));
+            explain(ui, &texts.count(id, files.len()));
             list(ui, id, &files, |ui, file| show_file(ui, texts, file, directory));
         }
     }
     let edited = effect.files.iter().filter(|it| it.other_edits == OtherEdits::Present).count();
     if edited > 0 {
-        warn(ui, count(texts, "timeline-revert-loses-edits", edited));
+        warn(ui, &texts.count("timeline-revert-loses-edits", edited));
     }
     if effect.is_irreversible {
-        warn(ui, texts.get("changes-revert-irreversible"));
+        warn(ui, &texts.get("changes-revert-irreversible"));
     }
     if effect.has_commands {
-        say(ui, texts.get("changes-revert-commands"));
+        explain(ui, &texts.get("changes-revert-commands"));
     }
 }
 

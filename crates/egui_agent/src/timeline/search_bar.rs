@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Id, Key, Label, Modifiers, Ui};
+use egui::{Id, Key, Modifiers, Ui};
 use egui_agent_state::{State, model::SessionId};
 
 use super::{
@@ -12,9 +12,10 @@ use super::{
 use crate::{
     Texts,
     base::{
-        Icon, Theme,
+        Icon,
         controls::{self, Button, Kind},
         list::take_key,
+        wording::footnote,
     },
     content::{SearchClick, search_row},
 };
@@ -57,7 +58,6 @@ impl SearchBar {
         session: &SessionId,
         takes_escape: bool,
     ) -> Outcome {
-        let theme = Theme::of(ui);
         let now = ui.input(|input| input.time);
         let before = self.query.clone();
         let is_escaped = (takes_escape || ui.memory(|memory| memory.has_focus(id)))
@@ -80,7 +80,7 @@ impl SearchBar {
             if let Some(search) = self.search.as_mut().filter(|search| !search.needle().is_empty())
             {
                 ui.add_space(4.0);
-                ui.add(Label::new(theme.muted_text(progress(search, texts))).wrap());
+                footnote(ui, &progress(search, texts));
                 if search.is_running()
                     && controls::quiet_button(ui, &texts.get("timeline-search-cancel")).clicked()
                 {

@@ -85,7 +85,7 @@ impl<'a> Selectable<'a> {
     pub fn copy(mut self, ui: &Ui, list: &RowList<RowId>) -> Option<Click> {
         let [anchor, head] = list.selection.ends()?;
         if anchor == (self.end(false)?, 0) && head.1 == usize::MAX {
-            return Some(Click::Perform(Action::CopySession));
+            return Some(Click::Pass(Command::Perform(Action::CopySession)));
         }
         let copied = list.gather(ui, &mut self);
         let Some(excerpt) = self.excerpt else {

@@ -4,7 +4,7 @@ mod source;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use egui::{Align, Label, Layout, Ui, UiBuilder, vec2};
+use egui::{Label, Ui, UiBuilder, vec2};
 use egui_agent_state::{
     Link, Load, ProjectFile,
     backend::{Error, ErrorKind},
@@ -60,11 +60,7 @@ impl ViewerView {
     /// Fills `ui`.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, can_close: bool) {
         let (theme, area, id) = (Theme::of(ui), ui.max_rect(), cx.view_id.with("viewer"));
-        let ui = &mut ui.new_child(
-            UiBuilder::new().scope_id(id).max_rect(area).layout(Layout::top_down(Align::Min)),
-        );
-        ui.shrink_clip_rect(area);
-        cx.claim(ui);
+        let ui = &mut cx.fill(ui, "viewer");
         let Some(open) = &mut self.open else {
             controls::placeholder(ui, &cx.texts.get("viewer-nothing"));
             return;
@@ -115,24 +111,17 @@ impl Open {
         let name =
             Theme::of(ui).strong_text(one_line(file.map_or(&self.path, |file| &file.path), 300));
         let label = |ui: &mut Ui| _ = ui.add(Label::new(name).truncate());
-        controls::button_row(
-            ui,
-            f32::from(u8::from(can_close) + u8::from(whole.is_some())),
-            label,
-            |ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                if let Some(path) = whole
-                    && controls::icon_button(ui, Icon::ExternalLink, &cx.texts.get("viewer-edit"))
-                        .clicked()
-                {
-                    self.editor_error =
-                        cx.host.edit_file(&path, self.lines.as_ref().map(|it| *it.start())).err();
-                }
-                can_close
-                    && controls::icon_button(ui, Icon::Close, &cx.texts.get("viewer-close"))
-                        .clicked()
-            },
-        )
+        let count = f32::from(u8::from(can_close) + u8::from(whole.is_some()));
+        controls::button_row(ui, count, label, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let mut button =
+                |icon, name| controls::icon_button(ui, icon, &cx.texts.get(name)).clicked();
+            if let Some(path) = whole.filter(|_| button(Icon::ExternalLink, "viewer-edit")) {
+                self.editor_error =
+                    cx.host.edit_file(&path, self.lines.as_ref().map(|it| *it.start())).err();
+            }
+            can_close && button(Icon::Close, "viewer-close")
+        })
     }
 
     fn show_content(

@@ -131,20 +131,9 @@ impl Choosing {
             query.matches(worktree_name(it)) || query.matches(folder_name(&it.directory))
         });
         let listed: Vec<_> = listed.cloned().collect();
-        let field = id.with("name");
-        let has_keys = ui.memory(|memory| memory.has_focus(field));
-        let entered =
-            has_keys.then(|| self.list.keys(ui.ctx(), listed.len() + 1, |_| true)).flatten();
-        if focus_by_default(controls::search_field(
-            ui,
-            field,
-            &mut self.text,
-            &texts.get("worktrees-search"),
-        ))
-        .changed()
-        {
-            self.list.reset();
-        }
+        let (hint, len) = (texts.get("worktrees-search"), listed.len() + 1);
+        let (field, entered) = self.list.search(ui, id.with("name"), &mut self.text, &hint, len);
+        focus_by_default(field);
 
         let name = safe_name(&self.text);
         let new = match &*name {
@@ -158,36 +147,35 @@ impl Choosing {
         );
         let (mut doomed, side) = (None, Theme::of(ui).row_height);
         let height = (ui.ctx().content_rect().height() - 260.0).clamp(side, 8.5 * side);
-        let clicked =
-            self.list.show(ui, id.with("list"), listed.len() + 1, height, |ui, index, lit| {
-                let Some(worktree) = listed.get(index) else {
-                    return ui.add(Row::new(&new).icon(Icon::Plus).highlighted(lit));
-                };
-                let row = Row::new(worktree_name(worktree))
-                    .detail(&worktree.directory)
-                    .checked(Some(worktree) == present);
-                let row = ui.add(row.highlighted(lit).reserve(side));
-                if Some(worktree) != own && !worktree.is_main {
-                    let name =
-                        texts.with("worktrees-remove", &[("name", worktree_name(worktree).into())]);
-                    let place = Rect::from_center_size(
-                        row.rect.right_center() - vec2(side / 2.0, 0.0),
-                        Vec2::splat(side - 4.0),
-                    );
-                    if controls::icon_button_at(
-                        ui,
-                        place,
-                        id.with(&worktree.directory),
-                        Icon::Trash,
-                        &name,
-                    )
-                    .clicked()
-                    {
-                        doomed = Some(worktree.clone());
-                    }
+        let clicked = self.list.show(ui, id.with("list"), len, height, |ui, index, lit| {
+            let Some(worktree) = listed.get(index) else {
+                return ui.add(Row::new(&new).icon(Icon::Plus).highlighted(lit));
+            };
+            let row = Row::new(worktree_name(worktree))
+                .detail(&worktree.directory)
+                .checked(Some(worktree) == present);
+            let row = ui.add(row.highlighted(lit).reserve(side));
+            if Some(worktree) != own && !worktree.is_main {
+                let name =
+                    texts.with("worktrees-remove", &[("name", worktree_name(worktree).into())]);
+                let place = Rect::from_center_size(
+                    row.rect.right_center() - vec2(side / 2.0, 0.0),
+                    Vec2::splat(side - 4.0),
+                );
+                if controls::icon_button_at(
+                    ui,
+                    place,
+                    id.with(&worktree.directory),
+                    Icon::Trash,
+                    &name,
+                )
+                .clicked()
+                {
+                    doomed = Some(worktree.clone());
                 }
-                row
-            });
+            }
+            row
+        });
         self.removal = doomed.map(|worktree| Removal::new(cx.state, worktree));
         match entered.or(clicked).filter(|_| is_free).map(|index| listed.get(index)) {
             Some(Some(worktree)) => return self.choose(cx.state, worktree),

@@ -12,9 +12,8 @@ use egui_agent_state::{
 use crate::base::{
     PanelContext, Theme, controls,
     controls::{Button, Kind},
-    keyboard::focus_by_default,
     labels::one_line,
-    wording::{explain, explain_error},
+    wording::{explain, explain_error, warn},
 };
 
 /// How many lost things of each kind are named. The rest are only counted.
@@ -67,22 +66,19 @@ impl Removal {
             cx.state.sessions().is_busy(&session.id)
                 && holds(cx.state, &self.worktree, &session.directory)
         });
-        // The buttons stay in view however low the window is.
-        let height = (ui.ctx().content_rect().height() - 150.0).max(60.0);
-        controls::scroller(ui, height).show(ui, |ui| self.describe(ui, cx, is_in_use));
+        controls::dialog_body(ui).show(ui, |ui| self.describe(ui, cx, is_in_use));
 
         let is_ready = !is_in_use && self.looking.is_empty() && self.removing.is_none();
         let name = match self.has_work() {
             true => cx.texts.get("worktrees-remove-anyway"),
             false => cx.texts.get("worktrees-remove-confirm"),
         };
-        let buttons = ui.horizontal_wrapped(|ui| {
-            if ui.add_enabled(is_ready, Button::new(Kind::Danger, &name)).clicked() {
-                (self.looking, self.is_agreed) = (look(cx.state, &self.worktree), true);
-            }
-            focus_by_default(controls::button(ui, &cx.texts.get("common-cancel"))).clicked()
-        });
-        buttons.inner
+        let answer =
+            controls::confirm_or_cancel(ui, cx.texts, Button::new(Kind::Danger, &name), is_ready);
+        if answer == Some(true) {
+            (self.looking, self.is_agreed) = (look(cx.state, &self.worktree), true);
+        }
+        answer == Some(false)
     }
 
     fn has_work(&self) -> bool {
@@ -91,9 +87,7 @@ impl Removal {
 
     fn describe(&self, ui: &mut Ui, cx: &PanelContext<'_>, is_in_use: bool) {
         let (texts, theme) = (cx.texts, Theme::of(ui));
-        let warn = |ui: &mut Ui, id| {
-            ui.add(Label::new(theme.label_text(texts.get(id)).color(theme.warning)).wrap());
-        };
+        let warn = |ui: &mut Ui, id| warn(ui, &texts.get(id));
         let folder = [("folder", self.worktree.directory.as_str().into())];
         explain(ui, &texts.with("worktrees-remove-about", &folder));
         if is_in_use {

@@ -49,6 +49,11 @@ impl Texts {
         value.to_formatted_string(&self.current().numbers.0)
     }
 
+    /// The message `id`, whose one variable is `count`.
+    pub(crate) fn count(&self, id: &str, count: usize) -> String {
+        self.with(id, &[("count", count.into())])
+    }
+
     pub(crate) fn decimal(&self, value: f64, digits: usize) -> String {
         self.current().numbers.decimal(value, digits)
     }

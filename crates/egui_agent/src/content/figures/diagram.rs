@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, CursorIcon, Id, Image, Key, Label, Modal, Pos2, Rect, Role, ScrollArea, Sense, Sides,
-    Ui, Vec2, WidgetInfo, pos2, vec2,
+    Color32, CursorIcon, Id, Image, Key, Label, Modal, Pos2, Rect, Role, ScrollArea, Sides, Ui,
+    Vec2, pos2, vec2,
 };
 use egui_agent_state::figure::{FigureKind, Flaw};
 
 use super::{Figures, Slot, enlarge};
 use crate::{
     Texts,
-    base::{Icon, Theme, clicks, controls, keyboard, labels::one_line},
+    base::{Icon, Theme, controls, keyboard, labels::one_line},
     content::{Owner, Sheet, parse::markdown::Code, switches::Switch},
 };
 
@@ -96,15 +96,9 @@ impl Sheet {
             switch.flip(ui);
         }
         let Some((_, rect, _)) = self.figures.first() else { return };
-        let picture = clicks::aimed(ui.interact(
-            rect.translate(origin.to_vec2()),
-            id.with("enlarge"),
-            Sense::click(),
-        ));
-        picture.widget_info(|| {
-            WidgetInfo::labeled(Role::Button, true, texts.get("content-enlarge-diagram"))
-        });
-        controls::focus_ring(ui, &picture);
+        let (rect, name) =
+            (rect.translate(origin.to_vec2()), || texts.get("content-enlarge-diagram"));
+        let picture = controls::clickable(ui, rect, id.with("enlarge"), Role::Button, name);
         if picture.on_hover_cursor(CursorIcon::ZoomIn).clicked() {
             let (mut enlarged, slot) = (Enlarged { id, zoom: 0.0, sharper: None }, slot.clone());
             enlarge(ui, move |ui, texts| enlarged.show(ui, texts, &slot));

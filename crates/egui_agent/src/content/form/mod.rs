@@ -3,12 +3,14 @@
 pub(crate) mod entries;
 pub(crate) mod field;
 
+use egui::{Label, Ui};
 use egui_agent_state::model::{Field, FieldKind};
 
 use self::entries::Problem;
-use crate::Texts;
+use crate::{Texts, Theme};
 
-pub(crate) fn describe(texts: &Texts, field: &Field, problem: Problem) -> String {
+/// Says below a field what is wrong with its answer.
+pub(crate) fn show_problem(ui: &mut Ui, texts: &Texts, field: &Field, problem: Problem) {
     let (id, limit) = match (problem, &field.kind) {
         (Problem::Missing, _) => ("requests-missing", 0.0),
         (Problem::NotANumber, _) => ("requests-not-a-number", 0.0),
@@ -22,5 +24,7 @@ pub(crate) fn describe(texts: &Texts, field: &Field, problem: Problem) -> String
     };
     let digits = limit.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
     let count = ("count", (limit as u64).into());
-    texts.with(id, &[("limit", texts.decimal(limit, digits).into()), count])
+    let text = texts.with(id, &[("limit", texts.decimal(limit, digits).into()), count]);
+    let theme = Theme::of(ui);
+    ui.add(Label::new(theme.muted_text(text).color(theme.danger)).wrap());
 }

@@ -115,7 +115,7 @@ fn show_waiting_count(ui: &Ui, panel: &Dispatcher<'_>, button: &Response) {
     if count == 0 {
         return;
     }
-    let name = panel.client.texts.with("panel-waiting-sessions", &[("count", count.into())]);
+    let name = panel.client.texts.count("panel-waiting-sessions", count);
     ui.ctx().accesskit_node_builder(button.id, |node| node.set_description(name));
     let text = if count > 9 { "9+".into() } else { count.to_string() };
     let centre = button.rect.right_top() + vec2(-5.0, 5.0) * theme.scale;

@@ -9,13 +9,7 @@ mod usage;
 use egui::{Align, Context, Layout, Rect, Response, Ui, UiBuilder, vec2};
 use egui_agent_state::Link;
 
-use super::{
-    Client, View,
-    dispatcher::Dispatcher,
-    heights::GAP,
-    overlays,
-    panels::{Part, shares_window},
-};
+use super::{Client, View, dispatcher::Dispatcher, heights::GAP, overlays, panels::Part};
 use crate::{
     Action, Feature, Host,
     base::{PanelContext, Situation, Theme},
@@ -81,14 +75,12 @@ impl<'a> AgentPanel<'a> {
 
     /// Fills the available space.
     pub fn show(mut self, ui: &mut Ui) -> Response {
-        let (panel, ctx) = (&mut self.dispatcher, &ui.ctx().clone());
+        let panel = &mut self.dispatcher;
         let _restyled = panel.restyle();
         if self.owns_window {
-            panel.view.router.cover_window(ctx);
+            panel.view.router.cover_window(ui.ctx());
         }
-        panel.view.router.is_guest = shares_window(ui);
-        panel.view.drawn.note(ctx, Part::Whole);
-        panel.begin(ctx);
+        panel.begin(ui, Part::Whole);
         let mut containers = std::mem::take(&mut panel.view.containers);
         let response = containers.fill(ui, |ui| show_parts(ui, panel));
         panel.view.containers = containers;

@@ -12,7 +12,7 @@ use crate::{
     Action, Texts,
     base::{
         Command, Icon, PanelContext, Theme, controls,
-        wording::{explain_error, folder_name, title_or_untitled},
+        wording::{explain, explain_error, folder_name, session_title},
     },
 };
 
@@ -43,8 +43,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let mut dismissed = None;
     for notice in state.notices() {
         let mut lines = Vec::from_iter(notice.session.as_ref().map(|id| {
-            let title = state.sessions().get(id).map_or("", |session| &session.title);
-            texts.with("panel-in-session", &[("title", title_or_untitled(texts, title).into())])
+            texts.with("panel-in-session", &[("title", session_title(state, texts, id).into())])
         }));
         let (heading, error) = match &notice.problem {
             Problem::Failed(operation, error) => {
@@ -133,7 +132,7 @@ fn card(
             ui.add(Label::new(theme.strong_text(heading)).wrap());
         });
         if !text.is_empty() {
-            ui.add(Label::new(theme.label_text(text)).wrap());
+            explain(ui, text);
         }
         if let Some(error) = error {
             explain_error(ui, texts, error);

@@ -2,7 +2,7 @@
 
 use egui_agent_state::{
     Position, Transcript,
-    model::{Body, Message, Outcome, Part, RunEnd, RunError, Step},
+    model::{Body, Message, Outcome, RunEnd, RunError, Step},
 };
 
 use super::{ErrorSource, Kind, Note, span};
@@ -38,8 +38,7 @@ impl<'a> Around<'a> {
         let Some(error) = &step.error else {
             let is_last = matches!(next, Some(Body::User(_)))
                 || matches!(next, Some(Body::Idle(end)) if end.outcome == Outcome::Succeeded);
-            let called = step.parts.iter().any(|part| matches!(part, Part::Tool(_)));
-            let is_empty = !called && span::last_text(step).is_none();
+            let is_empty = step.calls().next().is_none() && span::last_text(step).is_none();
             return match step.ran_out {
                 true => Some(Kind::Note(Note::RanOut)),
                 false => (is_last && is_empty).then_some(Kind::Note(Note::NoAnswer)),
@@ -77,8 +76,7 @@ impl<'a> Around<'a> {
 }
 
 fn has_denial(step: &Step) -> bool {
-    let is_denied = |part: &Part| matches!(part, Part::Tool(call) if call.error.as_ref().is_some_and(RunError::is_denial));
-    step.parts.iter().any(is_denied)
+    step.calls().any(|call| call.error.as_ref().is_some_and(RunError::is_denial))
 }
 
 /// What to call an error that is no fault.

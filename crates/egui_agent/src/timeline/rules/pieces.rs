@@ -255,9 +255,7 @@ pub fn spoken_text(message: &Message) -> String {
 pub fn preview(message: &Message) -> String {
     let subject = match &message.body {
         Body::Shell(run) => Some(run.command.as_str()),
-        Body::Assistant(step) => {
-            (0..step.parts.len()).find_map(|part| tool_at(message, part)).map(tool_subject)
-        }
+        Body::Assistant(step) => step.calls().next().map(tool_subject),
         _ => None,
     };
     one_line(said(message).first().map_or(subject.unwrap_or_default(), |piece| &piece.text), 160)

@@ -140,8 +140,7 @@ impl<'a> Planner<'a> {
             // A denial ends its run without a message that says so.
             *ran_tools = span::run_before(self.transcript, position)
                 .take_while(|step| step.error.as_ref().is_none_or(RunError::is_fault))
-                .flat_map(|step| &step.parts)
-                .any(|part| matches!(part, Part::Tool(call) if has_run(call)));
+                .any(|step| step.calls().any(has_run));
         }
         plan.extend(ending.map(|kind| (Key::ENDING, kind)));
     }

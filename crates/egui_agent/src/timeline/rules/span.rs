@@ -1,5 +1,7 @@
 //! Facts about a message that depend on its neighbours.
 
+use std::ops::Bound;
+
 use egui_agent_state::{
     Position, State, Transcript,
     model::{Body, Message, Part, SessionId, Step, Tokens},
@@ -7,7 +9,10 @@ use egui_agent_state::{
 
 use super::pieces::is_blank;
 pub(super) use crate::base::turns::step_of;
-use crate::base::turns::{FileCount, count_changed_files};
+use crate::base::{
+    turns::{FileCount, count_changed_files},
+    wording::listed_model,
+};
 
 /// What some steps used together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -130,12 +135,9 @@ pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
         return Some(told).filter(|(used, size)| *used > 0 && *size > 0);
     }
     let transcript = state.transcript(session)?;
-    let shown = match reverted_from(state, session) {
-        Some(end) => std::ops::Bound::Excluded(end),
-        None => std::ops::Bound::Unbounded,
-    };
+    let shown = reverted_from(state, session).map_or(Bound::Unbounded, Bound::Excluded);
     let (tokens, model) = transcript
-        .range((std::ops::Bound::Unbounded, shown))
+        .range((Bound::Unbounded, shown))
         .rev()
         .take(LOOK_BACK)
         .take_while(|(_, message)| !matches!(message.body, Body::Compaction(_)))
@@ -143,12 +145,7 @@ pub fn context_use(state: &State, session: &SessionId) -> Option<(u64, u64)> {
         .find_map(|step| {
             Some((step.tokens.filter(|tokens| *tokens != Tokens::default())?, step.model.as_ref()?))
         })?;
-    let models = &state.picks().catalog(Some(session))?.models;
-    let size = models
-        .iter()
-        .find(|known| known.reference.id == model.id && known.reference.provider == model.provider)?
-        .context
-        .filter(|size| *size > 0)?;
+    let size = listed_model(state, Some(session), model)?.context.filter(|size| *size > 0)?;
     let Tokens { input, output, reasoning, cache_read, cache_write, .. } = tokens;
     let used = [input, output, reasoning, cache_read, cache_write];
     Some((used.into_iter().fold(0, u64::saturating_add), size))

@@ -9,10 +9,13 @@ use egui_agent_state::{
 };
 
 use super::{ErrorSource, Note, ending, is_running, one_line, tool_at, tool_path, tool_subject};
-use crate::base::labels::relative_path;
 use crate::{
     Texts,
-    base::{Icon, wording::tool_look},
+    base::{
+        Icon,
+        labels::relative_path,
+        wording::{agent_label, model_label, tool_look},
+    },
     content::file_note,
 };
 
@@ -254,19 +257,10 @@ impl Words<'_> {
     }
 
     pub fn agent_name(self, id: &str) -> String {
-        let catalog = self.state.picks().catalog(Some(self.session));
-        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.agents);
-        known
-            .find(|agent| agent.id == id && !agent.name.is_empty())
-            .map_or(id, |agent| &agent.name)
-            .to_owned()
+        agent_label(self.state, self.session, id)
     }
 
     pub fn model_name(self, model: &ModelRef) -> String {
-        let catalog = self.state.picks().catalog(Some(self.session));
-        let mut known = catalog.into_iter().flat_map(|catalog| &catalog.models);
-        let found =
-            known.find(|it| it.reference.id == model.id && it.reference.provider == model.provider);
-        found.map_or(&model.id, |known| &known.name).clone()
+        model_label(self.state, self.session, model)
     }
 }
