@@ -176,9 +176,7 @@ impl Dispatcher<'_> {
             self.view.containers = containers;
             return response;
         }
-        self.view.drawn.note(ctx, part);
-        self.view.router.is_guest = shares_window(ui);
-        self.begin(ctx);
+        self.begin(ui, part);
         let before = self.view.heights;
         let response = match part {
             Part::Sessions => containers.fill(ui, |ui| self.show_sessions(ui)),
@@ -246,6 +244,7 @@ impl Dispatcher<'_> {
         self.take_shortcuts(ui, timeline::ACTIONS);
         self.take_shortcuts(ui, &[Action::ToggleChanges, Action::QuoteSelection]);
         self.run(&ui.ctx().clone(), |cx, view| view.timeline.show(ui, cx));
+        crate::base::keyboard::forget_undrawn_controls(ui);
     }
 
     pub fn show_viewer(&mut self, ui: &mut Ui, can_close: bool) {
