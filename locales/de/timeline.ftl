@@ -112,7 +112,7 @@ timeline-revert-loses-edits =
         [one] Eine Datei enthält Änderungen von Ihnen oder einer anderen Sitzung. Diese gehen verloren.
        *[other] { $count } Dateien enthalten Änderungen von Ihnen oder einer anderen Sitzung. Diese gehen verloren.
     }
-timeline-revert-uncertain = Der Server hat nicht mitgeteilt, welche Dateien sich ändern.
+timeline-revert-uncertain = Es ist nicht bekannt, welche Dateien sich ändern.
 timeline-revert-outdated = Die Dateien haben sich inzwischen geändert. Prüfen Sie die Liste erneut.
 timeline-revert-keeping-is-final = Die zuvor rückgängig gemachten Nachrichten lassen sich dann nicht mehr wiederherstellen.
 timeline-redo-title = Rückgängig gemachte Nachrichten wiederherstellen?

@@ -116,7 +116,7 @@ timeline-revert-loses-edits =
         [one] One file has edits that you or another session made. They will be lost.
        *[other] { $count } files have edits that you or another session made. They will be lost.
     }
-timeline-revert-uncertain = The server did not say which files change.
+timeline-revert-uncertain = It is not known which files change.
 timeline-revert-outdated = The files have changed in the meantime. Check the list again.
 timeline-revert-keeping-is-final = The messages that you reverted before can then no longer be brought back.
 timeline-redo-title = Bring the reverted messages back?

@@ -74,6 +74,8 @@ impl ChangesView {
         }
         let (name, choose) = (texts.get("changes-base"), texts.get("changes-base-choose"));
         let current = self.base.clone().or(reading.usual_base.clone());
+        // The label is centred on this height, before the button has made the row taller.
+        ui.spacing_mut().interact_size.y = Theme::of(ui).control_height;
         let button = ui.horizontal(|ui| {
             ui.add(Label::new(Theme::of(ui).muted_text(&name)).selectable(false));
             controls::picker_button(ui, Icon::Filter, &name, current.as_ref().unwrap_or(&choose))

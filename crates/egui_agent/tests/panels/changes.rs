@@ -270,6 +270,8 @@ fn a_base_is_asked_for_where_none_is_clear() {
     });
     choose(rig, "Working copy", "Whole branch");
     assert!(shows(rig, "Choose the branch that this one came from."));
+    let middle = |label| rig.get_by_label(label).rect().center().y;
+    assert!((middle("Compared with") - middle("Compared with: Choose…")).abs() <= 1.0);
     click(rig, "Compared with: Choose…");
     click(rig, "develop");
     assert!(shows(rig, "Mark since-develop") && shows(rig, "Compared with: develop"));

@@ -3,6 +3,7 @@
 use egui_agent_state::backend::{Error, ErrorKind, Remedy};
 
 use super::Texts;
+use crate::base::wording::preview;
 
 impl Texts {
     /// What went wrong and what to do about it, without the technical detail.
@@ -34,8 +35,11 @@ impl Texts {
             ErrorKind::Storage => "error-storage",
             _ => "error-refused",
         };
-        let cause = match error.ended.as_ref().and_then(|ended| ended.exit) {
-            Some(code) if error.kind == ErrorKind::Exited => {
+        let cause = match (error.ended.as_ref().and_then(|ended| ended.exit), &error.reason) {
+            (_, Some(reason)) if error.kind == ErrorKind::Refused => {
+                self.with("error-refused-because", &[("reason", preview(reason).into())])
+            }
+            (Some(code), _) if error.kind == ErrorKind::Exited => {
                 self.with("error-exited-with", &[("code", code.to_string().into())])
             }
             _ => self.with(id, &[("name", error.detail.as_str().into())]),
@@ -49,5 +53,19 @@ impl Texts {
             _ => return cause,
         };
         format!("{cause} {}", self.with(id, &[("what", what.into())]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_has_the_servers_reason_if_there_is_one() {
+        let (mut texts, mut error) = (Texts::default(), Error::new(ErrorKind::Refused, "HTTP 400"));
+        texts.set_language("en-US");
+        assert_eq!(texts.error(&error), "The server refused the request.");
+        error.reason = Some("The cursor has expired".into());
+        assert!(texts.error(&error).contains("The cursor has expired"));
     }
 }
