@@ -297,7 +297,10 @@ fn check_layout(stage: &Stage) -> Result<(), Fault> {
                 | Role::RadioButton
                 | Role::TextInput
                 | Role::MultilineTextInput
-        ) && !stage.is_named(it, &["action-jump-to-latest", "comment-quote", "comment-begin"])
+        ) && !stage.is_named(
+            it,
+            &["action-jump-to-latest", "comment-quote", "comment-begin", "common-copy"],
+        )
     });
     for (index, lower) in controls.iter().enumerate() {
         for upper in

@@ -7,7 +7,7 @@ use egui::{Label, Ui};
 use egui_agent_state::model::{Field, FieldKind};
 
 use self::entries::Problem;
-use crate::{Texts, Theme};
+use crate::base::{Texts, Theme};
 
 /// Says below a field what is wrong with its answer.
 pub(crate) fn show_problem(ui: &mut Ui, texts: &Texts, field: &Field, problem: Problem) {
