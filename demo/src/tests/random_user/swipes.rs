@@ -78,6 +78,10 @@ impl Swipe {
             Gesture::Swipe(-self.by).play(stage, self.at);
             stage.wait(4);
         }
-        ensure(self.has_moved(stage), Kind::SwipeIgnored, || format!("in {:?}", self.list))
+        // The bar of a list that has just become short takes a moment to fade.
+        let is_long = long_lists(stage).iter().any(|list| list.rect == self.list);
+        ensure(self.has_moved(stage) || !is_long, Kind::SwipeIgnored, || {
+            format!("in {:?}", self.list)
+        })
     }
 }

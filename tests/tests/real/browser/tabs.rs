@@ -25,7 +25,7 @@ impl Browser {
         self.press("ctrl+comma")?;
         self.click(name)?;
         self.press("Escape")?;
-        self.see_no("Text size")
+        wait_until!(self.find("controls", name).is_err(), "the settings are still open")
     }
 }
 
