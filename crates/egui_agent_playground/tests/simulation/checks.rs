@@ -150,8 +150,10 @@ pub fn queued_prompts_kept_their_order(witness: &Witness) -> Result<(), String> 
 }
 
 pub fn ran_as_shown(shown: &[String], ran: &[String]) -> Result<(), String> {
-    let places: Vec<_> =
-        shown.iter().filter_map(|it| ran.iter().position(|ran| ran == it)).collect();
+    // A command that the user has retried can wait twice, so each entry takes a run of its own.
+    let mut runs: Vec<_> = ran.iter().map(Some).collect();
+    let place = |mark| runs.iter_mut().position(|run| run.take_if(|it| *it == mark).is_some());
+    let places: Vec<_> = shown.iter().filter_map(place).collect();
     require!(places.is_sorted(), "shown as {shown:?}, run as {ran:?}");
     Ok(())
 }
