@@ -75,7 +75,8 @@ reads! {
     /// What waits to run in each session: the server's inbox, and the sends that are held here.
     queue -> QueueRef {
         inboxes: Inboxes, outbox: Outbox, drafts: Drafts, sessions: Sessions,
-        transcripts: Transcripts, connection: Connection
+        transcripts: Transcripts, catalogs: Catalogs, preferences: Preferences,
+        connection: Connection
     } in QueueMut, ComposerRef, ComposerMut
 }
 
@@ -93,7 +94,7 @@ reads! {
     picks -> PicksRef {
         catalogs: Catalogs, drafts: Drafts, outbox: Outbox, inboxes: Inboxes, sessions: Sessions,
         preferences: Preferences, connection: Connection
-    } in QueueMut, ComposerRef, ComposerMut
+    } in QueueRef, QueueMut, ComposerRef, ComposerMut
 }
 
 reads! {

@@ -13,6 +13,7 @@ impl<'a> QueueRef<'a> {
         !self.is_locked(id)
             && !self.outbox.sends(id).any(Sending::is_moving)
             && self.drafts.get(Some(id)).editing().is_none()
+            && self.picks().are_known_on_server(id)
             // Sending a prompt again would make it final.
             && self.sessions.get(id).is_some_and(|session| session.revert.is_none())
     }
@@ -45,8 +46,8 @@ impl QueueMut<'_> {
                 true => self.outbox.sends.extract_if(.., |send| send.message == entry).next(),
                 false => {
                     let picks = self.picks().on_server(id);
-                    let copy = self.outbox.held_copy(self.connection, id, entry, prompt);
-                    Some(Sending { is_parked: is_paused, picks, ..copy })
+                    let copy = self.outbox.held_copy(self.connection, id, entry, prompt, picks);
+                    Some(Sending { is_parked: is_paused, ..copy })
                 }
             };
             let Some(mut send) = send else { continue };

@@ -61,11 +61,14 @@ impl State {
         leaving.or_else(|| ready.next()).cloned()
     }
 
-    /// The catalogue tells whether a model could answer in a new session, and which picks are
-    /// the defaults.
+    /// The catalogue tells whether a model could answer in a new session, which picks are
+    /// the defaults, and whether a command brings its own.
     fn knows_catalog(&mut self, send: &Sending) -> bool {
         let session = Some(&send.session);
-        if !self.outbox.is_uncreated(&send.session) && send.picks.is_empty() {
+        if !self.outbox.is_uncreated(&send.session)
+            && send.picks.is_empty()
+            && !self.may_switch(send)
+        {
             return true;
         }
         let directory = send.directory.as_deref().or(self.directory_of(session));

@@ -5,7 +5,7 @@
 use super::{Outbox, Payload, SendId, SendProgress, Sending, ids::successor};
 use crate::{
     State,
-    backend::{Capability, Error, Reply, Request},
+    backend::{Capability, Error, ErrorKind, Reply, Request},
     catalog::Picks,
     connection::{Connection, Need, unexpected_reply},
     model::{Delivery, InboxContent, InboxItem, MessageId, Outcome, Prompt, SessionId},
@@ -30,11 +30,14 @@ impl Outbox {
         session: &SessionId,
         entry: MessageId,
         prompt: Prompt,
+        picks: Picks,
     ) -> Sending {
         let mut send =
             self.new_send(connection, session.clone(), Payload::Prompt(prompt), Delivery::Queue);
         (send.id, send.message) = successor(&entry);
-        self.sends.retain(|other| other.id != send.id);
+        // A prompt that was called back is listed until the event comes, when the session may
+        // have other picks already.
+        send.picks = self.remove(|other| other.id == send.id).map_or(picks, |copy| copy.picks);
         send.replacing = Some(entry);
         send.is_held = true;
         send.progress.is_due = true;
@@ -101,6 +104,14 @@ impl Outbox {
 }
 
 impl<'a> PicksRef<'a> {
+    /// Whether the session or the catalogue's defaults tell what the prompts on the server run
+    /// with. Otherwise none may be called back, since it would return with other picks.
+    pub(super) fn are_known_on_server(self, session: &SessionId) -> bool {
+        self.catalog(Some(session)).is_some()
+            || self.catalog_error(Some(session)).is_some_and(|it| it.kind == ErrorKind::Unsupported)
+            || self.sessions.get(session).is_some_and(|it| it.agent.is_some() && it.model.is_some())
+    }
+
     /// What a waiting prompt will run with.
     pub(crate) fn of_entry(self, session: &SessionId, entry: &MessageId) -> Option<Picks> {
         let is_it =
@@ -197,7 +208,11 @@ impl State {
         match items.pop() {
             Some(InboxItem { id: entry, content: InboxContent::User(prompt), .. }) => {
                 self.outbox.edit(id, |send| send.progress.is_due = true);
-                self.call_back(&send.session, entry, prompt);
+                if self.picks().are_known_on_server(&send.session) {
+                    self.call_back(&send.session, entry, prompt);
+                } else if let Some(error) = self.picks().catalog_error(Some(&send.session)) {
+                    self.fail_send(id, error.clone());
+                }
             }
             _ => self.give_turn(id),
         }
@@ -205,8 +220,8 @@ impl State {
 
     /// Takes a waiting prompt off the server, where it would run with another send's picks.
     fn call_back(&mut self, session: &SessionId, entry: MessageId, prompt: Prompt) {
-        let mut send = self.outbox.held_copy(&mut self.connection, session, entry, prompt);
-        send.picks = self.picks().on_server(session);
+        let picks = self.picks().on_server(session);
+        let mut send = self.outbox.held_copy(&mut self.connection, session, entry, prompt, picks);
         let first = self.outbox.sends.first().map(|first| first.order.saturating_sub(1));
         send.order = first.unwrap_or(send.order);
         self.outbox.sends.insert(0, send);

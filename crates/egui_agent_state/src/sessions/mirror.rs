@@ -43,6 +43,13 @@ impl State {
                 self.sessions.edit(id, |it| it.revert = None);
             }
             SessionEvent::Appended(message) => match &message.body {
+                // A reply has overtaken this event. Applying it could bring back earlier picks, and
+                // a send would then take its own for set.
+                Body::AgentSwitched(_) | Body::ModelSwitched(_)
+                    if self.sessions.get(id).is_some_and(|it| *at < it.updated) =>
+                {
+                    self.connection.need(Need::Session(id.clone()));
+                }
                 Body::AgentSwitched(agent) => {
                     self.sessions.edit(id, |it| it.agent = Some(agent.clone()));
                 }

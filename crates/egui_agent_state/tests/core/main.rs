@@ -12,4 +12,5 @@ mod sending;
 mod store;
 mod surface;
 mod transfers;
+mod turns;
 mod wire;
