@@ -261,7 +261,8 @@ impl State {
     pub(crate) fn apply(&mut self, dated: DatedEvent) {
         self.apply_to_session(&dated);
         if self.sessions.is_foreign(&dated.session) {
-            return;
+            // A read that is under way may show that it has joined the project.
+            return self.connection.record(dated);
         }
         self.sessions.apply_to_run(&dated);
         self.files.follow(&dated.event);

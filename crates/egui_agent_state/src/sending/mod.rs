@@ -400,7 +400,8 @@ impl ComposerMut<'_> {
         let is_paused = self.queue().is_paused(&session);
         let id = match replacing.as_ref().and_then(|entry| self.outbox.held_mut(entry)) {
             Some(held) => {
-                held.payload = send.payload;
+                // Another client may have sent the old text, and a server takes each id once.
+                (held.payload, held.message) = (send.payload, send.message);
                 held.picks.overlay(send.picks);
                 held.progress.is_stored = false;
                 self.drafts.forget_departed(held.id);

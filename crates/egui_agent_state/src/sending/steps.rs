@@ -215,9 +215,13 @@ impl State {
 
     fn on_replaced_removed(&mut self, id: SendId) {
         let Some(send) = self.outbox.get(id) else { return };
-        let session = send.session.clone();
+        let (session, removed) = (send.session.clone(), send.replacing.clone());
         if let Some(old) = send.replacing.clone().filter(|_| send.is_held) {
             self.follow_called_back(&session, &old, send.message.clone());
+        }
+        // If events are late, the entry is still listed, and could be taken off a second time.
+        if removed.is_some_and(|old| self.inboxes.has_prompt(&session, &old)) {
+            self.queue_mut().doubt(&session);
         }
         // A prompt that was called back makes way for the send that it was called back for.
         let makes_way = self.outbox.sends(&session).any(Sending::is_ready_to_steer);
@@ -317,7 +321,10 @@ impl State {
         self.outbox.edit(id, |send| send.progress.in_flight = true);
         self.connection.call(request, move |state, outcome| {
             state.outbox.edit(id, |send| send.progress.in_flight = false);
-            then(state, outcome);
+            // Another window may have taken the send over meanwhile.
+            if state.outbox.get(id).is_none_or(|send| *send.status() == SendStatus::Underway) {
+                then(state, outcome);
+            }
         });
     }
 

@@ -140,9 +140,14 @@ impl State {
         let earlier = || self.outbox.sends(&session).take_while(|other| other.id != id);
         let is_behind_held = earlier().any(|other| other.is_held)
             || self.outbox.held_sends(&session).any(|other| other.delivery == Delivery::Steer);
+        // If it went first, the steer would call it back again.
+        let makes_way = send.is_held
+            && self.outbox.sends(&session).any(|other| {
+                other.is_ready_to_steer() && !matches!(other.payload, Payload::Shell(_))
+            });
         let can_wait =
             self.supports(Capability::Queue) && !matches!(send.payload, Payload::Shell(_));
-        if can_wait && send.delivery == Delivery::Queue && is_behind_held {
+        if can_wait && send.delivery == Delivery::Queue && (is_behind_held || makes_way) {
             return self.hold(id);
         }
         let is_mirror_current = self.sessions.get(&session).is_some()

@@ -88,6 +88,10 @@ impl State {
         let is_foreign = ours.zip(session.project.as_ref()).is_some_and(|(ours, its)| ours != its);
         // A session that the user opened by its id is followed whatever its project.
         if is_foreign && !self.transcripts.is_open(&id) && !self.outbox.is_uncreated(&id) {
+            // This reply may be older than the one that showed it in the project.
+            if self.sessions.get(&id).is_some() {
+                self.connection.need(Need::Session(id.clone()));
+            }
             self.forget_session(&id);
             self.sessions.foreign.insert(id);
         } else if !self.sessions.is_deleted(&id) {

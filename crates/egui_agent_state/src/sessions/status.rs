@@ -101,7 +101,9 @@ impl State {
         self.sessions.retries.retain(|id, _| busy.contains(id) && self.transcripts.is_open(id));
         self.sessions.touch();
         for dated in missed {
-            self.sessions.apply_to_run(dated);
+            if !self.sessions.is_foreign(&dated.session) {
+                self.sessions.apply_to_run(dated);
+            }
         }
         // Only a run asks for anything.
         busy.extend(self.asks.sessions().cloned());

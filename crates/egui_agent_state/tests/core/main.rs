@@ -6,6 +6,7 @@ mod files;
 mod history;
 mod notices;
 mod project;
+mod races;
 mod requests;
 mod saved;
 mod sending;

@@ -74,7 +74,6 @@ fn a_prompt_that_is_moved_before_its_removal_is_reported_keeps_its_agent() {
     rig.answer("Catalog", Ok(Reply::Catalog(Catalog::default())));
     reread(&mut rig, record("build"));
     let queued = [item(&"queued".into(), Delivery::Queue)];
-    rig.event(SessionEvent::Enqueued(queued[0].clone()));
     rig.state.pick_agent(Some(&a()), "plan".into());
     rig.state.send(Some(&a()), prompt("steer"));
     show_queue(&mut rig, record("build"), &queued);
@@ -84,6 +83,7 @@ fn a_prompt_that_is_moved_before_its_removal_is_reported_keeps_its_agent() {
     rig.answer("SetAgent", DONE);
     rig.answer("Prompt", DONE);
 
+    rig.event(SessionEvent::Enqueued(queued[0].clone()));
     rig.state.queue_mut().reorder(&a(), &queued[0].id, 1);
     rig.answer("CancelInbox", DONE);
     rig.event(SessionEvent::Cancelled(queued[0].id.clone()));
