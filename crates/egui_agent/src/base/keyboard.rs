@@ -42,7 +42,11 @@ pub(crate) fn grant_focus(ui: &Ui, wants: &mut bool, id: Id) -> bool {
     if !*wants {
         return false;
     }
-    if ui.is_sizing_pass() || ui.input(|input| input.pointer.any_click()) {
+    // Enter on another control may be what has brought this one up, and must not act here too.
+    let is_enter_elsewhere = ui.input(|input| input.key_pressed(Key::Enter))
+        && ui.memory(|memory| memory.focused().is_some_and(|focused| focused != id))
+        && !is_typing(ui.ctx());
+    if ui.is_sizing_pass() || is_enter_elsewhere || ui.input(|input| input.pointer.any_click()) {
         ui.ctx().request_repaint();
         return false;
     }

@@ -202,3 +202,29 @@ fn typing_leaves_a_button_of_a_host_whose_window_is_the_panels() {
     type_text(&mut rig, "hello");
     assert_eq!(draft(&rig), "hello");
 }
+
+#[test]
+fn enter_on_the_hosts_button_that_shows_the_panel_does_not_send_the_draft() {
+    let is_open = Rc::new(Cell::new(true));
+    let shared = is_open.clone();
+    let rig = &mut showing(Playground::empty(), [900.0, 600.0], move |ui, app| {
+        if ui.button("Assistant").clicked() {
+            shared.set(true);
+            app.view.perform(&mut app.client, ui.ctx(), Action::FocusComposer);
+        }
+        if shared.get() {
+            AgentPanel::new(&mut app.client, &mut app.view).show(ui);
+        }
+    });
+    perform(rig, Action::FocusComposer);
+    rig.run_steps(3);
+    type_text(rig, "half a");
+    is_open.set(false);
+    rig.run_steps(3);
+    rig.get_by_label("Assistant").focus();
+    rig.run_steps(3);
+    rig.key_press(Key::Enter);
+    rig.run_steps(6);
+    type_text(rig, " thought");
+    assert_eq!(rig.state().client.state().draft(None).text(), "half a thought");
+}
