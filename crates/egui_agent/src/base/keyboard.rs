@@ -42,11 +42,12 @@ pub(crate) fn grant_focus(ui: &Ui, wants: &mut bool, id: Id) -> bool {
     if !*wants {
         return false;
     }
-    // Enter on another control may be what has brought this one up, and must not act here too.
-    let is_enter_elsewhere = ui.input(|input| input.key_pressed(Key::Enter))
+    // The key that presses another control may be what has brought this one up, and must not act here too.
+    let is_pressing_another = ui
+        .input(|it| it.key_pressed(Key::Enter) || it.key_pressed(Key::Space))
         && ui.memory(|memory| memory.focused().is_some_and(|focused| focused != id))
         && !is_typing(ui.ctx());
-    if ui.is_sizing_pass() || is_enter_elsewhere || ui.input(|input| input.pointer.any_click()) {
+    if ui.is_sizing_pass() || is_pressing_another || ui.input(|input| input.pointer.any_click()) {
         ui.ctx().request_repaint();
         return false;
     }

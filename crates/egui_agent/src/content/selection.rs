@@ -233,11 +233,18 @@ impl<K: Ord + Copy> Selection<K> {
         let Some(line) = self.last_line.filter(|_| has_buttons) else { return false };
         let (theme, room) = (Theme::of(ui), ui.clip_rect().shrink(4.0));
         let (name, copy) = (name.map(|id| texts.get(id)), texts.get("common-copy"));
-        let buttons = [
+        let mut buttons = [
             self.is_touched.then(|| Button::icon_only(Kind::Quiet, Icon::Copy, &copy)),
             name.as_ref().map(|name| Button::new(Kind::Quiet, name).icon(Icon::Comment)),
         ];
-        let width: f32 = buttons.iter().flatten().map(|button| button.width(ui).ceil()).sum();
+        let width_of = |buttons: &[Option<Button<'_>>]| -> f32 {
+            buttons.iter().flatten().map(|button| button.width(ui).ceil()).sum()
+        };
+        if width_of(&buttons) > room.width() {
+            buttons[1] =
+                name.as_ref().map(|name| Button::icon_only(Kind::Quiet, Icon::Comment, name));
+        }
+        let width = width_of(&buttons);
         let size = vec2(width.min(room.width()).max(0.0), theme.control_height);
         let top = if line.bottom() + size.y + 4.0 <= room.bottom() {
             line.bottom() + 4.0

@@ -60,8 +60,11 @@ impl Swipe {
     pub fn on_long_list(stage: &Stage, deed: &Deed) -> Option<Self> {
         let Step::Point(Gesture::Swipe(by), _) = deed.step else { return None };
         let is_upright = by.y.abs() > 40.0 + 2.0 * by.x.abs();
-        let list =
-            long_lists(stage).into_iter().find(|it| is_upright && holds(stage, it, deed.at))?;
+        // The bar below a wide table has a drag of its own.
+        let is_on_bar = (stage.widgets().iter())
+            .any(|(bar, node)| node.role() == Role::ScrollBar && bar.rect.contains(deed.at));
+        let mut lists = long_lists(stage).into_iter().filter(|_| is_upright && !is_on_bar);
+        let list = lists.find(|it| holds(stage, it, deed.at))?;
         Some(Self { at: deed.at, by, list: list.rect, before: text_in(stage, list.rect) })
     }
 

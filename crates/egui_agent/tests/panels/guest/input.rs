@@ -204,7 +204,7 @@ fn typing_leaves_a_button_of_a_host_whose_window_is_the_panels() {
 }
 
 #[test]
-fn enter_on_the_hosts_button_that_shows_the_panel_does_not_send_the_draft() {
+fn a_key_on_the_hosts_button_that_shows_the_panel_does_not_reach_the_draft() {
     let is_open = Rc::new(Cell::new(true));
     let shared = is_open.clone();
     let rig = &mut showing(Playground::empty(), [900.0, 600.0], move |ui, app| {
@@ -219,12 +219,15 @@ fn enter_on_the_hosts_button_that_shows_the_panel_does_not_send_the_draft() {
     perform(rig, Action::FocusComposer);
     rig.run_steps(3);
     type_text(rig, "half a");
-    is_open.set(false);
-    rig.run_steps(3);
-    rig.get_by_label("Assistant").focus();
-    rig.run_steps(3);
-    rig.key_press(Key::Enter);
-    rig.run_steps(6);
+    for (key, text) in [(Key::Enter, None), (Key::Space, Some(" "))] {
+        is_open.set(false);
+        rig.run_steps(3);
+        rig.get_by_label("Assistant").focus();
+        rig.run_steps(3);
+        rig.input_mut().events.extend(stroke(Modifiers::NONE, key));
+        rig.input_mut().events.extend(text.map(|it| egui::Event::Text(it.into())));
+        rig.run_steps(6);
+    }
     type_text(rig, " thought");
     assert_eq!(rig.state().client.state().draft(None).text(), "half a thought");
 }
