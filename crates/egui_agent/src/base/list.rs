@@ -25,6 +25,8 @@ pub(crate) fn take_key(ctx: &Context, modifiers: Modifiers, key: Key) -> bool {
 pub(crate) struct ChoiceList {
     highlighted: usize,
     in_view: bool,
+    /// Enter came in one frame with a change of the search, and waits for the new rows.
+    awaits_rows: bool,
 }
 
 impl ChoiceList {
@@ -34,7 +36,7 @@ impl ChoiceList {
 
     /// Moves the highlight and scrolls to it.
     pub(crate) fn highlight(&mut self, index: usize) {
-        *self = Self { highlighted: index, in_view: false };
+        *self = Self { highlighted: index, ..Self::default() };
     }
 
     pub(crate) fn reset(&mut self) {
@@ -83,12 +85,20 @@ impl ChoiceList {
         len: usize,
     ) -> (Response, Option<usize>) {
         let has_keys = ui.memory(|memory| memory.has_focus(id));
-        let entered = has_keys.then(|| self.keys(ui.ctx(), len, |_| true)).flatten();
+        let is_edited_first = ui.input(|input| {
+            let is_key = |event: &Event, wanted| matches!(event, Event::Key { key, pressed: true, .. } if *key == wanted);
+            let mut before = input.events.iter().take_while(|event| !is_key(event, Key::Enter));
+            before.any(|it| matches!(it, Event::Text(_) | Event::Paste(_)) || is_key(it, Key::Backspace))
+        });
+        let awaited = (std::mem::take(&mut self.awaits_rows) && len > 0).then_some(0);
+        let mut entered = has_keys.then(|| self.keys(ui.ctx(), len, |_| true)).flatten();
         let field = controls::search_field(ui, id, text, hint);
         if field.changed() {
             self.reset();
+            self.awaits_rows = entered.take_if(|_| is_edited_first).is_some();
+            ui.request_repaint();
         }
-        (field, entered)
+        (field, awaited.or(entered))
     }
 
     /// Draws the visible rows with `row(ui, index, highlighted)`, each `Theme::row_height` high,

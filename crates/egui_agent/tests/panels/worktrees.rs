@@ -11,7 +11,9 @@ use egui_kittest::kittest::Queryable;
 use crate::{
     faults::{Fault, extended, faulty},
     sessions::click,
-    support::{Rig, audit, converse, draft, panel, perform, send, showing, shows, until_shown},
+    support::{
+        Rig, audit, converse, draft, panel, perform, send, showing, shows, stroke, until_shown,
+    },
 };
 
 fn folder(rig: &Rig) -> &str {
@@ -21,6 +23,15 @@ fn folder(rig: &Rig) -> &str {
 fn open_list(rig: &mut Rig) {
     perform(rig, Action::PickWorktree);
     rig.run_steps(12);
+}
+
+#[test]
+fn a_name_and_enter_within_one_slow_frame_choose_by_that_name() {
+    let rig = &mut panel(Playground::empty());
+    click(rig, "Worktree: main");
+    rig.input_mut().events.push(egui::Event::Text("quick".into()));
+    rig.input_mut().events.extend(stroke(egui::Modifiers::NONE, egui::Key::Enter));
+    until_shown(rig, "Worktree: project-quick");
 }
 
 #[test]
