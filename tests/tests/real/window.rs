@@ -97,6 +97,10 @@ impl Demo for Window<'_> {
 
 fn saved_text(display: &Display) -> Result<String> {
     fs::read_dir(display.folder.path().join("saved"))?
+        // A record counts as saved only once it has its final name.
+        .filter(|entry| {
+            !entry.as_ref().is_ok_and(|it| it.path().extension() == Some("tmp".as_ref()))
+        })
         .map(|entry| Ok(String::from_utf8_lossy(&fs::read(entry?.path())?).into_owned()))
         .collect()
 }

@@ -23,6 +23,13 @@ pub(crate) struct Journal {
     starts_over: bool,
 }
 
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // Closing is not enough: a program that another thread is starting shares the lock for a moment.
+        let _ = self.file.unlock();
+    }
+}
+
 impl Journal {
     /// Locks a journal. Only one client at a time gets it, so only one can send its waiting prompts.
     pub(super) fn take(path: PathBuf) -> Result<Self, Error> {
